@@ -1,0 +1,84 @@
+import type { Child, Command } from '../harnesses/bridge.js';
+import type { Agent, JsonObject } from '../protocol/agent.js';
+import type { Environment } from '../system/programs.js';
+
+/** Where one agent's host runs, as its backend describes it. It is stored, so each backend checks it with zod. */
+export type Place = JsonObject;
+
+export type Placement = 'session' | 'window' | 'split';
+
+/** An agent, as far as a backend needs to know it. */
+export interface Occupant {
+  home: string;
+  sessionId: string;
+  /** Its name, or its session id while it has none. */
+  label: string;
+  place: Place;
+}
+
+export interface PlaceRequest {
+  placement: Placement;
+  /** The launching shell's, with its TMUX and TMUX_PANE. */
+  env: Environment;
+  /** The size of the launching terminal. */
+  size?: { columns: number; rows: number };
+}
+
+export interface HostRequest extends Occupant {
+  command: [string, ...string[]];
+  cwd: string;
+  /** The user's environment without any agent's markers, for a server that has to be started. Never stored. */
+  env: Environment;
+}
+
+export interface StartedHost {
+  place: Place;
+  /** Something that the user should be told about where it runs. */
+  notice?: string;
+  /** Resolves if the backend sees the host end. */
+  exited?: Promise<unknown>;
+}
+
+/** The terminal of a headed agent, inside its host. */
+export interface Terminal {
+  /** `env` is the whole environment; the terminal lays its own variables, such as TERM, over it. */
+  run(command: Required<Command>): Promise<Child>;
+  pressEscape(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** A running agent, with the runtime whose sockets a viewer may dial. */
+export interface Residence extends Occupant {
+  runtimeId: string;
+}
+
+/** Where hosts run. The daemon places and starts them; what only a host or a viewer needs is imported late. */
+export interface Backend {
+  /** Chooses the place at a launch. Undefined when the backend's program is not installed. */
+  choosePlace(request: PlaceRequest): Place | undefined;
+  /** Starts a host, at a launch or a revival, without moving the user's focus. */
+  startHost(request: HostRequest): Promise<StartedHost>;
+  /** Follows a change of name. */
+  relabel?(occupant: Occupant): Promise<void>;
+  /** Removes what is left of the place after its host has ended. */
+  vacate?(occupant: Occupant): Promise<void>;
+  /** The `tmux` field of a running agent. */
+  address?(place: Place): Agent['tmux'];
+  /** Runs in the host. */
+  openTerminal?(residence: Residence): Promise<Terminal>;
+  /** Runs in the user's terminal, and returns when they have detached or been switched over. */
+  attach?(residence: Residence): Promise<void>;
+  /** Shows the roster wherever the user is looking. Runs in the daemon. */
+  openDisplay?(home: string, onFault: (error: unknown) => void): Display;
+}
+
+/** A backend's own way to keep the user informed. It starts no process while nothing changes. */
+export interface Display {
+  /** A person ran a command in this environment, so they may be looking there. */
+  noticeViewer(env: Environment): void;
+  /** Called at each change; `roster` is read only when it is time to push. Places are of this backend's agents. */
+  update(roster: () => { agents: Agent[]; places: Place[] }): void;
+  alert(text: string, how: { message: boolean; bell: boolean }): void;
+  /** Takes away what would go stale without the daemon. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,43 @@
+import type { JsonObject } from '../../protocol/agent.js';
+import type { ToolCall } from '../../protocol/row.js';
+import type { RemoteError } from '../../protocol/rpc.js';
+import type { BridgeEvent, Command, TurnEnd } from '../bridge.js';
+
+/** How a prompt ended: the agent's reply, or its error. */
+export type PromptReply = { result: JsonObject; error?: undefined } | { result?: undefined; error: RemoteError };
+
+export interface AcpSession {
+  id: string;
+  /** The reply to `session/new`, `session/load` or `session/resume`. */
+  opened: JsonObject;
+  resumed: boolean;
+  /** Calls a method of the agent, with `sessionId` added to the parameters. */
+  request(method: string, params: JsonObject): Promise<unknown>;
+}
+
+/** Where one ACP agent departs from the plain protocol. All but the command is optional. */
+export interface AcpProfile {
+  command: Command;
+  /** `_meta` of our capabilities in `initialize`. */
+  clientMeta?: JsonObject;
+  /** `_meta` of the request that opens the session. */
+  sessionMeta?: JsonObject;
+  /** Set when the agent gets the `nexus` MCP server some other way. */
+  bringsMcp?: boolean;
+  /** Set when its `session/resume` cannot be trusted. */
+  alwaysLoad?: boolean;
+  /** For an agent that answers a load of an unknown session without an error. */
+  isLoaded?(reply: JsonObject): boolean;
+  /** Runs before the first prompt, to set a model or a mode. A rejection fails the launch. */
+  configure?(session: AcpSession): Promise<void>;
+  /** Rewrites a prompt that the agent would not take literally. */
+  quote?(text: string): string;
+  /** The request that adds a prompt to the running turn. */
+  steerMethod?: string;
+  /** Sees each `session/update` of a turn first. Events that it returns replace the usual translation. */
+  translate?(update: JsonObject): BridgeEvent[] | undefined;
+  /** Corrects a tool call. `raw` is the agent's `tool_call` with its updates merged in. */
+  describeTool?(call: ToolCall, raw: JsonObject): ToolCall;
+  /** Corrects the end of a turn: limits, failures that look like success, usage. */
+  judge?(end: TurnEnd, reply: PromptReply): TurnEnd | Promise<TurnEnd>;
+}

@@ -1,0 +1,146 @@
+import type { Readable, Writable } from 'node:stream';
+import type { JsonObject, ProviderLimit } from '../protocol/agent.js';
+import type { PlanEntry, Prose, ToolCall, TurnOutcome, Usage } from '../protocol/row.js';
+import type { Environment } from '../system/programs.js';
+
+/** Speaks to one running harness for its host. What the harness does comes back as events. */
+export interface Bridge {
+  /**
+   * Hands over one prompt; there is at most one unconfirmed at a time. Follow it with `confirmed` or `returned`.
+   * A rejection says that the harness refused it, and fails the mail with that message.
+   */
+  deliver(prompt: Prompt): Promise<void>;
+  /** Asks the running turn to end. Follow it with `turn_end`. */
+  interrupt(): Promise<void>;
+  /** Answers one approval, for this once. */
+  answer(key: string, allow: boolean): Promise<void>;
+  /** Lets go of sockets and timers. The host ends the processes. */
+  close(): void;
+}
+
+export interface Prompt {
+  text: string;
+  /** The messages in the text, as `messageIdsIn` finds them in an echo. */
+  ids: string[];
+  /** `start` when idle; the others only where `BusyAbilities` allows them. */
+  how: 'start' | 'steer' | 'preempt';
+}
+
+export interface TurnEnd {
+  outcome: TurnOutcome;
+  /** Of this turn alone. */
+  usage?: Usage;
+  error?: string;
+  /** Only from a typed signal, with the outcome `failed`. */
+  limit?: ProviderLimit;
+}
+
+export type BridgeEvent =
+  /** It can take mail. With an initial prompt, this comes after that prompt's `turn_start`. */
+  | { type: 'ready' }
+  /** The native conversation is now this one. */
+  | { type: 'conversation'; id: string | null }
+  /** The conversation to resume is gone, and a fresh one starts. The host knows whether anything was lost. */
+  | { type: 'resume_failed' }
+  /** What the bridge wants back as `context.state` at a revival. Never a credential. */
+  | { type: 'state'; state: JsonObject }
+  /** The harness's real process, where that is not the one that was started. */
+  | { type: 'pid'; pid: number }
+  /** Ignored during a turn. `input` and `confirmed` imply it. */
+  | { type: 'turn_start' }
+  /** A prompt of the person's own, the initial prompt included. */
+  | { type: 'input'; text: string }
+  /** The harness's own word that these messages are in the running turn. */
+  | { type: 'confirmed'; ids: string[] }
+  /** These messages are known to have been dropped unread, and go back to the queue. */
+  | { type: 'returned'; ids: string[] }
+  /** Streamed text that the host gathers into a row, until anything else is recorded or `chunk_end` comes. */
+  | { type: 'chunk'; of: Prose; text: string }
+  | { type: 'chunk_end' }
+  /** Streamed text for live watchers only; a `prose` event brings the whole. */
+  | { type: 'delta'; of: Prose; text: string }
+  /** A whole text. It takes the place of the chunks of its kind that are still open. */
+  | { type: 'prose'; of: Prose; text: string }
+  /** May repeat as more of the call becomes known. */
+  | { type: 'tool_start'; call: ToolCall }
+  | { type: 'tool_end'; call: ToolCall; failed: boolean; output: string }
+  | { type: 'plan'; entries: PlanEntry[] }
+  | { type: 'command'; name: string }
+  | { type: 'notice'; text: string }
+  /** Comes after the turn's last item, and closes its open tools and approvals. Ignored outside a turn. */
+  | ({ type: 'turn_end' } & TurnEnd)
+  | { type: 'approval'; key: string; title: string }
+  | { type: 'approval_closed'; key: string }
+  /** Something that only a person at the terminal can answer; null once it is gone. */
+  | { type: 'dialog'; detail: string | null }
+  /** The harness is gone. Emit its last events first. */
+  | { type: 'exited'; exit: Exit }
+  /** The bridge cannot go on. The host ends the agent, and adds the vendor's version and the tested one. */
+  | { type: 'broken'; reason: string };
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+  /** The last lines that it wrote to its terminal or stderr. */
+  output: string;
+}
+
+export interface Child {
+  pid: number;
+  exited: Promise<Exit>;
+}
+
+export interface PipedChild extends Child {
+  stdin: Writable;
+  stdout: Readable;
+}
+
+export interface Command {
+  program: string;
+  args: string[];
+  /** Added to the agent's environment. */
+  env?: Environment;
+  cwd?: string;
+}
+
+/** What a host gives its bridge. */
+export interface BridgeContext {
+  sessionId: string;
+  name: string | null;
+  cwd: string;
+  /** The agent's environment, with NEXUS_HOME and NEXUS_TOKEN. */
+  env: Environment;
+  /** Full paths of the harness's program and, in a mode that has one, of its adapter. */
+  program: string;
+  adapter: string | null;
+  /** Verbatim at the launch; `revivalArgv` when `revival` is set. */
+  argv: string[];
+  revival: boolean;
+  resumeId: string | null;
+  state: JsonObject;
+  /** The user's own first turn. Never set at a revival. */
+  initialPrompt: string | null;
+  /** A few lines for the model on who it is and how to answer. */
+  primer: string;
+  /**
+   * The `nexus` MCP server. Keep `env` out of argv. With NEXUS_RELAY added to `env`, the server also
+   * loads that file and calls its `relay()` export.
+   */
+  mcp: Required<Omit<Command, 'cwd'>>;
+  /** An empty private directory for this run's files. */
+  scratch: string;
+  /**
+   * The path of a file built from `src/harnesses/<id>/runtime/`, such as `<id>/plugin.mjs`. It stays in place
+   * through an upgrade. `.ts` is bundled to `.cjs`, `.mts` to `.mjs`, and other files are copied.
+   */
+  asset(name: string): string;
+  /** A short path for a private socket of this run. `purpose` takes up to 12 characters. */
+  socketPath(purpose: string): string;
+  /** Runs a program on the agent's terminal; again after it has exited, if need be. Headed only. */
+  runInTerminal(command: Command): Promise<Child>;
+  /** Presses Esc once on the agent's terminal. Headed only. */
+  pressEscape(): Promise<void>;
+  /** Runs a program in a process group of its own. The host drains its stderr; the bridge must read its stdout. */
+  runPiped(command: Command): Promise<PipedChild>;
+  emit(event: BridgeEvent): void;
+}

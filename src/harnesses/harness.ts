@@ -1,0 +1,57 @@
+import type { Bridge, BridgeContext } from './bridge.js';
+
+/** What a harness can do with mail that arrives during a turn. */
+export interface BusyAbilities {
+  /**
+   * How `interrupt` mail goes in. `cancel`: the turn is ended first, and the mail starts the next one.
+   * `preempt`: handing the mail over ends the turn and starts the next. `steer`: it joins the running turn.
+   */
+  interrupt: 'cancel' | 'preempt' | 'steer';
+  /** Whether `steer` mail can join a running turn without loss. */
+  steer: boolean;
+}
+
+/** What the user's launch argv means for later revivals. */
+export interface ArgvReading {
+  /** The native conversation that the argv asks to resume. */
+  resumeId: string | null;
+  /** The argv without what must not run twice: a prompt, and the arguments that pick a conversation. */
+  revivalArgv: string[];
+}
+
+/** An npm package that makes a vendor's CLI speak ACP. */
+export interface Adapter {
+  package: string;
+  /** The tested version, which `nexus harness setup` installs. */
+  version: string;
+  program: string;
+}
+
+/** What a vendor may be unable to do, or to report, in one mode. */
+export type Feature = 'thinking' | 'plan' | 'command' | 'usage' | 'approval' | 'limit' | 'reset_time' | 'mcp';
+
+/** One way to run a harness: in its own TUI, or headless. */
+export interface HarnessMode {
+  busy: BusyAbilities;
+  /** What it truly cannot do, each with what happens instead. The docs and the conformance suite read this. */
+  lacks?: Partial<Record<Feature, string>>;
+  adapter?: Adapter;
+  /** How long a start may stay silent. After that a headed agent shows as waiting, and a headless one fails. */
+  startupMs: number;
+  /** Throws a `bad_usage` NexusError for an argument that this mode can neither pass on nor translate. */
+  readArgv(argv: string[]): ArgvReading;
+  /** Starts the harness. Only a host calls this, so it imports the bridge late. */
+  start(context: BridgeContext): Promise<Bridge>;
+}
+
+export interface Harness {
+  id: string;
+  program: string;
+  testedVersion?: string;
+  /** Variables that it sets for its own children, and that must not reach another agent. `*` ends a prefix. */
+  markers: string[];
+  /** Variables that say where its configuration and conversations live. They are stored for revivals. */
+  configVariables: string[];
+  headed?: HarnessMode;
+  headless?: HarnessMode;
+}

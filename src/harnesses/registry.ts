@@ -1,0 +1,11 @@
+import { claude } from './claude/index.js';
+import { codex } from './codex/index.js';
+import type { Harness } from './harness.js';
+import { hermes } from './hermes/index.js';
+import { opencode } from './opencode/index.js';
+
+export const BUILT_IN: readonly Harness[] = [claude, codex, opencode, hermes];
+
+export function builtInHarness(id: string): Harness | undefined {
+  return BUILT_IN.find((harness) => harness.id === id);
+}

@@ -1,0 +1,64 @@
+const EXIT_CODES = {
+  bad_usage: 2,
+  no_such_agent: 3,
+  no_such_message: 3,
+  no_such_harness: 3,
+  timeout: 4,
+} as const;
+
+export type ErrorCode =
+  | keyof typeof EXIT_CODES
+  | 'name_taken'
+  | 'launch_failed'
+  | 'not_accepted'
+  | 'not_possible'
+  | 'wait_cycle'
+  | 'over_limit'
+  | 'bad_token'
+  | 'bad_file'
+  | 'newer_format'
+  | 'disk'
+  | 'daemon_unreachable'
+  | 'disconnected'
+  | 'internal';
+
+/** A failure that the user can act on. The message names the cause and the next step. */
+export class NexusError extends Error {
+  override readonly name = 'NexusError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function exitCodeOf(code: string): number {
+  return (EXIT_CODES as Record<string, number>)[code] ?? 1;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `ENOENT` of a failed system call, or the code of a NexusError. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+const DISK_TROUBLE: Record<string, string> = {
+  ENOSPC: 'The disk is full',
+  EDQUOT: 'The disk quota is used up',
+  EROFS: 'The disk is read-only',
+  EIO: 'The disk reported a fault',
+  EACCES: 'Permission was denied',
+};
+
+export function toNexusError(error: unknown): NexusError {
+  if (error instanceof NexusError) return error;
+  const trouble = DISK_TROUBLE[codeOf(error) ?? ''];
+  return trouble
+    ? new NexusError('disk', `${trouble} (${messageOf(error)}). Fix that, then try again.`)
+    : new NexusError('internal', `Nexus hit a fault of its own: ${messageOf(error)}. See "nexus daemon logs".`);
+}

@@ -1,0 +1,20 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** docs/reliability.md lists these for users. */
+export const LIMITS = {
+  bodyBytes: MIB,
+  /** One turn's mail. What does not fit goes with the next turn. */
+  batchBytes: 4 * MIB,
+  /** One line on a socket or from a harness. */
+  frameLength: 32 * MIB,
+  queuedMessages: 10_000,
+  queuedBytes: 64 * MIB,
+  agents: 1000,
+  toolTextLength: 64 * KIB,
+  rowTextLength: MIB,
+  /** A manifest, a team file or the settings. */
+  fileBytes: 256 * KIB,
+  /** How far a reader of a live stream may fall behind before it is dropped. */
+  backlogBytes: 8 * MIB,
+} as const;

@@ -1,0 +1,40 @@
+import * as z from 'zod';
+
+export const timing = z.enum(['interrupt', 'yield_turn', 'after_tool_loop', 'steer']);
+export const messageState = z.enum(['queued', 'sending', 'delivered', 'done', 'failed', 'cancelled']);
+export const failure = z.object({
+  code: z.enum([
+    'provider_limit',
+    'harness_error',
+    'harness_exited',
+    'revive_failed',
+    'outcome_unknown',
+    'agent_removed',
+  ]),
+  message: z.string(),
+});
+
+export type Timing = z.infer<typeof timing>;
+export type MessageState = z.infer<typeof messageState>;
+export type Failure = z.infer<typeof failure>;
+export type HeldReason =
+  'starting' | 'busy' | 'waiting' | 'paused' | 'limited' | 'offline' | 'stopped' | 'loop' | 'version';
+
+/** A message as commands and scripts see it. */
+export interface Message {
+  id: string;
+  from: string;
+  to: string;
+  body: string;
+  timing: Timing;
+  state: MessageState;
+  heldBecause: HeldReason | null;
+  error: Failure | null;
+  /** The agent's earlier conversation was gone when it took this message. */
+  contextLost: boolean;
+  turn: number | null;
+  /** Only after a wait. */
+  answer?: string;
+  acceptedAt: string;
+  deliveredAt: string | null;
+}

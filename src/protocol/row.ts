@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { jsonObject } from './agent.js';
+
+/** One turn's use. `inputTokens` leaves out `cachedTokens`, which were read from the provider's cache. */
+const usage = z.object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  cachedTokens: z.number().optional(),
+  costUsd: z.number().optional(),
+});
+
+const toolCall = z.object({
+  id: z.string(),
+  tool: z.enum(['shell', 'read', 'edit', 'search', 'fetch', 'task', 'mcp', 'other']),
+  /** The vendor's name for the tool. */
+  name: z.string(),
+  title: z.string(),
+  /** Holds `command` for shell, and `path` for read and edit, whenever the harness reveals them. */
+  input: jsonObject,
+  /** An edit as unified-diff hunks, whenever the harness reveals it. */
+  diff: z.string().optional(),
+});
+
+const planEntry = z.object({ text: z.string(), status: z.enum(['pending', 'in_progress', 'completed']) });
+const turnOutcome = z.enum(['completed', 'interrupted', 'failed']);
+const prose = z.enum(['text', 'thinking']);
+
+const item = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('input'), text: z.string(), from: z.string(), messageId: z.string().optional() }),
+  z.object({ kind: prose, text: z.string() }),
+  z.object({ kind: z.literal('notice'), text: z.string() }),
+  z.object({ kind: z.literal('command'), name: z.string() }),
+  z.object({ kind: z.literal('plan'), entries: z.array(planEntry) }),
+  toolCall.extend({ kind: z.literal('tool'), status: z.enum(['running', 'completed', 'failed']), output: z.string() }),
+  z.object({
+    kind: z.literal('turn_end'),
+    outcome: turnOutcome,
+    usage: usage.optional(),
+    error: z.object({ code: z.string(), message: z.string() }).optional(),
+  }),
+  z.object({ kind: z.literal('delta'), of: prose, text: z.string() }),
+]);
+
+/** Deltas and running tools go only to live watchers, and carry the `seq` of the last stored row. */
+export const row = z.intersection(z.object({ seq: z.number(), at: z.string(), turn: z.number() }), item);
+
+export type Usage = z.infer<typeof usage>;
+export type ToolCall = z.infer<typeof toolCall>;
+export type ToolKind = ToolCall['tool'];
+export type PlanEntry = z.infer<typeof planEntry>;
+export type TurnOutcome = z.infer<typeof turnOutcome>;
+export type Prose = z.infer<typeof prose>;
+export type Item = z.infer<typeof item>;
+export type Row = z.infer<typeof row>;

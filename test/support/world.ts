@@ -1,0 +1,186 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { execa, type Options } from 'execa';
+import { expect, onTestFinished } from 'vitest';
+import type { Agent } from '../../src/protocol/agent.js';
+import type { Message } from '../../src/protocol/message.js';
+import type { Row } from '../../src/protocol/row.js';
+import { identify, isAlive, pidsWithVariable } from '../../src/system/processes.js';
+import { sweep } from '../../src/system/sweep.js';
+
+export const REPOSITORY = resolve(import.meta.dirname, '../..');
+export const NEXUS_BIN = join(REPOSITORY, 'bin/nexus.cjs');
+
+type RunOptions = Pick<Options, 'cwd' | 'input' | 'env'>;
+
+/** A scratch machine: its own HOME, NEXUS_HOME, project directory and tmux server. */
+export class World {
+  // Under /tmp, since the usual temporary directory of macOS is too long for tmux's socket.
+  readonly root = realpathSync(mkdtempSync('/tmp/nx-'));
+  readonly home = this.directory('home');
+  readonly project = this.directory('my project');
+  /** First on PATH. */
+  readonly bin = this.directory('bin');
+  /** Change it freely before the first command. */
+  readonly env: Record<string, string> = {
+    HOME: this.home,
+    NEXUS_HOME: join(this.root, 'nexus'),
+    PATH: [this.bin, dirname(process.execPath), process.env.PATH].join(delimiter),
+    TMUX_TMPDIR: this.root,
+    TMPDIR: this.directory('tmp'),
+    XDG_RUNTIME_DIR: this.directory('run'),
+    SHELL: '/bin/sh',
+    TERM: 'xterm-256color',
+    LANG: 'C.UTF-8',
+    ...(process.env.NEXUS_PORTABLE && { NEXUS_PORTABLE: '1' }),
+  };
+
+  constructor() {
+    this.program('nexus', `exec '${process.execPath}' '${NEXUS_BIN}' "$@"`);
+  }
+
+  get nexusHome() {
+    return this.env.NEXUS_HOME!;
+  }
+
+  directory(name: string) {
+    const path = resolve(this.root, name);
+    mkdirSync(path, { recursive: true, mode: 0o700 });
+    return path;
+  }
+
+  /** Writes a file, by an absolute path or one under the world's root. */
+  write(name: string, content: string | Uint8Array, mode = 0o600) {
+    const path = resolve(this.root, name);
+    this.directory(dirname(path));
+    writeFileSync(path, content, { mode });
+    return path;
+  }
+
+  /** Puts a shell script on PATH. */
+  program(name: string, script: string) {
+    return this.write(join(this.bin, name), `#!/bin/sh\n${script}\n`, 0o700);
+  }
+
+  /** Runs any program in the world. It never rejects. */
+  run(program: string, args: string[], options: RunOptions = {}) {
+    const stdin = options.input === undefined ? 'ignore' : 'pipe';
+    const env = { ...this.env, ...options.env };
+    return execa(program, args, { cwd: this.project, ...options, env, stdin, extendEnv: false, reject: false });
+  }
+
+  /** Runs `nexus`, whatever comes of it. */
+  attempt(args: string[], options?: RunOptions) {
+    return this.run(process.execPath, [NEXUS_BIN, ...args], options);
+  }
+
+  /** Runs `nexus`, which must succeed, and returns what it printed. */
+  async nexus(...args: string[]) {
+    const { exitCode, stdout, stderr } = await this.attempt(args);
+    if (exitCode !== 0) throw new Error(`nexus ${args.join(' ').slice(0, 200)} exited ${exitCode}\n${stdout}${stderr}`);
+    return stdout;
+  }
+
+  async json<T = unknown>(...args: string[]) {
+    return JSON.parse(await this.nexus(...args, '--json')) as T;
+  }
+
+  async launch(...args: string[]) {
+    return JSON.parse(await this.nexus('launch', '--json', ...args)) as Agent;
+  }
+
+  show(agent: string) {
+    return this.json<Agent>('show', agent);
+  }
+
+  dm(agent: string, body: string, ...flags: string[]) {
+    return this.json<Message>('dm', agent, '-m', body, ...flags);
+  }
+
+  /** Sends a message and returns the answer. */
+  async ask(agent: string, body: string, ...flags: string[]) {
+    return (await this.dm(agent, body, '--wait', ...flags)).answer;
+  }
+
+  message(id: string) {
+    return this.json<Message>('message', 'show', id);
+  }
+
+  async rows(agent: string) {
+    const lines = (await this.nexus('log', agent, '--json')).split('\n');
+    return lines.filter(Boolean).map((line) => JSON.parse(line) as Row);
+  }
+
+  /** With `idle`, also until nothing is left to deliver. */
+  until(agent: string, state: Agent['state']) {
+    return this.json<Agent>('wait', agent, '--until', state);
+  }
+
+  async killHarness(agent: string) {
+    process.kill((await this.show(agent)).pid!, 'SIGKILL');
+  }
+
+  async killDaemon() {
+    const daemon = identify((await this.json<{ pid: number }>('daemon', 'status')).pid)!;
+    process.kill(daemon.pid, 'SIGKILL');
+    await expect.poll(() => isAlive(daemon)).toBe(false);
+  }
+
+  /** Runs a command on the world's default tmux server. */
+  async tmux(...args: string[]) {
+    const { exitCode, stdout, stderr } = await this.run('tmux', ['-u', ...args]);
+    if (exitCode !== 0) throw new Error(`tmux ${args.join(' ')}: ${stderr}`);
+    return stdout;
+  }
+
+  /** What an agent's pane shows. */
+  async screen(agent: string) {
+    return this.#onPane(agent, 'capture-pane', ['-p', '-J']);
+  }
+
+  /** Presses keys in an agent's pane, as `tmux send-keys` names them. */
+  async press(agent: string, ...keys: string[]) {
+    await this.#onPane(agent, 'send-keys', keys);
+  }
+
+  /** The command lines of all that still runs for agents: hosts, harnesses and what those started. */
+  async agentProcesses() {
+    const inherited = new Set(pidsWithVariable(`HOME=${this.home}`));
+    const { stdout } = await execa('ps', ['-A', '-ww', '-o', 'pid=,stat=,args=']);
+    return stdout
+      .split('\n')
+      .map((line) => /^\s*(\d+) +(\S+) +(.*)$/.exec(line)!)
+      .filter(([, pid, state, args]) => !state!.startsWith('Z') && (inherited.has(+pid!) || args!.includes(this.root)))
+      .map(([, pid, , args]) => ({ pid: +pid!, args: args! }))
+      .filter(({ args }) => !/run\.cjs daemon|^(\S*\/)?tmux/.test(args));
+  }
+
+  /** The text of every file under a directory, by its relative path. */
+  files(directory: string) {
+    const found = readdirSync(directory, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    const paths = found.map((entry) => join(entry.parentPath, entry.name));
+    return Object.fromEntries(paths.map((path) => [path.slice(directory.length + 1), readFileSync(path, 'latin1')]));
+  }
+
+  /** Ends every process that the world started, and removes it. */
+  async close() {
+    // Twice, since a dying daemon may have started a host.
+    for (let pass = 0; pass < 2; pass++) {
+      const roots = (await this.agentProcesses()).flatMap(({ pid }) => identify(pid) ?? []);
+      await sweep(roots, `HOME=${this.home}`);
+    }
+    if (!process.env.KEEP_WORLD) rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  async #onPane(agent: string, command: string, args: string[]) {
+    const { socket, pane } = (await this.show(agent)).tmux!;
+    return this.tmux('-S', socket, command, '-t', pane, ...args);
+  }
+}
+
+/** A world that ends with the current test. Set KEEP_WORLD=1 to look at its files afterwards. */
+export function createWorld() {
+  const world = new World();
+  onTestFinished(() => world.close());
+  return world;
+}

@@ -1,0 +1,57 @@
+import { delimiter, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import type { AgentMode } from '../../../src/protocol/agent.js';
+import { REPOSITORY, type World } from '../../support/world.js';
+import { ScriptedModel, type ToolUse, type Wire } from '../models/scripted-model.js';
+
+export const VENDORS = join(REPOSITORY, '.tools/vendors');
+
+/** All that the shared tests need to know about one vendor. */
+export interface Rig {
+  harness: string;
+  wire: Wire;
+  /** Points the vendor at the model, through `world.env` and files in the scratch HOME. No dialog, update or telemetry. */
+  prepare(world: World, modelUrl: string): void;
+  /** The vendor's argv for every launch. Under it `tools.shell` needs no approval, and the sandbox is the default. */
+  argv(mode: AgentMode): string[];
+  /** Argv that picks another model, and the model name that requests then carry. */
+  otherModel: { argv: string[]; name: string };
+  /** Argv that resumes a native conversation. */
+  resumeArgv(id: string): string[];
+  /** The vendor's settings files, which Nexus must leave alone. */
+  settingsFiles(world: World): string[];
+  tools: {
+    shell(command: string): ToolUse;
+    read(path: string): ToolUse;
+    /** Creates a file. */
+    write(path: string, content: string): ToolUse;
+    /** Calls that leave a plan with these steps. */
+    plan(steps: string[]): ToolUse[];
+    /** A call that needs approval, and creates the file if it gets it. */
+    guarded(path: string): ToolUse;
+    /** Sends a Nexus message as the primer tells this vendor to. */
+    dm(mode: AgentMode, message: { to: string; message: string; wait?: boolean }): ToolUse;
+  };
+  tui: {
+    /** Shows once the TUI takes keys. */
+    ready: RegExp;
+    /** Shows with an approval dialog. */
+    approval: RegExp;
+    /** The tmux keys that approve it, once. */
+    approveKeys: string[];
+    /** The slash command that starts a new conversation. */
+    clear: string;
+  };
+}
+
+/** Puts a real vendor CLI in the world, with a scripted model that ends with the current test. */
+export async function installVendor(world: World, rig: Pick<Rig, 'wire' | 'prepare'>) {
+  const model = await new ScriptedModel(rig.wire).start();
+  onTestFinished(() => model.close());
+  // A copy that the developer has installed must not stand in for the pinned one.
+  world.env.PATH = [world.bin, join(VENDORS, 'node_modules/.bin'), join(VENDORS, 'python/bin'), world.env.PATH].join(
+    delimiter,
+  );
+  rig.prepare(world, model.url);
+  return model;
+}
