@@ -42,7 +42,7 @@ export type BridgeEvent =
   | { type: 'conversation'; id: string | null }
   /** The conversation to resume is gone, and a fresh one starts. The host knows whether anything was lost. */
   | { type: 'resume_failed' }
-  /** What the bridge wants back as `context.state` at a revival. Never a credential. */
+  /** Keys to merge into what the bridge gets back as `context.state` at a revival. Never a credential. */
   | { type: 'state'; state: JsonObject }
   /** The harness's real process, where that is not the one that was started. */
   | { type: 'pid'; pid: number }
@@ -108,7 +108,7 @@ export interface BridgeContext {
   sessionId: string;
   name: string | null;
   cwd: string;
-  /** The agent's environment, with NEXUS_HOME and NEXUS_TOKEN. */
+  /** The agent's environment, with NEXUS_HOME, NEXUS_SESSION_ID, NEXUS_TOKEN and NEXUS_RUNTIME. */
   env: Environment;
   /** Full paths of the harness's program and, in a mode that has one, of its adapter. */
   program: string;

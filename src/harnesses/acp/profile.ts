@@ -27,7 +27,9 @@ export interface AcpProfile {
   /** Set when its `session/resume` cannot be trusted. */
   alwaysLoad?: boolean;
   /** For an agent that answers a load of an unknown session without an error. */
-  isLoaded?(reply: JsonObject): boolean;
+  isLoaded?: (reply: JsonObject) => boolean;
+  /** JSON-RPC error codes that mean a provider's limit. */
+  limitCodes?: number[];
   /** Runs before the first prompt, to set a model or a mode. A rejection fails the launch. */
   configure?(session: AcpSession): Promise<void>;
   /** Rewrites a prompt that the agent would not take literally. */
@@ -37,7 +39,7 @@ export interface AcpProfile {
   /** Sees each `session/update` of a turn first. Events that it returns replace the usual translation. */
   translate?(update: JsonObject): BridgeEvent[] | undefined;
   /** Corrects a tool call. `raw` is the agent's `tool_call` with its updates merged in. */
-  describeTool?(call: ToolCall, raw: JsonObject): ToolCall;
+  describeTool?: (call: ToolCall, raw: JsonObject) => ToolCall;
   /** Corrects the end of a turn: limits, failures that look like success, usage. */
   judge?(end: TurnEnd, reply: PromptReply): TurnEnd | Promise<TurnEnd>;
 }

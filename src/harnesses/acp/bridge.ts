@@ -1,0 +1,169 @@
+import * as z from 'zod';
+import { jsonObject, type JsonObject } from '../../protocol/agent.js';
+import { codeOf, messageOf } from '../../protocol/errors.js';
+import { linePeer, RemoteError, type Peer } from '../../protocol/rpc.js';
+import { within } from '../../system/deferred.js';
+import type { Bridge, BridgeContext, PipedChild, Prompt, TurnEnd } from '../bridge.js';
+import { openSession } from './handshake.js';
+import { Permissions } from './permissions.js';
+import type { AcpProfile, AcpSession, PromptReply } from './profile.js';
+import { readToolCall, readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
+
+const LAST_OUTPUT_MS = 1000;
+
+const notification = z.object({ sessionId: z.string(), update: jsonObject });
+const costUpdate = z.object({ cost: z.object({ amount: z.number(), currency: z.literal('USD') }) });
+
+interface Turn extends TurnMemory {
+  unconfirmed: string[];
+  cancelled: boolean;
+  /** The conversation's cost so far, where the agent reports it. */
+  totalCost?: number;
+}
+
+/** Runs any ACP agent. The profile says where it departs from the plain protocol. */
+export async function startAcp(context: BridgeContext, profile: AcpProfile): Promise<Bridge> {
+  const child = await context.runPiped(profile.command);
+  const peer = linePeer(child.stdout, child.stdin);
+  void reportEnd(context, child, peer);
+  const bridge = new AcpBridge(context, profile, peer);
+  bridge.open().catch((error: unknown) => {
+    // A lost connection is reported as the exit that caused it.
+    if (codeOf(error) !== 'disconnected')
+      context.emit({ type: 'broken', reason: `Its ACP handshake failed: ${messageOf(error)}.` });
+  });
+  return bridge;
+}
+
+async function reportEnd(context: BridgeContext, child: PipedChild, peer: Peer): Promise<void> {
+  await Promise.race([child.exited, peer.closed]);
+  const [exit, fault] = await Promise.all([within(LAST_OUTPUT_MS, child.exited), within(LAST_OUTPUT_MS, peer.closed)]);
+  if (exit && !fault) context.emit({ type: 'exited', exit });
+  else context.emit({ type: 'broken', reason: fault?.message ?? 'It closed its output.' });
+}
+
+class AcpBridge implements Bridge {
+  readonly #permissions: Permissions;
+  #session?: AcpSession;
+  #turn?: Turn;
+  #totalCost: number;
+
+  constructor(
+    private readonly context: BridgeContext,
+    private readonly profile: AcpProfile,
+    private readonly peer: Peer,
+  ) {
+    this.#totalCost = z.number().catch(0).parse(context.state.acpCost);
+    this.#permissions = new Permissions(context, (raw) => this.#titleOf(raw));
+    peer.handle('session/update', (params) => this.#onUpdate(params));
+    peer.handle('session/request_permission', (params) => {
+      this.#confirm();
+      return this.#permissions.ask(params);
+    });
+  }
+
+  async open(): Promise<void> {
+    const { context } = this;
+    const session = (this.#session = await openSession(this.peer, context, this.profile));
+    if (!session.resumed) this.#totalCost = 0;
+    context.emit({ type: 'conversation', id: session.id });
+    await this.profile.configure?.(session);
+    if (context.initialPrompt !== null) {
+      context.emit({ type: 'input', text: context.initialPrompt });
+      void this.#runTurn(context.initialPrompt, []);
+    }
+    context.emit({ type: 'ready' });
+  }
+
+  async deliver({ text, ids, how }: Prompt): Promise<void> {
+    const quoted = this.profile.quote?.(text) ?? text;
+    const { steerMethod } = this.profile;
+    if (how === 'start') void this.#runTurn(quoted, ids);
+    else if (steerMethod) await this.#steer(steerMethod, quoted, ids);
+  }
+
+  interrupt(): Promise<void> {
+    if (this.#turn) this.#turn.cancelled = true;
+    this.peer.notify('session/cancel', { sessionId: this.#session?.id });
+    this.#permissions.cancelAll();
+    return Promise.resolve();
+  }
+
+  answer(key: string, allow: boolean): Promise<void> {
+    this.#permissions.answer(key, allow);
+    return Promise.resolve();
+  }
+
+  close(): void {}
+
+  async #runTurn(text: string, ids: string[]): Promise<void> {
+    const turn: Turn = (this.#turn = { unconfirmed: ids, cancelled: false, calls: new Map() });
+    const replied = this.#prompt(text);
+    this.context.emit({ type: 'turn_start' });
+    const reply = await replied;
+    if (!reply) return;
+    this.#confirm();
+    const plain = this.#withCost(readTurnEnd(reply, this.profile.limitCodes), turn);
+    const end = (await this.profile.judge?.(plain, reply)) ?? plain;
+    this.#turn = undefined;
+    this.#permissions.cancelAll();
+    // Agents give all sorts of stop reasons for a turn that was cancelled.
+    this.context.emit({
+      type: 'turn_end',
+      ...end,
+      ...(turn.cancelled && !end.limit && { outcome: 'interrupted', error: undefined }),
+    });
+  }
+
+  /** Undefined if the agent went away first. */
+  async #prompt(text: string): Promise<PromptReply | undefined> {
+    try {
+      const result = await this.#session?.request('session/prompt', { prompt: [{ type: 'text', text }] });
+      return { result: jsonObject.catch({}).parse(result) };
+    } catch (error) {
+      return error instanceof RemoteError ? { error } : undefined;
+    }
+  }
+
+  async #steer(method: string, text: string, ids: string[]): Promise<void> {
+    const turn = this.#turn;
+    await this.#session?.request(method, { prompt: [{ type: 'text', text }] });
+    this.context.emit({ type: 'confirmed', ids });
+    // The turn ended meanwhile, and no prompt of ours is left to tell when this one does.
+    if (this.#turn !== turn) this.context.emit({ type: 'turn_end', outcome: 'completed' });
+  }
+
+  #onUpdate(params: unknown): void {
+    const turn = this.#turn;
+    const { data } = notification.safeParse(params);
+    // Outside a turn, updates are the replay of a loaded conversation.
+    if (!turn || !data || data.sessionId !== this.#session?.id) return;
+    const { update } = data;
+    if (update.sessionUpdate === 'usage_update')
+      turn.totalCost = costUpdate.safeParse(update).data?.cost.amount ?? turn.totalCost;
+    const events = this.profile.translate?.(update) ?? translateUpdate(update, turn, this.profile.describeTool);
+    if (events.length > 0) this.#confirm();
+    for (const event of events) this.context.emit(event);
+  }
+
+  /** ACP echoes no prompt, so the first sign of its turn stands for that. */
+  #confirm(): void {
+    const ids = this.#turn?.unconfirmed.splice(0) ?? [];
+    if (ids.length > 0) this.context.emit({ type: 'confirmed', ids });
+  }
+
+  #withCost(end: TurnEnd, { totalCost }: Turn): TurnEnd {
+    if (totalCost === undefined) return end;
+    // Some agents count from zero again in a new process.
+    const costUsd = totalCost >= this.#totalCost ? totalCost - this.#totalCost : totalCost;
+    this.#totalCost = totalCost;
+    this.context.emit({ type: 'state', state: { acpCost: totalCost } });
+    return { ...end, usage: { inputTokens: 0, outputTokens: 0, ...end.usage, costUsd } };
+  }
+
+  #titleOf(raw: JsonObject): string {
+    const known = this.#turn?.calls.get(String(raw.toolCallId));
+    const { tool, title } = readToolCall({ ...known, ...raw }, this.profile.describeTool);
+    return tool === 'other' ? title : `${tool}: ${title}`;
+  }
+}

@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import { jsonObject, type JsonObject } from '../../protocol/agent.js';
+import { currentBuild } from '../../protocol/build.js';
+import { RemoteError, type Peer } from '../../protocol/rpc.js';
+import type { BridgeContext } from '../bridge.js';
+import type { AcpProfile, AcpSession } from './profile.js';
+
+const ACP_VERSION = 1;
+const AUTHENTICATION_REQUIRED = -32000;
+
+const greeting = z.object({
+  protocolVersion: z.literal(ACP_VERSION).optional(),
+  agentInfo: z.object({ name: z.string(), version: z.string().optional() }).optional().catch(undefined),
+  agentCapabilities: z
+    .object({
+      loadSession: z.boolean().nullish(),
+      sessionCapabilities: z.object({ resume: z.unknown().optional() }).nullish(),
+    })
+    .catch({}),
+  authMethods: z.array(z.object({ name: z.string() })).catch([]),
+});
+
+export interface AcpAbilities {
+  agent: string | null;
+  canResume: boolean;
+  canLoad: boolean;
+  logins: string[];
+}
+
+export async function initialize(peer: Peer, clientMeta?: JsonObject): Promise<AcpAbilities> {
+  const { data } = greeting.safeParse(
+    await peer.request('initialize', {
+      protocolVersion: ACP_VERSION,
+      clientCapabilities: { _meta: clientMeta },
+      clientInfo: { name: 'nexus', version: currentBuild().version },
+    }),
+  );
+  if (!data) throw new Error(`it does not speak version ${ACP_VERSION} of ACP`);
+  return {
+    agent: data.agentInfo ? `${data.agentInfo.name} ${data.agentInfo.version ?? ''}`.trim() : null,
+    canResume: Boolean(data.agentCapabilities.sessionCapabilities?.resume),
+    canLoad: Boolean(data.agentCapabilities.loadSession),
+    logins: data.authMethods.map(({ name }) => name),
+  };
+}
+
+/** Opens the stored conversation where the agent can, else a new one. */
+export async function openSession(peer: Peer, context: BridgeContext, profile: AcpProfile): Promise<AcpSession> {
+  const abilities = await initialize(peer, profile.clientMeta);
+  const env = Object.entries(context.mcp.env).map(([name, value]) => ({ name, value }));
+  const params = {
+    cwd: profile.command.cwd ?? context.cwd,
+    mcpServers: profile.bringsMcp ? [] : [{ name: 'nexus', command: context.mcp.program, args: context.mcp.args, env }],
+    _meta: profile.sessionMeta,
+  };
+  const session = (id: string, opened: JsonObject, resumed: boolean): AcpSession => ({
+    id,
+    opened,
+    resumed,
+    request: (method, more) => peer.request(method, { sessionId: id, ...more }),
+  });
+
+  try {
+    if (context.resumeId) {
+      const reply = await reopen(peer, { ...params, sessionId: context.resumeId }, abilities, profile);
+      if (reply) return session(context.resumeId, reply, true);
+      context.emit({ type: 'resume_failed' });
+    }
+    const opened = z.looseObject({ sessionId: z.string() }).safeParse(await peer.request('session/new', params));
+    if (!opened.success) throw new Error('its answer to session/new holds no sessionId');
+    return session(opened.data.sessionId, opened.data, false);
+  } catch (error) {
+    if (!needsLogin(error)) throw error;
+    const ways = abilities.logins.length > 0 ? ` (${abilities.logins.join(', ')})` : '';
+    throw new Error(`it needs a login${ways}. Log in with its own CLI, then try again`, { cause: error });
+  }
+}
+
+async function reopen(
+  peer: Peer,
+  params: JsonObject,
+  { canResume, canLoad }: AcpAbilities,
+  { alwaysLoad, isLoaded = () => true }: AcpProfile,
+): Promise<JsonObject | undefined> {
+  const resumes = canResume && !alwaysLoad;
+  if (!resumes && !canLoad) return undefined;
+  try {
+    const reply = jsonObject.catch({}).parse(await peer.request(resumes ? 'session/resume' : 'session/load', params));
+    return isLoaded(reply) ? reply : undefined;
+  } catch (error) {
+    // Agents have no common error for a conversation that is gone.
+    if (error instanceof RemoteError && !needsLogin(error)) return undefined;
+    throw error;
+  }
+}
+
+function needsLogin(error: unknown): boolean {
+  return error instanceof RemoteError && error.code === AUTHENTICATION_REQUIRED;
+}

@@ -1,0 +1,136 @@
+import * as z from 'zod';
+import { jsonObject, type JsonObject } from '../../protocol/agent.js';
+import type { ToolCall, ToolKind } from '../../protocol/row.js';
+import type { BridgeEvent, TurnEnd } from '../bridge.js';
+import { diffOf, planEntry, toolCall } from '../shared/tools.js';
+import type { PromptReply } from './profile.js';
+
+const TOOL_KINDS = new Map<unknown, ToolKind>([
+  ['execute', 'shell'],
+  ['read', 'read'],
+  ['edit', 'edit'],
+  ['delete', 'edit'],
+  ['move', 'edit'],
+  ['search', 'search'],
+  ['fetch', 'fetch'],
+]);
+
+const text = z.string().optional().catch(undefined);
+const listOf = <T>(entry: z.ZodType<T>): z.ZodType<T[]> =>
+  z
+    .array(z.unknown())
+    .transform((entries) => entries.flatMap((each) => entry.safeParse(each).data ?? []))
+    .catch([]);
+
+const update = z.discriminatedUnion('sessionUpdate', [
+  z.object({
+    sessionUpdate: z.enum(['agent_message_chunk', 'agent_thought_chunk']),
+    content: z.object({ text: z.string() }),
+    messageId: text,
+  }),
+  z.looseObject({ sessionUpdate: z.enum(['tool_call', 'tool_call_update']), toolCallId: z.string() }),
+  z.object({ sessionUpdate: z.literal('plan'), entries: listOf(z.object({ content: z.string(), status: text })) }),
+]);
+
+const rawCall = z.object({
+  toolCallId: z.string().catch(''),
+  name: text,
+  title: text,
+  kind: text,
+  rawInput: jsonObject.catch({}),
+  locations: listOf(z.object({ path: z.string() })),
+  content: listOf(
+    z.object({ content: z.object({ text }).optional().catch(undefined), path: text, oldText: text, newText: text }),
+  ),
+});
+
+const usage = z.object({ inputTokens: z.number(), outputTokens: z.number(), cachedReadTokens: z.number().nullish() });
+
+/** What has to be remembered between the updates of one turn. */
+export interface TurnMemory {
+  messageId?: string;
+  /** Each tool call with its updates merged in, or null once it has ended. */
+  calls: Map<string, JsonObject | null>;
+}
+
+export type DescribeTool = (call: ToolCall, raw: JsonObject) => ToolCall;
+
+/** The events in one `session/update`; none for a kind that says nothing of the turn. */
+export function translateUpdate(payload: unknown, memory: TurnMemory, describe?: DescribeTool): BridgeEvent[] {
+  const { data } = update.safeParse(payload);
+  switch (data?.sessionUpdate) {
+    case undefined:
+      return [];
+    case 'plan':
+      return [{ type: 'plan', entries: data.entries.map(({ content, status }) => planEntry(content, status)) }];
+    case 'tool_call':
+    case 'tool_call_update':
+      return translateTool(data, memory, describe);
+    case 'agent_message_chunk':
+    case 'agent_thought_chunk': {
+      const of = data.sessionUpdate === 'agent_thought_chunk' ? 'thinking' : 'text';
+      const chunk: BridgeEvent = { type: 'chunk', of, text: data.content.text };
+      const isNewMessage = data.messageId !== memory.messageId;
+      memory.messageId = data.messageId;
+      return isNewMessage ? [{ type: 'chunk_end' }, chunk] : [chunk];
+    }
+  }
+}
+
+/** A tool call, or the one that a permission request is about, in the record's shape. */
+export function readToolCall(raw: JsonObject, describe?: DescribeTool): ToolCall {
+  const { toolCallId, name, title, kind, rawInput, locations, content } = rawCall.parse(raw);
+  const tool = TOOL_KINDS.get(kind) ?? 'other';
+  const edit = content.find(({ newText }) => newText !== undefined);
+  const path = tool === 'read' || tool === 'edit' ? (edit?.path ?? locations[0]?.path) : undefined;
+  const call = toolCall({
+    id: toolCallId,
+    tool,
+    name: name ?? kind ?? 'tool',
+    title,
+    input: { ...(path && { path }), ...rawInput },
+    diff: edit && diffOf(edit.oldText ?? '', edit.newText ?? ''),
+  });
+  return describe?.(call, raw) ?? call;
+}
+
+/** ACP has no error for a provider's limit; this one kind, and the codes that a manifest lists, stand for it. */
+export function readTurnEnd({ result, error }: PromptReply, limitCodes: number[] = []): TurnEnd {
+  if (error) {
+    const kind = z.object({ errorKind: z.string() }).safeParse(error.data).data?.errorKind;
+    const limited = kind === 'rate_limit' || limitCodes.includes(error.code);
+    return { outcome: 'failed', error: error.message, ...(limited && { limit: { resetsAt: null } }) };
+  }
+  const { data: used } = usage.safeParse(result.usage);
+  return {
+    outcome: result.stopReason === 'cancelled' ? 'interrupted' : 'completed',
+    usage: used && {
+      inputTokens: used.inputTokens,
+      outputTokens: used.outputTokens,
+      cachedTokens: used.cachedReadTokens ?? undefined,
+    },
+  };
+}
+
+function translateTool(
+  change: JsonObject & { toolCallId: string },
+  memory: TurnMemory,
+  describe?: DescribeTool,
+): BridgeEvent[] {
+  const earlier = memory.calls.get(change.toolCallId);
+  if (earlier === null) return [];
+  const raw = { ...earlier, ...Object.fromEntries(Object.entries(change).filter(([, value]) => value !== null)) };
+  const call = readToolCall(raw, describe);
+  const ended = raw.status === 'completed' || raw.status === 'failed';
+  // A result often replaces the content that held the diff.
+  const diff = call.diff ?? (earlier && readToolCall(earlier, describe).diff);
+  memory.calls.set(change.toolCallId, ended ? null : raw);
+  if (!ended) return [{ type: 'tool_start', call }];
+  return [{ type: 'tool_end', call: { ...call, diff }, failed: raw.status === 'failed', output: outputOf(raw) }];
+}
+
+function outputOf(raw: JsonObject): string {
+  const shown = rawCall.parse(raw).content.flatMap(({ content }) => content?.text ?? []);
+  if (shown.length > 0 || raw.rawOutput === undefined) return shown.join('\n');
+  return typeof raw.rawOutput === 'string' ? raw.rawOutput : JSON.stringify(raw.rawOutput);
+}

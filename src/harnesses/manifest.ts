@@ -1,0 +1,24 @@
+import type { Manifest } from '../protocol/manifest.js';
+import type { Harness } from './harness.js';
+
+/** The harness that a manifest describes: a plain ACP agent, with no code of its own. */
+export function harnessFromManifest(id: string, { command, limits }: Manifest): Harness {
+  return {
+    id,
+    program: command.program,
+    markers: [],
+    configVariables: [],
+    headless: {
+      busy: { interrupt: 'cancel', steer: false },
+      startupMs: 60_000,
+      readArgv: (argv) => ({ resumeId: null, revivalArgv: argv }),
+      async start(context) {
+        const { startAcp } = await import('./acp/bridge.js');
+        return startAcp(context, {
+          command: { program: context.program, args: [...command.args, ...context.argv] },
+          limitCodes: limits.error_codes,
+        });
+      },
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import * as z from 'zod';
+
+export const HARNESS_ID = /^[a-z][a-z0-9_-]{0,63}$/;
+
+/** `<NEXUS_HOME>/harnesses/<id>.toml`: how to run a headless ACP agent. */
+export const manifest = z.strictObject({
+  command: z.strictObject({
+    program: z.string().min(1).describe('A name on PATH, or a path: relative to this file, or starting with ~.'),
+    args: z.array(z.string()).default([]).describe('What makes it speak ACP. Launch argv is appended.'),
+    cwd: z.string().min(1).optional().describe('A directory to run in, whatever the launch says.'),
+    env: z.record(z.string(), z.string()).default({}).describe('Variables to add to its environment.'),
+  }),
+  limits: z
+    .strictObject({
+      error_codes: z.array(z.int()).default([]).describe('JSON-RPC error codes that mean a provider limit.'),
+    })
+    .prefault({}),
+});
+
+export type Manifest = z.infer<typeof manifest>;

@@ -1,0 +1,121 @@
+// An ACP agent that follows the directives of script.mjs, and a few of its own:
+//   [[flood MEGABYTES]]  stream that much text       [[garbage]]  write lines that are not ACP
+//   [[endless]]  write one line without end          [[plan]]  [[edit PATH]]  report a plan, an edit
+// STAND_IN_REPLY makes it answer all agent mail with that text, through the reply tool.
+import { exec } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { log } from './log.mjs';
+import { startMcp } from './mcp-client.mjs';
+import { readScript, untilFile, work } from './script.mjs';
+
+const conversations = `${process.env.HOME}/conversations`;
+const pending = new Map();
+let lastId = 0;
+let session, mcp, turn;
+
+const send = (frame) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...frame })}\n`);
+const update = (sessionUpdate, fields) =>
+  send({ method: 'session/update', params: { sessionId: session.id, update: { sessionUpdate, ...fields } } });
+const say = (text) => update('agent_message_chunk', { content: { type: 'text', text }, messageId: randomUUID() });
+const refusal = (code, message, data) => Object.assign(new Error(message), { code, data });
+
+async function callTool(name, input) {
+  const [server] = session.mcpServers;
+  mcp ??= startMcp({ ...server, env: Object.fromEntries(server.env.map((each) => [each.name, each.value])) });
+  return (await mcp)(name, input);
+}
+
+const verbs = {
+  say,
+  think: (text) => update('agent_thought_chunk', { content: { type: 'text', text } }),
+  work,
+  silent: untilFile,
+  hold: (file, signal) => (say('holding'), untilFile(file, signal)),
+  history: () => say(readFileSync(session.file, 'utf8').split('\n').slice(0, -2).map(JSON.parse).join('\n')),
+  exit: (code) => (console.error('last words'), process.exit(Number(code))),
+  limit: () => Promise.reject(refusal(-32603, 'Usage limit', { errorKind: 'rate_limit' })),
+  fail: (code) => Promise.reject(refusal(Number(code || -32603), 'The provider is down')),
+  plan: () => update('plan', { entries: [{ content: 'first', status: 'completed' }, { content: 'second' }] }),
+  garbage: () => process.stdout.write('not json\n[1]\nnull\n{"jsonrpc":"2.0","method":"session/update"}\n\xff\0\n'),
+  endless: () => new Promise(() => process.stdout.write('x'.repeat(40 << 20))),
+  flood(megabytes) {
+    const content = { type: 'text', text: 'x'.repeat(1 << 16) };
+    for (let sent = 0; sent < megabytes * 16; sent++) update('agent_message_chunk', { content });
+  },
+  edit(path) {
+    const content = [{ type: 'diff', path, oldText: 'one\ntwo\n', newText: 'one\nthree\n' }];
+    update('tool_call', { toolCallId: randomUUID(), title: 'Edit', kind: 'edit', status: 'completed', content });
+  },
+  async shell(command, signal) {
+    const toolCallId = randomUUID();
+    update('tool_call', { toolCallId, title: 'Run', kind: 'execute', status: 'in_progress', rawInput: { command } });
+    const [error, text] = await new Promise((done) => exec(command, { signal }, (e, out, err) => done([e, out + err])));
+    const content = [{ type: 'content', content: { type: 'text', text } }];
+    update('tool_call_update', { toolCallId, status: error ? 'failed' : 'completed', content });
+  },
+  async ask(title) {
+    const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({ optionId: `${kind}!`, kind }));
+    const params = { sessionId: session.id, toolCall: { toolCallId: randomUUID(), title }, options };
+    send({ id: ++lastId, method: 'session/request_permission', params });
+    const { outcome } = await new Promise((resolve) => pending.set(lastId, resolve));
+    const allowed = outcome.optionId === 'allow_once!';
+    log('approval', { allowed, option: outcome.optionId });
+    say(allowed ? 'allowed' : 'denied');
+  },
+  async mcp(argument) {
+    const [, name, input] = /^(\w+) ?(.*)$/s.exec(argument);
+    update('agent_thought_chunk', { content: { type: 'text', text: `calling ${name}` } });
+    say(await callTool(name, JSON.parse(input || '{}')));
+  },
+};
+
+function open(id, { mcpServers }, resumed) {
+  mkdirSync(conversations, { recursive: true });
+  session = { id, file: `${conversations}/${id}`, mcpServers };
+  if (resumed && !existsSync(session.file)) throw refusal(-32002, 'No such conversation');
+  log('conversation', { id, resumed });
+  if (resumed) say('a replay of earlier turns');
+  return { sessionId: id };
+}
+
+const methods = {
+  initialize: () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true }, agentInfo: { name: 'stand-in' } }),
+  'session/new': (params) => open(randomUUID(), params, false),
+  'session/load': (params) => open(params.sessionId, params, true),
+  'session/cancel': () => turn?.abort(),
+  async 'session/prompt'({ prompt }) {
+    const text = prompt.map((block) => block.text).join('\n');
+    log('prompt', { text });
+    appendFileSync(session.file, `${JSON.stringify(text)}\n`);
+    const { signal } = (turn = new AbortController());
+    const { STAND_IN_REPLY: message } = process.env;
+    const reply = [{ verb: 'mcp', argument: `reply ${JSON.stringify({ message, timing: 'yield_turn' })}` }];
+    try {
+      for (const { verb, argument } of message && text.includes('kind="agent"') ? reply : readScript(text)) {
+        if (!signal.aborted) await verbs[verb](argument, signal);
+      }
+    } catch (error) {
+      log('turn_end', { outcome: 'failed' });
+      throw error;
+    }
+    log('turn_end', { outcome: signal.aborted ? 'interrupted' : 'completed' });
+    return { stopReason: signal.aborted ? 'cancelled' : 'end_turn', usage: { inputTokens: 100, outputTokens: 20 } };
+  },
+};
+
+log('start', { argv: process.argv.slice(2), cwd: process.cwd() });
+createInterface({ input: process.stdin })
+  .on('close', () => process.exit(0))
+  .on('line', async (line) => {
+    const { id, method, params, result } = JSON.parse(line);
+    if (!method) return pending.get(id)?.(result);
+    try {
+      if (!methods[method]) throw refusal(-32601, 'Method not found');
+      const answer = await methods[method](params);
+      if (id !== undefined) send({ id, result: answer });
+    } catch ({ code, message, data }) {
+      if (id !== undefined) send({ id, error: { code: Number(code) || -32603, message, data } });
+    }
+  });
