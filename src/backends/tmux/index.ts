@@ -1,4 +1,18 @@
 import type { Backend } from '../backend.js';
-import { startDetached } from '../detached.js';
+import { relabel } from './names.js';
+import { vacate } from './pane.js';
+import { choosePlace, tmuxPlace } from './place.js';
 
-export const tmux: Backend = { choosePlace: () => undefined, startHost: startDetached };
+/** Each host is the process of a pane in the user's own tmux server. */
+export const tmux: Backend = {
+  choosePlace,
+  startHost: async (request) => (await import('./start.js')).startHost(request),
+  relabel,
+  vacate,
+  address(place) {
+    const { pane } = tmuxPlace.parse(place);
+    return pane ? { socket: pane.socket, pane: pane.id } : null;
+  },
+  openTerminal: async (residence) => (await import('./terminal.js')).openTerminal(residence),
+  attach: async (residence) => (await import('./attach.js')).attach(residence),
+};

@@ -1,0 +1,28 @@
+import type { Occupant } from '../backend.js';
+import { actOn, inspect, LABEL_MARK, OWNER_MARK, paneOf } from './pane.js';
+import { list } from './server.js';
+import type { TmuxCommand } from './syntax.js';
+
+/** `nexus-<label>`, with a number after it if that name is taken. */
+export function freeSessionName(label: string, sessions: { session_name: string }[]): string {
+  const taken = new Set(sessions.map((session) => session.session_name));
+  let name = `nexus-${label}`;
+  for (let number = 2; taken.has(name); number++) name = `nexus-${label}-${number}`;
+  return name;
+}
+
+/** Renames the window and session that Nexus named. A name that the user gave them stays. */
+export async function relabel(occupant: Occupant): Promise<void> {
+  const { label, sessionId } = occupant;
+  const pane = paneOf(occupant);
+  const now = pane && (await inspect(pane, [LABEL_MARK, OWNER_MARK, 'session_name', 'window_name']));
+  if (!now || now[LABEL_MARK] === label) return;
+
+  const commands: TmuxCommand[] = [['set-option', '-p', '-t', pane.id, LABEL_MARK, label]];
+  if (now.window_name === now[LABEL_MARK]) commands.push(['rename-window', '-t', pane.id, label]);
+  if (now[OWNER_MARK] === sessionId && now.session_name.startsWith(`nexus-${now[LABEL_MARK]}`)) {
+    const sessions = await list(pane, ['list-sessions'], ['session_name']);
+    commands.push(['rename-session', '-t', pane.id, freeSessionName(label, sessions)]);
+  }
+  await actOn(pane, commands);
+}

@@ -1,0 +1,40 @@
+import * as z from 'zod';
+import { NexusError } from '../../protocol/errors.js';
+import { findProgram } from '../../system/programs.js';
+import type { PlaceRequest } from '../backend.js';
+import { seatOf, socketOf } from './server.js';
+
+/** The pane from which an agent was launched. Ids start again with each server, so it names its server too. */
+const origin = z.object({
+  serverPid: z.string(),
+  serverStarted: z.string().optional(),
+  session: z.string().optional(),
+  window: z.string().optional(),
+  pane: z.string(),
+});
+
+export const tmuxPlace = z.object({
+  program: z.string(),
+  /** The user's server. The pane may be on a private one. */
+  socket: z.string(),
+  placement: z.enum(['session', 'window', 'split']),
+  origin: origin.optional(),
+  size: z.object({ columns: z.number(), rows: z.number() }).optional(),
+  /** The pane of the latest host, and that host's pid. */
+  pane: z.object({ socket: z.string(), id: z.string(), pid: z.string() }).optional(),
+});
+
+export type TmuxPlace = z.infer<typeof tmuxPlace>;
+export type Origin = z.infer<typeof origin>;
+
+export function choosePlace({ placement, env, size }: PlaceRequest): TmuxPlace | undefined {
+  const program = findProgram('tmux', env);
+  const seat = seatOf(env);
+  if (placement !== 'session' && !seat) {
+    const advice = `Run it inside tmux, or leave out --${placement}.`;
+    throw new NexusError('bad_usage', `--${placement} needs a current tmux session, and there is none. ${advice}`);
+  }
+  if (!program) return undefined;
+  const origin = placement !== 'session' && seat ? { serverPid: seat.serverPid, pane: seat.target } : undefined;
+  return { program, socket: socketOf(env), placement, origin, size };
+}

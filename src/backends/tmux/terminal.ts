@@ -1,0 +1,62 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Child, Command, Exit } from '../../harnesses/bridge.js';
+import type { Residence, Terminal } from '../backend.js';
+import { actOn, type Pane } from './pane.js';
+import { tmuxPlace } from './place.js';
+import { runIfUp, seatOf } from './server.js';
+
+/** What tmux tells a pane about its terminal. The launching shell's values describe another one. */
+const PANE_VARIABLES = ['TERM', 'TERM_PROGRAM', 'TERM_PROGRAM_VERSION', 'TMUX', 'TMUX_PANE'];
+const LAST_LINES = 20;
+
+/** The terminal of a host that is a pane's process. The host never reads or writes it: the harness does. */
+export function openTerminal({ place, sessionId, label }: Residence): Terminal {
+  const { program, socket } = tmuxPlace.parse(place);
+  const pane: Pane = {
+    program,
+    socket: seatOf(process.env)?.socket ?? socket,
+    id: process.env.TMUX_PANE ?? '',
+    pid: String(process.pid),
+    sessionId,
+  };
+  // tmux names a split or broken-out window after the first word of this.
+  process.title = [label, ...process.argv.slice(1)].join(' ');
+  handleKeyboardSignals();
+  return { run: (command) => run(pane, command), pressEscape: () => pressEscape(pane), close: () => Promise.resolve() };
+}
+
+function handleKeyboardSignals(): void {
+  // Until a TUI has taken the keyboard, Ctrl-C and Ctrl-\ signal the host too, which must live to record the exit.
+  process.on('SIGINT', () => {}).on('SIGQUIT', () => {});
+  // At Ctrl-Z a TUI waits for a shell to continue it, and this pane has no shell.
+  process.on('SIGTSTP', () => process.kill(0, 'SIGCONT'));
+}
+
+async function run(pane: Pane, { program, args, env, cwd }: Required<Command>): Promise<Child> {
+  const paneEnv = Object.fromEntries(PANE_VARIABLES.map((name) => [name, process.env[name]]));
+  const child = spawn(program, args, { cwd, env: { ...env, ...paneEnv }, stdio: 'inherit' });
+  const exited = new Promise<Exit>((resolve) => {
+    child.once('exit', (code, signal) => void lastOutput(pane).then((output) => resolve({ code, signal, output })));
+  });
+  await once(child, 'spawn');
+  return { pid: Number(child.pid), exited };
+}
+
+async function lastOutput(pane: Pane): Promise<string> {
+  // The exit is reported whether or not tmux can still show the screen.
+  const screen = await actOn(pane, [['capture-pane', '-p', '-J', '-S', '-50', '-t', pane.id]]).catch(() => '');
+  const lines = screen.split('\n').map((line) => line.trimEnd());
+  return lines.filter(Boolean).slice(-LAST_LINES).join('\n');
+}
+
+/** Pasted, because `send-keys` would go to copy mode, or to every pane under synchronize-panes. */
+async function pressEscape(pane: Pane): Promise<void> {
+  // A tmux that has -S pastes control characters as visible text without it.
+  const raw = /\[-\w*S/.test(await runIfUp(pane, [['list-commands', 'paste-buffer']])) ? ['-S'] : [];
+  const buffer = `nexus-${pane.sessionId}`;
+  await actOn(pane, [
+    ['set-buffer', '-b', buffer, '\x1b'],
+    ['paste-buffer', '-d', ...raw, '-b', buffer, '-t', pane.id],
+  ]);
+}
