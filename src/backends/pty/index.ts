@@ -1,4 +1,10 @@
 import type { Backend } from '../backend.js';
 import { startDetached } from '../detached.js';
 
-export const pty: Backend = { choosePlace: () => undefined, startHost: startDetached };
+/** The host owns the agent's terminal and keeps its screen; viewers dial the host. */
+export const pty: Backend = {
+  choosePlace: ({ size }) => ({ ...size }),
+  startHost: startDetached,
+  openTerminal: async (residence) => (await import('./terminal.js')).openTerminal(residence),
+  attach: async (residence) => (await import('./attach.js')).attach(residence),
+};

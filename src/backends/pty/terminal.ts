@@ -1,0 +1,41 @@
+import { listen } from '../../protocol/sockets.js';
+import type { Residence, Terminal } from '../backend.js';
+import { Size, viewerSocket, type Ending } from './frames.js';
+import { Program } from './program.js';
+import { Screen } from './screen.js';
+import { ESC } from './sequences.js';
+import { Viewers } from './viewers.js';
+
+/** Joins a program, the screen that it draws and the viewers of that screen. Runs in the host. */
+export async function openTerminal(residence: Residence): Promise<Terminal> {
+  let program: Program | undefined;
+  let ending: Ending | undefined;
+  const screen: Screen = new Screen(Size.parse(residence.place), (output, answers) => {
+    if (!viewers.show(output)) program?.answer(answers);
+  });
+  const viewers = new Viewers(screen, {
+    type: (bytes) => program?.type(bytes),
+    resize: (size) => program?.resize(size),
+  });
+  const server = await listen(viewerSocket(residence), (socket) => viewers.admit(socket));
+
+  return {
+    async run(command) {
+      if (program) await screen.clear();
+      ending = undefined;
+      program = new Program(command, screen.size, (output) => screen.write(output));
+      const exited = program.ended.then(async (how) => {
+        ending = how;
+        await screen.write('');
+        return { ...how, output: screen.lastLines() };
+      });
+      return { pid: program.pid, exited };
+    },
+    pressEscape: () => Promise.resolve(program?.type(ESC)),
+    async close() {
+      server.close();
+      program?.hangUp();
+      await viewers.dismiss(ending);
+    },
+  };
+}
