@@ -57,7 +57,7 @@ export interface Wire {
   write(response: ServerResponse, reply: Reply, request: ModelRequest): Promise<void>;
 }
 
-type Step = Reply | ((request: ModelRequest) => Reply);
+export type Step = Reply | ((request: ModelRequest) => Reply);
 
 /** A model on loopback that says what the test told it to, and keeps what it was asked. */
 export class ScriptedModel {

@@ -20,7 +20,10 @@ export interface Rig {
   resumeArgv(id: string): string[];
   /** The vendor's settings files, which Nexus must leave alone. */
   settingsFiles(world: World): string[];
+  /** The text of a settings file without the bookkeeping that the vendor itself adds to it. */
+  withoutBookkeeping?(settings: string): string;
   tools: {
+    /** The shared tests run only `echo <word>` and `sh <script>`, and their scripts write nothing. */
     shell(command: string): ToolUse;
     read(path: string): ToolUse;
     /** Creates a file. */
@@ -33,7 +36,7 @@ export interface Rig {
     dm(mode: AgentMode, message: { to: string; message: string; wait?: boolean }): ToolUse;
   };
   tui: {
-    /** Shows once the TUI takes keys. */
+    /** Shows while the TUI is idle and takes keys, in a new conversation or an old one. */
     ready: RegExp;
     /** Shows with an approval dialog. */
     approval: RegExp;
@@ -46,8 +49,14 @@ export interface Rig {
 
 /** Puts a real vendor CLI in the world, with a scripted model that ends with the current test. */
 export async function installVendor(world: World, rig: Pick<Rig, 'wire' | 'prepare'>) {
-  const model = await new ScriptedModel(rig.wire).start();
+  const model = await installLastingVendor(world, rig);
   onTestFinished(() => model.close());
+  return model;
+}
+
+/** The same for a world that outlasts one test. The caller closes the model. */
+export async function installLastingVendor(world: World, rig: Pick<Rig, 'wire' | 'prepare'>) {
+  const model = await new ScriptedModel(rig.wire).start();
   // A copy that the developer has installed must not stand in for the pinned one.
   world.env.PATH = [world.bin, join(VENDORS, 'node_modules/.bin'), join(VENDORS, 'python/bin'), world.env.PATH].join(
     delimiter,

@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest';
+import { GREETING, INITIAL_PROMPT } from '../stage.js';
+import type { Stages } from '../stages.js';
+
+export function launchCases(stages: Stages) {
+  const { rig, mode, backend } = stages.pair;
+
+  test('launch: the initial prompt runs once, as the user’s own turn', async () => {
+    const { world, model } = await stages.shared();
+
+    expect(await world.show('ada')).toMatchObject({
+      harness: rig.harness,
+      mode,
+      backend,
+      cwd: world.project,
+      pid: expect.any(Number) as number,
+      resumeId: expect.any(String) as string,
+    });
+    const rows = (await world.rows('ada')).filter(({ kind }) => kind !== 'notice');
+    expect(rows).toMatchObject([
+      { turn: 1, kind: 'input', from: 'human', text: INITIAL_PROMPT },
+      { turn: 1, kind: 'text', text: GREETING },
+      { turn: 1, kind: 'turn_end', outcome: 'completed' },
+    ]);
+    expect(model.requests).toHaveLength(1);
+    expect(model.timesSeen(INITIAL_PROMPT)).toBe(1);
+    expect(model.timesSeen(`${INITIAL_PROMPT}</nexus>`)).toBe(0);
+  });
+}
+
+export function argvCases(stages: Stages) {
+  const { rig } = stages.pair;
+
+  test('argv: the model flag takes effect, and again after a revival', async () => {
+    const stage = await stages.empty();
+    await stage.launch({ argv: rig.otherModel.argv });
+    await stage.chat();
+    await stage.world.killHarness('ada');
+    await stage.chat();
+
+    expect(stage.model.requests.map(({ model }) => model)).toEqual([rig.otherModel.name, rig.otherModel.name]);
+  });
+
+  test('argv: a native resume argument brings a conversation under a new identity', async () => {
+    const stage = await stages.shared();
+    const { world } = stage;
+    const earlier = await stage.chat();
+    const { resumeId } = await world.show('ada');
+    await world.nexus('stop', 'ada');
+
+    await stage.launch({ name: 'cy', argv: rig.resumeArgv(resumeId!) });
+    const later = await stage.chat('cy');
+
+    expect(stage.remembers(earlier)).toBe(true);
+    expect(await world.show('cy')).toMatchObject({ resumeId });
+    const texts = (await world.rows('cy')).filter((row) => row.kind === 'text');
+    expect(texts, 'old turns are not recorded as new ones').toMatchObject([{ text: later.answer }]);
+
+    await world.nexus('rm', 'cy');
+    await world.nexus('resume', 'ada');
+  });
+}

@@ -1,0 +1,79 @@
+import { readFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { expect, test } from 'vitest';
+import type { Message } from '../../../../src/protocol/message.js';
+import { row as rowSchema } from '../../../../src/protocol/row.js';
+import { TOKENS } from '../../models/scripted-model.js';
+import type { Stage } from '../stage.js';
+import type { Stages } from '../stages.js';
+
+const containing = (text: string) => expect.stringContaining(text) as string;
+
+export function recordCases(stages: Stages) {
+  const { pair } = stages;
+  const { tools } = pair.rig;
+
+  test('record: thinking, text and a tool, in order, with the usage of the whole turn', async () => {
+    const stage = await stages.shared();
+    const first = { think: 'Let me think.', say: 'Looking.', call: tools.shell('echo pineapple') };
+    const sent = await stage.world.dm('ada', stage.cue(first, { say: 'Found it.' }), '--wait');
+
+    const { rows, end } = await stage.outcome(sent);
+    expect(rows.map((row) => rowSchema.parse(row))).toMatchObject([
+      { kind: 'input' },
+      ...(pair.lacks.thinking ? [] : [{ kind: 'thinking', text: 'Let me think.' }]),
+      { kind: 'text', text: 'Looking.' },
+      {
+        kind: 'tool',
+        tool: 'shell',
+        status: 'completed',
+        input: { command: 'echo pineapple' },
+        output: containing('pineapple'),
+      },
+      { kind: 'text', text: 'Found it.' },
+      { kind: 'turn_end', outcome: 'completed' },
+    ]);
+    const tokens = [end?.usage?.inputTokens, end?.usage?.outputTokens];
+    const exact = isDeepStrictEqual(tokens, [2 * TOKENS.input, 2 * TOKENS.output]);
+    expect(exact, `whether ${JSON.stringify(end?.usage)} is the sum of two requests`).toBe(!pair.lacks.usage);
+  });
+
+  test('record: a read, an edit and a command that fails', async () => {
+    const stage = await stages.shared();
+    const { world } = stage;
+    const source = world.write(stage.path('source.txt'), 'a line about quinces\n');
+    const created = stage.path('created.txt');
+    const failing = `sh ${world.write('failing.sh', 'echo no such fruit; exit 3\n')}`;
+    const calls = [tools.read(source), tools.write(created, 'plums\n'), tools.shell(failing)];
+    const sent = await world.dm('ada', stage.cue(...calls.map((call) => ({ call }))));
+
+    await approveUntilDone(stage, sent);
+
+    expect((await stage.outcome(sent)).rows.filter((row) => row.kind === 'tool')).toMatchObject([
+      { tool: 'read', status: 'completed', input: { path: source }, output: containing('quinces') },
+      { tool: 'edit', status: 'completed', input: { path: created } },
+      { tool: 'shell', status: 'failed', input: { command: failing }, output: containing('no such fruit') },
+    ]);
+    expect(readFileSync(created, 'utf8')).toBe('plums\n');
+  });
+
+  test('record: a plan', async () => {
+    const stage = await stages.shared();
+    const steps = ['Wash the pears', 'Peel the pears'];
+    const sent = await stage.world.dm('ada', stage.cue(...tools.plan(steps).map((call) => ({ call }))));
+
+    const { rows, end } = await stage.outcome(sent);
+    const plan = rows.findLast((row) => row.kind === 'plan');
+    expect(plan?.entries.map(({ text }) => text)).toEqual(pair.lacks.plan ? undefined : steps);
+    expect(end).toMatchObject({ outcome: 'completed' });
+  });
+}
+
+/** Some vendors ask before an edit, and some do not. */
+async function approveUntilDone({ world }: Stage, { id }: Message) {
+  const approveAndLook = async () => {
+    for (const approval of (await world.show('ada')).approvals) await world.attempt(['approve', 'ada', approval.id]);
+    return (await world.message(id)).state;
+  };
+  await expect.poll(approveAndLook, { interval: 1000 }).toBe('done');
+}

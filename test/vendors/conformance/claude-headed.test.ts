@@ -1,0 +1,4 @@
+import { claudeRig } from '../rigs/claude.js';
+import { conformance } from './suite.js';
+
+conformance(claudeRig, 'headed');

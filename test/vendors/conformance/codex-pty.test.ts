@@ -1,0 +1,4 @@
+import { codexRig } from '../rigs/codex.js';
+import { ptyConformance } from './suite.js';
+
+ptyConformance(codexRig);

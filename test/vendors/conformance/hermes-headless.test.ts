@@ -1,0 +1,4 @@
+import { hermesRig } from '../rigs/hermes.js';
+import { conformance } from './suite.js';
+
+conformance(hermesRig, 'headless');

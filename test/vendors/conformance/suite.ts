@@ -1,0 +1,38 @@
+import type { AgentMode } from '../../../src/protocol/agent.js';
+import type { Rig } from '../rigs/rig.js';
+import { approvalCases } from './cases/approval.js';
+import { busyCases } from './cases/busy.js';
+import { deliveryCases } from './cases/delivery.js';
+import { argvCases, launchCases } from './cases/launch.js';
+import { limitCases } from './cases/limit.js';
+import { messagingCases } from './cases/messaging.js';
+import { recordCases } from './cases/record.js';
+import { freshStartCases, revivalCases } from './cases/revival.js';
+import { stopCases } from './cases/stop.js';
+import { Pair } from './stage.js';
+import { Stages } from './stages.js';
+
+/** All that a built-in harness must do in one mode, with the vendor's real CLI. Headed means in tmux. */
+export function conformance(rig: Rig, mode: AgentMode) {
+  const stages = new Stages(new Pair(rig, mode === 'headed' ? 'tmux' : null));
+  launchCases(stages);
+  deliveryCases(stages);
+  recordCases(stages);
+  busyCases(stages);
+  approvalCases(stages);
+  limitCases(stages);
+  revivalCases(stages);
+  messagingCases(stages);
+  freshStartCases(stages);
+  argvCases(stages);
+  stopCases(stages);
+}
+
+/** The cases that depend on the terminal, once more on the raw PTY backend. */
+export function ptyConformance(rig: Rig) {
+  const stages = new Stages(new Pair(rig, 'pty'));
+  launchCases(stages);
+  deliveryCases(stages);
+  revivalCases(stages);
+  stopCases(stages);
+}
