@@ -1,4 +1,5 @@
 import type { Backend } from '../backend.js';
+import { TmuxDisplay } from './display.js';
 import { relabel } from './names.js';
 import { vacate } from './pane.js';
 import { choosePlace, tmuxPlace } from './place.js';
@@ -15,4 +16,5 @@ export const tmux: Backend = {
   },
   openTerminal: async (residence) => (await import('./terminal.js')).openTerminal(residence),
   attach: async (residence) => (await import('./attach.js')).attach(residence),
+  openDisplay: (_home, onFault) => new TmuxDisplay(onFault),
 };
