@@ -1,0 +1,43 @@
+import type { BusyAbilities, Feature, Harness, HarnessMode } from '../src/harnesses/harness.js';
+import { BUILT_IN } from '../src/harnesses/registry.js';
+
+const HEADINGS = ['Harness', 'Mode', 'Tested with', '`interrupt` mail', '`steer` mail', 'What it lacks'];
+
+const INTERRUPTS: Record<BusyAbilities['interrupt'], string> = {
+  cancel: 'cuts the turn',
+  preempt: 'cuts the turn',
+  steer: 'joins the turn',
+};
+
+const FEATURES: Record<Feature, string> = {
+  thinking: 'Thinking',
+  plan: 'Plans',
+  command: 'Slash commands',
+  usage: 'Token usage',
+  approval: 'Approvals',
+  limit: 'Provider limits',
+  reset_time: 'Reset time',
+  mcp: 'MCP tools',
+};
+
+/** What each built-in harness declares, as a Markdown table. */
+export function capabilityTable(): string {
+  const rows = BUILT_IN.flatMap((harness) =>
+    (['headed', 'headless'] as const).flatMap((name) => (harness[name] ? [row(harness, name, harness[name])] : [])),
+  );
+  return [HEADINGS, HEADINGS.map(() => '---'), ...rows]
+    .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
+    .join('\n');
+}
+
+function row({ id, testedVersion = '' }: Harness, name: string, { adapter, busy, lacks = {} }: HarnessMode): string[] {
+  const gaps = Object.entries(lacks).map(([feature, instead]) => `**${FEATURES[feature as Feature]}:** ${instead}`);
+  return [
+    `[\`${id}\`](harnesses/${id}.md)`,
+    name,
+    adapter ? `${testedVersion}, adapter ${adapter.version}` : testedVersion,
+    INTERRUPTS[busy.interrupt],
+    busy.steer ? 'joins the turn' : 'waits',
+    gaps.join('<br>') || 'nothing',
+  ];
+}
