@@ -1,9 +1,38 @@
 import type { Harness } from '../harness.js';
+import { readHeadedArgv, readHeadlessArgv } from './argv.js';
+
+// Hermes takes a steer, but loses it if the turn calls no further tool.
+const busy = { interrupt: 'cancel', steer: false } as const;
 
 export const hermes: Harness = {
   id: 'hermes',
   program: 'hermes',
   testedVersion: '0.19.0',
-  markers: [],
-  configVariables: [],
+  markers: [
+    'HERMES_SESSION_*',
+    'HERMES_UI_SESSION_ID',
+    'HERMES_TUI_ACTIVE_SESSION_FILE',
+    'HERMES_TUI_GATEWAY_URL',
+    'HERMES_TUI_QUERY',
+    'HERMES_TUI_IMAGE',
+    'HERMES_TUI_RESUME',
+    'HERMES_CWD',
+    'HERMES_GATEWAY_SESSION',
+    'HERMES_EXEC_ASK',
+    'HERMES_INTERACTIVE',
+    'TERMINAL_CWD',
+  ],
+  configVariables: ['HERMES_HOME', 'HERMES_PYTHON'],
+  headed: {
+    busy,
+    startupMs: 90_000,
+    readArgv: readHeadedArgv,
+    start: async (context) => (await import('./headed.js')).startHeaded(context),
+  },
+  headless: {
+    busy,
+    startupMs: 120_000,
+    readArgv: readHeadlessArgv,
+    start: async (context) => (await import('./headless.js')).startHeadless(context),
+  },
 };

@@ -1,0 +1,60 @@
+import type { BridgeContext } from '../bridge.js';
+import type { ArgvReading } from '../harness.js';
+import { isOneOf, lastValue, refuse, splitArgv, wordsOf, type Argument } from '../shared/argv.js';
+
+const RESUME = ['--session', '--resume', '-r'];
+const CONTINUE = ['--continue', '-c'];
+const FIRST_PROMPT = ['--query', '-q', '--image'];
+const ONE_SHOT = ['--oneshot', '-z'];
+const MODEL_AND_PROFILE = ['--model', '-m', '--provider', '--profile', '-p'];
+const HEADLESS = [...RESUME, ...MODEL_AND_PROFILE, '--yolo', '--accept-hooks'];
+const OTHERS_WITH_VALUE = ['--toolsets', '-t', '--skills', '-s', '--max-turns', '--source', '--usage-file'];
+
+export function readHeadedArgv(argv: string[]): ArgvReading {
+  const args = split(argv);
+  for (const argument of args) {
+    if (argument.flag === null && argument.words[0] !== 'chat')
+      refuse(argument, 'only the chat of Hermes runs as an agent. Give a first prompt with --initial-prompt.');
+    if (isOneOf(argument, ['--cli', ...ONE_SHOT]))
+      refuse(argument, 'Nexus can reach Hermes only in its TUI. Leave the flag out, or launch with --headless.');
+    if (isOneOf(argument, ['--worktree', '-w']))
+      refuse(argument, 'Hermes would make a new worktree at each revival. Use "nexus launch --worktree hermes".');
+  }
+  return read(args);
+}
+
+export function readHeadlessArgv(argv: string[]): ArgvReading {
+  const args = split(argv);
+  const ignored = args.find((argument) => !isOneOf(argument, HEADLESS));
+  if (ignored)
+    refuse(ignored, `headless Hermes takes only ${HEADLESS.join(', ')}. Leave it out, or launch with --tui.`);
+  return read(args);
+}
+
+/** The arguments of `hermes` for its TUI. It has no `--session`, so a conversation is always named by `--resume`. */
+export function tuiArgs({ argv, resumeId }: Pick<BridgeContext, 'argv' | 'resumeId'>): string[] {
+  return ['--tui', ...without(split(argv), RESUME), ...(resumeId ? [`--resume=${resumeId}`] : [])];
+}
+
+/** The arguments of `hermes` for its ACP server, where the bridge opens the conversation. */
+export function acpArgs(argv: string[]): string[] {
+  return [...without(split(argv), RESUME), 'acp'];
+}
+
+function read(args: Argument[]): ArgvReading {
+  const bare = args.find((argument) => isOneOf(argument, RESUME) && !argument.values[0]);
+  if (bare) refuse(bare, 'it needs the id of a conversation. "hermes sessions list" shows them.');
+  return {
+    resumeId: lastValue(args, RESUME) ?? null,
+    revivalArgv: without(args, [...RESUME, ...CONTINUE, ...FIRST_PROMPT]),
+  };
+}
+
+function split(argv: string[]): Argument[] {
+  const one = [...RESUME, ...FIRST_PROMPT, ...ONE_SHOT, ...MODEL_AND_PROFILE, ...OTHERS_WITH_VALUE];
+  return splitArgv(argv, { one, optional: CONTINUE });
+}
+
+function without(args: Argument[], flags: string[]): string[] {
+  return wordsOf(args.filter((argument) => !isOneOf(argument, flags)));
+}

@@ -1,0 +1,114 @@
+import { writeFileSync } from 'node:fs';
+import type { Server, Socket } from 'node:net';
+import { join } from 'node:path';
+import { quote } from 'shell-quote';
+import type { JsonObject } from '../../protocol/agent.js';
+import { codeOf, messageOf } from '../../protocol/errors.js';
+import { linePeer, type Peer } from '../../protocol/rpc.js';
+import { listen } from '../../protocol/sockets.js';
+import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../bridge.js';
+import { tuiArgs } from './argv.js';
+import { GatewayTranslator } from './gateway.js';
+import { equipment, findPython } from './python.js';
+
+export async function startHeaded(context: BridgeContext): Promise<Bridge> {
+  const bridge = new TuiBridge(context);
+  await bridge.start();
+  return bridge;
+}
+
+/** The TUI starts its backend with whatever HERMES_PYTHON names. Ours is that backend, with a link to this host. */
+class TuiBridge implements Bridge {
+  readonly #gateway = new GatewayTranslator();
+  #server?: Server;
+  #backend?: Peer;
+  #opened = false;
+  /** The backend echoes a prompt before the model sees it. Until then, its messages are known to be unread. */
+  #unread: string[] = [];
+
+  constructor(private readonly context: BridgeContext) {}
+
+  async start(): Promise<void> {
+    const { context } = this;
+    const socketPath = context.socketPath('gateway');
+    const shim = join(context.scratch, 'python');
+    const backend = quote([findPython(context), context.asset('hermes/nexus_tui.py'), socketPath]);
+    writeFileSync(shim, `#!/bin/sh\nexec ${backend}\n`, { mode: 0o700 });
+    this.#server = await listen(socketPath, (socket) => void this.#serve(socket));
+    const env = { HERMES_PYTHON: shim };
+    const tui = await context.runInTerminal({ program: context.program, args: tuiArgs(context), env });
+    void tui.exited.then((exit) => {
+      this.#returnUnread();
+      context.emit({ type: 'exited', exit });
+    });
+  }
+
+  async deliver({ text, ids }: Prompt): Promise<void> {
+    this.#unread = ids;
+    if (!this.#gateway.session) {
+      this.context.emit({ type: 'dialog', detail: 'The Hermes TUI has lost its backend' });
+      return this.#returnUnread();
+    }
+    try {
+      if (!(await this.#call('submit', { text }))) this.#returnUnread();
+    } catch (error) {
+      if (codeOf(error) === 'disconnected') return;
+      this.#unread = [];
+      throw error;
+    }
+  }
+
+  async interrupt(): Promise<void> {
+    await this.#call('interrupt');
+  }
+
+  async answer(key: string, allow: boolean): Promise<void> {
+    await this.#backend?.request('answer', { key, choice: allow ? 'once' : 'deny' });
+  }
+
+  close(): void {
+    this.#server?.close();
+  }
+
+  /** Serves one backend. The TUI starts another if this one dies. */
+  async #serve(socket: Socket): Promise<void> {
+    const backend = (this.#backend = linePeer(socket, socket));
+    backend.notify('launch', { ...equipment(this.context), conversation: this.#gateway.conversation });
+    backend.handle('event', (event) => this.#emit(this.#gateway.translate(event)));
+    await backend.closed;
+    this.#returnUnread();
+    this.#emit(this.#gateway.disconnect());
+  }
+
+  #emit(events: BridgeEvent[]): void {
+    for (const event of events) {
+      if (event.type === 'confirmed') this.#unread = this.#unread.filter((id) => !event.ids.includes(id));
+      this.context.emit(event);
+    }
+    if (this.#gateway.session && !this.#opened) void this.#becomeReady();
+  }
+
+  async #becomeReady(): Promise<void> {
+    const { context } = this;
+    this.#opened = true;
+    try {
+      await this.#call('await_agent');
+      if (context.initialPrompt !== null) {
+        await this.#call('submit_as_user', { text: context.initialPrompt });
+        context.emit({ type: 'turn_start' });
+      }
+      context.emit({ type: 'ready' });
+    } catch (error) {
+      context.emit({ type: 'broken', reason: `Its backend could not start the agent: ${messageOf(error)}` });
+    }
+  }
+
+  async #call(method: string, params?: JsonObject): Promise<unknown> {
+    return this.#backend?.request(method, { session_id: this.#gateway.session, ...params });
+  }
+
+  #returnUnread(): void {
+    if (this.#unread.length > 0) this.context.emit({ type: 'returned', ids: this.#unread });
+    this.#unread = [];
+  }
+}

@@ -1,0 +1,119 @@
+import * as z from 'zod';
+import { jsonObject } from '../../protocol/agent.js';
+import type { ToolKind, Usage } from '../../protocol/row.js';
+import { parseJson } from '../../system/json.js';
+import type { BridgeEvent, TurnEnd } from '../bridge.js';
+import { diffOf, planEntry, toolCall } from '../shared/tools.js';
+
+// Translates the reports of runtime/nexus_agent.py, which are the same in both modes.
+
+const TOOL_KINDS = new Map<string, ToolKind>([
+  ['terminal', 'shell'],
+  ['read_file', 'read'],
+  ['write_file', 'edit'],
+  ['patch', 'edit'],
+  ['search_files', 'search'],
+  ['web_search', 'fetch'],
+  ['web_extract', 'fetch'],
+  ['delegate_task', 'task'],
+]);
+const LIMIT_REASONS = ['rate_limit', 'upstream_rate_limit', 'billing'];
+
+const text = z.string().optional().catch(undefined);
+const amount = z.number().nonnegative().catch(0);
+
+const toolReport = z.object({
+  id: z.string(),
+  name: z.string(),
+  args: jsonObject.catch({}),
+  end: z.object({ result: z.unknown().optional(), failed: z.boolean().catch(false) }).optional(),
+});
+
+/** Most tools answer with JSON, and keep what a reader wants under one of these keys. */
+const toolResult = z
+  .object({
+    output: text,
+    content: text,
+    result: text,
+    error: text,
+    diff: text,
+    todos: z
+      .array(z.object({ content: z.string(), status: text }))
+      .optional()
+      .catch(undefined),
+  })
+  .catch({});
+
+const used = z.object({
+  input_tokens: amount,
+  output_tokens: amount,
+  cache_read_tokens: amount,
+  cache_write_tokens: amount,
+  estimated_cost_usd: amount,
+});
+
+// Providers give seconds since 1970, as a number or as text, or a date.
+const resetTime = z.union([
+  z.coerce
+    .number()
+    .min(1e9)
+    .max(1e11)
+    .transform((seconds) => seconds * 1000),
+  z.iso.datetime({ offset: true }),
+]);
+
+const resultReport = z
+  .object({
+    interrupted: z.boolean().optional().catch(undefined),
+    error: text,
+    reason: text,
+    reset_at: resetTime.optional().catch(undefined),
+    used: used.optional().catch(undefined),
+  })
+  .catch({});
+
+/** The events in a `nexus.tool` report. */
+export function translateTool(payload: unknown): BridgeEvent[] {
+  const { data } = toolReport.safeParse(payload);
+  if (!data) return [];
+  const { id, name, args, end } = data;
+  const tool = TOOL_KINDS.get(name) ?? (name.startsWith('mcp__') ? 'mcp' : 'other');
+  const call = toolCall({ id, tool, name, input: args });
+  if (!end) return name === 'todo' ? [] : [{ type: 'tool_start', call }];
+
+  const raw = typeof end.result === 'string' ? end.result : JSON.stringify(end.result ?? null);
+  const result = toolResult.parse(parseJson(raw));
+  if (name === 'todo' && result.todos) {
+    const kept = result.todos.filter(({ status }) => status !== 'cancelled');
+    return [{ type: 'plan', entries: kept.map(({ content, status }) => planEntry(content, status)) }];
+  }
+  const shown = [result.output ?? result.content ?? result.result, result.error].filter((part) => part !== undefined);
+  const output = shown.length > 0 ? shown.filter(Boolean).join('\n') : raw;
+  const diff = tool === 'edit' && !end.failed ? diffIn(result.diff, args.content) : undefined;
+  return [{ type: 'tool_end', call: { ...call, diff }, failed: end.failed, output }];
+}
+
+/** How a turn ended, by its `nexus.result` report. */
+export function readResult(payload: unknown): TurnEnd {
+  const { interrupted, error, reason = '', reset_at, used } = resultReport.parse(payload);
+  const usage = used && usageOf(used);
+  if (interrupted) return { outcome: 'interrupted', usage };
+  if (!error) return { outcome: 'completed', usage };
+  const resetsAt = reset_at === undefined ? null : new Date(reset_at).toISOString();
+  return { outcome: 'failed', usage, error, ...(LIMIT_REASONS.includes(reason) && { limit: { resetsAt } }) };
+}
+
+function usageOf(counts: z.infer<typeof used>): Usage {
+  return {
+    inputTokens: counts.input_tokens + counts.cache_write_tokens,
+    outputTokens: counts.output_tokens,
+    cachedTokens: counts.cache_read_tokens,
+    costUsd: counts.estimated_cost_usd || undefined,
+  };
+}
+
+/** `patch` reports a diff with file headers; `write_file` reveals only the new content. */
+function diffIn(reported: string | undefined, written: unknown): string | undefined {
+  if (reported) return reported.replace(/^--- .*\n\+\+\+ .*\n/gm, '').trimEnd();
+  return typeof written === 'string' ? diffOf('', written) : undefined;
+}
