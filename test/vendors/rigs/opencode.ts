@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import type { World } from '../../support/world.js';
+import { chatCompletions } from '../models/chat-completions.js';
+import type { Rig } from './rig.js';
+
+const MODEL = { limit: { context: 100_000, output: 4000 }, cost: { input: 1, output: 2 } };
+
+const configFolder = (world: World) => join(world.home, '.config/opencode');
+const shell = (command: string) => ({ name: 'bash', input: { command, description: 'Run a command' } });
+
+export const opencodeRig: Rig = {
+  harness: 'opencode',
+  wire: chatCompletions,
+  prepare(world, modelUrl) {
+    Object.assign(world.env, {
+      OPENCODE_DISABLE_AUTOUPDATE: '1',
+      OPENCODE_DISABLE_MODELS_FETCH: '1',
+      OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+    });
+    const config = {
+      // OpenCode adds this to a file that lacks it.
+      $schema: 'https://opencode.ai/config.json',
+      model: 'scripted/usual',
+      enabled_providers: ['scripted'],
+      share: 'disabled',
+      permission: { bash: { 'install *': 'ask' }, external_directory: 'allow' },
+      provider: {
+        scripted: {
+          npm: '@ai-sdk/openai-compatible',
+          options: { baseURL: `${modelUrl}/v1`, apiKey: 'none' },
+          models: { usual: MODEL, other: MODEL },
+        },
+      },
+    };
+    const folder = configFolder(world);
+    world.write(join(folder, 'opencode.json'), JSON.stringify(config));
+    // With these in place OpenCode does not try to install its plugin package.
+    const lock = { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } };
+    world.write(join(folder, 'package-lock.json'), JSON.stringify(lock));
+    world.directory(join(folder, 'node_modules'));
+  },
+  argv: () => [],
+  otherModel: { argv: ['-m', 'scripted/other'], name: 'other' },
+  resumeArgv: (id) => ['-s', id],
+  settingsFiles: (world) => [join(configFolder(world), 'opencode.json')],
+  tools: {
+    shell,
+    read: (filePath) => ({ name: 'read', input: { filePath } }),
+    write: (filePath, content) => ({ name: 'write', input: { filePath, content } }),
+    plan: (steps) => [
+      {
+        name: 'todowrite',
+        input: { todos: steps.map((content) => ({ content, status: 'pending', priority: 'high' })) },
+      },
+    ],
+    guarded: (path) => shell(`install /dev/null '${path}'`),
+    dm: (_mode, input) => ({ name: 'nexus_dm', input }),
+  },
+  tui: { ready: /ctrl\+p/, approval: /Permission required/, approveKeys: ['Enter'], clear: '/new' },
+};
