@@ -13,8 +13,7 @@ const MOUSE = [9, 1000, 1002, 1003, 1005, 1006, 1007, 1015, 1016];
 const USUALLY_OFF = [1, 5, 45, 66, 1004, 2004, 2026, 2027, 2031, 2048, ...MOUSE];
 const DEEPEST_KEYBOARD_STACK = 16;
 
-/** Resetting the scroll region moves the cursor, so that is saved around it. */
-const WHOLE_REGION = `${ESC}7${CSI}r${ESC}8`;
+const WHOLE_REGION = `${CSI}r`;
 
 /** Each other setting, with what undoes it. */
 const SETTINGS: [RegExp, string][] = [
@@ -71,7 +70,9 @@ export class Modes {
     const { normal, alternate } = this.#keyboards;
     const changed = [...this.#settings].filter(([usual, last]) => usual !== last).map(([usual]) => usual);
     const toNormal = this.#screen === 'alternate' ? `${pop(alternate)}${CSI}?1049l` : '';
-    return `${toNormal}${pop(normal)}${changed.join('')}${CSI}0m`;
+    // Resetting the scroll region moves the cursor.
+    const usual = changed.join('').replace(WHOLE_REGION, `${ESC}7${WHOLE_REGION}${ESC}8`);
+    return `${toNormal}${pop(normal)}${usual}${CSI}0m`;
   }
 
   #switch(mode: number, on: boolean): void {
