@@ -1,9 +1,35 @@
 import type { Harness } from '../harness.js';
+import { readHeadedArgv, readHeadlessArgv } from './argv.js';
 
 export const codex: Harness = {
   id: 'codex',
   program: 'codex',
   testedVersion: '0.177.3',
-  markers: [],
-  configVariables: [],
+  markers: [
+    'CODEX_THREAD_ID',
+    'CODEX_SESSION_ID',
+    'CODEX_SANDBOX*',
+    'CODEX_MANAGED_*',
+    'CODEX_CI',
+    'CODEX_CONFIG',
+    'CODEX_PATH',
+    'INITIAL_AGENT_MODE',
+  ],
+  configVariables: ['CODEX_HOME', 'CODEX_SQLITE_HOME'],
+  headed: {
+    busy: { interrupt: 'steer', steer: true },
+    lacks: { command: 'The TUI keeps slash commands to itself; what they cause is recorded.' },
+    startupMs: 30_000,
+    readArgv: readHeadedArgv,
+    start: async (context) => (await import('./headed.js')).startHeaded(context),
+  },
+  headless: {
+    // The adapter can steer, but gives no receipt, and a steer is lost if its turn is interrupted.
+    busy: { interrupt: 'cancel', steer: false },
+    lacks: { reset_time: 'The time is only in the text of the error.' },
+    adapter: { package: '@agentclientprotocol/codex-acp', version: '2.13.0', program: 'codex-acp' },
+    startupMs: 90_000,
+    readArgv: readHeadlessArgv,
+    start: async (context) => (await import('./headless.js')).startHeadless(context),
+  },
 };

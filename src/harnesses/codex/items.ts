@@ -1,0 +1,139 @@
+import { parse } from 'shell-quote';
+import * as z from 'zod';
+import { jsonObject } from '../../protocol/agent.js';
+import { messageIdsIn } from '../../protocol/envelope.js';
+import type { ToolCall } from '../../protocol/row.js';
+import type { BridgeEvent } from '../bridge.js';
+import { diffOf, toolCall } from '../shared/tools.js';
+
+/** Starts the client id of every prompt that carries mail. */
+export const MAIL_PREFIX = 'nexus-';
+
+const text = z.string().catch('');
+const joinedText = z
+  .array(z.object({ text: z.string().optional() }))
+  .transform((parts) => parts.flatMap((part) => part.text ?? []).join('\n'))
+  .catch('');
+const tool = z.object({ id: z.string(), status: text });
+const action = z.object({ type: z.string(), command: text, path: text });
+const change = z.object({ path: z.string(), kind: z.object({ type: z.string() }), diff: text });
+
+const toolItem = z.discriminatedUnion('type', [
+  tool.extend({
+    type: z.literal('commandExecution'),
+    command: z.string(),
+    commandActions: z.array(action).catch([]),
+    aggregatedOutput: text,
+  }),
+  tool.extend({ type: z.literal('fileChange'), changes: z.array(change) }),
+  tool.extend({
+    type: z.literal('mcpToolCall'),
+    server: text,
+    tool: text,
+    arguments: jsonObject.catch({}),
+    result: z.object({ content: joinedText }).nullish(),
+    error: z.object({ message: text }).nullish(),
+  }),
+  tool.extend({ type: z.literal('dynamicToolCall'), tool: text, arguments: jsonObject.catch({}) }),
+  tool.extend({ type: z.literal('collabAgentToolCall'), tool: text, prompt: text }),
+  tool.extend({ type: z.literal('webSearch'), query: text }),
+  tool.extend({ type: z.literal('imageView'), path: text }),
+]);
+
+const proseItem = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('userMessage'), clientId: text, content: joinedText }),
+  z.object({ type: z.enum(['agentMessage', 'plan']), text: z.string() }),
+  z.object({ type: z.literal('reasoning'), summary: z.array(text).catch([]), content: z.array(text).catch([]) }),
+  z.object({ type: z.literal('contextCompaction') }),
+]);
+
+type ToolItem = z.infer<typeof toolItem>;
+
+export function itemStarted(item: unknown): BridgeEvent[] {
+  const { data } = toolItem.safeParse(item);
+  return data ? callsOf(data).map((call) => ({ type: 'tool_start', call })) : [];
+}
+
+export function itemCompleted(item: unknown): BridgeEvent[] {
+  const { data } = toolItem.safeParse(item);
+  if (!data) return proseCompleted(item);
+  const failed = data.status === 'failed' || data.status === 'declined';
+  return callsOf(data).map((call) => ({ type: 'tool_end', call, failed, output: outputOf(data) }));
+}
+
+/** The command as the model wrote it, without the `bash -lc` that Codex puts around it. */
+export function unwrapCommand(command: string): string {
+  const script = /^\S*sh -l?c (.*)$/s.exec(command)?.[1];
+  try {
+    const [word, ...more] = parse(script ?? '');
+    return typeof word === 'string' && more.length === 0 ? word : command;
+  } catch {
+    return command;
+  }
+}
+
+function proseCompleted(item: unknown): BridgeEvent[] {
+  const { data } = proseItem.safeParse(item);
+  switch (data?.type) {
+    case undefined:
+      return [];
+    case 'userMessage':
+      return data.clientId.startsWith(MAIL_PREFIX)
+        ? [{ type: 'confirmed', ids: messageIdsIn(data.content) }]
+        : [{ type: 'input', text: data.content }];
+    case 'agentMessage':
+    case 'plan':
+      return data.text ? [{ type: 'prose', of: 'text', text: data.text }] : [];
+    case 'reasoning': {
+      const thought = (data.summary.length > 0 ? data.summary : data.content).join('\n\n');
+      return thought ? [{ type: 'prose', of: 'thinking', text: thought }] : [];
+    }
+    case 'contextCompaction':
+      return [{ type: 'notice', text: 'Codex compacted the conversation.' }];
+  }
+}
+
+function callsOf(item: ToolItem): ToolCall[] {
+  const { id, type: name } = item;
+  switch (item.type) {
+    case 'commandExecution':
+      return [commandCall(item)];
+    case 'fileChange':
+      return item.changes.map(({ path, kind, diff }, index) =>
+        toolCall({ id: `${id}:${index}`, tool: 'edit', name, input: { path }, diff: hunksOf(kind.type, diff) }),
+      );
+    case 'mcpToolCall':
+      return [toolCall({ id, tool: 'mcp', name: `${item.server}.${item.tool}`, input: item.arguments })];
+    case 'dynamicToolCall':
+      return [toolCall({ id, tool: 'other', name: item.tool, input: item.arguments })];
+    case 'collabAgentToolCall':
+      return [toolCall({ id, tool: 'task', name: item.tool, input: item.prompt ? { prompt: item.prompt } : {} })];
+    case 'webSearch':
+      return [toolCall({ id, tool: 'fetch', name, input: { query: item.query } })];
+    case 'imageView':
+      return [toolCall({ id, tool: 'read', name, input: { path: item.path } })];
+  }
+}
+
+/** Codex reads and searches through the shell, and says what it takes a command to do. */
+function commandCall(item: Extract<ToolItem, { type: 'commandExecution' }>): ToolCall {
+  const { id, type: name } = item;
+  const command = unwrapCommand(item.command);
+  // It overlooks parts such as `echo`, so only its reading of the whole command counts.
+  const whole = item.commandActions.find((each) => each.command === command);
+  if (whole?.type === 'read') return toolCall({ id, tool: 'read', name, input: { path: whole.path, command } });
+  if (whole?.type === 'search') return toolCall({ id, tool: 'search', name, title: command, input: { command } });
+  return toolCall({ id, tool: 'shell', name, input: { command } });
+}
+
+/** For a file that is added or deleted, Codex gives its content in place of a diff. */
+function hunksOf(kind: string, diff: string): string | undefined {
+  if (kind === 'add') return diffOf('', diff);
+  return kind === 'delete' ? diffOf(diff, '') : diff.trimEnd();
+}
+
+function outputOf(item: ToolItem): string {
+  if (item.status === 'declined') return 'Declined.';
+  if (item.type === 'commandExecution') return item.aggregatedOutput;
+  return item.type === 'mcpToolCall' ? (item.error?.message ?? item.result?.content ?? '') : '';
+}

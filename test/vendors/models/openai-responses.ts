@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import type { ServerResponse } from 'node:http';
+import { RESETS_AT, TOKENS, type ModelRequest, type Reply, type ToolUse, type Wire } from './scripted-model.js';
+
+type Content = string | { text?: string }[];
+
+interface InputItem {
+  type?: string;
+  role?: string;
+  content?: Content;
+  output?: Content;
+  name?: string;
+}
+
+interface Body {
+  model: string;
+  instructions?: string;
+  input: InputItem[];
+  /** Set when a title is asked for. */
+  text?: { format?: unknown };
+}
+
+/** OpenAI's Responses API. A call whose input is just `{ freeform }` is sent as a custom tool's plain text. */
+export const openaiResponses: Wire = {
+  read(request, body, response) {
+    if (request.method !== 'POST' || !request.url?.endsWith('/responses')) {
+      response.writeHead(404).end('{}');
+      return;
+    }
+    const { model, instructions = '', input, text } = body as Body;
+    if (text?.format) {
+      void stream(response, { say: '{"title":"A title"}' });
+      return;
+    }
+    return { model, messages: [{ role: 'system', text: instructions }, ...input.flatMap(toMessage)] };
+  },
+
+  async write(response, reply) {
+    if (reply.fail) refuse(response, reply.fail);
+    else await stream(response, reply);
+  },
+};
+
+function toMessage({ type = 'message', role, content, output, name = '' }: InputItem): ModelRequest['messages'] {
+  if (type.endsWith('_output')) return [{ role: 'tool', text: textOf(output) }];
+  if (type.endsWith('_call')) return [{ role: 'assistant', text: name }];
+  if (type !== 'message') return [];
+  return [{ role: role === 'user' || role === 'assistant' ? role : 'system', text: textOf(content) }];
+}
+
+function textOf(content: Content = '') {
+  return typeof content === 'string' ? content : content.map((part) => part.text ?? '').join('\n');
+}
+
+function refuse(response: ServerResponse, fail: NonNullable<Reply['fail']>) {
+  const json = { 'content-type': 'application/json' };
+  if (fail !== 'limit') {
+    response.writeHead(fail, json).end(JSON.stringify({ error: { message: `Scripted ${fail}` } }));
+    return;
+  }
+  const resetsAt = RESETS_AT.getTime() / 1000;
+  response.writeHead(429, {
+    ...json,
+    'x-codex-primary-used-percent': '100',
+    'x-codex-primary-window-minutes': '300',
+    'x-codex-primary-reset-at': String(resetsAt),
+  });
+  const error = { type: 'usage_limit_reached', message: 'The usage limit has been reached', resets_at: resetsAt };
+  response.end(JSON.stringify({ error }));
+}
+
+async function stream(response: ServerResponse, { think, say, gate, call }: Reply) {
+  const id = randomUUID();
+  const send = (type: string, fields: object) =>
+    response.write(`event: response.${type}\ndata: ${JSON.stringify({ type: `response.${type}`, ...fields })}\n\n`);
+
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  send('created', { response: { id } });
+  if (think) {
+    const item = { type: 'reasoning', id: `rs_${id}` };
+    send('output_item.added', { item: { ...item, summary: [] } });
+    send('reasoning_summary_part.added', { item_id: item.id, summary_index: 0 });
+    send('reasoning_summary_text.delta', { item_id: item.id, summary_index: 0, delta: think });
+    send('output_item.done', { item: { ...item, summary: [{ type: 'summary_text', text: think }] } });
+  }
+  const message = { type: 'message', role: 'assistant', id: `msg_${id}` };
+  if (say) {
+    send('output_item.added', { item: { ...message, content: [] } });
+    send('output_text.delta', { item_id: message.id, content_index: 0, delta: say });
+  }
+  await gate?.pass();
+  if (say) send('output_item.done', { item: { ...message, content: [{ type: 'output_text', text: say }] } });
+  if (call) {
+    send('output_item.added', { item: callItem(call, id) });
+    send('output_item.done', { item: callItem(call, id) });
+  }
+  const usage = {
+    input_tokens: TOKENS.input,
+    output_tokens: TOKENS.output,
+    total_tokens: TOKENS.input + TOKENS.output,
+  };
+  send('completed', { response: { id, usage } });
+  response.end();
+}
+
+function callItem({ name, namespace, input }: ToolUse, id: string) {
+  const call = { call_id: `call_${id}`, name, namespace };
+  return 'freeform' in input
+    ? { ...call, type: 'custom_tool_call', id: `ctc_${id}`, input: input.freeform }
+    : { ...call, type: 'function_call', id: `fc_${id}`, arguments: JSON.stringify(input) };
+}
