@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { messageIdsIn } from '../../protocol/envelope.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
-import { readResult, translateTool } from './reports.js';
+import { readResult, TOOLS_MISSING, translateTool } from './reports.js';
 
 const text = z.string().catch('');
 const flag = z.boolean().catch(false);
@@ -71,6 +71,8 @@ export class GatewayTranslator {
         return said.already_streamed ? [] : [{ type: 'prose', of: 'text', text: said.text }];
       case 'nexus.tool':
         return translateTool(payload);
+      case 'nexus.tools_missing':
+        return [TOOLS_MISSING];
       case 'nexus.result':
         this.#result = readResult(payload);
         return [];

@@ -10,6 +10,7 @@ import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../bridge.js';
 import { tuiArgs } from './argv.js';
 import { GatewayTranslator } from './gateway.js';
 import { equipment, findPython } from './python.js';
+import { UnreadMail } from './unread.js';
 
 export async function startHeaded(context: BridgeContext): Promise<Bridge> {
   const bridge = new TuiBridge(context);
@@ -20,13 +21,14 @@ export async function startHeaded(context: BridgeContext): Promise<Bridge> {
 /** The TUI starts its backend with whatever HERMES_PYTHON names. Ours is that backend, with a link to this host. */
 class TuiBridge implements Bridge {
   readonly #gateway = new GatewayTranslator();
+  readonly #unread: UnreadMail;
   #server?: Server;
   #backend?: Peer;
   #opened = false;
-  /** The backend echoes a prompt before the model sees it. Until then, its messages are known to be unread. */
-  #unread: string[] = [];
 
-  constructor(private readonly context: BridgeContext) {}
+  constructor(private readonly context: BridgeContext) {
+    this.#unread = new UnreadMail(context);
+  }
 
   async start(): Promise<void> {
     const { context } = this;
@@ -37,23 +39,20 @@ class TuiBridge implements Bridge {
     this.#server = await listen(socketPath, (socket) => void this.#serve(socket));
     const env = { HERMES_PYTHON: shim };
     const tui = await context.runInTerminal({ program: context.program, args: tuiArgs(context), env });
-    void tui.exited.then((exit) => {
-      this.#returnUnread();
-      context.emit({ type: 'exited', exit });
-    });
+    void tui.exited.then((exit) => this.#unread.emit({ type: 'exited', exit }));
   }
 
   async deliver({ text, ids }: Prompt): Promise<void> {
-    this.#unread = ids;
+    this.#unread.ids = ids;
     if (!this.#gateway.session) {
       this.context.emit({ type: 'dialog', detail: 'The Hermes TUI has lost its backend' });
-      return this.#returnUnread();
+      return this.#unread.giveBack();
     }
     try {
-      if (!(await this.#call('submit', { text }))) this.#returnUnread();
+      if (!(await this.#call('submit', { text }))) this.#unread.giveBack();
     } catch (error) {
       if (codeOf(error) === 'disconnected') return;
-      this.#unread = [];
+      this.#unread.ids = [];
       throw error;
     }
   }
@@ -76,15 +75,12 @@ class TuiBridge implements Bridge {
     backend.notify('launch', { ...equipment(this.context), conversation: this.#gateway.conversation });
     backend.handle('event', (event) => this.#emit(this.#gateway.translate(event)));
     await backend.closed;
-    this.#returnUnread();
+    this.#unread.giveBack();
     this.#emit(this.#gateway.disconnect());
   }
 
   #emit(events: BridgeEvent[]): void {
-    for (const event of events) {
-      if (event.type === 'confirmed') this.#unread = this.#unread.filter((id) => !event.ids.includes(id));
-      this.context.emit(event);
-    }
+    for (const event of events) this.#unread.emit(event);
     if (this.#gateway.session && !this.#opened) void this.#becomeReady();
   }
 
@@ -105,10 +101,5 @@ class TuiBridge implements Bridge {
 
   async #call(method: string, params?: JsonObject): Promise<unknown> {
     return this.#backend?.request(method, { session_id: this.#gateway.session, ...params });
-  }
-
-  #returnUnread(): void {
-    if (this.#unread.length > 0) this.context.emit({ type: 'returned', ids: this.#unread });
-    this.#unread = [];
   }
 }

@@ -1,18 +1,34 @@
 import * as z from 'zod';
 import type { JsonObject } from '../../protocol/agent.js';
 import { startAcp } from '../acp/bridge.js';
+import type { AcpProfile } from '../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent, TurnEnd } from '../bridge.js';
 import { acpArgs } from './argv.js';
 import { equipment, findPython } from './python.js';
-import { readResult, translateTool } from './reports.js';
+import { readResult, TOOLS_MISSING, translateTool } from './reports.js';
+import { UnreadMail } from './unread.js';
 
 const carrier = z.object({ _meta: z.object({ nexus: z.object({ type: z.string(), payload: z.unknown() }) }) });
 // Our reports say the same sooner, with the tool's name and arguments.
 const REPORTED_UPDATES = new Set<unknown>(['tool_call', 'tool_call_update', 'plan']);
 
-export function startHeadless(context: BridgeContext): Promise<Bridge> {
+export async function startHeadless(context: BridgeContext): Promise<Bridge> {
+  const unread = new UnreadMail(context);
+  const bridge = await startAcp({ ...context, emit: (event) => unread.emit(event) }, profile(context));
+  return {
+    deliver(prompt) {
+      unread.ids = prompt.ids;
+      return bridge.deliver(prompt);
+    },
+    interrupt: () => bridge.interrupt(),
+    answer: (key, allow) => bridge.answer(key, allow),
+    close: () => bridge.close(),
+  };
+}
+
+function profile(context: BridgeContext): AcpProfile {
   const turn = new AcpTurn();
-  return startAcp(context, {
+  return {
     command: {
       program: findPython(context),
       args: [context.asset('hermes/nexus_acp.py'), ...acpArgs(context.argv)],
@@ -24,7 +40,7 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
     isLoaded: (reply) => 'modes' in reply,
     translate: (update) => turn.translate(update),
     judge: (end) => turn.judge(end),
-  });
+  };
 }
 
 /** Over ACP a failed turn looks like a good one, with the error as its answer. Our reports tell them apart. */
@@ -34,6 +50,7 @@ export class AcpTurn {
   translate(update: JsonObject): BridgeEvent[] | undefined {
     const report = carrier.safeParse(update).data?._meta.nexus;
     if (report?.type === 'nexus.prompt') return [{ type: 'turn_start' }];
+    if (report?.type === 'nexus.tools_missing') return [TOOLS_MISSING];
     if (report?.type === 'nexus.tool') return translateTool(report.payload);
     if (report?.type === 'nexus.result') this.#reported = readResult(report.payload);
     const isExcuse = this.#reported && this.#reported.outcome !== 'completed';

@@ -19,6 +19,11 @@ const TOOL_KINDS = new Map<string, ToolKind>([
 ]);
 const LIMIT_REASONS = ['rate_limit', 'upstream_rate_limit', 'billing'];
 
+export const TOOLS_MISSING: BridgeEvent = {
+  type: 'notice',
+  text: 'Hermes could not start the nexus tools. Check that it is installed with its [mcp] extra, then restart the agent.',
+};
+
 const text = z.string().optional().catch(undefined);
 const amount = z.number().nonnegative().catch(0);
 

@@ -32,7 +32,10 @@ def connect_tools(servers):
 
 def observe(agent, primer, report):
     """Calls report(type, payload) for the agent's turns and tools."""
+    from tools.mcp_tool import _existing_tool_names
+
     failure = {}
+    tools_missing = "mcp__nexus__dm" not in _existing_tool_names()
 
     @around(agent, "_extract_api_error_context")
     def _(extract, error):
@@ -47,7 +50,11 @@ def observe(agent, primer, report):
 
     @around(agent, "run_conversation")
     def _(run, user_message, *args, **kwargs):
+        nonlocal tools_missing
         report("nexus.prompt", {"text": user_message})
+        if tools_missing:
+            tools_missing = False
+            report("nexus.tools_missing", {})
         failure.clear()
         before = _counters(agent)
         try:
@@ -59,7 +66,8 @@ def observe(agent, primer, report):
         # A failed request is not the cause if a later one succeeded.
         cause = failure if failure.get("calls") == agent.session_api_calls else {}
         used = {name: count - before[name] for name, count in _counters(agent).items()}
-        report("nexus.result", {"interrupted": result.get("interrupted"), "error": result.get("error"), "used": used, **cause})
+        outcome = {key: result.get(key) for key in ("interrupted", "error")}
+        report("nexus.result", {**outcome, **cause, "used": used})
         return result
 
     _observe_tools(agent, report)

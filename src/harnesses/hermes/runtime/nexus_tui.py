@@ -106,8 +106,8 @@ def watch_tui(server, link, conversation):
             starting = False
             session_id = reply["result"]["session_id"]
             session = server._sessions[session_id]
-            opened = {"method": method, "live": session_id, "stored": session["session_key"], "running": session["running"]}
-            link.report("nexus.opened", opened)
+            ids = {"live": session_id, "stored": session["session_key"]}
+            link.report("nexus.opened", {"method": method, **ids, "running": session["running"]})
         return reply
 
 
