@@ -1,9 +1,28 @@
 import type { Harness } from '../harness.js';
+import { readHeadedArgv } from './argv.js';
 
 export const claude: Harness = {
   id: 'claude',
   program: 'claude',
   testedVersion: '2.1.358',
-  markers: [],
-  configVariables: [],
+  markers: [
+    'CLAUDECODE',
+    'CLAUDE_PID',
+    'CLAUDE_PROJECT_DIR',
+    'CLAUDE_PLUGIN_ROOT',
+    'CLAUDE_ENV_FILE',
+    'CLAUDE_CODE_ENTRYPOINT',
+    'CLAUDE_CODE_SESSION_ID',
+    'CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS',
+    'CLAUDE_CODE_CHILD_*',
+    'CLAUDE_CODE_MESSAGING_*',
+    'NEXUS_CLAUDE_*',
+  ],
+  configVariables: ['CLAUDE_CONFIG_DIR'],
+  headed: {
+    busy: { interrupt: 'preempt', steer: true },
+    startupMs: 10_000,
+    readArgv: readHeadedArgv,
+    start: async (context) => (await import('./headed/bridge.js')).startHeaded(context),
+  },
 };

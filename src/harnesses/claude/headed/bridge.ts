@@ -1,0 +1,142 @@
+import type { Server } from 'node:net';
+import { join } from 'node:path';
+import { linePeer, type Peer } from '../../../protocol/rpc.js';
+import { listen } from '../../../protocol/sockets.js';
+import { deferred, within } from '../../../system/deferred.js';
+import type { Bridge, BridgeContext, BridgeEvent, Exit, Prompt } from '../../bridge.js';
+import { hasPrompt } from '../argv.js';
+import { tuiCommand } from './command.js';
+import { configDirectory } from './conversations.js';
+import { Handshake } from './handshake.js';
+import { postToInbox, type InboxPost } from './inbox.js';
+import { Observer } from './observer.js';
+import { Spool } from './spool.js';
+
+/** Two presses of Esc must be further apart than the double press that erases a draft. */
+const ESCAPE_MS = 2000;
+const EXIT_MS = 5000;
+
+export async function startHeaded(context: BridgeContext): Promise<Bridge> {
+  const bridge = new HeadedClaude(context);
+  try {
+    await bridge.start();
+    return bridge;
+  } catch (error) {
+    bridge.close();
+    throw error;
+  }
+}
+
+/** Runs Claude Code's TUI, and hands it mail through its inbox socket. */
+class HeadedClaude implements Bridge {
+  readonly #spool: Spool;
+  readonly #observer: Observer;
+  readonly #handshake: Handshake;
+  readonly #exited = deferred<Exit>();
+  #server: Server | undefined;
+  #relay: Peer | undefined;
+  #turnEnded = deferred<true>();
+  #escaping: Promise<void> | undefined;
+  /** The messages handed over that Claude has not echoed. */
+  #unread: string[] = [];
+
+  constructor(private readonly context: BridgeContext) {
+    const emit = (event: BridgeEvent): void => this.#emit(event);
+    this.#handshake = new Handshake(emit, context.initialPrompt !== null || hasPrompt(context.argv));
+    this.#spool = new Spool(join(context.scratch, 'hooks'), context.primer);
+    this.#observer = new Observer(this.#spool, configDirectory(context), emit, () => {
+      const { heardHooks, status } = this.#observer;
+      this.#handshake.update({ heardHooks, status, hasRelay: this.#relay !== undefined });
+    });
+  }
+
+  async start(): Promise<void> {
+    const socket = this.context.socketPath('relay');
+    this.#server = await listen(socket, (connection) => {
+      const peer = linePeer(connection, connection);
+      if (!this.#relay?.open) this.#relay = peer;
+      this.#observer.look();
+    });
+    const child = await this.context.runInTerminal(await tuiCommand(this.context, this.#spool.directory, socket));
+    this.#observer.started(child.pid);
+    void child.exited.then((exit) => this.#onExit(exit));
+  }
+
+  async deliver({ text, ids, how }: Prompt): Promise<void> {
+    this.#unread = [...ids];
+    this.#observer.look();
+    if (this.#observer.dialogs.open) {
+      this.#observer.dialogs.report();
+      return this.#returnUnread();
+    }
+    // Priority `now` waits for a running tool, and once it is posted Esc no longer ends that tool.
+    if (how === 'preempt' && this.#observer.translator.turn?.runsTool) await this.interrupt();
+    const socket = this.#observer.status?.messagingSocketPath ?? '';
+    try {
+      await this.#post({ socket, text, priority: how === 'preempt' ? 'now' : 'next' });
+    } catch (error) {
+      // If Claude has just died, its exit returns the mail.
+      if (!(await within(EXIT_MS, this.#exited.promise))) throw error;
+    }
+  }
+
+  interrupt(): Promise<void> {
+    return (this.#escaping ??= this.#escape().finally(() => (this.#escaping = undefined)));
+  }
+
+  answer(key: string, allow: boolean): Promise<void> {
+    this.#observer.dialogs.answer(key, allow);
+    return Promise.resolve();
+  }
+
+  close(): void {
+    this.#handshake.close();
+    this.#observer.close();
+    this.#server?.close();
+  }
+
+  /** The first Esc may only close a menu or leave vim's insert mode. */
+  async #escape(): Promise<void> {
+    const ended = this.#turnEnded.promise;
+    for (let presses = 0; presses < 2; presses++) {
+      this.#observer.look();
+      if (!this.#observer.translator.turn || this.#observer.status?.status === 'idle') return;
+      await this.context.pressEscape();
+      if (await within(ESCAPE_MS, ended)) return;
+    }
+  }
+
+  async #post(post: InboxPost): Promise<void> {
+    // With the MCP server gone, the host's own word does in every mode but bypass-permissions, where Claude asks.
+    await (this.#relay?.open ? this.#relay.request('post', post) : postToInbox(post));
+  }
+
+  #emit(event: BridgeEvent): void {
+    if (event.type === 'confirmed') this.#unread = this.#unread.filter((id) => !event.ids.includes(id));
+    this.context.emit(event);
+    if (event.type === 'turn_start') this.#handshake.turnStarted();
+    if (event.type === 'turn_end') {
+      this.#turnEnded.resolve(true);
+      this.#turnEnded = deferred();
+    }
+  }
+
+  #returnUnread(): void {
+    const ids = this.#unread.splice(0);
+    if (ids.length > 0) this.#emit({ type: 'returned', ids });
+  }
+
+  #onExit(exit: Exit): void {
+    this.#observer.look();
+    const { translator } = this.#observer;
+    // A turn is over if its Stop hook ran, or Claude took the next prompt, though the transcript never said so.
+    while (translator.turn && (translator.turn.stop || translator.heldMessageIds().length > 0)) {
+      for (const event of translator.end()) this.#emit(event);
+    }
+    this.close();
+    // The model sees no prompt before its hook has run.
+    this.#returnUnread();
+    this.#exited.resolve(exit);
+    this.#emit({ type: 'exited', exit });
+  }
+}

@@ -1,0 +1,48 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { NexusError } from '../../../protocol/errors.js';
+import type { BridgeContext, Command } from '../../bridge.js';
+import { hasPrompt } from '../argv.js';
+import { NEXUS_TOOLS } from '../tools.js';
+import { canResume, configDirectory } from './conversations.js';
+
+/** The user's command with our plugin and MCP server. Our flags go first and use "=", so they swallow no word. */
+export async function tuiCommand(context: BridgeContext, spool: string, relaySocket: string): Promise<Command> {
+  const args = [
+    `--plugin-dir=${context.asset('claude/plugin')}`,
+    `--mcp-config=${writeMcpConfig(context, relaySocket)}`,
+    `--allowedTools=${NEXUS_TOOLS}`,
+    ...(await resumeArgs(context)),
+    ...context.argv,
+    ...promptArgs(context),
+  ];
+  return { program: context.program, args, env: { NEXUS_CLAUDE_SPOOL: spool } };
+}
+
+function writeMcpConfig(context: BridgeContext, relaySocket: string): string {
+  const { program, args, env } = context.mcp;
+  // The server inherits the agent's environment, so its token stays off the disk.
+  const notInherited = Object.fromEntries(Object.entries(env).filter(([name, value]) => context.env[name] !== value));
+  const relay = { NEXUS_RELAY: context.asset('claude/relay.cjs'), NEXUS_CLAUDE_RELAY: relaySocket };
+  const nexus = { command: program, args, env: { ...notInherited, ...relay }, alwaysLoad: true };
+  const path = join(context.scratch, 'mcp.json');
+  writeFileSync(path, JSON.stringify({ mcpServers: { nexus } }), { mode: 0o600 });
+  return path;
+}
+
+async function resumeArgs(context: BridgeContext): Promise<string[]> {
+  if (!context.revival || !context.resumeId) return [];
+  if (await canResume(configDirectory(context), context.resumeId)) return [`--resume=${context.resumeId}`];
+  context.emit({ type: 'resume_failed' });
+  return [];
+}
+
+function promptArgs({ argv, initialPrompt }: BridgeContext): string[] {
+  if (initialPrompt === null) return [];
+  if (hasPrompt(argv)) {
+    throw new NexusError('bad_usage', 'Claude Code takes one prompt. Drop --initial-prompt or the one in its argv.');
+  }
+  // Even after "--", a lone word such as "update" would run the subcommand of that name.
+  const prompt = /^[a-z-]+$/.test(initialPrompt) ? `${initialPrompt} ` : initialPrompt;
+  return argv.includes('--') ? [prompt] : ['--', prompt];
+}

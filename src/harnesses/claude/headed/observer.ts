@@ -1,0 +1,136 @@
+import { codeOf, messageOf } from '../../../protocol/errors.js';
+import type { BridgeEvent } from '../../bridge.js';
+import { Dialogs } from './dialogs.js';
+import { watchFile } from './files.js';
+import type { HookOf, Status } from './payloads.js';
+import { SessionFiles } from './session.js';
+import type { HookCall, Spool } from './spool.js';
+import { Translator } from './translator.js';
+
+/** How long an idle Claude gets to write the end of its turn. Esc before the first token writes none. */
+const QUIET_MS = 2000;
+
+/** Turns all that one Claude Code process reveals about itself into events. It looks only when a file changes. */
+export class Observer {
+  readonly translator = new Translator();
+  readonly dialogs: Dialogs;
+  /** Known from the first SessionStart. Behind a wrapper script it is not the process that was started. */
+  #pid: number | undefined;
+  #conversation: string | undefined;
+  #quiet: NodeJS.Timeout | undefined;
+  #closed = false;
+  readonly #files: SessionFiles;
+  readonly #unwatch: () => void;
+
+  constructor(
+    private readonly spool: Spool,
+    config: string,
+    private readonly emit: (event: BridgeEvent) => void,
+    private readonly afterLook: () => void,
+  ) {
+    this.dialogs = new Dialogs(emit, (key, allow) => spool.answer(key, allow));
+    this.#files = new SessionFiles(config, () => this.look());
+    this.#unwatch = watchFile(spool.index.path, () => this.look());
+  }
+
+  get status(): Status | undefined {
+    return this.#files.status;
+  }
+
+  get heardHooks(): boolean {
+    return this.#pid !== undefined;
+  }
+
+  started(pid: number): void {
+    if (!this.heardHooks) this.#files.followProcess(pid);
+    this.look();
+  }
+
+  look(): void {
+    if (this.#closed) return;
+    try {
+      this.#catchUp();
+    } catch (error) {
+      // Claude removes its status file as it exits, which may fall between a check and a read.
+      if (codeOf(error) === 'ENOENT') return;
+      this.emit({ type: 'broken', reason: `Nexus could not follow Claude Code: ${messageOf(error)}.` });
+    }
+    this.afterLook();
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#quiet);
+    this.#unwatch();
+    this.#files.close();
+    this.dialogs.close();
+  }
+
+  #catchUp(): void {
+    // A hook runs before its rows are written. Read in this order, no row is seen without its hook.
+    const rows = this.#files.read();
+    const calls = this.spool.take();
+    const switchAt = calls.findIndex((call) => this.#switchesConversation(call));
+    const later = switchAt === -1 ? [] : calls.splice(switchAt);
+    for (const call of calls) this.#onCall(call);
+    for (const row of rows) this.#forward(this.translator.row(row));
+    for (const call of later) this.#onCall(call);
+    if (later.length > 0) return this.#catchUp();
+    this.dialogs.update(this.status);
+    this.#endQuietTurnLater();
+  }
+
+  #switchesConversation({ hook }: HookCall): boolean {
+    return hook?.hook_event_name === 'SessionStart' && hook.session_id !== this.#conversation;
+  }
+
+  #onCall({ key, pid, hook }: HookCall): void {
+    if (!hook) return;
+    if (hook.hook_event_name === 'SessionStart' && !this.heardHooks) this.#pin(pid);
+    // Another process is a nested Claude that was given our plugin.
+    const isOurs = pid === this.#pid;
+    if (hook.hook_event_name === 'PermissionRequest') {
+      return isOurs ? this.dialogs.request(key, hook) : this.spool.answer(key);
+    }
+    if (!isOurs || hook.agent_id !== undefined) return;
+    if (hook.hook_event_name === 'SessionStart') return this.#onSessionStart(hook);
+    this.#files.followMove(hook);
+    this.#forward(this.translator.hook(hook));
+  }
+
+  #pin(pid: number): void {
+    this.#pid = pid;
+    if (pid === 0) return this.emit({ type: 'broken', reason: "Claude Code's hooks did not name its process." });
+    this.#files.followProcess(pid);
+    this.emit({ type: 'pid', pid });
+  }
+
+  #onSessionStart(hook: HookOf<'SessionStart'>): void {
+    if (hook.session_id === this.#conversation) return;
+    this.#conversation = hook.session_id;
+    this.#forward(this.translator.switchConversation());
+    this.#files.followConversation(hook, hook.source === 'startup' || hook.source === 'clear');
+    this.emit({ type: 'conversation', id: hook.session_id });
+  }
+
+  #endQuietTurnLater(): void {
+    clearTimeout(this.#quiet);
+    const { turn } = this.translator;
+    // With a subagent in the background the status stays busy between turns.
+    const seemsOver = this.status?.status === 'idle' || turn?.stop?.hook_event_name === 'StopFailure';
+    if (!turn || !seemsOver) return;
+    this.#quiet = setTimeout(() => {
+      this.look();
+      if (this.translator.turn !== turn || (this.status?.status !== 'idle' && !turn.stop)) return;
+      this.#forward(this.translator.end());
+      this.look();
+    }, QUIET_MS);
+  }
+
+  #forward(events: BridgeEvent[]): void {
+    for (const event of events) {
+      if (event.type === 'turn_end' && !this.translator.turn) this.dialogs.turnEnded();
+      this.emit(event);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+// What Nexus reads of Claude Code's hooks, transcript and status file. Whatever does not fit is skipped.
+import * as z from 'zod';
+import { jsonObject } from '../../../protocol/agent.js';
+
+const maybe = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
+const text = maybe(z.string());
+const tokens = z.number().catch(0);
+
+const anyHook = z.object({
+  session_id: z.string(),
+  transcript_path: z.string(),
+  prompt_id: z.string().catch(''),
+  /** Set when a subagent caused the hook. */
+  agent_id: text,
+});
+const toolHook = anyHook.extend({ tool_name: z.string(), tool_input: jsonObject });
+
+export const hookPayload = z.discriminatedUnion('hook_event_name', [
+  anyHook.extend({ hook_event_name: z.literal('SessionStart'), source: text }),
+  anyHook.extend({ hook_event_name: z.literal('UserPromptSubmit'), prompt: z.string() }),
+  anyHook.extend({
+    hook_event_name: z.literal('MessageDisplay'),
+    message_id: z.string(),
+    index: z.number(),
+    final: z.boolean(),
+    delta: z.string(),
+  }),
+  toolHook.extend({ hook_event_name: z.literal('PreToolUse'), tool_use_id: z.string() }),
+  toolHook.extend({ hook_event_name: z.literal('PermissionRequest') }),
+  anyHook.extend({ hook_event_name: z.enum(['Stop', 'StopFailure']), last_assistant_message: text, error: text }),
+]);
+
+/** Content is a list of blocks, or a string that stands for one text block. */
+function content<T extends z.ZodType>(block: T): z.ZodType<NonNullable<z.output<T>>[]> {
+  const blocks = z.array(maybe(block)).transform((all) => all.flatMap((each) => each ?? []));
+  return z.preprocess((value) => (typeof value === 'string' ? [{ type: 'text', text: value }] : value), blocks);
+}
+
+const textBlock = z.object({ type: z.literal('text'), text: z.string() });
+const plainText = content(textBlock).transform((blocks) => blocks.map((block) => block.text).join('\n'));
+const thinkingBlock = z.object({ type: z.literal('thinking'), thinking: z.string() });
+const toolUse = z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: jsonObject });
+const toolResult = z.object({
+  type: z.literal('tool_result'),
+  tool_use_id: z.string(),
+  content: plainText.catch(''),
+  is_error: z.boolean().catch(false),
+});
+
+const anyRow = z.object({ timestamp: text, isSidechain: maybe(z.boolean()) });
+
+export const transcriptRow = z.discriminatedUnion('type', [
+  anyRow.extend({
+    type: z.literal('user'),
+    promptId: text,
+    /** The prompt that opened the turn, on a row that the model will answer. */
+    turnPromptId: text,
+    toolUseResult: z.unknown().optional(),
+    message: z.object({ content: content(z.discriminatedUnion('type', [textBlock, toolResult])) }),
+  }),
+  anyRow.extend({
+    type: z.literal('assistant'),
+    isApiErrorMessage: maybe(z.boolean()),
+    error: text,
+    quotaLimits: maybe(z.object({ resetsAt: z.number() })),
+    message: z.object({
+      id: z.string().catch(''),
+      model: text,
+      content: content(z.discriminatedUnion('type', [textBlock, thinkingBlock, toolUse])),
+      usage: maybe(
+        z.object({
+          input_tokens: tokens,
+          output_tokens: tokens,
+          cache_read_input_tokens: tokens,
+          cache_creation_input_tokens: tokens,
+        }),
+      ),
+    }),
+  }),
+  anyRow.extend({
+    type: z.literal('attachment'),
+    attachment: z.object({ type: z.literal('queued_command'), prompt: plainText }),
+  }),
+  anyRow.extend({ type: z.literal('system'), subtype: z.string(), content: text }),
+]);
+
+export const statusFile = z.object({
+  status: z.string(),
+  statusUpdatedAt: maybe(z.number()),
+  waitingFor: text,
+  messagingSocketPath: text,
+});
+
+export type Hook = z.infer<typeof hookPayload>;
+export type HookOf<Name> = Extract<Hook, { hook_event_name: Name }>;
+export type TranscriptRow = z.infer<typeof transcriptRow>;
+export type RowOf<Type> = Extract<TranscriptRow, { type: Type }>;
+export type Status = z.infer<typeof statusFile>;

@@ -1,0 +1,61 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseJson } from '../../../system/json.js';
+import { findTranscript } from './conversations.js';
+import { Tail, watchFile } from './files.js';
+import { statusFile, transcriptRow, type Hook, type Status, type TranscriptRow } from './payloads.js';
+
+/** The two files that a Claude Code process keeps about itself: its status and its conversation's transcript. */
+export class SessionFiles {
+  status: Status | undefined;
+  #statusPath = '';
+  #transcript: Tail | undefined;
+  #unwatchStatus = (): void => {};
+  #unwatchTranscript = (): void => {};
+  readonly #since = new Date().toISOString();
+
+  constructor(
+    private readonly config: string,
+    private readonly onChange: () => void,
+  ) {}
+
+  followProcess(pid: number): void {
+    this.#statusPath = join(this.config, 'sessions', `${pid}.json`);
+    this.#unwatchStatus();
+    this.#unwatchStatus = watchFile(this.#statusPath, this.onChange);
+  }
+
+  /** What the transcript already holds is history, and is passed over. */
+  followConversation({ session_id: id, transcript_path: expected }: Hook, isNew: boolean): void {
+    const path = existsSync(expected) ? expected : (findTranscript(this.config, id) ?? expected);
+    this.#follow(new Tail(path, isNew ? 0 : statSync(path, { throwIfNoEntry: false })?.size));
+  }
+
+  /** A transcript moves when Claude enters a worktree. */
+  followMove({ transcript_path: path }: Hook): void {
+    const tail = this.#transcript;
+    if (tail && tail.path !== path && !existsSync(tail.path)) this.#follow(tail.movedTo(path));
+  }
+
+  /** Refreshes the status, and returns the rows added since the last time. */
+  read(): TranscriptRow[] {
+    const text = existsSync(this.#statusPath) ? readFileSync(this.#statusPath, 'utf8') : '';
+    this.status = statusFile.safeParse(parseJson(text)).data ?? this.status;
+    const rows = (this.#transcript?.read() ?? []).flatMap(
+      (line) => transcriptRow.safeParse(parseJson(line)).data ?? [],
+    );
+    // A fork copies its history into the new file.
+    return rows.filter(({ timestamp = this.#since }) => timestamp >= this.#since);
+  }
+
+  close(): void {
+    this.#unwatchStatus();
+    this.#unwatchTranscript();
+  }
+
+  #follow(tail: Tail): void {
+    this.#transcript = tail;
+    this.#unwatchTranscript();
+    this.#unwatchTranscript = watchFile(tail.path, this.onChange);
+  }
+}

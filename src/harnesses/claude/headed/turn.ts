@@ -1,0 +1,117 @@
+import type { ToolCall, Usage } from '../../../protocol/row.js';
+import type { BridgeEvent, TurnEnd } from '../../bridge.js';
+import { limitOf } from '../limits.js';
+import { describeTool, type Plan } from '../tools.js';
+import type { HookOf, RowOf } from './payloads.js';
+
+interface Failure {
+  kind: string | undefined;
+  text: string | undefined;
+  resetsAt?: number;
+}
+
+/** What happens inside one turn, and how it turned out. */
+export class Turn {
+  /** The prompts that this turn answers. */
+  readonly promptIds: Set<string>;
+  /** Whether the transcript has reached this turn. Until then its rows are about the one before. */
+  written = false;
+  /** What the Stop or StopFailure hook said. */
+  stop: HookOf<'Stop' | 'StopFailure'> | undefined;
+  #failure: Failure | undefined;
+  #lastText: string | undefined;
+  #nextDelta = { messageId: '', index: 0 };
+  readonly #tools = new Map<string, ToolCall>();
+  /** By response, since each row of a response repeats its usage. */
+  readonly #usage = new Map<string, Required<Omit<Usage, 'costUsd'>>>();
+
+  constructor(promptId: string) {
+    this.promptIds = new Set([promptId]);
+  }
+
+  get runsTool(): boolean {
+    return this.#tools.size > 0;
+  }
+
+  /** No row closes a failed turn. The hook says that it is over, and the error row has the reset time. */
+  get hasFailed(): boolean {
+    return this.stop?.hook_event_name === 'StopFailure' && this.#failure !== undefined;
+  }
+
+  /** These hooks race each other and the transcript, so only an unbroken start of each text is passed on. */
+  display({ message_id: messageId, index, final, delta }: HookOf<'MessageDisplay'>): BridgeEvent[] {
+    const expected = this.#nextDelta.messageId === messageId ? this.#nextDelta.index : 0;
+    if (final || index !== expected || this.#lastText?.startsWith(delta)) return [];
+    this.#nextDelta = { messageId, index: index + 1 };
+    return [{ type: 'delta', of: 'text', text: delta }];
+  }
+
+  startTool(call: ToolCall): BridgeEvent[] {
+    this.#tools.set(call.id, call);
+    return [{ type: 'tool_start', call }];
+  }
+
+  response({ message, isApiErrorMessage, error, quotaLimits }: RowOf<'assistant'>): BridgeEvent[] {
+    this.written = true;
+    this.#failure = undefined;
+    if (isApiErrorMessage) {
+      const text = message.content.find((block) => block.type === 'text')?.text;
+      this.#failure = { kind: error, text, resetsAt: quotaLimits?.resetsAt };
+      return [];
+    }
+    if (message.usage) {
+      this.#usage.set(message.id, {
+        inputTokens: message.usage.input_tokens + message.usage.cache_creation_input_tokens,
+        outputTokens: message.usage.output_tokens,
+        cachedTokens: message.usage.cache_read_input_tokens,
+      });
+    }
+    return message.content.flatMap((block): BridgeEvent[] => {
+      if (block.type === 'tool_use') return this.startTool(describeTool(block.id, block.name, block.input));
+      const text = block.type === 'text' ? (this.#lastText = block.text) : block.thinking;
+      this.#nextDelta.index = -1;
+      return text ? [{ type: 'prose', of: block.type, text }] : [];
+    });
+  }
+
+  results({ message, toolUseResult }: RowOf<'user'>, plan: Plan): BridgeEvent[] {
+    return message.content.flatMap((block): BridgeEvent[] => {
+      const call = block.type === 'tool_result' ? this.#tools.get(block.tool_use_id) : undefined;
+      if (!call || block.type !== 'tool_result') return [];
+      this.#tools.delete(call.id);
+      const end: BridgeEvent = { type: 'tool_end', call, failed: block.is_error, output: block.content };
+      const entries = block.is_error ? undefined : plan.after(call, toolUseResult);
+      return entries ? [end, { type: 'plan', entries }] : [end];
+    });
+  }
+
+  /** The last events. Without an outcome from the transcript, a turn that no Stop hook ended was cut short. */
+  end(outcome?: 'completed' | 'interrupted'): BridgeEvent[] {
+    const end = { ...this.#verdict(outcome), ...(this.#usage.size > 0 && { usage: this.#total() }) };
+    const unwritten = end.outcome === 'completed' && !this.#lastText && this.stop?.last_assistant_message;
+    const answer: BridgeEvent[] = unwritten ? [{ type: 'prose', of: 'text', text: unwritten }] : [];
+    return [...answer, { type: 'turn_end', ...end }];
+  }
+
+  #verdict(outcome: 'completed' | 'interrupted' | undefined): TurnEnd {
+    const { stop } = this;
+    const reported = stop?.hook_event_name === 'StopFailure' && { kind: stop.error, text: stop.last_assistant_message };
+    const failure: Failure | false = this.#failure ?? reported;
+    if (failure) {
+      const error = failure.text ?? `Claude Code reported an error (${failure.kind ?? 'unknown'}).`;
+      return { outcome: 'failed', error, limit: limitOf(failure.kind, failure.resetsAt) };
+    }
+    if (outcome ?? stop) return { outcome: outcome ?? 'completed' };
+    return this.written
+      ? { outcome: 'interrupted' }
+      : { outcome: 'failed', error: 'Claude Code dropped the prompt. Check whether one of your hooks blocked it.' };
+  }
+
+  #total(): Usage {
+    return [...this.#usage.values()].reduce((sum, usage) => ({
+      inputTokens: sum.inputTokens + usage.inputTokens,
+      outputTokens: sum.outputTokens + usage.outputTokens,
+      cachedTokens: sum.cachedTokens + usage.cachedTokens,
+    }));
+  }
+}
