@@ -1,0 +1,124 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import type { BackendId } from '../../src/protocol/agent.js';
+import { Pair, Stage } from './conformance/stage.js';
+import { sitAtTerminal } from './conformance/terminal.js';
+import { codexRig } from './rigs/codex.js';
+
+const { tools } = codexRig;
+
+async function createStage(backend: BackendId | null) {
+  const stage = await Stage.create(new Pair(codexRig, backend));
+  onTestFinished(() => stage.close());
+  return stage;
+}
+
+/** What a command prints when ada runs it. */
+async function outputOf(stage: Stage, command: string) {
+  await stage.world.ask('ada', stage.cue({ call: tools.shell(command) }));
+  return stage.model.requests.at(-1)!.messages.findLast(({ role }) => role === 'tool')!.text;
+}
+
+/** Types a slash command that takes the TUI to another thread. */
+async function switchThread(stage: Stage, command: string) {
+  const resumeId = async () => (await stage.world.show('ada')).resumeId;
+  const before = await resumeId();
+  const person = await sitAtTerminal(stage);
+  await person.sees(codexRig.tui.ready);
+  await person.type(command);
+  await person.insist(['Enter'], async () => (await resumeId()) !== before);
+  return before;
+}
+
+test('the sandbox and approval policy hold after a revival, and in a thread started after it', async () => {
+  const stage = await createStage('tmux');
+  const { world } = stage;
+  // By default, the trusted project could be written to and the guarded call would ask.
+  const expectSamePermissions = async () => {
+    const path = stage.path('forbidden');
+    expect(await outputOf(stage, `touch '${path}'`)).toMatch(/Read-only file system|not permitted/);
+    expect(await world.ask('ada', stage.cue({ call: tools.guarded(path) }, { say: 'Refused.' }))).toBe('Refused.');
+    expect(existsSync(path)).toBe(false);
+  };
+  await stage.launch({ argv: ['-s', 'read-only', '-a', 'never', '--search'] });
+  await expectSamePermissions();
+
+  await world.killHarness('ada');
+  await expectSamePermissions();
+
+  const first = await switchThread(stage, '/new');
+  await expectSamePermissions();
+
+  await switchThread(stage, `/resume ${first}`);
+  expect(await world.show('ada')).toMatchObject({ resumeId: first });
+  await expectSamePermissions();
+});
+
+test('a steer that is lost to Esc, or to a crash, is delivered once', async () => {
+  const stage = await createStage('tmux');
+  const { world, model } = stage;
+  await stage.launch();
+  const person = await sitAtTerminal(stage);
+
+  for (const cut of [() => world.press('ada', 'Escape'), () => world.killHarness('ada')]) {
+    const command = stage.longCommand();
+    const first = await world.dm('ada', stage.cue({ call: command.call }));
+    await command.started();
+    await person.sees(/esc to interrupt/);
+    const steer = await world.dm('ada', stage.cue({ say: 'Heard you.' }));
+    await expect.poll(async () => (await world.message(steer.id)).state).toBe('sending');
+
+    await cut();
+
+    const { state, turn, rows } = await stage.outcome(steer);
+    expect({ state, turn }).toEqual({ state: 'done', turn: (await world.message(first.id)).turn! + 1 });
+    expect(rows).toContainEqual(expect.objectContaining({ kind: 'text', text: 'Heard you.' }));
+    expect(model.timesSeen(steer.body)).toBe(1);
+    command.release();
+  }
+});
+
+test('in the default sandbox, `nexus dm` names the sandbox and the MCP tools, and starts no daemon', async () => {
+  const stage = await createStage('tmux');
+  const { world } = stage;
+  await stage.launch();
+  const { pid } = await world.json<{ pid: number }>('daemon', 'status');
+
+  const output = await outputOf(stage, 'nexus dm human -m hello');
+
+  expect(output).toMatch(/exited with code 1[^]*sandbox[^]*MCP/);
+  expect(await world.json('inbox')).toEqual([]);
+  const { stdout } = await world.run('ps', ['-A', '-ww', '-o', 'pid=,args=']);
+  const daemons = stdout.split('\n').filter((line) => line.includes(`run.cjs daemon ${world.nexusHome}`));
+  expect(daemons.map((line) => Number.parseInt(line))).toEqual([pid]);
+});
+
+test.for(['tmux', null] as const)(
+  'on %s, a prompt in argv runs once, with the user’s instructions',
+  async (backend) => {
+    const stage = await createStage(backend);
+    const { world, model } = stage;
+    const [config] = codexRig.settingsFiles(world) as [string];
+    world.write(config, `developer_instructions = "Speak of quinces."\n${readFileSync(config, 'utf8')}`);
+    const prompt = stage.cue({ say: 'Hello.' });
+
+    await stage.launch({ argv: [prompt] });
+    await world.until('ada', 'idle');
+    await world.killHarness('ada');
+    await stage.chat();
+
+    expect([prompt, 'Speak of quinces.', 'You are ada'].map((text) => model.timesSeen(text))).toEqual([1, 1, 1]);
+  },
+);
+
+test('headless, an untrusted folder stays read-only and its settings are not loaded', async () => {
+  const stage = await createStage(null);
+  const { world } = stage;
+  const folder = world.directory('stranger');
+  await stage.launch({ flags: ['--cwd', folder] });
+  expect(await outputOf(stage, 'touch forbidden')).toMatch(/Read-only file system|not permitted/);
+
+  world.write(join(folder, '.codex/config.toml'), 'model = "theirs"\n');
+  await expect(stage.launch({ name: 'bea', flags: ['--cwd', folder] })).rejects.toThrow(/you have not trusted/);
+});
