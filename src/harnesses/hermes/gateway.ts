@@ -81,7 +81,7 @@ export class GatewayTranslator {
       case 'error':
         return this.#end({ ...this.#result, outcome: 'failed', error: said.message });
       case 'approval.request':
-        return [{ type: 'approval', key: said.nexus_key, title: `shell: ${said.command}` }];
+        return said.nexus_key ? [{ type: 'approval', key: said.nexus_key, title: `shell: ${said.command}` }] : [];
       case 'nexus.approval_closed':
         return [{ type: 'approval_closed', key: said.nexus_key }];
       case 'clarify.request':

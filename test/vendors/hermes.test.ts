@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createWorld } from '../support/world.js';
+import { Gate, type Wire } from './models/scripted-model.js';
+import { configureHermes, hermesRig } from './rigs/hermes.js';
+import { installVendor, VENDORS } from './rigs/rig.js';
+
+const { tools } = hermesRig;
+
+test('headed: the conversation stays the agent’s own', async () => {
+  const world = createWorld();
+  const model = await installVendor(world, hermesRig);
+  configureHermes(world, model.url, { display: { tui_auto_resume_recent: true, tool_progress: 'off' } });
+  // As Hermes's installer puts it on PATH.
+  world.program('hermes', `unset PYTHONPATH\nexec "${join(VENDORS, 'python/bin/hermes')}" "$@"`);
+  expect(await world.run('hermes', ['-z', 'An earlier conversation'])).toMatchObject({ exitCode: 0 });
+  const { resumeId } = await world.launch('--name', 'ada', '--tmux', '--detach', 'hermes');
+
+  // Hermes would put the file in the prompt, and take "01~" for the remains of a paste.
+  world.write(join(world.project, 'private.txt'), 'quinces');
+  const body = 'Look at @file:private.txt 01~ now';
+  await world.ask('ada', body);
+  expect([body, 'quinces', 'An earlier conversation'].map((text) => model.timesSeen(text))).toEqual([1, 0, 0]);
+  expect(model.requests.at(-1)!.messages[0]!.text).toMatch(/\bada\b/);
+
+  model.when('Run another', { call: tools.shell('hermes -z "You are nested"') }, { say: 'It ran.' });
+  model.when('You are nested', { say: 'Hello from inside.' });
+  const nesting = await world.dm('ada', 'Run another', '--wait');
+  expect((await world.rows('ada')).filter(({ turn }) => turn >= nesting.turn!)).toMatchObject([
+    { kind: 'input' },
+    { kind: 'tool', output: expect.stringContaining('Hello from inside.') as string },
+    { kind: 'text', text: 'It ran.' },
+    { kind: 'turn_end' },
+  ]);
+
+  model.when('Ask me', { call: { name: 'clarify', input: { question: 'Which fruit?', choices: ['Pear', 'Plum'] } } });
+  await world.dm('ada', 'Ask me');
+  expect(await world.until('ada', 'waiting')).toMatchObject({ detail: 'Hermes asks: Which fruit?' });
+  await expect.poll(() => world.screen('ada')).toContain('Plum');
+  await world.press('ada', 'Enter');
+  await world.until('ada', 'idle');
+
+  const backend = (await world.agentProcesses()).find(({ args }) => args.includes('nexus_tui.py'))!;
+  process.kill(backend.pid, 'SIGKILL');
+  expect(await world.dm('ada', 'Still there?', '--wait')).toMatchObject({ state: 'done', contextLost: false });
+  expect(model.timesSeen(body)).toBe(1);
+  expect(await world.show('ada')).toMatchObject({ resumeId });
+});
+
+test('headless: approvals are left to Nexus, unless a flag says otherwise', async () => {
+  const world = createWorld();
+  const sideRequests: string[] = [];
+  const wire: Wire = {
+    ...hermesRig.wire,
+    read(incoming, body, response) {
+      const request = hermesRig.wire.read(incoming, body, response);
+      if (!request && incoming.url?.endsWith('/chat/completions')) sideRequests.push(JSON.stringify(body));
+      return request;
+    },
+  };
+  const model = await installVendor(world, { ...hermesRig, wire });
+  configureHermes(world, model.url, { approvals: {} });
+  const path = join(world.project, 'guarded');
+  model.when('Do it', { call: tools.guarded(path) });
+  await world.launch('--name', 'ada', '--headless', 'hermes');
+
+  await world.dm('ada', 'Do it');
+  await world.until('ada', 'waiting');
+  expect(sideRequests, 'no model was asked to approve').toEqual([]);
+  await world.nexus('interrupt', 'ada');
+  await world.until('ada', 'idle');
+  expect(existsSync(path)).toBe(false);
+
+  const gate = new Gate();
+  model.when('Say nothing yet', { gate });
+  await world.dm('ada', 'Say nothing yet');
+  await gate.reached;
+  model.when('Never mind', { say: 'All right.' });
+  expect(await world.ask('ada', 'Never mind')).toBe('All right.');
+
+  await world.nexus('stop', 'ada');
+  await world.launch('--name', 'bea', '--headless', '--permissions', 'deny', 'hermes', '--yolo');
+  await world.ask('bea', 'Do it');
+  expect(existsSync(path)).toBe(true);
+});
