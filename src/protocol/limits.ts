@@ -13,6 +13,8 @@ export const LIMITS = {
   agents: 1000,
   toolTextLength: 64 * KIB,
   rowTextLength: MIB,
+  /** What one turn may add to the record. */
+  turnRecordLength: 64 * MIB,
   /** A manifest, a team file or the settings. */
   fileBytes: 256 * KIB,
   /** How far a reader of a live stream may fall behind before it is dropped. */

@@ -34,9 +34,10 @@ export function isAlive({ pid, started }: ProcessId): boolean {
 }
 
 /** A large process takes a while to go after `kill -9`, and its pipes take writes meanwhile. Only Linux shows this. */
-export function isBeingKilled(pid: number): boolean {
-  const pending = hasProcfs() ? /^ShdPnd:\s*(\w+)/m.exec(readProc(pid, 'status'))?.[1] : undefined;
-  return pending !== undefined && (BigInt(`0x${pending}`) & SIGKILL_BIT) !== 0n;
+export function isDying(pid: number): boolean {
+  if (!hasProcfs()) return false;
+  const pending = /^ShdPnd:\s*(\w+)/m.exec(readProc(pid, 'status'))?.[1];
+  return pending === undefined || (BigInt(`0x${pending}`) & SIGKILL_BIT) !== 0n || !readProcStat(pid);
 }
 
 /** The processes that were started with `NAME=value` in their environment. */

@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import type { Terminal } from '../backends/backend.js';
+import type { BridgeContext } from '../harnesses/bridge.js';
+import { distPath } from '../protocol/build.js';
+import { makePrivateDirectory, runtimeSocket } from '../protocol/home.js';
+import type { RuntimeSpec } from '../protocol/host-api.js';
+import { runtimeDirectory } from '../store/notes.js';
+import type { Environment } from '../system/programs.js';
+import type { Children } from './children.js';
+import { primerFor } from './primer.js';
+
+/** Which runtime of which agent a host is. */
+export interface Runtime {
+  home: string;
+  id: string;
+  spec: RuntimeSpec;
+}
+
+/** The variables by which a process of this runtime knows whose it is. */
+export function identityVariables({ home, id, spec }: Runtime): Environment {
+  return { NEXUS_HOME: home, NEXUS_SESSION_ID: spec.sessionId, NEXUS_TOKEN: spec.token, NEXUS_RUNTIME: id };
+}
+
+export function bridgeContext(
+  runtime: Runtime,
+  { children, terminal, emit }: { children: Children; terminal?: Terminal; emit: BridgeContext['emit'] },
+): BridgeContext {
+  const { home, id, spec } = runtime;
+  const { sessionId, name, cwd, program, adapter, argv, revival, initialPrompt } = spec;
+  const headed = (): Terminal => {
+    if (!terminal) throw new Error('A headless agent has no terminal.');
+    return terminal;
+  };
+  return {
+    ...{ sessionId, name, cwd, program, adapter, argv, revival, initialPrompt, emit },
+    env: { ...spec.env, ...identityVariables(runtime) },
+    resumeId: spec.facts.resumeId,
+    state: spec.facts.bridgeState,
+    primer: primerFor(spec),
+    mcp: {
+      program: process.execPath,
+      args: [join(spec.assets, 'mcp.cjs')],
+      // The server makes no TLS connection, and loading extra certificates doubles Node's start-up time.
+      env: { ...identityVariables(runtime), NEXUS_DIST: distPath(), NODE_EXTRA_CA_CERTS: '' },
+    },
+    scratch: makePrivateDirectory(join(runtimeDirectory(home, sessionId, id), 'scratch')),
+    asset: (file) => join(spec.assets, file),
+    socketPath: (purpose) => runtimeSocket(home, id, purpose),
+    runInTerminal: (command) => children.runInTerminal(headed(), command),
+    pressEscape: () => headed().pressEscape(),
+    runPiped: (command) => children.runPiped(command),
+  };
+}

@@ -1,0 +1,24 @@
+// The sentences that say why an agent ended or does not start.
+import type { Exit } from '../harnesses/bridge.js';
+import type { Harness } from '../harnesses/harness.js';
+import type { RuntimeSpec } from '../protocol/host-api.js';
+import { programVersion } from '../system/programs.js';
+import { printable } from '../system/text.js';
+
+const LAST_LINES = 15;
+
+export function explainExit(program: string, { code, signal, output }: Exit): string {
+  const how = signal ? `was killed by ${signal}` : `exited with code ${code}`;
+  const lines = printable(output)
+    .split('\n')
+    .filter((line) => line.trim() !== '');
+  const last = lines.slice(-LAST_LINES).map((line) => `\n  ${line.trimEnd()}`);
+  return `${program} ${how}.${last.length > 0 ? ` Its last output:${last.join('')}` : ''}`;
+}
+
+/** Vendors change weekly, so a failed handshake names the version that ran and the one that is known to work. */
+export async function explainVersion({ id, testedVersion }: Harness, { program, env }: RuntimeSpec): Promise<string> {
+  if (!testedVersion) return '';
+  const version = (await programVersion(program, env)) ?? 'of unknown version';
+  return ` This is ${id} ${version}; Nexus was tested with ${testedVersion}.`;
+}

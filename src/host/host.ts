@@ -1,0 +1,167 @@
+import type { Terminal } from '../backends/backend.js';
+import { backendFor } from '../backends/registry.js';
+import type { Bridge, BridgeEvent } from '../harnesses/bridge.js';
+import type { Harness, HarnessMode } from '../harnesses/harness.js';
+import { messageOf, NexusError } from '../protocol/errors.js';
+import { runtimeMarker, type HostParams, type HostStatus } from '../protocol/host-api.js';
+import { recordPath } from '../store/record.js';
+import { deferred, within } from '../system/deferred.js';
+import { isDying } from '../system/processes.js';
+import { sweep } from '../system/sweep.js';
+import { Children } from './children.js';
+import { bridgeContext, identityVariables, type Runtime } from './context.js';
+import { explainExit, explainVersion } from './explain.js';
+import { MailSlot } from './mail-slot.js';
+import { Recorder } from './recorder.js';
+import { Reporter } from './reporter.js';
+import { Tracker } from './tracker.js';
+
+const NOTICE_DEATH_MS = 2000;
+
+/** One agent's life in one process: it starts the harness, does what the daemon asks, and ends what it started. */
+export class Host {
+  readonly reporter: Reporter;
+  readonly tracker: Tracker;
+  readonly #ended = deferred();
+  /** Resolves when nothing of the agent is left running. */
+  readonly ended = this.#ended.promise;
+  readonly #children: Children;
+  readonly #slot: MailSlot;
+  readonly #bridge = deferred<Bridge>();
+  #closeBridge?: () => void;
+  #terminal?: Terminal;
+  #ending?: string;
+  /** Why the start is taking long. */
+  #silence?: string;
+
+  constructor(
+    readonly runtime: Runtime,
+    private readonly harness: Harness,
+    private readonly mode: HarnessMode,
+  ) {
+    const { home, spec } = runtime;
+    const recorder = new Recorder(recordPath(home, spec.sessionId), (row) => this.reporter.show(row));
+    const tracker = (this.tracker = new Tracker(recorder, spec.facts));
+    const env = { ...spec.env, ...identityVariables(runtime) };
+    this.#children = new Children({ cwd: spec.cwd, env }, () => this.reporter.flush());
+    this.reporter = new Reporter(runtime, tracker, () => ({
+      status: this.#status(),
+      children: this.#children.started,
+      ending: this.#ending,
+    }));
+    const note = this.reporter.noteDurably.bind(this.reporter);
+    this.#slot = new MailSlot({ tracker, note, onChange: () => this.#changed() });
+  }
+
+  async start(): Promise<void> {
+    const { home, id, spec } = this.runtime;
+    const { sessionId, place } = spec;
+    setTimeout(() => void this.#onSlowStart(), this.mode.startupMs);
+    try {
+      this.reporter.noteDurably([]);
+      if (spec.revival) this.tracker.follow({ type: 'notice', text: 'Revived.' });
+      const residence = { home, sessionId, place, label: spec.name ?? sessionId, runtimeId: id };
+      const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(residence));
+      const emit = (event: BridgeEvent): void => this.#follow(event);
+      const bridge = await this.mode.start(bridgeContext(this.runtime, { children: this.#children, terminal, emit }));
+      this.#closeBridge = () => bridge.close();
+      this.#bridge.resolve(bridge);
+    } catch (error) {
+      await this.#break(`${this.harness.id} did not start: ${messageOf(error).replace(/\.?$/, '.')}`);
+    }
+  }
+
+  async deliver(params: HostParams<'deliver'>): Promise<boolean> {
+    const bridge = await this.#bridge.promise;
+    const { pid } = this.#children;
+    // Mail that is handed to a dying harness would end with an unknown outcome. Refused, it waits for the revival.
+    const dying = pid !== null && isDying(pid);
+    if (dying) await within(NOTICE_DEATH_MS, this.ended);
+    const taken = !dying && this.#ending === undefined && this.#slot.take(bridge, params);
+    if (!taken) this.reporter.flush();
+    return taken;
+  }
+
+  async cut({ turn, by }: HostParams<'cut'>): Promise<void> {
+    const { tracker } = this;
+    if (!tracker.turn || turn !== tracker.recorder.turn) return;
+    if (by !== undefined && (tracker.state !== 'busy' || !this.#slot.cuttable)) return;
+    tracker.turn = { cutting: true, cutBy: by ?? tracker.turn.cutBy };
+    this.#changed();
+    await (await this.#bridge.promise).interrupt();
+  }
+
+  async answer({ id, allow }: HostParams<'answer'>): Promise<void> {
+    const [key] = [...this.tracker.approvals].find(([, approval]) => approval.id === id) ?? [];
+    if (key === undefined) throw new NexusError('not_possible', `The request ${id} has been answered already.`);
+    await (await this.#bridge.promise).answer(key, allow);
+    this.#follow({ type: 'approval_closed', key });
+    this.reporter.flush();
+  }
+
+  /** Records why the agent ends, and ends all that runs for it. */
+  async end(why: string): Promise<void> {
+    if (this.#ending !== undefined) return;
+    this.#ending = why;
+    const { tracker } = this;
+    const [cause = why] = why.split(' Its last output');
+    tracker.endTurn({ outcome: 'failed' }, { code: 'harness_exited', message: why });
+    tracker.ledger.failUnconfirmed({ code: 'outcome_unknown', message: `The harness had not confirmed it. ${why}` });
+    tracker.follow({ type: 'notice', text: cause });
+    this.reporter.flush();
+    try {
+      await sweep(this.#children.started, runtimeMarker(this.runtime.id));
+      this.#closeBridge?.();
+      await this.#terminal?.close();
+    } finally {
+      this.#ended.resolve();
+    }
+  }
+
+  #follow(event: BridgeEvent): void {
+    if (this.#ending !== undefined) return;
+    const { permissions, mode } = this.runtime.spec;
+    if (event.type === 'exited') return void this.end(explainExit(this.harness.id, event.exit));
+    if (event.type === 'broken') return void this.#break(event.reason);
+    if (event.type === 'pid') this.#children.pid = event.pid;
+    else if (event.type === 'approval' && mode === 'headless' && permissions !== 'ask') {
+      const text = `${permissions === 'allow' ? 'Allowed' : 'Denied'} by --permissions: ${event.title}`;
+      this.tracker.follow({ type: 'notice', text });
+      void this.#bridge.promise.then((bridge) => bridge.answer(event.key, permissions === 'allow')).catch(() => {});
+    } else this.tracker.follow(event);
+    this.#changed();
+  }
+
+  #changed(): void {
+    this.#slot.review();
+    this.reporter.flushSoon();
+  }
+
+  async #break(reason: string): Promise<void> {
+    await this.end(reason + (await explainVersion(this.harness, this.runtime.spec)));
+  }
+
+  async #onSlowStart(): Promise<void> {
+    if (this.tracker.state !== 'starting') return;
+    const { spec } = this.runtime;
+    const silent = `${this.harness.id} has not reported in after ${this.mode.startupMs / 1000} s`;
+    if (spec.mode === 'headless') return this.#break(`${silent}.`);
+    const hint = `${silent}, and may be showing a first-run dialog. See it with "nexus attach ${spec.name ?? spec.sessionId}".`;
+    this.#silence = hint + (await explainVersion(this.harness, spec));
+    this.#changed();
+  }
+
+  #status(): Omit<HostStatus, 'since'> {
+    const { tracker } = this;
+    const silence = tracker.state === 'starting' ? this.#silence : undefined;
+    return {
+      state: this.#ending === undefined ? (silence ? 'waiting' : tracker.state) : 'ending',
+      detail: this.#ending ?? silence ?? tracker.detail,
+      turn: tracker.recorder.turn,
+      cuttable: this.#slot.cuttable,
+      pid: this.#children.pid,
+      approvals: [...tracker.approvals.values()],
+      busy: this.mode.busy,
+    };
+  }
+}

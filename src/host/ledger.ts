@@ -1,0 +1,81 @@
+import { attemptKey, isOver, type Handover, type Mail } from '../protocol/host-api.js';
+import type { Failure } from '../protocol/message.js';
+
+/** What has become of each attempt that this host took, until the daemon has it on disk. */
+export class Ledger {
+  readonly #handovers = new Map<string, Handover>();
+  readonly #changed = new Map<string, Handover>();
+  /** Handed to the harness, and not yet confirmed or given up. */
+  #unconfirmed: Mail[] = [];
+  /** Confirmed in the running turn. */
+  #inTurn: Handover[] = [];
+
+  get all(): Handover[] {
+    return [...this.#handovers.values()];
+  }
+
+  get unconfirmedIds(): string[] {
+    return this.#unconfirmed.map(({ id }) => id);
+  }
+
+  /** The handovers that changed since the last call. */
+  takeChanged(): Handover[] {
+    const changed = [...this.#changed.values()];
+    this.#changed.clear();
+    return changed;
+  }
+
+  knows(mail: Mail): boolean {
+    return this.#handovers.has(attemptKey(mail));
+  }
+
+  hand(batch: Mail[]): void {
+    this.#unconfirmed = batch;
+    for (const mail of batch) this.#set(sending(mail));
+  }
+
+  /** Returns the mail that this confirms for the first time. */
+  confirm(ids: string[], receipt: Pick<Handover, 'turn' | 'deliveredAt' | 'contextLost'>): Mail[] {
+    const confirmed = this.#settle(ids, { state: 'delivered', ...receipt });
+    this.#inTurn.push(...confirmed.map((mail) => ({ ...sending(mail), ...receipt })));
+    return confirmed;
+  }
+
+  giveBack(ids: string[]): void {
+    this.#settle(ids, { state: 'returned' });
+  }
+
+  failUnconfirmed(error: Failure, ids = this.unconfirmedIds): void {
+    this.#settle(ids, { state: 'failed', error });
+  }
+
+  endTurn({ error, continuedBy }: Pick<Handover, 'error' | 'continuedBy'>): void {
+    for (const handover of this.#inTurn.splice(0)) {
+      this.#set({ ...handover, state: error ? 'failed' : 'done', error, continuedBy });
+    }
+  }
+
+  forget(attempts: Pick<Handover, 'id' | 'attempt'>[]): void {
+    for (const key of attempts.map(attemptKey)) {
+      const handover = this.#handovers.get(key);
+      if (handover && isOver(handover)) this.#handovers.delete(key);
+    }
+  }
+
+  #settle(ids: string[], change: Partial<Handover>): Mail[] {
+    const wanted = new Set(ids);
+    const settled = this.#unconfirmed.filter(({ id }) => wanted.has(id));
+    this.#unconfirmed = this.#unconfirmed.filter(({ id }) => !wanted.has(id));
+    for (const mail of settled) this.#set({ ...sending(mail), ...change });
+    return settled;
+  }
+
+  #set(handover: Handover): void {
+    this.#handovers.set(attemptKey(handover), handover);
+    this.#changed.set(attemptKey(handover), handover);
+  }
+}
+
+export function sending({ id, attempt }: Mail): Handover {
+  return { id, attempt, state: 'sending' };
+}

@@ -1,0 +1,32 @@
+import type { Socket } from 'node:net';
+import { PROTOCOL_VERSION } from '../protocol/build.js';
+import { hostRequests, type HostMethod, type HostParams } from '../protocol/host-api.js';
+import { linePeer } from '../protocol/rpc.js';
+import { serve } from '../protocol/serve.js';
+import type { Host } from './host.js';
+
+type Handlers = { [M in HostMethod]: (host: Host, params: HostParams<M>) => unknown };
+
+/** Answers a daemon that has dialled this host. */
+export function serveDaemon(socket: Socket, starting: Promise<Host>): void {
+  const peer = linePeer(socket, socket);
+  const handlers: Handlers = {
+    hello(host, { protocol }) {
+      if (protocol !== PROTOCOL_VERSION) return { protocol: PROTOCOL_VERSION };
+      return { protocol, report: host.reporter.link(peer, socket), env: host.runtime.spec.env };
+    },
+    deliver: (host, params) => host.deliver(params),
+    cut: (host, params) => host.cut(params),
+    answer: (host, params) => host.answer(params),
+    clearLimit({ tracker, reporter }) {
+      tracker.learn({ limit: null });
+      reporter.flush();
+    },
+    watch({ reporter }, { on }) {
+      reporter.flush();
+      reporter.watched = on;
+    },
+    forget: ({ tracker }, { attempts }) => tracker.ledger.forget(attempts),
+  };
+  serve(peer, hostRequests, async (method, params) => handlers[method](await starting, params as never));
+}

@@ -1,0 +1,72 @@
+import type { Bridge } from '../harnesses/bridge.js';
+import { renderPrompt } from '../protocol/envelope.js';
+import { messageOf } from '../protocol/errors.js';
+import type { Handover, HostParams } from '../protocol/host-api.js';
+import { sending } from './ledger.js';
+import type { Tracker } from './tracker.js';
+
+const CONFIRM_BEFORE_CUT_MS = 5000;
+const UNCONFIRMED_WHILE_IDLE_MS = 60_000;
+
+interface Surroundings {
+  tracker: Tracker;
+  /** Syncs these to the notes, or throws. */
+  note: (handovers: Handover[]) => void;
+  onChange: () => void;
+}
+
+/** Hands mail to the harness, one batch at a time, and gives up on a batch that is never confirmed. */
+export class MailSlot {
+  #grace?: NodeJS.Timeout;
+  #giveUp?: NodeJS.Timeout;
+
+  constructor(private readonly around: Surroundings) {}
+
+  get cuttable(): boolean {
+    const { turn, ledger } = this.around.tracker;
+    return turn !== undefined && !turn.cutting && (ledger.unconfirmedIds.length === 0 || !this.#grace);
+  }
+
+  /** False means "not now": the daemon decided on a state that has passed. */
+  take(bridge: Bridge, { how, mail }: HostParams<'deliver'>): boolean {
+    const { tracker, note, onChange } = this.around;
+    const { ledger, turn } = tracker;
+    if (mail.every((each) => ledger.knows(each))) return true;
+    const fits = how === 'start' ? tracker.state === 'idle' : tracker.state === 'busy' && !turn?.cutting;
+    const taken = ledger.unconfirmedIds.length > 0 || mail.some((each) => ledger.knows(each));
+    if (!fits || taken || tracker.facts.limit) return false;
+
+    note(mail.map(sending));
+    ledger.hand(mail);
+    const ids = ledger.unconfirmedIds;
+    if (how === 'preempt') tracker.turn = { cutting: true, cutBy: ids[0] };
+    bridge.deliver({ text: renderPrompt(mail), ids, how }).catch((error: unknown) => {
+      ledger.failUnconfirmed({ code: 'harness_error', message: messageOf(error) }, ids);
+      onChange();
+    });
+    this.#startGrace();
+    onChange();
+    return true;
+  }
+
+  /** Call after each change. Only unbroken idleness counts against unconfirmed mail. */
+  review(): void {
+    const { tracker, onChange } = this.around;
+    const pending = tracker.ledger.unconfirmedIds.length > 0;
+    if (!pending) this.#grace = void clearTimeout(this.#grace);
+    if (!pending || tracker.state !== 'idle') return (this.#giveUp = void clearTimeout(this.#giveUp));
+    this.#giveUp ??= setTimeout(() => {
+      const message = 'The harness took it, and then stayed idle for a minute without confirming it.';
+      tracker.ledger.failUnconfirmed({ code: 'outcome_unknown', message });
+      onChange();
+    }, UNCONFIRMED_WHILE_IDLE_MS);
+  }
+
+  #startGrace(): void {
+    clearTimeout(this.#grace);
+    this.#grace = setTimeout(() => {
+      this.#grace = undefined;
+      this.around.onChange();
+    }, CONFIRM_BEFORE_CUT_MS);
+  }
+}

@@ -1,0 +1,143 @@
+import type { JsonObject } from '../protocol/agent.js';
+import { toFrame } from '../protocol/framing.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { Item, Prose, Row, ToolCall } from '../protocol/row.js';
+import { AppendFile } from '../store/append-file.js';
+import { checkRecordFormat, rowsBackward } from '../store/record.js';
+import { clip, oneLine } from '../system/text.js';
+
+const TITLE_LENGTH = 200;
+
+type TurnEndItem = Extract<Item, { kind: 'turn_end' }>;
+
+/** Writes the agent's record: it numbers rows and turns, gathers streamed text, and closes what a turn leaves open. */
+export class Recorder {
+  turn = 0;
+  readonly #file: AppendFile;
+  readonly #tools = new Map<string, ToolCall>();
+  #seq = 0;
+  #text?: { kind: Prose; text: string };
+  #turnLength = 0;
+  /** Rows that the disk has refused so far. */
+  #unwritten = '';
+
+  constructor(
+    path: string,
+    private readonly onRow: (row: Row) => void,
+  ) {
+    checkRecordFormat(path);
+    this.#file = new AppendFile(path);
+    this.#continueFrom(path);
+  }
+
+  /** The title of the newest tool call that is still running. */
+  get runningTool(): string | undefined {
+    return [...this.#tools.values()].at(-1)?.title;
+  }
+
+  startTurn(): void {
+    this.turn++;
+    this.#turnLength = 0;
+  }
+
+  add(item: Item): void {
+    this.closeText();
+    this.#store(item);
+  }
+
+  delta(of: Prose, text: string): void {
+    if (text !== '') this.onRow(this.#stamp({ kind: 'delta', of, text }));
+  }
+
+  chunk(kind: Prose, text: string): void {
+    if (this.#text?.kind !== kind || this.#text.text.length + text.length > LIMITS.rowTextLength) this.closeText();
+    this.#text = { kind, text: (this.#text?.text ?? '') + text };
+    this.delta(kind, text);
+  }
+
+  /** Records a whole text, in place of any chunks of it. */
+  prose(kind: Prose, text: string): void {
+    if (this.#text?.kind !== kind) this.closeText();
+    this.#text = { kind, text };
+    this.closeText();
+  }
+
+  closeText(): void {
+    const open = this.#text;
+    this.#text = undefined;
+    if (open?.text.trim()) this.#store({ kind: open.kind, text: clip(open.text, LIMITS.rowTextLength) });
+  }
+
+  startTool(call: ToolCall): void {
+    this.closeText();
+    const running = bounded(call);
+    this.#tools.set(call.id, running);
+    this.onRow(this.#stamp({ kind: 'tool', ...running, status: 'running', output: '' }));
+  }
+
+  endTool(call: ToolCall, failed: boolean, output: string): void {
+    this.#tools.delete(call.id);
+    const status = failed ? 'failed' : 'completed';
+    this.add({ kind: 'tool', ...bounded(call), status, output: clip(output, LIMITS.toolTextLength) });
+  }
+
+  endTurn(end: Omit<TurnEndItem, 'kind'>): void {
+    for (const call of this.#tools.values()) this.endTool(call, true, 'The turn ended before this call did.');
+    this.closeText();
+    this.#turnLength = 0;
+    this.#store({ kind: 'turn_end', ...end });
+  }
+
+  /** Writes the rows that are waiting. Throws if the disk refuses; they then wait on. */
+  flush(): void {
+    if (this.#unwritten === '') return;
+    this.#file.append(this.#unwritten);
+    this.#unwritten = '';
+  }
+
+  #continueFrom(path: string): void {
+    for (const { row } of rowsBackward(path)) {
+      if (this.#seq === 0) [this.#seq, this.turn] = [row.seq, row.turn];
+      if (row.kind === 'notice' || row.kind === 'command') continue;
+      // A host that was killed could not close its turn.
+      const error = { code: 'harness_exited', message: 'The agent was killed during this turn.' };
+      if (row.kind !== 'turn_end') this.endTurn({ outcome: 'failed', error });
+      return;
+    }
+  }
+
+  #store(item: Item): void {
+    if (this.#turnLength > LIMITS.turnRecordLength || this.#unwritten.length > LIMITS.turnRecordLength) return;
+    this.#seq++;
+    const row = this.#stamp(item);
+    const line = toFrame(row);
+    this.#unwritten += line;
+    this.#turnLength += line.length;
+    this.onRow(row);
+    if (this.#turnLength <= LIMITS.turnRecordLength) return;
+    this.#turnLength = 0;
+    this.#store({ kind: 'notice', text: 'This turn wrote more than the record takes. The rest of it is left out.' });
+    this.#turnLength = Infinity;
+  }
+
+  #stamp(item: Item): Row {
+    return { seq: this.#seq, at: new Date().toISOString(), turn: this.turn, ...item };
+  }
+}
+
+function bounded(call: ToolCall): ToolCall {
+  return {
+    ...call,
+    title: oneLine(call.title.slice(0, TITLE_LENGTH)),
+    input: boundedInput(call.input),
+    diff: call.diff && clip(call.diff, LIMITS.toolTextLength),
+  };
+}
+
+function boundedInput(input: JsonObject): JsonObject {
+  const cut = (value: unknown): unknown => {
+    const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+    return text.length > LIMITS.toolTextLength ? clip(text, LIMITS.toolTextLength) : value;
+  };
+  return Object.fromEntries(Object.entries(input).map(([key, value]) => [key, cut(value)]));
+}

@@ -1,0 +1,142 @@
+import type { BridgeEvent, TurnEnd } from '../harnesses/bridge.js';
+import type { Approval } from '../protocol/agent.js';
+import type { Facts, HostStatus } from '../protocol/host-api.js';
+import { newId } from '../protocol/ids.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { Failure } from '../protocol/message.js';
+import { clip, oneLine } from '../system/text.js';
+import { Ledger } from './ledger.js';
+import type { Recorder } from './recorder.js';
+
+const TITLE_LENGTH = 500;
+
+/** Follows a bridge's events: what the agent is doing, what became of its mail, and what goes on record. */
+export class Tracker {
+  readonly ledger = new Ledger();
+  /** By the bridge's key. */
+  readonly approvals = new Map<string, Approval>();
+  ready = false;
+  dialog: string | null = null;
+  /** The running turn. `cutBy` is the message that it is being ended for. */
+  turn?: { cutting?: boolean; cutBy?: string };
+
+  constructor(
+    readonly recorder: Recorder,
+    public facts: Facts,
+  ) {}
+
+  get state(): Exclude<HostStatus['state'], 'ending'> {
+    if (this.approvals.size > 0 || this.dialog !== null) return 'waiting';
+    if (!this.ready) return 'starting';
+    return this.turn ? 'busy' : 'idle';
+  }
+
+  get detail(): string | null {
+    const [approval] = this.approvals.values();
+    if (approval) return `approve or deny: ${approval.title}`;
+    const unconfirmed = this.ledger.unconfirmedIds.length > 0 ? 'has not yet confirmed its mail' : null;
+    return this.dialog ?? this.recorder.runningTool ?? unconfirmed;
+  }
+
+  follow(event: BridgeEvent): void {
+    const { recorder } = this;
+    switch (event.type) {
+      case 'ready':
+        this.ready = true;
+        return;
+      case 'conversation':
+        if (event.id !== this.facts.resumeId) this.learn({ resumeId: event.id, hadTurn: this.turn !== undefined });
+        return;
+      case 'resume_failed':
+        return this.#loseConversation();
+      case 'state':
+        return this.learn({ bridgeState: { ...this.facts.bridgeState, ...event.state } });
+      case 'turn_start':
+        return this.#startTurn();
+      case 'input':
+        this.#startTurn();
+        return recorder.add({ kind: 'input', text: clip(event.text, LIMITS.rowTextLength), from: 'human' });
+      case 'confirmed':
+        return this.#confirm(event.ids);
+      case 'returned':
+        return this.ledger.giveBack(event.ids);
+      case 'chunk':
+        return recorder.chunk(event.of, event.text);
+      case 'chunk_end':
+        return recorder.closeText();
+      case 'delta':
+        return recorder.delta(event.of, event.text);
+      case 'prose':
+        return recorder.prose(event.of, event.text);
+      case 'tool_start':
+        return recorder.startTool(event.call);
+      case 'tool_end':
+        return recorder.endTool(event.call, event.failed, event.output);
+      case 'plan':
+        return recorder.add({ kind: 'plan', entries: event.entries });
+      case 'command':
+        return recorder.add({ kind: 'command', name: event.name });
+      case 'notice':
+        return recorder.add({ kind: 'notice', text: event.text });
+      case 'turn_end':
+        return this.endTurn(event, failureOf(event));
+      case 'approval': {
+        const id = this.approvals.get(event.key)?.id ?? newId('a');
+        return void this.approvals.set(event.key, { id, title: oneLine(clip(event.title, TITLE_LENGTH)) });
+      }
+      case 'approval_closed':
+        return void this.approvals.delete(event.key);
+      case 'dialog':
+        this.dialog = event.detail && oneLine(event.detail);
+    }
+  }
+
+  learn(change: Partial<Facts>): void {
+    this.facts = { ...this.facts, ...change };
+  }
+
+  endTurn({ outcome, usage, limit }: TurnEnd, error: Failure | undefined): void {
+    if (!this.turn) return;
+    const continuedBy = outcome === 'interrupted' ? this.turn.cutBy : undefined;
+    this.turn = undefined;
+    this.approvals.clear();
+    this.recorder.endTurn({ outcome, usage, error });
+    this.ledger.endTurn({ error, continuedBy });
+    this.learn({
+      tokens: this.facts.tokens + (usage ? usage.inputTokens + usage.outputTokens : 0),
+      limit: outcome === 'completed' ? null : (limit ?? this.facts.limit),
+    });
+  }
+
+  #startTurn(): void {
+    if (this.turn) return;
+    this.turn = {};
+    this.recorder.startTurn();
+    if (!this.facts.hadTurn) this.learn({ hadTurn: true });
+  }
+
+  #confirm(ids: string[]): void {
+    this.#startTurn();
+    const { contextLost } = this.facts;
+    const receipt = { turn: this.recorder.turn, deliveredAt: new Date().toISOString(), contextLost };
+    const confirmed = this.ledger.confirm(ids, receipt);
+    for (const { id, from, body } of confirmed) this.recorder.add({ kind: 'input', text: body, from, messageId: id });
+    if (contextLost && confirmed.length > 0) this.learn({ contextLost: false });
+    // Mail that was to cut this turn has joined it instead.
+    if (this.turn?.cutBy !== undefined && ids.includes(this.turn.cutBy)) this.turn = {};
+  }
+
+  #loseConversation(): void {
+    const { hadTurn, resumeId, contextLost } = this.facts;
+    const text = `The conversation ${resumeId} is gone, so a fresh one starts without its context.`;
+    if (hadTurn) this.recorder.add({ kind: 'notice', text });
+    this.learn({ resumeId: null, hadTurn: false, contextLost: contextLost || hadTurn });
+  }
+}
+
+function failureOf({ outcome, error = 'The turn failed.', limit }: TurnEnd): Failure | undefined {
+  if (outcome !== 'failed') return undefined;
+  const message = clip(error, TITLE_LENGTH * 4);
+  if (!limit) return { code: 'harness_error', message };
+  return { code: 'provider_limit', message: limit.resetsAt ? `${message} (resets at ${limit.resetsAt})` : message };
+}

@@ -1,0 +1,140 @@
+// What a daemon and a host say to each other. A host outlives upgrades, so add to these and never change them.
+import * as z from 'zod';
+import {
+  agentMode,
+  approval,
+  backendId,
+  environment,
+  jsonObject,
+  permissions,
+  processId,
+  providerLimit,
+} from './agent.js';
+import { manifest } from './manifest.js';
+import { failure } from './message.js';
+
+/** What a host learns that has to outlast it. */
+export const facts = z.object({
+  resumeId: z.string().nullable(),
+  /** Whether that conversation has anything to lose. */
+  hadTurn: z.boolean(),
+  /** A conversation was lost, and no receipt has said so yet. */
+  contextLost: z.boolean(),
+  bridgeState: jsonObject,
+  limit: providerLimit.nullable(),
+  tokens: z.number(),
+});
+
+/** All that a host needs to run one agent. It holds the environment, so it never goes to disk. */
+export const runtimeSpec = z.object({
+  sessionId: z.string(),
+  name: z.string().nullable(),
+  project: z.string().nullable(),
+  role: z.string().nullable(),
+  harness: z.string(),
+  manifest: manifest.nullable(),
+  mode: agentMode,
+  backend: backendId.nullable(),
+  place: jsonObject,
+  cwd: z.string(),
+  env: environment,
+  program: z.string(),
+  adapter: z.string().nullable(),
+  argv: z.array(z.string()),
+  revival: z.boolean(),
+  initialPrompt: z.string().nullable(),
+  permissions,
+  token: z.string(),
+  /** This build's copy of the files that harnesses load. */
+  assets: z.string(),
+  facts,
+});
+
+/** How far one attempt at one message has come. */
+export const handover = z.object({
+  id: z.string(),
+  attempt: z.number(),
+  state: z.enum(['sending', 'delivered', 'done', 'failed', 'returned']),
+  turn: z.number().optional(),
+  deliveredAt: z.string().optional(),
+  contextLost: z.boolean().optional(),
+  error: failure.optional(),
+  /** The message that cut this one's turn, and whose turn therefore holds the answer. */
+  continuedBy: z.string().optional(),
+});
+
+export const hostStatus = z.object({
+  state: z.enum(['starting', 'idle', 'busy', 'waiting', 'ending']),
+  detail: z.string().nullable(),
+  since: z.string(),
+  turn: z.number(),
+  /** A turn is running, is not being cut already, and has had its time to confirm its mail. */
+  cuttable: z.boolean(),
+  pid: z.number().nullable(),
+  approvals: z.array(approval),
+  busy: z.object({ interrupt: z.enum(['cancel', 'preempt', 'steer']), steer: z.boolean() }),
+});
+
+/** Sent at each change, with the handovers that changed. */
+export const report = z.object({ status: hostStatus, facts, handovers: z.array(handover) });
+
+export const hostGreeting = z.object({ protocol: z.number() });
+export const hostWelcome = z.object({ report, env: environment });
+
+const mail = z.object({
+  id: z.string(),
+  attempt: z.number(),
+  from: z.string(),
+  kind: z.enum(['human', 'agent']),
+  body: z.string(),
+  awaited: z.boolean(),
+  repeat: z.boolean(),
+});
+
+export const hostRequests = {
+  hello: hostGreeting,
+  /** Answers false for "not now". */
+  deliver: z.object({ how: z.enum(['start', 'steer', 'preempt']), mail: z.array(mail) }),
+  /** Ends a turn: for the message `by`, or else because a person asked. */
+  cut: z.object({ turn: z.number(), by: z.string().optional() }),
+  answer: z.object({ id: z.string(), allow: z.boolean() }),
+  clearLimit: z.object({}),
+  /** Turns on or off the `row` notifications. */
+  watch: z.object({ on: z.boolean() }),
+  /** The journal has the end of these attempts on disk. */
+  forget: z.object({ attempts: z.array(handover.pick({ id: true, attempt: true })) }),
+};
+
+/** One line of a host's notes. Later lines override earlier ones. */
+export const note = z.object({
+  handovers: z.array(handover).optional(),
+  facts: facts.optional(),
+  children: z.array(processId).optional(),
+  /** It got past its start. */
+  started: z.boolean().optional(),
+  /** Why it ended. */
+  ending: z.string().optional(),
+});
+
+export type Facts = z.infer<typeof facts>;
+export type RuntimeSpec = z.infer<typeof runtimeSpec>;
+export type Handover = z.infer<typeof handover>;
+export type HostStatus = z.infer<typeof hostStatus>;
+export type Report = z.infer<typeof report>;
+export type Mail = z.infer<typeof mail>;
+export type Note = z.infer<typeof note>;
+export type HostMethod = keyof typeof hostRequests;
+export type HostParams<M extends HostMethod> = z.infer<(typeof hostRequests)[M]>;
+
+export function attemptKey({ id, attempt }: Pick<Handover, 'id' | 'attempt'>): string {
+  return `${id}/${attempt}`;
+}
+
+export function isOver({ state }: Handover): boolean {
+  return state !== 'sending' && state !== 'delivered';
+}
+
+/** The variable that every process of a runtime inherits, by which leftovers are found. */
+export function runtimeMarker(runtimeId: string): string {
+  return `NEXUS_RUNTIME=${runtimeId}`;
+}

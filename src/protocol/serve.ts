@@ -1,0 +1,20 @@
+import * as z from 'zod';
+import { NexusError } from './errors.js';
+import type { Peer } from './rpc.js';
+
+type Schemas = Record<string, z.ZodType>;
+
+/** Answers each method with its handler, once the parameters have passed its schema. */
+export function serve<S extends Schemas>(
+  peer: Peer,
+  schemas: S,
+  handle: <M extends keyof S & string>(method: M, params: z.output<S[M]>) => unknown,
+): void {
+  for (const [method, schema] of Object.entries(schemas)) {
+    peer.handle(method, (params) => {
+      const { data, error } = schema.safeParse(params);
+      if (error) throw new NexusError('bad_usage', `This "${method}" request is not valid:\n${z.prettifyError(error)}`);
+      return handle(method, data as z.output<S[string]>);
+    });
+  }
+}

@@ -1,0 +1,43 @@
+// Questions about all messages, the archived ones too.
+import type { StoredMessage } from '../protocol/stored.js';
+import type { Journal } from './journal.js';
+
+export function findMessage(journal: Journal, id: string): StoredMessage | undefined {
+  const recent = journal.get(id);
+  if (recent) return recent;
+  for (const message of journal.archive.search(`"id":${JSON.stringify(id)}`)) if (message.id === id) return message;
+  return undefined;
+}
+
+export interface Selection {
+  limit: number;
+  matches: (message: StoredMessage) => boolean;
+  /** A text that the line of every match holds, which lets most of the archive go unparsed. */
+  clue?: string;
+}
+
+/** The newest matches, oldest first. It reads no more of the archive than it must. */
+export function newestMessages(journal: Journal, { limit, matches, clue }: Selection): StoredMessage[] {
+  // By id, since a compaction that failed halfway leaves messages in two places.
+  const found = new Map([...journal.recent()].filter(matches).map((message) => [message.id, message]));
+  const newest = (): StoredMessage[] => [...found.values()].sort((a, b) => a.seq - b.seq).slice(-limit);
+  for (const bound of journal.archive.bounds()) {
+    if (found.size >= limit && (newest()[0]?.seq ?? 0) >= bound) break;
+    for (const message of journal.archive.read(bound, clue).filter(matches)) found.set(message.id, message);
+  }
+  return newest();
+}
+
+/** The id of each message that was sent with a key, by `senderKey`. */
+export function readKeys(journal: Journal): Map<string, string> {
+  const keys = new Map<string, string>();
+  for (const source of [journal.archive.search('"key":'), journal.recent()]) {
+    for (const { id, letter } of source)
+      if (letter.key !== undefined) keys.set(senderKey(letter.from.id, letter.key), id);
+  }
+  return keys;
+}
+
+export function senderKey(senderId: string, key: string): string {
+  return `${senderId} ${key}`;
+}

@@ -1,0 +1,149 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { toFrame } from '../protocol/framing.js';
+import { makePrivateDirectory, paths } from '../protocol/home.js';
+import type { Progress, StoredMessage } from '../protocol/stored.js';
+import { deferred, type Deferred } from '../system/deferred.js';
+import { AppendFile } from './append-file.js';
+import { Archive } from './archive.js';
+import { damagedPath } from './damaged.js';
+import { replaceFile } from './durable.js';
+import { HEADER } from './format.js';
+import { linesForward } from './lines.js';
+import { isDeadLetter, isOpen, replay } from './replay.js';
+
+const COMPACT_AFTER_BYTES = 1024 * 1024;
+
+/**
+ * Every message and its progress. The live file holds what is open, dead letters and the latest ended messages,
+ * and only that is kept in memory. Compaction moves the ended ones to the archive.
+ */
+export class Journal {
+  readonly archive: Archive;
+  readonly #file: AppendFile;
+  readonly #messages: Map<string, StoredMessage>;
+  readonly #open = new Map<string, Set<StoredMessage>>();
+  /** Progress that is in memory and not yet in the file. */
+  readonly #changed = new Set<StoredMessage>();
+  #arrivals?: { messages: StoredMessage[]; synced: Deferred<void> };
+  #flushing?: NodeJS.Immediate;
+  #nextSeq: number;
+  #compactAt = COMPACT_AFTER_BYTES;
+
+  /** `onFault` hears of failed writes that no caller waits for. The next write makes up for them. */
+  constructor(
+    home: string,
+    private readonly onFault: (error: unknown) => void,
+  ) {
+    const path = join(makePrivateDirectory(paths.journal(home)), 'messages.jsonl');
+    this.archive = new Archive(paths.journal(home));
+    const found = replay(linesForward(path), path);
+    const archived = found.archived ?? this.archive.bounds()[0] ?? 0;
+    const inOrder = [...found.messages.values()].sort((a, b) => a.seq - b.seq);
+    this.#file = new AppendFile(path, { ...HEADER, archived });
+    this.#messages = found.messages;
+    this.#nextSeq = Math.max(archived, inOrder.at(-1)?.seq ?? 0) + 1;
+    for (const message of inOrder) this.#index(message);
+    // A compaction that was cut short wrote a segment whose messages are all still here.
+    for (const bound of this.archive.bounds()) if (bound > archived) this.archive.remove(bound);
+    if (found.damaged.length > 0) {
+      replaceFile(damagedPath(home, 'journal.jsonl'), [`${found.damaged.join('\n')}\n`]);
+      this.#compact();
+    }
+  }
+
+  /** Resolves once the message is synced to disk. Messages of one tick share the sync. */
+  async accept(draft: Omit<StoredMessage, 'seq'>): Promise<StoredMessage> {
+    const message = { ...draft, seq: this.#nextSeq++ };
+    const arrivals = (this.#arrivals ??= { messages: [], synced: deferred() });
+    arrivals.messages.push(message);
+    this.#flushSoon();
+    await arrivals.synced.promise;
+    return message;
+  }
+
+  /** Changes a message at once, and writes that soon. Its host's notes cover the gap. */
+  update(message: StoredMessage, change: Partial<Progress>): void {
+    Object.assign(message, change);
+    this.#index(message);
+    this.#changed.add(message);
+    this.#flushSoon();
+  }
+
+  /** Changes a message on disk first, and not at all if that fails. With `toTail` it goes behind all others. */
+  commit(message: StoredMessage, change: Partial<Progress>, { toTail = false } = {}): void {
+    const next = { ...change, ...(toTail && { seq: this.#nextSeq++ }) };
+    this.#write([progressOf({ ...message, ...next })], true);
+    Object.assign(message, next);
+    this.#index(message);
+  }
+
+  /** Puts all progress on disk, or throws. */
+  sync(): void {
+    this.#write([], true);
+  }
+
+  /** The messages in memory, in no set order. */
+  recent(): IterableIterator<StoredMessage> {
+    return this.#messages.values();
+  }
+
+  get(id: string): StoredMessage | undefined {
+    return this.#messages.get(id);
+  }
+
+  /** What is on its way to an agent, in the order accepted. */
+  openFor(sessionId: string): StoredMessage[] {
+    return [...(this.#open.get(sessionId) ?? [])];
+  }
+
+  #index(message: StoredMessage): void {
+    const recipient = message.letter.to.id;
+    const open = this.#open.get(recipient) ?? new Set();
+    this.#messages.set(message.id, message);
+    if (isOpen(message)) open.add(message);
+    else open.delete(message);
+    if (open.size > 0) this.#open.set(recipient, open);
+    else this.#open.delete(recipient);
+  }
+
+  #flushSoon(): void {
+    this.#flushing ??= setImmediate(() => this.#flush());
+  }
+
+  #flush(): void {
+    const arrivals = this.#arrivals;
+    this.#arrivals = this.#flushing = undefined;
+    try {
+      this.#write(arrivals?.messages ?? [], arrivals !== undefined);
+      for (const message of arrivals?.messages ?? []) this.#index(message);
+      arrivals?.synced.resolve();
+      if (this.#file.size > this.#compactAt) this.#compact();
+    } catch (error) {
+      arrivals?.synced.reject(error);
+      this.onFault(error);
+    }
+  }
+
+  #write(lines: object[], sync: boolean): void {
+    this.#file.append([...[...this.#changed].map(progressOf), ...lines].map(toFrame).join(''), { sync });
+    this.#changed.clear();
+  }
+
+  /** The segment counts only once the live file names it, so a crash in between changes nothing. */
+  #compact(): void {
+    const all = [...this.#messages.values()];
+    const isLive = (message: StoredMessage): boolean => isOpen(message) || isDeadLetter(message);
+    const ended = all.filter((message) => !isLive(message));
+    const bound = this.#nextSeq++;
+    this.#compactAt = this.#file.size + COMPACT_AFTER_BYTES;
+    if (ended.length > 0) this.archive.write(bound, ended);
+    this.#file.replace(all.filter(isLive), { ...HEADER, archived: bound });
+    for (const { id } of ended) this.#messages.delete(id);
+    this.#compactAt = 2 * statSync(this.#file.path).size + COMPACT_AFTER_BYTES;
+  }
+}
+
+function progressOf({ letter, ...progress }: StoredMessage): Progress {
+  return progress;
+}

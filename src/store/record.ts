@@ -1,0 +1,72 @@
+// An agent's activity record: one row to a line. Its host writes it; the daemon only trims it while there is none.
+import { join } from 'node:path';
+import { toFrame } from '../protocol/framing.js';
+import { paths } from '../protocol/home.js';
+import { row, type Row } from '../protocol/row.js';
+import { parseJson } from '../system/json.js';
+import { replaceFile } from './durable.js';
+import { HEADER, refuseNewerFormat } from './format.js';
+import { linesBackward, linesForward } from './lines.js';
+
+export function recordPath(home: string, sessionId: string): string {
+  return join(paths.agent(home, sessionId), 'activity.jsonl');
+}
+
+/** Undefined for the header, a damaged line or a kind from a later release. */
+export function parseRow(line: string): Row | undefined {
+  return row.safeParse(parseJson(line)).data;
+}
+
+export function checkRecordFormat(path: string): void {
+  const [first] = linesForward(path);
+  refuseNewerFormat(parseJson(first?.text ?? ''), path);
+}
+
+/** The rows from the last to the first, each with the offset at which it starts. */
+export function* rowsBackward(path: string): Generator<{ row: Row; start: number }> {
+  for (const { text, start } of linesBackward(path)) {
+    const parsed = parseRow(text);
+    if (parsed) yield { row: parsed, start };
+  }
+}
+
+/** Where the last turns begin. */
+export function offsetOfLastTurns(path: string, turns: number): number {
+  let firstWanted: number | undefined;
+  let offset = 0;
+  for (const { row, start } of rowsBackward(path)) {
+    firstWanted ??= row.turn - turns + 1;
+    if (row.turn < firstWanted) break;
+    offset = start;
+  }
+  return offset;
+}
+
+/** What the agent said in a turn after its last tool call or prompt; failing that, the last thing it said. */
+export function answerOfTurn(path: string, turn: number): string {
+  const parts: string[] = [];
+  for (const { row } of rowsBackward(path)) {
+    if (row.turn > turn) continue;
+    if (row.turn < turn || (parts.length > 0 && (row.kind === 'tool' || row.kind === 'input'))) break;
+    if (row.kind === 'text') parts.unshift(row.text);
+  }
+  return parts.join('\n\n');
+}
+
+/** Drops the turns that ended before a time. The last turn stays, so that numbering goes on from it. */
+export function trimRecord(path: string, before: number): void {
+  checkRecordFormat(path);
+  const lastTurn = offsetOfLastTurns(path, 1);
+  let keepFrom = 0;
+  for (const { text, end } of linesForward(path)) {
+    const parsed = parseRow(text);
+    if (end > lastTurn || (parsed && Date.parse(parsed.at) >= before)) break;
+    if (parsed?.kind === 'turn_end') keepFrom = end;
+  }
+  if (keepFrom > 0) replaceFile(path, keptLines(path, keepFrom));
+}
+
+function* keptLines(path: string, from: number): Generator<string> {
+  yield toFrame(HEADER);
+  for (const { text } of linesForward(path, from)) yield `${text}\n`;
+}

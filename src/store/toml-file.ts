@@ -1,0 +1,57 @@
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { parse } from 'toml';
+import untildify from 'untildify';
+import * as z from 'zod';
+import { messageOf, NexusError } from '../protocol/errors.js';
+import { LIMITS } from '../protocol/limits.js';
+import { decodeUtf8 } from '../system/decode.js';
+import { describeIssues } from './toml-issues.js';
+
+// The parser reports a position in one of two shapes.
+const position = z.union([
+  z.object({ line: z.number() }),
+  z
+    .object({ location: z.object({ start: z.object({ line: z.number() }) }) })
+    .transform(({ location }) => location.start),
+]);
+
+/** Reads a TOML file that a person wrote. A `bad_file` error names the file, and each faulty line and key. */
+export function readTomlFile<T>(path: string, schema: z.ZodType<T>): T {
+  const text = readText(path);
+  const { data, error } = schema.safeParse(parseToml(path, text), { reportInput: true });
+  if (!error) return data;
+  const faults = describeIssues(error.issues, schema, text);
+  throw new NexusError('bad_file', faults.map(({ line, message }) => `${path}:${line}: ${message}`).join('\n'));
+}
+
+/** A path as a file means it: `~` is the home directory, and a relative path starts at the file. */
+export function pathFromFile(file: string, path: string): string {
+  return resolve(dirname(file), untildify(path));
+}
+
+function readText(path: string): string {
+  const refuse = (why: string): never => {
+    throw new NexusError('bad_file', `${path}: ${why}`);
+  };
+  let bytes: Buffer;
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new Error('it is not a file');
+    if (stats.size > LIMITS.fileBytes) throw new Error(`it is over the limit of ${LIMITS.fileBytes / 1024} KiB`);
+    bytes = readFileSync(path);
+  } catch (error) {
+    return refuse(`Cannot read it: ${messageOf(error)}.`);
+  }
+  return decodeUtf8(bytes) ?? refuse('It is not UTF-8 text. Save it as UTF-8.');
+}
+
+function parseToml(path: string, text: string): unknown {
+  try {
+    return parse(text);
+  } catch (error) {
+    const line = position.safeParse(error).data?.line ?? 1;
+    const shown = text.split('\n')[line - 1]?.trim().slice(0, 80) ?? '';
+    throw new NexusError('bad_file', `${path}:${line}: This is not valid TOML: ${shown} (${messageOf(error)})`);
+  }
+}

@@ -1,0 +1,65 @@
+import * as z from 'zod';
+import { didYouMean } from '../system/suggest.js';
+
+type Path = PropertyKey[];
+
+/** Turns zod's issues with a TOML file into sentences, each with the line of its key. */
+export function describeIssues(
+  issues: z.core.$ZodIssue[],
+  schema: z.ZodType,
+  text: string,
+): { line: number; message: string }[] {
+  const at = (path: Path, message: string): { line: number; message: string } => ({
+    line: lineOf(text, path),
+    message,
+  });
+  // A misspelt key is also a missing one; the spelling is the cause.
+  const unknown = issues.flatMap((issue) => (issue.code === 'unrecognized_keys' ? issue : []));
+  const misspelt = unknown.flatMap(({ path, keys }) => {
+    const valid = keysAt(schema, path);
+    const hint = (key: string): string => didYouMean(key, valid) || ` The keys here are ${valid.join(', ')}.`;
+    return keys.map((key) => at([...path, key], `Unknown key "${dotted([...path, key])}".${hint(key)}`));
+  });
+  const others = issues.flatMap((issue) => {
+    const key = `"${dotted(issue.path)}"`;
+    if (issue.code === 'unrecognized_keys') return [];
+    if (issue.input !== undefined) {
+      const { message } = issue.code === 'invalid_key' ? (issue.issues[0] ?? issue) : issue;
+      return at(issue.path, `${key}: ${message.replace(/^Invalid (input|option): /, '').replace(/\.?$/, '.')}`);
+    }
+    const explained = unknown.some(({ path }) => dotted(path) === dotted(issue.path.slice(0, -1)));
+    return explained ? [] : at(issue.path, `The key ${key} is missing.`);
+  });
+  return [...misspelt, ...others].sort((a, b) => a.line - b.line);
+}
+
+function dotted(path: Path): string {
+  return path.map(String).join('.');
+}
+
+function keysAt(schema: z.core.$ZodType, path: Path): string[] {
+  if (schema instanceof z.ZodRecord) return keysAt(schema.valueType, path.slice(1));
+  if (schema instanceof z.ZodObject) {
+    const shape: Record<string, z.core.$ZodType> = schema.shape;
+    const inner = shape[String(path[0])];
+    return path.length > 0 && inner ? keysAt(inner, path.slice(1)) : Object.keys(shape);
+  }
+  const wraps = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault;
+  return wraps ? keysAt(schema.unwrap(), path) : [];
+}
+
+/** The parser keeps no positions, so this finds the table header or key line that shares most of the path. */
+function lineOf(text: string, path: Path): number {
+  const split = (key: string): string[] => key.split('.').map((part) => part.trim().replace(/^["']|["']$/g, ''));
+  let table: string[] = [];
+  let best = { line: 1, shared: 0 };
+  for (const [index, line] of text.split('\n').entries()) {
+    const [, header, key] = /^\s*(?:\[+([^\]]+)\]|([^=#]+)=)/.exec(line) ?? [];
+    if (header) table = split(header);
+    const here = key ? [...table, ...split(key)] : table;
+    const differs = path.findIndex((part, depth) => here[depth] !== part);
+    const shared = differs === -1 ? path.length : differs;
+    if (shared > best.shared) best = { line: index + 1, shared };
+  }
+  return best.line;
+}
