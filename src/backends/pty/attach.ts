@@ -41,6 +41,11 @@ export async function attach(residence: Residence): Promise<void> {
     () => ended(),
     (fault: Error) => detach(` on a fault (${fault.message})`),
   );
+  // Writes to a terminal block. Keys get their turn after each read, or a flood would keep Ctrl-] waiting.
+  socket.on('data', () => {
+    socket.pause();
+    setImmediate(() => socket.resume());
+  });
 
   terminal.release(await farewell.promise);
   socket.destroy();

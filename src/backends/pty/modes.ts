@@ -6,9 +6,9 @@ const PRIVATE_MODES = /^\x1b\[\?([\d;]+)([hl])$/;
 const KEYBOARD = /^\x1b\[([<=>])(\d*)(?:;(\d))?u$/;
 
 const ALTERNATE_SCREEN = [47, 1047, 1049];
-/** Line wrap and the cursor. */
-const USUALLY_ON = [7, 25];
-const MOUSE = [9, 1000, 1002, 1003, 1005, 1006, 1007, 1015, 1016];
+/** Line wrap, the cursor, and the wheel as arrow keys. */
+const USUALLY_ON = [7, 25, 1007];
+const MOUSE = [9, 1000, 1002, 1003, 1005, 1006, 1015, 1016];
 /** Cursor keys, reverse video, reverse wrap, keypad, focus, paste, synchronised output, graphemes, theme and size. */
 const USUALLY_OFF = [1, 5, 45, 66, 1004, 2004, 2026, 2027, 2031, 2048, ...MOUSE];
 const DEEPEST_KEYBOARD_STACK = 16;
