@@ -20,7 +20,7 @@ export const PICK_CONVERSATION = [...RESUME, ...list('--continue -c --fork-sessi
 export const LEAVE_THE_TERMINAL = list('--print -p --background --bg --cloud --desktop --environment --tmux');
 const SILENCE_HOOKS = ['--bare', '--safe-mode'];
 // A resumed conversation returns to its worktree by itself, where the flag would make another.
-const MAKE_WORKTREE = ['--worktree', '-w'];
+export const MAKE_WORKTREE = ['--worktree', '-w'];
 
 export function splitClaudeArgv(argv: string[]): Argument[] {
   // Claude has hidden flags, and gains new ones. A word after one is more likely its value than a prompt.

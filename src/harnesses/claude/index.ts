@@ -1,5 +1,6 @@
 import type { Harness } from '../harness.js';
 import { readHeadedArgv } from './argv.js';
+import { readHeadlessArgv } from './headless/argv.js';
 
 export const claude: Harness = {
   id: 'claude',
@@ -24,5 +25,12 @@ export const claude: Harness = {
     startupMs: 10_000,
     readArgv: readHeadedArgv,
     start: async (context) => (await import('./headed/bridge.js')).startHeaded(context),
+  },
+  headless: {
+    busy: { interrupt: 'cancel', steer: false },
+    adapter: { package: '@agentclientprotocol/claude-agent-acp', version: '0.101.0', program: 'claude-agent-acp' },
+    startupMs: 90_000,
+    readArgv: readHeadlessArgv,
+    start: async (context) => (await import('./headless/bridge.js')).startHeadless(context),
   },
 };

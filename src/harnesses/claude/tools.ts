@@ -16,9 +16,6 @@ const KINDS = new Map<string, ToolKind>([
   ['Agent', 'task'],
 ]);
 
-/** The rule that lets an agent call the tools of our MCP server without a prompt. */
-export const NEXUS_TOOLS = 'mcp__nexus';
-
 const edit = z.object({ old_string: z.string().default(''), new_string: z.string() });
 const todos = z.object({ todos: z.array(z.object({ content: z.string(), status: z.string().optional() })) });
 const created = z.object({ task: z.object({ id: z.string(), subject: z.string() }) });

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { NexusError } from '../../../protocol/errors.js';
 import type { BridgeContext, Command } from '../../bridge.js';
 import { hasPrompt } from '../argv.js';
-import { NEXUS_TOOLS } from '../tools.js';
-import { canResume, configDirectory } from './conversations.js';
+import { configDirectory } from '../config.js';
+import { mcpServers, NEXUS_TOOLS } from '../mcp-server.js';
+import { canResume } from './transcripts.js';
 
 /** The user's command with our plugin and MCP server. Our flags go first and use "=", so they swallow no word. */
 export async function tuiCommand(context: BridgeContext, spool: string, relaySocket: string): Promise<Command> {
@@ -20,13 +21,9 @@ export async function tuiCommand(context: BridgeContext, spool: string, relaySoc
 }
 
 function writeMcpConfig(context: BridgeContext, relaySocket: string): string {
-  const { program, args, env } = context.mcp;
-  // The server inherits the agent's environment, so its token stays off the disk.
-  const notInherited = Object.fromEntries(Object.entries(env).filter(([name, value]) => context.env[name] !== value));
   const relay = { NEXUS_RELAY: context.asset('claude/relay.cjs'), NEXUS_CLAUDE_RELAY: relaySocket };
-  const nexus = { command: program, args, env: { ...notInherited, ...relay }, alwaysLoad: true };
   const path = join(context.scratch, 'mcp.json');
-  writeFileSync(path, JSON.stringify({ mcpServers: { nexus } }), { mode: 0o600 });
+  writeFileSync(path, JSON.stringify({ mcpServers: mcpServers(context, relay) }), { mode: 0o600 });
   return path;
 }
 

@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../../../protocol/errors.js';
+import { messageOf } from '../../../protocol/errors.js';
 import type { BridgeEvent } from '../../bridge.js';
 import { Dialogs } from './dialogs.js';
 import { watchFile } from './files.js';
@@ -51,8 +51,6 @@ export class Observer {
     try {
       this.#catchUp();
     } catch (error) {
-      // Claude removes its status file as it exits, which may fall between a check and a read.
-      if (codeOf(error) === 'ENOENT') return;
       this.emit({ type: 'broken', reason: `Nexus could not follow Claude Code: ${messageOf(error)}.` });
     }
     this.afterLook();

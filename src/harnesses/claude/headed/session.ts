@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson } from '../../../system/json.js';
-import { findTranscript } from './conversations.js';
+import { readJsonFile } from '../config.js';
+import { findTranscript } from './transcripts.js';
 import { Tail, watchFile } from './files.js';
 import { statusFile, transcriptRow, type Hook, type Status, type TranscriptRow } from './payloads.js';
 
@@ -39,8 +40,7 @@ export class SessionFiles {
 
   /** Refreshes the status, and returns the rows added since the last time. */
   read(): TranscriptRow[] {
-    const text = existsSync(this.#statusPath) ? readFileSync(this.#statusPath, 'utf8') : '';
-    this.status = statusFile.safeParse(parseJson(text)).data ?? this.status;
+    this.status = statusFile.safeParse(readJsonFile(this.#statusPath)).data ?? this.status;
     const rows = (this.#transcript?.read() ?? []).flatMap(
       (line) => transcriptRow.safeParse(parseJson(line)).data ?? [],
     );

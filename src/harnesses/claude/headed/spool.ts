@@ -1,7 +1,7 @@
-import { closeSync, constants, openSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { closeSync, constants, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { makePrivateDirectory } from '../../../protocol/home.js';
-import { parseJson } from '../../../system/json.js';
+import { readJsonFile } from '../config.js';
 import { Tail } from './files.js';
 import { hookPayload, type Hook } from './payloads.js';
 
@@ -34,8 +34,8 @@ export class Spool {
       const [, key, pid] = /^(\d+) (\d*)$/.exec(line) ?? [];
       if (!key) return [];
       const file = join(this.directory, `${key}.json`);
-      const payload = parseJson(readFileSync(file, 'utf8'));
-      rmSync(file);
+      const payload = readJsonFile(file);
+      rmSync(file, { force: true });
       return { key, pid: Number(pid), hook: hookPayload.safeParse(payload).data };
     });
   }

@@ -1,14 +1,8 @@
 import { createReadStream, existsSync, readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseJson } from '../../../system/json.js';
-import type { BridgeContext } from '../../bridge.js';
 import { transcriptRow } from './payloads.js';
-
-export function configDirectory({ env, cwd }: Pick<BridgeContext, 'env' | 'cwd'>): string {
-  return resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude'));
-}
 
 /** A transcript stays under the directory where its conversation began, wherever it is resumed. */
 export function findTranscript(config: string, id: string): string | undefined {
