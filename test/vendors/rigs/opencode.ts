@@ -16,6 +16,10 @@ export const opencodeRig: Rig = {
       OPENCODE_DISABLE_AUTOUPDATE: '1',
       OPENCODE_DISABLE_MODELS_FETCH: '1',
       OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+      // These halve the time to the first answer. Most of that goes on the built-in catalogue of models.
+      OPENCODE_MODELS_PATH: world.write('opencode-models.json', '{}'),
+      OPENCODE_DISABLE_FFF: '1',
+      OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER: '1',
     });
     const config = {
       // OpenCode adds this to a file that lacks it.

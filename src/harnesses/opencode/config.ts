@@ -1,0 +1,51 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { NexusError } from '../../protocol/errors.js';
+import type { Environment } from '../../system/programs.js';
+import type { BridgeContext } from '../bridge.js';
+
+/** In every value that Nexus sets, so that one inherited from another agent is not taken for the user's. */
+const FOLDER = 'nexus-opencode';
+const MCP_TOOLS = ['dm', 'reply', 'broadcast', 'members', 'whoami', 'claim_name', 'read_log'];
+/** A `dm` may wait for its answer, and OpenCode gives a tool a minute unless told otherwise. */
+const MCP_TIMEOUT_MS = 60 * 60_000;
+
+type Context = Pick<BridgeContext, 'env' | 'scratch' | 'primer' | 'mcp'>;
+
+/** The variable that adds the primer and the `nexus` MCP server to the user's own configuration. */
+export function agentConfig({ env, scratch, primer, mcp }: Context): Environment {
+  // The server inherits the rest, which keeps the token off the disk.
+  const environment = Object.fromEntries(Object.entries(mcp.env).filter(([name, value]) => env[name] !== value));
+  const config = JSON.stringify({
+    $schema: 'https://opencode.ai/config.json',
+    instructions: [write(scratch, 'primer.md', primer)],
+    mcp: { nexus: { type: 'local', command: [mcp.program, ...mcp.args], environment, timeout: MCP_TIMEOUT_MS } },
+    permission: Object.fromEntries(MCP_TOOLS.map((tool) => [`nexus_${tool}`, 'allow'])),
+  });
+  return firstFree(env, {
+    OPENCODE_CONFIG_CONTENT: config,
+    OPENCODE_CONFIG: write(scratch, 'config.json', config),
+  });
+}
+
+/** The variable that adds a plugin to those of the user's TUI. */
+export function pluginConfig({ env, scratch }: Context, plugin: string, options: object): Environment {
+  const file = write(scratch, 'tui.json', JSON.stringify({ plugin: [[pathToFileURL(plugin).href, options]] }));
+  return firstFree(env, { OPENCODE_TUI_CONFIG: file, OPENCODE_CONFIG_DIR: join(scratch, FOLDER) });
+}
+
+/** OpenCode merges all of these variables, but each holds one value. */
+function firstFree(env: Environment, choices: Environment): Environment {
+  const free = Object.entries(choices).find(([name]) => !env[name] || env[name].includes(FOLDER));
+  if (free) return Object.fromEntries([free]);
+  const names = Object.keys(choices).join(' and ');
+  throw new NexusError('launch_failed', `${names} are both set, and Nexus needs one of them. Unset either one.`);
+}
+
+function write(scratch: string, name: string, content: string): string {
+  const path = join(scratch, FOLDER, name);
+  mkdirSync(join(scratch, FOLDER), { recursive: true, mode: 0o700 });
+  writeFileSync(path, content, { mode: 0o600 });
+  return path;
+}

@@ -1,0 +1,134 @@
+import * as z from 'zod';
+import { jsonObject } from '../../protocol/agent.js';
+
+const amount = z.number().nonnegative().catch(0);
+const lenient = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
+
+const failure = z.object({
+  name: z.string(),
+  data: z
+    .object({
+      message: lenient(z.string()),
+      statusCode: lenient(z.number()),
+      responseHeaders: lenient(z.object({ 'retry-after': z.coerce.number() })),
+    })
+    .catch({}),
+});
+
+const retry = z.object({
+  type: z.literal('retry'),
+  message: z.string().catch('The provider refused the request.'),
+  /** When it tries again, in milliseconds since the epoch. */
+  next: amount,
+  /** Only for the limits of OpenCode's own plans. */
+  action: lenient(jsonObject),
+});
+
+export const session = z.object({
+  id: z.string(),
+  /** These two are those of its newest prompt. */
+  agent: lenient(z.string()),
+  model: lenient(z.object({ providerID: z.string(), id: z.string(), variant: lenient(z.string()) })),
+});
+
+const userMessage = z.object({
+  role: z.literal('user'),
+  id: z.string(),
+  time: z.object({ created: z.number() }),
+  agent: lenient(z.string()),
+  model: lenient(z.object({ providerID: z.string(), modelID: z.string(), variant: lenient(z.string()) })),
+});
+
+/** There is one for each request to the model. */
+const step = z.object({
+  role: z.literal('assistant'),
+  id: z.string(),
+  /** The newest user message that the request held. */
+  parentID: z.string(),
+  time: z.object({ completed: lenient(z.number()) }),
+  /** Set on the summary that a compaction writes. */
+  summary: lenient(z.boolean()),
+});
+
+const textPart = z.object({
+  type: z.enum(['text', 'reasoning']),
+  id: z.string(),
+  messageID: z.string(),
+  text: z.string(),
+  /** Written by OpenCode, such as the content of an attached file. */
+  synthetic: lenient(z.boolean()),
+  /** Shown to the person, and kept from the model. */
+  ignored: lenient(z.boolean()),
+  time: lenient(z.object({ end: lenient(z.number()) })),
+});
+
+const toolPart = z.object({
+  type: z.literal('tool'),
+  messageID: z.string(),
+  callID: z.string(),
+  tool: z.string(),
+  state: z.object({
+    status: z.enum(['running', 'completed', 'error']),
+    input: jsonObject.catch({}),
+    output: lenient(z.string()),
+    error: lenient(z.string()),
+    /** A command that was killed has a null exit code. */
+    metadata: lenient(z.object({ exit: z.number().nullable() })),
+  }),
+});
+
+const usagePart = z.object({
+  type: z.literal('step-finish'),
+  messageID: z.string(),
+  cost: amount,
+  tokens: z.object({
+    input: amount,
+    output: amount,
+    reasoning: amount,
+    cache: z.object({ read: amount, write: amount }).catch({ read: 0, write: 0 }),
+  }),
+});
+
+function eventOf<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type>; properties: z.ZodObject<Shape & { sessionID: z.ZodString }> }> {
+  return z.object({ type: z.literal(type), properties: z.object({ ...shape, sessionID: z.string() }) });
+}
+
+const event = z.discriminatedUnion('type', [
+  eventOf('session.created', { info: z.object({ parentID: z.string().optional() }) }),
+  eventOf('session.deleted', {}),
+  eventOf('session.status', { status: z.union([retry, z.object({ type: z.enum(['busy', 'idle']) })]) }),
+  eventOf('session.error', { error: failure }),
+  eventOf('session.compacted', {}),
+  eventOf('message.updated', { info: z.discriminatedUnion('role', [userMessage, step]) }),
+  eventOf('message.part.updated', { part: z.discriminatedUnion('type', [textPart, toolPart, usagePart]) }),
+  eventOf('message.part.delta', { partID: z.string(), delta: z.string() }),
+  eventOf('command.executed', { name: z.string() }),
+  eventOf('todo.updated', { todos: z.array(z.object({ content: z.string(), status: lenient(z.string()) })) }),
+  eventOf('permission.asked', { id: z.string(), permission: z.string(), patterns: z.array(z.string()).catch([]) }),
+  eventOf('permission.replied', { requestID: z.string() }),
+  eventOf('question.asked', { questions: z.array(z.object({ question: z.string() })).catch([]) }),
+  eventOf('question.replied', {}),
+  eventOf('question.rejected', {}),
+]);
+
+export type VendorEvent = z.infer<typeof event>;
+export type Failure = z.infer<typeof failure>;
+export type Retry = z.infer<typeof retry>;
+export type Session = z.infer<typeof session>;
+export type UserMessage = z.infer<typeof userMessage>;
+export type Step = z.infer<typeof step>;
+export type TextPart = z.infer<typeof textPart>;
+export type ToolPart = z.infer<typeof toolPart>;
+export type UsagePart = z.infer<typeof usagePart>;
+
+export function eventTypes(): string[] {
+  return event.options.map(({ shape }) => shape.type.value);
+}
+
+/** One of OpenCode's events, or undefined for one that Nexus has no use for. */
+export function readEvent(raw: unknown): VendorEvent | undefined {
+  return event.safeParse(raw).data;
+}

@@ -1,0 +1,31 @@
+import type { TurnEnd } from '../bridge.js';
+import type { Failure, Retry, VendorEvent } from './events.js';
+
+const LIMIT_STATUSES = [402, 429, 529];
+/** OpenCode's own back-off stays under this. A longer wait is the provider's `retry-after`. */
+const LONGEST_BACKOFF_MS = 90_000;
+
+/** A retry has no status code, so it counts as a limit by its wait. Undefined means that the turn goes on. */
+export function endOfRetry({ message, next, action }: Retry, now: number): TurnEnd | undefined {
+  const isFarOff = next - now > LONGEST_BACKOFF_MS;
+  if (!isFarOff && !action) return undefined;
+  return { outcome: 'failed', error: message, limit: { resetsAt: isFarOff ? isoTime(next) : null } };
+}
+
+export function endOfFailure({ name, data }: Failure, now: number): TurnEnd {
+  if (name === 'MessageAbortedError') return { outcome: 'interrupted' };
+  const error = data.message ?? name;
+  if (!LIMIT_STATUSES.includes(data.statusCode ?? 0)) return { outcome: 'failed', error };
+  const seconds = data.responseHeaders?.['retry-after'];
+  return { outcome: 'failed', error, limit: { resetsAt: seconds ? isoTime(now + seconds * 1000) : null } };
+}
+
+/** Whether OpenCode is waiting to try again. It does so even when the wait has ended the turn for Nexus. */
+export function isWaitingToRetry({ type, properties }: VendorEvent): boolean {
+  return type === 'session.status' && properties.status.type === 'retry';
+}
+
+/** Null for a time that is out of range. */
+function isoTime(ms: number): string | null {
+  return new Date(ms).toJSON();
+}

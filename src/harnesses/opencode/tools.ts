@@ -1,0 +1,54 @@
+import type { JsonObject } from '../../protocol/agent.js';
+import type { ToolKind } from '../../protocol/row.js';
+import type { BridgeEvent } from '../bridge.js';
+import { diffOf, toolCall } from '../shared/tools.js';
+import type { ToolPart, VendorEvent } from './events.js';
+
+const KINDS = new Map<string, ToolKind>([
+  ['bash', 'shell'],
+  ['read', 'read'],
+  ['edit', 'edit'],
+  ['write', 'edit'],
+  ['apply_patch', 'edit'],
+  ['glob', 'search'],
+  ['grep', 'search'],
+  ['webfetch', 'fetch'],
+  ['websearch', 'fetch'],
+  ['task', 'task'],
+  ['plan_exit', 'other'],
+]);
+
+export function toolEvents({ callID, tool: name, state }: ToolPart): BridgeEvent[] {
+  // Its list is recorded as a plan.
+  if (name === 'todowrite') return [];
+  // MCP tools are named <server>_<tool>.
+  const tool = KINDS.get(name) ?? (name.includes('_') ? 'mcp' : 'other');
+  const call = toolCall({ id: callID, tool, name, input: state.input });
+  if (state.status === 'running') return [{ type: 'tool_start', call }];
+  const failed = state.status === 'error' || (state.metadata !== undefined && state.metadata.exit !== 0);
+  const diff = tool === 'edit' ? diffOfEdit(state.input) : undefined;
+  return [{ type: 'tool_end', call: { ...call, diff }, failed, output: state.output ?? state.error ?? '' }];
+}
+
+/** What OpenCode asks of a person, whichever session asks: a subagent's request holds up its parent too. */
+export function requestEvents({ type, properties }: VendorEvent): BridgeEvent[] {
+  switch (type) {
+    case 'permission.asked': {
+      const { id, permission, patterns } = properties;
+      return [{ type: 'approval', key: id, title: `${KINDS.get(permission) ?? permission}: ${patterns.join(', ')}` }];
+    }
+    case 'permission.replied':
+      return [{ type: 'approval_closed', key: properties.requestID }];
+    case 'question.asked':
+      return [{ type: 'dialog', detail: properties.questions[0]?.question ?? 'a question' }];
+    case 'question.replied':
+    case 'question.rejected':
+      return [{ type: 'dialog', detail: null }];
+    default:
+      return [];
+  }
+}
+
+function diffOfEdit({ oldString = '', newString, content = newString }: JsonObject): string | undefined {
+  return typeof oldString === 'string' && typeof content === 'string' ? diffOf(oldString, content) : undefined;
+}

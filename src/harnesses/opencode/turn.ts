@@ -1,0 +1,96 @@
+import type { Prose, Usage } from '../../protocol/row.js';
+import type { BridgeEvent, TurnEnd } from '../bridge.js';
+import type { Retry, Step, TextPart, ToolPart, UsagePart } from './events.js';
+import { toolEvents } from './tools.js';
+
+/** The model's side of one turn: its steps, and the text, tools and usage in them. */
+export class Turn {
+  /** How the turn ends if the session goes idle now. */
+  outlook: TurnEnd = { outcome: 'interrupted' };
+  readonly #steps = new Map<string, Step>();
+  readonly #streaming = new Map<string, Prose>();
+  /** The parts that had a delta, in order. */
+  readonly #streamed: string[] = [];
+  readonly #endedTools = new Set<string>();
+  #usage?: Required<Usage>;
+  #retrying?: string;
+  #wasIdle = false;
+
+  constructor(readonly session: string) {}
+
+  onStep(step: Step): void {
+    this.#steps.set(step.id, step);
+  }
+
+  /** Each request to the model begins with this, so OpenCode is past any earlier error or retry. */
+  onBusy(): void {
+    if (this.#steps.size > 0) this.outlook = { outcome: 'completed' };
+  }
+
+  onPart(part: TextPart | ToolPart | UsagePart): BridgeEvent[] {
+    // OpenCode sends the parts of earlier turns again when it prunes them.
+    const step = this.#steps.get(part.messageID);
+    if (!step) return [];
+    if (part.type === 'step-finish') return this.#count(part);
+    if (step.summary) return [];
+    return part.type === 'tool' ? this.#onTool(part) : this.#onText(part);
+  }
+
+  onDelta(partId: string, text: string): BridgeEvent[] {
+    const of = this.#streaming.get(partId);
+    if (!of) return [];
+    if (this.#streamed.at(-1) !== partId) this.#streamed.push(partId);
+    return [{ type: 'chunk', of, text }];
+  }
+
+  /** An abort during the wait for a retry raises no error. */
+  onRetry({ message }: Retry): BridgeEvent[] {
+    const isNews = message !== this.#retrying;
+    this.#retrying = message;
+    this.outlook = { outcome: 'interrupted' };
+    return isNews ? [{ type: 'notice', text: `OpenCode is trying again after: ${message}` }] : [];
+  }
+
+  /** After an abort or an error the session goes idle twice, with the last parts of the open step in between. */
+  endsAtIdle(): boolean {
+    const isEarly = !this.#wasIdle && this.outlook.outcome !== 'completed' && this.#hasOpenStep();
+    this.#wasIdle = true;
+    return !isEarly;
+  }
+
+  end(how: TurnEnd): BridgeEvent {
+    return { type: 'turn_end', ...how, usage: this.#usage };
+  }
+
+  #hasOpenStep(): boolean {
+    return [...this.#steps.values()].some(({ time }) => time.completed === undefined);
+  }
+
+  #onText({ id, type, text, time }: TextPart): BridgeEvent[] {
+    const of = type === 'text' ? 'text' : 'thinking';
+    if (time?.end === undefined) {
+      this.#streaming.set(id, of);
+      return [];
+    }
+    // The whole text can come after the start of the next tool, so the deltas are what is recorded.
+    if (this.#streamed.includes(id)) return this.#streamed.at(-1) === id ? [{ type: 'chunk_end' }] : [];
+    return this.#streaming.delete(id) && text.trim() ? [{ type: 'prose', of, text }] : [];
+  }
+
+  #onTool(part: ToolPart): BridgeEvent[] {
+    // Some providers number their calls from zero in each step.
+    const key = `${part.messageID} ${part.callID}`;
+    if (this.#endedTools.has(key)) return [];
+    if (part.state.status !== 'running') this.#endedTools.add(key);
+    return toolEvents(part);
+  }
+
+  #count({ tokens, cost }: UsagePart): BridgeEvent[] {
+    const sum = (this.#usage ??= { inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: 0 });
+    sum.inputTokens += tokens.input + tokens.cache.write;
+    sum.outputTokens += tokens.output + tokens.reasoning;
+    sum.cachedTokens += tokens.cache.read;
+    sum.costUsd += cost;
+    return [];
+  }
+}

@@ -1,0 +1,226 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
+import { readEvent } from '../../../src/harnesses/opencode/events.js';
+import { requestEvents } from '../../../src/harnesses/opencode/tools.js';
+import { Translator } from '../../../src/harnesses/opencode/translate.js';
+import { row } from '../../../src/protocol/row.js';
+import { BUSY, event, failure, IDLE, NOW, part, prompt, ROOT, status } from './payloads.js';
+import { step, stepDone, streamed, tool, usage } from './payloads.js';
+
+const mail = (id: string) => `<nexus from="bea" kind="agent" id="${id}">hi</nexus>`;
+const OPENING = [...prompt('u1', mail('m_1')), BUSY, step('a1', 'u1'), BUSY];
+const ABORTED = failure('MessageAbortedError', { message: 'Aborted' });
+const ASKED = event('permission.asked', { id: 'per_1', permission: 'bash', patterns: ['rm x'] }, 'ses_child');
+
+/** Returns a function that feeds one translator, and gives what each feeding yields. */
+function following(conversation: string | null, translator = new Translator(NOW)) {
+  translator.follow(conversation);
+  return (...payloads: unknown[]) =>
+    payloads
+      .flatMap((payload) => readEvent(payload) ?? [])
+      .flatMap((each) => [...translator.translate(each, NOW), ...requestEvents(each)]);
+}
+
+function inTurn() {
+  const feed = following(ROOT);
+  feed(...OPENING);
+  return feed;
+}
+
+describe('prompts', () => {
+  test('mail is confirmed once its turn runs, and other text is the person’s', () => {
+    const feed = following(ROOT);
+    expect(feed(...prompt('u1', mail('m_1')))).toEqual([]);
+    expect(feed(BUSY, BUSY)).toEqual([{ type: 'turn_start' }, { type: 'confirmed', ids: ['m_1'] }]);
+    expect(feed(IDLE, ...prompt('u2', 'hello'), BUSY).at(-1)).toEqual({ type: 'input', text: 'hello' });
+  });
+
+  test('a steer is confirmed by the request that holds it', () => {
+    const feed = inTurn();
+    expect(feed(...prompt('u2', mail('m_2')), stepDone('a1', 'u1'), BUSY)).toEqual([]);
+    expect(feed(step('a2', 'u2'))).toEqual([{ type: 'confirmed', ids: ['m_2'] }]);
+  });
+
+  test('a steer that just misses its turn belongs to the next', () => {
+    expect(inTurn()(stepDone('a1', 'u1'), ...prompt('u2', mail('m_2')), IDLE, BUSY)).toMatchObject([
+      { type: 'turn_end', outcome: 'completed' },
+      { type: 'turn_start' },
+      { type: 'confirmed', ids: ['m_2'] },
+    ]);
+  });
+
+  test('a steer stays in the history after an abort, so it is not sent again', () => {
+    expect(inTurn()(...prompt('u2', mail('m_2')), ABORTED, IDLE, IDLE)).toMatchObject([
+      { type: 'confirmed', ids: ['m_2'] },
+      { type: 'turn_end', outcome: 'interrupted' },
+    ]);
+  });
+
+  test('the old prompts of a fork, and attached files, are no input', () => {
+    const attached = part({ type: 'text', id: 'prt_f', messageID: 'u1', text: 'file content', synthetic: true });
+    const events = following(ROOT)(
+      ...prompt('u0', 'old', { created: NOW - 1 }),
+      ...prompt('u1', 'new'),
+      attached,
+      BUSY,
+    );
+    expect(events).toEqual([{ type: 'turn_start' }, { type: 'input', text: 'new' }]);
+  });
+});
+
+describe('a turn', () => {
+  test('text that is completed after the next tool has started is recorded once', () => {
+    const [announced, delta, whole] = streamed('a1', 'text', 'Looking');
+    const running = tool('a1', 'bash', { status: 'running', input: { command: 'ls' } });
+
+    expect(inTurn()(...streamed('a1', 'reasoning', 'hmm'), announced, delta, running, whole)).toMatchObject([
+      { type: 'chunk', of: 'thinking', text: 'hmm' },
+      { type: 'chunk_end' },
+      { type: 'chunk', of: 'text', text: 'Looking' },
+      { type: 'tool_start', call: { tool: 'shell', title: 'ls' } },
+      { type: 'chunk_end' },
+    ]);
+  });
+
+  test.for([
+    ['bash', { status: 'completed', output: 'ok', metadata: { exit: 0 } }, { failed: false, output: 'ok' }],
+    ['bash', { status: 'completed', metadata: { exit: 3 } }, { failed: true }],
+    ['bash', { status: 'completed', metadata: { exit: null } }, { failed: true }],
+    ['read', { status: 'error', error: 'No such file' }, { failed: true, output: 'No such file' }],
+    ['nexus_dm', { status: 'completed', metadata: {} }, { failed: false, call: { tool: 'mcp' } }],
+    [
+      'edit',
+      { status: 'completed', input: { filePath: '/a', oldString: 'x\n', newString: 'y\n' } },
+      { call: { tool: 'edit', input: { path: '/a' }, diff: '@@ -1,1 +1,1 @@\n-x\n+y' } },
+    ],
+  ] as const)('the end of a %s call, %j, is told once', ([name, state, expected]) => {
+    const ended = tool('a1', name, state);
+    expect(inTurn()(ended, ended)).toMatchObject([{ type: 'tool_end', ...expected }]);
+  });
+
+  test('usage is the sum of its steps, and a compaction’s summary is no answer', () => {
+    const summary = [step('a2', 'u1', { summary: true }), ...streamed('a2', 'text', 'So far'), usage('a2')];
+    expect(inTurn()(usage('a1'), ...summary, usage('a0'), IDLE)).toEqual([
+      {
+        type: 'turn_end',
+        outcome: 'completed',
+        usage: { inputTokens: 1610, outputTokens: 100, cachedTokens: 400, costUsd: 0.5 },
+      },
+    ]);
+  });
+
+  test('after an abort it ends at the second idle, with its last parts', () => {
+    const feed = inTurn();
+    expect(feed(ABORTED, IDLE)).toEqual([]);
+    expect(feed(tool('a1', 'bash', { status: 'error' }), stepDone('a1', 'u1'), IDLE, IDLE)).toMatchObject([
+      { type: 'tool_end' },
+      { type: 'turn_end', outcome: 'interrupted' },
+    ]);
+  });
+
+  test('an overflow that OpenCode compacts its way out of does not fail it', () => {
+    const overflow = failure('ContextOverflowError', { message: 'Too long' });
+    expect(inTurn()(overflow, stepDone('a1', 'u1'), BUSY, IDLE)).toMatchObject([{ outcome: 'completed' }]);
+  });
+});
+
+describe('limits', () => {
+  const retry = (wait: number, more?: object) => status('retry', { message: 'Slow down', next: NOW + wait, ...more });
+  const endOf = (...payloads: unknown[]) => inTurn()(...payloads, stepDone('a1', 'u1'), IDLE).at(-1);
+  const apiError = (statusCode: number, more?: object) => failure('APIError', { message: 'No', statusCode, ...more });
+
+  test.for([
+    [retry(3_600_000), { resetsAt: '2026-03-01T13:00:00.000Z' }],
+    [retry(2000, { action: { reason: 'free_tier_limit' } }), { resetsAt: null }],
+    [apiError(429, { responseHeaders: { 'retry-after': '60' } }), { resetsAt: '2026-03-01T12:01:00.000Z' }],
+    [apiError(402), { resetsAt: null }],
+    [apiError(500), undefined],
+  ] as const)('%j', ([payload, limit]) => {
+    expect(endOf(payload)).toEqual({ type: 'turn_end', outcome: 'failed', error: expect.any(String) as string, limit });
+  });
+
+  test('a short wait is a notice, and the turn goes on unless it is aborted', () => {
+    expect(inTurn()(retry(2000), BUSY, retry(32_000))).toMatchObject([{ type: 'notice' }]);
+    expect(endOf(retry(2000), BUSY)).toMatchObject({ outcome: 'completed' });
+    expect(endOf(retry(2000))).toMatchObject({ outcome: 'interrupted' });
+  });
+});
+
+describe('other sessions', () => {
+  const created = (id: string, parentID?: string) => event('session.created', { info: { id, parentID } }, id);
+
+  test('of a subagent only the approvals count', () => {
+    const session = 'ses_child';
+    const child = [created(session, ROOT), ...prompt('c1', 'task', { session }), status('busy', {}, session)];
+    expect(inTurn()(...child, ASKED, status('idle', {}, session))).toEqual([
+      { type: 'approval', key: 'per_1', title: 'shell: rm x' },
+    ]);
+  });
+
+  test('a session that is made on the home screen becomes the conversation, until it is deleted', () => {
+    const payloads = [created('ses_child', 'ses_old'), created(ROOT), created('ses_other'), event('session.deleted')];
+    expect(following(null)(...payloads)).toEqual([
+      { type: 'conversation', id: ROOT },
+      { type: 'conversation', id: null },
+    ]);
+  });
+
+  test('a turn is followed off screen, until one starts on screen', () => {
+    const translator = new Translator(NOW);
+    const feed = following(ROOT, translator);
+    feed(...OPENING);
+    translator.follow('ses_next');
+
+    expect(feed(...streamed('a1', 'text', 'still here'))[0]).toMatchObject({ text: 'still here' });
+    expect(feed(...prompt('n1', 'hello', { session: 'ses_next' }), status('busy', {}, 'ses_next'), IDLE)).toMatchObject(
+      [
+        { type: 'notice' },
+        { type: 'turn_end', outcome: 'interrupted' },
+        { type: 'turn_start' },
+        { type: 'input', text: 'hello' },
+      ],
+    );
+  });
+});
+
+test('arbitrary and damaged payloads yield only well-formed events, in whole turns', () => {
+  const seen = fc.constantFrom<unknown>(
+    ...OPENING,
+    ...streamed('a1', 'text', 'ok'),
+    tool('a1', 'write', { status: 'completed', input: { filePath: '/a', content: 'x' }, output: 'ok' }),
+    usage('a1'),
+    status('retry', { message: 'Slow down', next: NOW + 3_600_000 }),
+    failure('APIError', { message: 'No', statusCode: 429, responseHeaders: { 'retry-after': '60' } }),
+    event('todo.updated', { todos: [{ content: 'first', status: 'in_progress' }] }),
+    event('question.asked', { questions: [{ question: 'Which?' }] }),
+    ASKED,
+    IDLE,
+  );
+  const damaged = fc.tuple(seen, fc.array(fc.nat(), { maxLength: 5 }), fc.jsonValue()).map((args) => damage(...args));
+
+  fc.assert(
+    fc.property(fc.array(fc.oneof(seen, damaged, fc.jsonValue()), { maxLength: 40, size: 'max' }), (payloads) => {
+      const events = following(ROOT)(...OPENING, ...payloads);
+      events.forEach(expectWellFormed);
+      const bounds = events.map(({ type }) => ({ turn_start: '(', turn_end: ')' })[type as string] ?? '');
+      expect(bounds.join('')).toMatch(/^(\(\))*\(?$/);
+    }),
+    { seed: 195, numRuns: 500 },
+  );
+});
+
+/** Puts the junk at the end of a path of choices. */
+function damage(value: unknown, [choice, ...path]: number[], junk: unknown): unknown {
+  const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  const [key, inner] = entries[(choice ?? NaN) % entries.length] ?? [];
+  return key === undefined ? junk : { ...(value as object), [key]: damage(inner, path, junk) };
+}
+
+function expectWellFormed(event: BridgeEvent) {
+  const expectRow = (item: object) => expect(row.safeParse({ seq: 1, at: '', turn: 1, ...item }).error).toBeUndefined();
+  if ('call' in event) expectRow({ kind: 'tool', status: 'running', output: '', ...event, ...event.call });
+  if ('text' in event) expectRow({ kind: 'text', text: event.text });
+  if (event.type === 'plan') expectRow({ kind: 'plan', entries: event.entries });
+  if (event.type === 'turn_end') expectRow({ kind: 'turn_end', outcome: event.outcome, usage: event.usage });
+}
