@@ -74,8 +74,12 @@ export class Dialogs {
     this.#review();
   }
 
-  turnEnded(): void {
-    for (const [key, { bySubagent }] of this.#requests) if (!bySubagent) this.answer(key);
+  /** The host closes every approval with the turn, but one of a subagent or of the next turn is still open. */
+  turnEnded(nextHasBegun: boolean): void {
+    for (const [key, { bySubagent, listed, title }] of this.#requests) {
+      if (!bySubagent && !nextHasBegun) this.answer(key);
+      else if (listed) this.emit({ type: 'approval', key, title });
+    }
   }
 
   /** Reports an open dialog now, without waiting for a hook that may describe it. */

@@ -127,8 +127,8 @@ export class Observer {
 
   #forward(events: BridgeEvent[]): void {
     for (const event of events) {
-      if (event.type === 'turn_end' && !this.translator.turn) this.dialogs.turnEnded();
       this.emit(event);
+      if (event.type === 'turn_end') this.dialogs.turnEnded(this.translator.turn !== undefined);
     }
   }
 }
