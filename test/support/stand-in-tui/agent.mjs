@@ -31,7 +31,7 @@ export class Agent {
 
   async #runTurns() {
     while (this.#queue.length > 0) {
-      const { signal } = (this.#turn = new AbortController());
+      const { signal } = (this.#turn = new globalThis.AbortController());
       this.session.promptId = randomUUID();
       this.setStatus('busy');
       const failure = await this.#follow(signal).catch((error) => error);
@@ -136,7 +136,7 @@ export class Agent {
     fail: () => Promise.reject({ kind: 'server_error', message: 'The provider is down' }),
     shell: (command, turn) => {
       // Only Esc ends a tool, and not once mail with priority `now` has come.
-      const tool = new AbortController();
+      const tool = new globalThis.AbortController();
       turn.addEventListener('abort', () => turn.reason === 'escape' && tool.abort());
       const run = (done) => exec(command, { signal: tool.signal }, (error, out, err) => done([!!error, out + err]));
       return this.#useTool('Bash', { command }, () => new Promise(run));

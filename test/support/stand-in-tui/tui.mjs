@@ -38,7 +38,7 @@ if (resumeId && !existsSync(session.transcriptOf(resumeId))) {
 }
 if (process.env.STAND_IN_HOLD_START) {
   console.log('starting');
-  await untilFile(process.env.STAND_IN_HOLD_START, new AbortController().signal);
+  await untilFile(process.env.STAND_IN_HOLD_START, new globalThis.AbortController().signal);
 }
 
 const screen = new Screen();

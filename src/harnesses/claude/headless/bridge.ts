@@ -2,8 +2,8 @@ import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../../system/json.js';
 import { startAcp } from '../../acp/bridge.js';
-import type { AcpSession } from '../../acp/profile.js';
-import type { Bridge, BridgeContext } from '../../bridge.js';
+import type { AcpProfile, AcpSession } from '../../acp/profile.js';
+import type { Bridge, BridgeContext, BridgeEvent } from '../../bridge.js';
 import { configDirectory, readJsonFile } from '../config.js';
 import { mcpServers, NEXUS_TOOLS } from '../mcp-server.js';
 import { headlessOptions, type HeadlessOptions } from './argv.js';
@@ -18,7 +18,8 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
   const { model, systemPrompt, appendedPrompt, allowedTools, sdk } = options;
   const instructions = [systemPrompt, appendedPrompt, context.primer].filter(Boolean).join('\n\n');
   const updates = new Updates();
-  return startAcp(context, {
+  const emit = (event: BridgeEvent): void => updates.tidy(event).forEach((each) => context.emit(each));
+  const profile: AcpProfile = {
     command: {
       program: context.adapter ?? '',
       args: [],
@@ -40,7 +41,8 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
     translate: (update) => updates.translate(update),
     describeTool: (call, raw) => updates.describeTool(call, raw),
     judge: (end, reply) => updates.judge(end, reply),
-  });
+  };
+  return startAcp({ ...context, emit }, profile);
 }
 
 /** Left to itself the adapter starts in `auto`, where Claude decides alone and no approval reaches Nexus. */

@@ -1,10 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../../protocol/agent.js';
-import type { ToolCall } from '../../../protocol/row.js';
+import type { PlanEntry, ToolCall } from '../../../protocol/row.js';
 import type { PromptReply } from '../../acp/profile.js';
 import type { BridgeEvent, TurnEnd } from '../../bridge.js';
 import { limitOf } from '../limits.js';
 import { describeTool } from '../tools.js';
+
+const CODE_FENCE = /^(`{3,})\w*\n(.*)\n\1$/s;
 
 const ofSubagent = z.object({ _meta: z.object({ claudeCode: z.object({ parentToolUseId: z.string() }) }) });
 const ofTool = z.object({ _meta: z.object({ claudeCode: z.object({ toolName: z.string() }) }) });
@@ -17,6 +20,7 @@ const cacheWrites = z.object({ usage: z.object({ cachedWriteTokens: z.number() }
 /** Reads what the adapter adds to plain ACP, so that a headless record reads like a headed one. */
 export class Updates {
   #resetsAt: number | undefined;
+  #plan: PlanEntry[] = [];
 
   translate(update: JsonObject): BridgeEvent[] | undefined {
     this.#resetsAt = ofLimit.safeParse(update).data?._meta['_claude/rateLimit'].resetsAt ?? this.#resetsAt;
@@ -28,10 +32,20 @@ export class Updates {
     return describeTool(call.id, name, jsonObject.catch({}).parse(raw.rawInput));
   }
 
+  /** The adapter writes for an editor: it puts output in a code fence, and repeats the plan at every turn. */
+  tidy(event: BridgeEvent): BridgeEvent[] {
+    if (event.type === 'tool_end') return [{ ...event, output: event.output.replace(CODE_FENCE, '$2') }];
+    if (event.type !== 'plan') return [event];
+    const changed = !isDeepStrictEqual(event.entries, this.#plan);
+    this.#plan = event.entries;
+    return changed ? [event] : [];
+  }
+
   judge(end: TurnEnd, { result, error }: PromptReply): TurnEnd {
     const limit = limitOf(failure.safeParse(error?.data).data?.errorKind, this.#resetsAt);
     this.#resetsAt = undefined;
     const written = cacheWrites.safeParse(result).data?.usage.cachedWriteTokens ?? 0;
-    return { ...end, limit, usage: end.usage && { ...end.usage, inputTokens: end.usage.inputTokens + written } };
+    const usage = end.usage && { ...end.usage, inputTokens: end.usage.inputTokens + written };
+    return { ...end, limit, usage, error: end.error?.replace(/^Internal error: /, '') };
   }
 }
