@@ -16,8 +16,13 @@ export interface Runtime {
   spec: RuntimeSpec;
 }
 
+export function agentEnvironment(runtime: Runtime): Environment {
+  const { shellEnv, env, cwd } = runtime.spec;
+  return { ...shellEnv, PWD: cwd, ...env, ...identityVariables(runtime) };
+}
+
 /** The variables by which a process of this runtime knows whose it is. */
-export function identityVariables({ home, id, spec }: Runtime): Environment {
+function identityVariables({ home, id, spec }: Runtime): Environment {
   return { NEXUS_HOME: home, NEXUS_SESSION_ID: spec.sessionId, NEXUS_TOKEN: spec.token, NEXUS_RUNTIME: id };
 }
 
@@ -33,7 +38,7 @@ export function bridgeContext(
   };
   return {
     ...{ sessionId, name, cwd, program, adapter, argv, revival, initialPrompt, emit },
-    env: { ...spec.env, ...identityVariables(runtime) },
+    env: agentEnvironment(runtime),
     resumeId: spec.facts.resumeId,
     state: spec.facts.bridgeState,
     primer: primerFor(spec),

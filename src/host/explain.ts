@@ -17,8 +17,11 @@ export function explainExit(program: string, { code, signal, output }: Exit): st
 }
 
 /** Vendors change weekly, so a failed handshake names the version that ran and the one that is known to work. */
-export async function explainVersion({ id, testedVersion }: Harness, { program, env }: RuntimeSpec): Promise<string> {
+export async function explainVersion(
+  { id, testedVersion }: Harness,
+  { program, shellEnv }: RuntimeSpec,
+): Promise<string> {
   if (!testedVersion) return '';
-  const version = (await programVersion(program, env)) ?? 'of unknown version';
+  const version = (await programVersion(program, shellEnv)) ?? 'of unknown version';
   return ` This is ${id} ${version}; Nexus was tested with ${testedVersion}.`;
 }

@@ -9,7 +9,7 @@ import { deferred, within } from '../system/deferred.js';
 import { isDying } from '../system/processes.js';
 import { sweep } from '../system/sweep.js';
 import { Children } from './children.js';
-import { bridgeContext, identityVariables, type Runtime } from './context.js';
+import { agentEnvironment, bridgeContext, type Runtime } from './context.js';
 import { explainExit, explainVersion } from './explain.js';
 import { MailSlot } from './mail-slot.js';
 import { Recorder } from './recorder.js';
@@ -42,7 +42,7 @@ export class Host {
     const { home, spec } = runtime;
     const recorder = new Recorder(recordPath(home, spec.sessionId), (row) => this.reporter.show(row));
     const tracker = (this.tracker = new Tracker(recorder, spec.facts));
-    const env = { ...spec.env, ...identityVariables(runtime) };
+    const env = agentEnvironment(runtime);
     this.#children = new Children({ cwd: spec.cwd, env }, () => this.reporter.flush());
     this.reporter = new Reporter(runtime, tracker, () => ({
       status: this.#status(),

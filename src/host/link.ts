@@ -13,7 +13,7 @@ export function serveDaemon(socket: Socket, starting: Promise<Host>): void {
   const handlers: Handlers = {
     hello(host, { protocol }) {
       if (protocol !== PROTOCOL_VERSION) return { protocol: PROTOCOL_VERSION };
-      return { protocol, report: host.reporter.link(peer, socket), env: host.runtime.spec.env };
+      return { protocol, report: host.reporter.link(peer, socket), shellEnv: host.runtime.spec.shellEnv };
     },
     deliver: (host, params) => host.deliver(params),
     cut: (host, params) => host.cut(params),

@@ -37,6 +37,8 @@ export const runtimeSpec = z.object({
   backend: backendId.nullable(),
   place: jsonObject,
   cwd: z.string(),
+  /** The launching shell's, and what the manifest and --env lay over it. */
+  shellEnv: environment,
   env: environment,
   program: z.string(),
   adapter: z.string().nullable(),
@@ -79,7 +81,7 @@ export const hostStatus = z.object({
 export const report = z.object({ status: hostStatus, facts, handovers: z.array(handover) });
 
 export const hostGreeting = z.object({ protocol: z.number() });
-export const hostWelcome = z.object({ report, env: environment });
+export const hostWelcome = z.object({ report, shellEnv: environment });
 
 const mail = z.object({
   id: z.string(),

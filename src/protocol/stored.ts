@@ -19,7 +19,9 @@ export const descriptor = z.object({
   place: jsonObject,
   cwd: z.string(),
   argv: z.array(z.string()),
-  /** PATH, the harness's configuration variables and what was passed with --env. */
+  /** All that is kept of the launching shell: PATH and the harness's configuration variables. */
+  shellEnv: environment,
+  /** What was passed with --env. */
   env: environment,
   permissions,
   /** Names, session ids and `human`; null lets all write. */

@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import { backendFor } from '../../backends/registry.js';
+import { bundleCommand, currentBuild, PROTOCOL_VERSION } from '../../protocol/build.js';
+import type { Request } from '../../protocol/daemon-api.js';
+import { NexusError } from '../../protocol/errors.js';
+import type { RuntimeSpec } from '../../protocol/host-api.js';
+import { newId } from '../../protocol/ids.js';
+import { deferred, within, type Deferred } from '../../system/deferred.js';
+import { identify } from '../../system/processes.js';
+import type { Environment } from '../../system/programs.js';
+import type { Catalog } from '../catalog.js';
+import { restored, withoutMarkers } from './environment.js';
+import type { Member } from './member.js';
+import { pinBuild } from './pinned-build.js';
+import { modeOf, recipeFor } from './recipe.js';
+
+const HOST_START_MS = 60_000;
+
+/** What only an agent's first start has. */
+export interface FirstStart {
+  initialPrompt: string | null;
+  onNotice(text: string): void;
+}
+
+interface Expected {
+  up: Deferred<Request<'hostUp'>>;
+  spec: Deferred<RuntimeSpec>;
+}
+
+/** Starts hosts, and gives each its spec when it calls in. */
+export class HostStarter {
+  /** The environment of the latest human caller, for agents whose own has been forgotten. */
+  humanEnv = process.env as Environment;
+  readonly #expected = new Map<string, Expected>();
+
+  constructor(
+    private readonly home: string,
+    private readonly catalog: Catalog,
+  ) {}
+
+  /** Resolves once the descriptor names the new host. Until then the host has started nothing. */
+  async start(member: Member, first?: FirstStart): Promise<void> {
+    const spec = this.#specFor(member, first);
+    const id = newId('r');
+    const expected: Expected = { up: deferred(), spec: deferred() };
+    this.#expected.set(id, expected);
+    try {
+      const { place, notice, exited } = await backendFor(spec.backend).startHost({
+        ...{ home: this.home, sessionId: member.id, label: member.label, place: spec.place, cwd: spec.cwd },
+        command: [...bundleCommand('host', this.home), id],
+        env: first ? spec.shellEnv : withoutMarkers(this.humanEnv),
+      });
+      if (notice) first?.onNotice(notice);
+      void exited?.then(() => expected.up.reject(hostLost('ended')));
+      const up = await within(HOST_START_MS, expected.up.promise);
+      const host = up && identify(up.pid);
+      if (!host) throw hostLost(up ? 'ended' : 'did not call in');
+      if (up.protocol !== PROTOCOL_VERSION) throw hostLost('is of a newer build. Run "nexus daemon restart". It ended');
+      const runtime = { id, host, build: currentBuild().id };
+      member.file.save({ runtime, place, token: spec.token, facts: spec.facts, stopped: false, ended: null });
+      member.shellEnv = spec.shellEnv;
+      expected.spec.resolve({ ...spec, place });
+    } finally {
+      expected.spec.reject(notExpected());
+      this.#expected.delete(id);
+    }
+  }
+
+  /** Serves `hostUp`. A host that nobody waits for any more is refused, and exits. */
+  callIn(request: Request<'hostUp'>): Promise<RuntimeSpec> {
+    const expected = this.#expected.get(request.runtimeId);
+    if (!expected) throw notExpected();
+    expected.up.resolve(request);
+    return expected.spec.promise;
+  }
+
+  #specFor({ data, shellEnv }: Member, first?: FirstStart): RuntimeSpec {
+    const { sessionId, name, project, role, harness, mode, backend, place, permissions } = data;
+    const entry = this.catalog.find(harness);
+    return {
+      ...{ sessionId, name, project, role, harness, mode, backend, place, permissions },
+      ...recipeFor(this.home, entry, data, shellEnv ?? restored(data.shellEnv, this.humanEnv, entry.harness)),
+      argv: first ? data.argv : modeOf(entry, mode).readArgv(data.argv).revivalArgv,
+      revival: !first,
+      initialPrompt: first?.initialPrompt ?? null,
+      token: randomUUID(),
+      assets: pinBuild(this.home),
+      facts: { ...data.facts, limit: null },
+    };
+  }
+}
+
+function hostLost(how: string): NexusError {
+  return new NexusError('launch_failed', `The agent's Nexus host ${how} before it could start the harness. Try again.`);
+}
+
+function notExpected(): NexusError {
+  return new NexusError('not_possible', 'No agent is waiting for this host.');
+}

@@ -1,0 +1,58 @@
+// What it takes to run an agent, checked afresh at its launch and at each revival.
+import { statSync } from 'node:fs';
+import { findAdapter } from '../../harnesses/adapters.js';
+import type { HarnessMode } from '../../harnesses/harness.js';
+import type { AgentMode } from '../../protocol/agent.js';
+import { NexusError } from '../../protocol/errors.js';
+import type { RuntimeSpec } from '../../protocol/host-api.js';
+import type { Descriptor } from '../../protocol/stored.js';
+import { findProgram, type Environment } from '../../system/programs.js';
+import type { CatalogEntry } from '../catalog.js';
+
+export type Recipe = Pick<RuntimeSpec, 'manifest' | 'cwd' | 'shellEnv' | 'env' | 'program' | 'adapter'>;
+
+export function modeOf({ harness }: CatalogEntry, mode: AgentMode): HarnessMode {
+  const found = harness[mode];
+  if (found) return found;
+  const why =
+    mode === 'headed'
+      ? 'has no bridge to a TUI, so it cannot run headed. Use --headless'
+      : 'cannot run headless. Use --tui';
+  throw new NexusError('bad_usage', `The harness "${harness.id}" ${why}.`);
+}
+
+export function recipeFor(
+  home: string,
+  entry: CatalogEntry,
+  agent: Pick<Descriptor, 'mode' | 'cwd' | 'env'>,
+  shellEnv: Environment,
+): Recipe {
+  const { harness, manifest } = entry;
+  const cwd = manifest?.command.cwd ?? agent.cwd;
+  const env = { ...manifest?.command.env, ...agent.env };
+  const whole = { ...shellEnv, ...env };
+  if (!isDirectory(cwd)) fail(`The directory ${cwd} does not exist. Create it, or launch the agent in another.`);
+  const program =
+    findProgram(harness.program, whole, cwd) ??
+    fail(`The program "${harness.program}" was not found, or is not executable. Install it, or add it to PATH.`);
+  const { adapter: needed } = modeOf(entry, agent.mode);
+  const adapter = needed
+    ? (findAdapter(home, harness.id, needed, whole) ??
+      fail(
+        `Headless ${harness.id} needs the adapter ${needed.package}. Install it with "nexus harness setup ${harness.id}".`,
+      ))
+    : null;
+  return { manifest, cwd, shellEnv, env, program, adapter };
+}
+
+function isDirectory(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function fail(message: string): never {
+  throw new NexusError('launch_failed', message);
+}

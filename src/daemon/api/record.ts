@@ -1,0 +1,52 @@
+// Reading agents' records.
+import type { AgentUsage, SearchHit } from '../../protocol/daemon-api.js';
+import type { Row } from '../../protocol/row.js';
+import { offsetOfLastTurns, recordPath } from '../../store/record.js';
+import { scanRecord, searchRecord } from '../../store/record-queries.js';
+import type { Member } from '../agents/member.js';
+import type { Handlers } from './call.js';
+import { followRecord } from './follow-record.js';
+
+export const recordHandlers: Handlers<'log' | 'search' | 'usage'> = {
+  async log({ agent, turns, follow }, call) {
+    const { daemon, emitAll } = call;
+    const member = daemon.roster.find(agent);
+    const path = recordPath(daemon.home, member.id);
+    const from = turns ? offsetOfLastTurns(path, turns) : 0;
+    await (follow ? followRecord(member, from, call) : emitAll(scanRecord(path, { from })));
+    return null;
+  },
+
+  async search({ text, agent, project, since }, { daemon: { home, roster }, emitAll }) {
+    function* hits({ id, data }: Member): Generator<SearchHit | undefined> {
+      for (const row of searchRecord(recordPath(home, id), text, since))
+        yield row && { ...row, sessionId: id, name: data.name };
+    }
+    const only = agent && roster.find(agent);
+    for (const member of roster.all({ project })) if (!only || member === only) await emitAll(hits(member));
+    return null;
+  },
+
+  async usage({ project, since = 0 }, { daemon: { home, roster }, emitAll }) {
+    function* count(total: AgentUsage): Generator<undefined> {
+      for (const row of scanRecord(recordPath(home, total.sessionId), { clue: /"kind":"turn_end"/ })) {
+        if (row?.kind === 'turn_end' && Date.parse(row.at) >= since) addTurn(total, row);
+        yield;
+      }
+    }
+    const totals = roster.all({ project }).map(({ data: { sessionId, name, project } }) => ({
+      ...{ sessionId, name, project },
+      ...{ turns: 0, inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: null },
+    }));
+    for (const total of totals) await emitAll(count(total));
+    return totals;
+  },
+};
+
+function addTurn(total: AgentUsage, { usage }: Extract<Row, { kind: 'turn_end' }>): void {
+  total.turns++;
+  total.inputTokens += usage?.inputTokens ?? 0;
+  total.outputTokens += usage?.outputTokens ?? 0;
+  total.cachedTokens += usage?.cachedTokens ?? 0;
+  if (usage?.costUsd !== undefined) total.costUsd = (total.costUsd ?? 0) + usage.costUsd;
+}

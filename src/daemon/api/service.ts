@@ -1,0 +1,60 @@
+// The daemon itself, and what it can stream about everything.
+import { currentBuild, distPath } from '../../protocol/build.js';
+import type { Request } from '../../protocol/daemon-api.js';
+import { untilGone, type Handlers } from './call.js';
+
+export const serviceHandlers: Handlers<'hello' | 'hostUp' | 'shutdown' | 'events' | 'harnesses'> = {
+  async hello({ token, env, build }, { daemon, connection }) {
+    Object.assign(connection, { token, env: env ?? {} });
+    if (env && !token) {
+      daemon.starter.humanEnv = env;
+      daemon.alerts.noticeViewer(env);
+    }
+    daemon.settings.reload();
+    const leaving = build !== undefined && supersedes(build);
+    if (leaving) daemon.shutDown(`build ${build.id} takes over`);
+    else await daemon.adopted;
+    return { pid: process.pid, version: currentBuild().version, leaving, warning: daemon.settings.error };
+  },
+
+  hostUp: (request, { daemon }) => daemon.starter.callIn(request),
+
+  shutdown(_, { daemon }) {
+    daemon.shutDown('asked to');
+    return null;
+  },
+
+  events(_, { daemon: { changes, roster, views }, connection, emit }) {
+    const { signal } = connection;
+    const agents = roster.all().map((member) => views.agent(member));
+    const shown = new Map(agents.map((agent) => [agent.sessionId, JSON.stringify(agent)]));
+    emit({ type: 'roster', agents });
+    changes.follow('agent', signal, (member) => {
+      const agent = views.agent(member);
+      const json = JSON.stringify(agent);
+      if (shown.get(member.id) !== json) emit({ type: 'agent', agent });
+      shown.set(member.id, json);
+    });
+    changes.follow('removed', signal, ({ id }) => {
+      shown.delete(id);
+      emit({ type: 'agent_removed', sessionId: id });
+    });
+    changes.follow('message', signal, (message) => emit({ type: 'message', message: views.message(message) }));
+    changes.follow('alert', signal, (alert) => emit({ type: 'alert', ...alert }));
+    return untilGone(connection);
+  },
+
+  harnesses({ follow }, { daemon: { catalog, changes }, connection, emit }) {
+    const list = (): void => emit(catalog.list(connection.env));
+    catalog.reload();
+    list();
+    if (!follow) return null;
+    changes.follow('harnesses', connection.signal, list);
+    return untilGone(connection);
+  },
+};
+
+/** A build takes over if it has replaced this one's files, or is the later of two that are installed side by side. */
+function supersedes({ id, at, path }: NonNullable<Request<'hello'>['build']>): boolean {
+  return id !== currentBuild().id && (at > currentBuild().at || path === distPath());
+}

@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Harness } from '../harnesses/harness.js';
+import { harnessFromManifest } from '../harnesses/manifest.js';
+import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
+import type { HarnessInfo } from '../protocol/daemon-api.js';
+import { messageOf, NexusError } from '../protocol/errors.js';
+import { paths } from '../protocol/home.js';
+import { HARNESS_ID, type Manifest } from '../protocol/manifest.js';
+import { listManifestFiles, readManifest } from '../store/manifests.js';
+import { findProgram, type Environment } from '../system/programs.js';
+import { didYouMean } from '../system/suggest.js';
+import type { Changes } from './changes.js';
+
+export interface CatalogEntry {
+  harness: Harness;
+  manifest: Manifest | null;
+}
+
+interface ManifestState {
+  id: string;
+  file: string;
+  /** The last good version. */
+  manifest: Manifest | null;
+  error: string | null;
+}
+
+/** The harnesses that can be launched: the built-in ones and the user's manifests. */
+export class Catalog {
+  #states: ManifestState[] = [];
+
+  constructor(
+    private readonly home: string,
+    private readonly changes: Changes,
+  ) {}
+
+  /** Reads the manifests again. Each use does so too, since a command may beat the watcher. */
+  reload(): void {
+    const files = listManifestFiles(paths.manifests(this.home));
+    const states = files.map(({ id, file }) => {
+      const twin = files.find((other) => other.id === id)?.file;
+      return this.#read(id, file, twin === file ? undefined : twin);
+    });
+    if (isDeepStrictEqual(states, this.#states)) return;
+    this.#states = states;
+    this.changes.emit('harnesses');
+  }
+
+  find(text: string): CatalogEntry {
+    const id = text.toLowerCase();
+    const harness = builtInHarness(id);
+    if (harness) return { harness, manifest: null };
+    this.reload();
+    const { manifest, error } = this.#states.find((state) => state.id === id) ?? {};
+    if (manifest) return { harness: harnessFromManifest(id, manifest), manifest };
+    if (error) throw new NexusError('bad_file', error);
+    const hint = didYouMean(
+      id,
+      [...BUILT_IN, ...this.#states].map((known) => known.id),
+    );
+    throw new NexusError(
+      'no_such_harness',
+      `There is no harness ${JSON.stringify(text)}: no bridge has that id, and no manifest in ${paths.manifests(this.home)}.${hint} "nexus harness list" shows them all.`,
+    );
+  }
+
+  list(env: Environment): HarnessInfo[] {
+    const info = (
+      id: string,
+      source: HarnessInfo['source'],
+      harness: Harness | null,
+      error: string | null,
+    ): HarnessInfo => ({
+      id,
+      source,
+      headed: Boolean(harness?.headed),
+      headless: Boolean(harness?.headless),
+      installed: harness !== null && findProgram(harness.program, env) !== undefined,
+      error,
+    });
+    return [
+      ...BUILT_IN.map((harness) => info(harness.id, 'builtin', harness, null)),
+      ...this.#states.map(({ id, manifest, error }) =>
+        info(id, 'manifest', manifest && harnessFromManifest(id, manifest), error),
+      ),
+    ];
+  }
+
+  #read(id: string, file: string, twin: string | undefined): ManifestState {
+    const fault = faultOfId(id, twin);
+    if (fault) return { id, file, manifest: null, error: `${file}: ${fault} Rename the file.` };
+    try {
+      return { id, file, manifest: readManifest(file), error: null };
+    } catch (error) {
+      const lastGood = this.#states.find((state) => state.file === file)?.manifest ?? null;
+      return { id, file, manifest: lastGood, error: messageOf(error) };
+    }
+  }
+}
+
+function faultOfId(id: string, twin: string | undefined): string | undefined {
+  if (builtInHarness(id) || id === 'other') return `"${id}" is the id of a built-in harness.`;
+  if (!HARNESS_ID.test(id)) return `"${id}" is not a valid id: a letter, then up to 63 letters, digits, "-" or "_".`;
+  return twin && `${twin} has the same id.`;
+}

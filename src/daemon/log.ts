@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { dirname } from 'node:path';
+import { createLogger, format, transports, type Logger } from 'winston';
+import { makePrivateDirectory, paths } from '../protocol/home.js';
+import { within } from '../system/deferred.js';
+import { printable } from '../system/text.js';
+
+const FILE_BYTES = 2 * 1024 * 1024;
+const FILES = 3;
+const FLUSH_MS = 1000;
+
+export function openLog(home: string, { foreground }: { foreground: boolean }): Logger {
+  const filename = paths.daemonLog(home);
+  makePrivateDirectory(dirname(filename));
+  const file = new transports.File({
+    filename,
+    maxsize: FILE_BYTES,
+    maxFiles: FILES,
+    tailable: true,
+    options: { flags: 'a', mode: 0o600 },
+  });
+  const log = createLogger({
+    format: format.printf(({ level, message }) => `${new Date().toISOString()} ${level} ${printable(String(message))}`),
+    transports: foreground ? [file, new transports.Console()] : [file],
+  });
+  // A log that cannot be written must not stop the mail.
+  return log.on('error', () => {});
+}
+
+/** An exit straight after logging would lose the last lines. */
+export async function closeLog(log: Logger): Promise<void> {
+  const written = once(log.transports[0] ?? log, 'finish').catch(() => {});
+  log.end();
+  await within(FLUSH_MS, written);
+}

@@ -1,0 +1,70 @@
+import type { HostParams, HostStatus, Mail } from '../../protocol/host-api.js';
+import type { StoredMessage } from '../../protocol/stored.js';
+import type { Journal } from '../../store/journal.js';
+import { deferred, type Deferred } from '../../system/deferred.js';
+import type { Listening, Member } from '../agents/member.js';
+import type { Changes } from '../changes.js';
+import type { Receipts } from './receipts.js';
+
+/** A registered program that takes its mail over its own connection. Each batch counts as a turn. */
+export class Listener implements Listening {
+  #taker?: Deferred<StoredMessage[]>;
+  #batch: Mail[] = [];
+  #turn: number;
+  #since = new Date().toISOString();
+
+  constructor(
+    private readonly member: Member,
+    private readonly parts: { journal: Journal; receipts: Receipts; changes: Changes },
+  ) {
+    this.#turn = member.lastMail?.turn ?? 0;
+  }
+
+  get status(): HostStatus {
+    return {
+      ...{ state: this.#taker ? 'idle' : 'busy', detail: null, since: this.#since, turn: this.#turn },
+      ...{ cuttable: false, pid: null, approvals: [], busy: { interrupt: 'cancel', steer: false } },
+    };
+  }
+
+  take(): Promise<StoredMessage[]> {
+    const { promise } = (this.#taker = deferred());
+    this.#since = new Date().toISOString();
+    this.parts.changes.emit('stir', this.member);
+    return promise;
+  }
+
+  deliver({ mail }: HostParams<'deliver'>): Promise<boolean> {
+    // There are no host's notes here, so the journal itself must know that the batch went out.
+    this.parts.journal.sync();
+    this.#batch = mail;
+    this.#turn++;
+    this.#taker?.resolve(this.#messagesOf(mail));
+    this.#taker = undefined;
+    return Promise.resolve(true);
+  }
+
+  confirm(): StoredMessage[] {
+    const batch = this.#batch.splice(0);
+    const messages = this.#messagesOf(batch);
+    const receipt = { state: 'done', turn: this.#turn, deliveredAt: new Date().toISOString() } as const;
+    this.parts.receipts.apply(
+      this.member,
+      batch.map(({ id, attempt }) => ({ id, attempt, ...receipt })),
+    );
+    this.parts.changes.emit('stir', this.member);
+    return messages;
+  }
+
+  leave(why?: Error): void {
+    if (this.member.listener !== this) return;
+    this.member.listener = undefined;
+    this.#taker?.reject(why);
+    this.parts.receipts.orphan(this.member, 'Its listener went away.');
+    this.parts.changes.emit('stir', this.member);
+  }
+
+  #messagesOf(mail: Mail[]): StoredMessage[] {
+    return mail.flatMap(({ id }) => this.parts.journal.get(id) ?? []);
+  }
+}

@@ -1,0 +1,76 @@
+import { attemptKey, isOver, type Handover } from '../../protocol/host-api.js';
+import type { Failure } from '../../protocol/message.js';
+import { HUMAN } from '../../protocol/names.js';
+import type { Progress, StoredMessage } from '../../protocol/stored.js';
+import type { Journal } from '../../store/journal.js';
+import type { Member } from '../agents/member.js';
+import type { Changes } from '../changes.js';
+import { progressAfter, progressOrphaned, progressUnnoted } from './progress.js';
+
+const FORGET_AFTER = 256;
+
+/** Writes what becomes of messages into the journal, and tells those who listen. */
+export class Receipts {
+  constructor(
+    private readonly journal: Journal,
+    private readonly changes: Changes,
+  ) {}
+
+  move(message: StoredMessage, change: Partial<Progress> | undefined): void {
+    if (!change) return;
+    this.journal.update(message, change);
+    this.changes.emit('message', message);
+  }
+
+  /** Takes a host's word on some of its mail. */
+  apply(member: Member, handovers: Handover[]): void {
+    for (const handover of handovers) {
+      const message = this.journal.get(handover.id);
+      if (message) this.move(message, progressAfter(message, handover));
+      if (message && handover.turn !== undefined) noteArrival(member, message, handover.turn);
+    }
+    if (handovers.some(({ state }) => state === 'returned')) member.setbacks++;
+    this.#letHostForget(member, handovers.filter(isOver));
+  }
+
+  /** Takes all that a host knows, and so also learns what never reached it. */
+  reconcile(member: Member, handovers: Handover[]): void {
+    this.apply(member, handovers);
+    const noted = new Set(handovers.map(attemptKey));
+    for (const message of this.journal.openFor(member.id)) {
+      if (!noted.has(attemptKey(message))) this.move(message, progressUnnoted(message));
+    }
+  }
+
+  /** Ends the mail that was out with a recipient who is gone. */
+  orphan(member: Member, why: string): void {
+    for (const message of this.journal.openFor(member.id)) this.move(message, progressOrphaned(message, why));
+  }
+
+  /** Makes dead letters of all the mail that is still on its way to an agent. */
+  failAll(sessionId: string, error: Failure): void {
+    for (const message of this.journal.openFor(sessionId)) this.move(message, { state: 'failed', error });
+  }
+
+  /** A host keeps each outcome until the journal has it on disk. One sync covers many. */
+  #letHostForget({ host }: Member, settled: Handover[]): void {
+    if (!host) return;
+    for (const handover of settled) host.settled.push(handover);
+    if (host.settled.length < FORGET_AFTER) return;
+    try {
+      this.journal.sync();
+    } catch {
+      return;
+    }
+    const attempts = host.settled.splice(0).map(({ id, attempt }) => ({ id, attempt }));
+    host.call('forget', { attempts }).catch(() => {});
+  }
+}
+
+/** A turn's hop count is the highest of its mail, or zero if a human wrote any of it. */
+function noteArrival(member: Member, { hop, letter }: StoredMessage, turn: number): void {
+  const earlier = member.lastMail?.turn === turn ? member.lastMail.hop : undefined;
+  const byHuman = letter.from.id === HUMAN || earlier === 0;
+  member.lastMail = { turn, hop: byHuman ? 0 : Math.max(hop, earlier ?? 0) };
+  member.setbacks = 0;
+}

@@ -1,0 +1,61 @@
+import { NexusError } from '../../protocol/errors.js';
+import type { StoredMessage } from '../../protocol/stored.js';
+import { findMessage } from '../../store/history.js';
+import type { Journal } from '../../store/journal.js';
+import { answerOfTurn, recordPath } from '../../store/record.js';
+import { isOpen } from '../../store/replay.js';
+import type { Member } from '../agents/member.js';
+import type { Changes } from '../changes.js';
+
+interface Edge {
+  from: Member;
+  to: Member;
+}
+
+/** Who waits for whose answer. */
+export class Waits {
+  readonly #edges = new Set<Edge>();
+
+  constructor(
+    private readonly home: string,
+    private readonly journal: Journal,
+    private readonly changes: Changes,
+  ) {}
+
+  isWaiting(from: Member, to: Member): boolean {
+    return [...this.#edges].some((edge) => edge.from === from && edge.to === to);
+  }
+
+  /** Notes that one agent waits for another while `wait` runs. Throws first if they would wait for each other. */
+  async during<T>(edge: Edge, wait: () => Promise<T>): Promise<T> {
+    const cycle = this.#pathBetween(edge.to, edge.from);
+    if (cycle) {
+      const names = [edge.from, ...cycle].map(({ label }) => label).join(' waits for ');
+      throw new NexusError(
+        'wait_cycle',
+        `This wait would never end: ${names}. Answer in this turn, or send without waiting.`,
+      );
+    }
+    this.#edges.add(edge);
+    return wait().finally(() => this.#edges.delete(edge));
+  }
+
+  /** The message's outcome, and the answer of the turn that took it; if later mail cut that turn, of the next. */
+  async outcome(message: StoredMessage, signal: AbortSignal): Promise<{ last: StoredMessage; answer?: string }> {
+    await this.changes.until(message, () => !isOpen(message), signal);
+    const next = message.continuedBy === undefined ? undefined : findMessage(this.journal, message.continuedBy);
+    const later = next && (await this.outcome(next, signal));
+    if (later && later.last.state !== 'cancelled') return later;
+    if (message.state !== 'done') return { last: message };
+    return { last: message, answer: answerOfTurn(recordPath(this.home, message.letter.to.id), message.turn ?? 0) };
+  }
+
+  #pathBetween(start: Member, goal: Member): Member[] | undefined {
+    if (start === goal) return [start];
+    for (const { from, to } of this.#edges) {
+      const rest = from === start && this.#pathBetween(to, goal);
+      if (rest) return [start, ...rest];
+    }
+    return undefined;
+  }
+}

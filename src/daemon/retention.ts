@@ -1,0 +1,46 @@
+import type { Logger } from 'winston';
+import { messageOf } from '../protocol/errors.js';
+import type { Journal } from '../store/journal.js';
+import { recordPath, trimRecord } from '../store/record.js';
+import type { SettingsFile } from '../store/settings.js';
+import { parseDuration } from '../system/duration.js';
+import { pruneBuilds } from './agents/pinned-build.js';
+import type { Roster } from './agents/roster.js';
+
+const EVERY_MS = 6 * 60 * 60 * 1000;
+
+interface Parts {
+  home: string;
+  log: Logger;
+  settings: SettingsFile;
+  journal: Journal;
+  roster: Roster;
+}
+
+/** Deletes what the retention settings no longer keep: now, and then a few times a day. */
+export function keepHouse(parts: Parts): void {
+  const run = (): void => {
+    try {
+      removeExpired(parts);
+    } catch (error) {
+      parts.log.warn(`Old data was not removed: ${messageOf(error)}`);
+    }
+  };
+  run();
+  setInterval(run, EVERY_MS);
+}
+
+function removeExpired({ home, settings, journal, roster }: Parts): void {
+  pruneBuilds(
+    home,
+    roster.all().flatMap(({ data }) => data.runtime?.build ?? []),
+  );
+  // The defaults that stand in for a faulty file may keep less than the user wants.
+  if (settings.error) return;
+  const messages = parseDuration(settings.current.retention.messages);
+  const records = parseDuration(settings.current.retention.records);
+  if (messages !== undefined) journal.archive.removeOlderThan(Date.now() - messages);
+  if (records === undefined) return;
+  for (const { id, atRest, data } of roster.all())
+    if (atRest && !data.runtime) trimRecord(recordPath(home, id), Date.now() - records);
+}
