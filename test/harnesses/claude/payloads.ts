@@ -19,7 +19,8 @@ export const userRow = (promptId: string, content: unknown, fields?: object) => 
   message: { role: 'user', content },
   ...fields,
 });
-export const promptRow = (id: string, text = 'hello') => userRow(id, text, { turnPromptId: id });
+export const promptRow = (id: string, text = 'hello', turnIndex = Number(id.slice(1))) =>
+  userRow(id, text, { turnPosition: { turnIndex } });
 export const escaped = (id: string) => userRow(id, [{ type: 'text', text: '[Request interrupted by user]' }]);
 export const resultRow = (tool_use_id: string, content: unknown, toolUseResult?: object, is_error = false) =>
   userRow('p1', [{ type: 'tool_result', tool_use_id, content, is_error }], { toolUseResult });

@@ -58,7 +58,7 @@ test('mail that cuts a turn leaves the partial text with that turn', () => {
 
 test('prompts that share a turn do not cut it', () => {
   const steered = p.submitted('p1', p.mail('m_2'));
-  const batched = [p.submitted('p3', 'typed'), p.userRow('p3', 'typed', { turnPromptId: 'p1' })];
+  const batched = [p.submitted('p3', 'typed'), p.promptRow('p3', 'typed', 1)];
   const queued = [
     p.submitted('p4', 'more'),
     { type: 'attachment', attachment: { type: 'queued_command', prompt: 'more' } },

@@ -63,7 +63,7 @@ test('a question is a dialog, not an approval', () => {
   const { events, dialogs } = setUp();
   dialogs.request('k', request({ tool_name: 'AskUserQuestion' }));
   dialogs.update({ status: 'waiting', waitingFor: 'input needed' });
-  expect(events).toEqual([{ type: 'dialog', detail: 'Claude Code asks a question' }]);
+  expect(events).toEqual([{ type: 'dialog', detail: 'Claude Code asks a question. Attach to answer it.' }]);
 });
 
 const up = { heardHooks: true, hasRelay: true, status: { status: 'idle', messagingSocketPath: '/inbox' } };

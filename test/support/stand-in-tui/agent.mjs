@@ -9,6 +9,7 @@ const USAGE = { input_tokens: 100, output_tokens: 20 };
 export class Agent {
   #queue = [];
   #turn;
+  #turns = 0;
 
   constructor(session, screen, mcp) {
     Object.assign(this, { session, screen, mcp });
@@ -33,6 +34,7 @@ export class Agent {
     while (this.#queue.length > 0) {
       const { signal } = (this.#turn = new globalThis.AbortController());
       this.session.promptId = randomUUID();
+      this.#turns++;
       this.setStatus('busy');
       const failure = await this.#follow(signal).catch((error) => error);
       log('turn_end', { outcome: failure ? 'failed' : signal.aborted ? 'interrupted' : 'completed' });
@@ -45,7 +47,7 @@ export class Agent {
   async #follow(signal) {
     const steps = this.#take((content) => ({
       type: 'user',
-      turnPromptId: this.session.promptId,
+      turnPosition: { turnIndex: this.#turns },
       message: { content },
     }));
     while (steps.length > 0 && !signal.aborted) {
@@ -123,7 +125,7 @@ export class Agent {
     hold: (file, signal) => (this.#say('holding'), untilFile(file, signal)),
     ask: (title, signal) => this.#ask(title, signal),
     history: () => {
-      const prompts = this.session.rows().filter((row) => row.turnPromptId);
+      const prompts = this.session.rows().filter((row) => row.turnPosition);
       this.#say(
         prompts
           .slice(0, -1)

@@ -8,8 +8,8 @@ const PERMISSION = 'permission prompt';
 /** These need more of an answer than yes or no. */
 const QUESTIONS = ['AskUserQuestion', 'ExitPlanMode'];
 const DETAILS = new Map([
-  [PERMISSION, 'Claude Code asks for a permission'],
-  ['input needed', 'Claude Code asks a question'],
+  [PERMISSION, 'asks for a permission'],
+  ['input needed', 'asks a question'],
 ]);
 
 interface Request {
@@ -87,7 +87,8 @@ export class Dialogs {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const waitingFor = this.#unexplainedWait();
-    const detail = waitingFor === undefined ? null : (DETAILS.get(waitingFor) ?? 'Claude Code shows a dialog');
+    const what = DETAILS.get(waitingFor ?? '') ?? 'shows a dialog';
+    const detail = waitingFor === undefined ? null : `Claude Code ${what}. Attach to answer it.`;
     if (detail !== this.#detail) this.emit({ type: 'dialog', detail: (this.#detail = detail) });
   }
 

@@ -53,8 +53,8 @@ export const transcriptRow = z.discriminatedUnion('type', [
   anyRow.extend({
     type: z.literal('user'),
     promptId: text,
-    /** The prompt that opened the turn, on a row that the model will answer. */
-    turnPromptId: text,
+    /** Set on a prompt that the model will answer. Prompts that were queued together share a turn. */
+    turnPosition: maybe(z.object({ turnIndex: z.number() })),
     toolUseResult: z.unknown().optional(),
     message: z.object({ content: content(z.discriminatedUnion('type', [textBlock, toolResult])) }),
   }),

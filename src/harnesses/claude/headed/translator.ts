@@ -86,24 +86,28 @@ export class Translator {
     const [first] = row.message.content;
     if (first?.type === 'tool_result') return this.#turn?.results(row, this.#plan) ?? [];
     const text = first?.text ?? '';
-    if (/^\[Request interrupted by user( for tool use)?]$/.test(text) && !row.turnPromptId) {
+    if (/^\[Request interrupted by user( for tool use)?]$/.test(text) && !row.turnPosition) {
       return this.#turn?.written ? this.end('interrupted') : [];
     }
     return [...this.#reach(row), ...commandIn(text)];
   }
 
   /** Follows the transcript to the turn of a prompt's row. Mail that cuts a turn leaves no other trace of the cut. */
-  #reach({ promptId = '', turnPromptId }: RowOf<'user'>): BridgeEvent[] {
+  #reach({ promptId = '', turnPosition }: RowOf<'user'>): BridgeEvent[] {
     const events: BridgeEvent[] = [];
-    const isOpen = (id: string): boolean => this.#turn?.promptIds.has(id) ?? false;
+    const index = turnPosition?.turnIndex;
+    const isOpen = (): boolean => this.#turn?.promptIds.has(promptId) ?? false;
     const isHeld = this.#heldPrompt((_, id) => id === promptId) !== undefined;
-    if (isOpen(turnPromptId ?? promptId)) events.push(...this.#join(promptId));
-    else if (isHeld || (turnPromptId && !this.#lastPromptIds.has(turnPromptId))) {
-      while (this.#turn && !isOpen(promptId)) events.push(...this.end());
+    if (index !== undefined && index === this.#turn?.index) events.push(...this.#join(promptId));
+    else if (isHeld || (index !== undefined && !this.#lastPromptIds.has(promptId))) {
+      while (this.#turn && !isOpen()) events.push(...this.end());
       // A shell command typed after "!" starts a turn with no hook.
       if (!this.#turn) events.push(...this.#open(promptId));
     }
-    if (this.#turn && isOpen(promptId)) this.#turn.written = true;
+    if (this.#turn && isOpen()) {
+      this.#turn.written = true;
+      this.#turn.index ??= index;
+    }
     return events;
   }
 

@@ -16,6 +16,8 @@ export class Turn {
   readonly promptIds: Set<string>;
   /** Whether the transcript has reached this turn. Until then its rows are about the one before. */
   written = false;
+  /** Claude's own number for this turn, from the transcript. */
+  index: number | undefined;
   /** What the Stop or StopFailure hook said. */
   stop: HookOf<'Stop' | 'StopFailure'> | undefined;
   #failure: Failure | undefined;
