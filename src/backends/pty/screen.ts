@@ -1,4 +1,5 @@
 import serialize from '@xterm/addon-serialize';
+import unicode from '@xterm/addon-unicode11';
 import xterm from '@xterm/headless';
 import type { Size } from './frames.js';
 import { Modes } from './modes.js';
@@ -26,6 +27,9 @@ export class Screen {
     const options = { scrollback: HISTORY_LINES, allowProposedApi: true, logLevel: 'off' } as const;
     this.#terminal = new xterm.Terminal({ cols: columns, rows, ...options });
     this.#terminal.loadAddon(this.#serializer);
+    // Without it an emoji counts as one column.
+    this.#terminal.loadAddon(new unicode.Unicode11Addon());
+    this.#terminal.unicode.activeVersion = '11';
     this.#terminal.onData((answer) => (this.#answers += answer));
   }
 

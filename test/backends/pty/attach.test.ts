@@ -113,6 +113,14 @@ test("the agent's death leaves the terminal sane", async () => {
   await expectSane(user, 'ada was ended by SIGKILL. Run "nexus attach ada" to revive it.');
 });
 
+test('a link that closes without a word leaves the terminal sane', async () => {
+  const agent = await start(`printf '${ALL_MODES}ready'; exec cat`);
+  const user = agent.attach();
+  await user.shows('ready');
+  await agent.terminal.close();
+  await expectSane(user, 'ada has ended. Run "nexus attach ada" to revive it.');
+});
+
 test('Ctrl-] detaches during a flood', async () => {
   const agent = await start(`printf '${ALL_MODES}'; exec yes flood`);
   const user = agent.attach();
