@@ -9,7 +9,9 @@ const FILE_BYTES = 2 * 1024 * 1024;
 const FILES = 3;
 const FLUSH_MS = 1000;
 
-export function openLog(home: string, { foreground }: { foreground: boolean }): Logger {
+export type LogForm = 'text' | 'json';
+
+export function openLog(home: string, foreground?: LogForm): Logger {
   const filename = paths.daemonLog(home);
   makePrivateDirectory(dirname(filename));
   const file = new transports.File({
@@ -21,7 +23,9 @@ export function openLog(home: string, { foreground }: { foreground: boolean }): 
   });
   const log = createLogger({
     format: format.printf(({ level, message }) => `${new Date().toISOString()} ${level} ${printable(String(message))}`),
-    transports: foreground ? [file, new transports.Console()] : [file],
+    transports: foreground
+      ? [file, new transports.Console(foreground === 'json' ? { format: format.json() } : {})]
+      : [file],
   });
   // A log that cannot be written must not stop the mail.
   return log.on('error', () => {});

@@ -9,24 +9,25 @@ import { serveClient } from './api/server.js';
 import { Daemon } from './daemon.js';
 import { standForElection } from './election.js';
 import { watchHome } from './home-watcher.js';
-import { closeLog, openLog } from './log.js';
+import { closeLog, openLog, type LogForm } from './log.js';
 
 const WARM_UP_MS = 1000;
 
-export function main(home: string, how?: 'foreground'): void {
-  run(home, how === 'foreground').catch((error: unknown) => {
+/** `foreground` is the form in which the log also goes to stdout. */
+export function main(home: string, foreground?: LogForm): void {
+  run(home, foreground).catch((error: unknown) => {
     const { code, message } = toNexusError(error);
-    writeSync(1, how ? `${message}\n` : JSON.stringify({ code, message }));
+    writeSync(1, foreground === 'text' ? `${message}\n` : JSON.stringify({ code, message }));
     process.exit(1);
   });
 }
 
-async function run(home: string, foreground: boolean): Promise<void> {
+async function run(home: string, foreground?: LogForm): Promise<void> {
   const serving = deferred<Daemon>();
   const socket = await standForElection(home, (client) => serveClient(client, serving.promise));
   if (!socket) return;
 
-  const log = openLog(home, { foreground });
+  const log = openLog(home, foreground);
   makePrivateDirectory(paths.manifests(home));
   let leaving: Promise<void> | undefined;
   const daemon: Daemon = new Daemon(home, log, (why) => (leaving ??= shutDown(daemon, log, why)));

@@ -13,7 +13,7 @@ import type { NexusEvent } from './events.js';
 import type { RuntimeSpec } from './host-api.js';
 import { messageState, timing, type Message } from './message.js';
 import type { Row } from './row.js';
-import { worktreeSetup } from './settings.js';
+import { worktreeOverrides } from './settings.js';
 
 const label = z.string().max(200);
 const nothing = z.object({});
@@ -38,7 +38,7 @@ const launch = z.object({
   terminal: z.object({ columns: z.number(), rows: z.number() }).optional(),
   backend: backendId.optional(),
   placement: z.enum(['window', 'split']).optional(),
-  worktree: worktreeSetup.partial().extend({ branch: z.string().optional() }).optional(),
+  worktree: worktreeOverrides.extend({ branch: z.string().optional() }).optional(),
   permissions: permissions.optional(),
   acceptFrom: z.array(z.string()).optional(),
   team: z.object({ file: z.string(), entry: z.string() }).optional(),
@@ -55,7 +55,7 @@ export const requests = {
   shutdown: nothing,
 
   launch,
-  /** Refuses what `launch` would, but for a taken name, and starts nothing. */
+  /** Refuses what `launch` would, and starts nothing. */
   checkLaunch: launch,
   register: z.object({ name: z.string(), harness: z.string().optional() }),
   members: group,
@@ -136,7 +136,7 @@ export interface AgentUsage {
   costUsd: number | null;
 }
 
-export type SearchHit = Row & { sessionId: string; name: string | null };
+export type SearchHit = Row & { sessionId: string; agent: string };
 
 /** What a terminal needs to attach to a running agent. */
 export interface Whereabouts {
@@ -195,6 +195,8 @@ export interface Items {
   launch: { notice: string } | { started: Whereabouts };
   /** The message, once accepted, while the sender waits for the answer. */
   send: Message;
+  /** The agent as it is, when the wait has to go on. */
+  waitFor: Agent;
   /** Lists stream, since bodies can add up to more than a frame holds. */
   messages: Message;
   deadLetters: Message;

@@ -10,13 +10,11 @@ const lifetime = z
     'expected a duration such as "30d", or "forever"',
   );
 
-export const worktreeSetup = z.strictObject({
-  copy: z
-    .array(z.string())
-    .default([])
-    .describe('Ignored files or folders to copy into a new worktree, such as ".env".'),
-  setup: z.string().default('').describe('A shell command to run in a new worktree, such as "npm ci".'),
-});
+const copy = z.array(z.string()).describe('Ignored files or folders to copy into a new worktree, such as ".env".');
+const setup = z.string().describe('A shell command to run in a new worktree, such as "npm ci".');
+
+/** What a team file or a script may set in place of the `[worktree]` settings. */
+export const worktreeOverrides = z.strictObject({ copy, setup }).partial();
 
 /** `<NEXUS_HOME>/config.toml`. The docs and the JSON Schema are generated from this. */
 export const settings = z.strictObject({
@@ -43,8 +41,8 @@ export const settings = z.strictObject({
         .describe("How long an agent's turns are kept at least. Trimmed while it is offline."),
     })
     .prefault({}),
-  worktree: worktreeSetup.prefault({}),
+  worktree: z.strictObject({ copy: copy.default([]), setup: setup.default('') }).prefault({}),
 });
 
 export type Settings = z.infer<typeof settings>;
-export type WorktreeSetup = z.infer<typeof worktreeSetup>;
+export type WorktreeSetup = Settings['worktree'];

@@ -33,7 +33,7 @@ export const identityHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' |
     return rename(daemon, member, name);
   },
 
-  async waitFor({ agent, until }, { daemon: { roster, changes, journal, views }, connection }) {
+  async waitFor({ agent, until }, { daemon: { roster, changes, journal, views }, connection, emit }) {
     const member = roster.find(agent);
     const reached = (): boolean => {
       if (until === 'offline') return member.atRest;
@@ -45,6 +45,7 @@ export const identityHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' |
         open.every(({ state }) => until && state === 'queued')
       );
     };
+    if (!reached()) emit(views.agent(member));
     await changes.until(member, () => member.removed || reached(), connection.signal);
     if (!reached()) throw new NexusError('no_such_agent', `${member.label} was removed.`);
     return views.agent(member);

@@ -43,7 +43,7 @@ export const launchHandlers: Handlers<'launch' | 'checkLaunch' | 'register'> = {
   },
 
   async checkLaunch(request, { daemon, connection }) {
-    await describeLaunch(daemon, request, connection.env);
+    checkFree(daemon, (await describeLaunch(daemon, request, connection.env)).descriptor);
     return null;
   },
 
@@ -74,8 +74,12 @@ export function whereabouts({ id, label, data: { backend, place, runtime } }: Me
 }
 
 /** Takes the name and the conversation in one step, so that two launches cannot both have them. */
-function enrol({ home, roster }: Daemon, descriptor: Descriptor): Member {
-  const { name, harness, facts } = descriptor;
+function enrol(daemon: Daemon, descriptor: Descriptor): Member {
+  checkFree(daemon, descriptor);
+  return daemon.roster.add(new DescriptorFile(daemon.home, descriptor));
+}
+
+function checkFree({ roster }: Daemon, { name, harness, facts }: Descriptor): void {
   if (name !== null) roster.freeName(name);
   const owner =
     facts.resumeId &&
@@ -86,5 +90,4 @@ function enrol({ home, roster }: Daemon, descriptor: Descriptor): Member {
       `That conversation is ${owner.label}'s. Open it with "nexus attach ${owner.label}", or remove that agent first.`,
     );
   }
-  return roster.add(new DescriptorFile(home, descriptor));
 }

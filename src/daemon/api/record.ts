@@ -18,9 +18,9 @@ export const recordHandlers: Handlers<'log' | 'search' | 'usage'> = {
   },
 
   async search({ text, agent, project, since }, { daemon: { home, roster }, emitAll }) {
-    function* hits({ id, data }: Member): Generator<SearchHit | undefined> {
+    function* hits({ id, label }: Member): Generator<SearchHit | undefined> {
       for (const row of searchRecord(recordPath(home, id), text, since))
-        yield row && { ...row, sessionId: id, name: data.name };
+        yield row && { ...row, sessionId: id, agent: label };
     }
     const only = agent && roster.find(agent);
     for (const member of roster.all({ project })) if (!only || member === only) await emitAll(hits(member));

@@ -70,10 +70,15 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
     if (!opened.success) throw new Error('its answer to session/new holds no sessionId');
     return session(opened.data.sessionId, opened.data, false);
   } catch (error) {
-    if (!needsLogin(error)) throw error;
-    const ways = abilities.logins.length > 0 ? ` (${abilities.logins.join(', ')})` : '';
-    throw new Error(`it needs a login${ways}. Log in with its own CLI, then try again`, { cause: error });
+    return explainLogin(error, abilities);
   }
+}
+
+/** Throws the error again, with what to do if it asks for a login. Nexus never logs in by itself. */
+export function explainLogin(error: unknown, { logins }: AcpAbilities): never {
+  if (!needsLogin(error)) throw error;
+  const ways = logins.length > 0 ? ` (${logins.join(', ')})` : '';
+  throw new Error(`it needs a login${ways}. Log in with its own CLI, then try again`, { cause: error });
 }
 
 async function reopen(

@@ -1,0 +1,36 @@
+import { bodyTooLarge } from '../protocol/body.js';
+import { NexusError } from '../protocol/errors.js';
+import { LIMITS } from '../protocol/limits.js';
+import { decodeUtf8 } from '../system/decode.js';
+
+/** Room for a BOM and a last line end, which are no part of the body. */
+const SLACK_BYTES = 5;
+
+/** The text of a message, from whichever one of its three sources was given. */
+export async function readBody(
+  { message, stdin }: { message?: string; stdin?: boolean },
+  text?: string,
+): Promise<string> {
+  const given = [message !== undefined, text !== undefined, stdin].filter(Boolean).length;
+  if (given !== 1) {
+    throw new NexusError(
+      'bad_usage',
+      `Give the message ${given > 1 ? 'only once' : 'to send'}: as an argument, with -m, or with --stdin.`,
+    );
+  }
+  return message ?? text ?? readStandardInput();
+}
+
+async function readStandardInput(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > LIMITS.bodyBytes + SLACK_BYTES) throw bodyTooLarge();
+  }
+  const text = decodeUtf8(Buffer.concat(chunks));
+  if (text === undefined)
+    throw new NexusError('bad_usage', 'Standard input is not UTF-8 text. Convert it first, for example with iconv.');
+  return text.replace(/\r\n?/g, '\n').replace(/\n+$/, '');
+}

@@ -1,0 +1,58 @@
+import type { Command } from '@oclif/core';
+import { BUILT_IN } from '../harnesses/registry.js';
+import { NexusError } from '../protocol/errors.js';
+import { paths } from '../protocol/home.js';
+import { labelOf } from '../protocol/names.js';
+import { readDescriptors } from '../store/descriptors.js';
+import { listManifestFiles } from '../store/manifests.js';
+
+// Each script hands the words up to the cursor back to Nexus, and falls back to file names.
+const SCRIPTS: Record<string, string> = {
+  bash: `_nexus() {
+  local IFS=$'\\n'
+  COMPREPLY=($(nexus autocomplete --words "\${COMP_WORDS[*]:0:COMP_CWORD+1}" 2>/dev/null))
+}
+complete -o default -F _nexus nexus`,
+  zsh: `_nexus() {
+  local -a found
+  found=(\${(f)"$(nexus autocomplete --words "\${(F)words[1,CURRENT]}" 2>/dev/null)"})
+  if (( $#found )); then compadd -a found; else _files; fi
+}
+compdef _nexus nexus`,
+};
+
+export function completionScript(shell: string): string {
+  if (shell === 'bash' || shell === 'zsh') return SCRIPTS[shell] ?? '';
+  throw new NexusError('bad_usage', `There is no completion for ${JSON.stringify(shell)}. Name bash or zsh.`);
+}
+
+/** What the last word of a command line could be. It starts no daemon. */
+export function complete(commands: Command.Loadable[], home: string, [, ...words]: string[]): string[] {
+  const partial = words.pop() ?? '';
+  return [...new Set(candidates(commands, home, words, partial))].filter((word) => word.startsWith(partial));
+}
+
+function candidates(commands: Command.Loadable[], home: string, words: string[], partial: string): string[] {
+  const line = words.map((word) => `${word}:`).join('');
+  const command = commands.find(({ id }) => line.startsWith(`${id}:`));
+  if (!command) return commands.flatMap(({ id }) => (id.startsWith(line) && id.split(':')[words.length]) || []);
+
+  const plain: string[] = [];
+  let awaitingValue: Command.Flag.Cached | undefined;
+  for (const word of words.slice(command.id.split(':').length)) {
+    const flag = Object.values(command.flags).find(({ name, char }) => word === `--${name}` || word === `-${char}`);
+    if (!awaitingValue && !word.startsWith('-')) plain.push(word);
+    awaitingValue = !awaitingValue && flag?.type === 'option' && flag.name !== 'worktree' ? flag : undefined;
+  }
+  if (command.id === 'launch' && plain.length > 0) return [];
+  if (awaitingValue?.type === 'option') return [...(awaitingValue.options ?? valuesOf(awaitingValue.name, home))];
+  if (partial.startsWith('-'))
+    return Object.values(command.flags).flatMap(({ name, hidden }) => (hidden ? [] : `--${name}`));
+  return valuesOf(Object.keys(command.args)[plain.length], home);
+}
+
+function valuesOf(kind: string | undefined, home: string): string[] {
+  if (kind === 'agent') return readDescriptors(home).files.map(({ data }) => labelOf(data));
+  if (kind === 'harness') return [...BUILT_IN, ...listManifestFiles(paths.manifests(home))].map(({ id }) => id);
+  return kind === 'shell' ? Object.keys(SCRIPTS) : [];
+}

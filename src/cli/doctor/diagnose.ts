@@ -1,0 +1,70 @@
+import { ensureDaemon } from '../../client/daemon-control.js';
+import type { Nexus } from '../../client/nexus.js';
+import { messageOf } from '../../protocol/errors.js';
+import { LIMITS } from '../../protocol/limits.js';
+import type { HeldReason } from '../../protocol/message.js';
+import type { Environment } from '../../system/programs.js';
+import { count } from '../../system/text.js';
+import { daemonLine } from '../../ui/daemon.js';
+import type { Finding } from '../../ui/findings.js';
+import { explainHold } from '../../ui/messages.js';
+import { checkFiles } from './files.js';
+import { error, ok, warning } from './finding.js';
+import { checkPrograms } from './programs.js';
+
+/** Mail that is held for one of these goes on by itself, unless its agent is a program that does not listen. */
+const PASSING: HeldReason[] = ['starting', 'busy'];
+
+export async function diagnose(nexus: Nexus): Promise<Finding[]> {
+  const { home, env } = nexus.calls.caller;
+  // The daemon comes before the files, since it is what sets damaged ones aside.
+  const [programs, service] = await Promise.all([checkPrograms(home, env as Environment), checkService(nexus)]);
+  return [...programs, ...service, ...checkFiles(home)];
+}
+
+async function checkService(nexus: Nexus): Promise<Finding[]> {
+  try {
+    const daemon = ok('daemon', daemonLine(await ensureDaemon(nexus.calls.caller)));
+    return [daemon, ...(await checkManifests(nexus)), ...(await checkMail(nexus))];
+  } catch (fault) {
+    return [error('daemon', messageOf(fault), 'Run "nexus daemon run" to watch it start.')];
+  }
+}
+
+async function checkManifests(nexus: Nexus): Promise<Finding[]> {
+  const [harnesses = []] = await nexus.calls.collect('harnesses', {});
+  return harnesses
+    .filter(({ source }) => source === 'manifest')
+    .map(({ id, error: fault, installed }) => {
+      const check = `manifest ${id}`;
+      if (fault) return error(check, fault, 'Correct the file; it is read again at once.');
+      return installed
+        ? ok(check, 'It is valid.')
+        : warning(check, 'Its program is not installed.', `"nexus harness check ${id}" names it.`);
+    });
+}
+
+async function checkMail(nexus: Nexus): Promise<Finding[]> {
+  const queued = await nexus.messages({ state: 'queued', limit: LIMITS.queuedMessages });
+  const dead = await nexus.calls.collect('deadLetters', {});
+  const findings = [...new Set(queued.map(({ to }) => to))].flatMap((agent) => {
+    const held = queued.filter(({ to }) => to === agent);
+    const reason = held[0]?.heldBecause;
+    if (!reason || PASSING.includes(reason)) return [];
+    return warning(
+      'mail',
+      `${agent} has ${count(held.length, 'message')} held (${reason}).`,
+      explainHold(reason, agent),
+    );
+  });
+  if (dead.length > 0) {
+    findings.push(
+      warning(
+        'mail',
+        `${count(dead.length, 'message')} failed.`,
+        'See why with "nexus admin dlq list", then requeue or purge.',
+      ),
+    );
+  }
+  return findings.length > 0 ? findings : [ok('mail', 'None is stuck.')];
+}

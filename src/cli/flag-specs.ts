@@ -1,0 +1,45 @@
+// Flags as plain data, so that the launcher's short path and oclif read the same definitions.
+import type { Timing } from '../protocol/message.js';
+
+export interface FlagSpec {
+  description: string;
+  /** What the help calls its value. A flag without one is a switch. */
+  value?: string;
+  char?: 'm';
+  options?: readonly string[];
+}
+
+export type FlagValues<Specs extends Record<string, FlagSpec>> = {
+  [Name in keyof Specs]?: Specs[Name] extends { options: readonly (infer Option)[] }
+    ? Option
+    : Specs[Name] extends { value: string }
+      ? string
+      : boolean;
+};
+
+export const TIMINGS = ['interrupt', 'yield_turn', 'after_tool_loop', 'steer'] as const satisfies Timing[];
+
+export const JSON_FLAG = { json: { description: 'Print JSON.' } } satisfies Record<string, FlagSpec>;
+
+export const GROUP_FLAGS = {
+  project: { description: 'Only the agents of this project.', value: 'PROJECT' },
+  role: { description: 'Only the agents with this role.', value: 'ROLE' },
+} satisfies Record<string, FlagSpec>;
+
+export const PERIOD_FLAGS = {
+  project: GROUP_FLAGS.project,
+  since: { description: 'Only the last stretch of time, such as 2h or 7d.', value: 'DURATION' },
+} satisfies Record<string, FlagSpec>;
+
+export const BODY_FLAGS = {
+  message: { description: 'The text to send.', value: 'TEXT', char: 'm' },
+  stdin: { description: 'Read the text from standard input.' },
+  timing: { description: 'What to do if the agent is busy. Default: interrupt.', value: 'TIMING', options: TIMINGS },
+} satisfies Record<string, FlagSpec>;
+
+export const DM_FLAGS = {
+  ...BODY_FLAGS,
+  key: { description: 'Send only once: the same key again returns the first message.', value: 'KEY' },
+  wait: { description: 'Wait for the answer, and print it.' },
+  timeout: { description: 'Stop waiting after this long, such as 30s or 5m.', value: 'DURATION' },
+} satisfies Record<string, FlagSpec>;

@@ -1,0 +1,59 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { adapterDirectory } from '../harnesses/adapters.js';
+import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
+import { NexusError } from '../protocol/errors.js';
+import { makePrivateDirectory } from '../protocol/home.js';
+import { didYouMean } from '../system/suggest.js';
+import type { Session } from './session.js';
+
+export async function setUpHarness({ nexus, out }: Session, text: string): Promise<void> {
+  const harness = builtInHarness(text.toLowerCase());
+  if (!harness) {
+    const hint = didYouMean(
+      text,
+      BUILT_IN.map(({ id }) => id),
+    );
+    throw new NexusError(
+      'no_such_harness',
+      `There is no built-in harness ${JSON.stringify(text)}.${hint} A manifest needs no set-up.`,
+    );
+  }
+  const { id } = harness;
+  const adapter = harness.headless?.adapter;
+  if (!adapter)
+    return out.print({ id, adapter: null }, () => `${id} speaks ACP by itself, so there is nothing to set up.`);
+
+  const directory = makePrivateDirectory(adapterDirectory(nexus.calls.caller.home, id));
+  const wanted = `${adapter.package}@${adapter.version}`;
+  out.note(`Installing ${wanted} in ${directory}…`);
+  writeFileSync(
+    join(directory, 'package.json'),
+    JSON.stringify({ private: true, dependencies: { [adapter.package]: adapter.version } }),
+    { mode: 0o600 },
+  );
+  // The optional packages are copies of the vendor's CLI, and the adapter is pointed at the user's own.
+  const flags = [
+    '--prefix',
+    directory,
+    '--omit=optional',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  ];
+  const { failed, stderr, shortMessage } = await execa('npm', ['install', ...flags], {
+    stdin: 'ignore',
+    reject: false,
+  });
+  if (failed)
+    throw new NexusError(
+      'not_possible',
+      `npm could not install ${wanted}. Fix this, then try again:\n${stderr || shortMessage}`,
+    );
+  out.print(
+    { id, adapter: { ...adapter, directory } },
+    () => `Installed. "nexus launch --headless ${id}" can use it now.`,
+  );
+}

@@ -1,0 +1,54 @@
+import { isatty } from 'node:tty';
+import type { Params, Whereabouts } from '../protocol/daemon-api.js';
+import { NexusError } from '../protocol/errors.js';
+import { deferred, within } from '../system/deferred.js';
+import { agentLine } from '../ui/agents.js';
+import { plain } from '../ui/paint.js';
+import { attachTo } from './attach.js';
+import type { Session } from './session.js';
+
+/** Long enough for a harness that exits at once to do so, which is better reported than attached to. */
+const SETTLE_MS = 700;
+
+/** Launches an agent, and attaches to it if it is headed, there is a terminal and that is wanted. */
+export async function launch(
+  session: Session,
+  request: Params<'launch'>,
+  { detach }: { detach: boolean },
+): Promise<void> {
+  const { nexus, out } = session;
+  const terminal = terminalSize();
+  const started = deferred<Whereabouts>();
+  const launched = nexus.calls.follow(
+    'launch',
+    { ...request, terminal },
+    {
+      onItem: (item) => ('notice' in item ? out.note(item.notice) : started.resolve(item.started)),
+    },
+  );
+  const whereabouts = terminal && !detach && (await Promise.race([started.promise, launched.then(() => undefined)]));
+  if (whereabouts) {
+    await within(SETTLE_MS, launched);
+    // If the attach fails because the harness has ended, that end is the thing to report.
+    await attachTo(session, whereabouts).catch((error: unknown) => launched.then(() => Promise.reject(error as Error)));
+  }
+  const agent = await launched;
+  if (agent.state === 'waiting' && !whereabouts) out.note(agentLine(agent, plain));
+  out.print(agent, ({ name, sessionId }) => `${name ?? 'unnamed'}:${sessionId}`);
+}
+
+/** Undefined unless standard input is a terminal. */
+export function terminalSize(): Params<'launch'>['terminal'] {
+  return isatty(0) ? { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 } : undefined;
+}
+
+/** The variables of `--env K=V` flags. */
+export function readAssignments(assignments: string[] = []): Record<string, string> {
+  return Object.fromEntries(
+    assignments.map((assignment) => {
+      const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
+      if (!name) throw new NexusError('bad_usage', `--env takes NAME=VALUE, not ${JSON.stringify(assignment)}.`);
+      return [name, value];
+    }),
+  );
+}

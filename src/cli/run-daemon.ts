@@ -1,0 +1,22 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { daemonStatus } from '../client/daemon-control.js';
+import { daemonEnvironment } from '../client/start-daemon.js';
+import { bundleCommand } from '../protocol/build.js';
+import { NexusError } from '../protocol/errors.js';
+import type { Session } from './session.js';
+
+export async function runDaemon({ nexus, out }: Session): Promise<void> {
+  const { caller } = nexus.calls;
+  const { running, pid } = await daemonStatus(caller);
+  if (running)
+    throw new NexusError('not_possible', `A daemon runs already, as process ${pid}. Stop it with "nexus daemon stop".`);
+  const [program, ...args] = bundleCommand('daemon', caller.home);
+  const daemon = spawn(program, [...args, out.json ? 'json' : 'text'], {
+    env: daemonEnvironment(caller.env),
+    stdio: 'inherit',
+  });
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => daemon.kill(signal));
+  await once(daemon, 'exit');
+  process.exitCode = daemon.exitCode ?? 1;
+}

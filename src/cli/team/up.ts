@@ -1,0 +1,85 @@
+import type { Agent } from '../../protocol/agent.js';
+import type { Results } from '../../protocol/daemon-api.js';
+import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
+import { labelOf } from '../../protocol/names.js';
+import { printable } from '../../system/text.js';
+import { agentLine } from '../../ui/agents.js';
+import type { Paint } from '../../ui/paint.js';
+import { terminalSize } from '../launch.js';
+import type { Session } from '../session.js';
+import { readTeam, teamFilePath, type TeamLaunch } from './file.js';
+
+interface Outcome {
+  name: string;
+  action: 'launched' | 'revived' | 'running' | 'failed';
+  /** Its entry differs from the one that it was launched from. */
+  changed: boolean;
+  agent: Agent | null;
+  error: { code: string; message: string } | null;
+}
+
+type Known = Results['team'][number];
+
+export async function bringUp(session: Session, given: string | undefined): Promise<void> {
+  const { nexus, out } = session;
+  const file = teamFilePath(given);
+  const launches = readTeam(file).map((launch) => ({ ...launch, terminal: terminalSize() }));
+  const team = await nexus.calls.call('team', { file });
+  const knownAs = ({ name }: TeamLaunch): Known | undefined => team.find(({ agent }) => agent.name === name);
+  await checkAll(
+    session,
+    file,
+    launches.filter((launch) => !knownAs(launch)),
+  );
+
+  const outcomes = await Promise.all(
+    launches.map(async (launch) => {
+      const outcome = await bringUpOne(session, launch, knownAs(launch));
+      if (!out.json) out.print(outcome, outcomeLine);
+      return outcome;
+    }),
+  );
+  for (const { agent } of team.filter((known) => !launches.some(({ name }) => name === known.agent.name))) {
+    out.note(`${labelOf(agent)} is no longer in the file. Remove it with "nexus rm ${labelOf(agent)}".`);
+  }
+  if (out.json) out.print(outcomes, String);
+  if (outcomes.some(({ action }) => action === 'failed')) process.exitCode = 1;
+}
+
+/** Throws with every fault that would stop a launch, before any has begun. */
+async function checkAll({ nexus }: Session, file: string, launches: TeamLaunch[]): Promise<void> {
+  const faults: string[] = [];
+  for (const launch of launches) {
+    await nexus.calls
+      .call('checkLaunch', launch)
+      .catch((error: unknown) => faults.push(`${file}: ${launch.name}: ${messageOf(error)}`));
+  }
+  if (faults.length > 0) throw new NexusError('bad_file', `Nothing was started.\n${faults.join('\n')}`);
+}
+
+async function bringUpOne({ nexus, out }: Session, launch: TeamLaunch, known: Known | undefined): Promise<Outcome> {
+  const { name } = launch;
+  const outcome = { name, changed: known !== undefined && known.entry !== launch.team.entry, error: null };
+  if (known && known.agent.state !== 'offline') return { ...outcome, action: 'running', agent: known.agent };
+  if (!out.json) out.note(`${name}: ${known ? 'reviving' : `launching ${launch.harness}`}…`);
+  try {
+    if (known) return { ...outcome, action: 'revived', agent: await nexus.calls.call('revive', { agent: name }) };
+    const agent = await nexus.calls.follow('launch', launch, {
+      onItem: (item) => 'notice' in item && out.note(`${name}: ${item.notice}`),
+    });
+    return { ...outcome, action: 'launched', agent };
+  } catch (error) {
+    const { code, message } = toNexusError(error);
+    return { ...outcome, action: 'failed', agent: known?.agent ?? null, error: { code, message } };
+  }
+}
+
+function outcomeLine({ name, action, changed, agent, error }: Outcome, paint: Paint): string {
+  const result =
+    error || !agent
+      ? `${name} ${paint('red', 'failed')}: ${printable(error?.message ?? '')}`
+      : `${agentLine(agent, paint)} (${action === 'running' ? 'was running' : action})`;
+  return changed
+    ? `${result}\n  Its entry has changed since its launch. To apply that, run "nexus rm ${name}" and "nexus up".`
+    : result;
+}

@@ -1,0 +1,63 @@
+import type { Socket } from 'node:net';
+import { currentBuild, distPath } from '../protocol/build.js';
+import { dialDaemon } from '../protocol/daemon-address.js';
+import type { Results } from '../protocol/daemon-api.js';
+import { codeOf, messageOf, NexusError } from '../protocol/errors.js';
+import { linePeer, type Peer } from '../protocol/rpc.js';
+
+const MOST_TRIES = 6;
+
+export interface Caller {
+  home: string;
+  /** Holds NEXUS_TOKEN if the caller is an agent. */
+  env: NodeJS.ProcessEnv;
+  /** Set for a process that may have outlived its build, and must not take the daemon back to it. */
+  pinned?: boolean;
+  onWarning?: (warning: string) => void;
+}
+
+export interface Connection {
+  socket: Socket;
+  peer: Peer;
+  daemon: Results['hello'];
+}
+
+/** Connects to the daemon, which is started first if there is none, or replaced if this build supersedes it. */
+export async function connect(caller: Caller): Promise<Connection> {
+  for (let tries = 0; tries < MOST_TRIES; tries++) {
+    const connection = await connectIfRunning(caller, { supersede: !caller.pinned });
+    if (connection) return connection;
+    const { startDaemon } = await import('./start-daemon.js');
+    await startDaemon(caller.home, caller.env);
+  }
+  throw new NexusError('daemon_unreachable', 'The daemon keeps ending as it starts. See why with "nexus daemon run".');
+}
+
+export async function connectIfRunning(caller: Caller, { supersede = false } = {}): Promise<Connection | undefined> {
+  const socket = await dialDaemon(caller.home).catch(explainRefusal);
+  if (!socket) return undefined;
+  const peer = linePeer(socket, socket);
+  const { id, at } = currentBuild();
+  const build = supersede ? { id, at, path: distPath() } : undefined;
+  try {
+    const hello = { token: caller.env.NEXUS_TOKEN || undefined, env: caller.env, build };
+    const daemon = (await peer.request('hello', hello)) as Results['hello'];
+    if (daemon.leaving) return void (await peer.closed);
+    if (daemon.warning) caller.onWarning?.(daemon.warning);
+    return { socket, peer, daemon };
+  } catch (error) {
+    socket.destroy();
+    if (codeOf(error) === 'disconnected') return undefined;
+    throw error;
+  }
+}
+
+function explainRefusal(error: unknown): undefined {
+  // A daemon that dies during the connect resets it.
+  if (codeOf(error) === 'ECONNRESET') return undefined;
+  const why =
+    codeOf(error) === 'EPERM' || codeOf(error) === 'EACCES'
+      ? "This shell may not open the daemon's socket, as happens in a harness's sandbox. Use the nexus MCP tools (dm, reply), or allow network access in the sandbox's settings."
+      : `The daemon does not take connections (${messageOf(error)}). Check NEXUS_HOME, or run "nexus doctor".`;
+  throw new NexusError('daemon_unreachable', why);
+}

@@ -1,0 +1,147 @@
+import { resolve } from 'node:path';
+import type { Agent } from '../protocol/agent.js';
+import { checkBody } from '../protocol/body.js';
+import type { NexusEvent } from '../protocol/events.js';
+import { defaultHome } from '../protocol/home.js';
+import type { Message, Timing } from '../protocol/message.js';
+import type { Row } from '../protocol/row.js';
+import { Calls } from './calls.js';
+import type {
+  AskOptions,
+  Group,
+  LaunchOptions,
+  MessageFilter,
+  NexusOptions,
+  SendOptions,
+  StreamOptions,
+  WaitOptions,
+} from './options.js';
+import { ask, send } from './sending.js';
+import { readInbox, readLog, takeMail } from './streams.js';
+import { TimeLimit } from './time-limit.js';
+
+/**
+ * Nexus for scripts. The first call starts the daemon if none runs, and nothing needs closing.
+ * `agent` is a name, a session id or a unique prefix of one. Failures reject with a NexusError.
+ */
+export class Nexus {
+  /** @internal */
+  readonly calls: Calls;
+
+  constructor({ env = process.env, home = defaultHome(env) }: NexusOptions = {}) {
+    this.calls = new Calls({ home: resolve(home), env });
+  }
+
+  /** Resolves once the agent is ready, or is known to be waiting for a person. */
+  launch({ cwd = '.', ...options }: LaunchOptions): Promise<Agent> {
+    return this.calls.follow('launch', { ...options, cwd: resolve(cwd) }, {});
+  }
+
+  /** Joins as a program of your own. Pass the token as NEXUS_TOKEN to a second client, and `listen` on that. */
+  register(name: string, harness?: string): Promise<Agent & { token: string }> {
+    return this.calls.call('register', { name, harness });
+  }
+
+  members(group: Group = {}): Promise<Agent[]> {
+    return this.calls.call('members', group);
+  }
+
+  show(agent: string): Promise<Agent> {
+    return this.calls.call('show', { agent });
+  }
+
+  /** Resolves once the message is on disk. */
+  send(agent: string, body: string, options: SendOptions = {}): Promise<Message> {
+    return send(this.calls, agent, body, options);
+  }
+
+  /** Sends and waits. The message comes back with an `answer`, unless it failed or was cancelled. */
+  ask(agent: string, body: string, options: AskOptions = {}): Promise<Message> {
+    return ask(this.calls, agent, body, options);
+  }
+
+  /** Sends to whoever last wrote to the caller. */
+  reply(body: string, options: SendOptions = {}): Promise<Message> {
+    return send(this.calls, undefined, body, options);
+  }
+
+  async broadcast(body: string, options: Group & { timing?: Timing } = {}): Promise<Message[]> {
+    checkBody(body);
+    return this.calls.call('broadcast', { ...options, body });
+  }
+
+  async wait(agent: string, { until, ...patience }: WaitOptions = {}): Promise<Agent> {
+    const limit = new TimeLimit(patience);
+    const onItem = (): void =>
+      limit.start(`${agent} is not ${until ?? 'idle'} yet. See why with "nexus show ${agent}".`);
+    return this.calls.follow('waitFor', { agent, until }, { signal: limit.signal, onItem }).finally(() => limit.stop());
+  }
+
+  message(id: string): Promise<Message> {
+    return this.calls.call('message', { id });
+  }
+
+  /** The newest that match, oldest first. */
+  messages(filter: MessageFilter = {}): Promise<Message[]> {
+    return this.calls.collect('messages', filter);
+  }
+
+  cancel(id: string): Promise<Message> {
+    return this.calls.call('cancel', { id });
+  }
+
+  /** The request's id may be left out when only one is open. */
+  approve(agent: string, id?: string): Promise<Agent> {
+    return this.calls.call('answer', { agent, id, allow: true });
+  }
+
+  deny(agent: string, id?: string): Promise<Agent> {
+    return this.calls.call('answer', { agent, id, allow: false });
+  }
+
+  pause(agent: string): Promise<Agent> {
+    return this.calls.call('pause', { agent });
+  }
+
+  /** Lifts a pause, a limit or a hop hold, and revives. */
+  resume(agent: string): Promise<Agent> {
+    return this.calls.call('resume', { agent });
+  }
+
+  interrupt(agent: string): Promise<Agent> {
+    return this.calls.call('interrupt', { agent });
+  }
+
+  stop(agent: string): Promise<Agent> {
+    return this.calls.call('stop', { agent });
+  }
+
+  restart(agent: string): Promise<Agent> {
+    return this.calls.call('restart', { agent });
+  }
+
+  remove(agent: string): Promise<Agent & { worktreeKept: string | null }> {
+    return this.calls.call('remove', { agent });
+  }
+
+  log(agent: string, options: StreamOptions & { turns?: number } = {}): AsyncGenerator<Row> {
+    return readLog(this.calls, agent, options);
+  }
+
+  /** What agents sent to `human`. */
+  inbox(options: StreamOptions & { limit?: number } = {}): AsyncGenerator<Message> {
+    return readInbox(this.calls, options);
+  }
+
+  events({ signal }: Pick<StreamOptions, 'signal'> = {}): AsyncGenerator<NexusEvent> {
+    return this.calls.stream('events', {}, signal);
+  }
+
+  /** Takes a registered program's mail. A batch counts as delivered once `handle` has returned. */
+  listen(
+    handle: (batch: Message[]) => void | Promise<void>,
+    options: { once?: boolean; signal?: AbortSignal } = {},
+  ): Promise<void> {
+    return takeMail(this.calls.caller, handle, options);
+  }
+}

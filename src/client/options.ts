@@ -1,0 +1,73 @@
+import type { AgentMode, AgentState, BackendId, Permissions } from '../protocol/agent.js';
+import type { Message, MessageState, Timing } from '../protocol/message.js';
+
+export interface NexusOptions {
+  /** Default: NEXUS_HOME, else `~/.nexus`. */
+  home?: string;
+  /** The environment that launched agents get. A NEXUS_TOKEN in it names the sender. Default: this process's. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Each is the `nexus launch` flag of that name. */
+export interface LaunchOptions {
+  harness: string;
+  /** The harness's own arguments. */
+  argv?: string[];
+  name?: string;
+  project?: string;
+  role?: string;
+  /** Default: this process's. */
+  cwd?: string;
+  initialPrompt?: string;
+  env?: Record<string, string>;
+  /** Default: headless, unless a backend or a placement is given. */
+  mode?: AgentMode;
+  backend?: BackendId;
+  placement?: 'window' | 'split';
+  /** `{}` takes the branch name and the set-up from the defaults. */
+  worktree?: { branch?: string; copy?: string[]; setup?: string };
+  permissions?: Permissions;
+  acceptFrom?: string[];
+}
+
+export interface Group {
+  project?: string;
+  role?: string;
+}
+
+export interface SendOptions {
+  timing?: Timing;
+  /** The same key from the same sender returns the first message and sends nothing. */
+  key?: string;
+}
+
+export interface Patience {
+  /** Past this, the call rejects with the code `timeout`. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface AskOptions extends SendOptions, Patience {
+  /** Called when the message has been accepted, before its answer is there. */
+  onAccepted?: (message: Message) => void;
+}
+
+export interface WaitOptions extends Patience {
+  /** Default: idle, with nothing left to deliver. */
+  until?: AgentState;
+}
+
+export interface MessageFilter {
+  /** Messages to or from this agent. */
+  agent?: string;
+  state?: MessageState;
+  /** Default: 50. */
+  limit?: number;
+}
+
+export interface StreamOptions {
+  /** Goes on with what happens next. */
+  follow?: boolean;
+  /** Ends the stream. */
+  signal?: AbortSignal;
+}

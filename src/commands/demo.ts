@@ -1,0 +1,13 @@
+import { NexusCommand } from '../cli/command.js';
+import { demoStep } from '../ui/demo.js';
+
+export class Demo extends NexusCommand {
+  static override summary = 'Watch a short tour with two scripted agents. It needs no vendor, login or tmux.';
+  static override examples = ['nexus demo'];
+
+  async run(): Promise<void> {
+    await this.parse(Demo);
+    const { runDemo } = await import('../demo/tour.js');
+    await runDemo((step) => this.out.print(step, demoStep));
+  }
+}

@@ -1,0 +1,21 @@
+import { AGENT, flagsFrom, NexusCommand, optionalArg, requiredArg } from '../cli/command.js';
+import { DM_FLAGS } from '../cli/flag-specs.js';
+import { dm } from '../cli/hot.js';
+
+export class Dm extends NexusCommand {
+  static override summary = 'Send a message to an agent, reviving it if it is dead.';
+  static override description =
+    'It exits 0 once the message is on disk, and says why if it is held. With --wait it exits 1 if the message fails, and 4 at the timeout.';
+  static override examples = [
+    'nexus dm ada -m "run the tests" --wait',
+    'git diff | nexus dm ada --stdin --timing yield_turn',
+  ];
+  static override aliases = ['send'];
+  static override args = { agent: requiredArg(AGENT), text: optionalArg('The text to send, in place of -m.') };
+  static override flags = flagsFrom(DM_FLAGS);
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(Dm);
+    await dm(this, flags, args.agent, args.text);
+  }
+}

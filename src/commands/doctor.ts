@@ -1,0 +1,17 @@
+import { NexusCommand } from '../cli/command.js';
+import { Nexus } from '../client/nexus.js';
+import { findingsTable } from '../ui/findings.js';
+
+export class Doctor extends NexusCommand {
+  static override summary = 'Check the set-up, and say how to fix what is wrong.';
+  static override description = 'It exits 1 if it finds an error, and 0 if it finds only warnings.';
+  static override examples = ['nexus doctor'];
+
+  async run(): Promise<void> {
+    await this.parse(Doctor);
+    const { diagnose } = await import('../cli/doctor/diagnose.js');
+    const findings = await diagnose(new Nexus());
+    this.out.print(findings, findingsTable);
+    if (findings.some(({ status }) => status === 'error')) process.exitCode = 1;
+  }
+}

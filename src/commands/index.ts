@@ -1,0 +1,100 @@
+import { DlqList } from './admin/dlq/list.js';
+import { DlqPurge } from './admin/dlq/purge.js';
+import { DlqRequeue } from './admin/dlq/requeue.js';
+import { Approve } from './approve.js';
+import { Attach } from './attach.js';
+import { Autocomplete } from './autocomplete.js';
+import { Broadcast } from './broadcast.js';
+import { DaemonLogs } from './daemon/logs.js';
+import { DaemonRestart } from './daemon/restart.js';
+import { DaemonRun } from './daemon/run.js';
+import { DaemonStart } from './daemon/start.js';
+import { DaemonStatus } from './daemon/status.js';
+import { DaemonStop } from './daemon/stop.js';
+import { Demo } from './demo.js';
+import { Deny } from './deny.js';
+import { Dm } from './dm.js';
+import { Doctor } from './doctor.js';
+import { Down } from './down.js';
+import { Events } from './events.js';
+import { HarnessCheck } from './harness/check.js';
+import { HarnessList } from './harness/list.js';
+import { HarnessSetup } from './harness/setup.js';
+import { Inbox } from './inbox.js';
+import { Interrupt } from './interrupt.js';
+import { Launch } from './launch.js';
+import { Listen } from './listen.js';
+import { Log } from './log.js';
+import { Mcp } from './mcp.js';
+import { Members } from './members.js';
+import { MessageCancel } from './message/cancel.js';
+import { MessageShow } from './message/show.js';
+import { Messages } from './messages.js';
+import { Pause } from './pause.js';
+import { Register } from './register.js';
+import { Rename } from './rename.js';
+import { Reply } from './reply.js';
+import { Restart } from './restart.js';
+import { Resume } from './resume.js';
+import { Rm } from './rm.js';
+import { Search } from './search.js';
+import { Show } from './show.js';
+import { Stop } from './stop.js';
+import { TmuxInit } from './tmux/init.js';
+import { Top } from './top.js';
+import { Up } from './up.js';
+import { Usage } from './usage.js';
+import { Wait } from './wait.js';
+import { Whoami } from './whoami.js';
+
+/** oclif finds the commands here. After a change, `npm run generate` updates its manifest. */
+export const COMMANDS = {
+  launch: Launch,
+  members: Members,
+  show: Show,
+  attach: Attach,
+  resume: Resume,
+  pause: Pause,
+  interrupt: Interrupt,
+  stop: Stop,
+  restart: Restart,
+  rm: Rm,
+  rename: Rename,
+  whoami: Whoami,
+  wait: Wait,
+  approve: Approve,
+  deny: Deny,
+  dm: Dm,
+  reply: Reply,
+  broadcast: Broadcast,
+  inbox: Inbox,
+  messages: Messages,
+  'message:show': MessageShow,
+  'message:cancel': MessageCancel,
+  'admin:dlq:list': DlqList,
+  'admin:dlq:requeue': DlqRequeue,
+  'admin:dlq:purge': DlqPurge,
+  register: Register,
+  listen: Listen,
+  mcp: Mcp,
+  log: Log,
+  search: Search,
+  usage: Usage,
+  events: Events,
+  top: Top,
+  'tmux:init': TmuxInit,
+  up: Up,
+  down: Down,
+  'harness:list': HarnessList,
+  'harness:check': HarnessCheck,
+  'harness:setup': HarnessSetup,
+  'daemon:start': DaemonStart,
+  'daemon:stop': DaemonStop,
+  'daemon:restart': DaemonRestart,
+  'daemon:status': DaemonStatus,
+  'daemon:run': DaemonRun,
+  'daemon:logs': DaemonLogs,
+  doctor: Doctor,
+  demo: Demo,
+  autocomplete: Autocomplete,
+};

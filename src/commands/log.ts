@@ -1,0 +1,33 @@
+import { Flags } from '@oclif/core';
+import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
+import { labelOf } from '../protocol/names.js';
+import { MarkdownTranscript } from '../ui/markdown.js';
+import { Transcript } from '../ui/record.js';
+
+export class Log extends NexusCommand {
+  static override summary = "Read an agent's record.";
+  static override examples = [
+    'nexus log ada --turns 1',
+    'nexus log ada --follow',
+    'nexus log ada --format markdown > ada.md',
+  ];
+  static override args = { agent: requiredArg(AGENT) };
+  static override flags = {
+    follow: Flags.boolean({ char: 'f', description: 'Go on with what it does next, as it streams.' }),
+    turns: Flags.integer({ description: 'Only the last turns.', helpValue: 'N', min: 1 }),
+    format: Flags.string({ description: 'How to lay it out.', options: ['text', 'markdown'], default: 'text' }),
+  };
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(Log);
+    const agent = await this.nexus.show(args.agent);
+    const transcript =
+      flags.format === 'markdown'
+        ? new MarkdownTranscript(labelOf(agent))
+        : new Transcript(labelOf(agent), this.out.paint);
+    for await (const row of this.nexus.log(agent.sessionId, flags)) {
+      if (this.out.json) this.out.print(row, String);
+      else process.stdout.write(transcript.add(row));
+    }
+  }
+}

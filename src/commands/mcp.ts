@@ -1,0 +1,14 @@
+import { NexusCommand } from '../cli/command.js';
+
+export class Mcp extends NexusCommand {
+  static override summary = 'Serve the Nexus tools over MCP on standard input and output.';
+  static override description =
+    'Launched agents get this server without any set-up. It sends as the agent that NEXUS_TOKEN names, or else as "human".';
+  static override examples = ['nexus mcp'];
+
+  async run(): Promise<void> {
+    await this.parse(Mcp);
+    const { serveMcp } = await import('../mcp/server.js');
+    await serveMcp(this.nexus);
+  }
+}

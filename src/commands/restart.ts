@@ -1,0 +1,14 @@
+import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
+import { agentLine } from '../ui/agents.js';
+
+export class Restart extends NexusCommand {
+  static override summary = 'Stop an agent and revive it.';
+  static override description = 'It picks up an edited manifest, and a new version of Nexus or of its harness.';
+  static override examples = ['nexus restart ada'];
+  static override args = { agent: requiredArg(AGENT) };
+
+  async run(): Promise<void> {
+    const { args } = await this.parse(Restart);
+    this.out.print(await this.nexus.restart(args.agent), agentLine);
+  }
+}

@@ -1,0 +1,24 @@
+import { AGENT, flagsFrom, NexusCommand, requiredArg } from '../cli/command.js';
+import { durationFlag } from '../cli/duration.js';
+import { DM_FLAGS } from '../cli/flag-specs.js';
+import { agentLine } from '../ui/agents.js';
+
+export class Wait extends NexusCommand {
+  static override summary = 'Wait until an agent is in a state.';
+  static override examples = ['nexus wait ada', 'nexus wait ada --until waiting --timeout 10m'];
+  static override args = { agent: requiredArg(AGENT) };
+  static override flags = flagsFrom({
+    until: {
+      description: 'Default: idle, with nothing left to deliver.',
+      value: 'STATE',
+      options: ['idle', 'waiting', 'offline', 'busy', 'limited', 'starting'] as const,
+    },
+    timeout: DM_FLAGS.timeout,
+  });
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(Wait);
+    const timeoutMs = durationFlag('timeout', flags.timeout);
+    this.out.print(await this.nexus.wait(args.agent, { until: flags.until, timeoutMs }), agentLine);
+  }
+}

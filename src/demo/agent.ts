@@ -1,0 +1,65 @@
+// The demo's ACP agent. It is a script, not a model: it remembers one fact, recalls it, and asks a colleague.
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import * as z from 'zod';
+import { linePeer } from '../protocol/rpc.js';
+
+const mcpServer = z.object({
+  command: z.string(),
+  args: z.array(z.string()),
+  env: z.array(z.object({ name: z.string(), value: z.string() })),
+});
+const opening = z.object({ sessionId: z.string().default(randomUUID), mcpServers: z.tuple([mcpServer]) });
+const prompting = z.object({ prompt: z.tuple([z.object({ text: z.string() })]) });
+const toolResult = z.object({ content: z.tuple([z.object({ text: z.string() })]) });
+
+type Session = z.infer<typeof opening>;
+
+const peer = linePeer(process.stdin, process.stdout);
+void peer.closed.then(() => process.exit());
+peer.handle('initialize', () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true } }));
+for (const method of ['session/new', 'session/load']) peer.handle(method, (params) => open(opening.parse(params)));
+
+function open(session: Session): object {
+  peer.handle('session/prompt', async (params) => {
+    const [, body = ''] = /<nexus [^>]*>(.*?)<\/nexus>/s.exec(prompting.parse(params).prompt[0].text) ?? [];
+    update(session, {
+      sessionUpdate: 'agent_message_chunk',
+      content: { type: 'text', text: await answer(session, body) },
+    });
+    return { stopReason: 'end_turn' };
+  });
+  return { sessionId: session.sessionId };
+}
+
+/** Its memory is a file named after the conversation, so only a real resume brings it back. */
+async function answer(session: Session, body: string): Promise<string> {
+  const memory = `${session.sessionId}.txt`;
+  const [, fact] = /^remember: (.*)/s.exec(body) ?? [];
+  const [, colleague, question] = /^ask (\w+): (.*)/s.exec(body) ?? [];
+  if (colleague && question) return `${colleague} says: "${await consult(session, colleague, question)}"`;
+  if (!fact) return existsSync(memory) ? `I was told that ${readFileSync(memory, 'utf8')}.` : 'I was told nothing.';
+  writeFileSync(memory, fact);
+  return 'Noted.';
+}
+
+async function consult(session: Session, to: string, message: string): Promise<string> {
+  const [{ command, args, env }] = session.mcpServers;
+  const input = { to, message, wait: true };
+  const call = { toolCallId: randomUUID(), name: 'dm', title: `to ${to}: ${message}`, rawInput: input };
+  update(session, { sessionUpdate: 'tool_call', ...call });
+  const mcp = new Client({ name: 'scripted', version: '1' });
+  await mcp.connect(
+    new StdioClientTransport({ command, args, env: Object.fromEntries(env.map(({ name, value }) => [name, value])) }),
+  );
+  const [{ text }] = toolResult.parse(await mcp.callTool({ name: 'dm', arguments: input })).content;
+  await mcp.close();
+  update(session, { sessionUpdate: 'tool_call_update', ...call, status: 'completed', rawOutput: text });
+  return text;
+}
+
+function update({ sessionId }: Session, change: object): void {
+  peer.notify('session/update', { sessionId, update: change });
+}

@@ -1,0 +1,123 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import * as z from 'zod';
+import type { Nexus } from '../client/nexus.js';
+import type { Agent } from '../protocol/agent.js';
+import { timing as timings, type Message } from '../protocol/message.js';
+import { labelOf } from '../protocol/names.js';
+import { receipt } from '../ui/messages.js';
+import { plain } from '../ui/paint.js';
+import { Transcript } from '../ui/record.js';
+
+const LOG_LENGTH = 40_000;
+
+const message = z.string().describe('The text to send.');
+const timing = timings
+  .optional()
+  .describe(
+    'If they are busy: interrupt (the default) cuts in, yield_turn waits for their turn to end, steer joins it.',
+  );
+const group = { project: z.string().optional(), role: z.string().optional() };
+const readOnly = { readOnlyHint: true };
+
+/** The SDK turns a thrown NexusError into a tool error that carries its message. */
+export function registerTools(server: McpServer, nexus: Nexus): void {
+  server.registerTool(
+    'dm',
+    {
+      description: 'Send a message to another agent, or to "human", your user. A dead agent is revived for it.',
+      inputSchema: {
+        to: z.string().describe('A name from members, or "human".'),
+        message,
+        wait: z.boolean().optional().describe('Wait for their answer and return it.'),
+        timeout: z.number().positive().optional().describe('Seconds to wait at most. Default: 300.'),
+        timing,
+        key: z.string().optional().describe('Sends only once for the same key.'),
+      },
+    },
+    async ({ to, message, wait, timeout, ...options }, { signal }) => {
+      if (!wait) return sent(await nexus.send(to, message, options));
+      const asked = await nexus.ask(to, message, { ...options, signal, timeoutMs: timeout && timeout * 1000 });
+      if (asked.answer === undefined) return { ...sent(asked), isError: true };
+      return said(
+        [asked.answer || '(The turn ended without an answer.)', ...(asked.contextLost ? [receipt(asked)] : [])].join(
+          '\n\n',
+        ),
+      );
+    },
+  );
+
+  server.registerTool(
+    'reply',
+    { description: 'Send a message to whoever last wrote to you.', inputSchema: { message, timing } },
+    async ({ message, timing }) => sent(await nexus.reply(message, { timing })),
+  );
+
+  server.registerTool(
+    'broadcast',
+    {
+      description: 'Send a message to every other agent, or to those of a project or role.',
+      inputSchema: { message, ...group, timing },
+    },
+    async ({ message, ...options }) =>
+      said((await nexus.broadcast(message, options)).map(receipt).join('\n') || 'No agent matches.'),
+  );
+
+  server.registerTool(
+    'members',
+    { description: 'List the agents and what each is doing.', inputSchema: group, annotations: readOnly },
+    async (wanted) => said(JSON.stringify((await nexus.members(wanted)).map(summary))),
+  );
+
+  server.registerTool('whoami', { description: 'Say who you are in Nexus.', annotations: readOnly }, async () => {
+    const agent = await nexus.calls.call('whoami', {});
+    return said(JSON.stringify(agent ? summary(agent) : { name: 'human' }));
+  });
+
+  server.registerTool(
+    'claim_name',
+    {
+      description: 'Choose your name, if you have none yet.',
+      inputSchema: { name: z.string().describe('A letter, then up to 31 letters, digits, "-" or "_".') },
+    },
+    async ({ name }) => said(`You are now "${labelOf(await nexus.calls.call('claimName', { name }))}".`),
+  );
+
+  server.registerTool(
+    'read_log',
+    {
+      description: "Read the last turns of an agent's record, without disturbing it.",
+      inputSchema: { agent: z.string(), turns: z.int().min(1).optional().describe('Default: 3.') },
+      annotations: readOnly,
+    },
+    async ({ agent, turns = 3 }) => {
+      const transcript = new Transcript(agent, plain);
+      let text = '';
+      for await (const row of nexus.log(agent, { turns })) text = (text + transcript.add(row)).slice(-LOG_LENGTH);
+      return said(text.length === LOG_LENGTH ? `[… the start is cut]\n${text}` : text || 'The record is empty.');
+    },
+  );
+}
+
+function said(text: string): CallToolResult {
+  return { content: [{ type: 'text', text }] };
+}
+
+function sent(message: Message): CallToolResult {
+  return said(receipt(message));
+}
+
+function summary({
+  name,
+  sessionId,
+  harness,
+  project,
+  role,
+  state,
+  detail,
+  paused,
+  queued,
+  cwd,
+}: Agent): Partial<Agent> {
+  return { name, sessionId, harness, project, role, state, detail, paused, queued, cwd };
+}

@@ -1,0 +1,74 @@
+import type { Agent, AgentState } from '../protocol/agent.js';
+import { labelOf } from '../protocol/names.js';
+import { oneLine, printable } from '../system/text.js';
+import type { Paint, Style } from './paint.js';
+import { table } from './table.js';
+import { excerpt, moment } from './words.js';
+
+const DETAIL_LENGTH = 48;
+const STATE_STYLES: Record<AgentState, Style> = {
+  starting: 'cyan',
+  idle: 'green',
+  busy: 'cyan',
+  waiting: 'yellow',
+  limited: 'red',
+  offline: 'dim',
+};
+
+export function stateOf({ state, paused }: Agent, paint: Paint): string {
+  return paint(STATE_STYLES[state], state) + (paused ? ', paused' : '');
+}
+
+/** What a command that acted on an agent prints. */
+export function agentLine(agent: Agent, paint: Paint): string {
+  const queued = agent.queued > 0 ? `, with ${agent.queued} queued` : '';
+  const detail =
+    agent.detail && (agent.state === 'waiting' || agent.state === 'limited') ? `: ${oneLine(agent.detail)}` : '';
+  return `${labelOf(agent)} is ${stateOf(agent, paint)}${queued}${detail}`;
+}
+
+/** Columns that no agent fills are left out. */
+export function agentTable(agents: Agent[], paint: Paint): string {
+  if (agents.length === 0) return 'No agents. Start one with "nexus launch".';
+  const columns = Object.entries({
+    NAME: labelOf,
+    STATE: (agent) => stateOf(agent, paint),
+    HARNESS: ({ harness }) => harness,
+    WHERE: ({ backend }) => backend ?? 'headless',
+    PROJECT: ({ project }) => excerpt(project ?? '', 24),
+    ROLE: ({ role }) => excerpt(role ?? '', 24),
+    QUEUED: ({ queued }) => (queued > 0 ? String(queued) : ''),
+    DETAIL: ({ detail }) => excerpt(detail ?? '', DETAIL_LENGTH),
+  } satisfies Record<string, (agent: Agent) => string>).filter(([, cell]) => agents.some(cell));
+  return table([
+    columns.map(([title]) => paint('dim', title)),
+    ...agents.map((agent) => columns.map(([, cell]) => cell(agent))),
+  ]);
+}
+
+export function agentSheet(agent: Agent, paint: Paint): string {
+  const { tmux, worktree, approvals } = agent;
+  const label = labelOf(agent);
+  const requests = approvals.map(({ id, title }) => `${id}  ${title}`);
+  const facts = {
+    session: agent.sessionId,
+    detail: agent.detail,
+    requests:
+      approvals.length > 0 &&
+      [...requests, `Answer with "nexus approve ${label}" or "nexus deny ${label}".`].join('\n'),
+    queued: agent.queued,
+    harness: `${agent.harness}, ${agent.backend ? `in ${agent.backend}` : 'headless'}`,
+    pane: tmux && `${tmux.pane} on ${tmux.socket}`,
+    pid: agent.pid,
+    directory: agent.cwd,
+    branch: worktree?.branch,
+    project: agent.project,
+    role: agent.role,
+    conversation: agent.resumeId,
+    tokens: agent.tokens,
+  };
+  const rows = Object.entries(facts).flatMap(([key, value]) =>
+    value ? [[paint('dim', key), printable(String(value))]] : [],
+  );
+  return `${paint('bold', label)} is ${stateOf(agent, paint)} since ${moment(agent.since)}\n${table(rows)}`;
+}

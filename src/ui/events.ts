@@ -1,0 +1,20 @@
+import type { NexusEvent } from '../protocol/events.js';
+import { oneLine } from '../system/text.js';
+import { agentLine } from './agents.js';
+import { receipt } from './messages.js';
+import type { Paint } from './paint.js';
+
+export function eventLines(event: NexusEvent, paint: Paint): string {
+  switch (event.type) {
+    case 'roster':
+      return event.agents.map((agent) => agentLine(agent, paint)).join('\n') || 'No agents yet.';
+    case 'agent':
+      return agentLine(event.agent, paint);
+    case 'agent_removed':
+      return `${event.sessionId} is removed`;
+    case 'message':
+      return `${event.message.from}: ${oneLine(receipt(event.message))}`;
+    case 'alert':
+      return paint('yellow', oneLine(event.text));
+  }
+}

@@ -1,0 +1,18 @@
+import type { HarnessInfo } from '../protocol/daemon-api.js';
+import { oneLine, printable } from '../system/text.js';
+import type { Paint } from './paint.js';
+import { table } from './table.js';
+
+export function harnessTable(harnesses: HarnessInfo[], paint: Paint): string {
+  const modes = ({ headed, headless }: HarnessInfo): string =>
+    [headed && 'headed', headless && 'headless'].filter(Boolean).join(', ') || '-';
+  const status = ({ error, headless, installed }: HarnessInfo): string => {
+    if (error) return paint('red', headless ? 'invalid; the last good version is in use' : 'invalid');
+    return installed ? paint('green', 'installed') : paint('dim', 'not installed');
+  };
+  const rows = harnesses.map((harness) => [oneLine(harness.id), harness.source, modes(harness), status(harness)]);
+  const errors = harnesses.flatMap(({ error }) => (error ? printable(error) : []));
+  return [table([['ID', 'SOURCE', 'MODES', 'STATUS'].map((title) => paint('dim', title)), ...rows]), ...errors].join(
+    '\n\n',
+  );
+}
