@@ -65,7 +65,8 @@ export class Recorder {
   closeText(): void {
     const open = this.#text;
     this.#text = undefined;
-    if (open?.text.trim()) this.#store({ kind: open.kind, text: clip(open.text, LIMITS.rowTextLength) });
+    if (open?.text.trim())
+      this.#store({ kind: open.kind, text: clip(open.text.replace(/^\n+/, ''), LIMITS.rowTextLength) });
   }
 
   startTool(call: ToolCall): void {
