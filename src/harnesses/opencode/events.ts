@@ -46,6 +46,7 @@ const step = z.object({
   /** The newest user message that the request held. */
   parentID: z.string(),
   time: z.object({ completed: lenient(z.number()) }),
+  error: lenient(failure),
   /** Set on the summary that a compaction writes. */
   summary: lenient(z.boolean()),
 });
@@ -123,6 +124,10 @@ export type Step = z.infer<typeof step>;
 export type TextPart = z.infer<typeof textPart>;
 export type ToolPart = z.infer<typeof toolPart>;
 export type UsagePart = z.infer<typeof usagePart>;
+
+export function isAbort(error: Failure | undefined): boolean {
+  return error?.name === 'MessageAbortedError';
+}
 
 export function eventTypes(): string[] {
   return event.options.map(({ shape }) => shape.type.value);

@@ -3,7 +3,7 @@ import { deferred } from '../../system/deferred.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../bridge.js';
 import { readFlags, type Flags } from './argv.js';
 import { choose } from './choice.js';
-import type { VendorEvent } from './events.js';
+import { isAbort, type VendorEvent } from './events.js';
 import { isWaitingToRetry } from './limits.js';
 import { PluginLink } from './plugin-link.js';
 import { requestEvents } from './tools.js';
@@ -104,7 +104,7 @@ class HeadedBridge implements Bridge {
     const { type, properties } = event;
     if (type === 'session.error' && properties.sessionID === this.#translator.conversation) {
       const { name, data } = properties.error;
-      if (name !== 'MessageAbortedError') this.#started.reject(new Error(data.message ?? name));
+      if (!isAbort(properties.error)) this.#started.reject(new Error(data.message ?? name));
     }
     const events = [...this.#translator.translate(event, Date.now()), ...requestEvents(event)];
     this.#emit(events);

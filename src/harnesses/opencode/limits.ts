@@ -1,5 +1,5 @@
 import type { TurnEnd } from '../bridge.js';
-import type { Failure, Retry, VendorEvent } from './events.js';
+import { isAbort, type Failure, type Retry, type VendorEvent } from './events.js';
 
 const LIMIT_STATUSES = [402, 429, 529];
 /** OpenCode's own back-off stays under this. A longer wait is the provider's `retry-after`. */
@@ -12,8 +12,9 @@ export function endOfRetry({ message, next, action }: Retry, now: number): TurnE
   return { outcome: 'failed', error: message, limit: { resetsAt: isFarOff ? isoTime(next) : null } };
 }
 
-export function endOfFailure({ name, data }: Failure, now: number): TurnEnd {
-  if (name === 'MessageAbortedError') return { outcome: 'interrupted' };
+export function endOfFailure(failure: Failure, now: number): TurnEnd {
+  if (isAbort(failure)) return { outcome: 'interrupted' };
+  const { name, data } = failure;
   const error = data.message ?? name;
   if (!LIMIT_STATUSES.includes(data.statusCode ?? 0)) return { outcome: 'failed', error };
   const seconds = data.responseHeaders?.['retry-after'];

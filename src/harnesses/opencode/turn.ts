@@ -1,6 +1,6 @@
 import type { Prose, Usage } from '../../protocol/row.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
-import type { Retry, Step, TextPart, ToolPart, UsagePart } from './events.js';
+import { isAbort, type Retry, type Step, type TextPart, type ToolPart, type UsagePart } from './events.js';
 import { toolEvents } from './tools.js';
 
 /** The model's side of one turn: its steps, and the text, tools and usage in them. */
@@ -19,6 +19,9 @@ export class Turn {
   constructor(readonly session: string) {}
 
   onStep(step: Step): void {
+    if (this.#steps.size === 0) this.outlook = { outcome: 'completed' };
+    // An abort that comes before the request is sent shows only here.
+    if (isAbort(step.error)) this.outlook = { outcome: 'interrupted' };
     this.#steps.set(step.id, step);
   }
 

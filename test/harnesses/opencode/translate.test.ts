@@ -119,6 +119,13 @@ describe('a turn', () => {
     ]);
   });
 
+  test('with no request to the model, it is completed by the person’s own shell command, or interrupted', () => {
+    const ending = (last: object) => following(ROOT)(BUSY, step('a1', 'u1'), last, IDLE).at(-1);
+    const aborted = step('a1', 'u1', { time: { completed: NOW }, error: { name: 'MessageAbortedError' } });
+    expect(ending(stepDone('a1', 'u1'))).toMatchObject({ outcome: 'completed' });
+    expect(ending(aborted)).toMatchObject({ outcome: 'interrupted' });
+  });
+
   test('an overflow that OpenCode compacts its way out of does not fail it', () => {
     const overflow = failure('ContextOverflowError', { message: 'Too long' });
     expect(inTurn()(overflow, stepDone('a1', 'u1'), BUSY, IDLE)).toMatchObject([{ outcome: 'completed' }]);
