@@ -1,0 +1,80 @@
+// The whole headed bridge, against the stand-in TUI.
+import { expect, test } from 'vitest';
+import { installStandInTui } from '../../support/stand-in-tui/install.js';
+import { batches, hold, seen } from '../../support/stand-in/install.js';
+import { createWorld } from '../../support/world.js';
+
+async function launchAda(...flags: string[]) {
+  const world = createWorld();
+  installStandInTui(world);
+  await world.launch('--name', 'ada', '--tmux', '--detach', ...flags, 'claude', '--model', 'opus');
+  await world.until('ada', 'idle');
+  return world;
+}
+
+test('mail of the largest size goes in whole, and a revival resumes the conversation that /clear began', async () => {
+  const world = await launchAda('--initial-prompt', 'first');
+  await world.press('ada', '/clear', 'Enter');
+  await expect.poll(() => seen(world, 'conversation')).toHaveLength(2);
+  const body = `[[say ok]]${'é'.repeat(500_000)}`;
+  expect(await world.attempt(['dm', 'ada', '--stdin', '--wait'], { input: body })).toMatchObject({ stdout: 'ok' });
+
+  await world.killHarness('ada');
+  expect(await world.ask('ada', '[[mcp whoami]]')).toContain('ada');
+
+  expect(batches(world)).toEqual([[], [body], ['[[mcp whoami]]']]);
+  const { id } = seen(world, 'conversation')[1]!;
+  expect(seen(world, 'start')[1]!.argv!.slice(3)).toEqual([`--resume=${id}`, '--model', 'opus']);
+});
+
+test('mail cuts a turn, and ends its tool first', async () => {
+  const world = await launchAda();
+  await world.dm('ada', '[[shell sleep 600]]');
+  await expect.poll(async () => (await world.show('ada')).detail).toBe('sleep 600');
+  await world.dm('ada', hold(world).directive);
+  await expect.poll(() => world.screen('ada')).toContain('holding');
+
+  expect(await world.ask('ada', 'enough')).toBe('echo: enough');
+
+  const ends = (await world.rows('ada')).flatMap((row) => (row.kind === 'turn_end' ? row.outcome : []));
+  expect(ends).toEqual(['interrupted', 'interrupted', 'completed']);
+});
+
+test('mail that a killed harness had not read is delivered after the revival', async () => {
+  const world = await launchAda();
+  const { directive } = hold(world);
+  const running = await world.dm('ada', directive);
+  await expect.poll(() => world.screen('ada')).toContain('holding');
+  const unread = await world.dm('ada', 'unread', '--timing', 'steer');
+  await expect.poll(() => world.message(unread.id)).toMatchObject({ state: 'sending' });
+
+  await world.killHarness('ada');
+
+  await expect.poll(() => world.message(unread.id)).toMatchObject({ state: 'done' });
+  expect(await world.message(running.id)).toMatchObject({ error: { code: 'harness_exited' } });
+  expect(batches(world)).toEqual([[directive], ['unread']]);
+});
+
+test('an approval is answered by id or at the terminal, and a limit is typed', async () => {
+  const world = await launchAda();
+  for (const answer of [() => world.nexus('deny', 'ada'), () => world.press('ada', 'Enter')]) {
+    const asking = world.ask('ada', '[[ask Deploy]]');
+    expect(await world.until('ada', 'waiting')).toMatchObject({ approvals: [{ title: 'Deploy' }] });
+    await expect.poll(() => world.screen('ada')).toContain('Allow Deploy?');
+    await answer();
+    await asking;
+  }
+  expect(seen(world, 'approval')).toMatchObject([{ allowed: false }, { allowed: true }]);
+
+  await world.dm('ada', '[[limit]]');
+  expect(await world.until('ada', 'limited')).toMatchObject({ approvals: [] });
+});
+
+test('mail still goes in after the MCP server has died', async () => {
+  const world = await launchAda();
+  const servers = async () => (await world.agentProcesses()).filter(({ args }) => args.endsWith('mcp.cjs'));
+  process.kill((await servers())[0]!.pid, 'SIGKILL');
+  await expect.poll(servers).toEqual([]);
+
+  expect(await world.ask('ada', 'still there')).toBe('echo: still there');
+});
