@@ -95,7 +95,7 @@ class TuiBridge implements Bridge {
       }
       context.emit({ type: 'ready' });
     } catch (error) {
-      context.emit({ type: 'broken', reason: `Its backend could not start the agent: ${messageOf(error)}` });
+      context.emit({ type: 'broken', reason: `Its backend could not start the agent (${messageOf(error)}).` });
     }
   }
 

@@ -60,7 +60,7 @@ def equip_agents(server, link, launch):
         return chosen and [*chosen, *(f"mcp-{name}" for name in launch["servers"])]
 
     @around(server, "_make_agent")
-    def _(make, session_id, *args, **kwargs):
+    def _(make, session_id, /, *args, **kwargs):  # A `session_id` among the keywords is the stored id.
         connect_once()
         report = functools.partial(link.report, session_id=session_id)
         return observe(make(session_id, *args, **kwargs), launch["primer"], report)
