@@ -108,7 +108,7 @@ test.for(['tmux', null] as const)(
     await world.killHarness('ada');
     await stage.chat();
 
-    expect([prompt, 'Speak of quinces.', 'You are ada'].map((text) => model.timesSeen(text))).toEqual([1, 1, 1]);
+    expect([prompt, 'Speak of quinces.', 'You are the agent "ada"'].map((text) => model.timesSeen(text))).toEqual([1, 1, 1]);
   },
 );
 

@@ -64,7 +64,6 @@ class HeadedBridge implements Bridge {
       program: context.program,
       args: ['--remote', `unix://${path}`, ...args],
     });
-    context.emit({ type: 'pid', pid: tui.pid });
     void tui.exited.then((exit) => this.#end(exit));
     if (!threads.current) await this.#awaitLogin(server, threads);
 

@@ -25,6 +25,12 @@ export async function startHeadless(context: BridgeContext): Promise<Bridge> {
       ...context,
       initialPrompt: paragraphs(prompt?.values[0], context.initialPrompt) || null,
       emit: (event) => context.emit(outputs.fillIn(event)),
+      runPiped: async (command) => {
+        const adapter = await context.runPiped(command);
+        // The first process was the one that read the settings.
+        context.emit({ type: 'pid', pid: adapter.pid });
+        return adapter;
+      },
     },
     {
       command: { program: context.adapter ?? 'codex-acp', args: [], env: { ...context.mcp.env, ...env } },
