@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { makePrivateDirectory, socketDirectory } from '../../protocol/home.js';
+import { findProgram } from '../../system/programs.js';
 import type { HostRequest, StartedHost } from '../backend.js';
 import { freeSessionName } from './names.js';
 import { findOrigin, type Found } from './origin.js';
@@ -23,7 +24,10 @@ const EXITS_UNATTACHED = 'exit-unattached';
 
 /** Opens a pane whose process is the host, and marks it as the agent's. */
 export async function startHost(request: HostRequest): Promise<StartedHost> {
-  const place = tmuxPlace.parse(request.place);
+  const stored = tmuxPlace.parse(request.place);
+  // An upgrade may have moved tmux since the launch.
+  const program = findProgram(stored.program, request.env) ?? findProgram('tmux', request.env) ?? stored.program;
+  const place = { ...stored, program };
   const found = place.origin && (await findOrigin(place, place.origin));
   const opened = (found && (await openAtOrigin(request, place, found))) ?? (await openApart(request, place));
   const [, id, pid] = /^(%\d+) (\d+)$/m.exec(opened.printed) ?? [];
