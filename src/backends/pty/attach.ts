@@ -1,6 +1,8 @@
 import type { Socket } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
 import { NexusError } from '../../protocol/errors.js';
 import { readFrames, toFrame } from '../../protocol/framing.js';
+import { runtimeSocket } from '../../protocol/home.js';
 import { dial } from '../../protocol/sockets.js';
 import { deferred } from '../../system/deferred.js';
 import type { Residence } from '../backend.js';
@@ -10,6 +12,7 @@ import { UserTerminal } from './user-terminal.js';
 
 /** How long half a key waits for its other half before it counts as Esc. */
 const ESCAPE_MS = 25;
+const REDIAL_MS = 20;
 const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGTSTP'] as const;
 
 type Send = (frame: ViewerFrame) => void;
@@ -53,16 +56,22 @@ export async function attach(residence: Residence): Promise<void> {
 }
 
 async function connect(residence: Residence): Promise<Socket> {
-  const { label } = residence;
+  const { home, runtimeId, label } = residence;
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new NexusError(
       'not_possible',
       `Attaching to ${label} needs a terminal. Run this in one, or read along with "nexus log ${label} --follow".`,
     );
   }
-  const socket = await dial(viewerSocket(residence));
-  if (socket) return socket;
-  throw new NexusError('not_possible', `${label} has just ended. Run "nexus attach ${label}" to revive it.`);
+  // A host that has just started takes a moment to open its terminal.
+  for (;;) {
+    const socket = await dial(viewerSocket(residence));
+    if (socket) return socket;
+    const host = await dial(runtimeSocket(home, runtimeId, 'host'));
+    if (!host) throw new NexusError('not_possible', `${label} has just ended. Run "nexus show ${label}" to see why.`);
+    host.destroy();
+    await delay(REDIAL_MS);
+  }
 }
 
 function keyReader(send: Send, detach: () => void): (bytes: string) => void {

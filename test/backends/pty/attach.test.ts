@@ -121,6 +121,12 @@ test('a link that closes without a word leaves the terminal sane', async () => {
   await expectSane(user, 'ada has ended. Run "nexus attach ada" to revive it.');
 });
 
+test('attaching to an agent that has just ended says so', async () => {
+  const agent = await start('exec cat');
+  await agent.terminal.close();
+  await agent.attach().shows('ada has just ended. Run "nexus show ada" to see why.');
+});
+
 test('Ctrl-] detaches during a flood', async () => {
   const agent = await start(`printf '${ALL_MODES}'; exec yes flood`);
   const user = agent.attach();
