@@ -54,10 +54,10 @@ export class Stage {
     this.settingsAtStart = this.settings();
   }
 
-  launch({ name = 'ada', flags = [], argv = [] }: { name?: string; flags?: string[]; argv?: string[] } = {}) {
+  launch({ flags = [], argv = [] }: { flags?: string[]; argv?: string[] } = {}) {
     const { rig, mode, backend } = this.pair;
     const placement = backend ? ['--backend', backend, '--detach'] : ['--headless'];
-    return this.world.launch('--name', name, ...placement, ...flags, rig.harness, ...rig.argv(mode), ...argv);
+    return this.world.launch('--name', 'ada', ...placement, ...flags, rig.harness, ...rig.argv(mode), ...argv);
   }
 
   /** Scripts a turn, and returns a prompt that sets it off and occurs nowhere else. */
@@ -68,9 +68,9 @@ export class Stage {
   }
 
   /** Has a turn with an answer of its own, which `remembers` can look for later. */
-  async chat(agent = 'ada') {
+  async chat() {
     const answer = `This is answer ${this.#cues + 1} of the model.`;
-    const message = await this.world.dm(agent, this.cue({ say: answer }), '--wait');
+    const message = await this.world.dm('ada', this.cue({ say: answer }), '--wait');
     expect(message).toMatchObject({ state: 'done', answer });
     return message;
   }

@@ -45,18 +45,16 @@ export function argvCases(stages: Stages) {
     const stage = await stages.shared();
     const { world } = stage;
     const earlier = await stage.chat();
-    const { resumeId } = await world.show('ada');
-    await world.nexus('stop', 'ada');
+    const { sessionId, resumeId } = await world.show('ada');
+    await world.nexus('rm', 'ada');
 
-    await stage.launch({ name: 'cy', argv: rig.resumeArgv(resumeId!) });
-    const later = await stage.chat('cy');
+    const successor = await stage.launch({ argv: rig.resumeArgv(resumeId!) });
+    const later = await stage.chat();
 
+    expect(successor.sessionId).not.toBe(sessionId);
     expect(stage.remembers(earlier)).toBe(true);
-    expect(await world.show('cy')).toMatchObject({ resumeId });
-    const texts = (await world.rows('cy')).filter((row) => row.kind === 'text');
+    expect(await world.show('ada')).toMatchObject({ resumeId });
+    const texts = (await world.rows('ada')).filter((row) => row.kind === 'text');
     expect(texts, 'old turns are not recorded as new ones').toMatchObject([{ text: later.answer }]);
-
-    await world.nexus('rm', 'cy');
-    await world.nexus('resume', 'ada');
   });
 }
