@@ -94,23 +94,22 @@ test('in the default sandbox, `nexus dm` names the sandbox and the MCP tools, an
   expect(daemons.map((line) => Number.parseInt(line))).toEqual([pid]);
 });
 
-test.for(['tmux', null] as const)(
-  'on %s, a prompt in argv runs once, with the user’s instructions',
-  async (backend) => {
-    const stage = await createStage(backend);
-    const { world, model } = stage;
-    const [config] = codexRig.settingsFiles(world) as [string];
-    world.write(config, `developer_instructions = "Speak of quinces."\n${readFileSync(config, 'utf8')}`);
-    const prompt = stage.cue({ say: 'Hello.' });
+test.for(['headed', 'headless'])('%s, a prompt in argv runs once, with the user’s instructions', async (mode) => {
+  const stage = await createStage(mode === 'headed' ? 'tmux' : null);
+  const { world, model } = stage;
+  const [config] = codexRig.settingsFiles(world) as [string];
+  world.write(config, `developer_instructions = "Speak of quinces."\n${readFileSync(config, 'utf8')}`);
+  const prompt = stage.cue({ say: 'Hello.' });
 
-    await stage.launch({ argv: [prompt] });
-    await world.until('ada', 'idle');
-    await world.killHarness('ada');
-    await stage.chat();
+  await stage.launch({ argv: [prompt] });
+  await world.until('ada', 'idle');
+  await world.killHarness('ada');
+  await stage.chat();
 
-    expect([prompt, 'Speak of quinces.', 'You are the agent "ada"'].map((text) => model.timesSeen(text))).toEqual([1, 1, 1]);
-  },
-);
+  expect([prompt, 'Speak of quinces.', 'You are the agent "ada"'].map((text) => model.timesSeen(text))).toEqual([
+    1, 1, 1,
+  ]);
+});
 
 test('headless, an untrusted folder stays read-only and its settings are not loaded', async () => {
   const stage = await createStage(null);

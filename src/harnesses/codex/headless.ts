@@ -18,7 +18,13 @@ export async function startHeadless(context: BridgeContext): Promise<Bridge> {
     ...Object.fromEntries([...flags.flatMap(overridesOf), ...mcpOverrides(context.mcp)]),
     developer_instructions: paragraphs(user.config.developer_instructions, context.primer),
   };
-  const env = { CODEX_PATH: context.program, CODEX_CONFIG: JSON.stringify(config), INITIAL_AGENT_MODE: mode };
+  const env = {
+    CODEX_PATH: context.program,
+    CODEX_CONFIG: JSON.stringify(config),
+    INITIAL_AGENT_MODE: mode,
+    // Otherwise every turn costs one more model request, for a suggestion that nobody sees.
+    CODEX_ACP_PROMPT_SUGGESTIONS: 'false',
+  };
   const outputs = new CommandOutputs();
   return startAcp(
     {

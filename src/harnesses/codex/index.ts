@@ -13,6 +13,7 @@ export const codex: Harness = {
     'CODEX_CI',
     'CODEX_CONFIG',
     'CODEX_PATH',
+    'CODEX_ACP_*',
     'INITIAL_AGENT_MODE',
   ],
   configVariables: ['CODEX_HOME', 'CODEX_SQLITE_HOME'],
