@@ -120,8 +120,8 @@ test('Ctrl-Z does not freeze it, and kill-pane leaves no process', async () => {
   const { world } = stage;
   await world.press('ada', 'before', 'C-z');
   await stage.chat();
-  await world.press('ada', '-after');
-  await sees(stage, /^❯\sbefore-after/m);
+  await world.press('ada', '+after');
+  await sees(stage, /^❯\sbefore\+after/m);
   const command = stage.longCommand();
   await world.dm('ada', stage.cue({ call: command.call }));
   await command.started();

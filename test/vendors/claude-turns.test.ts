@@ -17,7 +17,7 @@ test('mail cuts text and then a tool, ends that tool, and keeps the draft', asyn
   const { world } = stage;
   const [gate, command] = [new Gate(), stage.longCommand()];
   await world.press('ada', 'rename the');
-  const first = await world.dm('ada', stage.cue({ say: 'Half of it.\nThe rest.', gate }));
+  const first = await world.dm('ada', stage.cue({ say: 'Half of it.\nAnd all the rest.', gate }));
   await sees(stage, 'Half of it');
 
   const second = await world.dm('ada', stage.cue({ call: command.call }));
@@ -25,7 +25,7 @@ test('mail cuts text and then a tool, ends that tool, and keeps the draft', asyn
   await stage.chat();
 
   expect((await stage.outcome(first)).rows.slice(1)).toMatchObject([
-    { text: 'Half of it.' },
+    { text: 'Half of it.\nAnd' },
     { outcome: 'interrupted' },
   ]);
   expect((await stage.outcome(second)).rows.slice(1)).toMatchObject([{ status: 'failed' }, { outcome: 'interrupted' }]);

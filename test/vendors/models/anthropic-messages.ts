@@ -20,9 +20,10 @@ export const anthropicMessages: Wire = {
       model,
       messages: [{ role: 'system', text: textOf(system) }, ...messages.flatMap(flatten)],
     };
-    // Titles and summaries are asked for without tools.
-    if (tools?.length) return request;
-    void respond(response, { say: '{"title":"Scripted title"}' }, request);
+    // Titles and summaries are asked for without tools; a suggestion for the person's next prompt, with them.
+    const isSuggestion = request.messages.findLast(({ role }) => role === 'user')?.text.includes('ONLY the suggestion');
+    if (tools?.length && !isSuggestion) return request;
+    void respond(response, { say: isSuggestion ? ' ' : '{"title":"Scripted title"}' }, request);
   },
   write: respond,
 };

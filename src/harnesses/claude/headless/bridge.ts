@@ -31,7 +31,14 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
     sessionMeta: {
       systemPrompt: systemPrompt === undefined ? { append: instructions } : instructions,
       claudeCode: {
-        options: { ...sdk, model, allowedTools: [NEXUS_TOOLS, ...allowedTools], mcpServers: mcpServers(context) },
+        options: {
+          ...sdk,
+          model,
+          allowedTools: [NEXUS_TOOLS, ...allowedTools],
+          mcpServers: mcpServers(context),
+          // Each costs a request, and nobody would see it.
+          promptSuggestions: false,
+        },
       },
     },
     async configure(session) {
