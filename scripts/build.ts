@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, type BuildOptions } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 
 const sources = readdirSync('src', { recursive: true, withFileTypes: true })
   .filter((entry) => entry.isFile() && !entry.parentPath.includes('__pycache__'))
@@ -54,6 +54,12 @@ const esModule: BuildOptions = {
   },
 };
 
+/** Ink turns to React's developer tools whenever DEV=true, and they are not installed. */
+const withoutDevtools: Plugin = {
+  name: 'without-devtools',
+  setup: (esbuild) => esbuild.onLoad({ filter: /ink\/build\/devtools\.js$/ }, () => ({ contents: '' })),
+};
+
 /** What harnesses load. The daemon copies dist/runtime/ into NEXUS_HOME, where an upgrade leaves it in place. */
 function runtimeFile(file: string): Promise<unknown> | undefined {
   const [, harness, name] = /^src\/harnesses\/([^/]+)\/runtime\/(.+)$/.exec(file) ?? [];
@@ -72,6 +78,7 @@ await Promise.all([
   loadable('daemon/main.ts', 'daemon'),
   loadable('host/main.ts', 'host'),
   bundle('client/index.ts', 'client.js', esModule),
+  bundle('ui/top/dashboard.ts', 'top.js', { ...esModule, plugins: [withoutDevtools] }),
   bundle('demo/agent.ts', 'demo-agent.cjs', commonJs),
   bundle('mcp/main.ts', 'runtime/mcp.cjs', { ...commonJs, define: { NEXUS_DIST: 'process.env.NEXUS_DIST' } }),
   ...sources.flatMap((file) => runtimeFile(file) ?? []),

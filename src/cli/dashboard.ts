@@ -1,9 +1,34 @@
+import type { Agent } from '../protocol/agent.js';
+import { importBundle } from '../protocol/build.js';
 import { NexusError } from '../protocol/errors.js';
+import type * as Top from '../ui/top/dashboard.js';
+import { rosterAfter } from '../ui/top/roster.js';
+import { attachTo } from './attach.js';
 import type { Session } from './session.js';
 
-export function openDashboard(session: Session, options: { picker: boolean }): Promise<void> {
-  throw new NexusError(
-    'not_possible',
-    `The dashboard is not built yet (${JSON.stringify([session.out.json, options])}).`,
+/** As a picker, it leaves once it has attached. */
+export async function openDashboard(session: Session, { picker }: { picker: boolean }): Promise<void> {
+  const { nexus, out } = session;
+  if (out.json && !picker) return printEachChange(session);
+  if (out.json || !process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') throw noScreen(picker);
+  const { Dashboard } = (await importBundle('top.js')) as typeof Top;
+  await new Dashboard({ nexus, picker, paint: out.paint, attachTo: (place) => attachTo(session, place) }).run();
+}
+
+async function printEachChange({ nexus, out }: Session): Promise<void> {
+  let printed: Agent[] | undefined;
+  for await (const event of nexus.events()) {
+    const agents = rosterAfter(printed ?? [], event);
+    if (JSON.stringify(agents) !== JSON.stringify(printed)) out.print(agents, String);
+    printed = agents;
+  }
+}
+
+function noScreen(picker: boolean): NexusError {
+  return new NexusError(
+    'bad_usage',
+    picker
+      ? 'The picker needs a terminal, and cannot print JSON. Name the agent, as in "nexus attach ada"; "nexus members" lists them.'
+      : 'The dashboard needs a terminal. Use "nexus members" for the list, "nexus events" to follow changes, or add --json.',
   );
 }

@@ -1,0 +1,125 @@
+// The lines above and below the agents, and the page of keys.
+import stringWidth from 'string-width';
+import { labelOf } from '../../protocol/names.js';
+import { excerpt } from '../words.js';
+import type { Paint } from '../paint.js';
+import { fit, spread, wrap } from './cells.js';
+import { draftLine } from './draft.js';
+import { LOOKS } from './list.js';
+import { STATE_ORDER } from './roster.js';
+import { listed, selectedAgent, type State } from './state.js';
+
+type Hint = [keys: string, meaning: string];
+
+const NOTICE_LINES = 3;
+const HELP: Hint[] = [
+  ['↑ ↓  k j', 'Select an agent. Home and End, or g and G, go to the ends.'],
+  ['enter', 'Attach, reviving the agent if it is offline.'],
+  ['m', 'Write it a message.'],
+  ['y  n', 'Approve or deny the request on screen.'],
+  ['i', 'Interrupt its turn.'],
+  ['p', 'Pause its mail, or lift the pause.'],
+  ['r', 'Resume: lift a pause or a limit, and revive it.'],
+  ['x x', 'Stop it. It keeps its name and its conversation.'],
+  ['/', 'Filter by name, state, harness, project or role.'],
+  ['pgup pgdn', 'Read back through its record.'],
+  ['esc', 'Follow the record again, or clear the filter.'],
+  ['q', 'Quit. The agents keep running.'],
+];
+
+export function titleLine(state: State, width: number, paint: Paint): string {
+  const { agents, filter, picker } = state;
+  const counts = STATE_ORDER.flatMap((each) => {
+    const amount = agents.filter((agent) => agent.state === each).length;
+    return amount > 0 ? paint(LOOKS[each].style, `${amount} ${each}`) : [];
+  });
+  const filtered = filter && `/${excerpt(filter, 16)}  ${paint('dim', `${listed(state).length} of ${agents.length}`)}`;
+  return spread(
+    `${paint('bold', picker ? 'Pick an agent' : 'Nexus')}   ${counts.join(paint('dim', ' · '))}`,
+    filtered,
+    width,
+  );
+}
+
+export function helpLines(paint: Paint): string[] {
+  return HELP.map(([keys, meaning]) => `  ${paint('bold', fit(keys, 11))}${meaning}`);
+}
+
+export function welcomeLines(paint: Paint): string[] {
+  return [
+    '  No agents yet. Start one in another terminal, and it shows here:',
+    '',
+    `    ${paint('bold', 'nexus launch --name ada <harness>')}`,
+    '',
+    paint('dim', '  "nexus harness list" names the harnesses.'),
+  ];
+}
+
+/** The notice, the line being typed, and the keys. `cursor` is a column of the last line but one. */
+export function footerOf(state: State, width: number, paint: Paint): { lines: string[]; cursor?: number } {
+  const { mode, notice } = state;
+  const keys = hintLine(hintsOf(state), width, paint);
+  const said = notice
+    ? wrap(excerpt(`${notice.failed ? '✗ ' : ''}${notice.text}`, width * (notice.failed ? NOTICE_LINES : 1)), width)
+    : [];
+  const noticeLines = said.slice(0, NOTICE_LINES).map((line) => paint(notice?.failed ? 'red' : 'cyan', line));
+  if (mode.kind === 'stop') return { lines: [paint('yellow', `Stop ${labelOf(mode.agent)}?`), keys] };
+  if (!('draft' in mode)) return { lines: [...(notice ? noticeLines : ['']), keys] };
+  const prompt = mode.kind === 'filter' ? 'Filter: ' : `To ${labelOf(mode.to)}: `;
+  const { text, cursor } = draftLine(mode.draft, width - prompt.length);
+  return { lines: [...noticeLines, paint('bold', prompt) + text, keys], cursor: prompt.length + cursor };
+}
+
+function hintsOf(state: State): Hint[] {
+  const { mode, picker } = state;
+  switch (mode.kind) {
+    case 'help':
+      return [['any key', 'back']];
+    case 'stop':
+      return [
+        ['x', 'stop it'],
+        ['any other key', 'leave it'],
+      ];
+    case 'filter':
+      return [
+        ['enter', picker ? 'attach' : 'keep'],
+        ['↑↓', 'select'],
+        ['esc', 'clear'],
+      ];
+    case 'message': {
+      const [chosen, other] = mode.timing === 'interrupt' ? ['now', 'after its turn'] : ['after its turn', 'now'];
+      return [
+        ['enter', `send ${chosen}`],
+        ['tab', `${other} instead`],
+        ['esc', 'cancel'],
+      ];
+    }
+    case 'list':
+      return [...agentHints(state), ['?', 'keys'], ['q', 'quit']];
+  }
+}
+
+/** The keys that make sense for the selected agent, the most useful first. */
+function agentHints(state: State): Hint[] {
+  const agent = selectedAgent(state);
+  if (!agent) return [];
+  const { approvals, mode, paused } = agent;
+  const stalled = agent.state === 'offline' || agent.state === 'limited';
+  const hints: (Hint | false)[] = [
+    approvals.length > 0 && ['y', 'approve'],
+    approvals.length > 0 && ['n', 'deny'],
+    mode === 'headed' && ['enter', 'attach'],
+    ['m', 'message'],
+    ['/', 'filter'],
+    (agent.state === 'busy' || agent.state === 'waiting') && ['i', 'interrupt'],
+    paused || stalled ? ['r', 'resume'] : ['p', 'pause'],
+    agent.state !== 'offline' && ['x', 'stop'],
+  ];
+  return hints.filter((hint) => hint !== false);
+}
+
+/** What does not fit is left out, but never the last two, which lead to the rest and to the way out. */
+function hintLine(hints: Hint[], width: number, paint: Paint): string {
+  const line = hints.map(([keys, meaning]) => `${paint('bold', keys)} ${paint('dim', meaning)}`).join('  ');
+  return stringWidth(line) <= width || hints.length <= 2 ? line : hintLine(hints.toSpliced(-3, 1), width, paint);
+}

@@ -1,0 +1,163 @@
+// The entry of dist/top.js, which holds Ink and React so that no other command loads them.
+import type { Nexus } from '../../client/nexus.js';
+import type { Agent } from '../../protocol/agent.js';
+import type { Whereabouts } from '../../protocol/daemon-api.js';
+import { messageOf } from '../../protocol/errors.js';
+import type { NexusEvent } from '../../protocol/events.js';
+import type { Message } from '../../protocol/message.js';
+import type { Paint } from '../paint.js';
+import { frameOf, type Frame } from './frame.js';
+import type { Key } from './keyboard.js';
+import { press, type Action } from './keys.js';
+import { perform, progressOf, underWay } from './requests.js';
+import { rosterAfter } from './roster.js';
+import { Screen } from './screen.js';
+import { initialState, withAgents, type State } from './state.js';
+import { withRow } from './tail.js';
+
+const CLOCK_MS = 1000;
+/** Events that come within this time share a frame. */
+const FRAME_MS = 40;
+const RECENT_TURNS = 10;
+
+export interface DashboardOptions {
+  nexus: Nexus;
+  paint: Paint;
+  picker: boolean;
+  /** Has the terminal to itself until it returns. */
+  attachTo(whereabouts: Whereabouts): Promise<void>;
+}
+
+/** Joins the daemon's events and the user's keys to the pure parts, and draws what comes of them. */
+export class Dashboard {
+  readonly #closing = new AbortController();
+  #state: State;
+  /** Absent while an attach has the terminal. */
+  #screen?: Screen;
+  #frame?: Frame;
+  #nextFrame?: NodeJS.Timeout;
+  /** Ends the stream of the selected agent's record. */
+  #watching?: AbortController;
+  #latestMessage?: Message;
+
+  constructor(private readonly options: DashboardOptions) {
+    this.#state = initialState(options.picker);
+  }
+
+  /** Resolves when the user has left. */
+  async run(): Promise<void> {
+    const clock = setInterval(() => this.#draw(), CLOCK_MS);
+    try {
+      await this.#followEvents();
+    } finally {
+      clearInterval(clock);
+      this.#closing.abort();
+      this.#watching?.abort();
+      this.#closeScreen();
+    }
+  }
+
+  async #followEvents(): Promise<void> {
+    let first = true;
+    for await (const event of this.options.nexus.events({ signal: this.#closing.signal })) {
+      this.#onEvent(event);
+      if (first) this.#openScreen();
+      first = false;
+    }
+  }
+
+  #onEvent(event: NexusEvent): void {
+    if (event.type === 'message') {
+      this.#latestMessage = event.message;
+      if (event.message.id === this.#state.notice?.messageId) this.#update({ notice: progressOf(event.message) });
+    } else if (event.type === 'alert') {
+      // The list shows the other kinds.
+      if (event.kind === 'message' || event.kind === 'loop') this.#update({ notice: { text: event.text } });
+    } else this.#update(withAgents(this.#state, rosterAfter(this.#state.agents, event)));
+  }
+
+  async #followRecord(sessionId: string, signal: AbortSignal): Promise<void> {
+    for await (const row of this.options.nexus.log(sessionId, { follow: true, turns: RECENT_TURNS, signal })) {
+      if (!signal.aborted) this.#update({ record: withRow(this.#state.record, row) });
+    }
+  }
+
+  #onKey(key: Key): void {
+    if (!this.#frame) return;
+    const { state, action } = press(this.#state, key, this.#frame.seen);
+    this.#update(state, 0);
+    if (action) void this.#act(action);
+  }
+
+  async #act(action: Action): Promise<void> {
+    if (action.type === 'quit') return this.#closing.abort();
+    this.#update({ notice: underWay(action) });
+    try {
+      if (action.type === 'attach') return await this.#attach(action.agent);
+      const notice = await perform(this.options.nexus, action);
+      // Events come on a connection of their own, and may overtake the answer.
+      const latest = this.#latestMessage;
+      this.#update({ notice: latest && latest.id === notice.messageId ? progressOf(latest) : notice });
+    } catch (error) {
+      // A message that was refused goes back on the line.
+      if (action.type === 'send' && this.#state.mode.kind === 'list') this.#update({ mode: action.message });
+      this.#fail(error);
+    }
+  }
+
+  async #attach({ sessionId }: Agent): Promise<void> {
+    const { nexus, picker } = this.options;
+    const whereabouts = await nexus.calls.call('locate', { agent: sessionId });
+    if (!this.#screen) return;
+    this.#closeScreen();
+    try {
+      await this.options.attachTo(whereabouts);
+      if (picker) this.#closing.abort();
+      this.#update({ notice: undefined });
+    } finally {
+      this.#openScreen();
+    }
+  }
+
+  #fail(error: unknown): void {
+    this.#update({ notice: { text: messageOf(error), failed: true } });
+  }
+
+  #update(change: Partial<State>, frameMs = FRAME_MS): void {
+    const { selected } = this.#state;
+    this.#state = { ...this.#state, ...change };
+    if (this.#state.selected !== selected) this.#watching = void this.#watching?.abort();
+    this.#nextFrame ??= setTimeout(() => this.#draw(), frameMs);
+  }
+
+  #draw(): void {
+    this.#nextFrame = void clearTimeout(this.#nextFrame);
+    if (!this.#screen) return;
+    this.#watch();
+    const frame = frameOf(this.#state, this.#screen.size, Date.now(), this.options.paint);
+    if (JSON.stringify(frame) !== JSON.stringify(this.#frame)) this.#screen.draw(frame);
+    this.#frame = frame;
+  }
+
+  /** Done with each frame, so that running down the list does not open every record on the way. */
+  #watch(): void {
+    const { selected } = this.#state;
+    if (this.#watching || !selected) return;
+    this.#watching = new AbortController();
+    this.#followRecord(selected, this.#watching.signal).catch((error: unknown) => this.#fail(error));
+  }
+
+  #openScreen(): void {
+    if (this.#closing.signal.aborted) return;
+    const redraw = (): void => {
+      this.#frame = undefined;
+      this.#draw();
+    };
+    this.#screen = new Screen({ onKey: (key) => this.#onKey(key), onResize: redraw });
+    redraw();
+  }
+
+  #closeScreen(): void {
+    this.#screen = void this.#screen?.close();
+  }
+}

@@ -1,0 +1,47 @@
+import type { Nexus } from '../../client/nexus.js';
+import type { Message } from '../../protocol/message.js';
+import { labelOf } from '../../protocol/names.js';
+import { agentLine } from '../agents.js';
+import { receipt } from '../messages.js';
+import { plain } from '../paint.js';
+import { textOf } from './draft.js';
+import type { Action, Request } from './keys.js';
+import type { Notice } from './state.js';
+
+const UNDER_WAY: Record<Exclude<Action['type'], 'quit'>, string> = {
+  attach: 'Attaching to',
+  send: 'Sending to',
+  approve: 'Answering',
+  deny: 'Answering',
+  interrupt: 'Interrupting',
+  pause: 'Pausing',
+  resume: 'Resuming',
+  stop: 'Stopping',
+};
+
+export function underWay({ type, agent }: Exclude<Action, { type: 'quit' }>): Notice {
+  return { text: `${UNDER_WAY[type]} ${labelOf(agent)}…` };
+}
+
+/** Asks the daemon, and says what came of it. */
+export async function perform(nexus: Nexus, request: Request): Promise<Notice> {
+  const { sessionId } = request.agent;
+  switch (request.type) {
+    case 'send': {
+      const { draft, timing } = request.message;
+      return progressOf(await nexus.send(sessionId, textOf(draft), { timing }));
+    }
+    case 'approve':
+    case 'deny': {
+      const { id, title } = request.approval;
+      const agent = await nexus[request.type](sessionId, id);
+      return { text: `${request.type === 'approve' ? 'Approved' : 'Denied'} for ${labelOf(agent)}: ${title}` };
+    }
+    default:
+      return { text: agentLine(await nexus[request.type](sessionId), plain) };
+  }
+}
+
+export function progressOf(message: Message): Notice {
+  return { text: receipt(message), failed: message.state === 'failed', messageId: message.id };
+}

@@ -1,0 +1,79 @@
+import type { Agent } from '../../protocol/agent.js';
+import type { Timing } from '../../protocol/message.js';
+import type { Row } from '../../protocol/row.js';
+import type { Draft } from './draft.js';
+import { byUrgency, matching } from './roster.js';
+
+export interface Composing {
+  kind: 'message';
+  to: Agent;
+  draft: Draft;
+  timing: Timing;
+}
+
+/** What the keys mean just now. */
+export type Mode =
+  { kind: 'list' } | { kind: 'help' } | { kind: 'filter'; draft: Draft } | { kind: 'stop'; agent: Agent } | Composing;
+
+/** How the last action went, or what an agent has just told the user. */
+export interface Notice {
+  text: string;
+  failed?: boolean;
+  /** The message whose progress this follows. */
+  messageId?: string;
+}
+
+export interface State {
+  /** Set when Enter is to attach and leave. */
+  picker: boolean;
+  /** Most urgent first. */
+  agents: Agent[];
+  filter: string;
+  /** A session id, so that the selection stays on its agent when the order changes. */
+  selected?: string;
+  /** The end of the selected agent's record. */
+  record: Row[];
+  /** While the user reads back: the record as it was when they began, and how far up they are. */
+  scrolled?: { record: Row[]; lines: number };
+  mode: Mode;
+  notice?: Notice;
+}
+
+export function initialState(picker: boolean): State {
+  return { picker, agents: [], filter: '', record: [], mode: { kind: 'list' } };
+}
+
+export function listed({ agents, filter }: State): Agent[] {
+  return matching(agents, filter);
+}
+
+export function selectedAgent({ agents, selected }: State): Agent | undefined {
+  return agents.find(({ sessionId }) => sessionId === selected);
+}
+
+export function withAgents(state: State, agents: Agent[]): State {
+  return keepSelection({ ...state, agents: byUrgency(agents) }, positionIn(state));
+}
+
+export function withFilter(state: State, filter: string): State {
+  return keepSelection({ ...state, filter }, 0);
+}
+
+export function moveSelection(state: State, by: number): State {
+  return selectAt(state, positionIn(state) + by);
+}
+
+/** The selected agent's place in the list, or -1. */
+export function positionIn(state: State): number {
+  return listed(state).findIndex(({ sessionId }) => sessionId === state.selected);
+}
+
+function keepSelection(state: State, otherwise: number): State {
+  return positionIn(state) === -1 ? selectAt(state, otherwise) : state;
+}
+
+function selectAt(state: State, position: number): State {
+  const agents = listed(state);
+  const selected = agents[Math.max(0, Math.min(position, agents.length - 1))]?.sessionId;
+  return selected === state.selected ? state : { ...state, selected, record: [], scrolled: undefined };
+}
