@@ -40,6 +40,7 @@ export const hermesRig: Rig = {
     const checked = { ts: Date.now() / 1000, behind: 0, rev: null, ver: '0.19.0' };
     world.write(join(world.home, '.hermes/.update_check'), JSON.stringify(checked));
     world.env.HERMES_SKIP_NODE_BOOTSTRAP = '1';
+    world.env.HERMES_TUI_NO_CONFIRM = '1';
   },
   argv: () => [],
   otherModel: { argv: ['--model', 'scripted-large'], name: 'scripted-large' },
