@@ -18,6 +18,7 @@ const FEATURES: Record<Feature, string> = {
   limit: 'Provider limits',
   reset_time: 'Reset time',
   mcp: 'MCP tools',
+  read_output: 'Output of reads',
 };
 
 /** What each built-in harness declares, as a Markdown table. */

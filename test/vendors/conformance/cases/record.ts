@@ -50,7 +50,12 @@ export function recordCases(stages: Stages) {
     await approveUntilDone(stage, sent);
 
     expect((await stage.outcome(sent)).rows.filter((row) => row.kind === 'tool')).toMatchObject([
-      { tool: 'read', status: 'completed', input: { path: source }, output: containing('quinces') },
+      {
+        tool: 'read',
+        status: 'completed',
+        input: { path: source },
+        output: pair.lacks.read_output ? '' : containing('quinces'),
+      },
       { tool: 'edit', status: 'completed', input: { path: created } },
       { tool: 'shell', status: 'failed', input: { command: failing }, output: containing('no such fruit') },
     ]);
