@@ -59,6 +59,7 @@ export class Host {
     setTimeout(() => void this.#onSlowStart(), this.mode.startupMs);
     try {
       this.reporter.noteDurably([]);
+      this.tracker.recorder.open();
       if (spec.revival) this.tracker.follow({ type: 'notice', text: 'Revived.' });
       const residence = { home, sessionId, place, label: spec.name ?? sessionId, runtimeId: id };
       const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(residence));

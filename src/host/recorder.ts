@@ -3,7 +3,7 @@ import { toFrame } from '../protocol/framing.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Item, Prose, Row, ToolCall } from '../protocol/row.js';
 import { AppendFile } from '../store/append-file.js';
-import { checkRecordFormat, rowsBackward } from '../store/record.js';
+import { rowsBackward } from '../store/record.js';
 import { clip, oneLine } from '../system/text.js';
 
 const TITLE_LENGTH = 200;
@@ -25,14 +25,24 @@ export class Recorder {
     path: string,
     private readonly onRow: (row: Row) => void,
   ) {
-    checkRecordFormat(path);
     this.#file = new AppendFile(path);
-    this.#continueFrom(path);
   }
 
   /** The title of the newest tool call that is still running. */
   get runningTool(): string | undefined {
     return [...this.#tools.values()].at(-1)?.title;
+  }
+
+  /** Takes up the numbering where the record ends. */
+  open(): void {
+    for (const { row } of rowsBackward(this.#file.path)) {
+      if (this.#seq === 0) [this.#seq, this.turn] = [row.seq, row.turn];
+      if (row.kind === 'notice' || row.kind === 'command') continue;
+      // A host that was killed could not close its turn.
+      const error = { code: 'harness_exited', message: 'The agent was killed during this turn.' };
+      if (row.kind !== 'turn_end') this.endTurn({ outcome: 'failed', error });
+      return;
+    }
   }
 
   startTurn(): void {
@@ -94,17 +104,6 @@ export class Recorder {
     if (this.#unwritten === '') return;
     this.#file.append(this.#unwritten);
     this.#unwritten = '';
-  }
-
-  #continueFrom(path: string): void {
-    for (const { row } of rowsBackward(path)) {
-      if (this.#seq === 0) [this.#seq, this.turn] = [row.seq, row.turn];
-      if (row.kind === 'notice' || row.kind === 'command') continue;
-      // A host that was killed could not close its turn.
-      const error = { code: 'harness_exited', message: 'The agent was killed during this turn.' };
-      if (row.kind !== 'turn_end') this.endTurn({ outcome: 'failed', error });
-      return;
-    }
   }
 
   #store(item: Item): void {

@@ -5,6 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 import type { Agent } from '../../src/protocol/agent.js';
 import type { Message } from '../../src/protocol/message.js';
 import type { Row } from '../../src/protocol/row.js';
+import type { Descriptor } from '../../src/protocol/stored.js';
 import { identify, isAlive, pidsWithVariable } from '../../src/system/processes.js';
 import { sweep } from '../../src/system/sweep.js';
 
@@ -114,6 +115,24 @@ export class World {
   /** With `idle`, also until nothing is left to deliver. */
   until(agent: string, state: Agent['state']) {
     return this.json<Agent>('wait', agent, '--until', state);
+  }
+
+  /** Until a message is in a state, and then its receipt. */
+  async untilMessage(id: string, state: Message['state']) {
+    await expect.poll(async () => (await this.message(id)).state).toBe(state);
+    return this.message(id);
+  }
+
+  /** Runs `nexus`, which must fail, and returns its exit code and JSON error. */
+  async failure(args: string[], options?: RunOptions) {
+    const json = args[0] === 'launch' ? ['launch', '--json', ...args.slice(1)] : [...args, '--json'];
+    const { exitCode, stdout } = await this.attempt(json, options);
+    return { exitCode, ...(JSON.parse(stdout) as { error?: { code: string; message: string } }).error };
+  }
+
+  /** What is stored of an agent. */
+  descriptor({ sessionId }: Agent) {
+    return JSON.parse(readFileSync(join(this.nexusHome, 'agents', sessionId, 'descriptor.json'), 'utf8')) as Descriptor;
   }
 
   async killHarness(agent: string) {

@@ -5,6 +5,7 @@ import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
 import { newId } from '../../protocol/ids.js';
+import { checkRecordFormat, recordPath } from '../../store/record.js';
 import { deferred, within, type Deferred } from '../../system/deferred.js';
 import { identify } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
@@ -40,6 +41,7 @@ export class HostStarter {
 
   /** Resolves once the descriptor names the new host. Until then the host has started nothing. */
   async start(member: Member, first?: FirstStart): Promise<void> {
+    checkRecordFormat(recordPath(this.home, member.id));
     const spec = this.#specFor(member, first);
     const id = newId('r');
     const expected: Expected = { up: deferred(), spec: deferred() };

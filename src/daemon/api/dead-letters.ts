@@ -52,8 +52,8 @@ function select(daemon: Daemon, ids: string[] | 'all'): StoredMessage[] {
   return [...new Set(messages)].sort((a, b) => a.seq - b.seq);
 }
 
-function requeued({ attempt, repeat, deliveredAt, error }: Progress): Partial<Progress> {
+function requeued({ attempt, hop, repeat, deliveredAt, error }: Progress): Partial<Progress> {
   const mayHaveBeenSeen = repeat === true || deliveredAt !== undefined || error?.code === 'outcome_unknown';
   const cleared = { error: undefined, turn: undefined, deliveredAt: undefined, continuedBy: undefined };
-  return { ...cleared, state: 'queued', attempt: attempt + 1, hop: 0, repeat: mayHaveBeenSeen };
+  return { ...cleared, state: 'queued', attempt: attempt + 1, hop: Math.min(hop, 1), repeat: mayHaveBeenSeen };
 }

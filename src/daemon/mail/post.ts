@@ -10,6 +10,7 @@ import type { Journal } from '../../store/journal.js';
 import type { SettingsFile } from '../../store/settings.js';
 import type { Member } from '../agents/member.js';
 import type { Changes } from '../changes.js';
+import { hopOfTurn } from './hops.js';
 import type { Receipts } from './receipts.js';
 
 const THE_HUMAN: Party = { id: HUMAN, label: HUMAN };
@@ -55,7 +56,7 @@ export class Post {
     if (keyed) this.#keys?.set(keyed, id);
     const timing = draft.timing ?? this.parts.settings.current.timing;
     const letter = { from: sender, to: to?.party ?? THE_HUMAN, body, timing, key, awaited };
-    const message = await this.#store(id, from ? hopOf(from) + 1 : 0, letter);
+    const message = await this.#store(id, from ? hopOfTurn(from, this.parts.journal.openFor(from.id)) + 1 : 0, letter);
     if (to) this.#enqueue(to, message);
     else this.parts.changes.emit('alert', { kind: 'message', agent: sender.label, text: `${sender.label}: ${body}` });
     return message;
@@ -129,9 +130,4 @@ export class Post {
 
 export function acceptsFrom({ data }: Member, sender: Party = THE_HUMAN): boolean {
   return data.acceptFrom === null || data.acceptFrom.includes(sender.id) || data.acceptFrom.includes(sender.label);
-}
-
-/** The hop count of the sender's turn. A later turn than the one its mail went into was started by a person. */
-function hopOf({ lastMail, status }: Member): number {
-  return lastMail && lastMail.turn >= (status?.turn ?? 0) ? lastMail.hop : 0;
 }

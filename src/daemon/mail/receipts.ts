@@ -1,10 +1,10 @@
 import { attemptKey, isOver, type Handover } from '../../protocol/host-api.js';
 import type { Failure } from '../../protocol/message.js';
-import { HUMAN } from '../../protocol/names.js';
 import type { Progress, StoredMessage } from '../../protocol/stored.js';
 import type { Journal } from '../../store/journal.js';
 import type { Member } from '../agents/member.js';
 import type { Changes } from '../changes.js';
+import { noteArrival } from './hops.js';
 import { progressAfter, progressOrphaned, progressUnnoted } from './progress.js';
 
 const FORGET_AFTER = 256;
@@ -29,6 +29,7 @@ export class Receipts {
       if (message) this.move(message, progressAfter(message, handover));
       if (message && handover.turn !== undefined) noteArrival(member, message, handover.turn);
     }
+    if (handovers.some(({ turn }) => turn !== undefined)) member.setbacks = 0;
     if (handovers.some(({ state }) => state === 'returned')) member.setbacks++;
     this.#letHostForget(member, handovers.filter(isOver));
   }
@@ -65,12 +66,4 @@ export class Receipts {
     const attempts = host.settled.splice(0).map(({ id, attempt }) => ({ id, attempt }));
     host.call('forget', { attempts }).catch(() => {});
   }
-}
-
-/** A turn's hop count is the highest of its mail, or zero if a human wrote any of it. */
-function noteArrival(member: Member, { hop, letter }: StoredMessage, turn: number): void {
-  const earlier = member.lastMail?.turn === turn ? member.lastMail.hop : undefined;
-  const byHuman = letter.from.id === HUMAN || earlier === 0;
-  member.lastMail = { turn, hop: byHuman ? 0 : Math.max(hop, earlier ?? 0) };
-  member.setbacks = 0;
 }
