@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync } from 'node:fs';
 import type { Child, Command, Exit } from '../../harnesses/bridge.js';
 import type { Residence, Terminal } from '../backend.js';
 import { actOn, type Pane } from './pane.js';
@@ -23,6 +24,8 @@ export function openTerminal({ place, sessionId, label }: Residence): Terminal {
   // tmux names a split or broken-out window after the first word of this.
   process.title = [label, ...process.argv.slice(1)].join(' ');
   handleKeyboardSignals();
+  // Node restores any terminal that it still has open as it exits, and aborts if the pane has been closed.
+  process.once('exit', () => [0, 1, 2].forEach((descriptor) => closeSync(descriptor)));
   return { run: (command) => run(pane, command), pressEscape: () => pressEscape(pane), close: () => Promise.resolve() };
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { seen } from '../../support/stand-in/install.js';
 import { nexusInTerminal } from '../../support/terminal.js';
+import { REPOSITORY } from '../../support/world.js';
 import { about, IDLE_TUI, launch, logTmuxCalls, paneOf, panes, revive, sitDown, tmuxWorld } from './desk.js';
 
 test('arguments and directory arrive verbatim, at the launch and after the server and the daemon have ended', async () => {
@@ -154,4 +155,27 @@ test("a revival uses the launching shell's tmux, and the one on PATH once that i
   await world.nexus('stop', 'ada');
   rmSync(join(world.bin, 'tmux'));
   expect(await world.ask('ada', 'hello')).toBe('echo: hello');
+});
+
+// Node restores the terminal as it exits, and aborts if it cannot. That left a core file in the project.
+test('a host exits cleanly after its pane has gone', async () => {
+  const world = tmuxWorld();
+  const host = world.write(
+    'host.mts',
+    `import { openTerminal } from '${REPOSITORY}/src/backends/tmux/terminal.ts';
+    openTerminal({ label: 'ada', place: { program: 'tmux', socket: '', placement: 'session' } });
+    const alive = setInterval(() => {}, 1000);
+    process.on('SIGTERM', () => clearInterval(alive));
+    console.log('pid', process.pid, 'ready');`,
+  );
+  const code = world.write('exit/code', '');
+  const script = `trap '' HUP; ulimit -c 0; '${process.execPath}' --import tsx ${host}; echo $? > ${code}`;
+  await world.tmux('new-session', '-d', '-c', REPOSITORY, 'sh', '-c', script);
+  await expect.poll(() => world.tmux('capture-pane', '-p')).toContain('ready');
+  const pid = Number(/pid (\d+)/.exec(await world.tmux('capture-pane', '-p'))![1]);
+
+  await world.tmux('new-window', ';', 'kill-pane', '-t', '%0');
+  process.kill(pid, 'SIGTERM');
+  await expect.poll(() => readFileSync(code, 'utf8')).not.toBe('');
+  expect(readFileSync(code, 'utf8')).toBe('0\n');
 });
