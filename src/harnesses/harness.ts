@@ -28,7 +28,8 @@ export interface Adapter {
 }
 
 /** What a vendor may be unable to do, or to report, in one mode. */
-export type Feature = 'thinking' | 'plan' | 'command' | 'usage' | 'approval' | 'limit' | 'reset_time' | 'mcp';
+export type Feature =
+  'thinking' | 'plan' | 'command' | 'usage' | 'approval' | 'limit' | 'reset_time' | 'mcp' | 'read_output';
 
 /** One way to run a harness: in its own TUI, or headless. */
 export interface HarnessMode {
