@@ -4,9 +4,11 @@ import { expect, onTestFinished, test } from 'vitest';
 import type { BackendId } from '../../src/protocol/agent.js';
 import { Pair, Stage } from './conformance/stage.js';
 import { sitAtTerminal } from './conformance/terminal.js';
+import { Gate } from './models/scripted-model.js';
 import { codexRig } from './rigs/codex.js';
 
 const { tools } = codexRig;
+const PRIMER = 'You are the agent "ada"';
 
 async function createStage(backend: BackendId | null) {
   const stage = await Stage.create(new Pair(codexRig, backend));
@@ -106,9 +108,35 @@ test.for(['headed', 'headless'])('%s, a prompt in argv runs once, with the user�
   await world.killHarness('ada');
   await stage.chat();
 
-  expect([prompt, 'Speak of quinces.', 'You are the agent "ada"'].map((text) => model.timesSeen(text))).toEqual([
-    1, 1, 1,
-  ]);
+  expect([prompt, 'Speak of quinces.', PRIMER].map((text) => model.timesSeen(text))).toEqual([1, 1, 1]);
+});
+
+test('a subagent’s approval outlasts the parent’s turn, and the primer outlasts a compaction', async () => {
+  const stage = await createStage('tmux');
+  const { world, model } = stage;
+  const { resumeId } = await stage.launch();
+  const path = stage.path('by-the-subagent');
+  const message = stage.cue({ call: tools.guarded(path) }, { say: 'The subagent speaks.' });
+  const gate = new Gate();
+  const spawn = { namespace: 'multi_agent_v1', name: 'spawn_agent', input: { message } };
+
+  const sent = await world.dm('ada', stage.cue({ call: spawn }, { say: 'Delegated.', gate }));
+  await world.until('ada', 'waiting');
+  gate.open();
+  await expect.poll(async () => (await world.message(sent.id)).state).toBe('done');
+  await world.nexus('approve', 'ada');
+
+  await expect.poll(() => existsSync(path)).toBe(true);
+  expect(await world.until('ada', 'idle')).toMatchObject({ resumeId });
+
+  const person = await sitAtTerminal(stage);
+  const record = () => world.nexus('log', 'ada');
+  await person.type('/compact');
+  await person.insist(['Enter'], async () => (await record()).includes('compacted'));
+  await stage.chat();
+
+  expect(model.timesSeen(PRIMER)).toBe(1);
+  expect(await record()).not.toContain('The subagent speaks.');
 });
 
 test('headless, an untrusted folder stays read-only and its settings are not loaded', async () => {

@@ -4,6 +4,7 @@ import type { ToolCall } from '../../protocol/row.js';
 import type { PromptReply } from '../acp/profile.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { toolCall } from '../shared/tools.js';
+import { mcpOutcome, mcpOutput } from './items.js';
 
 /** Without the first, a 429 or an overload looks like success. Without the second, commands have no output. */
 export const CLIENT_META = {
@@ -18,10 +19,7 @@ const sessionFailure = z.object({
   actions: z.array(z.string()).catch([]),
 });
 const failedReply = z.object({ _meta: z.object({ jetbrains: z.object({ air: z.object({ sessionFailure }) }) }) });
-const outputDelta = z.object({
-  toolCallId: z.string(),
-  _meta: z.object({ terminal_output_delta: z.object({ data: z.string() }) }),
-});
+const outputDelta = z.object({ terminal_output_delta: z.object({ data: z.string() }) });
 const mcpInput = z.object({ server: z.string(), tool: z.string(), arguments: jsonObject.catch({}) });
 
 export function judge(end: TurnEnd, { result }: PromptReply): TurnEnd {
@@ -38,17 +36,16 @@ export function describeTool(call: ToolCall, raw: JsonObject): ToolCall {
   return toolCall({ id: call.id, tool: 'mcp', name: `${data.server}.${data.tool}`, input: data.arguments });
 }
 
-/** Gathers what commands print, which the adapter sends outside the fields that ACP has for it. */
-export class CommandOutputs {
+/** Gathers what commands and MCP tools return, which the adapter sends outside the content of their calls. */
+export class ToolOutputs {
   readonly #outputs = new Map<string, string>();
 
   see(update: JsonObject): undefined {
-    const { data } = outputDelta.safeParse(update);
-    if (!data) return;
-    this.#outputs.set(
-      data.toolCallId,
-      (this.#outputs.get(data.toolCallId) ?? '') + data._meta.terminal_output_delta.data,
-    );
+    const id = String(update.toolCallId);
+    const printed = outputDelta.safeParse(update._meta).data?.terminal_output_delta.data;
+    if (printed) this.#outputs.set(id, (this.#outputs.get(id) ?? '') + printed);
+    const returned = mcpOutput(mcpOutcome.catch({}).parse(update.rawOutput));
+    if (returned) this.#outputs.set(id, returned);
   }
 
   fillIn(event: BridgeEvent): BridgeEvent {

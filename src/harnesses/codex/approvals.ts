@@ -6,6 +6,7 @@ import { unwrapCommand } from './items.js';
 
 const text = z.string().catch('');
 const request = z.object({
+  threadId: text,
   itemId: text,
   command: text,
   reason: text,
@@ -25,7 +26,7 @@ interface Question {
 
 /** The server's open questions, which the TUI shows as well. Whoever answers first decides. */
 export class Approvals {
-  readonly #open = new Map<string, Question & { id: ServerCall['id'] }>();
+  readonly #open = new Map<string, Question & { id: ServerCall['id']; threadId: string }>();
   /** A request to edit names only its item, which has the paths. */
   readonly #editedPaths = new Map<string, string>();
 
@@ -37,6 +38,7 @@ export class Approvals {
   see({ id, method, params }: ServerCall): void {
     if (id !== undefined) this.#ask(id, method, params);
     else if (method === 'serverRequest/resolved') this.#close(String(resolved.safeParse(params).data?.requestId));
+    else if (method === 'turn/completed') this.#repeatOthers(request.safeParse(params).data?.threadId);
     else if (method === 'item/started' || method === 'item/completed') {
       const item = fileChange.safeParse(params).data?.item;
       if (item && method === 'item/completed') this.#editedPaths.delete(item.id);
@@ -54,9 +56,16 @@ export class Approvals {
     const question = data && readQuestion(method, data, this.#editedPaths.get(data.itemId));
     if (!question) return;
     const key = String(id);
-    this.#open.set(key, { ...question, id });
+    this.#open.set(key, { ...question, id, threadId: data.threadId });
     const { title, answers } = question;
     this.emit(answers ? { type: 'approval', key, title } : { type: 'dialog', detail: title });
+  }
+
+  /** The end of the agent's turn closes its approvals, but a subagent that works on still waits for its own. */
+  #repeatOthers(endedIn: string | undefined): void {
+    for (const [key, { threadId, title, answers }] of this.#open) {
+      if (answers && threadId !== endedIn) this.emit({ type: 'approval', key, title });
+    }
   }
 
   #close(key: string): void {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { startAcp } from '../acp/bridge.js';
 import type { Bridge, BridgeContext } from '../bridge.js';
-import { CLIENT_META, CommandOutputs, describeTool, judge } from './adapter.js';
+import { CLIENT_META, describeTool, judge, ToolOutputs } from './adapter.js';
 import { readInvocation } from './argv.js';
 import { mcpOverrides, overridesOf, serverFlags } from './overrides.js';
 import { adapterMode, readUserConfig, requireTrust } from './user-config.js';
@@ -25,7 +25,7 @@ export async function startHeadless(context: BridgeContext): Promise<Bridge> {
     // Otherwise every turn costs one more model request, for a suggestion that nobody sees.
     CODEX_ACP_PROMPT_SUGGESTIONS: 'false',
   };
-  const outputs = new CommandOutputs();
+  const outputs = new ToolOutputs();
   return startAcp(
     {
       ...context,

@@ -10,6 +10,8 @@ export const codex: Harness = {
     'CODEX_SESSION_ID',
     'CODEX_SANDBOX*',
     'CODEX_MANAGED_*',
+    'CODEX_TOOL_CALL_ID',
+    'CODEX_VERSION',
     'CODEX_CI',
     'CODEX_CONFIG',
     'CODEX_PATH',
@@ -27,7 +29,10 @@ export const codex: Harness = {
   headless: {
     // The adapter can steer, but gives no receipt, and a steer is lost if its turn is interrupted.
     busy: { interrupt: 'cancel', steer: false },
-    lacks: { reset_time: 'The time is only in the text of the error.' },
+    lacks: {
+      reset_time: 'The time is only in the text of the error.',
+      read_output: 'A read is recorded with its path, but not with what it returned.',
+    },
     adapter: { package: '@agentclientprotocol/codex-acp', version: '2.13.0', program: 'codex-acp' },
     startupMs: 90_000,
     readArgv: readHeadlessArgv,

@@ -14,6 +14,10 @@ const joinedText = z
   .array(z.object({ text: z.string().optional() }))
   .transform((parts) => parts.flatMap((part) => part.text ?? []).join('\n'))
   .catch('');
+export const mcpOutcome = z.object({
+  result: z.object({ content: joinedText }).nullish(),
+  error: z.object({ message: text }).nullish(),
+});
 const tool = z.object({ id: z.string(), status: text });
 const action = z.object({ type: z.string(), command: text, path: text });
 const change = z.object({ path: z.string(), kind: z.object({ type: z.string() }), diff: text });
@@ -31,8 +35,7 @@ const toolItem = z.discriminatedUnion('type', [
     server: text,
     tool: text,
     arguments: jsonObject.catch({}),
-    result: z.object({ content: joinedText }).nullish(),
-    error: z.object({ message: text }).nullish(),
+    ...mcpOutcome.shape,
   }),
   tool.extend({ type: z.literal('dynamicToolCall'), tool: text, arguments: jsonObject.catch({}) }),
   tool.extend({ type: z.literal('collabAgentToolCall'), tool: text, prompt: text }),
@@ -70,6 +73,10 @@ export function unwrapCommand(command: string): string {
   } catch {
     return command;
   }
+}
+
+export function mcpOutput({ result, error }: z.infer<typeof mcpOutcome>): string {
+  return error?.message ?? result?.content ?? '';
 }
 
 function proseCompleted(item: unknown): BridgeEvent[] {
@@ -135,5 +142,5 @@ function hunksOf(kind: string, diff: string): string | undefined {
 function outputOf(item: ToolItem): string {
   if (item.status === 'declined') return 'Declined.';
   if (item.type === 'commandExecution') return item.aggregatedOutput;
-  return item.type === 'mcpToolCall' ? (item.error?.message ?? item.result?.content ?? '') : '';
+  return item.type === 'mcpToolCall' ? mcpOutput(item) : '';
 }

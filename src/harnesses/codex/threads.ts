@@ -24,6 +24,10 @@ const aboutThread = z.object({
   status: z.object({ type: z.string() }).optional().catch(undefined),
   threadSettings: permissions.optional().catch(undefined),
 });
+const compacted = z.object({
+  method: z.literal('item/completed'),
+  params: z.object({ item: z.object({ type: z.literal('contextCompaction') }) }),
+});
 const pastTurn = z.looseObject({ id: z.string(), status: z.string(), items: z.array(jsonObject) });
 const subscription = z.looseObject({
   sandbox: jsonObject,
@@ -79,6 +83,7 @@ export class Threads {
     if (call.method === 'thread/started') this.#inOrder(() => this.#onStarted(call.params)).catch(this.fail);
     else if (!data || data.threadId === this.current?.threadId) {
       if (data?.threadSettings) this.#remember(data.threadSettings);
+      if (data && compacted.safeParse(call).success) this.#inOrder(() => this.#prime(data.threadId)).catch(this.fail);
       this.current?.see(call);
     } else if (becameActive || call.method === 'thread/goal/cleared') {
       // Nothing announces that the TUI has resumed a thread, but these two follow it.
@@ -108,7 +113,10 @@ export class Threads {
     await this.#moveTo(threadId, {});
   }
 
-  /** Unlike `developer_instructions`, this leaves the user's own in place. It also saves a thread with no turns. */
+  /**
+   * Unlike `developer_instructions`, this leaves the user's own in place, but a compaction drops it.
+   * It also saves a thread with no turns, which could not be subscribed to otherwise.
+   */
   async #prime(threadId: string): Promise<void> {
     const content = [{ type: 'input_text', text: this.context.primer }];
     const items = [{ type: 'message', role: 'developer', content }];
