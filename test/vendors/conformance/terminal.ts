@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import type { Stage } from './stage.js';
 
 /** A person at ada's TUI: in her pane, or in a terminal that is attached to her raw PTY. */
@@ -15,14 +15,13 @@ export async function sitAtTerminal({ world, pair }: Stage) {
     await sees(text);
   }
 
-  /** Presses keys until they have their effect. A TUI may take an early Enter for part of a paste, or for a completion. */
-  async function insist(keys: string[], done: () => boolean | Promise<boolean>) {
+  /** Presses keys until they take effect: a TUI may ignore early ones, or take Enter for a completion. */
+  async function insist(keys: string[], done: () => Promise<boolean>) {
     const attempt = async () => {
-      if (await done()) return true;
       await press(...keys);
-      return false;
+      await vi.waitUntil(done, { timeout: 10_000, interval: 250 });
     };
-    await expect.poll(attempt, { interval: 2000 }).toBe(true);
+    await vi.waitFor(attempt, { timeout: 120_000 });
   }
 
   return { screen, press, sees, type, insist };

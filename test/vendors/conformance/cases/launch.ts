@@ -2,10 +2,11 @@ import { expect, test } from 'vitest';
 import { GREETING, INITIAL_PROMPT } from '../stage.js';
 import type { Stages } from '../stages.js';
 
+/** These look at the first turn, so they come first in a file. */
 export function launchCases(stages: Stages) {
   const { rig, mode, backend } = stages.pair;
 
-  test('launch: the initial prompt runs once, as the user’s own turn', async () => {
+  test('launch: the initial prompt runs once, as the user’s own turn, and the model knows who it is', async () => {
     const { world, model } = await stages.shared();
 
     expect(await world.show('ada')).toMatchObject({
@@ -25,6 +26,7 @@ export function launchCases(stages: Stages) {
     expect(model.requests).toHaveLength(1);
     expect(model.timesSeen(INITIAL_PROMPT)).toBe(1);
     expect(model.timesSeen(`${INITIAL_PROMPT}</nexus>`)).toBe(0);
+    expect(model.timesSeen('You are the agent "ada"')).toBeGreaterThan(0);
   });
 }
 
