@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createWorld } from '../support/world.js';
-import { Gate, type Wire } from './models/scripted-model.js';
+import { Gate, type ModelRequest, type Reply, type Wire } from './models/scripted-model.js';
 import { configureHermes, hermesRig } from './rigs/hermes.js';
 import { installVendor, VENDORS } from './rigs/rig.js';
 
@@ -13,7 +13,7 @@ test('headed: the conversation stays the agent’s own', async () => {
   const model = await installVendor(world, hermesRig);
   configureHermes(world, model.url, { display: { tui_auto_resume_recent: true, tool_progress: 'off' } });
   // As Hermes's installer puts it on PATH.
-  world.program('hermes', `unset PYTHONPATH\nexec "${join(VENDORS, 'python/bin/hermes')}" "$@"`);
+  const hermes = world.program('hermes', `unset PYTHONPATH\nexec "${join(VENDORS, 'python/bin/hermes')}" "$@"`);
   expect(await world.run('hermes', ['-z', 'An earlier conversation'])).toMatchObject({ exitCode: 0 });
   const { resumeId } = await world.launch('--name', 'ada', '--tmux', '--detach', 'hermes');
 
@@ -24,7 +24,7 @@ test('headed: the conversation stays the agent’s own', async () => {
   expect([body, 'quinces', 'An earlier conversation'].map((text) => model.timesSeen(text))).toEqual([1, 0, 0]);
   expect(model.requests.at(-1)!.messages[0]!.text).toMatch(/\bada\b/);
 
-  model.when('Run another', { call: tools.shell('hermes -z "You are nested"') }, { say: 'It ran.' });
+  model.when('Run another', { call: tools.shell(`${hermes} -z "You are nested"`) }, { say: 'It ran.' });
   model.when('You are nested', { say: 'Hello from inside.' });
   const nesting = await world.dm('ada', 'Run another', '--wait');
   expect((await world.rows('ada')).filter(({ turn }) => turn >= nesting.turn!)).toMatchObject([
@@ -33,6 +33,18 @@ test('headed: the conversation stays the agent’s own', async () => {
     { kind: 'text', text: 'It ran.' },
     { kind: 'turn_end' },
   ]);
+
+  model.when('Delegate it', { call: { name: 'delegate_task', input: { goal: 'Count the plums' } } });
+  // The parent gets the goal back with the result, so the script tells the two apart by the system prompt.
+  const ifSubagent = (reply: Reply) => (request: ModelRequest) =>
+    request.messages[0]!.text.includes('Count the plums') ? reply : { say: 'Noted.' };
+  model.when('Count the plums', ifSubagent({ call: tools.shell('echo seven') }), { say: 'Seven, says the subagent.' });
+  const delegating = await world.dm('ada', 'Delegate it', '--wait');
+  await expect.poll(() => model.timesSeen('Seven, says the subagent.')).toBeGreaterThan(0);
+  await world.until('ada', 'idle');
+  const since = (await world.rows('ada')).filter(({ turn }) => turn >= delegating.turn!);
+  expect(since.filter((row) => row.kind === 'tool')).toMatchObject([{ tool: 'task', title: 'Count the plums' }]);
+  expect(since.filter((row) => row.kind === 'input')).toHaveLength(1);
 
   model.when('Ask me', { call: { name: 'clarify', input: { question: 'Which fruit?', choices: ['Pear', 'Plum'] } } });
   await world.dm('ada', 'Ask me');
