@@ -25,8 +25,9 @@ test("a launch from a terminal attaches, and ends with the agent instead of land
   await world.tmux('new-session', '-d', '-s', 'other');
   const terminal = nexusInTerminal(world, ['launch', '--name', 'ada', 'claude']);
   await terminal.shows(IDLE_TUI);
+  await world.until('ada', 'idle');
   terminal.type('/exit\r');
-  expect(await terminal.exited).toBe(0);
+  expect(await terminal.exited, await terminal.screen()).toBe(0);
 });
 
 test('a dead agent is revived first', async () => {
