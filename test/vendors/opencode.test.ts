@@ -19,11 +19,13 @@ test('headed: a delivery keeps the agent that the person picked, and waits for t
   world.env.OPENCODE_CONFIG_CONTENT = JSON.stringify({ model: 'scripted/other' });
   world.env.OPENCODE_TUI_CONFIG = world.write('tui.json', '{}');
   world.env.npm_config_offline = 'true';
+  world.write('home/.config/opencode/AGENTS.md', 'Prefer figs.');
   await stage.launch({ argv: ['--prompt', stage.cue({ say: 'Started by the flag.' })] });
   await world.until('ada', 'idle');
   expect(await world.rows('ada')).toContainEqual(expect.objectContaining({ text: 'Started by the flag.' }));
   expect(model.requests).toMatchObject([{ model: 'other' }]);
-  expect(model.requests[0]!.messages[0]!.text).toContain('ada');
+  expect(model.requests[0]!.messages[0]!.text).toContain('You are the agent "ada"');
+  expect(model.timesSeen('Prefer figs.')).toBe(1);
   expect(isPlanning(stage)).toBe(false);
 
   const person = await sitAtTerminal(stage);
@@ -56,6 +58,14 @@ test('headless: --agent takes effect, a subagent’s approval reaches Nexus, and
   expect((await fetch(`http://127.0.0.1:${port}/session`)).status).toBe(401);
 
   await expectSubagentToAsk(stage);
+
+  const earlier = await stage.chat();
+  const { resumeId } = await stage.world.show('ada');
+  await stage.world.nexus('rm', 'ada');
+  await stage.world.launch('--name', 'ada', '--tmux', '--detach', 'opencode', '-s', resumeId!);
+  await stage.chat();
+  expect(stage.remembers(earlier), 'the TUI resumes a headless conversation').toBe(true);
+  expect(isPlanning(stage), 'in the agent that it had').toBe(true);
 });
 
 async function expectSubagentToAsk(stage: Stage) {

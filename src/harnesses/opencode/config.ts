@@ -1,4 +1,5 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { NexusError } from '../../protocol/errors.js';
@@ -32,7 +33,13 @@ export function agentConfig({ env, scratch, primer, mcp }: Context): Environment
 /** The variable that adds a plugin to those of the user's TUI. */
 export function pluginConfig({ env, scratch }: Context, plugin: string, options: object): Environment {
   const file = write(scratch, 'tui.json', JSON.stringify({ plugin: [[pathToFileURL(plugin).href, options]] }));
-  return firstFree(env, { OPENCODE_TUI_CONFIG: file, OPENCODE_CONFIG_DIR: join(scratch, FOLDER) });
+  const layer = firstFree(env, { OPENCODE_TUI_CONFIG: file, OPENCODE_CONFIG_DIR: join(scratch, FOLDER) });
+  if (layer.OPENCODE_CONFIG_DIR) {
+    // OpenCode now looks for the user's global instructions in that folder alone.
+    const configHome = env.XDG_CONFIG_HOME || join(env.HOME ?? homedir(), '.config');
+    symlinkSync(join(configHome, 'opencode/AGENTS.md'), join(layer.OPENCODE_CONFIG_DIR, 'AGENTS.md'));
+  }
+  return layer;
 }
 
 /** OpenCode merges all of these variables, but each holds one value. */
