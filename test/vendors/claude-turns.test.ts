@@ -1,6 +1,7 @@
 // The real Claude Code in tmux, with a person at the keyboard and other programs around it.
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { TOO_LONG } from '../../src/harnesses/claude/headed/inbox-limits.js';
 import { Pair, type Stage } from './conformance/stage.js';
 import { Stages } from './conformance/stages.js';
 import { Gate } from './models/scripted-model.js';
@@ -134,6 +135,18 @@ test('a nested `claude -p` changes nothing, even when it is given our plugin', a
     { outcome: 'completed' },
   ]);
   expect(await world.show('ada')).toMatchObject({ resumeId, pid });
+});
+
+test("mail is not lost to the inbox's limit on length", async () => {
+  const stage = await stages.last();
+  const { world, model } = stage;
+  const bodies = ['"'.repeat(600_000), 'one '.repeat(150_000), 'two '.repeat(150_000)];
+  await world.nexus('pause', 'ada');
+  for (const input of bodies) await world.attempt(['dm', 'ada', '--stdin'], { input });
+  await world.nexus('resume', 'ada');
+  await world.until('ada', 'idle');
+  expect(bodies.map((body) => model.timesSeen(body))).toEqual([0, 1, 1]);
+  expect(await world.json('admin', 'dlq', 'list')).toMatchObject([{ error: { message: TOO_LONG } }]);
 });
 
 test("a subagent's approval blocks the agent only until it is answered, and its end is not the parent's", async () => {

@@ -79,6 +79,13 @@ test('a shell command typed after "!" is a turn with no hook', () => {
   ]);
 });
 
+test('a /compact is a turn, and a compaction inside a turn does not end it', () => {
+  const boundary = { type: 'system', subtype: 'compact_boundary' };
+  const typed = [p.hook('PreCompact', 'p1'), boundary, p.promptRow('p2', '<command-name>/compact</command-name>')];
+  expect(types(typed)).toEqual(['turn_start', 'notice', 'completed', 'command']);
+  expect(types([...opening, boundary]).slice(2)).toEqual(['notice']);
+});
+
 test.for([0, 1])('a limit has its reset time, whether the hook or the row comes first (%i)', (first) => {
   const signs = [p.hook('StopFailure', 'p1', { error: 'rate_limit' }), p.limitRow];
   expect(p.translate([...opening, signs[first], signs[1 - first]]).slice(2)).toEqual([

@@ -1,5 +1,6 @@
 import type { Server } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { linePeer, type Peer } from '../../../protocol/rpc.js';
 import { listen } from '../../../protocol/sockets.js';
 import { deferred, within } from '../../../system/deferred.js';
@@ -8,6 +9,7 @@ import { hasPrompt } from '../argv.js';
 import { configDirectory } from '../config.js';
 import { tuiCommand } from './command.js';
 import { Handshake } from './handshake.js';
+import { Pace, TOO_LONG, whatFits } from './inbox-limits.js';
 import { postToInbox, type InboxPost } from './inbox.js';
 import { Observer } from './observer.js';
 import { Spool } from './spool.js';
@@ -32,6 +34,7 @@ class HeadedClaude implements Bridge {
   readonly #spool: Spool;
   readonly #observer: Observer;
   readonly #handshake: Handshake;
+  readonly #pace = new Pace();
   readonly #exited = deferred<Exit>();
   #server: Server | undefined;
   #relay: Peer | undefined;
@@ -62,8 +65,14 @@ class HeadedClaude implements Bridge {
     void child.exited.then((exit) => this.#onExit(exit));
   }
 
-  async deliver({ text, ids, how }: Prompt): Promise<void> {
-    this.#unread = [...ids];
+  async deliver({ how, ...prompt }: Prompt): Promise<void> {
+    const { text, ids } = whatFits(prompt);
+    const later = prompt.ids.slice(Math.max(ids.length, 1));
+    if (later.length > 0) this.#emit({ type: 'returned', ids: later });
+    if (ids.length === 0) throw new Error(TOO_LONG);
+    this.#unread = ids;
+    const wait = this.#pace.book(performance.now());
+    if (wait > 0) await delay(wait);
     this.#observer.look();
     if (this.#observer.dialogs.open) {
       this.#observer.dialogs.report();

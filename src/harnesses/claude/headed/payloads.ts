@@ -17,6 +17,7 @@ const toolHook = anyHook.extend({ tool_name: z.string(), tool_input: jsonObject 
 
 export const hookPayload = z.discriminatedUnion('hook_event_name', [
   anyHook.extend({ hook_event_name: z.literal('SessionStart'), source: text }),
+  anyHook.extend({ hook_event_name: z.literal('PreCompact') }),
   anyHook.extend({ hook_event_name: z.literal('UserPromptSubmit'), prompt: z.string() }),
   anyHook.extend({
     hook_event_name: z.literal('MessageDisplay'),

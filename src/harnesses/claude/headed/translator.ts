@@ -25,6 +25,7 @@ export class Translator {
     if (hook.hook_event_name === 'UserPromptSubmit' && !this.#turn) {
       return [...this.#open(hook.prompt_id), ...promptEvents(hook.prompt)];
     }
+    if (hook.hook_event_name === 'PreCompact' && !this.#turn) return this.#open(hook.prompt_id, true);
     const turn = this.#turn;
     if (!turn?.promptIds.has(hook.prompt_id)) {
       if (turn) this.#held.push(hook);
@@ -56,7 +57,7 @@ export class Translator {
       case 'attachment':
         return this.#join(this.#heldPrompt((prompt) => prompt === row.attachment.prompt));
       case 'system':
-        if (row.subtype === 'compact_boundary') return [{ type: 'notice', text: 'The conversation was compacted.' }];
+        if (row.subtype === 'compact_boundary') return this.#compacted();
         if (row.subtype === 'turn_duration') return this.#turn?.written ? this.end('completed') : [];
         return commandIn(row.content ?? '');
     }
@@ -89,7 +90,9 @@ export class Translator {
     if (/^\[Request interrupted by user( for tool use)?]$/.test(text) && !row.turnPosition) {
       return this.#turn?.written ? this.end('interrupted') : [];
     }
-    return [...this.#reach(row), ...commandIn(text)];
+    const command = commandIn(text);
+    // A command that the model answers has had its hook, which opened the turn.
+    return [...this.#reach(command.length > 0 ? { ...row, turnPosition: undefined } : row), ...command];
   }
 
   /** Follows the transcript to the turn of a prompt's row. Mail that cuts a turn leaves no other trace of the cut. */
@@ -118,8 +121,13 @@ export class Translator {
     return this.#turn.hasFailed ? [...events, ...this.end()] : events;
   }
 
-  #open(promptId: string): BridgeEvent[] {
-    this.#turn = new Turn(promptId);
+  #compacted(): BridgeEvent[] {
+    const notice: BridgeEvent = { type: 'notice', text: 'The conversation was compacted.' };
+    return this.#turn?.compacts ? [notice, ...this.end('completed')] : [notice];
+  }
+
+  #open(promptId: string, compacts?: boolean): BridgeEvent[] {
+    this.#turn = new Turn(promptId, compacts);
     return [{ type: 'turn_start' }];
   }
 

@@ -15,7 +15,7 @@ export class Turn {
   /** The prompts that this turn answers. */
   readonly promptIds: Set<string>;
   /** Whether the transcript has reached this turn. Until then its rows are about the one before. */
-  written = false;
+  written: boolean;
   /** Claude's own number for this turn, from the transcript. */
   index: number | undefined;
   /** What the Stop or StopFailure hook said. */
@@ -27,7 +27,12 @@ export class Turn {
   /** By response, since each row of a response repeats its usage. */
   readonly #usage = new Map<string, Required<Omit<Usage, 'costUsd'>>>();
 
-  constructor(promptId: string) {
+  constructor(
+    promptId: string,
+    /** A /compact keeps Claude busy for minutes, so it counts as a turn, though it has no prompt row. */
+    readonly compacts = false,
+  ) {
+    this.written = compacts;
     this.promptIds = new Set([promptId]);
   }
 
