@@ -3,11 +3,18 @@ import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 
+/** At most that wide, with an ellipsis where it was cut. */
+export function cut(text: string, width: number, position: 'start' | 'end' = 'end'): string {
+  const shorter = cliTruncate(text, width, { position });
+  // The library keeps a wide character that straddles the limit.
+  return stringWidth(shorter) > width ? cliTruncate(text, width - 1, { position }) : shorter;
+}
+
 /** Exactly that wide: cut with an ellipsis, or padded. */
 export function fit(text: string, width: number, align: 'left' | 'right' = 'left'): string {
-  const cut = cliTruncate(text, width);
-  const padding = ' '.repeat(Math.max(0, width - stringWidth(cut)));
-  return align === 'left' ? cut + padding : padding + cut;
+  const shown = cut(text, width);
+  const padding = ' '.repeat(Math.max(0, width - stringWidth(shown)));
+  return align === 'left' ? shown + padding : padding + shown;
 }
 
 /** One text at each end of a line. The left one gives way. */

@@ -1,6 +1,6 @@
 // The line that the user types a message or a filter on.
-import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
+import { cut } from './cells.js';
 import type { Key } from './keyboard.js';
 
 /** The text on each side of the cursor. */
@@ -43,6 +43,6 @@ export function edited({ before, after }: Draft, { name, text = '' }: Key): Draf
 /** The part around the cursor that fits in so many columns, and the cursor's column in it. */
 export function draftLine({ before, after }: Draft, width: number): { text: string; cursor: number } {
   const flat = (text: string): string => text.replaceAll('\n', '↵').replaceAll('\t', ' ');
-  const left = cliTruncate(flat(before.slice(-width * 4)), width - 1, { position: 'start' });
-  return { text: cliTruncate(left + flat(after.slice(0, width * 4)), width), cursor: stringWidth(left) };
+  const left = cut(flat(before.slice(-width * 4)), width - 1, 'start');
+  return { text: cut(left + flat(after.slice(0, width * 4)), width), cursor: stringWidth(left) };
 }

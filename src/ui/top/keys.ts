@@ -15,7 +15,7 @@ export type Action = Request | { type: 'attach'; agent: Agent } | { type: 'quit'
 
 /** What the last frame showed. Keys act on this, since the state may be ahead of the user's eyes. */
 export interface Seen {
-  request?: { sessionId: string; approval: Approval };
+  request?: { sessionId: string; approval: Approval; whole: boolean };
   /** How many lines a page of the record has, and how many of the page above it there are. */
   page: number;
   above: number;
@@ -95,6 +95,7 @@ function onAgent(state: State, agent: Agent, key: string, { request }: Seen): Ou
     case 'y':
     case 'n':
       if (request?.sessionId !== agent.sessionId) return refuse(state, `No request of ${labelOf(agent)} is on screen.`);
+      if (key === 'y' && !request.whole) return refuse(state, tooLong(labelOf(agent)));
       return { state, action: { type: key === 'y' ? 'approve' : 'deny', agent, approval: request.approval } };
     case 'i':
       if (agent.state === 'busy' || agent.state === 'waiting') return { state, action: { type: 'interrupt', agent } };
@@ -151,6 +152,10 @@ function scroll(state: State, by: number): State {
 
 function refuse(state: State, text: string): Outcome {
   return { state: { ...state, notice: { text, failed: true } } };
+}
+
+function tooLong(label: string): string {
+  return `The request does not fit here. Read it with "nexus show ${label}", then run "nexus approve ${label}".`;
 }
 
 function quit(state: State): Outcome {

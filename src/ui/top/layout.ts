@@ -11,9 +11,9 @@ export interface Layout {
 }
 
 /** The columns between the list and the record, when they are side by side. */
-export const GUTTER = 3;
+const GUTTER = 3;
 const BESIDE_FROM_WIDTH = 116;
-const WIDEST_LIST = 88;
+const WIDEST_LIST = 96;
 const SMALLEST_PANE = 4;
 
 /** Shares out the space between the title and the keys. */

@@ -29,7 +29,8 @@ interface Column {
 }
 
 const GAP = '  ';
-const MARGIN = 2;
+/** The selection's mark at the left, and the end of its bar at the right. */
+const MARGINS = 3;
 
 export function listLines(state: State, { width, height }: Size, now: number, paint: Paint): string[] {
   const agents = listed(state);
@@ -53,13 +54,14 @@ function row(agent: Agent, selected: boolean, columns: Column[], paint: Paint): 
     return style && !selected ? paint(style, cell) : cell;
   });
   if (!selected) return `  ${cells.join(GAP)}`;
-  const bar = paint('inverse', `▸ ${cells.join(GAP)}`);
+  const bar = paint('inverse', `▸ ${cells.join(GAP)} `);
   return needsPerson(agent) ? paint(LOOKS[agent.state].style, bar) : bar;
 }
 
 function columnsFor(agents: Agent[], width: number, now: number): Column[] {
   const widest = (text: (agent: Agent) => string, least: number, most: number): number =>
     Math.min(most, Math.max(least, ...agents.map((agent) => text(agent).length)));
+  const nameWidth = widest(labelOf, 5, Math.floor(width / 4));
   const compact = new Intl.NumberFormat('en', { notation: 'compact' });
   const stateStyle = ({ state }: Agent): Style => LOOKS[state].style;
   const doing: Column = {
@@ -69,11 +71,11 @@ function columnsFor(agents: Agent[], width: number, now: number): Column[] {
     style: (agent) => (needsPerson(agent) ? stateStyle(agent) : undefined),
   };
   const all: Column[] = [
-    { title: 'AGENT', width: widest(labelOf, 5, Math.floor(width / 4)), text: labelOf, style: () => 'bold' },
+    { title: 'AGENT', width: nameWidth, text: labelOf, style: () => 'bold' },
     {
       title: 'HARNESS',
       width: widest(({ harness }) => harness, 7, 10),
-      from: 76,
+      from: 74 + nameWidth,
       text: ({ harness }) => harness,
       style: () => 'dim',
     },
@@ -92,7 +94,7 @@ function columnsFor(agents: Agent[], width: number, now: number): Column[] {
   ];
   const columns = all.filter(({ from = 0 }) => width >= from);
   // What the others leave goes to the activity.
-  doing.width = width - MARGIN - columns.reduce((sum, column) => sum + column.width + GAP.length, -GAP.length) - 1;
+  doing.width = width - MARGINS - columns.reduce((sum, column) => sum + column.width + GAP.length, -GAP.length);
   return columns;
 }
 

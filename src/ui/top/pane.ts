@@ -1,12 +1,12 @@
 // The selected agent: who it is, the end of its record, and what it needs from a person.
-import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
-import { clip, count, printable } from '../../system/text.js';
+import { isLiveOnly } from '../../protocol/row-text.js';
+import { clip, printable } from '../../system/text.js';
 import type { Paint } from '../paint.js';
 import { excerpt, moment } from '../words.js';
-import { fill, wrap } from './cells.js';
+import { cut, fill, wrap } from './cells.js';
 import type { Seen } from './keys.js';
 import type { Size } from './layout.js';
 import { LOOKS } from './list.js';
@@ -28,17 +28,21 @@ interface Need {
 export function paneOf(state: State, { width, height }: Size, paint: Paint): Pane {
   const agent = selectedAgent(state);
   if (!agent || height === 0) return { lines: fill([], height), seen: { page: 0, above: 0 } };
-  const need = needLines(agent, { width, height: height - 1 }, paint);
+  const { lines: need, whole } = needLines(agent, { width, height: height - 1 }, paint);
   const page = Math.max(0, height - 1 - need.length - (need.length > 0 ? 1 : 0));
   const { record, lines: back } = state.scrolled ?? { record: state.record, lines: 0 };
   const recent = lastLines(record, labelOf(agent), { width, lines: back + 2 * page + 1 }, paint);
+  // A tool that began before its agent was selected is not in the record until it ends.
+  if (agent.state === 'busy' && agent.detail && back === 0 && !record.some(isLiveOnly)) {
+    recent.push(cut(`  ${paint('cyan', '…')} ${excerpt(agent.detail, width)}`, width));
+  }
   const start = Math.max(0, recent.length - back - page);
   const shown = recent.length > 0 ? recent.slice(start) : [paint('dim', 'Nothing in its record yet.')];
   const [approval] = agent.approvals;
   const body = [...fill(shown, page), ...fill([], height - 1 - page - need.length), ...need];
   return {
     lines: [heading(agent, back > 0, width, paint), ...body],
-    seen: { request: approval && { sessionId: agent.sessionId, approval }, page, above: Math.min(page, start) },
+    seen: { request: approval && { sessionId: agent.sessionId, approval, whole }, page, above: Math.min(page, start) },
   };
 }
 
@@ -48,21 +52,22 @@ function heading(agent: Agent, scrolled: boolean, width: number, paint: Paint): 
     fact ? excerpt(fact, 40) : [],
   );
   const about = scrolled ? paint('yellow', 'scrolled back · esc follows') : paint('dim', facts.join(' · '));
-  const title = cliTruncate(`${paint('bold', labelOf(agent))}  ${about}`, width);
+  const title = cut(`${paint('bold', labelOf(agent))}  ${about}`, width);
   return `${title} ${paint('dim', '─'.repeat(Math.max(0, width - stringWidth(title) - 1)))}`.trimEnd();
 }
 
 /** A request may take the whole pane, since nobody should approve what they cannot read. */
-function needLines(agent: Agent, { width, height }: Size, paint: Paint): string[] {
+function needLines(agent: Agent, { width, height }: Size, paint: Paint): { lines: string[]; whole: boolean } {
   const need = needOf(agent);
-  if (!need) return [];
+  if (!need) return { lines: [], whole: true };
   const { style } = LOOKS[agent.state];
   const text = wrap(printable(clip(need.text, MOST_CHARACTERS)).trim(), width - 2).filter(Boolean);
   const room = height - 2;
-  const rest = `… ${count(text.length - room + 1, 'more line')}: see "nexus show ${labelOf(agent)}"`;
-  const shown = text.length > room ? [...text.slice(0, room - 1), paint(style, rest)] : text;
+  const rest = `… the rest is in "nexus show ${labelOf(agent)}"`;
+  const whole = text.length <= room && need.text.length <= MOST_CHARACTERS;
+  const shown = whole ? text : [...text.slice(0, room - 1), paint(style, rest)];
   const lines = [paint('bold', paint(style, need.heading)), ...shown, paint('dim', need.advice)];
-  return lines.map((line) => `${paint(style, '┃')} ${cliTruncate(line, width - 2)}`);
+  return { lines: lines.map((line) => `${paint(style, '┃')} ${cut(line, width - 2)}`), whole };
 }
 
 function needOf({ state, approvals, detail, resetsAt }: Agent): Need | undefined {
