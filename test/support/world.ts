@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { execa, type Options } from 'execa';
 import { expect, onTestFinished } from 'vitest';
@@ -26,7 +26,7 @@ export class World {
   readonly env: Record<string, string> = {
     HOME: this.home,
     NEXUS_HOME: join(this.root, 'nexus'),
-    PATH: [this.bin, dirname(process.execPath), process.env.PATH].join(delimiter),
+    PATH: [this.bin, process.env.PATH].join(delimiter),
     TMUX_TMPDIR: this.root,
     TMPDIR: this.directory('tmp'),
     XDG_RUNTIME_DIR: this.directory('run'),
@@ -36,7 +36,11 @@ export class World {
     ...(process.env.NEXUS_PORTABLE && { NEXUS_PORTABLE: '1' }),
   };
 
+  /** The launcher that `attempt` and the methods built on it run. */
+  nexusBin = NEXUS_BIN;
+
   constructor() {
+    symlinkSync(process.execPath, join(this.bin, 'node'));
     this.program('nexus', `exec '${process.execPath}' '${NEXUS_BIN}' "$@"`);
   }
 
@@ -72,7 +76,7 @@ export class World {
 
   /** Runs `nexus`, whatever comes of it. */
   attempt(args: string[], options?: RunOptions) {
-    return this.run(process.execPath, [NEXUS_BIN, ...args], options);
+    return this.run(process.execPath, [this.nexusBin, ...args], options);
   }
 
   /** Runs `nexus`, which must succeed, and returns what it printed. */
