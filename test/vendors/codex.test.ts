@@ -111,10 +111,18 @@ test.for(['headed', 'headless'])('%s, a prompt in argv runs once, with the user�
   expect([prompt, 'Speak of quinces.', PRIMER].map((text) => model.timesSeen(text))).toEqual([1, 1, 1]);
 });
 
-test('a subagent’s approval outlasts the parent’s turn, and the primer outlasts a compaction', async () => {
+test('the primer outlasts a compaction, and a subagent’s approval the parent’s turn', async () => {
   const stage = await createStage('tmux');
   const { world, model } = stage;
   const { resumeId } = await stage.launch();
+  await stage.chat();
+  const person = await sitAtTerminal(stage);
+  const record = () => world.nexus('log', 'ada');
+  await person.type('/compact');
+  await person.insist(['Enter'], async () => (await record()).includes('compacted'));
+  await stage.chat();
+  expect(model.timesSeen(PRIMER)).toBe(1);
+
   const path = stage.path('by-the-subagent');
   const message = stage.cue({ call: tools.guarded(path) }, { say: 'The subagent speaks.' });
   const gate = new Gate();
@@ -126,16 +134,9 @@ test('a subagent’s approval outlasts the parent’s turn, and the primer outla
   await expect.poll(async () => (await world.message(sent.id)).state).toBe('done');
   await world.nexus('approve', 'ada');
 
-  await expect.poll(() => existsSync(path)).toBe(true);
+  await expect.poll(() => model.requests.at(-1)!.messages.at(-1)!.text).toContain('exited with code 0');
+  expect(existsSync(path)).toBe(true);
   expect(await world.until('ada', 'idle')).toMatchObject({ resumeId });
-
-  const person = await sitAtTerminal(stage);
-  const record = () => world.nexus('log', 'ada');
-  await person.type('/compact');
-  await person.insist(['Enter'], async () => (await record()).includes('compacted'));
-  await stage.chat();
-
-  expect(model.timesSeen(PRIMER)).toBe(1);
   expect(await record()).not.toContain('The subagent speaks.');
 });
 
