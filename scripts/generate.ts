@@ -3,6 +3,14 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { Plugin } from '@oclif/core';
+import { format, resolveConfig } from 'prettier';
+import * as z from 'zod';
+import { manifest } from '../src/protocol/manifest.js';
+import { settings } from '../src/protocol/settings.js';
+import { teamFile } from '../src/protocol/team.js';
+import { capabilityTable } from './capabilities.js';
+import { commandReference } from './generate/command-reference.js';
+import { settingsTable } from './generate/settings-table.js';
 
 const load = createRequire(import.meta.url)('../bin/load.cjs') as (bundle: string, home: string) => unknown;
 // Loaded as the launcher does it, so that oclif finds the commands in it.
@@ -17,8 +25,23 @@ const plugin = new Plugin({
 await plugin.load();
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+const jsonSchema = (schema: z.ZodType): string => json(z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }));
+
+/** A page, with the text between its `<!-- name -->` and `<!-- /name -->` replaced. */
+async function withSection(page: string, name: string, text: string): Promise<string> {
+  const section = new RegExp(`(?<=<!-- ${name} -->).*(?=<!-- /${name} -->)`, 's');
+  const content = readFileSync(page, 'utf8').replace(section, () => `\n\n${text}\n\n`);
+  return format(content, { ...(await resolveConfig(page)), filepath: page });
+}
+
 const files: Record<string, string> = {
   'oclif.manifest.json': json(plugin.manifest),
+  'schemas/harness.json': jsonSchema(manifest),
+  'schemas/team.json': jsonSchema(teamFile),
+  'schemas/config.json': jsonSchema(settings),
+  'docs/commands.md': commandReference(plugin.manifest.commands),
+  'docs/harnesses.md': await withSection('docs/harnesses.md', 'capabilities', capabilityTable()),
+  'docs/settings.md': await withSection('docs/settings.md', 'settings', settingsTable()),
 };
 
 const stale = Object.entries(files).filter(

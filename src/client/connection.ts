@@ -5,7 +5,7 @@ import type { Results } from '../protocol/daemon-api.js';
 import { codeOf, messageOf, NexusError } from '../protocol/errors.js';
 import { linePeer, type Peer } from '../protocol/rpc.js';
 
-const MOST_TRIES = 6;
+const MOST_TRIES = 20;
 
 export interface Caller {
   home: string;

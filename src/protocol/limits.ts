@@ -13,6 +13,7 @@ export const LIMITS = {
   agents: 1000,
   toolTextLength: 64 * KIB,
   rowTextLength: MIB,
+  answerLength: 4 * MIB,
   /** What one turn may add to the record. */
   turnRecordLength: 64 * MIB,
   /** A manifest, a team file or the settings. */

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { toFrame } from '../protocol/framing.js';
 import { paths } from '../protocol/home.js';
+import { LIMITS } from '../protocol/limits.js';
 import { row, type Row } from '../protocol/row.js';
 import { parseJson } from '../system/json.js';
 import { replaceFile } from './durable.js';
@@ -45,10 +46,13 @@ export function offsetOfLastTurns(path: string, turns: number): number {
 /** What the agent said in a turn after its last tool call or prompt; failing that, the last thing it said. */
 export function answerOfTurn(path: string, turn: number): string {
   const parts: string[] = [];
+  let length = 0;
   for (const { row } of rowsBackward(path)) {
     if (row.turn > turn) continue;
     if (row.turn < turn || (parts.length > 0 && (row.kind === 'tool' || row.kind === 'input'))) break;
-    if (row.kind === 'text') parts.unshift(row.text);
+    if (row.kind !== 'text') continue;
+    if ((length += row.text.length) > LIMITS.answerLength) return ['[… the start is cut]', ...parts].join('\n\n');
+    parts.unshift(row.text);
   }
   return parts.join('\n\n');
 }

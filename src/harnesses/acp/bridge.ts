@@ -162,7 +162,7 @@ class AcpBridge implements Bridge {
   }
 
   #titleOf(raw: JsonObject): string {
-    const known = this.#turn?.calls.get(String(raw.toolCallId));
+    const known = this.#turn?.calls.get(String(raw.toolCallId))?.raw;
     const { tool, title } = readToolCall({ ...known, ...raw }, this.profile.describeTool);
     return tool === 'other' ? title : `${tool}: ${title}`;
   }

@@ -50,7 +50,7 @@ const usage = z.object({ inputTokens: z.number(), outputTokens: z.number(), cach
 export interface TurnMemory {
   messageId?: string;
   /** Each tool call with its updates merged in, or null once it has ended. */
-  calls: Map<string, JsonObject | null>;
+  calls: Map<string, { raw: JsonObject; call: ToolCall } | null>;
 }
 
 export type DescribeTool = (call: ToolCall, raw: JsonObject) => ToolCall;
@@ -119,14 +119,21 @@ function translateTool(
 ): BridgeEvent[] {
   const earlier = memory.calls.get(change.toolCallId);
   if (earlier === null) return [];
-  const raw = { ...earlier, ...Object.fromEntries(Object.entries(change).filter(([, value]) => value !== null)) };
-  const call = readToolCall(raw, describe);
+  const raw = { ...earlier?.raw, ...Object.fromEntries(Object.entries(change).filter(([, value]) => value !== null)) };
   const ended = raw.status === 'completed' || raw.status === 'failed';
-  // A result often replaces the content that held the diff.
-  const diff = call.diff ?? (earlier && readToolCall(earlier, describe).diff);
-  memory.calls.set(change.toolCallId, ended ? null : raw);
-  if (!ended) return [{ type: 'tool_start', call }];
-  return [{ type: 'tool_end', call: { ...call, diff }, failed: raw.status === 'failed', output: outputOf(raw) }];
+  const call = withEditOf(earlier?.call, readToolCall(raw, describe));
+  memory.calls.set(change.toolCallId, ended ? null : { raw, call });
+  return [
+    ended
+      ? { type: 'tool_end', call, failed: raw.status === 'failed', output: outputOf(raw) }
+      : { type: 'tool_start', call },
+  ];
+}
+
+/** A result often replaces the content that held the path and the diff. */
+function withEditOf(earlier: ToolCall | undefined, call: ToolCall): ToolCall {
+  if (earlier?.diff === undefined || call.diff !== undefined) return call;
+  return toolCall({ ...call, diff: earlier.diff, input: { path: earlier.input.path, ...call.input } });
 }
 
 function outputOf(raw: JsonObject): string {

@@ -1,0 +1,72 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { execa } from 'execa';
+import { pidsWithVariable, signal } from '../../src/system/processes.js';
+import type { World } from '../support/world.js';
+
+export type Target = 'daemon' | 'host' | 'harness' | 'tmux';
+
+const LONGEST_FREEZE_MS = 600;
+const PATTERNS: Record<Target, RegExp> = {
+  daemon: /run\.cjs daemon/,
+  host: /run\.cjs host/,
+  harness: /acp-agent\.mjs|tui\.mjs/,
+  tmux: /^(\S*\/)?tmux/,
+};
+
+/** Kills and freezes the world's processes, whatever they are doing at that moment. */
+export class Faults {
+  readonly counts: Record<string, number> = {};
+  /** Agents that were found with two living harnesses. */
+  readonly twoCopies: string[] = [];
+  readonly #thaws: Promise<void>[] = [];
+
+  constructor(
+    private readonly world: World,
+    private readonly random: () => number,
+    private readonly agents: string[],
+  ) {}
+
+  /** False if no such process runs just now. */
+  async strike(target: Target) {
+    const [choice, how, length] = [this.random(), this.random(), this.random()];
+    const processes = await this.#processes();
+    const victims = processes.filter(
+      ({ args, parent }) =>
+        PATTERNS[target].test(args) && (target !== 'tmux' || !processes.some(({ pid }) => pid === parent)),
+    );
+    const victim = victims[Math.floor(choice * victims.length)];
+    if (!victim) return false;
+    const freezes = how < 0.25;
+    signal(victim.pid, freezes ? 'SIGSTOP' : 'SIGKILL');
+    if (freezes) this.#thaws.push(delay(length * LONGEST_FREEZE_MS).then(() => signal(victim.pid, 'SIGCONT')));
+    const kind = `${freezes ? 'freeze' : 'kill'} ${target}`;
+    this.counts[kind] = (this.counts[kind] ?? 0) + 1;
+    return true;
+  }
+
+  async thawed() {
+    await Promise.all(this.#thaws);
+  }
+
+  /** Looks for two harnesses of one agent that are alive at once, even if the older does nothing. */
+  async lookForCopies() {
+    const agent = this.agents[Math.floor(this.random() * this.agents.length)]!;
+    const marked = pidsWithVariable(`NEXUS_SESSION_ID=${agent}`);
+    const copies = (await this.#processes()).filter(
+      ({ pid, args }) => marked.includes(pid) && PATTERNS.harness.test(args),
+    );
+    // A harness that has forked and not yet run its child looks like two.
+    if (copies.filter(({ parent }) => !copies.some(({ pid }) => pid === parent)).length > 1) this.twoCopies.push(agent);
+  }
+
+  /** Only the world's own: they name its directory, or have its HOME. */
+  async #processes() {
+    const inherited = new Set(pidsWithVariable(`HOME=${this.world.home}`));
+    const { stdout } = await execa('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,args=']);
+    return stdout.split('\n').flatMap((line) => {
+      const [, pid, parent, state, args] = /^\s*(\d+) +(\d+) +(\S+) +(.*)$/.exec(line)!;
+      const isOurs = !state!.startsWith('Z') && (inherited.has(+pid!) || args!.includes(this.world.root));
+      return isOurs ? { pid: +pid!, parent: +parent!, args: args! } : [];
+    });
+  }
+}

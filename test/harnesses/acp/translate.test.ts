@@ -1,0 +1,55 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { translateUpdate } from '../../../src/harnesses/acp/translate.js';
+import { row } from '../../../src/protocol/row.js';
+
+function translate(updates: unknown[]) {
+  const memory = { calls: new Map() };
+  return updates.flatMap((update) => translateUpdate(update, memory));
+}
+
+test("a tool call's updates are merged, and it ends once, with the diff that an earlier update held", () => {
+  const toolCallId = 't';
+  const events = translate([
+    { sessionUpdate: 'tool_call', toolCallId, title: 'edit', kind: 'edit' },
+    {
+      sessionUpdate: 'tool_call_update',
+      toolCallId,
+      kind: null,
+      content: [{ path: 'a.txt', oldText: null, newText: 'hi\n' }],
+    },
+    { sessionUpdate: 'tool_call_update', toolCallId, status: 'completed', content: [{ content: { text: 'written' } }] },
+    { sessionUpdate: 'tool_call_update', toolCallId, status: 'completed' },
+  ]);
+  expect(events.filter(({ type }) => type === 'tool_end')).toMatchObject([
+    {
+      call: { tool: 'edit', input: { path: 'a.txt' }, diff: '@@ -1,0 +1,1 @@\n+hi' },
+      failed: false,
+      output: 'written',
+    },
+  ]);
+});
+
+test('no payload throws, and each tool call that comes out fits the record', () => {
+  const any = fc.jsonValue({ maxDepth: 2 });
+  const update = fc.record(
+    {
+      sessionUpdate: fc.constantFrom('tool_call', 'tool_call_update', 'plan', 'agent_message_chunk', 'from_the_future'),
+      toolCallId: fc.constantFrom('a', 'b', 7),
+      kind: fc.oneof(fc.constantFrom('execute', 'edit', 'constructor'), any),
+      status: fc.constantFrom('completed', 'failed', 'pending'),
+      ...{ title: any, content: any, entries: any, rawInput: any, rawOutput: any, locations: any },
+    },
+    { requiredKeys: ['sessionUpdate'] },
+  );
+  const property = fc.property(fc.array(fc.oneof(update, any)), (updates) => {
+    for (const event of translate(updates)) {
+      if (event.type !== 'tool_end') continue;
+      expect(
+        row.safeParse({ seq: 1, at: '', turn: 1, kind: 'tool', status: 'failed', output: event.output, ...event.call })
+          .error,
+      ).toBeUndefined();
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});

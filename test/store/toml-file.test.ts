@@ -1,0 +1,35 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { manifest } from '../../src/protocol/manifest.js';
+import { readTomlFile } from '../../src/store/toml-file.js';
+import { scratchDirectory } from '../support/scratch.js';
+
+const CLEAN = '[command]\nprogram = "café"\nargs = ["acp"]\n';
+
+function read(content: string | Buffer) {
+  const file = join(scratchDirectory(), 'a.toml');
+  writeFileSync(file, content);
+  return readTomlFile(file, manifest);
+}
+
+test.each([
+  ['a BOM', `\ufeff${CLEAN}`],
+  ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
+  ['blank lines and no last newline', `\n \n${CLEAN.replaceAll('\n', ' \n\n').trimEnd()}`],
+])('a file with %s reads like the clean one', (_, content) => {
+  expect(read(content)).toEqual({ command: { program: 'café', args: ['acp'], env: {} }, limits: { error_codes: [] } });
+});
+
+test.each<[string | Buffer, string]>([
+  [Buffer.from(`\ufeff${CLEAN}`, 'utf16le'), 'a.toml: It is not UTF-8 text. Save it as UTF-8.'],
+  [Buffer.from(CLEAN, 'latin1'), 'a.toml: It is not UTF-8 text.'],
+  [CLEAN.replace('command', 'Command'), 'a.toml:1: Unknown key "Command". Did you mean "command"?'],
+  [`${CLEAN}timeout = 3`, 'a.toml:4: Unknown key "command.timeout". The keys here are program, args, cwd, env.'],
+  [CLEAN.replace('["acp"]', '"acp"'), 'a.toml:3: "command.args": expected array, received string.'],
+  [`${CLEAN}[command.env]\nPORT = 80`, 'a.toml:5: "command.env.PORT": expected string, received number.'],
+  ['\n[command]\n', 'a.toml:2: The key "command.program" is missing.'],
+  [CLEAN.replace('"café"', '“café”'), 'a.toml:2: This is not valid TOML: program = “café”'],
+])('a faulty file gets a message that names the cause (%#)', (content, message) => {
+  expect(() => read(content)).toThrow(message);
+});
