@@ -53,6 +53,7 @@ test('headed: the conversation stays the agent’s own', async () => {
   await world.press('ada', 'Enter');
   await world.until('ada', 'idle');
 
+  // The TUI outlives its backend, but cannot go on without it.
   const backend = (await world.agentProcesses()).find(({ args }) => args.includes('nexus_tui.py'))!;
   process.kill(backend.pid, 'SIGKILL');
   expect(await world.dm('ada', 'Still there?', '--wait')).toMatchObject({ state: 'done', contextLost: false });

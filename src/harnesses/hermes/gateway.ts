@@ -30,14 +30,13 @@ const COMMANDS = new Map([
   ['session.compress', 'compress'],
   ['session.undo', 'undo'],
 ]);
-const NO_DIALOG: BridgeEvent = { type: 'dialog', detail: null };
 
 /** Translates the events of the TUI's backend, for the one session that the TUI shows. */
 export class GatewayTranslator {
   /** The id that calls take. It lasts only as long as the backend. */
   session: string | null = null;
   /** The id that resumes. Compaction can change it. */
-  conversation: string | null = null;
+  #conversation?: string;
   /** What the person has submitted, until a turn takes it. */
   #typed: string[] = [];
   #result?: TurnEnd;
@@ -90,35 +89,34 @@ export class GatewayTranslator {
       case 'secret.request':
         return [{ type: 'dialog', detail: 'Hermes asks for a password or a key' }];
       case 'nexus.dialog_closed':
-        return [NO_DIALOG];
+        return [{ type: 'dialog', detail: null }];
       default:
         return [];
     }
   }
 
-  /** The backend has gone, and its session with it. */
-  disconnect(): BridgeEvent[] {
-    this.session = null;
-    return this.#end({ outcome: 'failed', error: 'The backend of the Hermes TUI ended during the turn.' });
-  }
-
   #open(payload: unknown): BridgeEvent[] {
     const { data } = opened.safeParse(payload);
     if (!data || data.live === this.session) return [];
-    const left = this.session ? [...this.#end({ outcome: 'interrupted' }), ...command(COMMANDS.get(data.method))] : [];
+    const events = this.session ? this.#leave(data.method) : [];
     this.session = data.live;
+    events.push(...this.#follow(data.stored));
+    return data.running ? [...events, { type: 'turn_start' }] : events;
+  }
+
+  /** The TUI now shows another session. Whatever the old one still does is no longer this agent's. */
+  #leave(method: string): BridgeEvent[] {
     this.#typed = [];
     return [
-      ...left,
-      ...this.#follow(data.stored),
-      NO_DIALOG,
-      ...(data.running ? [{ type: 'turn_start' } as const] : []),
+      ...this.#end({ outcome: 'interrupted' }),
+      { type: 'dialog', detail: null },
+      ...command(COMMANDS.get(method)),
     ];
   }
 
   #follow(id: string): BridgeEvent[] {
-    if (!id || id === this.conversation) return [];
-    this.conversation = id;
+    if (!id || id === this.#conversation) return [];
+    this.#conversation = id;
     return [{ type: 'conversation', id }];
   }
 

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { quote } from 'shell-quote';
 import type { JsonObject } from '../../protocol/agent.js';
 import { codeOf, messageOf } from '../../protocol/errors.js';
@@ -11,6 +12,9 @@ import { tuiArgs } from './argv.js';
 import { GatewayTranslator } from './gateway.js';
 import { equipment, findPython } from './python.js';
 import { UnreadMail } from './unread.js';
+
+/** When the person quits, the backend goes first. This is how long the TUI gets to follow it. */
+const TUI_EXIT_MS = 3000;
 
 export async function startHeaded(context: BridgeContext): Promise<Bridge> {
   const bridge = new TuiBridge(context);
@@ -44,10 +48,6 @@ class TuiBridge implements Bridge {
 
   async deliver({ text, ids }: Prompt): Promise<void> {
     this.#unread.ids = ids;
-    if (!this.#gateway.session) {
-      this.context.emit({ type: 'dialog', detail: 'The Hermes TUI has lost its backend' });
-      return this.#unread.giveBack();
-    }
     try {
       if (!(await this.#call('submit', { text }))) this.#unread.giveBack();
     } catch (error) {
@@ -69,14 +69,15 @@ class TuiBridge implements Bridge {
     this.#server?.close();
   }
 
-  /** Serves one backend. The TUI starts another if this one dies. */
+  /** Serves the one backend. If it dies the TUI starts another but never listens to it, so the agent ends there. */
   async #serve(socket: Socket): Promise<void> {
+    this.#server?.close();
     const backend = (this.#backend = linePeer(socket, socket));
-    backend.notify('launch', { ...equipment(this.context), conversation: this.#gateway.conversation });
+    backend.notify('launch', equipment(this.context));
     backend.handle('event', (event) => this.#emit(this.#gateway.translate(event)));
     await backend.closed;
-    this.#unread.giveBack();
-    this.#emit(this.#gateway.disconnect());
+    await setTimeout(TUI_EXIT_MS, undefined, { ref: false });
+    this.#unread.emit({ type: 'broken', reason: 'The backend of its TUI ended.' });
   }
 
   #emit(events: BridgeEvent[]): void {
@@ -95,6 +96,7 @@ class TuiBridge implements Bridge {
       }
       context.emit({ type: 'ready' });
     } catch (error) {
+      if (codeOf(error) === 'disconnected') return;
       context.emit({ type: 'broken', reason: `Its backend could not start the agent (${messageOf(error)}).` });
     }
   }

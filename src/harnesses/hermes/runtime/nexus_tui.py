@@ -66,7 +66,7 @@ def equip_agents(server, link, launch):
         return observe(make(session_id, *args, **kwargs), launch["primer"], report)
 
 
-def watch_tui(server, link, conversation):
+def watch_tui(server, link):
     starting = True
 
     @around(server._stdio_transport.__class__, "write")
@@ -83,9 +83,8 @@ def watch_tui(server, link, conversation):
             link.report("nexus.dialog_closed", {}, session_id)
 
     def open_first(handle, request):
-        # After a crash of its backend, the TUI asks for an id that died with that backend.
-        params = {**request["params"], "session_id": conversation or request["params"].get("session_id")}
-        reply = handle({**request, "params": params})
+        """A TUI whose resume fails would sit there with no session at all."""
+        reply = handle(request)
         if request["method"] != "session.resume" or reply.get("error", {}).get("code") != SESSION_NOT_FOUND:
             return reply
         link.report("nexus.resume_failed", {})
@@ -198,7 +197,7 @@ def main(socket_path):
         from tui_gateway import entry, server
 
         equip_agents(server, link, launch)
-        watch_tui(server, link, launch["conversation"])
+        watch_tui(server, link)
         keep_mail_literal()
         methods = {
             "await_agent": functools.partial(await_agent, server),
