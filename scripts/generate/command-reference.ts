@@ -12,17 +12,26 @@ ${own.map(([id, command]) => section(id.replaceAll(':', ' '), command)).join('\n
 `;
 }
 
-function section(name: string, { summary, description, aliases, args, flags, examples = [], usage }: Command.Cached): string {
-  const words = Object.values(args).map((arg) => (arg.required ? arg.name.toUpperCase() : `[${arg.name.toUpperCase()}]`));
+function section(
+  name: string,
+  { summary, description, aliases, args, flags, examples = [], usage }: Command.Cached,
+): string {
+  const words = Object.values(args).map((arg) =>
+    arg.required ? arg.name.toUpperCase() : `[${arg.name.toUpperCase()}]`,
+  );
   const rows = [
     ...Object.values(args).map((arg) => `| \`${arg.name.toUpperCase()}\` | ${arg.description} |`),
-    ...Object.values(flags).flatMap((flag) => (flag.hidden || flag.name === 'json' ? [] : `| \`${spelling(flag)}\` | ${meaning(flag)} |`)),
+    ...Object.values(flags).flatMap((flag) =>
+      flag.hidden || flag.name === 'json' ? [] : `| \`${spelling(flag)}\` | ${meaning(flag)} |`,
+    ),
   ];
   return [
     `## nexus ${typeof usage === 'string' ? usage : [name, ...words].join(' ')}`,
     [summary, description, aliases.length > 0 && `Alias: \`${aliases.join('`, `')}\`.`].filter(Boolean).join(' '),
     rows.length > 0 && ['| | |', '|---|---|', ...rows].join('\n'),
-    ['```sh', ...examples.map((example) => (typeof example === 'string' ? example : example.command)), '```'].join('\n'),
+    ['```sh', ...examples.map((example) => (typeof example === 'string' ? example : example.command)), '```'].join(
+      '\n',
+    ),
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -34,6 +43,9 @@ function spelling(flag: Command.Flag.Cached): string {
 }
 
 function meaning(flag: Command.Flag.Cached): string {
-  const usual = flag.type === 'option' && flag.default !== undefined ? ` Default: ${JSON.stringify(flag.default).replaceAll('"', '')}.` : '';
+  const usual =
+    flag.type === 'option' && flag.default !== undefined
+      ? ` Default: ${JSON.stringify(flag.default).replaceAll('"', '')}.`
+      : '';
   return `${flag.description}${usual}`;
 }

@@ -94,6 +94,7 @@ test("the daemon's log rotates", async () => {
   const world = createWorld();
   world.write('nexus/logs/daemon.log', `${'x'.repeat(2 * 1024 * 1024 - 10)}\n`);
   await world.nexus('daemon', 'start');
+  await world.nexus('daemon', 'restart');
   await expect
     .poll(() => Object.keys(world.files(join(world.nexusHome, 'logs'))).sort())
     .toEqual(['daemon.log', 'daemon1.log']);

@@ -1,6 +1,7 @@
 // The daemon itself, and what it can stream about everything.
 import { currentBuild, distPath } from '../../protocol/build.js';
 import type { Request } from '../../protocol/daemon-api.js';
+import { linesForward } from '../../store/lines.js';
 import { untilGone, type Handlers } from './call.js';
 
 export const serviceHandlers: Handlers<'hello' | 'hostUp' | 'shutdown' | 'events' | 'harnesses'> = {
@@ -54,7 +55,11 @@ export const serviceHandlers: Handlers<'hello' | 'hostUp' | 'shutdown' | 'events
   },
 };
 
-/** A build takes over if it has replaced this one's files, or is the later of two that are installed side by side. */
+/** A caller's build takes over if this one's files have been replaced, or if it is the later of two installs. */
 function supersedes({ id, at, path }: NonNullable<Request<'hello'>['build']>): boolean {
-  return id !== currentBuild().id && (at > currentBuild().at || path === distPath());
+  if (id === currentBuild().id) return false;
+  // The caller may itself be a process from before the upgrade, so the files decide.
+  const [stamp] = linesForward(distPath('daemon.cjs'));
+  const replaced = !stamp?.text.includes(currentBuild().id);
+  return replaced || (path !== distPath() && at > currentBuild().at);
 }
