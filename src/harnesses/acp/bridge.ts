@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
-import { codeOf, messageOf } from '../../protocol/errors.js';
+import { codeOf } from '../../protocol/errors.js';
 import { linePeer, RemoteError, type Peer } from '../../protocol/rpc.js';
 import { within } from '../../system/deferred.js';
 import type { Bridge, BridgeContext, PipedChild, Prompt, TurnEnd } from '../bridge.js';
-import { openSession } from './handshake.js';
+import { causeOf, openSession } from './handshake.js';
 import { Permissions } from './permissions.js';
 import type { AcpProfile, AcpSession, PromptReply } from './profile.js';
 import { readToolCall, readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
@@ -30,7 +30,7 @@ export async function startAcp(context: BridgeContext, profile: AcpProfile): Pro
   bridge.open().catch((error: unknown) => {
     // A lost connection is reported as the exit that caused it.
     if (codeOf(error) !== 'disconnected')
-      context.emit({ type: 'broken', reason: `Its ACP handshake failed: ${messageOf(error)}.` });
+      context.emit({ type: 'broken', reason: `Its ACP handshake failed: ${causeOf(error)}.` });
   });
   return bridge;
 }

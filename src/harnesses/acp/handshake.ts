@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { currentBuild } from '../../protocol/build.js';
+import { messageOf } from '../../protocol/errors.js';
 import { RemoteError, type Peer } from '../../protocol/rpc.js';
 import type { BridgeContext } from '../bridge.js';
 import type { AcpProfile, AcpSession } from './profile.js';
@@ -64,10 +65,11 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
     if (context.resumeId) {
       const reply = await reopen(peer, { ...params, sessionId: context.resumeId }, abilities, profile);
       if (reply) return session(context.resumeId, reply, true);
-      context.emit({ type: 'resume_failed' });
     }
     const opened = z.looseObject({ sessionId: z.string() }).safeParse(await peer.request('session/new', params));
     if (!opened.success) throw new Error('its answer to session/new holds no sessionId');
+    // Only now: an agent that can open no session at all has not lost the stored one.
+    if (context.resumeId) context.emit({ type: 'resume_failed' });
     return session(opened.data.sessionId, opened.data, false);
   } catch (error) {
     return explainLogin(error, abilities);
@@ -97,6 +99,12 @@ async function reopen(
     if (error instanceof RemoteError && !needsLogin(error)) return undefined;
     throw error;
   }
+}
+
+/** The ACP SDKs answer "Internal error", and put the cause in the data. */
+export function causeOf(error: unknown): string {
+  const details = error instanceof RemoteError && z.object({ details: z.string() }).safeParse(error.data).data?.details;
+  return details || messageOf(error);
 }
 
 function needsLogin(error: unknown): boolean {

@@ -1,12 +1,12 @@
 import { execa } from 'execa';
-import { codeOf, messageOf, NexusError } from '../../protocol/errors.js';
+import { codeOf, NexusError } from '../../protocol/errors.js';
 import { linePeer } from '../../protocol/rpc.js';
 import { within } from '../../system/deferred.js';
 import { identify } from '../../system/processes.js';
 import { sweep } from '../../system/sweep.js';
 import { printable } from '../../system/text.js';
 import type { Command } from '../bridge.js';
-import { explainLogin, initialize, type AcpAbilities } from './handshake.js';
+import { causeOf, explainLogin, initialize, type AcpAbilities } from './handshake.js';
 
 const HANDSHAKE_MS = 60_000;
 const STDERR_LENGTH = 2000;
@@ -39,7 +39,7 @@ export async function probeAcp({ program, args, cwd, env }: Required<Command>): 
   const why =
     codeOf(failure) === 'disconnected'
       ? `it ended${exitCode === undefined ? '' : ` with code ${exitCode}`}`
-      : messageOf(failure);
+      : causeOf(failure);
   const said = stderr.trim()
     ? ` Its stderr:\n${printable(stderr.slice(-STDERR_LENGTH))}`
     : ' Check that the arguments make it speak ACP.';
