@@ -12,6 +12,12 @@ const stages = new Stages(new Pair(claudeRig, 'tmux'));
 const headless = new Stages(new Pair(claudeRig, null));
 const sees = ({ world }: Stage, text: string | RegExp) => expect.poll(() => world.screen('ada')).toMatch(text);
 
+/** Launches another agent in the same directory, and has a turn with it. */
+async function neighbour(stage: Stage, name: string) {
+  await stage.world.launch('--name', name, '--tmux', '--detach', 'claude', ...claudeRig.argv('headed'));
+  return stage.world.dm(name, stage.cue({ say: 'Hello.' }), '--wait');
+}
+
 test('five messages at once to a killed agent: one revival, each once, and no second initial prompt', async () => {
   const stage = await stages.shared();
   const { world, model } = stage;
@@ -28,8 +34,7 @@ test('five messages at once to a killed agent: one revival, each once, and no se
 test('two TUIs consult each other, though one of them is dead', async () => {
   const stage = await stages.shared();
   const { world } = stage;
-  await stage.launch({ name: 'bea' });
-  await stage.chat('bea');
+  await neighbour(stage, 'bea');
   await world.killHarness('bea');
   const question = stage.cue({ say: 'Port 8080.' });
   const call = claudeRig.tools.dm('headed', { to: 'bea', message: question, wait: true });
@@ -55,8 +60,7 @@ test('two TUIs consult each other, though one of them is dead', async () => {
 test("a deleted transcript gives a fresh conversation and a warning, never the neighbour's", async () => {
   const stage = await stages.shared();
   const { world, model } = stage;
-  await stage.launch({ name: 'cy' });
-  const neighbours = await stage.chat('cy');
+  const neighbours = await neighbour(stage, 'cy');
   const { resumeId } = await world.show('ada');
   await world.nexus('stop', 'ada');
   const projects = join(world.home, '.claude/projects');

@@ -13,7 +13,7 @@ export const hook = (name: string, prompt_id: string, fields?: object) => ({
 });
 export const submitted = (id: string, prompt: string) => hook('UserPromptSubmit', id, { prompt });
 
-export const userRow = (promptId: string, content: unknown, fields?: object) => ({
+const userRow = (promptId: string, content: unknown, fields?: object) => ({
   type: 'user',
   promptId,
   message: { role: 'user', content },
