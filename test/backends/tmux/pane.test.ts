@@ -8,7 +8,7 @@ import { about, IDLE_TUI, launch, logTmuxCalls, paneOf, panes, revive, sitDown, 
 
 test('arguments and directory arrive verbatim, at the launch and after the server and the daemon have ended', async () => {
   const world = tmuxWorld();
-  const cwd = world.directory('a b #(touch ran) #[x] $HOME;');
+  const cwd = world.directory('a b #(touch ran) #[x] $1;');
   // A revival leaves out what Claude Code takes for a first prompt or a choice of conversation.
   const once = ['-c', 'x', '-c', 'y;', '--name', '--json', '--help', '#(id)', ''];
   const always = ['-n', 'hi', '--model', 'go;', '--add-dir', '#(id)', '', '😀', 'Enter', 'x'.repeat(50_000)];
