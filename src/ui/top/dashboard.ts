@@ -9,6 +9,7 @@ import type { Paint } from '../paint.js';
 import { frameOf, type Frame } from './frame.js';
 import type { Key } from './keyboard.js';
 import { press, type Action } from './keys.js';
+import { timeInState } from './list.js';
 import { perform, progressOf, underWay } from './requests.js';
 import { rosterAfter } from './roster.js';
 import { Screen } from './screen.js';
@@ -38,6 +39,8 @@ export class Dashboard {
   #nextFrame?: NodeJS.Timeout;
   /** Ends the stream of the selected agent's record. */
   #watching?: AbortController;
+  #frameMs = FRAME_MS;
+  #times = '';
   #latestMessage?: Message;
 
   constructor(private readonly options: DashboardOptions) {
@@ -46,7 +49,7 @@ export class Dashboard {
 
   /** Resolves when the user has left. */
   async run(): Promise<void> {
-    const clock = setInterval(() => this.#draw(), CLOCK_MS);
+    const clock = setInterval(() => this.#tick(), CLOCK_MS);
     try {
       await this.#followEvents();
     } finally {
@@ -85,7 +88,10 @@ export class Dashboard {
   #onKey(key: Key): void {
     if (!this.#frame) return;
     const { state, action } = press(this.#state, key, this.#frame.seen);
-    this.#update(state, 0);
+    // A key does not wait for the next frame, but keys that came together share one.
+    clearTimeout(this.#nextFrame);
+    this.#nextFrame = setTimeout(() => this.#draw());
+    this.#update(state);
     if (action) void this.#act(action);
   }
 
@@ -123,20 +129,29 @@ export class Dashboard {
     this.#update({ notice: { text: messageOf(error), failed: true } });
   }
 
-  #update(change: Partial<State>, frameMs = FRAME_MS): void {
+  #update(change: Partial<State>): void {
     const { selected } = this.#state;
     this.#state = { ...this.#state, ...change };
     if (this.#state.selected !== selected) this.#watching = void this.#watching?.abort();
-    this.#nextFrame ??= setTimeout(() => this.#draw(), frameMs);
+    this.#nextFrame ??= setTimeout(() => this.#draw(), this.#frameMs);
+  }
+
+  #tick(): void {
+    const times = this.#state.agents.map((agent) => timeInState(agent, Date.now())).join();
+    if (times !== this.#times) this.#draw();
+    this.#times = times;
   }
 
   #draw(): void {
     this.#nextFrame = void clearTimeout(this.#nextFrame);
     if (!this.#screen) return;
     this.#watch();
+    const began = performance.now();
     const frame = frameOf(this.#state, this.#screen.size, Date.now(), this.options.paint);
     if (JSON.stringify(frame) !== JSON.stringify(this.#frame)) this.#screen.draw(frame);
     this.#frame = frame;
+    // However fast an agent writes, drawing takes only a quarter of the time.
+    this.#frameMs = Math.max(FRAME_MS, 3 * (performance.now() - began));
   }
 
   /** Done with each frame, so that running down the list does not open every record on the way. */

@@ -44,7 +44,7 @@ function bodyOf(state: State, size: Size, now: number, paint: Paint): Pick<Frame
     const page = state.mode.kind === 'help' ? helpLines(paint) : welcomeLines(paint);
     return { bands: [[{ width: size.width, lines: fill(page, size.height) }]], seen: { page: 0, above: 0 } };
   }
-  const layout = layOut(size, state.agents.length);
+  const layout = layOut(size, state.agents.length, state.picker);
   const { lines, seen } = paneOf(state, layout.pane, paint);
   const list = { width: layout.list.width, lines: listLines(state, layout.list, now, paint) };
   const pane = { width: layout.pane.width, lines };

@@ -81,7 +81,7 @@ function columnsFor(agents: Agent[], width: number, now: number): Column[] {
     },
     { title: 'STATE', width: 10, text: ({ state }) => `${LOOKS[state].mark} ${state}`, style: stateStyle },
     doing,
-    { title: 'TIME', width: 4, align: 'right', from: 40, text: ({ since }) => elapsed(now - Date.parse(since)) },
+    { title: 'TIME', width: 4, align: 'right', from: 40, text: (agent) => timeInState(agent, now) },
     { title: 'QUEUE', width: 5, align: 'right', from: 56, text: ({ queued }) => (queued > 0 ? String(queued) : '') },
     {
       title: 'TOKENS',
@@ -108,6 +108,7 @@ function needsPerson({ state }: Agent): boolean {
   return state === 'waiting' || state === 'limited';
 }
 
-function elapsed(ms: number): string {
+export function timeInState({ since }: Agent, now: number): string {
+  const ms = now - Date.parse(since);
   return ms < 1000 ? '0s' : prettyMs(ms, { compact: true });
 }

@@ -22,7 +22,7 @@ export interface Pane {
 interface Need {
   heading: string;
   text: string;
-  advice: string;
+  advice?: string;
 }
 
 export function paneOf(state: State, { width, height }: Size, paint: Paint): Pane {
@@ -62,11 +62,12 @@ function needLines(agent: Agent, { width, height }: Size, paint: Paint): { lines
   if (!need) return { lines: [], whole: true };
   const { style } = LOOKS[agent.state];
   const text = wrap(printable(clip(need.text, MOST_CHARACTERS)).trim(), width - 2).filter(Boolean);
-  const room = height - 2;
+  const room = height - (need.advice ? 2 : 1);
   const rest = `… the rest is in "nexus show ${labelOf(agent)}"`;
   const whole = text.length <= room && need.text.length <= MOST_CHARACTERS;
   const shown = whole ? text : [...text.slice(0, room - 1), paint(style, rest)];
-  const lines = [paint('bold', paint(style, need.heading)), ...shown, paint('dim', need.advice)];
+  const advice = whole || agent.approvals.length === 0 ? need.advice : 'too long to approve here; n denies';
+  const lines = [paint('bold', paint(style, need.heading)), ...shown, ...(advice ? [paint('dim', advice)] : [])];
   return { lines: lines.map((line) => `${paint(style, '┃')} ${cut(line, width - 2)}`), whole };
 }
 
@@ -90,7 +91,7 @@ function needOf({ state, approvals, detail, resetsAt }: Agent): Need | undefined
         advice: 'r resumes, once the limit has reset',
       };
     case 'offline':
-      return { heading: 'Is offline', text: excerpt(detail ?? '', 200), advice: 'r revives it' };
+      return { heading: 'Is offline', text: excerpt(detail ?? '', 200) };
     default:
       return undefined;
   }

@@ -55,9 +55,8 @@ export class Screen {
   }
 
   close(): void {
-    this.#frame = undefined;
-    this.#ink?.unmount();
     this.#restore();
+    this.#ink?.unmount();
     process.stdout.off('resize', this.#onResize);
     process.stdin.unpipe(this.#inkInput).off('error', this.#onLost).off('end', this.#onLost).setRawMode(false).pause();
     process.off('exit', this.#restore);
@@ -84,7 +83,12 @@ export class Screen {
     this.events.onResize();
   };
 
-  readonly #restore = (): void => void process.stdout.write(LEAVE);
+  readonly #restore = (): void => {
+    // Ink draws once more as it ends, which must not reach the user's shell.
+    this.#frame = undefined;
+    process.stdout.write(LEAVE);
+  };
+
   readonly #onSignal = (signal: NodeJS.Signals): void => process.exit(128 + constants.signals[signal]);
   readonly #onLost = (): void => this.#onSignal('SIGHUP');
 }

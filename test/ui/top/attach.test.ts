@@ -42,10 +42,10 @@ test('the picker in a tmux popup switches the client and closes, or closes at Es
   await user.launch('ada');
   await user.launch('bea');
   await world.tmux('source-file', world.write('init.conf', await world.nexus('tmux', 'init')));
-  const closes = () => expect.poll(() => user.terminal.screen()).not.toContain('Pick an agent');
+  const closes = () => expect.poll(() => user.terminal.screen()).not.toContain('┌');
 
   user.terminal.type(`${PREFIX}A`);
-  await user.terminal.shows(/Pick an agent[^]*▸ ada[^]*q quit/);
+  await user.terminal.shows(/┌[^]*Pick an agent[^]*▸ ada[^]*q quit/);
   user.terminal.type('\x1b');
   await closes();
   expect(await user.focus()).toBe(user.pane);

@@ -69,8 +69,10 @@ test('y approves and n denies the request on screen', async () => {
 
 test('i interrupts, p pauses and resumes, x x stops, r revives, and each says how it went', async () => {
   const world = await worldWith('ada');
-  await world.dm('ada', hold(world).directive);
+  await world.ask('ada', 'hello');
   const top = await openTop(world);
+  await top.shows('echo: hello');
+  await world.dm('ada', hold(world).directive);
   await top.shows(/● busy[^]*holding/);
   const steps: [string, string, Partial<Agent>][] = [
     ['i', 'ada is idle', { state: 'idle' }],
@@ -87,7 +89,7 @@ test('i interrupts, p pauses and resumes, x x stops, r revives, and each says ho
     await top.shows(notice);
     expect(await world.show('ada')).toMatchObject(outcome);
   }
-  expect(seen(world, 'turn_end')).toMatchObject([{ outcome: 'interrupted' }]);
+  expect(seen(world, 'turn_end')).toMatchObject([{ outcome: 'completed' }, { outcome: 'interrupted' }]);
 });
 
 test('/ filters, ? lists the keys, and Page Up reads back', async () => {
@@ -122,14 +124,16 @@ test('it follows resizes, and never erases the scrollback', async () => {
   top.resize(140, 30);
   await top.shows(/TOKENS +│ ada .*(\n.*){27}q quit$/);
   top.resize(50, 12);
-  await top.shows(/^ Nexus.*\n\n.*TIME\n ▸ ada.*\n\n ada .*(\n.*){6}q quit$/);
+  // The emulator keeps the cells that are now out of sight.
+  const visible = async () => (await top.screen()).replace(/^(.{50}).*/gm, '$1').replace(/ +$/gm, '');
+  await expect.poll(visible).toMatch(/^ Nexus.*\n\n.*TIME\n ▸ ada.*\n\n ada .*(\n.*){6}q quit$/);
   expect(top.output).not.toContain('\x1b[3J');
 });
 
 test("under NO_COLOR and CI it draws, with no colour, and an agent's escape sequences never arrive", async () => {
   const world = await worldWith('ada');
   const top = await openTop(world, { NO_COLOR: '1', CI: 'true', DEV: 'true' });
-  await world.dm('ada', String.raw`[[shell printf 'a\033]0;title\007\033[31mb\007'; false]] [[ask go on]]`);
+  await world.dm('ada', String.raw`[[shell printf 'a\007\033]0;title\007\033[31mb'; false]] [[ask go on]]`);
   await top.shows(/▸ ada +◆ waiting[^]*\(ab\)/);
   expect(top.output.split(ESC).filter((sequence) => /^(\]|\[[\d;]*m)/.test(sequence))).toEqual([]);
   expect(top.bells).toBe(0);
