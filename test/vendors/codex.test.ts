@@ -148,5 +148,6 @@ test('headless, an untrusted folder stays read-only and its settings are not loa
   expect(await outputOf(stage, 'touch forbidden')).toMatch(/Read-only file system|not permitted/);
 
   world.write(join(folder, '.codex/config.toml'), 'model = "theirs"\n');
-  await expect(stage.launch({ name: 'bea', flags: ['--cwd', folder] })).rejects.toThrow(/you have not trusted/);
+  await world.nexus('rm', 'ada');
+  await expect(stage.launch({ flags: ['--cwd', folder] })).rejects.toThrow(/you have not trusted/);
 });
