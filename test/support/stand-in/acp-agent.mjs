@@ -75,7 +75,7 @@ function open(id, { mcpServers }, resumed) {
   mkdirSync(conversations, { recursive: true });
   session = { id, file: `${conversations}/${id}`, mcpServers };
   if (resumed && !existsSync(session.file)) throw refusal(-32002, 'No such conversation');
-  log('conversation', { id, resumed });
+  log('conversation', { id, resumed, mcpServers });
   if (resumed) say('a replay of earlier turns');
   return { sessionId: id };
 }

@@ -1,0 +1,25 @@
+// npm run bench -- [--peer FOLDER] [PART…]
+import { parseArgs } from 'node:util';
+import { growth, longUse } from './growth.js';
+import { commands, idle, revival, throughput } from './side-by-side.js';
+import { startNexus, startPeer, type Tool } from './tool.js';
+import { headedLatency, turnOverhead } from './vendors.js';
+
+const PARTS: Record<string, (tools: Tool[]) => Promise<void>> = {
+  ...{ commands, throughput, revival, idle, growth },
+  ...{ 'long-use': longUse, 'turn-overhead': turnOverhead, 'headed-latency': headedLatency },
+};
+const USUAL = ['commands', 'throughput', 'revival', 'idle'];
+
+const { values, positionals } = parseArgs({ options: { peer: { type: 'string' } }, allowPositionals: true });
+for (const name of positionals.length > 0 ? positionals : USUAL) {
+  const part = PARTS[name];
+  if (!part) throw new Error(`There is no part "${name}". The parts are ${Object.keys(PARTS).join(', ')}.`);
+  const tools = [await startNexus()];
+  try {
+    if (values.peer) tools.push(await startPeer(values.peer));
+    await part(tools);
+  } finally {
+    for (const tool of tools) await tool.close();
+  }
+}
