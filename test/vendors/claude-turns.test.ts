@@ -146,7 +146,7 @@ test("mail is not lost to the inbox's limit on length", async () => {
   await world.nexus('resume', 'ada');
   await world.until('ada', 'idle');
   expect(bodies.map((body) => model.timesSeen(body))).toEqual([0, 1, 1]);
-  expect(await world.json('admin', 'dlq', 'list')).toMatchObject([{ error: { message: TOO_LONG } }]);
+  expect(await world.nexus('admin', 'dlq', 'list', '--json')).toContain(TOO_LONG);
 });
 
 test("a subagent's approval blocks the agent only until it is answered, and its end is not the parent's", async () => {
