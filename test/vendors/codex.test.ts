@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { BackendId } from '../../src/protocol/agent.js';
-import { Pair, Stage } from './conformance/stage.js';
+import { Pair, Stage, WORK } from './conformance/stage.js';
 import { sitAtTerminal } from './conformance/terminal.js';
 import { Gate } from './models/scripted-model.js';
 import { codexRig } from './rigs/codex.js';
@@ -138,6 +138,20 @@ test('the primer outlasts a compaction, and a subagentâ€™s approval the parentâ€
   expect(existsSync(path)).toBe(true);
   expect(await world.until('ada', 'idle')).toMatchObject({ resumeId });
   expect(await record()).not.toContain('The subagent speaks.');
+});
+
+test.for(['headed', 'headless'])('%s, a turn does not go on after `stop`', async (mode) => {
+  const stage = await createStage(mode === 'headed' ? 'tmux' : null);
+  const { world, model } = stage;
+  await stage.launch();
+  const command = stage.longCommand();
+  await world.dm('ada', stage.cue({ call: command.call }, { call: tools.shell('touch too-late') }));
+  await command.started();
+
+  await world.nexus('stop', 'ada');
+
+  expect(model.requests).toHaveLength(1);
+  expect(readdirSync(world.project)).toEqual([WORK]);
 });
 
 test('headless, an untrusted folder stays read-only and its settings are not loaded', async () => {

@@ -87,6 +87,11 @@ class HeadedBridge implements Bridge {
     return Promise.resolve();
   }
 
+  /** On SIGTERM the server would finish its turn first, tools and all. */
+  halt(): void {
+    signal(-this.serverProcess.pid, 'SIGKILL');
+  }
+
   close(): void {
     this.#ending = true;
     this.#socket?.destroy();
@@ -128,7 +133,7 @@ class HeadedBridge implements Bridge {
     const turns = this.#threads?.current;
     if (this.#server && turns?.hasUnconfirmed) {
       // A server that lives on could still read the mail after it has been given back.
-      signal(-this.serverProcess.pid, 'SIGKILL');
+      this.halt();
       await within(LAST_EVENTS_MS, this.#server.closed);
       turns.giveBack();
     }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { signal } from '../../system/processes.js';
 import { startAcp } from '../acp/bridge.js';
 import type { Bridge, BridgeContext } from '../bridge.js';
 import { CLIENT_META, describeTool, judge, ToolOutputs } from './adapter.js';
@@ -26,13 +27,15 @@ export async function startHeadless(context: BridgeContext): Promise<Bridge> {
     CODEX_ACP_PROMPT_SUGGESTIONS: 'false',
   };
   const outputs = new ToolOutputs();
-  return startAcp(
+  let group: number | undefined;
+  const bridge = await startAcp(
     {
       ...context,
       initialPrompt: paragraphs(prompt?.values[0], context.initialPrompt) || null,
       emit: (event) => context.emit(outputs.fillIn(event)),
       runPiped: async (command) => {
         const adapter = await context.runPiped(command);
+        group = adapter.pid;
         // The first process was the one that read the settings.
         context.emit({ type: 'pid', pid: adapter.pid });
         return adapter;
@@ -48,6 +51,8 @@ export async function startHeadless(context: BridgeContext): Promise<Bridge> {
       judge,
     },
   );
+  // On SIGTERM the adapter's Codex would go on with its turn.
+  return Object.assign(bridge, { halt: () => group && signal(-group, 'SIGKILL') });
 }
 
 function paragraphs(...texts: (string | null | undefined)[]): string {
