@@ -6,6 +6,7 @@ const vm = require('node:vm');
 
 module.exports = function load(name, home) {
   const file = path.join(__dirname, '..', 'dist', `${name}.cjs`);
+  if (require.cache[file]) return require.cache[file].exports;
   const source = fs.readFileSync(file, 'latin1');
   // V8 checks a cache only against the length of the source, so its name carries the stamp on the bundle's first line.
   const stamp = source.slice(2, source.indexOf('\n'));
@@ -21,7 +22,7 @@ module.exports = function load(name, home) {
 
   // oclif finds the commands by requiring this same file.
   const bundle = (require.cache[file] = Object.assign(new Module(file), { loaded: true }));
-  const loader = { saveCodeCache, importFile: (url) => import(url) };
+  const loader = { saveCodeCache, load: (other) => load(other, home), importFile: (url) => import(url) };
   script.runInThisContext()(bundle, createRequire(file), file, path.dirname(file), loader);
   return bundle.exports;
 };

@@ -2,7 +2,8 @@
 import { createHash } from 'node:crypto';
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { build, type BuildOptions } from 'esbuild';
+import { lateEntry, lazyOclif, withoutDevtools, withoutLateImports } from './build/plugins.js';
 
 const sources = readdirSync('src', { recursive: true, withFileTypes: true })
   .filter((entry) => entry.isFile() && !entry.parentPath.includes('__pycache__'))
@@ -34,9 +35,10 @@ function bundle(entry: string, outfile: string, options: BuildOptions): Promise<
 const commonJs: BuildOptions = { format: 'cjs', supported: { 'dynamic-import': false } };
 
 /** Wrapped as the function that bin/load.cjs calls. Reading it as Latin-1 needs it to be plain ASCII. */
-async function loadable(entry: string, name: string): Promise<void> {
+async function loadable(entry: string, name: string, options: BuildOptions = {}): Promise<void> {
   await bundle(entry, `${name}.cjs`, {
     ...commonJs,
+    ...options,
     define: { NEXUS_DIST: '__dirname' },
     banner: { js: `//${stamp.id}-${stamp.at}\n(function (module, require, __filename, __dirname, NEXUS_LOADER) {` },
     footer: { js: '})' },
@@ -54,11 +56,11 @@ const esModule: BuildOptions = {
   },
 };
 
-/** Ink turns to React's developer tools whenever DEV=true, and they are not installed. */
-const withoutDevtools: Plugin = {
-  name: 'without-devtools',
-  setup: (esbuild) => esbuild.onLoad({ filter: /ink\/build\/devtools\.js$/ }, () => ({ contents: '' })),
-};
+async function commandLine(): Promise<void> {
+  const moved = new Set<string>();
+  await loadable('launcher/cli.ts', 'cli', { plugins: [lazyOclif, withoutLateImports(moved)] });
+  await loadable('', 'late', { entryPoints: [], stdin: { contents: lateEntry(moved), resolveDir: 'src' } });
+}
 
 /** What harnesses load. The daemon copies dist/runtime/ into NEXUS_HOME, where an upgrade leaves it in place. */
 function runtimeFile(file: string): Promise<unknown> | undefined {
@@ -74,7 +76,7 @@ function runtimeFile(file: string): Promise<unknown> | undefined {
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   loadable('launcher/fast.ts', 'fast'),
-  loadable('launcher/cli.ts', 'cli'),
+  commandLine(),
   loadable('daemon/main.ts', 'daemon'),
   loadable('host/main.ts', 'host'),
   bundle('client/index.ts', 'client.js', esModule),

@@ -4,6 +4,7 @@ import { paintFor, type Paint } from '../ui/paint.js';
 
 /** Where a command's results go: as JSON for a script, or as text for a person. */
 export class Output {
+  #noted = false;
   #warned = false;
 
   constructor(readonly json: boolean) {
@@ -26,8 +27,16 @@ export class Output {
     return new Promise((resolve, reject) => process.stdout.write('', (error) => (error ? reject(error) : resolve())));
   }
 
+  /** Ends the process once all is written, which is quicker than letting Node wind down. */
+  async exit(): Promise<never> {
+    await this.flushed();
+    if (this.#noted) await new Promise((resolve) => process.stderr.write('', resolve));
+    process.exit();
+  }
+
   /** Something for a person that is not the result. */
   note(text: string): void {
+    this.#noted = true;
     process.stderr.write(`${printable(text)}\n`);
   }
 

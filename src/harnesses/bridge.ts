@@ -14,6 +14,8 @@ export interface Bridge {
   interrupt(): Promise<void>;
   /** Answers one approval, for this once. */
   answer(key: string, allow: boolean): Promise<void>;
+  /** Called during a turn, just before the host ends the processes, for a harness that would work on after SIGTERM. */
+  halt?(): void;
   /** Lets go of sockets and timers. The host ends the processes. */
   close(): void;
 }

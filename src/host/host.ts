@@ -28,7 +28,8 @@ export class Host {
   readonly #children: Children;
   readonly #slot: MailSlot;
   readonly #bridge = deferred<Bridge>();
-  #closeBridge?: () => void;
+  /** The same, for an end that cannot wait for it. */
+  #startedBridge?: Bridge;
   #terminal?: Terminal;
   #ending?: string;
   /** Why the start is taking long. */
@@ -65,7 +66,7 @@ export class Host {
       const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(residence));
       const emit = (event: BridgeEvent): void => this.#follow(event);
       const bridge = await this.mode.start(bridgeContext(this.runtime, { children: this.#children, terminal, emit }));
-      this.#closeBridge = () => bridge.close();
+      this.#startedBridge = bridge;
       this.#bridge.resolve(bridge);
     } catch (error) {
       await this.#break(`${this.harness.id} did not start: ${messageOf(error).replace(/\.?$/, '.')}`);
@@ -106,13 +107,14 @@ export class Host {
     this.#ending = why;
     const { tracker } = this;
     const [cause = why] = why.split(' Its last output');
+    if (tracker.turn) this.#startedBridge?.halt?.();
     tracker.endTurn({ outcome: 'failed' }, { code: 'harness_exited', message: why });
     tracker.ledger.failUnconfirmed({ code: 'outcome_unknown', message: `The harness had not confirmed it. ${why}` });
     tracker.follow({ type: 'notice', text: cause });
     this.reporter.flush();
     try {
       await sweep(this.#children.started, runtimeMarker(this.runtime.id));
-      this.#closeBridge?.();
+      this.#startedBridge?.close();
       await this.#terminal?.close();
     } finally {
       this.#ended.resolve();
@@ -139,7 +141,8 @@ export class Host {
   }
 
   async #break(reason: string): Promise<void> {
-    await this.end(reason + (await explainVersion(this.harness, this.runtime.spec)));
+    // Asking for the version takes a while, in which an agent that had been ready would go on taking mail.
+    await this.end(reason + (this.tracker.ready ? '' : await explainVersion(this.harness, this.runtime.spec)));
   }
 
   async #onSlowStart(): Promise<void> {

@@ -18,7 +18,9 @@ export function tryRun([command, ...argv]: string[]): boolean {
 
 function run({ json = false }: { json?: boolean }, work: (session: Session) => Promise<void>): true {
   const session = openSession(json);
-  work(session).catch((error: unknown) => session.out.fail(toNexusError(error)));
+  void work(session)
+    .catch((error: unknown) => session.out.fail(toNexusError(error)))
+    .then(() => session.out.exit());
   return true;
 }
 

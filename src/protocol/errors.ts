@@ -56,7 +56,8 @@ const DISK_TROUBLE: Record<string, string> = {
 };
 
 export function toNexusError(error: unknown): NexusError {
-  if (error instanceof NexusError) return error;
+  // By name, since each bundle has its own copy of the class.
+  if (error instanceof Error && error.name === 'NexusError') return error as NexusError;
   const trouble = DISK_TROUBLE[codeOf(error) ?? ''];
   return trouble
     ? new NexusError('disk', `${trouble} (${messageOf(error)}). Fix that, then try again.`)

@@ -67,8 +67,9 @@ export function agentSheet(agent: Agent, paint: Paint): string {
     conversation: agent.resumeId,
     tokens: agent.tokens,
   };
-  const rows = Object.entries(facts).flatMap(([key, value]) =>
-    value ? [[paint('dim', key), printable(String(value))]] : [],
-  );
+  const rows = Object.entries(facts).flatMap(([key, value]) => {
+    const lines = value ? printable(String(value)).split('\n') : [];
+    return lines.map((line, index) => [index === 0 ? paint('dim', key) : '', line]);
+  });
   return `${paint('bold', label)} is ${stateOf(agent, paint)} since ${moment(agent.since)}\n${table(rows)}`;
 }

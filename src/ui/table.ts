@@ -1,15 +1,16 @@
-import Table from 'cli-table3';
+import { stripVTControlCharacters } from 'node:util';
+import { eastAsianWidth } from 'get-east-asian-width';
+import textTable from 'text-table';
 
-const NO_BORDERS = Object.fromEntries(
-  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid'
-    .split(' ')
-    .map((part) => [part, '']),
-);
+/** Aligned columns. Cells must be printable already, and of one line. */
+export function table(rows: string[][], align: ('l' | 'r')[] = []): string {
+  return textTable(rows, { align, stringLength: widthOf });
+}
 
-/** Aligned columns. Cells must be printable already. */
-export function table(rows: string[][], colAligns: ('left' | 'right')[] = []): string {
-  const style = { 'padding-left': 0, 'padding-right': 0, head: [], border: [] };
-  const drawn = new Table({ chars: { ...NO_BORDERS, middle: '  ' }, style, colAligns });
-  drawn.push(...rows);
-  return drawn.toString().replace(/ +$/gm, '');
+// string-width would be exact for joined emoji too, but loading it costs `members` a fifth of its time.
+function widthOf(cell: string): number {
+  return [...stripVTControlCharacters(cell)].reduce(
+    (width, each) => width + eastAsianWidth(each.codePointAt(0) ?? 0),
+    0,
+  );
 }

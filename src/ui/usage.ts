@@ -16,7 +16,7 @@ export function usageTable(usage: AgentUsage[], paint: Paint): string {
     return [...agents.map((agent) => [name, labelOf(agent), ...sums([agent])]), ...(agents.length > 1 ? [total] : [])];
   });
   const titles = ['PROJECT', 'AGENT', 'TURNS', 'INPUT', 'OUTPUT', 'CACHED', 'COST'].map((title) => paint('dim', title));
-  return table([titles, ...rows], ['left', 'left', 'right', 'right', 'right', 'right', 'right']);
+  return table([titles, ...rows], ['l', 'l', 'r', 'r', 'r', 'r', 'r']);
 }
 
 /** A `+` marks a cost that leaves out agents whose harness reports none. */

@@ -14,8 +14,9 @@ export function moment(iso: string, now = new Date()): string {
   return local(now).startsWith(`${day}T`) ? time.slice(0, 5) : `${day} ${time.slice(0, 5)}`;
 }
 
+/** With thousands separators. `toLocaleString` would first load ICU, which takes longer than the command. */
 export function grouped(amount: number): string {
-  return amount.toLocaleString('en-US');
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 export function indent(text: string, prefix = '  '): string {

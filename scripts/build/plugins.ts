@@ -1,0 +1,57 @@
+import { resolve } from 'node:path';
+import type { Plugin } from 'esbuild';
+
+/** Ink turns to React's developer tools whenever DEV=true, and they are not installed. */
+export const withoutDevtools: Plugin = {
+  name: 'without-devtools',
+  setup: (esbuild) => esbuild.onLoad({ filter: /ink\/build\/devtools\.js$/ }, () => ({ contents: '' })),
+};
+
+/** oclif requires these at once, and needs them only for help, or never. Each now loads at its first use. */
+export const lazyOclif: Plugin = {
+  name: 'lazy-oclif',
+  setup(esbuild) {
+    const unused = /^(node:(perf_hooks|child_process|readline)|tinyglobby|minimatch|ejs|wrap-ansi)$/;
+    esbuild.onResolve({ filter: unused }, ({ path, importer, resolveDir }) =>
+      importer.includes('@oclif/core')
+        ? { path: `${resolveDir} ${path}`, namespace: 'lazy', pluginData: [resolveDir, path] }
+        : undefined,
+    );
+    esbuild.onLoad({ filter: /./, namespace: 'lazy' }, ({ pluginData }) => {
+      const [resolveDir, path] = pluginData as [string, string];
+      const real = `require(${JSON.stringify(path)})`;
+      const traps = `get: (_, key) => key === '__esModule' ? undefined : ${real}[key], apply: (_, self, args) => ${real}(...args)`;
+      return { resolveDir, contents: `module.exports = new Proxy(() => {}, { ${traps} });` };
+    });
+  },
+};
+
+/**
+ * Leaves out of a bundle what our own code imports late, and adds it to `moved` for the bundle called `late`.
+ * V8 pays for all the code in a bundle's cache, run or not.
+ */
+export function withoutLateImports(moved: Set<string>): Plugin {
+  return {
+    name: 'without-late-imports',
+    setup(esbuild) {
+      esbuild.onResolve({ filter: /^\./ }, ({ kind, path, importer, resolveDir }) => {
+        const isLate = kind === 'dynamic-import' && /src\/(commands|cli)\//.test(importer);
+        return isLate
+          ? { path: `./${resolve(resolveDir, path).slice(resolve('src').length + 1)}`, namespace: 'late' }
+          : undefined;
+      });
+      esbuild.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => {
+        moved.add(path);
+        return { contents: `module.exports = NEXUS_LOADER.load('late')[${JSON.stringify(path)}]();` };
+      });
+    },
+  };
+}
+
+/** The source of the `late` bundle's entry. */
+export function lateEntry(moved: Set<string>): string {
+  return `module.exports = { ${[...moved]
+    .sort()
+    .map((path) => `"${path}": () => require("${path}")`)
+    .join()} };`;
+}
