@@ -21,6 +21,8 @@ export function edited({ before, after }: Draft, { name, text = '' }: Key): Draf
   switch (name) {
     case 'backspace':
       return { before: shorter, after };
+    case 'delete':
+      return { before, after: after.slice(next.length) };
     case 'left':
       return { before: shorter, after: last + after };
     case 'right':

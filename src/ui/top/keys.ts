@@ -72,9 +72,9 @@ function inList(state: State, { name }: Key, seen: Seen): Outcome {
       return { state: { ...state, mode: { kind: 'help' } } };
     case '/':
       return { state: { ...state, mode: { kind: 'filter', draft: { before: state.filter, after: '' } } } };
-    case 'pageUp':
+    case 'pageup':
       return { state: scroll(state, seen.above) };
-    case 'pageDown':
+    case 'pagedown':
       return { state: scroll(state, -seen.page) };
   }
   const agent = selectedAgent(state);

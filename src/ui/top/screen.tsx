@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
-import { PassThrough, Writable } from 'node:stream';
-import { render, type Instance, type Key as InkKey } from 'ink';
+import { Writable } from 'node:stream';
+import { render, type Instance } from 'ink';
 import type { Frame } from './frame.js';
-import { Keyboard, type Key } from './keyboard.js';
+import { keyReader, type Key } from './keyboard.js';
 import type { Size } from './layout.js';
 import { View } from './view.js';
 
@@ -13,12 +13,11 @@ const LEAVE = `${CSI}0m${CSI}?2004l${CSI}?7h${CSI}?25h${CSI}?1049l`;
 const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
 /**
- * The terminal, from construction until `close`. Ink is given streams of its own. On the real ones it would erase
- * the scrollback with every full-height frame, draw nothing where CI is set, and leave stdin unfit for an attach.
+ * The terminal, from construction until `close`. Ink draws into a stream of ours: on the real one it would erase the
+ * scrollback with every full-height frame, and draw nothing where CI is set.
  */
 export class Screen {
-  readonly #keyboard = new Keyboard();
-  readonly #inkInput = Object.assign(new PassThrough(), { isTTY: true, setRawMode() {}, ref() {}, unref() {} });
+  readonly #keys = keyReader((key) => this.#frame && this.events.onKey(key));
   readonly #inkOutput = Object.assign(
     new Writable({ decodeStrings: false, write: (text: string, _, done) => done(void this.#show(text)) }),
     { columns: process.stdout.columns },
@@ -29,7 +28,7 @@ export class Screen {
 
   constructor(private readonly events: { onKey(key: Key): void; onResize(): void }) {
     process.stdout.on('resize', this.#onResize).write(ENTER);
-    process.stdin.setRawMode(true).on('error', this.#onLost).on('end', this.#onLost).pipe(this.#inkInput);
+    process.stdin.setRawMode(true).on('error', this.#onLost).on('end', this.#onLost).pipe(this.#keys);
     process.on('exit', this.#restore);
     for (const signal of SIGNALS) process.on(signal, this.#onSignal);
   }
@@ -41,14 +40,12 @@ export class Screen {
   draw(frame: Frame): void {
     this.#frame = frame;
     this.#inkOutput.columns = frame.size.width;
-    const view = <View frame={frame} onInput={this.#onInput} />;
+    const view = <View frame={frame} />;
     if (this.#ink) return this.#ink.rerender(view);
     this.#ink = render(view, {
-      stdin: this.#inkInput as unknown as NodeJS.ReadStream,
       stdout: this.#inkOutput as NodeJS.WriteStream,
       // This makes Ink write each frame whole and at once, with no cursor movements.
       debug: true,
-      exitOnCtrlC: false,
       patchConsole: false,
       isScreenReaderEnabled: false,
     });
@@ -58,7 +55,7 @@ export class Screen {
     this.#restore();
     this.#ink?.unmount();
     process.stdout.off('resize', this.#onResize);
-    process.stdin.unpipe(this.#inkInput).off('error', this.#onLost).off('end', this.#onLost).setRawMode(false).pause();
+    process.stdin.unpipe(this.#keys).off('error', this.#onLost).off('end', this.#onLost).setRawMode(false).pause();
     process.off('exit', this.#restore);
     for (const signal of SIGNALS) process.off(signal, this.#onSignal);
   }
@@ -73,10 +70,6 @@ export class Screen {
     this.#shown = lines;
     process.stdout.write(`${CSI}?25l${changes.join('')}${caret}`);
   }
-
-  readonly #onInput = (input: string, flags: InkKey): void => {
-    for (const key of this.#keyboard.read(input, flags)) if (this.#frame) this.events.onKey(key);
-  };
 
   readonly #onResize = (): void => {
     this.#shown = [];

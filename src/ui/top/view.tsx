@@ -1,29 +1,27 @@
-import { Box, Text, useInput, type Key } from 'ink';
-import { memo, type ReactNode } from 'react';
-import { EDGE, type Frame } from './frame.js';
+import { Box, Transform } from 'ink';
+import type { ReactNode } from 'react';
+import { cut } from './cells.js';
+import { EDGE, type Frame, type Panel } from './frame.js';
 
-interface Props {
-  frame: Frame;
-  onInput: (input: string, key: Key) => void;
-}
-
-const Line = memo(({ text }: { text: string }) => <Text wrap="truncate">{text || ' '}</Text>);
-
-export function View({ frame: { size, bands }, onInput }: Props): ReactNode {
-  useInput(onInput);
+export function View({ frame: { size, bands } }: { frame: Frame }): ReactNode {
   return (
     <Box flexDirection="column" width={size.width} paddingX={EDGE}>
       {bands.map((panels, band) => (
         <Box key={band} columnGap={1}>
-          {panels.map(({ width, lines }, panel) => (
-            <Box key={panel} flexDirection="column" width={width} flexShrink={0}>
-              {lines.map((text, line) => (
-                <Line key={line} text={text} />
-              ))}
-            </Box>
+          {panels.map((panel, index) => (
+            <Lines key={index} {...panel} />
           ))}
         </Box>
       ))}
+    </Box>
+  );
+}
+
+/** Ink keeps every text that it has measured for good. So it measures a placeholder, and the lines go in afterwards. */
+function Lines({ width, lines }: Panel): ReactNode {
+  return (
+    <Box width={width} flexShrink={0}>
+      <Transform transform={(_, row) => cut(lines[row] ?? '', width)}>{lines.map(() => '.').join('\n')}</Transform>
     </Box>
   );
 }

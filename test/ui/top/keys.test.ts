@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { plain } from '../../../src/ui/paint.js';
 import { draftLine, edited } from '../../../src/ui/top/draft.js';
 import { frameOf } from '../../../src/ui/top/frame.js';
-import { Keyboard } from '../../../src/ui/top/keyboard.js';
+import { keyReader, type Key } from '../../../src/ui/top/keyboard.js';
 import { press, type Outcome } from '../../../src/ui/top/keys.js';
 import { withAgents, type State } from '../../../src/ui/top/state.js';
 import { agent, asking, NOW, row, stateWith } from './samples.js';
@@ -61,9 +61,9 @@ test('Esc clears the filter, and only then leaves the picker', () => {
 
 test('reading back stops at the first line, holds still, and comes down again', () => {
   const record = Array.from({ length: 40 }, (_, index) => row({ kind: 'text', text: `row ${index}` }));
-  const { state } = pressAll(stateWith([agent('ada')], { record }), 'pageUp', 'pageUp', 'pageUp', 'pageUp');
+  const { state } = pressAll(stateWith([agent('ada')], { record }), 'pageup', 'pageup', 'pageup', 'pageup');
   expect(frame({ ...state, record: [] }).bands[2]![0]!.lines[2]).toBe('  row 0');
-  expect(pressAll(state, 'pageDown', 'pageDown').state.scrolled).toBeUndefined();
+  expect(pressAll(state, 'pagedown', 'pagedown').state.scrolled).toBeUndefined();
 });
 
 test('the line is edited by whole letters, and keeps its cursor in view', () => {
@@ -73,9 +73,13 @@ test('the line is edited by whole letters, and keeps its cursor in view', () => 
   expect(draftLine({ before: 'abcdefghij', after: '' }, 6)).toEqual({ text: '…ghij', cursor: 5 });
 });
 
-test('keys that arrive together are read one by one, and a paste as one text', () => {
-  const keyboard = new Keyboard();
-  expect(keyboard.read('j\x15\x7f\r', {}).map(({ name }) => name)).toEqual(['j', 'ctrl-u', 'backspace', 'enter']);
-  const pasted = ['[200~', 'xx\ry\x07', '[201~'].flatMap((input) => keyboard.read(input, {}));
-  expect(pasted).toEqual([{ name: 'paste', text: 'xx\ny' }]);
+test('keys that arrive together are read one by one, odd ones type nothing, and a paste is one text', async () => {
+  const keys: Key[] = [];
+  keyReader((key) => keys.push(key)).write('G🙂 \x15\x7f\t\r\x1b[1;5Q\x1by\x1b[200~xx\ry\x07\x1b[201~\x1b');
+  await expect.poll(() => keys.at(-1)).toEqual({ name: 'escape' });
+  expect(keys.slice(0, -1)).toEqual([
+    ...['G', '🙂', ' '].map(key),
+    ...['ctrl-u', 'backspace', 'tab', 'enter', 'ctrl-f2', 'alt-y'].map((name) => ({ name })),
+    { name: 'paste', text: 'xx\ny' },
+  ]);
 });
