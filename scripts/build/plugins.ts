@@ -12,7 +12,7 @@ export const lazyOclif: Plugin = {
   name: 'lazy-oclif',
   setup(esbuild) {
     const unused = /^(node:(perf_hooks|child_process|readline)|tinyglobby|minimatch|ejs|wrap-ansi)$/;
-    esbuild.onResolve({ filter: unused }, ({ path, importer, resolveDir }) =>
+    esbuild.onResolve({ filter: unused, namespace: 'file' }, ({ path, importer, resolveDir }) =>
       importer.includes('@oclif/core')
         ? { path: `${resolveDir} ${path}`, namespace: 'lazy', pluginData: [resolveDir, path] }
         : undefined,
