@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
-import { lateEntry, lazyOclif, withoutDevtools, withoutLateImports } from './build/plugins.js';
+import { lateEntry, lazyOclif, plainOclifSort, withoutDevtools, withoutLateImports } from './build/plugins.js';
 
 const sources = readdirSync('src', { recursive: true, withFileTypes: true })
   .filter((entry) => entry.isFile() && !entry.parentPath.includes('__pycache__'))
@@ -58,7 +58,7 @@ const esModule: BuildOptions = {
 
 async function commandLine(): Promise<void> {
   const moved = new Set<string>();
-  await loadable('launcher/cli.ts', 'cli', { plugins: [lazyOclif, withoutLateImports(moved)] });
+  await loadable('launcher/cli.ts', 'cli', { plugins: [lazyOclif, plainOclifSort, withoutLateImports(moved)] });
   await loadable('', 'late', { entryPoints: [], stdin: { contents: lateEntry(moved), resolveDir: 'src' } });
 }
 

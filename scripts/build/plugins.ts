@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Plugin } from 'esbuild';
 
@@ -5,6 +6,15 @@ import type { Plugin } from 'esbuild';
 export const withoutDevtools: Plugin = {
   name: 'without-devtools',
   setup: (esbuild) => esbuild.onLoad({ filter: /ink\/build\/devtools\.js$/ }, () => ({ contents: '' })),
+};
+
+/** oclif sorts its commands by locale, which loads ICU's collator at each start. Ours are plain ASCII. */
+export const plainOclifSort: Plugin = {
+  name: 'plain-oclif-sort',
+  setup: (esbuild) =>
+    esbuild.onLoad({ filter: /@oclif\/core\/lib\/config\/plugin\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('a.id.localeCompare(b.id)', '(a.id < b.id ? -1 : 1)'),
+    })),
 };
 
 /** oclif requires these at once, and needs them only for help, or never. Each now loads at its first use. */

@@ -1,5 +1,6 @@
 // The command line, by way of oclif.
-import { Config, Errors, run, settings } from '@oclif/core';
+import { readFileSync } from 'node:fs';
+import { Config, Errors, run, settings, type Interfaces } from '@oclif/core';
 import { Output, wantsJson } from '../cli/output.js';
 import { fenceHarnessArgv, shieldText } from '../cli/shield.js';
 import { COMMANDS } from '../commands/index.js';
@@ -15,7 +16,9 @@ export function main(typed: string[]): void {
     typed[0] === 'launch' ? ['launch', ...fenceHarnessArgv(typed.slice(1), launchFlagTakesValue)] : typed,
   );
   settings.enableAutoTranspile = false;
-  Config.load({ root: distPath('..'), userPlugins: false, devPlugins: false })
+  // Left to find this by itself, oclif reads it twice.
+  const pjson = JSON.parse(readFileSync(distPath('../package.json'), 'utf8')) as Interfaces.PJSON;
+  Config.load({ root: distPath('..'), pjson, userPlugins: false, devPlugins: false })
     .then((config) => run(argv, config))
     .catch((error: unknown) => new Output(wantsJson(argv)).fail(explain(error, argv)));
 }
