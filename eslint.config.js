@@ -17,16 +17,23 @@ const zones = LAYERS.slice(1).map((layer, index) => ({
 export default defineConfig(
   { ignores: ['dist', '.tools', 'test/fixtures'] },
   js.configs.recommended,
+  ts.configs.recommendedTypeChecked,
   {
-    files: ['**/*.{js,cjs,mjs}'],
-    languageOptions: { globals: { process: 'readonly', console: 'readonly', __dirname: 'readonly' } },
-  },
-  {
-    files: ['**/*.{ts,mts,tsx}'],
-    extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
+  {
+    files: ['**/*.{js,cjs,mjs}'],
+    languageOptions: { globals: { process: 'readonly', console: 'readonly', __dirname: 'readonly' } },
+    // Plain JavaScript has no annotations, so every parameter is `any`. The other type-aware rules still hold.
+    rules: Object.fromEntries(
+      ['argument', 'assignment', 'call', 'member-access', 'return'].map((use) => [
+        `@typescript-eslint/no-unsafe-${use}`,
+        'off',
+      ]),
+    ),
+  },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: ['src/**/*.{ts,mts,tsx}'],
     plugins: { 'import-x': importX },

@@ -10,6 +10,7 @@ const patient = (ms: number) => ({
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    reporters: ['default', './test/support/no-skips.ts'],
     projects: [
       {
         test: {

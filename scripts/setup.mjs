@@ -1,4 +1,4 @@
-// Installs what a fresh clone needs: the packages and, with --tmux, tmux.
+// Installs what a fresh clone needs: the packages and, with --tests, the programs that the tests drive.
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 
@@ -6,23 +6,32 @@ const succeeds = (command, stdio = 'inherit') => spawnSync('sh', ['-c', command]
 const has = (program) => succeeds(`command -v ${program}`, 'ignore');
 const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-const TMUX_INSTALLERS = {
-  brew: 'brew install tmux',
-  'apt-get': 'apt-get update && apt-get install -y tmux',
-  dnf: 'dnf install -y tmux',
-  pacman: 'pacman -S --noconfirm tmux',
-  apk: 'apk add tmux',
+const INSTALLERS = {
+  brew: 'brew install',
+  'apt-get': 'apt-get update && apt-get install -y',
+  dnf: 'dnf install -y',
+  pacman: 'pacman -S --noconfirm',
+  apk: 'apk add',
 };
 
-function installTmux() {
-  const [manager, command] = Object.entries(TMUX_INSTALLERS).find(([program]) => has(program)) ?? [];
+/** Installs a program if that takes no prompt, and otherwise says how to. */
+function provide(program, name = program) {
+  if (has(program)) return true;
+  const [manager, installer] = Object.entries(INSTALLERS).find(([manager]) => has(manager)) ?? [];
   const needsSudo = manager !== 'brew' && process.getuid() !== 0;
-  if (command && succeeds(needsSudo ? `sudo -n sh -c '${command}'` : command)) return;
-  const step = command ? `Run: ${needsSudo ? `sudo sh -c '${command}'` : command}` : 'Install it, then try again.';
-  console.error(`The tests need tmux 3.2 or later. ${step}`);
-  process.exit(1);
+  const command = (sudo) => (needsSudo ? `${sudo} sh -c '${installer} ${name}'` : `${installer} ${name}`);
+  if (installer && succeeds(command('sudo -n'))) return true;
+  console.error(`The tests need ${program}. ${installer ? `Run: ${command('sudo')}` : 'Install it, then try again.'}`);
+  return false;
 }
 
+// Each caller builds for itself, and no package needs its install script.
+const install = 'npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error';
 const stale = modified('node_modules/.package-lock.json') < modified('package-lock.json');
-if (stale && !succeeds('npm ci --include=dev --no-audit --no-fund --loglevel=error')) process.exit(1);
-if (process.argv.includes('--tmux') && !has('tmux')) installTmux();
+if (stale && !succeeds(install)) process.exit(1);
+
+if (process.argv.includes('--tests')) {
+  if (!provide('tmux') || !provide('git') || !provide('ps', 'procps')) process.exit(1);
+  // Without it, only the test of its completion is skipped.
+  provide('zsh');
+}

@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { findProgram } from '../../src/system/programs.js';
+import { worldWith } from '../support/stand-in/install.js';
+import { inTerminal } from '../support/terminal.js';
+import type { World } from '../support/world.js';
+
+const [TAB, CLEAR_LINE] = ['\t', '\x15'];
+
+const SHELLS = [
+  { shell: 'bash', rc: '.bashrc', before: '' },
+  { shell: 'zsh', rc: '.zshrc', before: 'bindkey -e; autoload -U compinit && compinit -u' },
+];
+
+describe.for(SHELLS)('$shell', ({ shell, rc, before }) => {
+  const withShell = test.runIf(findProgram(shell, process.env));
+
+  /** Opens the shell, and gives a way to type a line, press Tab, and see what it becomes. */
+  async function open(world: World) {
+    world.write(join(world.home, rc), `${before}\nsource <(nexus autocomplete ${shell})\nPS1='ready> '\n`);
+    const terminal = inTerminal(world, [shell, '-i'], { env: { skip_global_compinit: '1' } });
+    const lastLine = async () => (await terminal.screen()).split('\n').at(-1);
+    await expect.poll(lastLine).toBe('ready>');
+    return async (typed: string, completed: string) => {
+      // The shell reads the mark only once it has finished completing.
+      terminal.type(`${typed}${TAB}@`);
+      await expect.poll(lastLine).toMatch(/@$/);
+      expect(await lastLine()).toBe(`ready> ${completed}@`);
+      terminal.type(CLEAR_LINE);
+      await expect.poll(lastLine).toBe('ready>');
+    };
+  }
+
+  withShell('completes commands, flags, their values, harnesses and files, and starts no daemon', async () => {
+    const world = await worldWith();
+    world.write(join(world.project, 'team.toml'), '');
+    const completes = await open(world);
+    await completes('nexus broa', 'nexus broadcast ');
+    await completes('nexus admin dlq req', 'nexus admin dlq requeue ');
+    await completes('nexus dm ada --timi', 'nexus dm ada --timing ');
+    await completes('nexus dm ada --timing y', 'nexus dm ada --timing yield_turn ');
+    await completes('nexus launch --name x stan', 'nexus launch --name x stand-in ');
+    await completes('nexus launch claude --head', 'nexus launch claude --head');
+    await completes('nexus up tea', 'nexus up team.toml ');
+    expect(await world.json('daemon', 'status')).toMatchObject({ running: false });
+  });
+
+  withShell('completes the names of agents', async () => {
+    const completes = await open(await worldWith('ada-one', 'ada-two'));
+    await completes('nexus attach a', 'nexus attach ada-');
+    await completes('nexus send ada-o', 'nexus send ada-one ');
+    await completes('nexus dm -m "two words" ada-t', 'nexus dm -m "two words" ada-two ');
+    await completes('nexus search x --agent ada-t', 'nexus search x --agent ada-two ');
+    await completes('nexus dm --timing=steer ada-t', 'nexus dm --timing=steer ada-two ');
+  });
+});

@@ -1,0 +1,100 @@
+// The parts of the surface that show in what real commands print, and how they exit.
+import { join } from 'node:path';
+import { installStandInTui } from '../support/stand-in-tui/install.js';
+import { follow } from '../support/stream.js';
+import type { World } from '../support/world.js';
+import type { Lists } from './surface-declared.js';
+
+/** These hold a terminal or a protocol, and print no JSON of their own. */
+export const WITHOUT_JSON = ['attach', 'top', 'mcp', 'daemon run'];
+
+/** The paths of a value's fields. A row's are listed under its kind, and an event's under its type. */
+function fieldsOf(value: unknown, path = ''): string[] {
+  if (Array.isArray(value)) return [`${path}[]`, ...value.flatMap((item) => fieldsOf(item, `${path}[]`))];
+  if (typeof value !== 'object' || value === null) return path ? [] : [typeof value];
+  const { kind, type } = value as { kind?: string; type?: string };
+  const prefix = path || (type ?? kind ?? '');
+  return Object.entries(value).flatMap(([key, child]) => [`${prefix}.${key}`, ...fieldsOf(child, `${prefix}.${key}`)]);
+}
+
+/** Runs each command with `--json`, on stand-in agents, and lists the fields that it printed. */
+export async function jsonFields(world: World): Promise<Lists> {
+  const fields: Lists = {};
+  const run = async <T>(command: string, args: string[] = [], env?: Record<string, string>) => {
+    const { stdout, stderr } = await world.attempt([...command.split(' '), '--json', ...args], { env });
+    if (!stdout || stdout.startsWith('{"error"')) throw new Error(`nexus ${command}: ${stdout}${stderr}`);
+    const values = stdout.split('\n').map((line) => JSON.parse(line) as T);
+    (fields[command] ??= []).push(...values.flatMap((value) => fieldsOf(value)));
+    return values[0]!;
+  };
+  const each = async (commands: string[], args?: string[]) => {
+    for (const command of commands) await run(command, args);
+  };
+  const deadLetter = async () => (await world.untilMessage((await world.dm('ada', '[[fail]]')).id, 'failed')).id;
+
+  await run('daemon start');
+  const events = follow<{ type: string }>(world, ['events']);
+  await events.until(({ type }) => type === 'roster');
+  await run('launch', ['--name', 'ada', 'stand-in']);
+  await run('dm', ['ada', '[[think hm]] [[shell echo hi]] [[mcp dm {"to":"human","message":"hi"}]]', '--wait']);
+  await run('search', ['echo hi']);
+  for (const answer of ['approve', 'deny']) {
+    await world.dm('ada', '[[ask git push]]');
+    await run('wait', ['ada', '--until', 'waiting']);
+    await run(answer, ['ada']);
+    await world.until('ada', 'idle');
+  }
+
+  const failed = await deadLetter();
+  await run('message show', [failed]);
+  await run('admin dlq list');
+  await run('admin dlq purge', [failed]);
+  const again = await deadLetter();
+  await run('pause', ['ada']);
+  await run('admin dlq requeue', [again]);
+  await run('message cancel', [again]);
+  await each(['resume', 'show', 'interrupt', 'log', 'restart', 'stop'], ['ada']);
+  await run('rename', ['ada', 'bea']);
+
+  const { token } = await run<{ token: string }>('register', ['--name', 'ci']);
+  await run('broadcast', ['hello']);
+  await run('listen', ['--once'], { NEXUS_TOKEN: token });
+  await run('reply', ['thanks'], { NEXUS_TOKEN: token });
+  await run('whoami', [], { NEXUS_TOKEN: token });
+
+  installStandInTui(world);
+  await run('launch', ['--name', 'cleo', '--tmux', 'claude']);
+  world.write(join(world.project, 'nexus.toml'), '[agents.dora]\nharness = "stand-in"\n');
+  await each(['up', 'down', 'members', 'inbox', 'messages', 'usage', 'harness list', 'tmux init', 'doctor', 'demo']);
+  await run('harness check', ['stand-in']);
+  await run('harness setup', ['opencode']);
+  await run('autocomplete', ['bash']);
+  await run('rm', ['bea']);
+  await events.until(({ type }) => type === 'agent_removed');
+  events.command.kill();
+  // Which states an event catches depends on timing, so only its own fields count.
+  fields.events = events.items().flatMap((event) => Object.keys(event).map((key) => `${event.type}.${key}`));
+  await each(['daemon logs', 'daemon status', 'daemon restart', 'daemon stop']);
+  return fields;
+}
+
+/** How each kind of failure exits, and the code that it prints. */
+export async function exitCodes(world: World): Promise<Lists> {
+  await world.launch('--name', 'ada', '--accept-from', 'nobody', 'stand-in');
+  const failures = {
+    'an unknown flag': ['members', '--nope'],
+    'an empty message': ['dm', 'ada', ''],
+    'an unknown agent': ['show', 'nobody'],
+    'an unknown message': ['message', 'show', 'm_nothing'],
+    'an unknown harness': ['launch', 'nothing'],
+    'a taken name': ['launch', '--name', 'ada', 'stand-in'],
+    'a refused sender': ['dm', 'ada', 'hello'],
+    'a timeout': ['wait', 'ada', '--until', 'waiting', '--timeout', '1s'],
+  };
+  const codes: Lists = {};
+  for (const [what, args] of Object.entries(failures)) {
+    const { exitCode, code } = await world.failure(args);
+    codes[what] = [`exit ${exitCode}`, `error.code ${code}`];
+  }
+  return codes;
+}
