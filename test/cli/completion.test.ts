@@ -17,7 +17,7 @@ describe.for(SHELLS)('$shell', ({ shell, rc, before }) => {
 
   /** Opens the shell, and gives a way to type a line, press Tab, and see what it becomes. */
   async function open(world: World) {
-    world.write(join(world.home, rc), `${before}\nsource <(nexus autocomplete ${shell})\nPS1='ready> '\n`);
+    world.write(join(world.home, rc), `${before}\neval "$(nexus autocomplete ${shell})"\nPS1='ready> '\n`);
     const terminal = inTerminal(world, [shell, '-i'], { env: { skip_global_compinit: '1' } });
     const lastLine = async () => (await terminal.screen()).split('\n').at(-1);
     await expect.poll(lastLine).toBe('ready>');

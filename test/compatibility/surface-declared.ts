@@ -68,5 +68,7 @@ export function api(): Lists {
     return type.getProperties().flatMap(({ name }) => (name.startsWith('#') ? [] : name));
   };
   const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry)!)!);
-  return Object.fromEntries(exported.map((symbol) => [symbol.name, membersOf(checker.getDeclaredTypeOfSymbol(symbol))]));
+  return Object.fromEntries(
+    exported.map((symbol) => [symbol.name, membersOf(checker.getDeclaredTypeOfSymbol(symbol))]),
+  );
 }
