@@ -32,5 +32,5 @@ async function readStandardInput(): Promise<string> {
   const text = decodeUtf8(Buffer.concat(chunks));
   if (text === undefined)
     throw new NexusError('bad_usage', 'Standard input is not UTF-8 text. Convert it first, for example with iconv.');
-  return text.replace(/\r\n?/g, '\n').replace(/\n+$/, '');
+  return text.trimEnd();
 }

@@ -52,6 +52,13 @@ function parseToml(path: string, text: string): unknown {
   } catch (error) {
     const line = position.safeParse(error).data?.line ?? 1;
     const shown = text.split('\n')[line - 1]?.trim().slice(0, 80) ?? '';
-    throw new NexusError('bad_file', `${path}:${line}: This is not valid TOML: ${shown} (${messageOf(error)})`);
+    throw new NexusError('bad_file', `${path}:${line}: This is not valid TOML: ${shown} (${causeOf(error)})`);
   }
+}
+
+/** The parser lists every token that it would have taken. What it found is the useful part, and may be invisible. */
+function causeOf(error: unknown): string {
+  const found = /but (.*) found\.$/s.exec(messageOf(error))?.[1];
+  if (found === undefined) return messageOf(error);
+  return `unexpected ${found.replace(/[^ -~]/gu, (odd) => `U+${odd.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`)}`;
 }

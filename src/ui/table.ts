@@ -9,7 +9,8 @@ export function table(rows: string[][], align: ('l' | 'r')[] = []): string {
 
 // string-width would be exact for joined emoji too, but loading it costs `members` a fifth of its time.
 function widthOf(cell: string): number {
-  return [...stripVTControlCharacters(cell)].reduce(
+  // Combining accents take no column.
+  return [...stripVTControlCharacters(cell).replace(/[\u0300-\u036f]/g, '')].reduce(
     (width, each) => width + eastAsianWidth(each.codePointAt(0) ?? 0),
     0,
   );

@@ -15,6 +15,7 @@ function read(content: string | Buffer) {
 
 test.each([
   ['a BOM', `\ufeff${CLEAN}`],
+  ['CR', CLEAN.replaceAll('\n', '\r')],
   ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
   ['blank lines and no last newline', `\n \n${CLEAN.replaceAll('\n', ' \n\n').trimEnd()}`],
 ])('a file with %s reads like the clean one', (_, content) => {
@@ -29,7 +30,8 @@ test.each<[string | Buffer, string]>([
   [CLEAN.replace('["acp"]', '"acp"'), 'a.toml:3: "command.args": expected array, received string.'],
   [`${CLEAN}[command.env]\nPORT = 80`, 'a.toml:5: "command.env.PORT": expected string, received number.'],
   ['\n[command]\n', 'a.toml:2: The key "command.program" is missing.'],
-  [CLEAN.replace('"café"', '“café”'), 'a.toml:2: This is not valid TOML: program = “café”'],
+  [CLEAN.replace('"café"', '“café”'), 'a.toml:2: This is not valid TOML: program = “café” (unexpected "U+201C")'],
+  [CLEAN.replace('= ', '=\u00a0'), '(unexpected "U+00A0")'],
 ])('a faulty file gets a message that names the cause (%#)', (content, message) => {
   expect(() => read(content)).toThrow(message);
 });
