@@ -29,7 +29,13 @@ export function completionScript(shell: string): string {
 /** What the last word of a command line could be. It starts no daemon. */
 export function complete(commands: Command.Loadable[], home: string, [, ...words]: string[]): string[] {
   const partial = words.pop() ?? '';
-  return [...new Set(candidates(commands, home, words, partial))].filter((word) => word.startsWith(partial));
+  // bash makes a word of each "=".
+  const before = words
+    .join('\n')
+    .replaceAll('\n=\n', '=')
+    .split('\n')
+    .filter((word) => word !== '' && word !== '=');
+  return [...new Set(candidates(commands, home, before, partial))].filter((word) => word.startsWith(partial));
 }
 
 function candidates(commands: Command.Loadable[], home: string, words: string[], partial: string): string[] {

@@ -6,7 +6,7 @@ export class Autocomplete extends NexusCommand {
   static override summary = 'Print the completion script for a shell.';
   static override description =
     "Put an example's line in ~/.bashrc, or in ~/.zshrc after compinit. It completes commands, flags, harnesses and the names of agents.";
-  static override examples = ['source <(nexus autocomplete bash)', 'source <(nexus autocomplete zsh)'];
+  static override examples = ['eval "$(nexus autocomplete bash)"', 'eval "$(nexus autocomplete zsh)"'];
   static override args = { shell: optionalArg('bash or zsh. Default: your login shell.') };
   static override flags = {
     words: Flags.string({ description: 'The line so far, a word to a line. The scripts pass this.', hidden: true }),
