@@ -6,6 +6,8 @@ import { findTranscript } from './transcripts.js';
 import { Tail, watchFile } from './files.js';
 import { statusFile, transcriptRow, type Hook, type Status, type TranscriptRow } from './payloads.js';
 
+const LONGEST_LAG_MS = 60_000;
+
 /** The two files that a Claude Code process keeps about itself: its status and its conversation's transcript. */
 export class SessionFiles {
   status: Status | undefined;
@@ -13,7 +15,8 @@ export class SessionFiles {
   #transcript: Tail | undefined;
   #unwatchStatus = (): void => {};
   #unwatchTranscript = (): void => {};
-  readonly #since = new Date().toISOString();
+  /** Older rows are history, which a fork copies into its new file. */
+  #since = Date.now();
 
   constructor(
     private readonly config: string,
@@ -44,8 +47,9 @@ export class SessionFiles {
     const rows = (this.#transcript?.read() ?? []).flatMap(
       (line) => transcriptRow.safeParse(parseJson(line)).data ?? [],
     );
-    // A fork copies its history into the new file.
-    return rows.filter(({ timestamp = this.#since }) => timestamp >= this.#since);
+    // A clock that was set back must not turn new rows into history.
+    if (Date.now() < this.#since) this.#since = Date.now() - LONGEST_LAG_MS;
+    return rows.filter(({ timestamp = '' }) => !(Date.parse(timestamp) < this.#since));
   }
 
   close(): void {
