@@ -37,10 +37,6 @@ stream_max_retries = 0
 
 [projects."${world.project}"]
 trust_level = "trusted"
-
-# The TUI would add this by itself.
-[tui]
-screen_reader_detection_done = true
 `,
     );
   },
@@ -48,6 +44,8 @@ screen_reader_detection_done = true
   otherModel: { argv: ['--model', OTHER_MODEL], name: OTHER_MODEL },
   resumeArgv: (id) => ['resume', id],
   settingsFiles: (world) => [configFile(world)],
+  // The TUI notes under [tui] which hints it has shown.
+  withoutBookkeeping: (text) => text.replace(/\n\[tui[\].].*\n(?:[^[\n].*\n)*/g, ''),
   tools: {
     shell: (command) => shell(command),
     read: (path) => shell(quote(['cat', path])),
