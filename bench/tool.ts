@@ -35,6 +35,8 @@ export class Tool {
     readonly command: string[],
     readonly binary?: string[],
   ) {
+    // The peer keeps its database there, whatever NEXUS_HOME says.
+    this.world.env.NEXUS_HOME = join(this.world.home, '.nexus');
     installStandIn(this.world);
   }
 
@@ -42,7 +44,10 @@ export class Tool {
     const [program, ...args] = [...(this.binary ?? this.command), 'daemon', this.binary ? 'run' : 'start'];
     if (!this.binary) await this.time(['daemon', 'start']);
     else this.daemonPid = spawn(program!, args, { env: this.world.env, stdio: 'ignore' }).pid!;
-    while (!(await this.time(['members']).catch(() => 0))) await delay(100);
+    for (let tries = 0; !(await this.time(['members']).catch(() => 0)); tries++) {
+      if (tries === 100) throw new Error(`The daemon of ${this.name} did not start.`);
+      await delay(100);
+    }
     this.daemonPid ||= (await this.world.json<{ pid: number }>('daemon', 'status')).pid;
     return this;
   }
