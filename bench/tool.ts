@@ -11,14 +11,10 @@ import { installStandIn, type Seen } from '../test/support/stand-in/install.js';
 import { NEXUS_BIN, REPOSITORY, World } from '../test/support/world.js';
 import { timeCommand } from './measure.js';
 
-interface Logged extends Seen {
-  mcpServers?: { command: string; args: string[]; env: { name: string; value: string }[] }[];
-}
-
 /** Nexus or the peer, with its daemon running in a world of its own. Both run the same stand-in ACP agent. */
 export class Tool {
   readonly world = new World();
-  readonly log: Logged[] = [];
+  readonly log: Seen[] = [];
   daemonPid = 0;
   /** When each mark reached an agent. */
   readonly #arrivals = new Map<string, number>();
@@ -105,7 +101,7 @@ export class Tool {
 
   #read() {
     for (const { text, end } of linesForward(this.#logFile, this.#offset)) {
-      const entry = JSON.parse(text) as Logged;
+      const entry = JSON.parse(text) as Seen;
       for (const mark of entry.text?.match(/mark-\d+/g) ?? []) this.#arrivals.set(mark, entry.at);
       this.log.push(entry);
       this.#offset = end;

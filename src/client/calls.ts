@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { ItemOf, Method, Params, Results } from '../protocol/daemon-api.js';
-import { codeOf, NexusError, type ErrorCode } from '../protocol/errors.js';
+import { isDisconnect, NexusError, type ErrorCode } from '../protocol/errors.js';
 import { connect, type Caller, type Connection } from './connection.js';
 
 /** Asking these again could do them twice, so the loss of the daemon is reported instead. */
@@ -99,7 +99,7 @@ async function persist<M extends Method>(
     try {
       return (await ask(typeof asking === 'function' ? asking(again) : asking)) as Results[M];
     } catch (error) {
-      if (codeOf(error) !== 'disconnected') throw error;
+      if (!isDisconnect(error)) throw error;
       if (!ONCE_ONLY.has(method)) continue;
       throw new NexusError(
         'disconnected',

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { currentBuild, distPath } from '../protocol/build.js';
 import { dialDaemon } from '../protocol/daemon-address.js';
 import type { Results } from '../protocol/daemon-api.js';
-import { codeOf, messageOf, NexusError } from '../protocol/errors.js';
+import { codeOf, isDisconnect, messageOf, NexusError } from '../protocol/errors.js';
 import { linePeer, type Peer } from '../protocol/rpc.js';
 
 const MOST_TRIES = 20;
@@ -47,7 +47,7 @@ export async function connectIfRunning(caller: Caller, { supersede = false } = {
     return { socket, peer, daemon };
   } catch (error) {
     socket.destroy();
-    if (codeOf(error) === 'disconnected') return undefined;
+    if (isDisconnect(error)) return undefined;
     throw error;
   }
 }

@@ -1,5 +1,5 @@
 // The streams that have to carry on, without repeats, after a daemon restart.
-import { codeOf } from '../protocol/errors.js';
+import { isDisconnect } from '../protocol/errors.js';
 import type { Message } from '../protocol/message.js';
 import { isLiveOnly } from '../protocol/row-text.js';
 import type { Row } from '../protocol/row.js';
@@ -55,7 +55,7 @@ export async function takeMail(
         await peer.request('confirmMail', {});
       }
     } catch (error) {
-      if (codeOf(error) !== 'disconnected') throw error;
+      if (!isDisconnect(error)) throw error;
     } finally {
       signal?.removeEventListener('abort', leave);
       leave();

@@ -54,8 +54,8 @@ export type BridgeEvent =
   | { type: 'input'; text: string }
   /** The harness's own word that these messages are in the running turn. */
   | { type: 'confirmed'; ids: string[] }
-  /** These messages are known to have been dropped unread, and go back to the queue. */
-  | { type: 'returned'; ids: string[] }
+  /** These messages, or else all that are unconfirmed, are known to have been dropped unread. They are queued again. */
+  | { type: 'returned'; ids?: string[] }
   /** Streamed text that the host gathers into a row, until anything else is recorded or `chunk_end` comes. */
   | { type: 'chunk'; of: Prose; text: string }
   | { type: 'chunk_end' }

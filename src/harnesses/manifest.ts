@@ -14,10 +14,15 @@ export function harnessFromManifest(id: string, { command, limits }: Manifest): 
       readArgv: (argv) => ({ resumeId: null, revivalArgv: argv }),
       async start(context) {
         const { startAcp } = await import('./acp/bridge.js');
-        return startAcp(context, {
-          command: { program: context.program, args: [...command.args, ...context.argv] },
-          limitCodes: limits.error_codes,
-        });
+        // ACP has no place for instructions, so the primer goes in as those of the MCP server.
+        const mcp = { ...context.mcp, env: { ...context.mcp.env, NEXUS_PRIMER: context.primer } };
+        return startAcp(
+          { ...context, mcp },
+          {
+            command: { program: context.program, args: [...command.args, ...context.argv] },
+            limitCodes: limits.error_codes,
+          },
+        );
       },
     },
   };

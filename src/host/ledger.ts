@@ -41,7 +41,7 @@ export class Ledger {
     return confirmed;
   }
 
-  giveBack(ids: string[]): void {
+  giveBack(ids = this.unconfirmedIds): void {
     this.#settle(ids, { state: 'returned' });
   }
 

@@ -11,7 +11,10 @@ const INSTRUCTIONS =
 
 /** Serves the tools on stdio until the harness closes it. */
 export async function serveMcp(nexus: Nexus): Promise<void> {
-  const server = new McpServer({ name: 'nexus', version: currentBuild().version }, { instructions: INSTRUCTIONS });
+  const server = new McpServer(
+    { name: 'nexus', version: currentBuild().version },
+    { instructions: process.env.NEXUS_PRIMER ?? INSTRUCTIONS },
+  );
   registerTools(server, nexus);
   await server.connect(new StdioServerTransport());
   await once(process.stdin, 'end');

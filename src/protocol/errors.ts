@@ -63,3 +63,8 @@ export function toNexusError(error: unknown): NexusError {
     ? new NexusError('disk', `${trouble} (${messageOf(error)}). Fix that, then try again.`)
     : new NexusError('internal', `Nexus hit a fault of its own: ${messageOf(error)}. See "nexus daemon logs".`);
 }
+
+/** The other end went away. What made it go usually says more, and is reported by itself. */
+export function isDisconnect(error: unknown): boolean {
+  return codeOf(error) === 'disconnected';
+}

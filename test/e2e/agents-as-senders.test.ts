@@ -1,4 +1,6 @@
 import { connect } from 'node:net';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, test } from 'vitest';
 import type { Agent } from '../../src/protocol/agent.js';
 import { daemonSocket, latestGeneration } from '../../src/protocol/daemon-address.js';
@@ -154,4 +156,15 @@ test('a reader that stops reading is dropped, and holds up nobody', async () => 
   await world.nexus('resume', 'ada');
   await world.nexus('wait', 'ada');
   expect(batches(world).map((batch) => batch.length)).toEqual([4, 4, 4]);
+});
+
+test("an agent from a manifest is told who it is by its MCP server's instructions", async () => {
+  const world = await worldWith();
+  await world.launch('--name', 'ada', '--role', 'reviewer', 'stand-in');
+  const { command, args, env } = seen(world, 'conversation')[0]!.mcpServers![0]!;
+  const client = new Client({ name: 'test', version: '1' });
+  const variables = { ...world.env, ...Object.fromEntries(env.map(({ name, value }) => [name, value])) };
+  await client.connect(new StdioClientTransport({ command, args, env: variables }));
+  expect(client.getInstructions()).toMatch(/You are the agent "ada".*Your role: reviewer/s);
+  await client.close();
 });

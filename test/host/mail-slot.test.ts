@@ -53,3 +53,14 @@ test('what cannot be noted is not handed over', () => {
   expect(() => take('m_1')).toThrow('full');
   expect(bridge.deliver).not.toHaveBeenCalled();
 });
+
+test('only mail that is still unconfirmed can be returned', () => {
+  const { tracker, take } = idleAgent();
+  take('m_1');
+  tracker.follow({ type: 'confirmed', ids: ['m_1'] });
+  tracker.follow({ type: 'returned' });
+  tracker.follow({ type: 'turn_end', outcome: 'completed' });
+  take('m_2');
+  tracker.follow({ type: 'returned' });
+  expect(tracker.ledger.all).toMatchObject([{ state: 'done' }, { state: 'returned' }]);
+});

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'winston';
-import { codeOf, messageOf } from '../../protocol/errors.js';
+import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import type { Changes } from '../changes.js';
 import type { Receipts } from '../mail/receipts.js';
 import { HostLink } from './host-link.js';
@@ -38,7 +38,7 @@ export function linkHost(
   };
   link.greet().then(
     (understood) => understood || estrange(),
-    (error: unknown) => codeOf(error) === 'disconnected' || estrange(),
+    (error: unknown) => isDisconnect(error) || estrange(),
   );
   return link;
 }

@@ -1,5 +1,5 @@
 import type { Logger } from 'winston';
-import { codeOf, messageOf } from '../../protocol/errors.js';
+import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import type { HostParams, Mail } from '../../protocol/host-api.js';
 import { HUMAN } from '../../protocol/names.js';
 import type { StoredMessage } from '../../protocol/stored.js';
@@ -76,7 +76,7 @@ export class Courier {
       if (await recipient?.deliver({ how, mail: batch.map((message) => this.#asMail(message)) })) return;
     } catch (error) {
       // After a lost link, the host or its notes will say whether it took the batch.
-      if (codeOf(error) === 'disconnected') return;
+      if (isDisconnect(error)) return;
       this.#warn(member, error);
       lifecycle.retryLater(member);
     }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
-import { codeOf } from '../../protocol/errors.js';
+import { isDisconnect } from '../../protocol/errors.js';
 import { linePeer, RemoteError, type Peer } from '../../protocol/rpc.js';
 import { within } from '../../system/deferred.js';
 import type { Bridge, BridgeContext, PipedChild, Prompt, TurnEnd } from '../bridge.js';
@@ -29,8 +29,7 @@ export async function startAcp(context: BridgeContext, profile: AcpProfile): Pro
   const bridge = new AcpBridge(context, profile, peer);
   bridge.open().catch((error: unknown) => {
     // A lost connection is reported as the exit that caused it.
-    if (codeOf(error) !== 'disconnected')
-      context.emit({ type: 'broken', reason: `Its ACP handshake failed: ${causeOf(error)}.` });
+    if (!isDisconnect(error)) context.emit({ type: 'broken', reason: `Its ACP handshake failed: ${causeOf(error)}.` });
   });
   return bridge;
 }

@@ -4,6 +4,7 @@ import { currentBuild } from '../../protocol/build.js';
 import { messageOf } from '../../protocol/errors.js';
 import { RemoteError, type Peer } from '../../protocol/rpc.js';
 import type { BridgeContext } from '../bridge.js';
+import { maybe } from '../shared/lenient.js';
 import type { AcpProfile, AcpSession } from './profile.js';
 
 const ACP_VERSION = 1;
@@ -11,7 +12,7 @@ const AUTHENTICATION_REQUIRED = -32000;
 
 const greeting = z.object({
   protocolVersion: z.literal(ACP_VERSION).optional(),
-  agentInfo: z.object({ name: z.string(), version: z.string().optional() }).optional().catch(undefined),
+  agentInfo: maybe(z.object({ name: z.string(), version: z.string().optional() })),
   agentCapabilities: z
     .object({
       loadSession: z.boolean().nullish(),

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { codeOf, NexusError } from '../../protocol/errors.js';
+import { isDisconnect, NexusError } from '../../protocol/errors.js';
 import { linePeer } from '../../protocol/rpc.js';
 import { within } from '../../system/deferred.js';
 import { identify } from '../../system/processes.js';
@@ -36,10 +36,9 @@ export async function probeAcp({ program, args, cwd, env }: Required<Command>): 
   const { stderr, exitCode } = await agent;
   const failure: unknown =
     outcome.status === 'rejected' ? outcome.reason : `it was silent for ${HANDSHAKE_MS / 1000} s`;
-  const why =
-    codeOf(failure) === 'disconnected'
-      ? `it ended${exitCode === undefined ? '' : ` with code ${exitCode}`}`
-      : causeOf(failure);
+  const why = isDisconnect(failure)
+    ? `it ended${exitCode === undefined ? '' : ` with code ${exitCode}`}`
+    : causeOf(failure);
   const said = stderr.trim()
     ? ` Its stderr:\n${printable(stderr.slice(-STDERR_LENGTH))}`
     : ' Check that the arguments make it speak ACP.';

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import type { ToolCall, ToolKind } from '../../protocol/row.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
+import { listOf, maybe, text } from '../shared/lenient.js';
 import { diffOf, planEntry, toolCall } from '../shared/tools.js';
 import type { PromptReply } from './profile.js';
 
@@ -14,13 +15,6 @@ const TOOL_KINDS = new Map<unknown, ToolKind>([
   ['search', 'search'],
   ['fetch', 'fetch'],
 ]);
-
-const text = z.string().optional().catch(undefined);
-const listOf = <T>(entry: z.ZodType<T>): z.ZodType<T[]> =>
-  z
-    .array(z.unknown())
-    .transform((entries) => entries.flatMap((each) => entry.safeParse(each).data ?? []))
-    .catch([]);
 
 const update = z.discriminatedUnion('sessionUpdate', [
   z.object({
@@ -39,9 +33,7 @@ const rawCall = z.object({
   kind: text,
   rawInput: jsonObject.catch({}),
   locations: listOf(z.object({ path: z.string() })),
-  content: listOf(
-    z.object({ content: z.object({ text }).optional().catch(undefined), path: text, oldText: text, newText: text }),
-  ),
+  content: listOf(z.object({ content: maybe(z.object({ text })), path: text, oldText: text, newText: text })),
 });
 
 const usage = z.object({ inputTokens: z.number(), outputTokens: z.number(), cachedReadTokens: z.number().nullish() });

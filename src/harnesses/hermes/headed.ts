@@ -4,20 +4,20 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { quote } from 'shell-quote';
 import type { JsonObject } from '../../protocol/agent.js';
-import { codeOf, messageOf } from '../../protocol/errors.js';
+import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import { linePeer, type Peer } from '../../protocol/rpc.js';
 import { listen } from '../../protocol/sockets.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../bridge.js';
 import { tuiArgs } from './argv.js';
 import { GatewayTranslator } from './gateway.js';
 import { equipment, findPython } from './python.js';
-import { UnreadMail } from './unread.js';
+import { returningUnread } from './unread.js';
 
 /** When the person quits, the backend goes first. This is how long the TUI gets to follow it. */
 const TUI_EXIT_MS = 3000;
 
 export async function startHeaded(context: BridgeContext): Promise<Bridge> {
-  const bridge = new TuiBridge(context);
+  const bridge = new TuiBridge(returningUnread(context));
   await bridge.start();
   return bridge;
 }
@@ -25,14 +25,11 @@ export async function startHeaded(context: BridgeContext): Promise<Bridge> {
 /** The TUI starts its backend with whatever HERMES_PYTHON names. Ours is that backend, with a link to this host. */
 class TuiBridge implements Bridge {
   readonly #gateway = new GatewayTranslator();
-  readonly #unread: UnreadMail;
   #server?: Server;
   #backend?: Peer;
   #opened = false;
 
-  constructor(private readonly context: BridgeContext) {
-    this.#unread = new UnreadMail(context);
-  }
+  constructor(private readonly context: BridgeContext) {}
 
   async start(): Promise<void> {
     const { context } = this;
@@ -43,17 +40,14 @@ class TuiBridge implements Bridge {
     this.#server = await listen(socketPath, (socket) => void this.#serve(socket));
     const env = { HERMES_PYTHON: shim };
     const tui = await context.runInTerminal({ program: context.program, args: tuiArgs(context), env });
-    void tui.exited.then((exit) => this.#unread.emit({ type: 'exited', exit }));
+    void tui.exited.then((exit) => this.context.emit({ type: 'exited', exit }));
   }
 
   async deliver({ text, ids }: Prompt): Promise<void> {
-    this.#unread.ids = ids;
     try {
-      if (!(await this.#call('submit', { text }))) this.#unread.giveBack();
+      if (!(await this.#call('submit', { text }))) this.context.emit({ type: 'returned', ids });
     } catch (error) {
-      if (codeOf(error) === 'disconnected') return;
-      this.#unread.ids = [];
-      throw error;
+      if (!isDisconnect(error)) throw error;
     }
   }
 
@@ -77,11 +71,11 @@ class TuiBridge implements Bridge {
     backend.handle('event', (event) => this.#emit(this.#gateway.translate(event)));
     await backend.closed;
     await setTimeout(TUI_EXIT_MS, undefined, { ref: false });
-    this.#unread.emit({ type: 'broken', reason: 'The backend of its TUI ended.' });
+    this.context.emit({ type: 'broken', reason: 'The backend of its TUI ended.' });
   }
 
   #emit(events: BridgeEvent[]): void {
-    for (const event of events) this.#unread.emit(event);
+    for (const event of events) this.context.emit(event);
     if (this.#gateway.session && !this.#opened) void this.#becomeReady();
   }
 
@@ -96,7 +90,7 @@ class TuiBridge implements Bridge {
       }
       context.emit({ type: 'ready' });
     } catch (error) {
-      if (codeOf(error) === 'disconnected') return;
+      if (isDisconnect(error)) return;
       context.emit({ type: 'broken', reason: `Its backend could not start the agent (${messageOf(error)}).` });
     }
   }

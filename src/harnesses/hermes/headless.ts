@@ -6,24 +6,14 @@ import type { Bridge, BridgeContext, BridgeEvent, TurnEnd } from '../bridge.js';
 import { acpArgs } from './argv.js';
 import { equipment, findPython } from './python.js';
 import { readResult, TOOLS_MISSING, translateTool } from './reports.js';
-import { UnreadMail } from './unread.js';
+import { returningUnread } from './unread.js';
 
 const carrier = z.object({ _meta: z.object({ nexus: z.object({ type: z.string(), payload: z.unknown() }) }) });
 // Our reports say the same sooner, with the tool's name and arguments.
 const REPORTED_UPDATES = new Set<unknown>(['tool_call', 'tool_call_update', 'plan']);
 
-export async function startHeadless(context: BridgeContext): Promise<Bridge> {
-  const unread = new UnreadMail(context);
-  const bridge = await startAcp({ ...context, emit: (event) => unread.emit(event) }, profile(context));
-  return {
-    deliver(prompt) {
-      unread.ids = prompt.ids;
-      return bridge.deliver(prompt);
-    },
-    interrupt: () => bridge.interrupt(),
-    answer: (key, allow) => bridge.answer(key, allow),
-    close: () => bridge.close(),
-  };
+export function startHeadless(context: BridgeContext): Promise<Bridge> {
+  return startAcp(returningUnread(context), profile(context));
 }
 
 function profile(context: BridgeContext): AcpProfile {

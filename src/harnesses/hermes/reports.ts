@@ -3,6 +3,7 @@ import { jsonObject } from '../../protocol/agent.js';
 import type { ToolKind, Usage } from '../../protocol/row.js';
 import { parseJson } from '../../system/json.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
+import { amount, maybe, text } from '../shared/lenient.js';
 import { diffOf, planEntry, toolCall } from '../shared/tools.js';
 
 // Translates the reports of runtime/nexus_agent.py, which are the same in both modes.
@@ -24,9 +25,6 @@ export const TOOLS_MISSING: BridgeEvent = {
   text: 'Hermes could not start the nexus tools. Check that it is installed with its [mcp] extra, then restart the agent.',
 };
 
-const text = z.string().optional().catch(undefined);
-const amount = z.number().nonnegative().catch(0);
-
 const toolReport = z.object({
   id: z.string(),
   name: z.string(),
@@ -42,10 +40,7 @@ const toolResult = z
     result: text,
     error: text,
     diff: text,
-    todos: z
-      .array(z.object({ content: z.string(), status: text }))
-      .optional()
-      .catch(undefined),
+    todos: maybe(z.array(z.object({ content: z.string(), status: text }))),
   })
   .catch({});
 
@@ -69,11 +64,11 @@ const resetTime = z.union([
 
 const resultReport = z
   .object({
-    interrupted: z.boolean().optional().catch(undefined),
+    interrupted: maybe(z.boolean()),
     error: text,
     reason: text,
-    reset_at: resetTime.optional().catch(undefined),
-    used: used.optional().catch(undefined),
+    reset_at: maybe(resetTime),
+    used: maybe(used),
   })
   .catch({});
 

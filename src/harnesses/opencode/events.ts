@@ -1,16 +1,14 @@
 import * as z from 'zod';
 import { jsonObject } from '../../protocol/agent.js';
-
-const amount = z.number().nonnegative().catch(0);
-const lenient = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
+import { amount, maybe } from '../shared/lenient.js';
 
 const failure = z.object({
   name: z.string(),
   data: z
     .object({
-      message: lenient(z.string()),
-      statusCode: lenient(z.number()),
-      responseHeaders: lenient(z.object({ 'retry-after': z.coerce.number() })),
+      message: maybe(z.string()),
+      statusCode: maybe(z.number()),
+      responseHeaders: maybe(z.object({ 'retry-after': z.coerce.number() })),
     })
     .catch({}),
 });
@@ -21,22 +19,22 @@ const retry = z.object({
   /** When it tries again, in milliseconds since the epoch. */
   next: amount,
   /** Only for the limits of OpenCode's own plans. */
-  action: lenient(jsonObject),
+  action: maybe(jsonObject),
 });
 
 export const session = z.object({
   id: z.string(),
   /** These two are those of its newest prompt. */
-  agent: lenient(z.string()),
-  model: lenient(z.object({ providerID: z.string(), id: z.string(), variant: lenient(z.string()) })),
+  agent: maybe(z.string()),
+  model: maybe(z.object({ providerID: z.string(), id: z.string(), variant: maybe(z.string()) })),
 });
 
 const userMessage = z.object({
   role: z.literal('user'),
   id: z.string(),
   time: z.object({ created: z.number() }),
-  agent: lenient(z.string()),
-  model: lenient(z.object({ providerID: z.string(), modelID: z.string(), variant: lenient(z.string()) })),
+  agent: maybe(z.string()),
+  model: maybe(z.object({ providerID: z.string(), modelID: z.string(), variant: maybe(z.string()) })),
 });
 
 /** There is one for each request to the model. */
@@ -45,10 +43,10 @@ const step = z.object({
   id: z.string(),
   /** The newest user message that the request held. */
   parentID: z.string(),
-  time: z.object({ completed: lenient(z.number()) }),
-  error: lenient(failure),
+  time: z.object({ completed: maybe(z.number()) }),
+  error: maybe(failure),
   /** Set on the summary that a compaction writes. */
-  summary: lenient(z.boolean()),
+  summary: maybe(z.boolean()),
 });
 
 const textPart = z.object({
@@ -57,10 +55,10 @@ const textPart = z.object({
   messageID: z.string(),
   text: z.string(),
   /** Written by OpenCode, such as the content of an attached file. */
-  synthetic: lenient(z.boolean()),
+  synthetic: maybe(z.boolean()),
   /** Shown to the person, and kept from the model. */
-  ignored: lenient(z.boolean()),
-  time: lenient(z.object({ end: lenient(z.number()) })),
+  ignored: maybe(z.boolean()),
+  time: maybe(z.object({ end: maybe(z.number()) })),
 });
 
 const toolPart = z.object({
@@ -71,10 +69,10 @@ const toolPart = z.object({
   state: z.object({
     status: z.enum(['running', 'completed', 'error']),
     input: jsonObject.catch({}),
-    output: lenient(z.string()),
-    error: lenient(z.string()),
+    output: maybe(z.string()),
+    error: maybe(z.string()),
     /** A command that was killed has a null exit code. */
-    metadata: lenient(z.object({ exit: z.number().nullable() })),
+    metadata: maybe(z.object({ exit: z.number().nullable() })),
   }),
 });
 
@@ -107,7 +105,7 @@ const event = z.discriminatedUnion('type', [
   eventOf('message.part.updated', { part: z.discriminatedUnion('type', [textPart, toolPart, usagePart]) }),
   eventOf('message.part.delta', { partID: z.string(), delta: z.string() }),
   eventOf('command.executed', { name: z.string() }),
-  eventOf('todo.updated', { todos: z.array(z.object({ content: z.string(), status: lenient(z.string()) })) }),
+  eventOf('todo.updated', { todos: z.array(z.object({ content: z.string(), status: maybe(z.string()) })) }),
   eventOf('permission.asked', { id: z.string(), permission: z.string(), patterns: z.array(z.string()).catch([]) }),
   eventOf('permission.replied', { requestID: z.string() }),
   eventOf('question.asked', { questions: z.array(z.object({ question: z.string() })).catch([]) }),

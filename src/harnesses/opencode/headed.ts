@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../../protocol/errors.js';
+import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import { deferred } from '../../system/deferred.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../bridge.js';
 import { readFlags, type Flags } from './argv.js';
@@ -39,7 +39,7 @@ class HeadedBridge implements Bridge {
     const context = { ...this.context, emit: (event: BridgeEvent) => this.#emit([event]) };
     this.#stopListening = await startTui(context, (peer) => this.#plugin.attach(peer));
     this.#becomeReady().catch((error: unknown) => {
-      if (isDeath(error)) return;
+      if (isDisconnect(error)) return;
       context.emit({ type: 'broken', reason: `It did not take the initial prompt: ${messageOf(error)}` });
     });
   }
@@ -49,7 +49,7 @@ class HeadedBridge implements Bridge {
     try {
       await this.#submit(text);
     } catch (error) {
-      if (isDeath(error)) return;
+      if (isDisconnect(error)) return;
       this.#unsent = [];
       throw error;
     }
@@ -137,9 +137,4 @@ class HeadedBridge implements Bridge {
       this.context.emit(event);
     }
   }
-}
-
-/** The exit that follows says more than the lost link. */
-function isDeath(error: unknown): boolean {
-  return codeOf(error) === 'disconnected';
 }

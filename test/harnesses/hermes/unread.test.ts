@@ -1,22 +1,14 @@
 import { expect, test } from 'vitest';
-import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
-import { UnreadMail } from '../../../src/harnesses/hermes/unread.js';
+import type { BridgeContext, BridgeEvent } from '../../../src/harnesses/bridge.js';
+import { returningUnread } from '../../../src/harnesses/hermes/unread.js';
 
-const exited: BridgeEvent = { type: 'exited', exit: { code: null, signal: 'SIGKILL', output: '' } };
-const confirmed: BridgeEvent = { type: 'confirmed', ids: ['m_1'] };
-
-function afterHandingOver(...events: BridgeEvent[]) {
+test.each<BridgeEvent>([
+  { type: 'exited', exit: { code: null, signal: 'SIGKILL', output: '' } },
+  { type: 'broken', reason: 'gone' },
+])('mail that Hermes never reported goes back before it is told as $type, and no sooner', (last) => {
   const seen: BridgeEvent[] = [];
-  const unread = new UnreadMail({ emit: (event) => seen.push(event) });
-  unread.ids = ['m_1'];
-  for (const event of events) unread.emit(event);
-  return seen;
-}
-
-test('mail that Hermes never reported goes back before its exit is told', () => {
-  expect(afterHandingOver(exited)).toEqual([{ type: 'returned', ids: ['m_1'] }, exited]);
-});
-
-test('mail that it confirmed does not', () => {
-  expect(afterHandingOver(confirmed, exited)).toEqual([confirmed, exited]);
+  const context = returningUnread({ emit: (event) => void seen.push(event) } as BridgeContext);
+  context.emit({ type: 'turn_start' });
+  context.emit(last);
+  expect(seen).toEqual([{ type: 'turn_start' }, { type: 'returned' }, last]);
 });

@@ -19,6 +19,7 @@ export interface Seen {
   cwd?: string;
   id?: string;
   resumed?: boolean;
+  mcpServers?: { command: string; args: string[]; env: { name: string; value: string }[] }[];
   text?: string;
   allowed?: boolean;
   outcome?: string;

@@ -40,8 +40,6 @@ class HeadedClaude implements Bridge {
   #relay: Peer | undefined;
   #turnEnded = deferred<true>();
   #escaping: Promise<void> | undefined;
-  /** The messages handed over that Claude has not echoed. */
-  #unread: string[] = [];
 
   constructor(private readonly context: BridgeContext) {
     const emit = (event: BridgeEvent): void => this.#emit(event);
@@ -70,13 +68,12 @@ class HeadedClaude implements Bridge {
     const later = prompt.ids.slice(Math.max(ids.length, 1));
     if (later.length > 0) this.#emit({ type: 'returned', ids: later });
     if (ids.length === 0) throw new Error(TOO_LONG);
-    this.#unread = ids;
     const wait = this.#pace.book(performance.now());
     if (wait > 0) await delay(wait);
     this.#observer.look();
     if (this.#observer.dialogs.open) {
       this.#observer.dialogs.report();
-      return this.#returnUnread();
+      return this.#emit({ type: 'returned' });
     }
     // Priority `now` waits for a running tool, and once it is posted Esc no longer ends that tool.
     if (how === 'preempt' && this.#observer.translator.turn?.runsTool) await this.interrupt();
@@ -121,18 +118,12 @@ class HeadedClaude implements Bridge {
   }
 
   #emit(event: BridgeEvent): void {
-    if (event.type === 'confirmed') this.#unread = this.#unread.filter((id) => !event.ids.includes(id));
     this.context.emit(event);
     if (event.type === 'turn_start') this.#handshake.turnStarted();
     if (event.type === 'turn_end') {
       this.#turnEnded.resolve(true);
       this.#turnEnded = deferred();
     }
-  }
-
-  #returnUnread(): void {
-    const ids = this.#unread.splice(0);
-    if (ids.length > 0) this.#emit({ type: 'returned', ids });
   }
 
   #onExit(exit: Exit): void {
@@ -144,7 +135,7 @@ class HeadedClaude implements Bridge {
     }
     this.close();
     // The model sees no prompt before its hook has run.
-    this.#returnUnread();
+    this.#emit({ type: 'returned' });
     this.#exited.resolve(exit);
     this.#emit({ type: 'exited', exit });
   }

@@ -1,10 +1,7 @@
 // What Nexus reads of Claude Code's hooks, transcript and status file. Whatever does not fit is skipped.
 import * as z from 'zod';
 import { jsonObject } from '../../../protocol/agent.js';
-
-const maybe = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
-const text = maybe(z.string());
-const tokens = z.number().catch(0);
+import { amount, maybe, text } from '../../shared/lenient.js';
 
 const anyHook = z.object({
   session_id: z.string(),
@@ -70,10 +67,10 @@ export const transcriptRow = z.discriminatedUnion('type', [
       content: content(z.discriminatedUnion('type', [textBlock, thinkingBlock, toolUse])),
       usage: maybe(
         z.object({
-          input_tokens: tokens,
-          output_tokens: tokens,
-          cache_read_input_tokens: tokens,
-          cache_creation_input_tokens: tokens,
+          input_tokens: amount,
+          output_tokens: amount,
+          cache_read_input_tokens: amount,
+          cache_creation_input_tokens: amount,
         }),
       ),
     }),
