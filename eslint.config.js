@@ -14,6 +14,8 @@ const zones = LAYERS.slice(1).map((layer, index) => ({
   message: 'Imports point down the list in docs/architecture.md.',
 }));
 
+const NODE_GLOBALS = [...Object.getOwnPropertyNames(globalThis), '__dirname', 'module', 'require'];
+
 export default defineConfig(
   { ignores: ['dist', '.tools', 'test/fixtures'] },
   js.configs.recommended,
@@ -24,7 +26,7 @@ export default defineConfig(
   },
   {
     files: ['**/*.{js,cjs,mjs}'],
-    languageOptions: { globals: { process: 'readonly', console: 'readonly', __dirname: 'readonly' } },
+    languageOptions: { globals: Object.fromEntries(NODE_GLOBALS.map((name) => [name, 'readonly'])) },
     // Plain JavaScript has no annotations, so every parameter is `any`. The other type-aware rules still hold.
     rules: Object.fromEntries(
       ['argument', 'assignment', 'call', 'member-access', 'return'].map((use) => [
