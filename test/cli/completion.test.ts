@@ -13,7 +13,7 @@ const SHELLS = [
 ];
 
 describe.for(SHELLS)('$shell', ({ shell, rc, before }) => {
-  const withShell = test.runIf(findProgram(shell, process.env));
+  const withShell = test.runIf(findProgram(shell, { PATH: process.env.PATH! }));
 
   /** Opens the shell, and gives a way to type a line, press Tab, and see what it becomes. */
   async function open(world: World) {
