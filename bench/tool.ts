@@ -37,9 +37,9 @@ export class Tool {
   }
 
   async start() {
-    const [program, ...args] = [...(this.binary ?? this.command), 'daemon', this.binary ? 'run' : 'start'];
-    if (!this.binary) await this.time(['daemon', 'start']);
-    else this.daemonPid = spawn(program!, args, { env: this.world.env, stdio: 'ignore' }).pid!;
+    const [program, ...args] = this.binary ?? [];
+    if (program)
+      this.daemonPid = spawn(program, [...args, 'daemon', 'run'], { env: this.world.env, stdio: 'ignore' }).pid!;
     for (let tries = 0; !(await this.time(['members']).catch(() => 0)); tries++) {
       if (tries === 100) throw new Error(`The daemon of ${this.name} did not start.`);
       await delay(100);

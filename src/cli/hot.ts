@@ -1,9 +1,9 @@
 // The work of the commands that are called all day. oclif and the launcher's short path both run this.
+import { receipt } from '../prose/receipt.js';
 import { NexusError } from '../protocol/errors.js';
 import type { Message } from '../protocol/message.js';
 import { printable } from '../system/text.js';
 import { agentTable } from '../ui/agents.js';
-import { receipt } from '../ui/messages.js';
 import { readBody } from './body.js';
 import { durationFlag } from './duration.js';
 import type { DM_FLAGS, FlagValues, GROUP_FLAGS } from './flag-specs.js';

@@ -1,9 +1,9 @@
 import { isatty } from 'node:tty';
+import { plain } from '../prose/paint.js';
 import type { Params, Whereabouts } from '../protocol/daemon-api.js';
 import { NexusError } from '../protocol/errors.js';
 import { deferred, within } from '../system/deferred.js';
 import { agentLine } from '../ui/agents.js';
-import { plain } from '../ui/paint.js';
 import { attachTo } from './attach.js';
 import type { Session } from './session.js';
 

@@ -93,7 +93,7 @@ export class Calls {
 async function persist<M extends Method>(
   method: M,
   asking: Asking<M>,
-  ask: (params: Params<M>) => Promise<unknown>,
+  ask: (params: unknown) => Promise<unknown>,
 ): Promise<Results[M]> {
   for (let again = false; ; again = true) {
     try {

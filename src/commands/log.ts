@@ -1,8 +1,8 @@
 import { Flags } from '@oclif/core';
 import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
+import { Transcript } from '../prose/transcript.js';
 import { labelOf } from '../protocol/names.js';
 import { MarkdownTranscript } from '../ui/markdown.js';
-import { Transcript } from '../ui/record.js';
 
 export class Log extends NexusCommand {
   static override summary = "Read an agent's record.";

@@ -1,4 +1,4 @@
-import { AGENT, flagsFrom, NexusCommand, requiredArg } from '../cli/command.js';
+import { flagsFrom, NexusCommand, requiredArg } from '../cli/command.js';
 import { sinceFlag } from '../cli/duration.js';
 import { PERIOD_FLAGS } from '../cli/flag-specs.js';
 import { NexusError } from '../protocol/errors.js';

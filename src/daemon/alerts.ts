@@ -34,7 +34,7 @@ export class Alerts {
 
   constructor(private readonly parts: Parts) {
     const { home, changes, log } = parts;
-    this.#displays = Object.entries(BACKENDS).flatMap(([backend, { openDisplay }]) =>
+    this.#displays = Object.entries(BACKENDS).flatMap(([backend, implementation]) => {
       openDisplay
         ? { backend, display: openDisplay(home, (error) => log.warn(`${backend}: ${messageOf(error)}`)) }
         : [],

@@ -30,7 +30,7 @@ async function run(home: string, foreground?: LogForm): Promise<void> {
   const log = openLog(home, foreground);
   makePrivateDirectory(paths.manifests(home));
   let leaving: Promise<void> | undefined;
-  const daemon: Daemon = new Daemon(home, log, (why) => (leaving ??= shutDown(daemon, log, why)));
+  const daemon: Daemon = new Daemon(home, log, (why) => void (leaving ??= shutDown(daemon, log, why)));
   log.info(`Nexus ${currentBuild().version} (build ${currentBuild().id}) serves ${home} as process ${process.pid}`);
   for (const signal of ['SIGTERM', 'SIGINT'] as const) process.on(signal, () => daemon.shutDown(signal));
   // A fault should end one request, not everybody's.

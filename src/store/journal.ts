@@ -26,7 +26,7 @@ export class Journal {
   /** Progress that is in memory and not yet in the file. */
   readonly #changed = new Set<StoredMessage>();
   #arrivals?: { messages: StoredMessage[]; synced: Deferred<void> };
-  #flushing?: NodeJS.Immediate;
+  #flushIsDue = false;
   #nextSeq: number;
   #compactAt = COMPACT_AFTER_BYTES;
 
@@ -108,12 +108,14 @@ export class Journal {
   }
 
   #flushSoon(): void {
-    this.#flushing ??= setImmediate(() => this.#flush());
+    if (!this.#flushIsDue) setImmediate(() => this.#flush());
+    this.#flushIsDue = true;
   }
 
   #flush(): void {
     const arrivals = this.#arrivals;
-    this.#arrivals = this.#flushing = undefined;
+    this.#arrivals = undefined;
+    this.#flushIsDue = false;
     try {
       this.#write(arrivals?.messages ?? [], arrivals !== undefined);
       for (const message of arrivals?.messages ?? []) this.#index(message);

@@ -1,9 +1,9 @@
+import type { Paint, Style } from '../prose/paint.js';
+import { excerpt, moment } from '../prose/words.js';
 import type { Agent, AgentState } from '../protocol/agent.js';
 import { labelOf } from '../protocol/names.js';
 import { oneLine, printable } from '../system/text.js';
-import type { Paint, Style } from './paint.js';
 import { table } from './table.js';
-import { excerpt, moment } from './words.js';
 
 const DETAIL_LENGTH = 48;
 const STATE_STYLES: Record<AgentState, Style> = {

@@ -1,5 +1,5 @@
-import type { Paint } from './paint.js';
-import { indent } from './words.js';
+import type { Paint } from '../prose/paint.js';
+import { indent } from '../prose/words.js';
 
 /** One step of the tour: what it shows, the command that was run, and what that printed. */
 export interface DemoStep {

@@ -1,8 +1,8 @@
+import type { Paint } from '../prose/paint.js';
+import { receipt } from '../prose/receipt.js';
 import type { NexusEvent } from '../protocol/events.js';
 import { oneLine } from '../system/text.js';
 import { agentLine } from './agents.js';
-import { receipt } from './messages.js';
-import type { Paint } from './paint.js';
 
 export function eventLines(event: NexusEvent, paint: Paint): string {
   switch (event.type) {

@@ -1,7 +1,7 @@
+import { turnSummary } from '../prose/transcript.js';
+import { indent } from '../prose/words.js';
 import type { Row } from '../protocol/row.js';
 import { oneLine, printable } from '../system/text.js';
-import { turnSummary } from './record.js';
-import { indent } from './words.js';
 
 /** An agent's record as a Markdown document, row by row. */
 export class MarkdownTranscript {

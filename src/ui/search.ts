@@ -1,8 +1,8 @@
+import type { Paint } from '../prose/paint.js';
+import { moment } from '../prose/words.js';
 import type { SearchHit } from '../protocol/daemon-api.js';
 import { textOfRow } from '../protocol/row-text.js';
 import { oneLine } from '../system/text.js';
-import type { Paint } from './paint.js';
-import { moment } from './words.js';
 
 const CONTEXT_LENGTH = 50;
 

@@ -1,8 +1,8 @@
+import type { Paint } from '../prose/paint.js';
+import { excerpt, grouped } from '../prose/words.js';
 import type { AgentUsage } from '../protocol/daemon-api.js';
 import { labelOf } from '../protocol/names.js';
-import type { Paint } from './paint.js';
 import { table } from './table.js';
-import { excerpt, grouped } from './words.js';
 
 const COUNTS = ['turns', 'inputTokens', 'outputTokens', 'cachedTokens'] as const;
 

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Agent } from '../../src/protocol/agent.js';
 import { makeRepository } from '../support/repository.js';
 import { seen, worldWith } from '../support/stand-in/install.js';
 
@@ -59,12 +58,12 @@ test('a worktree is ready to run, and rm never deletes uncommitted or unmerged w
   const world = await worldWith();
   const git = await makeRepository(world);
   world.write('nexus/config.toml', '[worktree]\ncopy = [".env", "absent"]\nsetup = "cat .env > built"');
-  const [clean, dirty, ahead, merged] = (await Promise.all([
+  const [clean, dirty, ahead, merged] = await Promise.all([
     world.launch('--name', 'clean', '--cwd', 'app', '--worktree', 'stand-in'),
     world.launch('--name', 'dirty', '--worktree=fix/it', 'stand-in'),
     world.launch('--name', 'ahead', '--worktree', 'stand-in'),
     world.launch('--name', 'merged', '--worktree', 'stand-in'),
-  ])) as [Agent, Agent, Agent, Agent];
+  ]);
   expect(clean.cwd).toBe(join(clean.worktree!.path, 'app'));
   expect(world.files(clean.worktree!.path).built).toBe('PORT=1');
   expect(await git(dirty.cwd, 'branch', '--show-current')).toBe('fix/it');

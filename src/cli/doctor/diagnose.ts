@@ -1,5 +1,6 @@
 import { ensureDaemon } from '../../client/daemon-control.js';
 import type { Nexus } from '../../client/nexus.js';
+import { explainHold } from '../../prose/receipt.js';
 import { messageOf } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { HeldReason } from '../../protocol/message.js';
@@ -7,7 +8,6 @@ import type { Environment } from '../../system/programs.js';
 import { count } from '../../system/text.js';
 import { daemonLine } from '../../ui/daemon.js';
 import type { Finding } from '../../ui/findings.js';
-import { explainHold } from '../../ui/messages.js';
 import { checkFiles } from './files.js';
 import { error, ok, warning } from './finding.js';
 import { checkPrograms } from './programs.js';

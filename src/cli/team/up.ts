@@ -1,10 +1,10 @@
+import type { Paint } from '../../prose/paint.js';
 import type { Agent } from '../../protocol/agent.js';
 import type { Results } from '../../protocol/daemon-api.js';
 import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
 import { labelOf } from '../../protocol/names.js';
 import { printable } from '../../system/text.js';
 import { agentLine } from '../../ui/agents.js';
-import type { Paint } from '../../ui/paint.js';
 import { terminalSize } from '../launch.js';
 import type { Session } from '../session.js';
 import { readTeam, teamFilePath, type TeamLaunch } from './file.js';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import type { BridgeEvent } from '../bridge.js';
+import { maybe } from '../shared/lenient.js';
 import type { AppServer, ServerCall } from './app-server.js';
 import { unwrapCommand } from './items.js';
 
@@ -13,7 +14,7 @@ const request = z.object({
   message: text,
   permissions: jsonObject.catch({}),
   isBlocking: z.boolean().catch(true),
-  _meta: z.object({ codex_approval_kind: z.string() }).optional().catch(undefined),
+  _meta: maybe(z.object({ codex_approval_kind: z.string() })),
 });
 const resolved = z.object({ requestId: z.union([z.string(), z.number()]) });
 const fileChange = z.object({ item: z.object({ id: z.string(), changes: z.array(z.object({ path: z.string() })) }) });

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import * as z from 'zod';
-import { codeOf, messageOf } from '../../protocol/errors.js';
+import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import { dial } from '../../protocol/sockets.js';
 import { within } from '../../system/deferred.js';
 import { signal } from '../../system/processes.js';
@@ -99,7 +99,7 @@ class HeadedBridge implements Bridge {
 
   fail(error: unknown): void {
     // A lost connection is reported as the exit that caused it.
-    if (this.#ending || codeOf(error) === 'disconnected') return;
+    if (this.#ending || isDisconnect(error)) return;
     this.context.emit({ type: 'broken', reason: `Talking to its app-server failed: ${messageOf(error)}.` });
   }
 

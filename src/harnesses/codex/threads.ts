@@ -4,6 +4,7 @@ import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { RemoteError, type Peer } from '../../protocol/rpc.js';
 import { deferred } from '../../system/deferred.js';
 import type { BridgeContext } from '../bridge.js';
+import { maybe } from '../shared/lenient.js';
 import type { ServerCall } from './app-server.js';
 import { permissions, restoring, type Permissions } from './permissions.js';
 import { Turns } from './turns.js';
@@ -21,8 +22,8 @@ const rootThread = z.object({
 });
 const aboutThread = z.object({
   threadId: z.string(),
-  status: z.object({ type: z.string() }).optional().catch(undefined),
-  threadSettings: permissions.optional().catch(undefined),
+  status: maybe(z.object({ type: z.string() })),
+  threadSettings: maybe(permissions),
 });
 const compacted = z.object({
   method: z.literal('item/completed'),

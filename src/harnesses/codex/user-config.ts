@@ -2,11 +2,11 @@ import * as z from 'zod';
 import { messageOf, NexusError } from '../../protocol/errors.js';
 import { within } from '../../system/deferred.js';
 import type { BridgeContext } from '../bridge.js';
+import { text } from '../shared/lenient.js';
 import { overPipes } from './app-server.js';
 
 const LAST_OUTPUT_MS = 1000;
 
-const text = z.string().optional().catch(undefined);
 const userConfig = z.object({
   config: z.object({
     developer_instructions: text,

@@ -1,9 +1,9 @@
 import type { Nexus } from '../../client/nexus.js';
+import { plain } from '../../prose/paint.js';
+import { receipt } from '../../prose/receipt.js';
 import type { Message } from '../../protocol/message.js';
 import { labelOf } from '../../protocol/names.js';
 import { agentLine } from '../agents.js';
-import { receipt } from '../messages.js';
-import { plain } from '../paint.js';
 import { textOf } from './draft.js';
 import type { Action, Request } from './keys.js';
 import type { Notice } from './state.js';

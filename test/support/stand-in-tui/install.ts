@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { World } from '../world.js';
 
-const STAND_IN_TUI = join(import.meta.dirname, 'tui.mjs');
+export const STAND_IN_TUI = join(import.meta.dirname, 'tui.mjs');
 
 /** Puts the stand-in TUI on the world's PATH as `claude`. The header of tui.mjs says what it does. */
 export function installStandInTui(world: World) {

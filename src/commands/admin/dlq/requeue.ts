@@ -1,6 +1,6 @@
 import { NexusCommand } from '../../../cli/command.js';
 import { chosenLetters, DEAD_LETTER_ARGS, DEAD_LETTER_FLAGS } from '../../../cli/dead-letters.js';
-import { receipt } from '../../../ui/messages.js';
+import { receipt } from '../../../prose/receipt.js';
 
 export class DlqRequeue extends NexusCommand {
   static override summary = 'Send dead letters again, under the same ids.';
