@@ -6,7 +6,7 @@ import type { World } from '../test/support/world.js';
 /** The clock that the stand-in agents log by. */
 export const now = () => performance.timeOrigin + performance.now();
 
-export function quantile(values: number[], share: number) {
+function quantile(values: number[], share: number) {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(share * values.length))]!;
 }
 

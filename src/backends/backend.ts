@@ -3,9 +3,9 @@ import type { Agent, JsonObject } from '../protocol/agent.js';
 import type { Environment } from '../system/programs.js';
 
 /** Where one agent's host runs, as its backend describes it. It is stored, so each backend checks it with zod. */
-export type Place = JsonObject;
+type Place = JsonObject;
 
-export type Placement = 'session' | 'window' | 'split';
+type Placement = 'session' | 'window' | 'split';
 
 /** An agent, as far as a backend needs to know it. */
 export interface Occupant {

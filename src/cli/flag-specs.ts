@@ -17,7 +17,7 @@ export type FlagValues<Specs extends Record<string, FlagSpec>> = {
       : boolean;
 };
 
-export const TIMINGS = ['interrupt', 'yield_turn', 'after_tool_loop', 'steer'] as const satisfies Timing[];
+const TIMINGS = ['interrupt', 'yield_turn', 'after_tool_loop', 'steer'] as const satisfies Timing[];
 
 export const JSON_FLAG = { json: { description: 'Print JSON.' } } satisfies Record<string, FlagSpec>;
 

@@ -35,10 +35,9 @@ export class Alerts {
   constructor(private readonly parts: Parts) {
     const { home, changes, log } = parts;
     this.#displays = Object.entries(BACKENDS).flatMap(([backend, implementation]) => {
-      openDisplay
-        ? { backend, display: openDisplay(home, (error) => log.warn(`${backend}: ${messageOf(error)}`)) }
-        : [],
-    );
+      const display = implementation.openDisplay?.(home, (error) => log.warn(`${backend}: ${messageOf(error)}`));
+      return display ? { backend, display } : [];
+    });
     changes.on('agent', (member) => this.#review(member));
     changes.on('removed', () => this.#refresh());
     changes.on('alert', (alert) => this.#raise(alert));

@@ -54,7 +54,7 @@ export class Transcript {
 }
 
 /** One row, without its speaker. */
-export function describeRow(row: Row, paint: Paint): string {
+function describeRow(row: Row, paint: Paint): string {
   switch (row.kind) {
     case 'input':
     case 'text':

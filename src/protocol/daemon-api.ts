@@ -191,7 +191,7 @@ export interface Results {
 }
 
 /** A request with items has its connection to itself, and closing that ends it. */
-export interface Items {
+interface Items {
   launch: { notice: string } | { started: Whereabouts };
   /** The message, once accepted, while the sender waits for the answer. */
   send: Message;

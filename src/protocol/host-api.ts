@@ -53,7 +53,7 @@ export const runtimeSpec = z.object({
 });
 
 /** How far one attempt at one message has come. */
-export const handover = z.object({
+const handover = z.object({
   id: z.string(),
   attempt: z.number(),
   state: z.enum(['sending', 'delivered', 'done', 'failed', 'returned']),
@@ -65,7 +65,7 @@ export const handover = z.object({
   continuedBy: z.string().optional(),
 });
 
-export const hostStatus = z.object({
+const hostStatus = z.object({
   state: z.enum(['starting', 'idle', 'busy', 'waiting', 'ending']),
   detail: z.string().nullable(),
   since: z.string(),

@@ -64,7 +64,7 @@ export const progress = z.object({
   purged: z.boolean().optional(),
 });
 
-export const letter = z.object({
+const letter = z.object({
   from: party,
   to: party,
   body: z.string(),

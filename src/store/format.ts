@@ -7,10 +7,6 @@ const versioned = z.object({ format: z.number() });
 /** The first line of each of our JSONL files. */
 export const HEADER = { format: FORMAT };
 
-export function isHeader(value: unknown): boolean {
-  return versioned.safeParse(value).success;
-}
-
 /** Throws if a file's content, or its header, comes from a later release. */
 export function refuseNewerFormat(value: unknown, path: string): void {
   const format = versioned.safeParse(value).data?.format ?? FORMAT;

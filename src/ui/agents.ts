@@ -15,7 +15,7 @@ const STATE_STYLES: Record<AgentState, Style> = {
   offline: 'dim',
 };
 
-export function stateOf({ state, paused }: Agent, paint: Paint): string {
+function stateOf({ state, paused }: Agent, paint: Paint): string {
   return paint(STATE_STYLES[state], state) + (paused ? ', paused' : '');
 }
 

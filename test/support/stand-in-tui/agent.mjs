@@ -134,8 +134,8 @@ export class Agent {
       );
     },
     exit: (code) => (this.screen.print('last words'), process.exit(Number(code))),
-    limit: () => Promise.reject({ kind: 'rate_limit', message: 'Usage limit' }),
-    fail: () => Promise.reject({ kind: 'server_error', message: 'The provider is down' }),
+    limit: () => Promise.reject(Object.assign(new Error(), { kind: 'rate_limit', message: 'Usage limit' })),
+    fail: () => Promise.reject(Object.assign(new Error(), { kind: 'server_error', message: 'The provider is down' })),
     shell: (command, turn) => {
       // Only Esc ends a tool, and not once mail with priority `now` has come.
       const tool = new globalThis.AbortController();

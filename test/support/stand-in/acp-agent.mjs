@@ -105,17 +105,18 @@ const methods = {
   },
 };
 
+async function receive({ id, method, params, result }) {
+  if (!method) return pending.get(id)?.(result);
+  try {
+    if (!methods[method]) throw refusal(-32601, 'Method not found');
+    const answer = await methods[method](params);
+    if (id !== undefined) send({ id, result: answer });
+  } catch ({ code, message, data }) {
+    if (id !== undefined) send({ id, error: { code: Number(code) || -32603, message, data } });
+  }
+}
+
 log('start', { argv: process.argv.slice(2), cwd: process.cwd() });
 createInterface({ input: process.stdin })
   .on('close', () => process.exit(0))
-  .on('line', async (line) => {
-    const { id, method, params, result } = JSON.parse(line);
-    if (!method) return pending.get(id)?.(result);
-    try {
-      if (!methods[method]) throw refusal(-32601, 'Method not found');
-      const answer = await methods[method](params);
-      if (id !== undefined) send({ id, result: answer });
-    } catch ({ code, message, data }) {
-      if (id !== undefined) send({ id, error: { code: Number(code) || -32603, message, data } });
-    }
-  });
+  .on('line', (line) => void receive(JSON.parse(line)));
