@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import type { World } from '../test/support/world.js';
 
 /** The clock that the stand-in agents log by. */
@@ -61,7 +61,7 @@ export function resourcesOf(pid: number) {
   const threads = readdirSync(`/proc/${pid}/task`).map((task) =>
     readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8'),
   );
-  const files = readdirSync(`/proc/${pid}/fdinfo`).map((fd) => readFileSync(`/proc/${pid}/fdinfo/${fd}`, 'utf8'));
+  const files = readdirSync(`/proc/${pid}/fdinfo`).filter((fd) => existsSync(`/proc/${pid}/fdinfo/${fd}`)).map((fd) => readFileSync(`/proc/${pid}/fdinfo/${fd}`, 'utf8'));
   return {
     rss: megabytes('VmRSS'),
     peak: megabytes('VmHWM'),

@@ -49,7 +49,7 @@ export async function commands(tools: Tool[]) {
   printTimes('Commands and delivery', await interleave(ROUNDS, works));
 }
 
-/** Eight agents' MCP servers each send as fast as they are answered, to four agents. */
+/** Eight agents' MCP servers send to four agents as fast as they are answered, with one call or eight in flight. */
 export async function throughput(tools: Tool[]) {
   const [SENDERS, RECEIVERS, MESSAGES] = [8, 4, 2000];
   const works: Works = {};
@@ -57,19 +57,20 @@ export async function throughput(tools: Tool[]) {
     const senders: ((to: string, message: string) => Promise<void>)[] = [];
     for (let index = 0; index < RECEIVERS; index++) await tool.launch(`receiver${index}`);
     for (let index = 0; index < SENDERS; index++) senders.push(await tool.sender(`sender${index}`));
-    works[tool.name] = async () => {
+    const rate = (inFlight: number) => async () => {
       const marks = Array.from({ length: MESSAGES }, () => tool.mark());
       const [start, unsent] = [now(), [...marks]];
       const sendAll = async (dm: (typeof senders)[number]) => {
         while (unsent.length > 0) await dm(`receiver${unsent.length % RECEIVERS}`, unsent.pop()!);
       };
-      await Promise.all(senders.map(sendAll));
+      await Promise.all(senders.flatMap((dm) => Array.from({ length: inFlight }, () => sendAll(dm))));
       let end = 0;
       for (const mark of marks) end = Math.max(end, await tool.arrival(mark));
       return MESSAGES / ((end - start) / 1000);
     };
+    for (const inFlight of [1, 8]) works[`${tool.name}: ${inFlight} in flight`] = rate(inFlight);
   }
-  const rates = Object.entries(await interleave(5, works));
+  const rates = Object.entries(await interleave(3, works));
   const row = (values: number[]) => ({ median: round(median(values), 0), lowest: round(Math.min(...values), 0) });
   printTable(
     'Messages a second, accepted and delivered',

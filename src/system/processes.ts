@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
 /** A pid alone may be reused; with its start time it names one process for good. */
 export interface ProcessId {
@@ -16,7 +16,7 @@ const SIGKILL_BIT = 1n << 8n;
 
 /** NEXUS_PORTABLE forces the route that macOS takes, so that Linux can test it. */
 function hasProcfs(): boolean {
-  return !process.env.NEXUS_PORTABLE && existsSync('/proc/self/stat');
+  return process.platform === 'linux' && !process.env.NEXUS_PORTABLE;
 }
 
 /** Every living process. Zombies are left out: they run nothing. */
@@ -36,8 +36,8 @@ export function isAlive({ pid, started }: ProcessId): boolean {
 /** A large process takes a while to go after `kill -9`, and its pipes take writes meanwhile. Only Linux shows this. */
 export function isDying(pid: number): boolean {
   if (!hasProcfs()) return false;
-  const pending = /^ShdPnd:\s*(\w+)/m.exec(readProc(pid, 'status'))?.[1];
-  return pending === undefined || (BigInt(`0x${pending}`) & SIGKILL_BIT) !== 0n || !readProcStat(pid);
+  const [, state, pending] = /^State:\s*(\w).*^ShdPnd:\s*(\w+)/ms.exec(readProc(pid, 'status')) ?? [];
+  return pending === undefined || state === 'Z' || (BigInt(`0x${pending}`) & SIGKILL_BIT) !== 0n;
 }
 
 /** The processes that were started with `NAME=value` in their environment. */
