@@ -32,11 +32,10 @@ export interface HostRequest extends Occupant {
 }
 
 export interface StartedHost {
+  pid: number;
   place: Place;
   /** Something that the user should be told about where it runs. */
   notice?: string;
-  /** Resolves if the backend sees the host end. */
-  exited?: Promise<unknown>;
 }
 
 /** The terminal of a headed agent, inside its host. */

@@ -9,5 +9,5 @@ export async function startDetached({ command: [program, ...args], place }: Host
   const host = spawn(program, args, { cwd: '/', env, detached: true, stdio: 'ignore' });
   await once(host, 'spawn');
   host.unref();
-  return { place, exited: once(host, 'exit') };
+  return { pid: Number(host.pid), place };
 }

@@ -1,12 +1,13 @@
 import { lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import type * as Api from '../../src/client/index.js';
 import { socketDirectory } from '../../src/protocol/home.js';
 import { identify, isAlive } from '../../src/system/processes.js';
 import { installCopy } from '../support/install-copy.js';
 import { installStandInTui } from '../support/stand-in-tui/install.js';
 import { batches, hold, installStandIn, seen, worldWith } from '../support/stand-in/install.js';
-import { createWorld } from '../support/world.js';
+import { createWorld, REPOSITORY } from '../support/world.js';
 
 test('under an open umask all is private, and no credential reaches the disk or an argv', async () => {
   const world = createWorld();
@@ -107,3 +108,25 @@ test('an agent that floods or writes garbage harms only itself', async () => {
   expect(await world.ask('ada', 'back?')).toBe('echo: back?');
   expect(seen(world, 'start')).toHaveLength(3);
 });
+
+test('a full queue refuses more, and keeps what it has', async () => {
+  const world = await worldWith('ada');
+  await world.nexus('pause', 'ada');
+  const { Nexus } = (await import(join(REPOSITORY, 'dist/client.js'))) as typeof Api;
+  const nexus = new Nexus({ env: world.env });
+  for (let sent = 0; sent < 64; sent++) await nexus.send('ada', 'x'.repeat(1024 * 1024));
+  expect(await world.failure(['dm', 'ada', 'one more'])).toMatchObject({ exitCode: 1, code: 'over_limit' });
+  expect(await world.show('ada')).toMatchObject({ queued: 64 });
+});
+
+test.each([['stand-in'], ['--tmux', 'claude']])(
+  'a host that dies as it starts fails the launch (%s)',
+  async (...flags) => {
+    const world = createWorld();
+    installCopy(world).preload("if (process.argv[2] === 'host') process.exit(1);");
+    installStandIn(world);
+    installStandInTui(world);
+    expect((await world.failure(['launch', ...flags])).message).toContain('ended before it could start the harness');
+    expect(await world.json('members')).toEqual([]);
+  },
+);

@@ -37,7 +37,7 @@ export async function startHost(request: HostRequest): Promise<StartedHost> {
   const marks = Object.entries(options).map((option) => ['set-option', '-p', '-t', id, ...option]);
   await runIfUp(opened.server, [['if-shell', '-F', '-t', id, `#{==:#{pane_pid},${pid}}`, toScript(marks)]]);
   const pane = { socket: opened.server.socket, id, pid };
-  return { place: { ...place, origin: found?.origin, pane }, notice: opened.notice };
+  return { pid: Number(pid), place: { ...place, origin: found?.origin, pane }, notice: opened.notice };
 }
 
 /** What follows each of the commands that open a pane. Given several words, tmux runs no shell of the user's. */

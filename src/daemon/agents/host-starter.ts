@@ -7,7 +7,7 @@ import type { RuntimeSpec } from '../../protocol/host-api.js';
 import { newId } from '../../protocol/ids.js';
 import { checkRecordFormat, recordPath } from '../../store/record.js';
 import { deferred, within, type Deferred } from '../../system/deferred.js';
-import { identify } from '../../system/processes.js';
+import { identify, type ProcessId } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
 import type { Catalog } from '../catalog.js';
 import { restored, withoutMarkers } from './environment.js';
@@ -16,6 +16,7 @@ import { pinBuild } from './pinned-build.js';
 import { modeOf, recipeFor } from './recipe.js';
 
 const HOST_START_MS = 60_000;
+const CHECK_MS = 250;
 
 /** What only an agent's first start has. */
 export interface FirstStart {
@@ -47,17 +48,13 @@ export class HostStarter {
     const expected: Expected = { up: deferred(), spec: deferred() };
     this.#expected.set(id, expected);
     try {
-      const { place, notice, exited } = await backendFor(spec.backend).startHost({
+      const { pid, place, notice } = await backendFor(spec.backend).startHost({
         ...{ home: this.home, sessionId: member.id, label: member.label, place: spec.place, cwd: spec.cwd },
         command: [...bundleCommand('host', this.home), id],
         env: first ? spec.shellEnv : withoutMarkers(this.humanEnv),
       });
       if (notice) first?.onNotice(notice);
-      void exited?.then(() => expected.up.reject(hostLost('ended')));
-      const up = await within(HOST_START_MS, expected.up.promise);
-      const host = up && identify(up.pid);
-      if (!host) throw hostLost(up ? 'ended' : 'did not call in');
-      if (up.protocol !== PROTOCOL_VERSION) throw hostLost('is of a newer build. Run "nexus daemon restart". It ended');
+      const host = await awaitCall(pid, expected.up.promise);
       const runtime = { id, host, build: currentBuild().id };
       member.file.save({ runtime, place, token: spec.token, facts: spec.facts, stopped: false, ended: null });
       member.shellEnv = spec.shellEnv;
@@ -92,8 +89,20 @@ export class HostStarter {
   }
 }
 
+/** A host in a pane is no child of ours, so its death before the call has to be looked for. */
+async function awaitCall(pid: number, call: Promise<Request<'hostUp'>>): Promise<ProcessId> {
+  for (let waited = 0; waited < HOST_START_MS; waited += CHECK_MS) {
+    const up = await within(CHECK_MS, call);
+    const host = identify(up?.pid ?? pid);
+    if (!host) throw hostLost('ended before it could start the harness. Try again.');
+    if (up?.protocol === PROTOCOL_VERSION) return host;
+    if (up) throw hostLost('is of another build. Run "nexus daemon restart", then try again.');
+  }
+  throw hostLost('did not call in. Try again.');
+}
+
 function hostLost(how: string): NexusError {
-  return new NexusError('launch_failed', `The agent's Nexus host ${how} before it could start the harness. Try again.`);
+  return new NexusError('launch_failed', `The agent's Nexus host ${how}`);
 }
 
 function notExpected(): NexusError {
