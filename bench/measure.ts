@@ -61,7 +61,9 @@ export function resourcesOf(pid: number) {
   const threads = readdirSync(`/proc/${pid}/task`).map((task) =>
     readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8'),
   );
-  const files = readdirSync(`/proc/${pid}/fdinfo`).filter((fd) => existsSync(`/proc/${pid}/fdinfo/${fd}`)).map((fd) => readFileSync(`/proc/${pid}/fdinfo/${fd}`, 'utf8'));
+  const files = readdirSync(`/proc/${pid}/fdinfo`)
+    .filter((fd) => existsSync(`/proc/${pid}/fdinfo/${fd}`))
+    .map((fd) => readFileSync(`/proc/${pid}/fdinfo/${fd}`, 'utf8'));
   return {
     rss: megabytes('VmRSS'),
     peak: megabytes('VmHWM'),
