@@ -82,11 +82,13 @@ export function turnSummary({ turn, outcome, usage, error }: RowOf<'turn_end'>):
   return `turn ${turn} ${outcome}${tokens}${error ? `: ${excerpt(error.message, 200)}` : ''}`;
 }
 
-function toolLine({ tool, name, title, status, output }: RowOf<'tool'>, paint: Paint): string {
+function toolLine({ tool, name, title, input, status, output }: RowOf<'tool'>, paint: Paint): string {
   const mark = { running: paint('cyan', '…'), completed: paint('green', '✓'), failed: paint('red', '✗') }[status];
   const kind = tool === 'other' && name !== title ? oneLine(name) : tool;
+  // A bare name says little, least of all for a message to another agent.
+  const subject = title === name && Object.keys(input).length > 0 ? `${name} ${JSON.stringify(input)}` : title;
   const why = status === 'failed' && output.trim() ? paint('dim', ` (${excerpt(output, 60)})`) : '';
-  return `${mark} ${paint('bold', kind)} ${excerpt(title, TITLE_LENGTH)}${why}`;
+  return `${mark} ${paint('bold', kind)} ${excerpt(subject, TITLE_LENGTH)}${why}`;
 }
 
 function diffLines(diff: string, paint: Paint): string {
