@@ -3,7 +3,14 @@ import { createHash } from 'node:crypto';
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
-import { lateEntry, lazyOclif, plainOclifSort, withoutDevtools, withoutLateImports } from './build/plugins.js';
+import {
+  lateEntry,
+  lazyOclif,
+  plainOclifSort,
+  withoutDevtools,
+  withoutHostCode,
+  withoutLateImports,
+} from './build/plugins.js';
 
 const sources = readdirSync('src', { recursive: true, withFileTypes: true })
   .filter((entry) => entry.isFile() && !entry.parentPath.includes('__pycache__'))
@@ -77,7 +84,7 @@ rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   loadable('launcher/fast.ts', 'fast'),
   commandLine(),
-  loadable('daemon/main.ts', 'daemon'),
+  loadable('daemon/main.ts', 'daemon', { plugins: [withoutHostCode] }),
   loadable('host/main.ts', 'host'),
   bundle('client/index.ts', 'client.js', esModule),
   bundle('ui/top/dashboard.ts', 'top.js', { ...esModule, plugins: [withoutDevtools] }),

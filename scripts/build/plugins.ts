@@ -58,6 +58,15 @@ export function withoutLateImports(moved: Set<string>): Plugin {
   };
 }
 
+/** Harnesses and backends import late what only a host or a viewer runs. In the daemon it would just take memory. */
+export const withoutHostCode: Plugin = {
+  name: 'without-host-code',
+  setup: (esbuild) =>
+    esbuild.onResolve({ filter: /^\./ }, ({ kind, importer }) =>
+      kind === 'dynamic-import' && /src\/(harnesses|backends\/pty)\//.test(importer) ? { external: true } : undefined,
+    ),
+};
+
 /** The source of the `late` bundle's entry. */
 export function lateEntry(moved: Set<string>): string {
   return `module.exports = { ${[...moved]

@@ -32,5 +32,7 @@ async function readStandardInput(): Promise<string> {
   const text = decodeUtf8(Buffer.concat(chunks));
   if (text === undefined)
     throw new NexusError('bad_usage', 'Standard input is not UTF-8 text. Convert it first, for example with iconv.');
-  return text.trimEnd();
+  // Blank lines at the end are how files are saved, not part of the message.
+  const lastLineEnd = text.indexOf('\n', text.trimEnd().length);
+  return lastLineEnd === -1 ? text : text.slice(0, lastLineEnd);
 }

@@ -74,9 +74,9 @@ test('text arrives byte for byte, and standard input as people save it reads lik
   const texts = ['go;', '-n hi', '-markdown', '--help', 'Enter', '🙂 日本語', `${'long line\n'.repeat(10_000)}end`];
   for (const text of texts) await world.ask('ada', text);
   const largest = 'x'.repeat(1024 * 1024);
-  for (const input of ['\ufeffone\r\ntwo\r\n\r\n', largest])
+  for (const input of ['\ufeffone\r\ntwo \r\n  \r\n', largest])
     await world.attempt(['dm', 'ada', '--stdin', '--wait'], { input });
-  expect(batches(world).flat()).toEqual([...texts, 'one\ntwo', largest]);
+  expect(batches(world).flat()).toEqual([...texts, 'one\ntwo ', largest]);
 
   for (const input of [
     Buffer.from('\ufeffhello', 'utf16le'),

@@ -18,7 +18,6 @@ test.for([claudeRig, codexRig])('$harness needs its adapter, and finds one under
   const { id, program, headless } = builtInHarness(rig.harness)!;
   const adapter = headless!.adapter!;
   symlinkSync(join(PINNED, program), join(world.bin, program));
-  symlinkSync(process.execPath, join(world.bin, 'node'));
   world.env.PATH = [world.bin, '/usr/bin', '/bin'].join(delimiter);
   const launch = ['--name', 'ada', '--headless', id, ...rig.argv('headless')];
 
