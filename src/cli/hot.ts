@@ -13,7 +13,8 @@ export async function members(
   { nexus, out }: Session,
   { project, role }: FlagValues<typeof GROUP_FLAGS>,
 ): Promise<void> {
-  out.print(await nexus.members({ project, role }), agentTable);
+  const none = (project ?? role) === undefined ? undefined : 'No agent matches. "nexus members" lists them all.';
+  out.print(await nexus.members({ project, role }), (agents, paint) => agentTable(agents, paint, none));
 }
 
 export async function dm(

@@ -15,7 +15,7 @@ import { messageState, timing, type Message } from './message.js';
 import type { Row } from './row.js';
 import { worktreeOverrides } from './settings.js';
 
-const label = z.string().max(200);
+const label = z.string().max(200, 'Keep it to 200 characters');
 const nothing = z.object({});
 const oneAgent = z.object({ agent: z.string() });
 const oneMessage = z.object({ id: z.string() });
@@ -83,7 +83,7 @@ export const requests = {
     to: z.string().optional(),
     body: z.string(),
     timing: timing.optional(),
-    key: label.min(1).optional(),
+    key: label.min(1, 'It is empty, so give it some text or leave it out').optional(),
     wait: z.boolean().default(false),
   }),
   broadcast: group.extend({ body: z.string(), timing: timing.optional() }),

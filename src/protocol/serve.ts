@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import type * as z from 'zod';
 import { NexusError } from './errors.js';
 import type { Peer } from './rpc.js';
 
@@ -13,8 +13,12 @@ export function serve<S extends Schemas>(
   for (const [method, schema] of Object.entries(schemas)) {
     peer.handle(method, (params) => {
       const { data, error } = schema.safeParse(params);
-      if (error) throw new NexusError('bad_usage', `This "${method}" request is not valid:\n${z.prettifyError(error)}`);
+      if (error) throw new NexusError('bad_usage', error.issues.map(inWords).join('\n'));
       return handle(method, data as z.output<S[string]>);
     });
   }
+}
+
+function inWords({ path, message }: z.core.$ZodIssue): string {
+  return `The ${path.join('.') || 'request'} is not valid. ${message}.`;
 }

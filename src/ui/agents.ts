@@ -6,6 +6,7 @@ import { oneLine, printable } from '../system/text.js';
 import { table } from './table.js';
 
 const DETAIL_LENGTH = 48;
+const NO_AGENTS = 'No agents. Start one with "nexus launch".';
 const STATE_STYLES: Record<AgentState, Style> = {
   starting: 'cyan',
   idle: 'green',
@@ -28,8 +29,8 @@ export function agentLine(agent: Agent, paint: Paint): string {
 }
 
 /** Columns that no agent fills are left out. */
-export function agentTable(agents: Agent[], paint: Paint): string {
-  if (agents.length === 0) return 'No agents. Start one with "nexus launch".';
+export function agentTable(agents: Agent[], paint: Paint, whenEmpty = NO_AGENTS): string {
+  if (agents.length === 0) return whenEmpty;
   const columns = Object.entries({
     NAME: labelOf,
     STATE: (agent) => stateOf(agent, paint),

@@ -8,7 +8,7 @@ const COUNTS = ['turns', 'inputTokens', 'outputTokens', 'cachedTokens'] as const
 
 /** Each project's agents, then its total. */
 export function usageTable(usage: AgentUsage[], paint: Paint): string {
-  if (usage.length === 0) return 'No agents.';
+  if (usage.length === 0) return 'No agent matches.';
   const rows = [...new Set(usage.map(({ project }) => project))].flatMap((project) => {
     const agents = usage.filter((agent) => agent.project === project);
     const name = excerpt(project ?? '-', 24);

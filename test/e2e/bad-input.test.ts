@@ -48,12 +48,31 @@ describe('each mistake gets its exit code and a next step, and changes nothing',
     ['admin dlq purge', 2, /--all/],
     ['membres', 2, /no command "membres"\. Did you mean "members"\?/],
     ['daemon strat', 2, /Did you mean "daemon start"\?/],
+    ['help membres', 2, /Did you mean "members"\?/],
+    ['--project shop members', 2, /command comes before its flags/],
+    ['daemon --quiet status', 2, /as in "nexus daemon status --json"/],
+    ['admin dlq --all', 2, /needs one of these commands: admin dlq list, /],
+    ['register', 2, /^Error: Missing required flag --name\./],
+    ['launch --cwd /dev/null stand-in', 1, /\/dev\/null is not a directory/],
+    ['log ada --turns 0', 2, /^Error: --turns: Expected an integer/],
+    ['dm ada hi --key=', 2, /^Error: The key is not valid\. It is empty/],
+    [`launch --role ${'r'.repeat(201)} stand-in`, 2, /^Error: The role is not valid\. Keep it to 200 characters\.$/],
     ['members --colour', 2, /--colour.*nexus members --help/s],
   ])('nexus %s', async (line, exitCode, message) => {
     const result = await world.attempt(line.split(' '));
     expect(result).toMatchObject({ exitCode, stdout: '', stderr: expect.stringMatching(message) as string });
     expect(result.stderr).not.toMatch(/^\s+at /m);
     expect(readdirSync(join(world.nexusHome, 'agents'))).toHaveLength(1);
+  });
+
+  test('"help" and "version" work as words too', async () => {
+    expect(await world.nexus('help', 'launch')).toBe(await world.nexus('launch', '--help'));
+    expect(await world.nexus('help')).toBe(await world.nexus('--help'));
+    expect(await world.nexus('version')).toBe(await world.nexus('--version'));
+  });
+
+  test('a filter that matches nobody does not say that there are no agents', async () => {
+    expect(await world.nexus('members', '--project', 'none')).toMatch(/^No agent matches/);
   });
 
   test('with --json the error is on stdout, and afterwards all is as it was', async () => {

@@ -150,6 +150,9 @@ test('stop holds the queued mail until a new message, and rm makes dead letters 
     state: 'failed',
     error: { code: 'agent_removed' },
   });
+  expect((await world.attempt(['admin', 'dlq', 'requeue', '--all'])).stderr).toMatch(
+    /^Skipped 2 dead letters for removed/,
+  );
   expect(await world.json('members')).toEqual([]);
   expect(readdirSync(join(world.nexusHome, 'agents'))).toEqual([]);
 });

@@ -82,3 +82,15 @@ test('a worktree is ready to run, and rm never deletes uncommitted or unmerged w
   );
   expect(await git(world.project, 'branch', '--format=%(refname:short)')).toBe('fix/it\nmain\nnexus/ahead');
 });
+
+test('a worktree needs a commit, and can start in a directory that git does not track', async () => {
+  const world = await worldWith();
+  const git = await makeRepository(world);
+  const fresh = world.directory('fresh');
+  await git(fresh, 'init');
+  expect((await world.failure(['launch', '--cwd', fresh, '--worktree', 'stand-in'])).message).toMatch(/has none\./);
+
+  world.write(join(world.project, 'drafts/idea'), '');
+  const ada = await world.launch('--name', 'ada', '--cwd', 'drafts', '--worktree', 'stand-in');
+  expect(seen(world, 'start')).toMatchObject([{ cwd: join(ada.worktree!.path, 'drafts') }]);
+});

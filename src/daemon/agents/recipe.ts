@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { findAdapter } from '../../harnesses/adapters.js';
 import type { HarnessMode } from '../../harnesses/harness.js';
 import type { AgentMode } from '../../protocol/agent.js';
-import { NexusError } from '../../protocol/errors.js';
+import { codeOf, NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import { findProgram, type Environment } from '../../system/programs.js';
@@ -31,7 +31,7 @@ export function recipeFor(
   const cwd = manifest?.command.cwd ?? agent.cwd;
   const env = { ...manifest?.command.env, ...agent.env };
   const whole = { ...shellEnv, ...env };
-  if (!isDirectory(cwd)) fail(`The directory ${cwd} does not exist. Create it, or launch the agent in another.`);
+  checkDirectory(cwd);
   const program =
     findProgram(harness.program, whole, cwd) ??
     fail(`The program "${harness.program}" was not found, or is not executable. Install it, or add it to PATH.`);
@@ -45,11 +45,15 @@ export function recipeFor(
   return { manifest, cwd, shellEnv, env, program, adapter };
 }
 
-function isDirectory(path: string): boolean {
+function checkDirectory(path: string): void {
   try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
+    // The final dot fails for a file, and for a directory that may not be entered.
+    statSync(`${path}/.`);
+  } catch (error) {
+    const code = codeOf(error);
+    if (code === 'ENOENT') fail(`The directory ${path} does not exist. Create it, or launch the agent in another.`);
+    const fault = code === 'ENOTDIR' ? 'is not a directory' : `cannot be entered (${code})`;
+    fail(`${path} ${fault}. Mend that, or launch the agent in another directory.`);
   }
 }
 

@@ -21,6 +21,12 @@ export async function planWorktree(
   const repository = await git(cwd, env, 'rev-parse', '--show-toplevel').catch(() => {
     throw new NexusError('launch_failed', `A worktree needs a git repository, and ${cwd} is not in one.`);
   });
+  if (!(await succeeds(git(cwd, env, 'rev-parse', '--verify', 'HEAD')))) {
+    throw new NexusError(
+      'launch_failed',
+      `A worktree starts from a commit, and ${repository} has none. Make one first.`,
+    );
+  }
   if (branch.startsWith('-') || !(await succeeds(git(cwd, env, 'check-ref-format', `refs/heads/${branch}`)))) {
     throw new NexusError('bad_usage', `${JSON.stringify(branch)} is not a valid branch name. Choose another.`);
   }

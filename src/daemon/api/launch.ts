@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
 import type { Whereabouts } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import { HARNESS_ID } from '../../protocol/manifest.js';
@@ -29,6 +30,8 @@ export const launchHandlers: Handlers<'launch' | 'checkLaunch' | 'register'> = {
         await daemon.gitSteps(() => addWorktree(worktree, env));
         worktreeAdded = true;
         await furnishWorktree(worktree, { ...daemon.settings.current.worktree, ...request.worktree }, env);
+        // A directory with no tracked file is not in a checkout.
+        mkdirSync(descriptor.cwd, { recursive: true });
       });
       const started = whereabouts(member);
       if (started) emit({ started });

@@ -1,6 +1,7 @@
 import { NexusCommand } from '../../../cli/command.js';
 import { chosenLetters, DEAD_LETTER_ARGS, DEAD_LETTER_FLAGS } from '../../../cli/dead-letters.js';
 import { receipt } from '../../../prose/receipt.js';
+import { count } from '../../../system/text.js';
 
 export class DlqRequeue extends NexusCommand {
   static override summary = 'Send dead letters again, under the same ids.';
@@ -12,7 +13,11 @@ export class DlqRequeue extends NexusCommand {
   static override flags = DEAD_LETTER_FLAGS;
 
   async run(): Promise<void> {
-    const messages = await this.nexus.calls.call('requeue', chosenLetters(await this.parse(DlqRequeue)));
-    this.out.print(messages, () => messages.map(receipt).join('\n') || 'No dead letters to send again.');
+    const chosen = chosenLetters(await this.parse(DlqRequeue));
+    const listed = chosen.ids === 'all' ? await this.nexus.calls.collect('deadLetters', {}) : [];
+    const messages = await this.nexus.calls.call('requeue', chosen);
+    this.out.print(messages, () => messages.map(receipt).join('\n') || 'Nothing was sent again.');
+    const skipped = listed.filter(({ id }) => !messages.some((message) => message.id === id)).length;
+    if (skipped > 0) this.out.note(`Skipped ${count(skipped, 'dead letter')} for removed agents. Purge those.`);
   }
 }

@@ -1,0 +1,59 @@
+// Mistakes on the command line, in our own form: the cause, then the next step.
+import { Errors } from '@oclif/core';
+import { COMMANDS } from '../commands/index.js';
+import { NexusError, toNexusError } from '../protocol/errors.js';
+import { didYouMean } from '../system/suggest.js';
+
+const ASKS_ABOUT_NEXUS = ['--help', '-h', '--version', '-v'];
+
+/** For `daemon --json status`, oclif would print the help of `daemon` and exit 0. */
+export function checkCommandComesFirst(argv: string[]): void {
+  if (commandAtStart(argv) || argv.some((word) => ASKS_ABOUT_NEXUS.includes(word))) return;
+  if (argv.some(isFlag)) throw new NexusError('bad_usage', whyNoCommand(argv));
+}
+
+export function explain(error: unknown, argv: string[]): NexusError {
+  if (!(error instanceof Errors.CLIError)) return toNexusError(error);
+  const command = commandAtStart(argv);
+  const message = command ? `${causeOf(error)}\nSee "nexus ${command} --help".` : whyNoCommand(argv);
+  return new NexusError('bad_usage', message);
+}
+
+function commandNames(): string[] {
+  return Object.entries(COMMANDS)
+    .flatMap(([id, { aliases }]) => [id, ...aliases])
+    .map((id) => id.replaceAll(':', ' '));
+}
+
+function commandAtStart(argv: string[]): string | undefined {
+  const words = argv.flatMap((word) => word.split(':'));
+  return commandNames().find((name) => name.split(' ').every((word, index) => word === words[index]));
+}
+
+function isFlag(word: string): boolean {
+  return word.startsWith('-');
+}
+
+function causeOf({ message }: Error): string {
+  return message
+    .replace(/^The following errors? occurred:\s+/, '')
+    .replace(/(?<=^Missing required flag )/, '--')
+    .replace(/^Parsing (--\S+)\s+/, '$1: ')
+    .replace(/\s*See more help with --help$/, '')
+    .replace(/(?<![.\s])$/, '.');
+}
+
+function whyNoCommand(argv: string[]): string {
+  const names = commandNames();
+  const words = argv.filter((word) => !isFlag(word));
+  const meant = commandAtStart(words);
+  if (meant || isFlag(argv[0] ?? '')) {
+    return `The command comes before its flags, as in "nexus ${meant ?? 'members'} --json". "nexus --help" lists the commands.`;
+  }
+  const depth = names.find((name) => name.startsWith(`${words[0]} `))?.split(' ').length ?? 1;
+  const unknown = words.slice(0, depth).join(' ');
+  const below = names.filter((name) => name.startsWith(`${unknown} `));
+  if (below.length > 0) return `"nexus ${unknown}" needs one of these commands: ${below.join(', ')}.`;
+  const hint = didYouMean(unknown, [...names, ...names.map((name) => name.split(' ')[0] ?? name)]);
+  return `There is no command ${JSON.stringify(unknown)}.${hint} "nexus --help" lists them.`;
+}
