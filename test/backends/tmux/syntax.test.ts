@@ -18,11 +18,10 @@ const ROUTES: Record<string, (command: string[]) => string[]> = {
 test.each(Object.entries(ROUTES))('any text reaches tmux unchanged %s', async (_, route) => {
   const world = createWorld();
   await world.tmux('new-session', '-d');
-  const commands = TEXTS.flatMap((text) => [
-    route(['set-buffer', '-ab', 'b', '--', text]),
-    ['set-buffer', '-ab', 'b', '|'],
-  ]);
-  await world.tmux(...toArgv(commands));
+  // One call for each text, since tmux 3.7 refuses a call with very many arguments.
+  for (const text of TEXTS) {
+    await world.tmux(...toArgv([route(['set-buffer', '-ab', 'b', '--', text]), ['set-buffer', '-ab', 'b', '|']]));
+  }
   expect((await world.tmux('show-buffer', '-b', 'b')).split('|')).toEqual([...TEXTS, '']);
 });
 
