@@ -1,9 +1,6 @@
 import { Flags } from '@oclif/core';
 import { AGENT, NexusCommand, optionalArg } from '../cli/command.js';
-import type { Agent } from '../protocol/agent.js';
-import { messageOf, NexusError } from '../protocol/errors.js';
-import { labelOf } from '../protocol/names.js';
-import { agentLine, agentTable } from '../ui/agents.js';
+import { actOnOneOrAll } from '../cli/one-or-all.js';
 
 export class Resume extends NexusCommand {
   static override summary = 'Lift a pause or a hold, and revive the agent.';
@@ -14,15 +11,6 @@ export class Resume extends NexusCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Resume);
-    if (flags.all === (args.agent !== undefined)) throw new NexusError('bad_usage', 'Name one agent, or give --all.');
-    if (args.agent !== undefined) return this.out.print(await this.nexus.resume(args.agent), agentLine);
-    const resumeOne = ({ sessionId }: Agent): Promise<Agent> =>
-      this.nexus.resume(sessionId).catch(async (error: unknown) => {
-        const agent = await this.nexus.show(sessionId);
-        this.out.note(`${labelOf(agent)} did not come back. ${messageOf(error)}`);
-        process.exitCode = 1;
-        return agent;
-      });
-    this.out.print(await Promise.all((await this.nexus.members()).map(resumeOne)), agentTable);
+    await actOnOneOrAll(this, { ...args, ...flags }, (agent) => this.nexus.resume(agent), 'did not come back');
   }
 }

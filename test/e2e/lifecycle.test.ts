@@ -228,3 +228,15 @@ test('the demo runs with no terminal, and leaves nothing behind', async () => {
   expect(readdirSync(world.env.TMPDIR!)).toEqual([]);
   expect(await world.agentProcesses()).toEqual([]);
 });
+
+test('stop --all ends every agent, and each keeps its conversation', async () => {
+  const world = await worldWith('ada', 'bea', 'cy');
+  await world.ask('ada', 'hello');
+  await world.nexus('stop', 'cy');
+  const { resumeId } = await world.json<Agent>('show', 'ada');
+
+  const stopped = ['ada', 'bea', 'cy'].map((name) => ({ name, state: 'offline' }));
+  expect(await world.json('stop', '--all')).toMatchObject(stopped);
+  expect(await world.agentProcesses()).toEqual([]);
+  expect(await world.json('resume', 'ada')).toMatchObject({ state: 'idle', resumeId });
+});
