@@ -6,6 +6,7 @@ import { probeAcp } from '../harnesses/acp/probe.js';
 import { builtInHarness } from '../harnesses/registry.js';
 import { NexusError } from '../protocol/errors.js';
 import { paths } from '../protocol/home.js';
+import { adviseOnMissing } from '../protocol/manifest.js';
 import { listManifestFiles, readManifest } from '../store/manifests.js';
 import { findProgram, type Environment } from '../system/programs.js';
 import { didYouMean } from '../system/suggest.js';
@@ -23,7 +24,7 @@ export async function checkHarness({ home, env }: Caller, idOrPath: string): Pro
   if (!program)
     throw new NexusError(
       'launch_failed',
-      `${file} is valid, but its program "${command.program}" was not found. Install it, or add it to PATH.`,
+      `${file} is valid, but its program "${command.program}" was not found. ${adviseOnMissing(command.program)}`,
     );
   return { file, program, ...(await probeAcp({ program, args, cwd, env: whole })) };
 }

@@ -9,6 +9,8 @@ import type { Session } from './session.js';
 
 /** Long enough for a harness that exits at once to do so, which is better reported than attached to. */
 const SETTLE_MS = 700;
+const SLOW_START_MS = 10_000;
+const SLOW_START = 'Still starting. Ctrl-C ends only the wait; "nexus members" shows how it goes.';
 
 /** Launches an agent, and attaches to it if it is headed, there is a terminal and that is wanted. */
 export async function launch(
@@ -26,7 +28,11 @@ export async function launch(
       onItem: (item) => ('notice' in item ? out.note(item.notice) : started.resolve(item.started)),
     },
   );
-  const whereabouts = terminal && !detach && (await Promise.race([started.promise, launched.then(() => undefined)]));
+  const slowStart = isatty(2) ? setTimeout(() => out.note(SLOW_START), SLOW_START_MS) : undefined;
+  const attachable = terminal && !detach ? [started.promise] : [];
+  const whereabouts = await Promise.race([...attachable, launched.then(() => undefined)]).finally(() =>
+    clearTimeout(slowStart),
+  );
   if (whereabouts) {
     await within(SETTLE_MS, launched);
     // If the attach fails because the harness has ended, that end is the thing to report.
@@ -51,4 +57,10 @@ export function readAssignments(assignments: string[] = []): Record<string, stri
       return [name, value];
     }),
   );
+}
+
+/** The flags of launch itself that were given only after the harness's name, where they are the harness's. */
+export function lateFlags(argv: string[], known: string[], given: object): string[] {
+  const late = argv.map((word) => /^--([^=]+)/.exec(word)?.[1]);
+  return known.filter((flag) => late.includes(flag) && !(flag in given)).map((flag) => `--${flag}`);
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Flags } from '@oclif/core';
 import untildify from 'untildify';
 import { flagsFrom, NexusCommand, requiredArg } from '../cli/command.js';
-import { launch, readAssignments } from '../cli/launch.js';
+import { lateFlags, launch, readAssignments } from '../cli/launch.js';
 import type { Params } from '../protocol/daemon-api.js';
 
 export class Launch extends NexusCommand {
@@ -61,6 +61,8 @@ export class Launch extends NexusCommand {
     const fence = this.argv.includes('--') ? this.argv.indexOf('--') : this.argv.length;
     const argv = this.argv.slice(fence + 1);
     const { args, flags } = await this.parse(Launch, this.argv.slice(0, fence));
+    for (const flag of lateFlags(argv, Object.keys(Launch.flags), flags))
+      this.out.note(`${flag} goes to ${args.harness}. If it is meant for Nexus, put it before "${args.harness}".`);
     const { name, project, role, permissions, worktree } = flags;
     const request: Params<'launch'> = {
       ...{ harness: args.harness, argv, name, project, role, permissions },

@@ -16,11 +16,12 @@ export function explainExit(program: string, { code, signal, output }: Exit): st
   return `${program} ${how}.${last.length > 0 ? ` Its last output:${last.join('')}` : ''}`;
 }
 
-/** Vendors change weekly, so a failed handshake names the version that ran and the one that is known to work. */
-export async function explainVersion(
+/** What helps after a failed handshake. Vendors change weekly, so theirs names the version that ran and the tested one. */
+export async function adviseOnStart(
   { id, testedVersion }: Harness,
-  { program, shellEnv }: RuntimeSpec,
+  { manifest, program, shellEnv }: RuntimeSpec,
 ): Promise<string> {
+  if (manifest) return ` "nexus harness check ${id}" tries the handshake alone, and shows its stderr.`;
   if (!testedVersion) return '';
   const version = (await programVersion(program, shellEnv)) ?? 'of unknown version';
   return ` This is ${id} ${version}; Nexus was tested with ${testedVersion}.`;

@@ -10,7 +10,7 @@ import { isDying } from '../system/processes.js';
 import { sweep } from '../system/sweep.js';
 import { Children } from './children.js';
 import { agentEnvironment, bridgeContext, type Runtime } from './context.js';
-import { explainExit, explainVersion } from './explain.js';
+import { adviseOnStart, explainExit } from './explain.js';
 import { MailSlot } from './mail-slot.js';
 import { Recorder } from './recorder.js';
 import { Reporter } from './reporter.js';
@@ -142,16 +142,16 @@ export class Host {
 
   async #break(reason: string): Promise<void> {
     // Asking for the version takes a while, in which an agent that had been ready would go on taking mail.
-    await this.end(reason + (this.tracker.ready ? '' : await explainVersion(this.harness, this.runtime.spec)));
+    await this.end(reason + (this.tracker.ready ? '' : await adviseOnStart(this.harness, this.runtime.spec)));
   }
 
   async #onSlowStart(): Promise<void> {
     if (this.tracker.state !== 'starting') return;
     const { spec } = this.runtime;
     const silent = `${this.harness.id} has not reported in after ${this.mode.startupMs / 1000} s`;
-    if (spec.mode === 'headless') return this.#break(`${silent}.`);
+    if (spec.mode === 'headless') return this.#break(`${silent}, and may not be speaking ACP.`);
     const hint = `${silent}, and may be showing a first-run dialog. See it with "nexus attach ${spec.name ?? spec.sessionId}".`;
-    this.#silence = hint + (await explainVersion(this.harness, spec));
+    this.#silence = hint + (await adviseOnStart(this.harness, spec));
     this.#changed();
   }
 

@@ -40,7 +40,8 @@ function causeOf({ message }: Error): string {
     .replace(/(?<=^Missing required flag )/, '--')
     .replace(/^Parsing (--\S+)\s+/, '$1: ')
     .replace(/\s*See more help with --help$/, '')
-    .replace(/(?<![.\s])$/, '.');
+    .replace(/(?<![.\s])$/, '.')
+    .replace(/^Unexpected argument.*/s, '$& A text with spaces needs quotes.');
 }
 
 function whyNoCommand(argv: string[]): string {

@@ -18,3 +18,9 @@ export const manifest = z.strictObject({
 });
 
 export type Manifest = z.infer<typeof manifest>;
+
+/** No shell reads a manifest, so a whole command line given as the program is looked for as one name. */
+export function adviseOnMissing(program: string): string {
+  const mayHoldArguments = /\s/.test(program) ? ' If that includes its arguments, move them to "args".' : '';
+  return `Install it, or add it to PATH.${mayHoldArguments}`;
+}

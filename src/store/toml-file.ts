@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { parse } from 'toml';
 import untildify from 'untildify';
 import * as z from 'zod';
-import { messageOf, NexusError } from '../protocol/errors.js';
+import { codeOf, messageOf, NexusError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import { decodeUtf8 } from '../system/decode.js';
 import { describeIssues } from './toml-issues.js';
@@ -41,7 +41,8 @@ function readText(path: string): string {
     if (stats.size > LIMITS.fileBytes) throw new Error(`it is over the limit of ${LIMITS.fileBytes / 1024} KiB`);
     bytes = readFileSync(path);
   } catch (error) {
-    return refuse(`Cannot read it: ${messageOf(error)}.`);
+    const why = codeOf(error) === 'ENOENT' ? 'it is missing, or a broken link' : messageOf(error);
+    return refuse(`Cannot read it: ${why}.`);
   }
   return decodeUtf8(bytes) ?? refuse('It is not UTF-8 text. Save it as UTF-8.');
 }

@@ -1,7 +1,8 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { batches, installStandIn, worldWith } from '../support/stand-in/install.js';
+import { batches, installStandIn, seen, worldWith } from '../support/stand-in/install.js';
+import { nexusInTerminal } from '../support/terminal.js';
 import { World } from '../support/world.js';
 
 describe('each mistake gets its exit code and a next step, and changes nothing', () => {
@@ -13,6 +14,9 @@ describe('each mistake gets its exit code and a next step, and changes nothing',
     world.program('quitter', 'echo please log in >&2; exit 7');
     world.write('nexus/harnesses/quitter.toml', '[command]\nprogram = "quitter"');
     world.write('nexus/harnesses/absent.toml', '[command]\nprogram = "no-such-program"');
+    world.write('nexus/harnesses/parrot.toml', '[command]\nprogram = "cat"');
+    world.write('nexus/harnesses/one-line.toml', '[command]\nprogram = "goose acp"');
+    symlinkSync('nowhere', join(world.nexusHome, 'harnesses/dangling.toml'));
     await world.launch('--name', 'ada', 'stand-in');
     daemon = await world.json('daemon', 'status');
   });
@@ -35,7 +39,14 @@ describe('each mistake gets its exit code and a next step, and changes nothing',
     ['launch --worktree stand-in', 1, /needs a git repository/],
     ['launch --name bea absent', 1, /"no-such-program" was not found/],
     ['launch --name bea quitter', 1, /quitter exited with code 7.*please log in/s],
+    ['launch parrot', 1, /handshake failed.*"nexus harness check parrot"/],
+    ['launch one-line', 1, /"goose acp" was not found.*move them to "args"/],
+    ['harness check one-line', 1, /"goose acp" was not found.*move them to "args"/],
+    ['launch dangling', 1, /dangling\.toml: Cannot read it: it is missing, or a broken link\.$/],
     ['launch', 2, /harness/],
+    ['stop', 2, /Name one agent, or give --all/],
+    ['stop ada --all', 2, /Name one agent, or give --all/],
+    ['dm ada hello there', 2, /Unexpected argument: there\. A text with spaces needs quotes\./],
     ['dm ada', 2, /Give the message to send/],
     ['dm ada hi -m hi', 2, /only once/],
     ['dm ada --message=', 2, /empty/],
@@ -121,4 +132,23 @@ test('mail for an agent whose directory is gone fails with that cause, and can b
   await world.nexus('admin', 'dlq', 'requeue', '--all');
   await world.until('ada', 'idle');
   expect(batches(world)).toEqual([['still here'], ['hello']]);
+});
+
+test("a flag of launch that follows the harness's name is passed on, with a note", async () => {
+  const world = await worldWith();
+  const argv = ['--name=ada', '--role', 'theirs', '--model', 'x'];
+  const { stdout, stderr } = await world.attempt(['launch', '--role', 'ours', 'stand-in', ...argv]);
+  expect(stdout).toMatch(/^unnamed:/);
+  expect(stderr).toBe('--name goes to stand-in. If it is meant for Nexus, put it before "stand-in".');
+  expect(seen(world, 'start')).toMatchObject([{ argv }]);
+});
+
+test('a launch whose program stays silent says so on a terminal, and goes on after Ctrl-C', async () => {
+  const world = await worldWith();
+  world.write('nexus/harnesses/mute.toml', '[command]\nprogram = "sleep"\nargs = ["600"]');
+  const terminal = nexusInTerminal(world, ['launch', '--name', 'ada', 'mute']);
+  await terminal.shows('Still starting. Ctrl-C ends only the wait');
+  terminal.type('\x03');
+  expect(await terminal.exited).toBe(130);
+  expect(await world.json('members')).toMatchObject([{ name: 'ada', state: 'starting' }]);
 });

@@ -5,6 +5,7 @@ import type { HarnessMode } from '../../harnesses/harness.js';
 import type { AgentMode } from '../../protocol/agent.js';
 import { codeOf, NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
+import { adviseOnMissing } from '../../protocol/manifest.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import { findProgram, type Environment } from '../../system/programs.js';
 import type { CatalogEntry } from '../catalog.js';
@@ -34,7 +35,7 @@ export function recipeFor(
   checkDirectory(cwd);
   const program =
     findProgram(harness.program, whole, cwd) ??
-    fail(`The program "${harness.program}" was not found, or is not executable. Install it, or add it to PATH.`);
+    fail(`The program "${harness.program}" was not found, or is not executable. ${adviseOnMissing(harness.program)}`);
   const { adapter: needed } = modeOf(entry, agent.mode);
   const adapter = needed
     ? (findAdapter(home, harness.id, needed, whole) ??
