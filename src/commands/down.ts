@@ -4,7 +4,9 @@ import { agentLine } from '../ui/agents.js';
 export class Down extends NexusCommand {
   static override summary = 'Stop the agents of a team file, and keep their conversations.';
   static override examples = ['nexus down'];
-  static override args = { file: optionalArg('A team file. Default: nexus.toml in this directory or one above.') };
+  static override args = {
+    file: optionalArg('A team file, or its directory. Default: nexus.toml in this directory or one above.'),
+  };
 
   async run(): Promise<void> {
     const { args } = await this.parse(Down);

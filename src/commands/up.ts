@@ -5,7 +5,9 @@ export class Up extends NexusCommand {
   static override description =
     'The whole file is checked first. Agents that run are left alone, and one whose entry has changed is reported.';
   static override examples = ['nexus up', 'nexus up teams/review.toml'];
-  static override args = { file: optionalArg('A team file. Default: nexus.toml in this directory or one above.') };
+  static override args = {
+    file: optionalArg('A team file, or its directory. Default: nexus.toml in this directory or one above.'),
+  };
 
   async run(): Promise<void> {
     const { args } = await this.parse(Up);

@@ -25,12 +25,19 @@ export function describeIssues(
     if (issue.code === 'unrecognized_keys') return [];
     if (issue.input !== undefined) {
       const { message } = issue.code === 'invalid_key' ? (issue.issues[0] ?? issue) : issue;
-      return at(issue.path, `${key}: ${message.replace(/^Invalid (input|option): /, '').replace(/\.?$/, '.')}`);
+      return at(issue.path, `${key}: ${inTomlTerms(message)}`);
     }
     const explained = unknown.some(({ path }) => dotted(path) === dotted(issue.path.slice(0, -1)));
     return explained ? [] : at(issue.path, `The key ${key} is missing.`);
   });
   return [...misspelt, ...others].sort((a, b) => a.line - b.line);
+}
+
+function inTomlTerms(message: string): string {
+  return message
+    .replace(/^Invalid (input|option): /, '')
+    .replace(/(?<=expected |received )(record|object)\b/g, 'table')
+    .replace(/\.?$/, '.');
 }
 
 function dotted(path: Path): string {

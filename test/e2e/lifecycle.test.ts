@@ -233,9 +233,10 @@ test('stop --all ends every agent, and each keeps its conversation', async () =>
   const world = await worldWith('ada', 'bea', 'cy');
   await world.ask('ada', 'hello');
   await world.nexus('stop', 'cy');
+  await world.nexus('register', '--name', 'script');
   const { resumeId } = await world.json<Agent>('show', 'ada');
 
-  const stopped = ['ada', 'bea', 'cy'].map((name) => ({ name, state: 'offline' }));
+  const stopped = ['ada', 'bea', 'cy', 'script'].map((name) => ({ name, state: 'offline' }));
   expect(await world.json('stop', '--all')).toMatchObject(stopped);
   expect(await world.agentProcesses()).toEqual([]);
   expect(await world.json('resume', 'ada')).toMatchObject({ state: 'idle', resumeId });

@@ -30,7 +30,7 @@ test('up launches, changes nothing the second time, revives the dead and reports
   expect(seen(world, 'start')).toHaveLength(2);
 
   await world.ask('ada', 'APPLE');
-  expect(await world.json('down')).toMatchObject([{ state: 'offline' }, { state: 'offline' }]);
+  expect(await world.json('down', world.project)).toMatchObject([{ state: 'offline' }, { state: 'offline' }]);
   world.write(file, TEAM.replace('opus', 'haiku'));
   expect(await world.nexus('up')).toMatch(/ada is idle \(revived\)\n {2}Its entry has changed/);
   expect(await world.ask('ada', '[[history]]')).toContain('APPLE');

@@ -11,10 +11,11 @@ const USUAL_NAME = 'nexus.toml';
 
 export type TeamLaunch = Params<'launch'> & { name: string; team: { file: string; entry: string } };
 
-/** The real path of the given team file, or of the nearest nexus.toml. */
+/** The real path of the given team file, of the given directory's nexus.toml, or of the nearest one. */
 export function teamFilePath(given: string | undefined): string {
   if (given !== undefined) {
-    const path = resolve(untildify(given));
+    const named = resolve(untildify(given));
+    const path = existsSync(`${named}/.`) ? join(named, USUAL_NAME) : named;
     if (existsSync(path)) return realpathSync(path);
     throw new NexusError('bad_file', `The team file ${path} does not exist.`);
   }

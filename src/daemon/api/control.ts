@@ -64,7 +64,8 @@ export const controlHandlers: Handlers<Method> = {
 
   async stop({ agent }, { daemon }) {
     const member = daemon.roster.find(agent);
-    await daemon.lifecycle.stop(launched(member));
+    // A registered program that does not listen is as stopped as it can be.
+    if (!member.data.registered || member.listener) await daemon.lifecycle.stop(launched(member));
     return daemon.views.agent(member);
   },
 
