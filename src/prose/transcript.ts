@@ -24,12 +24,22 @@ export class Transcript {
   /** The text to append for this row. It ends with a newline, except after a delta. */
   add(row: Row): string {
     if (row.kind === 'delta') return this.#stream(row);
+    const rest = this.#streamRest(row);
     const streamed = this.#streamed;
     this.#streamed = undefined;
     const lineEnd = streamed && !streamed.text.endsWith('\n') ? '\n' : '';
     const isEcho = streamed?.of === row.kind && 'text' in row && oneLine(row.text) === oneLine(streamed.text);
     const body = isEcho ? '' : describeRow(row, this.paint);
-    return lineEnd + (body && `${this.#heading(row)}${indent(body)}\n`);
+    return rest + lineEnd + (body && `${this.#heading(row)}${indent(body)}\n`);
+  }
+
+  /** A stored row may overtake its last deltas. What they held is then printed, and not the whole text again. */
+  #streamRest(row: Row): string {
+    const { of, text: start = '' } = this.#streamed ?? {};
+    if (!of || row.kind !== of || !('text' in row)) return '';
+    const [whole, shown] = [printable(row.text).trim(), start.trimStart()];
+    const text = whole.startsWith(shown) ? whole.slice(shown.length) : '';
+    return text && this.#stream({ ...row, kind: 'delta', of, text });
   }
 
   #stream(row: RowOf<'delta'>): string {

@@ -1,4 +1,5 @@
 import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Row } from '../../src/protocol/row.js';
 import type { Finding } from '../../src/ui/findings.js';
@@ -38,7 +39,10 @@ test('log --follow adds deltas and running tools, and goes on through a revival 
   const log = follow<Row>(world, ['log', 'ada', '--follow']);
   await log.until(({ kind }) => kind === 'turn_end');
   const { directive, release } = hold(world);
-  await world.dm('ada', `[[shell true]] ${directive}`);
+  // A tool that ends at once may be shown only as finished, so this one runs until it has been seen.
+  await world.dm('ada', `[[shell until test -e seen; do sleep 0.05; done]] ${directive}`);
+  await log.until((row) => row.kind === 'tool' && row.status === 'running');
+  world.write(join(world.project, 'seen'), '');
   await log.until((row) => row.kind === 'delta' && row.text === 'holding');
   expect(log.items().flatMap((row) => (row.kind === 'tool' ? row.status : []))).toEqual(['running', 'completed']);
 

@@ -23,3 +23,12 @@ test('an escape sequence that is split between deltas reaches no terminal', () =
   const deltas = ['a\x1b', '[2Jb'].map((text): Item => ({ kind: 'delta', of: 'text', text }));
   expect(render(...deltas)).toBe('  a[2Jb');
 });
+
+test.each([
+  ['one t', '  one two\n  three\n'],
+  ['one two\n', '  one two\n  three\n'],
+  ['one two\nthree\n', '  one two\n  three\n'],
+  ['wo\nthr', '  wo\n  thr\n  one two\n  three\n'],
+])('after only the deltas %j, the stored row completes the text', (text, shown) => {
+  expect(render({ kind: 'delta', of: 'text', text }, { kind: 'text', text: 'one two\nthree' })).toBe(shown);
+});

@@ -10,7 +10,8 @@ const MOST_LIVE_ROWS = 1000;
 
 /**
  * Streams a record until its agent is removed or the client goes. Stored rows always come from the file, at the
- * client's pace, so none is missed or repeated. A client that falls behind loses only live rows.
+ * client's pace, so none is missed or repeated. A live row is dropped if the client falls behind, or if the stored
+ * row that finishes it was read first.
  */
 export async function followRecord(
   member: Member,
