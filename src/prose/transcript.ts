@@ -14,7 +14,7 @@ type RowOf<Kind> = Extract<Row, { kind: Kind }>;
 export class Transcript {
   #speaker?: string;
   /** The kind and text of the deltas printed since the last row. */
-  #streamed?: { of: string; text: string };
+  #streamed?: Pick<RowOf<'delta'>, 'of' | 'text'>;
 
   constructor(
     private readonly agent: string,
