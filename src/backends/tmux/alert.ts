@@ -1,27 +1,51 @@
-import { constants } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { within } from '../../system/deferred.js';
 import { oneLine } from '../../system/text.js';
 import { list, outsideTmux, runIfUp, type Server } from './server.js';
 import { literal } from './syntax.js';
 
-type Client = Record<'client_name' | 'client_tty' | 'pane_id' | 'version', string>;
+const FIELDS = ['client_name', 'client_tty', 'pane_id', 'pane_tty', 'visual-bell', 'version'] as const;
+type Client = Record<(typeof FIELDS)[number], string>;
 
 // The default of display-time, under a second, is too short to read a message that nobody expected.
 const SHOWN_MS = 5000;
 const LONGEST_TEXT = 300;
+/** How long a server that does not answer may hold up the bells of the others. */
+const LISTING_MS = 5000;
+// A dead pane's terminal may be somebody else's by now. tmux would show any output or failure over the pane.
+const RING = String.raw`printf '\a' 2>/dev/null >'#{?pane_dead,/dev/null,#{pane_tty}}' || :`;
 
-/** Tells every terminal that is attached to the server, whichever session it shows. */
+/** Tells every terminal that is attached to one of the servers, whichever session it shows. */
 export async function alertClients(
-  server: Server,
+  servers: Server[],
   text: string,
   how: { message: boolean; bell: boolean },
 ): Promise<void> {
-  const clients = await list(server, ['list-clients'], ['client_name', 'client_tty', 'pane_id', 'version']);
+  const listings = new Map(servers.map((server) => [server, list(server, ['list-clients'], [...FIELDS])]));
+  const everyone = gather([...listings.values()]);
   // A client may detach at any moment, and the others must still hear.
-  await Promise.allSettled([
-    ...(how.message ? clients.map((client) => showMessage(server, client, text)) : []),
-    ...(how.bell ? clients.filter((client) => client.client_tty).map(ring) : []),
-  ]);
+  const tell = async ([server, listing]: [Server, Promise<Client[]>]): Promise<void> => {
+    const clients = await listing;
+    if (how.message) await Promise.allSettled(clients.map((client) => showMessage(server, client, text)));
+    if (!how.bell) return;
+    const panes = panesToRing(clients, await everyone, how.message);
+    await Promise.allSettled(panes.map((pane) => ring(server, pane)));
+  };
+  await Promise.all([...listings].map(tell));
+}
+
+async function gather(listings: Promise<Client[]>[]): Promise<Client[]> {
+  const answers = await Promise.all(listings.map((listing) => within(LISTING_MS, listing).catch(() => [])));
+  return answers.flatMap((clients) => clients ?? []);
+}
+
+function panesToRing(clients: Client[], everyone: Client[], withMessage: boolean): string[] {
+  const panes = clients
+    // A visual bell is a message too, which would cover ours.
+    .filter((client) => !withMessage || client['visual-bell'] === 'off')
+    // A pane that holds another client is that one's terminal, and gets its bell from there.
+    .filter(({ pane_tty }) => !everyone.some(({ client_tty }) => client_tty === pane_tty))
+    .map((client) => client.pane_id);
+  return [...new Set(panes)];
 }
 
 function showMessage(server: Server, client: Client, text: string): Promise<string> {
@@ -33,7 +57,10 @@ function showMessage(server: Server, client: Client, text: string): Promise<stri
   return runIfUp(server, [['display-message', ...target, '-d', String(SHOWN_MS), '--', message]], env);
 }
 
-/** tmux has no command for this, and a bell in the agent's pane would reach only those attached to its session. */
-function ring({ client_tty }: Client): Promise<void> {
-  return writeFile(client_tty, '\x07', { flag: constants.O_WRONLY | constants.O_NOCTTY | constants.O_NONBLOCK });
+/**
+ * tmux has no command for this, but passes a pane's bell on to those who look at it. Never write to a client's own
+ * terminal: a write of tmux's at the same moment fails, and tmux then draws nothing more there until the next key.
+ */
+function ring(server: Server, pane: string): Promise<string> {
+  return runIfUp(server, [['run-shell', '-b', '-t', pane, RING]]);
 }

@@ -33,8 +33,8 @@ class Audience {
     return (this.#pushes = this.#pushes.then(() => this.#send()));
   }
 
-  alert(...alert: Parameters<Display['alert']>): void {
-    if (!this.#gone) alertClients(this.server, ...alert).catch(this.onFault);
+  get isUp(): boolean {
+    return !this.#gone;
   }
 
   async #send(): Promise<void> {
@@ -72,7 +72,8 @@ export class TmuxDisplay implements Display {
     if (this.#closed || !(how.message || how.bell)) return;
     // Now, so that the jump key already leads to the agent that the alert names.
     this.#refresh();
-    for (const audience of this.#audiences.values()) audience.alert(text, how);
+    const servers = [...this.#audiences.values()].flatMap(({ isUp, server }) => (isUp ? server : []));
+    alertClients(servers, text, how).catch(this.onFault);
   }
 
   async close(): Promise<void> {

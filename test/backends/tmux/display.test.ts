@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tmuxInitLines } from '../../../src/backends/tmux/init.js';
 import { hold, installStandIn } from '../../support/stand-in/install.js';
+import { inTerminal } from '../../support/terminal.js';
 import type { World } from '../../support/world.js';
-import { launch, logTmuxCalls, paneOf, sitDown, tmuxWorld } from './desk.js';
+import { IDLE_TUI, launch, logTmuxCalls, paneOf, sitDown, tmuxWorld } from './desk.js';
 
 const PREFIX = '\x02';
 const COUNTS = '#{@nexus_busy} #{@nexus_waiting} #{@nexus_limited}';
@@ -116,6 +117,43 @@ test('each kind of alert reaches every client, on the server of the agent and on
 
   await world.dm('ada', '[[limit]]');
   await allHear(/ada.*limit/, 3);
+});
+
+test("the bell goes through tmux, once to a terminal, and so follows the user's own bell settings", async () => {
+  const world = tmuxWorld();
+  const seats = [await sitDown(world), await sitDown(world, 'quiet'), await sitDown(world, 'visual')];
+  const twin = inTerminal(world, ['tmux', 'attach-session', '-t', '=work']);
+  await twin.shows('[work]');
+  await world.tmux('set-option', '-t', 'quiet:', 'bell-action', 'none');
+  await world.tmux('set-option', '-t', 'visual:', 'visual-bell', 'on');
+  const terminals = [twin, ...seats.map(({ terminal }) => terminal)];
+  await launch(world, 'ada');
+
+  await Promise.all([tellHuman(world, 'ada', 'green'), seats[2]!.terminal.shows('green')]);
+  const bells = () => terminals.map((terminal) => terminal.bells);
+  await expect.poll(bells).toEqual([1, 1, 0, 0]);
+  await world.nexus('daemon', 'stop');
+  for (const { terminal } of seats) terminal.type('echo $((6 * 7))\r');
+  await Promise.all(terminals.map((terminal) => terminal.shows('42')));
+  expect(bells()).toEqual([1, 1, 0, 0]);
+  expect(seats[2]!.terminal.output).not.toContain('Bell in');
+});
+
+test('with one tmux inside another, only the inner one is asked to ring', async () => {
+  const world = tmuxWorld();
+  configure(world, NO_MESSAGES);
+  const calls = await logTmuxCalls(world);
+  const outer = await sitDown(world, 'outer', ['-L', 'second']);
+  await launch(world, 'ada');
+  outer.terminal.type('nexus attach ada\r');
+  await outer.terminal.shows(IDLE_TUI);
+
+  await tellHuman(world, 'ada', 'green');
+  await expect.poll(() => outer.terminal.bells).toBeGreaterThan(0);
+  await world.nexus('daemon', 'stop');
+  const serversAsked = (command: string) => calls().flatMap((call) => call.match(`\\w+(?= ${command})`) ?? []);
+  expect(serversAsked('list-clients').sort()).toEqual(['default', 'second']);
+  expect(serversAsked('run-shell')).toEqual(['default']);
 });
 
 test.each([
