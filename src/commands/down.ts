@@ -1,12 +1,10 @@
-import { NexusCommand, optionalArg } from '../cli/command.js';
+import { NexusCommand, optionalArg, TEAM_FILE } from '../cli/command.js';
 import { agentLine } from '../ui/agents.js';
 
 export class Down extends NexusCommand {
   static override summary = 'Stop the agents of a team file, and keep their conversations.';
   static override examples = ['nexus down'];
-  static override args = {
-    file: optionalArg('A team file, or its directory. Default: nexus.toml in this directory or one above.'),
-  };
+  static override args = { file: optionalArg(TEAM_FILE) };
 
   async run(): Promise<void> {
     const { args } = await this.parse(Down);

@@ -1,13 +1,11 @@
-import { NexusCommand, optionalArg } from '../cli/command.js';
+import { NexusCommand, optionalArg, TEAM_FILE } from '../cli/command.js';
 
 export class Up extends NexusCommand {
   static override summary = 'Start the agents of a team file, or bring them back.';
   static override description =
     'The whole file is checked first. Agents that run are left alone, and one whose entry has changed is reported.';
   static override examples = ['nexus up', 'nexus up teams/review.toml'];
-  static override args = {
-    file: optionalArg('A team file, or its directory. Default: nexus.toml in this directory or one above.'),
-  };
+  static override args = { file: optionalArg(TEAM_FILE) };
 
   async run(): Promise<void> {
     const { args } = await this.parse(Up);

@@ -15,6 +15,7 @@ export type TeamLaunch = Params<'launch'> & { name: string; team: { file: string
 export function teamFilePath(given: string | undefined): string {
   if (given !== undefined) {
     const named = resolve(untildify(given));
+    // Only a directory has a final dot.
     const path = existsSync(`${named}/.`) ? join(named, USUAL_NAME) : named;
     if (existsSync(path)) return realpathSync(path);
     throw new NexusError('bad_file', `The team file ${path} does not exist.`);
