@@ -73,7 +73,7 @@ export class TmuxDisplay implements Display {
     // Now, so that the jump key already leads to the agent that the alert names.
     this.#refresh();
     const servers = [...this.#audiences.values()].flatMap(({ isUp, server }) => (isUp ? server : []));
-    alertClients(servers, text, how).catch(this.onFault);
+    for (const told of alertClients(servers, text, how)) told.catch(this.onFault);
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { alertClients } from '../../../src/backends/tmux/alert.js';
 import { tmuxInitLines } from '../../../src/backends/tmux/init.js';
 import { hold, installStandIn } from '../../support/stand-in/install.js';
 import { inTerminal } from '../../support/terminal.js';
@@ -154,6 +155,15 @@ test('with one tmux inside another, only the inner one is asked to ring', async 
   const serversAsked = (command: string) => calls().flatMap((call) => call.match(`\\w+(?= ${command})`) ?? []);
   expect(serversAsked('list-clients').sort()).toEqual(['default', 'second']);
   expect(serversAsked('run-shell')).toEqual(['default']);
+});
+
+test('each server that cannot be alerted gives its own fault', async () => {
+  const world = tmuxWorld();
+  const program = world.program('broken', 'echo broken >&2; exit 1');
+  const servers = ['first', 'second'].map((name) => ({ program, socket: join(world.root, name) }));
+  const outcomes = await Promise.allSettled(alertClients(servers, 'green', { message: true, bell: true }));
+  const faults = outcomes.map((outcome) => outcome.status === 'rejected' && String(outcome.reason));
+  expect(faults.map((fault) => fault && /-S (\S+)/.exec(fault)?.[1])).toEqual(servers.map(({ socket }) => socket));
 });
 
 test.each([
