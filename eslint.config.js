@@ -6,7 +6,9 @@ import ts from 'typescript-eslint';
 
 // A folder of src/ may import only from those after it.
 const LAYERS =
-  'launcher commands cli demo ui mcp prose client daemon host backends harnesses store protocol system'.split(' ');
+  'entry commands cli demo ui mcp client daemon host backends harnesses store text transport install protocol system'.split(
+    ' ',
+  );
 const zones = LAYERS.slice(1).map((layer, index) => ({
   target: `./src/${layer}`,
   from: LAYERS.slice(0, index + 1).map((above) => `./src/${above}`),

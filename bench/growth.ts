@@ -1,8 +1,8 @@
 // How Nexus behaves at ten times the usual size, and after long use.
 import { appendFileSync, statSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { toFrame } from '../src/protocol/framing.js';
 import { recordPath } from '../src/store/record.js';
+import { toFrame } from '../src/transport/framing.js';
 import { bareNode, interleave, median, printTable, resourcesOf, round } from './measure.js';
 import { startNexus, type Tool } from './tool.js';
 

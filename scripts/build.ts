@@ -65,7 +65,7 @@ const esModule: BuildOptions = {
 
 async function commandLine(): Promise<void> {
   const moved = new Set<string>();
-  await loadable('launcher/cli.ts', 'cli', { plugins: [lazyOclif, plainOclifSort, withoutLateImports(moved)] });
+  await loadable('entry/cli.ts', 'cli', { plugins: [lazyOclif, plainOclifSort, withoutLateImports(moved)] });
   await loadable('', 'late', { entryPoints: [], stdin: { contents: lateEntry(moved), resolveDir: 'src' } });
 }
 
@@ -82,7 +82,7 @@ function runtimeFile(file: string): Promise<unknown> | undefined {
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
-  loadable('launcher/fast.ts', 'fast'),
+  loadable('entry/fast.ts', 'fast'),
   commandLine(),
   loadable('daemon/main.ts', 'daemon', { plugins: [withoutHostCode] }),
   loadable('host/main.ts', 'host'),

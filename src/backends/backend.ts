@@ -1,20 +1,12 @@
 import type { Child, Command } from '../harnesses/bridge.js';
 import type { Agent, JsonObject } from '../protocol/agent.js';
+import type { AgentPlace, RunningPlace } from '../protocol/place.js';
 import type { Environment } from '../system/programs.js';
 
 /** Where one agent's host runs, as its backend describes it. It is stored, so each backend checks it with zod. */
 type Place = JsonObject;
 
 type Placement = 'session' | 'window' | 'split';
-
-/** An agent, as far as a backend needs to know it. */
-export interface Occupant {
-  home: string;
-  sessionId: string;
-  /** Its name, or its session id while it has none. */
-  label: string;
-  place: Place;
-}
 
 export interface PlaceRequest {
   placement: Placement;
@@ -24,7 +16,7 @@ export interface PlaceRequest {
   size?: { columns: number; rows: number };
 }
 
-export interface HostRequest extends Occupant {
+export interface HostRequest extends AgentPlace {
   command: [string, ...string[]];
   cwd: string;
   /** The user's environment without any agent's markers, for a server that has to be started. Never stored. */
@@ -46,11 +38,6 @@ export interface Terminal {
   close(): Promise<void>;
 }
 
-/** A running agent, with the runtime whose sockets a viewer may dial. */
-export interface Residence extends Occupant {
-  runtimeId: string;
-}
-
 /** Where hosts run. The daemon places and starts them; what only a host or a viewer needs is imported late. */
 export interface Backend {
   /** Chooses the place at a launch. Undefined when the backend's program is not installed. */
@@ -58,15 +45,15 @@ export interface Backend {
   /** Starts a host, at a launch or a revival, without moving the user's focus. */
   startHost(request: HostRequest): Promise<StartedHost>;
   /** Follows a change of name. */
-  relabel?(occupant: Occupant): Promise<void>;
+  relabel?(agent: AgentPlace): Promise<void>;
   /** Removes what is left of the place after its host has ended. */
-  vacate?(occupant: Occupant): Promise<void>;
+  closePane?(agent: AgentPlace): Promise<void>;
   /** The `tmux` field of a running agent. */
   address?(place: Place): Agent['tmux'];
   /** Runs in the host. */
-  openTerminal?(residence: Residence): Promise<Terminal>;
+  openTerminal?(running: RunningPlace): Promise<Terminal>;
   /** Runs in the user's terminal, and returns when they have detached or been switched over. */
-  attach?(residence: Residence): Promise<void>;
+  attach?(running: RunningPlace): Promise<void>;
   /** Shows the roster wherever the user is looking. Runs in the daemon. */
   openDisplay?(home: string, onFault: (error: unknown) => void): Display;
 }

@@ -1,9 +1,9 @@
 import { Args, Command, Flags, type Interfaces } from '@oclif/core';
 import type { Nexus } from '../client/nexus.js';
+import { openContext, type CommandContext } from './context.js';
 import { JSON_FLAG, type FlagSpec, type FlagValues } from './flag-specs.js';
 import { wantsJson, type Output } from './output.js';
-import { openSession, type Session } from './session.js';
-import { unshield } from './shield.js';
+import { unshield } from './protect-argv.js';
 
 type OclifFlags<Specs extends Record<string, FlagSpec>> = {
   [Name in keyof Specs]: Interfaces.Flag<FlagValues<Specs>[Name]>;
@@ -31,11 +31,11 @@ export function optionalArg(description: string): Interfaces.Arg<string | undefi
 export const AGENT = "An agent's name or session id.";
 export const TEAM_FILE = 'A team file, or its directory. Default: nexus.toml in this directory or one above.';
 
-/** Every command has `--json`, a client and an output. The launcher reports what it throws. */
-export abstract class NexusCommand extends Command implements Session {
+/** Every command has `--json`, a client and an output. The entry reports what it throws. */
+export abstract class NexusCommand extends Command implements CommandContext {
   static override baseFlags = flagsFrom(JSON_FLAG);
 
-  readonly #session = openSession(wantsJson(this.argv));
-  readonly nexus: Nexus = this.#session.nexus;
-  readonly out: Output = this.#session.out;
+  readonly #context = openContext(wantsJson(this.argv));
+  readonly nexus: Nexus = this.#context.nexus;
+  readonly out: Output = this.#context.out;
 }

@@ -1,7 +1,7 @@
 import type { Command } from '@oclif/core';
 import { BUILT_IN } from '../harnesses/registry.js';
+import { paths } from '../install/home.js';
 import { NexusError } from '../protocol/errors.js';
-import { paths } from '../protocol/home.js';
 import { labelOf } from '../protocol/names.js';
 import { readDescriptors } from '../store/descriptors.js';
 import { listManifestFiles } from '../store/manifests.js';

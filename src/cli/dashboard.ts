@@ -1,21 +1,21 @@
+import { importBundle } from '../install/build.js';
 import type { Agent } from '../protocol/agent.js';
-import { importBundle } from '../protocol/build.js';
 import { NexusError } from '../protocol/errors.js';
 import type * as Top from '../ui/top/dashboard.js';
 import { rosterAfter } from '../ui/top/roster.js';
 import { attachTo } from './attach.js';
-import type { Session } from './session.js';
+import type { CommandContext } from './context.js';
 
 /** As a picker, it leaves once it has attached. */
-export async function openDashboard(session: Session, { picker }: { picker: boolean }): Promise<void> {
-  const { nexus, out } = session;
-  if (out.json && !picker) return printEachChange(session);
+export async function openDashboard(context: CommandContext, { picker }: { picker: boolean }): Promise<void> {
+  const { nexus, out } = context;
+  if (out.json && !picker) return printEachChange(context);
   if (out.json || !process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') throw noScreen(picker);
   const { Dashboard } = (await importBundle('top.js')) as typeof Top;
-  await new Dashboard({ nexus, picker, paint: out.paint, attachTo: (place) => attachTo(session, place) }).run();
+  await new Dashboard({ nexus, picker, paint: out.paint, attachTo }).run();
 }
 
-async function printEachChange({ nexus, out }: Session): Promise<void> {
+async function printEachChange({ nexus, out }: CommandContext): Promise<void> {
   let printed: Agent[] | undefined;
   for await (const event of nexus.events()) {
     const agents = rosterAfter(printed ?? [], event);

@@ -1,4 +1,4 @@
-// Flags as plain data, so that the launcher's short path and oclif read the same definitions.
+// Flags as plain data, so that the short path in entry/ and oclif read the same definitions.
 import type { Timing } from '../protocol/message.js';
 
 export interface FlagSpec {

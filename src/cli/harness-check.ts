@@ -4,13 +4,13 @@ import type { Caller } from '../client/connection.js';
 import type { AcpAbilities } from '../harnesses/acp/handshake.js';
 import { probeAcp } from '../harnesses/acp/probe.js';
 import { builtInHarness } from '../harnesses/registry.js';
+import { paths } from '../install/home.js';
 import { NexusError } from '../protocol/errors.js';
-import { paths } from '../protocol/home.js';
 import { adviseOnMissing } from '../protocol/manifest.js';
 import { listManifestFiles, readManifest } from '../store/manifests.js';
 import { findProgram, type Environment } from '../system/programs.js';
-import { didYouMean } from '../system/suggest.js';
-import { printable } from '../system/text.js';
+import { printable } from '../text/strings.js';
+import { didYouMean } from '../text/suggest.js';
 
 type Check = AcpAbilities & { file: string; program: string };
 

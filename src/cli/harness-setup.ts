@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { adapterDirectory } from '../harnesses/adapters.js';
 import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
+import { makePrivateDirectory } from '../install/home.js';
 import { NexusError } from '../protocol/errors.js';
-import { makePrivateDirectory } from '../protocol/home.js';
-import { didYouMean } from '../system/suggest.js';
-import type { Session } from './session.js';
+import { didYouMean } from '../text/suggest.js';
+import type { CommandContext } from './context.js';
 
-export async function setUpHarness({ nexus, out }: Session, text: string): Promise<void> {
+export async function setUpHarness({ nexus, out }: CommandContext, text: string): Promise<void> {
   const harness = builtInHarness(text.toLowerCase());
   if (!harness) {
     const hint = didYouMean(

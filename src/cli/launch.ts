@@ -1,11 +1,11 @@
 import { isatty } from 'node:tty';
-import { plain } from '../prose/paint.js';
-import type { Params, Whereabouts } from '../protocol/daemon-api.js';
+import type { Params, Attachable } from '../protocol/daemon-api.js';
 import { NexusError } from '../protocol/errors.js';
 import { deferred, within } from '../system/deferred.js';
+import { plain } from '../text/paint.js';
 import { agentLine } from '../ui/agents.js';
 import { attachTo } from './attach.js';
-import type { Session } from './session.js';
+import type { CommandContext } from './context.js';
 
 /** Long enough for a harness that exits at once to do so, which is better reported than attached to. */
 const SETTLE_MS = 700;
@@ -14,13 +14,13 @@ const SLOW_START = 'Still starting. Ctrl-C ends only the wait; "nexus members" s
 
 /** Launches an agent, and attaches to it if it is headed, there is a terminal and that is wanted. */
 export async function launch(
-  session: Session,
+  context: CommandContext,
   request: Params<'launch'>,
   { detach }: { detach: boolean },
 ): Promise<void> {
-  const { nexus, out } = session;
+  const { nexus, out } = context;
   const terminal = terminalSize();
-  const started = deferred<Whereabouts>();
+  const started = deferred<Attachable>();
   const launched = nexus.calls.follow(
     'launch',
     { ...request, terminal },
@@ -30,16 +30,16 @@ export async function launch(
   );
   const slowStart = isatty(2) ? setTimeout(() => out.note(SLOW_START), SLOW_START_MS) : undefined;
   const attachable = terminal && !detach ? [started.promise] : [];
-  const whereabouts = await Promise.race([...attachable, launched.then(() => undefined)]).finally(() =>
+  const place = await Promise.race([...attachable, launched.then(() => undefined)]).finally(() =>
     clearTimeout(slowStart),
   );
-  if (whereabouts) {
+  if (place) {
     await within(SETTLE_MS, launched);
     // If the attach fails because the harness has ended, that end is the thing to report.
-    await attachTo(session, whereabouts).catch((error: unknown) => launched.then(() => Promise.reject(error as Error)));
+    await attachTo(place).catch((error: unknown) => launched.then(() => Promise.reject(error as Error)));
   }
   const agent = await launched;
-  if (agent.state === 'waiting' && !whereabouts) out.note(agentLine(agent, plain));
+  if (agent.state === 'waiting' && !place) out.note(agentLine(agent, plain));
   out.print(agent, ({ name, sessionId }) => `${name ?? 'unnamed'}:${sessionId}`);
 }
 

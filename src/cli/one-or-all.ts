@@ -2,11 +2,11 @@ import type { Agent } from '../protocol/agent.js';
 import { messageOf, NexusError } from '../protocol/errors.js';
 import { labelOf } from '../protocol/names.js';
 import { agentLine, agentTable } from '../ui/agents.js';
-import type { Session } from './session.js';
+import type { CommandContext } from './context.js';
 
 /** Acts on the named agent, or on every agent side by side. `failure` follows the name of one for which that failed. */
 export async function actOnOneOrAll(
-  { nexus, out }: Session,
+  { nexus, out }: CommandContext,
   { agent, all }: { agent?: string; all: boolean },
   act: (agent: string) => Promise<Agent>,
   failure: string,

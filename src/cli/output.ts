@@ -1,6 +1,6 @@
-import { paintFor, type Paint } from '../prose/paint.js';
 import { exitCodeOf, type NexusError } from '../protocol/errors.js';
-import { printable } from '../system/text.js';
+import { paintFor, type Paint } from '../text/paint.js';
+import { printable } from '../text/strings.js';
 
 /** Where a command's results go: as JSON for a script, or as text for a person. */
 export class Output {

@@ -2,11 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { daemonStatus } from '../client/daemon-control.js';
 import { daemonEnvironment } from '../client/start-daemon.js';
-import { bundleCommand } from '../protocol/build.js';
+import { bundleCommand } from '../install/build.js';
 import { NexusError } from '../protocol/errors.js';
-import type { Session } from './session.js';
+import type { CommandContext } from './context.js';
 
-export async function runDaemon({ nexus, out }: Session): Promise<void> {
+export async function runDaemon({ nexus, out }: CommandContext): Promise<void> {
   const { caller } = nexus.calls;
   const { running, pid } = await daemonStatus(caller);
   if (running)

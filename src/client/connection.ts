@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
-import { currentBuild, distPath } from '../protocol/build.js';
-import { dialDaemon } from '../protocol/daemon-address.js';
+import { currentBuild, distPath } from '../install/build.js';
 import type { Results } from '../protocol/daemon-api.js';
 import { codeOf, isDisconnect, messageOf, NexusError } from '../protocol/errors.js';
-import { linePeer, type Peer } from '../protocol/rpc.js';
+import { dialDaemon } from '../transport/daemon-address.js';
+import { linePeer, type Peer } from '../transport/rpc.js';
 
 const MOST_TRIES = 20;
 

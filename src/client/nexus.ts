@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
+import { defaultHome } from '../install/home.js';
 import type { Agent } from '../protocol/agent.js';
 import { checkBody } from '../protocol/body.js';
 import type { NexusEvent } from '../protocol/events.js';
-import { defaultHome } from '../protocol/home.js';
 import type { Message, Timing } from '../protocol/message.js';
 import type { Row } from '../protocol/row.js';
 import { Calls } from './calls.js';

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { text } from 'node:stream/consumers';
-import { bundleCommand } from '../protocol/build.js';
+import { bundleCommand } from '../install/build.js';
 import { NexusError, type ErrorCode } from '../protocol/errors.js';
 import { parseJson } from '../system/json.js';
 

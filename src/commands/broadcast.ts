@@ -1,7 +1,7 @@
 import { readBody } from '../cli/body.js';
 import { flagsFrom, NexusCommand, optionalArg } from '../cli/command.js';
 import { BODY_FLAGS, GROUP_FLAGS } from '../cli/flag-specs.js';
-import { receipt } from '../prose/receipt.js';
+import { receipt } from '../text/receipt.js';
 
 export class Broadcast extends NexusCommand {
   static override summary = 'Send a message to every agent but the sender.';

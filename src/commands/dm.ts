@@ -1,6 +1,6 @@
 import { AGENT, flagsFrom, NexusCommand, optionalArg, requiredArg } from '../cli/command.js';
+import { dm } from '../cli/dm.js';
 import { DM_FLAGS } from '../cli/flag-specs.js';
-import { dm } from '../cli/hot.js';
 
 export class Dm extends NexusCommand {
   static override summary = 'Send a message to an agent, reviving it if it is dead.';

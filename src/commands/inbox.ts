@@ -1,6 +1,6 @@
 import { Flags } from '@oclif/core';
 import { NexusCommand } from '../cli/command.js';
-import { letter } from '../ui/messages.js';
+import { messageText } from '../ui/messages.js';
 
 export class Inbox extends NexusCommand {
   static override summary = 'Read what agents have sent to you.';
@@ -13,12 +13,13 @@ export class Inbox extends NexusCommand {
   async run(): Promise<void> {
     const { flags } = await this.parse(Inbox);
     if (flags.follow) {
-      for await (const message of this.nexus.inbox(flags)) this.out.print(message, letter);
+      for await (const message of this.nexus.inbox(flags)) this.out.print(message, messageText);
     } else {
       const messages = await this.nexus.calls.collect('inbox', { limit: flags.limit });
       this.out.print(
         messages,
-        (_, paint) => messages.map((message) => letter(message, paint)).join('\n\n') || 'No agent has written to you.',
+        (_, paint) =>
+          messages.map((message) => messageText(message, paint)).join('\n\n') || 'No agent has written to you.',
       );
     }
   }

@@ -65,7 +65,12 @@ export class Launch extends NexusCommand {
       this.out.note(`${flag} goes to ${args.harness}. If it is meant for Nexus, put it before "${args.harness}".`);
     const { name, project, role, permissions, worktree } = flags;
     const request: Params<'launch'> = {
-      ...{ harness: args.harness, argv, name, project, role, permissions },
+      harness: args.harness,
+      argv,
+      name,
+      project,
+      role,
+      permissions,
       cwd: resolve(untildify(flags.cwd ?? '.')),
       env: readAssignments(flags.env),
       initialPrompt: flags['initial-prompt'],

@@ -1,6 +1,6 @@
 import { Flags } from '@oclif/core';
 import { NexusCommand } from '../cli/command.js';
-import { letter } from '../ui/messages.js';
+import { messageText } from '../ui/messages.js';
 
 export class Listen extends NexusCommand {
   static override summary = "Take a registered program's mail.";
@@ -15,7 +15,7 @@ export class Listen extends NexusCommand {
     const { flags } = await this.parse(Listen);
     await this.nexus.listen(
       async (batch) => {
-        for (const message of batch) this.out.print(message, letter);
+        for (const message of batch) this.out.print(message, messageText);
         await this.out.flushed();
       },
       { once: flags.once },

@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
-import { Transcript } from '../prose/transcript.js';
 import { labelOf } from '../protocol/names.js';
+import { Transcript } from '../text/transcript.js';
 import { MarkdownTranscript } from '../ui/markdown.js';
 
 export class Log extends NexusCommand {

@@ -1,6 +1,6 @@
 import { flagsFrom, NexusCommand } from '../cli/command.js';
 import { GROUP_FLAGS } from '../cli/flag-specs.js';
-import { members } from '../cli/hot.js';
+import { members } from '../cli/members.js';
 
 export class Members extends NexusCommand {
   static override summary = 'List the agents, offline ones too.';

@@ -1,6 +1,6 @@
 import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
 import { labelOf } from '../protocol/names.js';
-import { printable } from '../system/text.js';
+import { printable } from '../text/strings.js';
 
 export class Rm extends NexusCommand {
   static override summary = 'Stop an agent, and delete its identity and record.';

@@ -5,11 +5,11 @@ import { messageOf } from '../protocol/errors.js';
 import type { Alert } from '../protocol/events.js';
 import type { SettingsFile } from '../store/settings.js';
 import type { Environment } from '../system/programs.js';
-import { oneLine } from '../system/text.js';
+import { oneLine } from '../text/strings.js';
 import type { HostStarter } from './agents/host-starter.js';
 import type { Member } from './agents/member.js';
 import type { Roster } from './agents/roster.js';
-import type { Changes } from './changes.js';
+import type { Events } from './events.js';
 import type { Views } from './views.js';
 
 const ALERT_LENGTH = 300;
@@ -21,7 +21,7 @@ interface Parts {
   settings: SettingsFile;
   roster: Roster;
   views: Views;
-  changes: Changes;
+  events: Events;
   starter: HostStarter;
 }
 
@@ -33,14 +33,14 @@ export class Alerts {
   readonly #openedAt = new Date().toISOString();
 
   constructor(private readonly parts: Parts) {
-    const { home, changes, log } = parts;
+    const { home, events, log } = parts;
     this.#displays = Object.entries(BACKENDS).flatMap(([backend, implementation]) => {
       const display = implementation.openDisplay?.(home, (error) => log.warn(`${backend}: ${messageOf(error)}`));
       return display ? { backend, display } : [];
     });
-    changes.on('agent', (member) => this.#review(member));
-    changes.on('removed', () => this.#refresh());
-    changes.on('alert', (alert) => this.#raise(alert));
+    events.on('agent', (member) => this.#review(member));
+    events.on('removed', () => this.#refresh());
+    events.on('alert', (alert) => this.#raise(alert));
     this.#refresh();
   }
 
@@ -72,7 +72,7 @@ export class Alerts {
     const isNew = need !== this.#needs.get(member) && (since >= this.#openedAt || this.#needs.has(member));
     this.#needs.set(member, need);
     const text = state === 'waiting' ? `${label} needs you: ${detail}` : `${label} hit a ${detail}`;
-    if (isNew) this.parts.changes.emit('alert', { kind: state, agent: label, text });
+    if (isNew) this.parts.events.emit('alert', { kind: state, agent: label, text });
   }
 
   #raise(alert: Alert): void {

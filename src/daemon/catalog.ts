@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Harness } from '../harnesses/harness.js';
 import { harnessFromManifest } from '../harnesses/manifest.js';
 import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
+import { paths } from '../install/home.js';
 import type { HarnessInfo } from '../protocol/daemon-api.js';
 import { messageOf, NexusError } from '../protocol/errors.js';
-import { paths } from '../protocol/home.js';
 import { HARNESS_ID, type Manifest } from '../protocol/manifest.js';
 import { listManifestFiles, readManifest } from '../store/manifests.js';
 import { findProgram, type Environment } from '../system/programs.js';
-import { didYouMean } from '../system/suggest.js';
-import type { Changes } from './changes.js';
+import { didYouMean } from '../text/suggest.js';
+import type { Events } from './events.js';
 
 export interface CatalogEntry {
   harness: Harness;
@@ -30,7 +30,7 @@ export class Catalog {
 
   constructor(
     private readonly home: string,
-    private readonly changes: Changes,
+    private readonly events: Events,
   ) {}
 
   /** Reads the manifests again. Each use does so too, since a command may beat the watcher. */
@@ -42,7 +42,7 @@ export class Catalog {
     });
     if (isDeepStrictEqual(states, this.#states)) return;
     this.#states = states;
-    this.changes.emit('harnesses');
+    this.events.emit('harnesses');
   }
 
   find(text: string): CatalogEntry {

@@ -11,19 +11,19 @@ import { Lifecycle } from './agents/lifecycle.js';
 import { Roster } from './agents/roster.js';
 import { Alerts } from './alerts.js';
 import { Catalog } from './catalog.js';
-import { Changes } from './changes.js';
+import { Events } from './events.js';
 import { Courier } from './mail/courier.js';
-import { Post } from './mail/post.js';
+import { Post } from './mail/intake.js';
 import { Receipts } from './mail/receipts.js';
 import { Waits } from './mail/waits.js';
-import { keepHouse } from './retention.js';
+import { applyRetention } from './retention.js';
 import { Views } from './views.js';
 
 const HOSTS_ANSWER_MS = 2000;
 
 /** The daemon's parts, wired together over one home's data. */
 export class Daemon {
-  readonly changes = new Changes();
+  readonly events = new Events();
   /** Two gits that add or remove worktrees at once trip over each other's half-made files. */
   readonly gitSteps = pLimit(1);
   readonly settings: SettingsFile;
@@ -53,22 +53,22 @@ export class Daemon {
       setDescriptorAside(home, sessionId);
     }
     this.settings = new SettingsFile(home);
-    this.catalog = new Catalog(home, this.changes);
+    this.catalog = new Catalog(home, this.events);
     this.roster = new Roster(files);
     this.views = new Views(this.roster, this.journal);
-    this.receipts = new Receipts(this.journal, this.changes);
+    this.receipts = new Receipts(this.journal, this.events);
     this.starter = new HostStarter(home, this.catalog);
     this.lifecycle = new Lifecycle(this);
     this.post = new Post(this);
-    this.waits = new Waits(home, this.journal, this.changes);
+    this.waits = new Waits(home, this.journal, this.events);
     this.alerts = new Alerts(this);
     new Courier(this);
   }
 
   /** Carries on where the last daemon left off. */
   takeOver(): void {
-    const { journal, roster, receipts, lifecycle, changes } = this;
-    keepHouse(this);
+    const { journal, roster, receipts, lifecycle, events } = this;
+    applyRetention(this);
     for (const message of journal.recent()) {
       const { id, label } = message.letter.to;
       if (!isOpen(message) || roster.get(id)) continue;
@@ -79,10 +79,10 @@ export class Daemon {
       if (member.data.runtime) lifecycle.adopt(member);
       else {
         receipts.orphan(member, 'The daemon ended meanwhile.');
-        changes.emit('stir', member);
+        events.emit('stir', member);
       }
     }
-    const heard = running.map((member) => changes.until(member, () => member.heardFrom));
+    const heard = running.map((member) => events.until(member, () => member.heardFrom));
     this.adopted = within(HOSTS_ANSWER_MS, Promise.all(heard));
   }
 }

@@ -1,10 +1,10 @@
 import { linkSync, readdirSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { daemonSocket, latestGeneration } from '../protocol/daemon-address.js';
+import { makePrivateDirectory, socketDirectory } from '../install/home.js';
 import { codeOf } from '../protocol/errors.js';
-import { makePrivateDirectory, socketDirectory } from '../protocol/home.js';
-import { dial, listen } from '../protocol/sockets.js';
+import { daemonSocket, latestGeneration } from '../transport/daemon-address.js';
+import { dial, listen } from '../transport/sockets.js';
 
 /**
  * Becomes the one daemon of a home and returns its socket's path, or finds that there is one already.

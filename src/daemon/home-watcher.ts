@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { watch } from 'chokidar';
-import { paths } from '../protocol/home.js';
+import { paths } from '../install/home.js';
 
 // Editors save in several steps, and only the last state counts.
 const SETTLE_MS = 60;

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { dirname } from 'node:path';
 import { createLogger, format, transports, type Logger } from 'winston';
-import { makePrivateDirectory, paths } from '../protocol/home.js';
+import { makePrivateDirectory, paths } from '../install/home.js';
 import { within } from '../system/deferred.js';
-import { printable } from '../system/text.js';
+import { printable } from '../text/strings.js';
 
 const FILE_BYTES = 2 * 1024 * 1024;
 const FILES = 3;

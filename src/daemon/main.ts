@@ -1,9 +1,9 @@
 // The daemon process. Whoever started it reads its stdout: nothing once it serves, else the error that stopped it.
 import { closeSync, existsSync, openSync, writeSync } from 'node:fs';
 import type { Logger } from 'winston';
-import { currentBuild, saveCodeCache } from '../protocol/build.js';
+import { currentBuild, saveCodeCache } from '../install/build.js';
+import { makePrivateDirectory, paths } from '../install/home.js';
 import { messageOf, toNexusError } from '../protocol/errors.js';
-import { makePrivateDirectory, paths } from '../protocol/home.js';
 import { deferred } from '../system/deferred.js';
 import { serveClient } from './api/server.js';
 import { Daemon } from './daemon.js';

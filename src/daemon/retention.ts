@@ -18,7 +18,7 @@ interface Parts {
 }
 
 /** Deletes what the retention settings no longer keep: now, and then a few times a day. */
-export function keepHouse(parts: Parts): void {
+export function applyRetention(parts: Parts): void {
   const run = (): void => {
     try {
       removeExpired(parts);

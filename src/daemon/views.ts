@@ -18,7 +18,15 @@ export class Views {
     const { sessionId, name, harness, mode, backend, cwd, project, role, paused, worktree } = data;
     const live = state === 'offline' ? undefined : member.status;
     return {
-      ...{ sessionId, name, harness, mode, backend, cwd, project, role, state },
+      sessionId,
+      name,
+      harness,
+      mode,
+      backend,
+      cwd,
+      project,
+      role,
+      state,
       detail: detailOf(member),
       since: member.status?.since ?? data.ended?.at ?? data.createdAt,
       paused,
@@ -56,8 +64,9 @@ export class Views {
   }
 }
 
-function detailOf({ state, status, facts, data, foreign, label, diskRetry }: Member): string | null {
-  if (foreign) return `It runs under a host that this Nexus cannot reach. Take it over with "nexus restart ${label}".`;
+function detailOf({ state, status, facts, data, unreachable, label, diskRetry }: Member): string | null {
+  if (unreachable)
+    return `It runs under a host that this Nexus cannot reach. Take it over with "nexus restart ${label}".`;
   if (diskRetry) return 'Its mail waits until the disk takes writes again.';
   if (state === 'limited') return `provider limit${facts.limit?.resetsAt ? `, resets at ${facts.limit.resetsAt}` : ''}`;
   if (state !== 'offline') return status?.detail ?? null;

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import * as z from 'zod';
-import { linePeer } from '../protocol/rpc.js';
+import { linePeer } from '../transport/rpc.js';
 
 const mcpServer = z.object({
   command: z.string(),

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { stopDaemon } from '../client/daemon-control.js';
 import { Nexus } from '../client/nexus.js';
-import { distPath } from '../protocol/build.js';
+import { distPath } from '../install/build.js';
+import { makePrivateDirectory, paths } from '../install/home.js';
 import { NexusError } from '../protocol/errors.js';
-import { makePrivateDirectory, paths } from '../protocol/home.js';
 import type { DemoStep } from '../ui/demo.js';
 
 const FACT = 'the release is on Friday';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { paths } from '../protocol/home.js';
+import { paths } from '../install/home.js';
 import { findProgram, type Environment } from '../system/programs.js';
 import type { Adapter } from './harness.js';
 

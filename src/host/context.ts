@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Terminal } from '../backends/backend.js';
 import type { BridgeContext } from '../harnesses/bridge.js';
-import { distPath } from '../protocol/build.js';
-import { makePrivateDirectory, runtimeSocket } from '../protocol/home.js';
+import { distPath } from '../install/build.js';
+import { makePrivateDirectory, runtimeSocket } from '../install/home.js';
 import type { RuntimeSpec } from '../protocol/host-api.js';
 import { runtimeDirectory } from '../store/notes.js';
 import type { Environment } from '../system/programs.js';
@@ -37,7 +37,15 @@ export function bridgeContext(
     return terminal;
   };
   return {
-    ...{ sessionId, name, cwd, program, adapter, argv, revival, initialPrompt, emit },
+    sessionId,
+    name,
+    cwd,
+    program,
+    adapter,
+    argv,
+    revival,
+    initialPrompt,
+    emit,
     env: agentEnvironment(runtime),
     resumeId: spec.facts.resumeId,
     state: spec.facts.bridgeState,

@@ -3,7 +3,7 @@ import type { Exit } from '../harnesses/bridge.js';
 import type { Harness } from '../harnesses/harness.js';
 import type { RuntimeSpec } from '../protocol/host-api.js';
 import { programVersion } from '../system/programs.js';
-import { printable } from '../system/text.js';
+import { printable } from '../text/strings.js';
 
 const LAST_LINES = 15;
 

@@ -62,8 +62,8 @@ export class Host {
       this.reporter.noteDurably([]);
       this.tracker.recorder.open();
       if (spec.revival) this.tracker.follow({ type: 'notice', text: 'Revived.' });
-      const residence = { home, sessionId, place, label: spec.name ?? sessionId, runtimeId: id };
-      const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(residence));
+      const running = { home, sessionId, place, label: spec.name ?? sessionId, runtimeId: id };
+      const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(running));
       const emit = (event: BridgeEvent): void => this.#follow(event);
       const bridge = await this.mode.start(bridgeContext(this.runtime, { children: this.#children, terminal, emit }));
       this.#startedBridge = bridge;

@@ -1,16 +1,16 @@
 // The host process. In tmux it shares a terminal with the harness, so it never touches its own stdio.
 import { harnessFromManifest } from '../harnesses/manifest.js';
 import { builtInHarness } from '../harnesses/registry.js';
-import { PROTOCOL_VERSION, saveCodeCache } from '../protocol/build.js';
-import { dialDaemon } from '../protocol/daemon-address.js';
+import { PROTOCOL_VERSION, saveCodeCache } from '../install/build.js';
+import { runtimeSocket } from '../install/home.js';
 import { messageOf } from '../protocol/errors.js';
-import { runtimeSocket } from '../protocol/home.js';
 import { runtimeSpec, type RuntimeSpec } from '../protocol/host-api.js';
-import { linePeer } from '../protocol/rpc.js';
-import { listen } from '../protocol/sockets.js';
 import { deferred } from '../system/deferred.js';
+import { dialDaemon } from '../transport/daemon-address.js';
+import { linePeer } from '../transport/rpc.js';
+import { listen } from '../transport/sockets.js';
 import { Host } from './host.js';
-import { serveDaemon } from './link.js';
+import { serveDaemon } from './serve.js';
 
 const WARM_UP_MS = 1000;
 

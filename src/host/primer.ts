@@ -1,5 +1,5 @@
 import type { RuntimeSpec } from '../protocol/host-api.js';
-import { oneLine } from '../system/text.js';
+import { oneLine } from '../text/strings.js';
 
 /** What a model is told of Nexus: who it is and how to answer. */
 export function primerFor({

@@ -1,10 +1,10 @@
 import type { JsonObject } from '../protocol/agent.js';
-import { toFrame } from '../protocol/framing.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Item, Prose, Row, ToolCall } from '../protocol/row.js';
 import { AppendFile } from '../store/append-file.js';
 import { rowsBackward } from '../store/record.js';
-import { clip, oneLine } from '../system/text.js';
+import { clip, oneLine } from '../text/strings.js';
+import { toFrame } from '../transport/framing.js';
 
 const TITLE_LENGTH = 200;
 

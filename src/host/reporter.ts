@@ -1,10 +1,10 @@
 import type { Socket } from 'node:net';
-import { makePrivateDirectory } from '../protocol/home.js';
+import { makePrivateDirectory } from '../install/home.js';
 import type { Handover, HostStatus, Note, Report } from '../protocol/host-api.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Row } from '../protocol/row.js';
-import type { Peer } from '../protocol/rpc.js';
 import { NotesWriter, runtimeDirectory } from '../store/notes.js';
+import type { Peer } from '../transport/rpc.js';
 import type { Runtime } from './context.js';
 import type { Tracker } from './tracker.js';
 

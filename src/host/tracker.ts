@@ -4,7 +4,7 @@ import type { Facts, HostStatus } from '../protocol/host-api.js';
 import { newId } from '../protocol/ids.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Failure } from '../protocol/message.js';
-import { clip, oneLine } from '../system/text.js';
+import { clip, oneLine } from '../text/strings.js';
 import { Ledger } from './ledger.js';
 import type { Recorder } from './recorder.js';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { Nexus } from '../client/nexus.js';
-import { currentBuild } from '../protocol/build.js';
+import { currentBuild } from '../install/build.js';
 import { registerTools } from './tools.js';
 
 const INSTRUCTIONS =

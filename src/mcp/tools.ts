@@ -2,12 +2,12 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { Nexus } from '../client/nexus.js';
-import { plain } from '../prose/paint.js';
-import { receipt } from '../prose/receipt.js';
-import { Transcript } from '../prose/transcript.js';
 import type { Agent } from '../protocol/agent.js';
 import { timing as timings, type Message } from '../protocol/message.js';
 import { labelOf } from '../protocol/names.js';
+import { plain } from '../text/paint.js';
+import { receipt } from '../text/receipt.js';
+import { Transcript } from '../text/transcript.js';
 
 const LOG_LENGTH = 40_000;
 

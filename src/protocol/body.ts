@@ -1,4 +1,4 @@
-import { withoutControls } from '../system/text.js';
+import { withoutControls } from '../system/controls.js';
 import { NexusError } from './errors.js';
 import { LIMITS } from './limits.js';
 

@@ -1,17 +1,10 @@
 // Every request that a daemon answers, with its result and the items that it streams before that.
 import * as z from 'zod';
-import {
-  agentMode,
-  backendId,
-  environment,
-  permissions,
-  type Agent,
-  type BackendId,
-  type JsonObject,
-} from './agent.js';
+import { agentMode, backendId, environment, permissions, type Agent, type BackendId } from './agent.js';
 import type { NexusEvent } from './events.js';
 import type { RuntimeSpec } from './host-api.js';
 import { messageState, timing, type Message } from './message.js';
+import type { RunningPlace } from './place.js';
 import type { Row } from './row.js';
 import { worktreeOverrides } from './settings.js';
 
@@ -139,13 +132,7 @@ export interface AgentUsage {
 export type SearchHit = Row & { sessionId: string; agent: string };
 
 /** What a terminal needs to attach to a running agent. */
-export interface Whereabouts {
-  backend: BackendId;
-  sessionId: string;
-  label: string;
-  place: JsonObject;
-  runtimeId: string;
-}
+export type Attachable = RunningPlace & { backend: BackendId };
 
 export interface Results {
   /** `leaving`: it makes way for the caller's build. `warning`: a fault in the settings. */
@@ -161,7 +148,7 @@ export interface Results {
   whoami: Agent | null;
   rename: Agent;
   claimName: Agent;
-  locate: Whereabouts;
+  locate: Attachable;
   revive: Agent;
   resume: Agent;
   pause: Agent;
@@ -192,7 +179,7 @@ export interface Results {
 
 /** A request with items has its connection to itself, and closing that ends it. */
 interface Items {
-  launch: { notice: string } | { started: Whereabouts };
+  launch: { notice: string } | { started: Attachable };
   /** The message, once accepted, while the sender waits for the answer. */
   send: Message;
   /** The agent as it is, when the wait has to go on. */

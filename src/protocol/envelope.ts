@@ -1,4 +1,4 @@
-import { withoutControls } from '../system/text.js';
+import { withoutControls } from '../system/controls.js';
 
 export interface Letter {
   id: string;

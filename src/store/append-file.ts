@@ -1,5 +1,5 @@
 import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
-import { toFrame } from '../protocol/framing.js';
+import { toFrame } from '../transport/framing.js';
 import { replaceFile } from './durable.js';
 import { HEADER } from './format.js';
 import { linesBackward } from './lines.js';

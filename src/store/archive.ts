@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { toFrame } from '../protocol/framing.js';
 import { storedMessage, type StoredMessage } from '../protocol/stored.js';
 import { parseJson } from '../system/json.js';
+import { toFrame } from '../transport/framing.js';
 import { replaceFile } from './durable.js';
 import { HEADER } from './format.js';
 

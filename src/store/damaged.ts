@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { makePrivateDirectory, paths } from '../protocol/home.js';
+import { makePrivateDirectory, paths } from '../install/home.js';
 
 /** A fresh path at which to set aside what could not be read. Nexus never deletes these. */
 export function damagedPath(home: string, name: string): string {

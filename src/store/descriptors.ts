@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { LowSync, type SyncAdapter } from 'lowdb';
-import { makePrivateDirectory, paths } from '../protocol/home.js';
+import { makePrivateDirectory, paths } from '../install/home.js';
 import { descriptor, type Descriptor } from '../protocol/stored.js';
 import { parseJson } from '../system/json.js';
 import { damagedPath } from './damaged.js';

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { toFrame } from '../protocol/framing.js';
-import { makePrivateDirectory, paths } from '../protocol/home.js';
+import { makePrivateDirectory, paths } from '../install/home.js';
 import type { Progress, StoredMessage } from '../protocol/stored.js';
 import { deferred, type Deferred } from '../system/deferred.js';
+import { toFrame } from '../transport/framing.js';
 import { AppendFile } from './append-file.js';
 import { Archive } from './archive.js';
 import { damagedPath } from './damaged.js';

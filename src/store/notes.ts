@@ -1,9 +1,9 @@
 // A host's notes: what a daemon needs to know if it finds that host dead.
 import { join } from 'node:path';
-import { toFrame } from '../protocol/framing.js';
-import { paths } from '../protocol/home.js';
+import { paths } from '../install/home.js';
 import { attemptKey, note, type Handover, type Note } from '../protocol/host-api.js';
 import { parseJson } from '../system/json.js';
+import { toFrame } from '../transport/framing.js';
 import { AppendFile } from './append-file.js';
 import { refuseNewerFormat } from './format.js';
 import { linesForward } from './lines.js';

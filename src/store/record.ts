@@ -1,10 +1,10 @@
 // An agent's activity record: one row to a line. Its host writes it; the daemon only trims it while there is none.
 import { join } from 'node:path';
-import { toFrame } from '../protocol/framing.js';
-import { paths } from '../protocol/home.js';
+import { paths } from '../install/home.js';
 import { LIMITS } from '../protocol/limits.js';
 import { row, type Row } from '../protocol/row.js';
 import { parseJson } from '../system/json.js';
+import { toFrame } from '../transport/framing.js';
 import { replaceFile } from './durable.js';
 import { HEADER, refuseNewerFormat } from './format.js';
 import { linesBackward, linesForward } from './lines.js';

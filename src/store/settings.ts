@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
+import { paths } from '../install/home.js';
 import { messageOf } from '../protocol/errors.js';
-import { paths } from '../protocol/home.js';
 import { settings, type Settings } from '../protocol/settings.js';
 import { readTomlFile } from './toml-file.js';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { didYouMean } from '../system/suggest.js';
+import { didYouMean } from '../text/suggest.js';
 
 type Path = PropertyKey[];
 

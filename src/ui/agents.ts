@@ -1,8 +1,8 @@
-import type { Paint, Style } from '../prose/paint.js';
-import { excerpt, moment } from '../prose/words.js';
 import type { Agent, AgentState } from '../protocol/agent.js';
 import { labelOf } from '../protocol/names.js';
-import { oneLine, printable } from '../system/text.js';
+import type { Paint, Style } from '../text/paint.js';
+import { oneLine, printable } from '../text/strings.js';
+import { excerpt, moment } from '../text/words.js';
 import { table } from './table.js';
 
 const DETAIL_LENGTH = 48;

@@ -1,5 +1,5 @@
-import type { Paint } from '../prose/paint.js';
-import { indent } from '../prose/words.js';
+import type { Paint } from '../text/paint.js';
+import { indent } from '../text/words.js';
 
 /** One step of the tour: what it shows, the command that was run, and what that printed. */
 export interface DemoStep {

@@ -1,7 +1,7 @@
-import type { Paint } from '../prose/paint.js';
-import { receipt } from '../prose/receipt.js';
 import type { NexusEvent } from '../protocol/events.js';
-import { oneLine } from '../system/text.js';
+import type { Paint } from '../text/paint.js';
+import { receipt } from '../text/receipt.js';
+import { oneLine } from '../text/strings.js';
 import { agentLine } from './agents.js';
 
 export function eventLines(event: NexusEvent, paint: Paint): string {

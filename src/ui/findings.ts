@@ -1,6 +1,6 @@
-import type { Paint } from '../prose/paint.js';
-import { indent } from '../prose/words.js';
-import { printable } from '../system/text.js';
+import type { Paint } from '../text/paint.js';
+import { printable } from '../text/strings.js';
+import { indent } from '../text/words.js';
 
 /** One thing that `nexus doctor` found. */
 export interface Finding {

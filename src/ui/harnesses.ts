@@ -1,6 +1,6 @@
-import type { Paint } from '../prose/paint.js';
 import type { HarnessInfo } from '../protocol/daemon-api.js';
-import { oneLine, printable } from '../system/text.js';
+import type { Paint } from '../text/paint.js';
+import { oneLine, printable } from '../text/strings.js';
 import { table } from './table.js';
 
 export function harnessTable(harnesses: HarnessInfo[], paint: Paint): string {

@@ -1,7 +1,7 @@
-import { turnSummary } from '../prose/transcript.js';
-import { indent } from '../prose/words.js';
 import type { Row } from '../protocol/row.js';
-import { oneLine, printable } from '../system/text.js';
+import { oneLine, printable } from '../text/strings.js';
+import { turnSummary } from '../text/transcript.js';
+import { indent } from '../text/words.js';
 
 /** An agent's record as a Markdown document, row by row. */
 export class MarkdownTranscript {

@@ -1,8 +1,8 @@
-import type { Paint } from '../prose/paint.js';
-import { receipt } from '../prose/receipt.js';
-import { excerpt, indent, moment } from '../prose/words.js';
 import type { Message } from '../protocol/message.js';
-import { printable } from '../system/text.js';
+import type { Paint } from '../text/paint.js';
+import { receipt } from '../text/receipt.js';
+import { printable } from '../text/strings.js';
+import { excerpt, indent, moment } from '../text/words.js';
 import { table } from './table.js';
 
 const BODY_LENGTH = 48;
@@ -29,11 +29,11 @@ export function messageTable(messages: Message[], paint: Paint, whenEmpty: strin
 }
 
 /** A message to read: who wrote it and when, then all of it. */
-export function letter({ from, to, acceptedAt, body }: Message, paint: Paint): string {
+export function messageText({ from, to, acceptedAt, body }: Message, paint: Paint): string {
   return `${paint('bold', from)} ${paint('dim', `to ${to}, ${moment(acceptedAt)}`)}\n${indent(printable(body).trimEnd())}`;
 }
 
 export function messageSheet(message: Message, paint: Paint): string {
   const requeue = message.state === 'failed' ? `\nSend it again with "nexus admin dlq requeue ${message.id}".` : '';
-  return `${letter(message, paint)}\n\n${receipt(message)}${requeue}`;
+  return `${messageText(message, paint)}\n\n${receipt(message)}${requeue}`;
 }

@@ -1,8 +1,8 @@
-import type { Paint } from '../prose/paint.js';
-import { moment } from '../prose/words.js';
 import type { SearchHit } from '../protocol/daemon-api.js';
 import { textOfRow } from '../protocol/row-text.js';
-import { oneLine } from '../system/text.js';
+import type { Paint } from '../text/paint.js';
+import { oneLine } from '../text/strings.js';
+import { moment } from '../text/words.js';
 
 const CONTEXT_LENGTH = 50;
 

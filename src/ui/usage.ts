@@ -1,7 +1,7 @@
-import type { Paint } from '../prose/paint.js';
-import { excerpt, grouped } from '../prose/words.js';
 import type { AgentUsage } from '../protocol/daemon-api.js';
 import { labelOf } from '../protocol/names.js';
+import type { Paint } from '../text/paint.js';
+import { excerpt, grouped } from '../text/words.js';
 import { table } from './table.js';
 
 const COUNTS = ['turns', 'inputTokens', 'outputTokens', 'cachedTokens'] as const;

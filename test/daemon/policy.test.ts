@@ -43,7 +43,7 @@ test.each<[string, Partial<Situation>, Timing[], object]>([
   ['offline with no mail', { presence: offline }, [], { action: 'wait', held: null }],
   ['stopped', { presence: offline, stopped: true }, ['interrupt'], { action: 'wait', held: 'stopped' }],
   ['past the hop limit', { presence: offline, hopLimit: 1 }, ['interrupt'], { action: 'wait', held: 'loop' }],
-  ['under another version', { presence: { state: 'foreign' } }, ['interrupt'], { action: 'wait', held: 'version' }],
+  ['under another version', { presence: { state: 'unreachable' } }, ['interrupt'], { action: 'wait', held: 'version' }],
 ])('%s', (_, situation, timings, decision) => {
   expect(
     decide(

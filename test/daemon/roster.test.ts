@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { blankDescriptor } from '../../src/daemon/agents/new-agent.js';
+import { blankDescriptor } from '../../src/daemon/agents/plan-launch.js';
 import { Roster } from '../../src/daemon/agents/roster.js';
 import { DescriptorFile } from '../../src/store/descriptors.js';
 

@@ -3,9 +3,9 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, test } from 'vitest';
 import type { Agent } from '../../src/protocol/agent.js';
-import { daemonSocket, latestGeneration } from '../../src/protocol/daemon-address.js';
 import type { NexusEvent } from '../../src/protocol/events.js';
 import type { Message } from '../../src/protocol/message.js';
+import { daemonSocket, latestGeneration } from '../../src/transport/daemon-address.js';
 import { batches, seen, worldWith } from '../support/stand-in/install.js';
 import { follow } from '../support/stream.js';
 

@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type * as Api from '../../src/client/index.js';
-import { socketDirectory } from '../../src/protocol/home.js';
+import { socketDirectory } from '../../src/install/home.js';
 import { identify, isAlive } from '../../src/system/processes.js';
 import { installCopy } from '../support/install-copy.js';
 import { installStandInTui } from '../support/stand-in-tui/install.js';

@@ -1,7 +1,7 @@
 import { readdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { paths } from '../../src/protocol/home.js';
+import { paths } from '../../src/install/home.js';
 import { claudeRig } from '../vendors/rigs/claude.js';
 import { codexRig } from '../vendors/rigs/codex.js';
 import { opencodeRig } from '../vendors/rigs/opencode.js';

@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { builtInHarness } from '../../src/harnesses/registry.js';
-import { paths } from '../../src/protocol/home.js';
+import { paths } from '../../src/install/home.js';
 import { createWorld, REPOSITORY } from '../support/world.js';
 import { explainFailure } from './conformance/diagnose.js';
 import { claudeRig } from './rigs/claude.js';

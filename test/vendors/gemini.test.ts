@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { paths } from '../../src/protocol/home.js';
+import { paths } from '../../src/install/home.js';
 import { createWorld, REPOSITORY, type World } from '../support/world.js';
 import { explainFailure } from './conformance/diagnose.js';
 import { geminiWire } from './models/gemini.js';

@@ -1,11 +1,11 @@
 import type { Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
+import { runtimeSocket } from '../../install/home.js';
 import { NexusError } from '../../protocol/errors.js';
-import { readFrames, toFrame } from '../../protocol/framing.js';
-import { runtimeSocket } from '../../protocol/home.js';
-import { dial } from '../../protocol/sockets.js';
+import type { RunningPlace } from '../../protocol/place.js';
 import { deferred } from '../../system/deferred.js';
-import type { Residence } from '../backend.js';
+import { readFrames, toFrame } from '../../transport/framing.js';
+import { dial } from '../../transport/sockets.js';
 import { HostFrame, viewerSocket, type Ending, type ViewerFrame } from './frames.js';
 import { NEW_SCAN, releaseKeys, scanKeys, type Scanned } from './keys.js';
 import { UserTerminal } from './user-terminal.js';
@@ -18,9 +18,9 @@ const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGTSTP'] as const;
 type Send = (frame: ViewerFrame) => void;
 
 /** Shows an agent in this terminal until the user detaches or the agent ends, then says which it was. */
-export async function attach(residence: Residence): Promise<void> {
-  const { label } = residence;
-  const socket = await connect(residence);
+export async function attach(running: RunningPlace): Promise<void> {
+  const { label } = running;
+  const socket = await connect(running);
   const send: Send = (frame) => void socket.write(toFrame(frame));
   const farewell = deferred<string>();
   const comeBack = `Run "nexus attach ${label}" to`;
@@ -55,8 +55,8 @@ export async function attach(residence: Residence): Promise<void> {
   for (const signal of SIGNALS) process.off(signal, onSignal);
 }
 
-async function connect(residence: Residence): Promise<Socket> {
-  const { home, runtimeId, label } = residence;
+async function connect(running: RunningPlace): Promise<Socket> {
+  const { home, runtimeId, label } = running;
   if (!process.stdin.isTTY || !process.stdout.isTTY) {
     throw new NexusError(
       'not_possible',
@@ -65,7 +65,7 @@ async function connect(residence: Residence): Promise<Socket> {
   }
   // A host that has just started takes a moment to open its terminal.
   for (;;) {
-    const socket = await dial(viewerSocket(residence));
+    const socket = await dial(viewerSocket(running));
     if (socket) return socket;
     const host = await dial(runtimeSocket(home, runtimeId, 'host'));
     if (!host) throw new NexusError('not_possible', `${label} has just ended. Run "nexus show ${label}" to see why.`);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { runtimeSocket } from '../../protocol/home.js';
-import type { Residence } from '../backend.js';
+import { runtimeSocket } from '../../install/home.js';
+import type { RunningPlace } from '../../protocol/place.js';
 
 /** A terminal that was never given a size reports zero, and a screen costs memory for each cell. */
 function dimension(usual: number): z.ZodType<number> {
@@ -33,6 +33,6 @@ export const HostFrame = z.discriminatedUnion('type', [
 ]);
 export type HostFrame = z.infer<typeof HostFrame>;
 
-export function viewerSocket({ home, runtimeId }: Residence): string {
+export function viewerSocket({ home, runtimeId }: RunningPlace): string {
   return runtimeSocket(home, runtimeId, 'view');
 }

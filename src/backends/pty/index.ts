@@ -5,6 +5,6 @@ import { startDetached } from '../detached.js';
 export const pty: Backend = {
   choosePlace: ({ size }) => ({ ...size }),
   startHost: startDetached,
-  openTerminal: async (residence) => (await import('./terminal.js')).openTerminal(residence),
-  attach: async (residence) => (await import('./attach.js')).attach(residence),
+  openTerminal: async (running) => (await import('./terminal.js')).openTerminal(running),
+  attach: async (running) => (await import('./attach.js')).attach(running),
 };

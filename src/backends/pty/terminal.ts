@@ -1,5 +1,6 @@
-import { listen } from '../../protocol/sockets.js';
-import type { Residence, Terminal } from '../backend.js';
+import type { RunningPlace } from '../../protocol/place.js';
+import { listen } from '../../transport/sockets.js';
+import type { Terminal } from '../backend.js';
 import { Size, viewerSocket, type Ending } from './frames.js';
 import { Program } from './program.js';
 import { Screen } from './screen.js';
@@ -7,17 +8,17 @@ import { ESC } from './sequences.js';
 import { Viewers } from './viewers.js';
 
 /** Joins a program, the screen that it draws and the viewers of that screen. Runs in the host. */
-export async function openTerminal(residence: Residence): Promise<Terminal> {
+export async function openTerminal(running: RunningPlace): Promise<Terminal> {
   let program: Program | undefined;
   let ending: Ending | undefined;
-  const screen: Screen = new Screen(Size.parse(residence.place), (output, answers) => {
+  const screen: Screen = new Screen(Size.parse(running.place), (output, answers) => {
     if (!viewers.show(output)) program?.answer(answers);
   });
   const viewers = new Viewers(screen, {
     type: (bytes) => program?.type(bytes),
     resize: (size) => program?.resize(size),
   });
-  const server = await listen(viewerSocket(residence), (socket) => viewers.admit(socket));
+  const server = await listen(viewerSocket(running), (socket) => viewers.admit(socket));
 
   return {
     async run(command) {

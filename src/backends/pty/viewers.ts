@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
-import { readFrames, toFrame } from '../../protocol/framing.js';
 import { within } from '../../system/deferred.js';
+import { readFrames, toFrame } from '../../transport/framing.js';
 import { ViewerFrame, type Ending, type HostFrame, type Size } from './frames.js';
 import type { Screen } from './screen.js';
 import { withoutQueries } from './sequences.js';

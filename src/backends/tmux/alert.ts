@@ -1,5 +1,5 @@
 import { within } from '../../system/deferred.js';
-import { oneLine } from '../../system/text.js';
+import { oneLine } from '../../text/strings.js';
 import { list, outsideTmux, runIfUp, type Server } from './server.js';
 import { literal } from './syntax.js';
 

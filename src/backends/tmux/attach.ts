@@ -1,15 +1,15 @@
 import { fstatSync, statSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { NexusError } from '../../protocol/errors.js';
-import type { Residence } from '../backend.js';
+import type { RunningPlace } from '../../protocol/place.js';
 import { guarded, inspect, OWNER_MARK, paneOf, type Pane } from './pane.js';
 import { list, outsideTmux, runTmux, seatOf, TmuxError, type Seat } from './server.js';
 import { toArgv, type TmuxCommand } from './syntax.js';
 
 /** Brings the agent's pane before the user: by moving their client if they are on its server, else with a new one. */
-export async function attach(residence: Residence): Promise<void> {
-  const { label } = residence;
-  const pane = paneOf(residence);
+export async function attach(running: RunningPlace): Promise<void> {
+  const { label } = running;
+  const pane = paneOf(running);
   const found = pane && (await inspect(pane, ['pid', OWNER_MARK]));
   if (!found) throw new NexusError('not_possible', `The tmux pane of ${label} is gone. Run "nexus restart ${label}".`);
 

@@ -1,7 +1,7 @@
 import type { Backend } from '../backend.js';
 import { TmuxDisplay } from './display.js';
 import { relabel } from './names.js';
-import { vacate } from './pane.js';
+import { closePane } from './pane.js';
 import { choosePlace, tmuxPlace } from './place.js';
 
 /** Each host is the process of a pane in the user's own tmux server. */
@@ -9,12 +9,12 @@ export const tmux: Backend = {
   choosePlace,
   startHost: async (request) => (await import('./start.js')).startHost(request),
   relabel,
-  vacate,
+  closePane,
   address(place) {
     const { pane } = tmuxPlace.parse(place);
     return pane ? { socket: pane.socket, pane: pane.id } : null;
   },
-  openTerminal: async (residence) => (await import('./terminal.js')).openTerminal(residence),
-  attach: async (residence) => (await import('./attach.js')).attach(residence),
+  openTerminal: async (running) => (await import('./terminal.js')).openTerminal(running),
+  attach: async (running) => (await import('./attach.js')).attach(running),
   openDisplay: (_home, onFault) => new TmuxDisplay(onFault),
 };

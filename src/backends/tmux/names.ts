@@ -1,4 +1,4 @@
-import type { Occupant } from '../backend.js';
+import type { AgentPlace } from '../../protocol/place.js';
 import { actOn, inspect, LABEL_MARK, OWNER_MARK, paneOf } from './pane.js';
 import { list } from './server.js';
 import type { TmuxCommand } from './syntax.js';
@@ -12,9 +12,9 @@ export function freeSessionName(label: string, sessions: { session_name: string 
 }
 
 /** Renames the window and session that Nexus named. A name that the user gave them stays. */
-export async function relabel(occupant: Occupant): Promise<void> {
-  const { label, sessionId } = occupant;
-  const pane = paneOf(occupant);
+export async function relabel(agent: AgentPlace): Promise<void> {
+  const { label, sessionId } = agent;
+  const pane = paneOf(agent);
   const now = pane && (await inspect(pane, [LABEL_MARK, OWNER_MARK, 'session_name', 'window_name']));
   if (!now || now[LABEL_MARK] === label) return;
 

@@ -1,4 +1,4 @@
-import type { Occupant } from '../backend.js';
+import type { AgentPlace } from '../../protocol/place.js';
 import { tmuxPlace } from './place.js';
 import { list, runIfUp, type Server } from './server.js';
 import { toScript, type TmuxCommand } from './syntax.js';
@@ -16,7 +16,7 @@ export interface Pane extends Server {
   sessionId: string;
 }
 
-export function paneOf({ place, sessionId }: Occupant): Pane | undefined {
+export function paneOf({ place, sessionId }: AgentPlace): Pane | undefined {
   const { program, pane } = tmuxPlace.parse(place);
   return pane && { ...pane, program, sessionId };
 }
@@ -43,7 +43,7 @@ export async function inspect<const Name extends string>(
   return (await list(pane, ['list-panes', '-a', '-f', isOurs(pane)], names))[0];
 }
 
-export async function vacate(occupant: Occupant): Promise<void> {
-  const pane = paneOf(occupant);
+export async function closePane(agent: AgentPlace): Promise<void> {
+  const pane = paneOf(agent);
   if (pane) await actOn(pane, [['kill-pane', '-t', pane.id]]);
 }

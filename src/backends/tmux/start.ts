@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { makePrivateDirectory, socketDirectory } from '../../protocol/home.js';
+import { makePrivateDirectory, socketDirectory } from '../../install/home.js';
 import { findProgram } from '../../system/programs.js';
 import type { HostRequest, StartedHost } from '../backend.js';
 import { freeSessionName } from './names.js';

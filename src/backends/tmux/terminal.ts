@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import type { Child, Command, Exit } from '../../harnesses/bridge.js';
-import type { Residence, Terminal } from '../backend.js';
+import type { RunningPlace } from '../../protocol/place.js';
+import type { Terminal } from '../backend.js';
 import { actOn, type Pane } from './pane.js';
 import { tmuxPlace } from './place.js';
 import { runIfUp, seatOf } from './server.js';
@@ -12,7 +13,7 @@ const PANE_VARIABLES = ['TERM', 'TERM_PROGRAM', 'TERM_PROGRAM_VERSION', 'TMUX', 
 const LAST_LINES = 20;
 
 /** The terminal of a host that is a pane's process. The host never reads or writes it: the harness does. */
-export function openTerminal({ place, sessionId, label }: Residence): Terminal {
+export function openTerminal({ place, sessionId, label }: RunningPlace): Terminal {
   const { program, socket } = tmuxPlace.parse(place);
   const pane: Pane = {
     program,

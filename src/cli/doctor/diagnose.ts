@@ -1,11 +1,11 @@
 import { ensureDaemon } from '../../client/daemon-control.js';
 import type { Nexus } from '../../client/nexus.js';
-import { explainHold } from '../../prose/receipt.js';
 import { messageOf } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { HeldReason } from '../../protocol/message.js';
 import type { Environment } from '../../system/programs.js';
-import { count } from '../../system/text.js';
+import { explainHold } from '../../text/receipt.js';
+import { count } from '../../text/strings.js';
 import { daemonLine } from '../../ui/daemon.js';
 import type { Finding } from '../../ui/findings.js';
 import { checkFiles } from './files.js';

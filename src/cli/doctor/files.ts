@@ -2,10 +2,10 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import { paths } from '../../protocol/home.js';
+import { paths } from '../../install/home.js';
 import { listDamaged } from '../../store/damaged.js';
 import { SettingsFile } from '../../store/settings.js';
-import { count } from '../../system/text.js';
+import { count } from '../../text/strings.js';
 import type { Finding } from '../../ui/findings.js';
 import { error, ok } from './finding.js';
 

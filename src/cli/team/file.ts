@@ -60,7 +60,11 @@ function launchOf(
       throw new NexusError('bad_file', `${file}: ${name} has both "${one}" and "${other}". Drop one.`);
   }
   const launch = {
-    ...{ name, harness: harness.toLowerCase(), project, role, permissions },
+    name,
+    harness: harness.toLowerCase(),
+    project,
+    role,
+    permissions,
     argv: entry.args ?? [],
     cwd: pathFromFile(file, entry.cwd ?? '.'),
     env: Object.fromEntries(Object.entries({ ...defaults.env, ...own.env }).sort()),

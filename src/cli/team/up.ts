@@ -1,12 +1,12 @@
-import type { Paint } from '../../prose/paint.js';
 import type { Agent } from '../../protocol/agent.js';
 import type { Results } from '../../protocol/daemon-api.js';
 import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
 import { labelOf } from '../../protocol/names.js';
-import { printable } from '../../system/text.js';
+import type { Paint } from '../../text/paint.js';
+import { printable } from '../../text/strings.js';
 import { agentLine } from '../../ui/agents.js';
+import type { CommandContext } from '../context.js';
 import { terminalSize } from '../launch.js';
-import type { Session } from '../session.js';
 import { readTeam, teamFilePath, type TeamLaunch } from './file.js';
 
 interface Outcome {
@@ -20,21 +20,21 @@ interface Outcome {
 
 type Known = Results['team'][number];
 
-export async function bringUp(session: Session, given: string | undefined): Promise<void> {
-  const { nexus, out } = session;
+export async function bringUp(context: CommandContext, given: string | undefined): Promise<void> {
+  const { nexus, out } = context;
   const file = teamFilePath(given);
   const launches = readTeam(file).map((launch) => ({ ...launch, terminal: terminalSize() }));
   const team = await nexus.calls.call('team', { file });
   const knownAs = ({ name }: TeamLaunch): Known | undefined => team.find(({ agent }) => agent.name === name);
   await checkAll(
-    session,
+    context,
     file,
     launches.filter((launch) => !knownAs(launch)),
   );
 
   const outcomes = await Promise.all(
     launches.map(async (launch) => {
-      const outcome = await bringUpOne(session, launch, knownAs(launch));
+      const outcome = await bringUpOne(context, launch, knownAs(launch));
       if (!out.json) out.print(outcome, outcomeLine);
       return outcome;
     }),
@@ -47,7 +47,7 @@ export async function bringUp(session: Session, given: string | undefined): Prom
 }
 
 /** Throws with every fault that would stop a launch, before any has begun. */
-async function checkAll({ nexus }: Session, file: string, launches: TeamLaunch[]): Promise<void> {
+async function checkAll({ nexus }: CommandContext, file: string, launches: TeamLaunch[]): Promise<void> {
   const faults: string[] = [];
   for (const launch of launches) {
     await nexus.calls
@@ -57,7 +57,11 @@ async function checkAll({ nexus }: Session, file: string, launches: TeamLaunch[]
   if (faults.length > 0) throw new NexusError('bad_file', `Nothing was started.\n${faults.join('\n')}`);
 }
 
-async function bringUpOne({ nexus, out }: Session, launch: TeamLaunch, known: Known | undefined): Promise<Outcome> {
+async function bringUpOne(
+  { nexus, out }: CommandContext,
+  launch: TeamLaunch,
+  known: Known | undefined,
+): Promise<Outcome> {
   const { name } = launch;
   const outcome = { name, changed: known !== undefined && known.entry !== launch.team.entry, error: null };
   if (known && known.agent.state !== 'offline') return { ...outcome, action: 'running', agent: known.agent };

@@ -1,6 +1,6 @@
 import { Flags } from '@oclif/core';
 import { NexusCommand } from '../../cli/command.js';
-import { paths } from '../../protocol/home.js';
+import { paths } from '../../install/home.js';
 import { linesBackward } from '../../store/lines.js';
 
 export class DaemonLogs extends NexusCommand {

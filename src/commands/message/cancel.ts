@@ -1,5 +1,5 @@
 import { NexusCommand, requiredArg } from '../../cli/command.js';
-import { receipt } from '../../prose/receipt.js';
+import { receipt } from '../../text/receipt.js';
 
 export class MessageCancel extends NexusCommand {
   static override summary = 'Take back a message that is still queued.';

@@ -1,5 +1,5 @@
 import { NexusCommand } from '../../cli/command.js';
-import { distPath } from '../../protocol/build.js';
+import { distPath } from '../../install/build.js';
 
 export class TmuxInit extends NexusCommand {
   static override summary = 'Print lines for tmux.conf: a status segment, a popup picker and a jump key.';

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { PROTOCOL_VERSION } from '../../protocol/build.js';
+import { PROTOCOL_VERSION } from '../../install/build.js';
 import {
   hostGreeting,
   hostWelcome,
@@ -12,8 +12,8 @@ import {
   type Report,
 } from '../../protocol/host-api.js';
 import { row, type Row } from '../../protocol/row.js';
-import { linePeer, type Peer } from '../../protocol/rpc.js';
 import type { Environment } from '../../system/programs.js';
+import { linePeer, type Peer } from '../../transport/rpc.js';
 
 interface Listeners {
   /** The first report, which holds every handover that the host knows of. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { backendFor } from '../../backends/registry.js';
-import { bundleCommand, currentBuild, PROTOCOL_VERSION } from '../../protocol/build.js';
+import { bundleCommand, currentBuild, PROTOCOL_VERSION } from '../../install/build.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
@@ -13,7 +13,7 @@ import type { Catalog } from '../catalog.js';
 import { restored, withoutMarkers } from './environment.js';
 import type { Member } from './member.js';
 import { pinBuild } from './pinned-build.js';
-import { modeOf, recipeFor } from './recipe.js';
+import { modeOf, resolveCommand } from './resolve-command.js';
 
 const HOST_START_MS = 60_000;
 const CHECK_MS = 250;
@@ -49,7 +49,11 @@ export class HostStarter {
     this.#expected.set(id, expected);
     try {
       const { pid, place, notice } = await backendFor(spec.backend).startHost({
-        ...{ home: this.home, sessionId: member.id, label: member.label, place: spec.place, cwd: spec.cwd },
+        home: this.home,
+        sessionId: member.id,
+        label: member.label,
+        place: spec.place,
+        cwd: spec.cwd,
         command: [...bundleCommand('host', this.home), id],
         env: first ? spec.shellEnv : withoutMarkers(this.humanEnv),
       });
@@ -77,8 +81,16 @@ export class HostStarter {
     const { sessionId, name, project, role, harness, mode, backend, place, permissions } = data;
     const entry = this.catalog.find(harness);
     return {
-      ...{ sessionId, name, project, role, harness, mode, backend, place, permissions },
-      ...recipeFor(this.home, entry, data, shellEnv ?? restored(data.shellEnv, this.humanEnv, entry.harness)),
+      sessionId,
+      name,
+      project,
+      role,
+      harness,
+      mode,
+      backend,
+      place,
+      permissions,
+      ...resolveCommand(this.home, entry, data, shellEnv ?? restored(data.shellEnv, this.humanEnv, entry.harness)),
       argv: first ? data.argv : modeOf(entry, mode).readArgv(data.argv).revivalArgv,
       revival: !first,
       initialPrompt: first?.initialPrompt ?? null,

@@ -1,16 +1,16 @@
 import type { Logger } from 'winston';
 import { backendFor } from '../../backends/registry.js';
+import { runtimeSocket } from '../../install/home.js';
 import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
-import { runtimeSocket } from '../../protocol/home.js';
-import { dial } from '../../protocol/sockets.js';
 import type { Journal } from '../../store/journal.js';
 import { isAlive, isDying, signal } from '../../system/processes.js';
-import type { Changes } from '../changes.js';
+import { dial } from '../../transport/sockets.js';
+import type { Events } from '../events.js';
 import type { Receipts } from '../mail/receipts.js';
+import { endProcesses, hasEnded, removeFiles } from './cleanup.js';
 import type { FirstStart, HostStarter } from './host-starter.js';
 import { linkHost } from './linker.js';
 import type { Member } from './member.js';
-import { endProcesses, hasEnded, removeFiles } from './remains.js';
 
 const EXIT_MS = 3000;
 const STOP_MS = 8000;
@@ -22,7 +22,7 @@ interface Parts {
   log: Logger;
   journal: Journal;
   receipts: Receipts;
-  changes: Changes;
+  events: Events;
   starter: HostStarter;
 }
 
@@ -76,7 +76,7 @@ export class Lifecycle {
   /** Resolves once the agent is ready, or is known to be waiting for a person. */
   async untilStarted(member: Member): Promise<void> {
     const isUp = (): boolean => member.state !== 'starting' && member.state !== 'offline';
-    await this.parts.changes.until(member, () => isUp() || member.atRest);
+    await this.parts.events.until(member, () => isUp() || member.atRest);
     if (!isUp()) throw new NexusError('launch_failed', member.data.ended?.why ?? 'The agent ended as it started.');
   }
 
@@ -85,16 +85,16 @@ export class Lifecycle {
     member.diskRetry ??= setTimeout(() => {
       member.diskRetry = undefined;
       if (member.data.runtime && !member.host) this.adopt(member);
-      else this.parts.changes.emit('stir', member);
+      else this.parts.events.emit('stir', member);
     }, RETRY_DISK_MS);
   }
 
   async #step(member: Member, phase: Member['phase'], run: () => Promise<void>): Promise<void> {
-    const { changes, log } = this.parts;
+    const { events, log } = this.parts;
     member.pendingSteps++;
     await member.steps(async () => {
       member.phase = member.host && phase === 'starting' ? undefined : phase;
-      changes.emit('stir', member);
+      events.emit('stir', member);
       try {
         await run();
       } catch (error) {
@@ -104,7 +104,7 @@ export class Lifecycle {
       } finally {
         member.phase = undefined;
         member.pendingSteps--;
-        changes.emit('stir', member);
+        events.emit('stir', member);
       }
     });
   }
@@ -113,19 +113,19 @@ export class Lifecycle {
   async #look(member: Member): Promise<void> {
     const { runtime } = member.data;
     if (!runtime || member.host) return;
-    member.foreign = false;
+    member.unreachable = false;
     const socket = await dial(runtimeSocket(this.parts.home, runtime.id, 'host')).catch(() => undefined);
     if (socket) {
       const link = linkHost(member, socket, this.parts);
       return void link.closed.then(() => {
         // A link that a stop has closed needs no look.
-        if (member.host !== link && !member.foreign) return;
+        if (member.host !== link && !member.unreachable) return;
         member.host = undefined;
         this.#step(member, 'ending', () => this.#look(member)).catch(() => {});
       });
     }
     if (await hasEnded(runtime.host, EXIT_MS)) await this.#bury(member, false);
-    else member.foreign = true;
+    else member.unreachable = true;
   }
 
   async #halt(member: Member): Promise<void> {
@@ -139,7 +139,7 @@ export class Lifecycle {
     await hasEnded(runtime.host, STOP_MS);
     member.host?.close();
     member.host = undefined;
-    member.foreign = false;
+    member.unreachable = false;
     await this.#bury(member, true);
   }
 
@@ -163,7 +163,7 @@ export class Lifecycle {
     });
     removeFiles(home, member.id, runtime);
     await backendFor(backend)
-      .vacate?.({ home, sessionId: member.id, label: member.label, place })
+      .closePane?.({ home, sessionId: member.id, label: member.label, place })
       .catch((error: unknown) => log.warn(`The place of ${member.label} was not cleared: ${messageOf(error)}`));
   }
 

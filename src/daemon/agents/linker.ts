@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'winston';
 import { isDisconnect, messageOf } from '../../protocol/errors.js';
-import type { Changes } from '../changes.js';
+import type { Events } from '../events.js';
 import type { Receipts } from '../mail/receipts.js';
 import { HostLink } from './host-link.js';
 import type { Member } from './member.js';
@@ -11,11 +11,11 @@ import type { Member } from './member.js';
 export function linkHost(
   member: Member,
   socket: Socket,
-  { receipts, changes, log }: { receipts: Receipts; changes: Changes; log: Logger },
+  { receipts, events, log }: { receipts: Receipts; events: Events; log: Logger },
 ): HostLink {
   const reported = (): void => {
     keepFacts(member, log);
-    changes.emit('stir', member);
+    events.emit('stir', member);
   };
   const link: HostLink = (member.host = new HostLink(socket, {
     onWelcome(handovers, shellEnv) {
@@ -28,13 +28,13 @@ export function linkHost(
       receipts.apply(member, handovers);
       reported();
     },
-    onRow: (row) => changes.emit('row', member, row),
+    onRow: (row) => events.emit('row', member, row),
   }));
   const estrange = (): void => {
     if (member.host !== link) return;
-    member.foreign = true;
+    member.unreachable = true;
     member.host = undefined;
-    changes.emit('stir', member);
+    events.emit('stir', member);
   };
   link.greet().then(
     (understood) => understood || estrange(),

@@ -28,7 +28,7 @@ export class Member {
   host?: HostLink;
   listener?: Listening;
   /** Its host lives, but this daemon cannot speak to it. */
-  foreign = false;
+  unreachable = false;
   /** The lifecycle step in progress. */
   phase?: 'starting' | 'ending';
   removed = false;
@@ -79,24 +79,24 @@ export class Member {
 
   /** Nothing runs for it, and no step is under way. */
   get atRest(): boolean {
-    return !this.recipient && !this.foreign && this.pendingSteps === 0;
+    return !this.recipient && !this.unreachable && this.pendingSteps === 0;
   }
 
   /** The journal holds all that its host knew. Until then, mail that looks queued may be out already. */
   get heardFrom(): boolean {
-    return this.status !== undefined || this.foreign || !this.data.runtime;
+    return this.status !== undefined || this.unreachable || !this.data.runtime;
   }
 
   get state(): AgentState {
     const state = this.status?.state;
-    if (this.foreign) return 'waiting';
+    if (this.unreachable) return 'waiting';
     if (state === 'ending' || this.phase === 'ending' || (!this.recipient && !this.phase)) return 'offline';
     return state === 'idle' && this.facts.limit ? 'limited' : (state ?? 'starting');
   }
 
   get presence(): Presence {
     const { status } = this;
-    if (this.foreign) return { state: 'foreign' };
+    if (this.unreachable) return { state: 'unreachable' };
     if (this.state === 'offline' || this.diskRetry) {
       return { state: 'offline', revivable: this.atRest && !this.diskRetry && !this.data.registered };
     }

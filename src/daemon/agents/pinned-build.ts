@@ -2,8 +2,8 @@
 // So they are run from a copy under NEXUS_HOME, one for each build.
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { currentBuild, distPath } from '../../protocol/build.js';
-import { makePrivateDirectory, paths } from '../../protocol/home.js';
+import { currentBuild, distPath } from '../../install/build.js';
+import { makePrivateDirectory, paths } from '../../install/home.js';
 
 /** The directory of this build's copy, which is made at its first use. */
 export function pinBuild(home: string): string {

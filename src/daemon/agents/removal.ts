@@ -5,7 +5,7 @@ import type { Member } from './member.js';
 import { deleteWorktree, workAtStake, type Worktree } from './worktrees.js';
 
 /** Stops an agent and forgets it. Its waiting mail becomes dead letters. */
-export async function removeAgent({ lifecycle, roster, receipts, changes }: Daemon, member: Member): Promise<void> {
+export async function removeAgent({ lifecycle, roster, receipts, events }: Daemon, member: Member): Promise<void> {
   const message = `${member.label} was removed.`;
   member.listener?.leave(new NexusError('no_such_agent', message));
   await lifecycle.stop(member, () => {
@@ -13,7 +13,7 @@ export async function removeAgent({ lifecycle, roster, receipts, changes }: Daem
     roster.delete(member);
     receipts.failAll(member.id, { code: 'agent_removed', message });
   });
-  changes.emit('removed', member);
+  events.emit('removed', member);
 }
 
 /** Deletes a worktree unless that could lose work, and then says why it stays. */

@@ -2,7 +2,7 @@ import { NexusError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { checkedName } from '../../protocol/names.js';
 import type { DescriptorFile } from '../../store/descriptors.js';
-import { didYouMean } from '../../system/suggest.js';
+import { didYouMean } from '../../text/suggest.js';
 import { Member } from './member.js';
 
 /** Every agent of this home, running or not. */

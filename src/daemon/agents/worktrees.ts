@@ -1,11 +1,11 @@
 import { cpSync, existsSync, realpathSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
+import { makePrivateDirectory, paths } from '../../install/home.js';
 import { NexusError } from '../../protocol/errors.js';
-import { makePrivateDirectory, paths } from '../../protocol/home.js';
 import type { WorktreeSetup } from '../../protocol/settings.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { Environment } from '../../system/programs.js';
-import { count, printable } from '../../system/text.js';
+import { count, printable } from '../../text/strings.js';
 
 const SETUP_OUTPUT_LENGTH = 2000;
 
@@ -45,7 +45,7 @@ export async function addWorktree({ path, branch, repository, ownBranch }: Workt
 }
 
 /** Makes a new worktree ready to run: the ignored files that it needs, then the set-up command. */
-export async function furnishWorktree(
+export async function setUpWorktree(
   { path, repository }: Worktree,
   { copy, setup }: WorktreeSetup,
   env: Environment,

@@ -1,8 +1,8 @@
 import type { ItemOf, Method, Request, Results } from '../../protocol/daemon-api.js';
 import type { Environment } from '../../system/programs.js';
+import type { Listener } from '../agents/listener.js';
 import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
-import type { Listener } from '../mail/listener.js';
 
 /** What is known of one client, for as long as it stays connected. */
 export interface Connection {

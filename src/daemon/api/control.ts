@@ -7,7 +7,7 @@ import type { Member } from '../agents/member.js';
 import { releaseWorktree, removeAgent } from '../agents/removal.js';
 import type { Daemon } from '../daemon.js';
 import type { Handlers } from './call.js';
-import { whereabouts } from './launch.js';
+import { runningPlace } from './launch.js';
 
 const TURN_ENDS_MS = 10_000;
 
@@ -24,7 +24,7 @@ export const controlHandlers: Handlers<Method> = {
       );
     }
     await daemon.lifecycle.revive(member);
-    const found = whereabouts(member);
+    const found = runningPlace(daemon.home, member);
     if (!found) throw new NexusError('launch_failed', member.data.ended?.why ?? `${label} ended as it started.`);
     return found;
   },
@@ -36,14 +36,14 @@ export const controlHandlers: Handlers<Method> = {
     member.file.save({ paused: false, stopped: false, facts: { ...member.facts, limit: null } });
     if (!caller()) daemon.post.releaseLoop(member);
     if (member.facts.limit) await member.host?.call('clearLimit', {});
-    daemon.changes.emit('stir', member);
+    daemon.events.emit('stir', member);
     return bringUp(daemon, member);
   },
 
   pause({ agent }, { daemon }) {
     const member = daemon.roster.find(agent);
     member.file.save({ paused: true });
-    daemon.changes.emit('stir', member);
+    daemon.events.emit('stir', member);
     return daemon.views.agent(member);
   },
 
@@ -56,7 +56,7 @@ export const controlHandlers: Handlers<Method> = {
       await host.call('cut', { turn: status.turn });
       await within(
         TURN_ENDS_MS,
-        daemon.changes.until(member, () => !running(), connection.signal),
+        daemon.events.until(member, () => !running(), connection.signal),
       );
     }
     return daemon.views.agent(member);

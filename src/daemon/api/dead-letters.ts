@@ -12,7 +12,7 @@ export const deadLetterHandlers: Handlers<'deadLetters' | 'requeue' | 'purge'> =
   },
 
   requeue({ ids }, { daemon }) {
-    const { roster, journal, changes, views } = daemon;
+    const { roster, journal, events, views } = daemon;
     const selected = select(daemon, ids);
     const homeless = selected.find(({ letter }) => !roster.get(letter.to.id));
     if (homeless && ids !== 'all') {
@@ -27,10 +27,10 @@ export const deadLetterHandlers: Handlers<'deadLetters' | 'requeue' | 'purge'> =
       for (const { data, file } of members) if (data.stopped) file.save({ stopped: false });
       for (const message of messages) {
         journal.commit(message, requeued(message), { toTail: true });
-        changes.emit('message', message);
+        events.emit('message', message);
       }
     } finally {
-      for (const member of members) changes.emit('stir', member);
+      for (const member of members) events.emit('stir', member);
     }
     return messages.map((message) => views.message(message));
   },

@@ -21,9 +21,9 @@ export async function followRecord(
   const reader = new RecordReader(recordPath(daemon.home, member.id), from);
   let news = deferred();
   const wake = (source: Member): void => void (source === member && news.resolve());
-  daemon.changes.follow('agent', signal, wake);
-  daemon.changes.follow('removed', signal, wake);
-  daemon.changes.follow('row', signal, (source, row) => {
+  daemon.events.follow('agent', signal, wake);
+  daemon.events.follow('removed', signal, wake);
+  daemon.events.follow('row', signal, (source, row) => {
     if (source === member && isLiveOnly(row)) reader.addLive(row);
     wake(source);
   });

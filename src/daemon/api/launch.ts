@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
-import type { Whereabouts } from '../../protocol/daemon-api.js';
+import type { Attachable } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import { HARNESS_ID } from '../../protocol/manifest.js';
 import { checkedName } from '../../protocol/names.js';
@@ -8,15 +8,15 @@ import type { Descriptor } from '../../protocol/stored.js';
 import { DescriptorFile } from '../../store/descriptors.js';
 import { withoutMarkers } from '../agents/environment.js';
 import type { Member } from '../agents/member.js';
-import { blankDescriptor, describeLaunch } from '../agents/new-agent.js';
+import { blankDescriptor, planLaunch } from '../agents/plan-launch.js';
 import { removeAgent } from '../agents/removal.js';
-import { addWorktree, deleteWorktree, furnishWorktree } from '../agents/worktrees.js';
+import { addWorktree, deleteWorktree, setUpWorktree } from '../agents/worktrees.js';
 import type { Daemon } from '../daemon.js';
 import type { Handlers } from './call.js';
 
 export const launchHandlers: Handlers<'launch' | 'checkLaunch' | 'register'> = {
   async launch(request, { daemon, connection, emit }) {
-    const { descriptor, notices } = await describeLaunch(daemon, request, connection.env);
+    const { descriptor, notices } = await planLaunch(daemon, request, connection.env);
     const member = enrol(daemon, descriptor);
     const env = (member.shellEnv = withoutMarkers(connection.env));
     const onNotice = (notice: string): void => emit({ notice });
@@ -29,11 +29,11 @@ export const launchHandlers: Handlers<'launch' | 'checkLaunch' | 'register'> = {
         if (!worktree) return;
         await daemon.gitSteps(() => addWorktree(worktree, env));
         worktreeAdded = true;
-        await furnishWorktree(worktree, { ...daemon.settings.current.worktree, ...request.worktree }, env);
+        await setUpWorktree(worktree, { ...daemon.settings.current.worktree, ...request.worktree }, env);
         // A directory with no tracked file is not in a checkout.
         mkdirSync(descriptor.cwd, { recursive: true });
       });
-      const started = whereabouts(member);
+      const started = runningPlace(daemon.home, member);
       if (started) emit({ started });
       await daemon.lifecycle.untilStarted(member);
     } catch (error) {
@@ -46,7 +46,7 @@ export const launchHandlers: Handlers<'launch' | 'checkLaunch' | 'register'> = {
   },
 
   async checkLaunch(request, { daemon, connection }) {
-    checkFree(daemon, (await describeLaunch(daemon, request, connection.env)).descriptor);
+    checkFree(daemon, (await planLaunch(daemon, request, connection.env)).descriptor);
     return null;
   },
 
@@ -67,13 +67,16 @@ export const launchHandlers: Handlers<'launch' | 'checkLaunch' | 'register'> = {
       throw error;
     }
     member.listener?.leave(new NexusError('bad_token', `${member.label} has registered again, with a new token.`));
-    daemon.changes.emit('stir', member);
+    daemon.events.emit('stir', member);
     return { ...daemon.views.agent(member), token };
   },
 };
 
-export function whereabouts({ id, label, data: { backend, place, runtime } }: Member): Whereabouts | undefined {
-  return backend && runtime ? { backend, sessionId: id, label, place, runtimeId: runtime.id } : undefined;
+export function runningPlace(
+  home: string,
+  { id, label, data: { backend, place, runtime } }: Member,
+): Attachable | undefined {
+  return backend && runtime ? { home, backend, sessionId: id, label, place, runtimeId: runtime.id } : undefined;
 }
 
 /** Takes the name and the conversation in one step, so that two launches cannot both have them. */

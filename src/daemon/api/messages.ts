@@ -20,24 +20,24 @@ export const messageHandlers: Handlers<'messages' | 'message' | 'cancel' | 'inbo
   message: ({ id }, { daemon }) => daemon.views.message(existingMessage(daemon, id)),
 
   async cancel({ id }, { daemon, connection }) {
-    const { roster, journal, changes, views } = daemon;
+    const { roster, journal, events, views } = daemon;
     const message = existingMessage(daemon, id);
     const member = roster.get(message.letter.to.id);
-    if (member) await changes.until(member, () => member.heardFrom, connection.signal);
+    if (member) await events.until(member, () => member.heardFrom, connection.signal);
     if (message.state !== 'queued') {
       throw new NexusError('not_possible', `${id} is ${message.state}, and only a queued message can be cancelled.`);
     }
     journal.commit(message, { state: 'cancelled' });
-    changes.emit('message', message);
-    if (member) changes.emit('stir', member);
+    events.emit('message', message);
+    if (member) events.emit('stir', member);
     return views.message(message);
   },
 
-  async inbox({ limit, follow }, { daemon: { journal, changes, views }, connection, emit, emitAll }) {
+  async inbox({ limit, follow }, { daemon: { journal, events, views }, connection, emit, emitAll }) {
     const matches = ({ letter }: StoredMessage): boolean => letter.to.id === HUMAN;
     const waiting = newestMessages(journal, { limit, matches, clue: `"to":{"id":"${HUMAN}"` });
     let caughtUp = false;
-    changes.follow('message', connection.signal, (message) => {
+    events.follow('message', connection.signal, (message) => {
       if (!follow || !matches(message)) return;
       if (caughtUp) emit(views.message(message));
       else waiting.push(message);

@@ -35,8 +35,14 @@ export const recordHandlers: Handlers<'log' | 'search' | 'usage'> = {
       }
     }
     const totals = roster.all({ project }).map(({ data: { sessionId, name, project } }) => ({
-      ...{ sessionId, name, project },
-      ...{ turns: 0, inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: null },
+      sessionId,
+      name,
+      project,
+      turns: 0,
+      inputTokens: 0,
+      outputTokens: 0,
+      cachedTokens: 0,
+      costUsd: null,
     }));
     for (const total of totals) await emitAll(count(total));
     return totals;

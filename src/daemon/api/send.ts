@@ -7,10 +7,10 @@ import type { Message } from '../../protocol/message.js';
 import { HUMAN, NEXUS } from '../../protocol/names.js';
 import { newestMessages } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';
+import { Listener } from '../agents/listener.js';
 import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
-import { Listener } from '../mail/listener.js';
-import { acceptsFrom } from '../mail/post.js';
+import { acceptsFrom } from '../mail/intake.js';
 import type { Handlers } from './call.js';
 
 export const sendHandlers: Handlers<'send' | 'broadcast' | 'takeMail' | 'confirmMail'> = {

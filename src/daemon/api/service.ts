@@ -1,5 +1,5 @@
 // The daemon itself, and what it can stream about everything.
-import { currentBuild, distPath } from '../../protocol/build.js';
+import { currentBuild, distPath } from '../../install/build.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import { linesForward } from '../../store/lines.js';
 import { untilGone, type Handlers } from './call.js';
@@ -25,32 +25,32 @@ export const serviceHandlers: Handlers<'hello' | 'hostUp' | 'shutdown' | 'events
     return null;
   },
 
-  events(_, { daemon: { changes, roster, views }, connection, emit }) {
+  events(_, { daemon: { events, roster, views }, connection, emit }) {
     const { signal } = connection;
     const agents = roster.all().map((member) => views.agent(member));
     const shown = new Map(agents.map((agent) => [agent.sessionId, JSON.stringify(agent)]));
     emit({ type: 'roster', agents });
-    changes.follow('agent', signal, (member) => {
+    events.follow('agent', signal, (member) => {
       const agent = views.agent(member);
       const json = JSON.stringify(agent);
       if (shown.get(member.id) !== json) emit({ type: 'agent', agent });
       shown.set(member.id, json);
     });
-    changes.follow('removed', signal, ({ id }) => {
+    events.follow('removed', signal, ({ id }) => {
       shown.delete(id);
       emit({ type: 'agent_removed', sessionId: id });
     });
-    changes.follow('message', signal, (message) => emit({ type: 'message', message: views.message(message) }));
-    changes.follow('alert', signal, (alert) => emit({ type: 'alert', ...alert }));
+    events.follow('message', signal, (message) => emit({ type: 'message', message: views.message(message) }));
+    events.follow('alert', signal, (alert) => emit({ type: 'alert', ...alert }));
     return untilGone(connection);
   },
 
-  harnesses({ follow }, { daemon: { catalog, changes }, connection, emit }) {
+  harnesses({ follow }, { daemon: { catalog, events }, connection, emit }) {
     const list = (): void => emit(catalog.list(connection.env));
     catalog.reload();
     list();
     if (!follow) return null;
-    changes.follow('harnesses', connection.signal, list);
+    events.follow('harnesses', connection.signal, list);
     return untilGone(connection);
   },
 };

@@ -7,7 +7,7 @@ import type { Journal } from '../../store/journal.js';
 import type { SettingsFile } from '../../store/settings.js';
 import type { Lifecycle } from '../agents/lifecycle.js';
 import type { Member } from '../agents/member.js';
-import type { Changes } from '../changes.js';
+import type { Events } from '../events.js';
 import type { Views } from '../views.js';
 import { decide, type Decision, type Waiting } from './policy.js';
 import type { Receipts } from './receipts.js';
@@ -20,7 +20,7 @@ interface Parts {
   log: Logger;
   settings: SettingsFile;
   journal: Journal;
-  changes: Changes;
+  events: Events;
   receipts: Receipts;
   lifecycle: Lifecycle;
   views: Views;
@@ -29,12 +29,12 @@ interface Parts {
 /** Does what the delivery policy decides, whenever an agent or its mail has changed. */
 export class Courier {
   constructor(private readonly parts: Parts) {
-    parts.changes.on('stir', (member) => this.#serve(member));
+    parts.events.on('stir', (member) => this.#serve(member));
   }
 
   #serve(member: Member): void {
     if (member.removed) return;
-    const { journal, settings, changes } = this.parts;
+    const { journal, settings, events } = this.parts;
     const open = journal.openFor(member.id);
     const queue = open.filter(({ state }) => state === 'queued');
     const situation = {
@@ -49,8 +49,8 @@ export class Courier {
     const newlyHeld = decision.held !== member.held;
     member.held = decision.held;
     this.#act(member, decision, queue);
-    if (newlyHeld) for (const message of queue) if (message.state === 'queued') changes.emit('message', message);
-    changes.emit('agent', member);
+    if (newlyHeld) for (const message of queue) if (message.state === 'queued') events.emit('message', message);
+    events.emit('agent', member);
   }
 
   #act(member: Member, decision: Decision, queue: StoredMessage[]): void {
@@ -69,7 +69,7 @@ export class Courier {
   }
 
   async #deliver(member: Member, how: HostParams<'deliver'>['how'], batch: StoredMessage[]): Promise<void> {
-    const { receipts, lifecycle, changes } = this.parts;
+    const { receipts, lifecycle, events } = this.parts;
     const { recipient } = member;
     for (const message of batch) receipts.move(message, { state: 'sending' });
     try {
@@ -82,7 +82,7 @@ export class Courier {
     }
     if (member.recipient !== recipient) return;
     for (const message of batch) if (message.state === 'sending') receipts.move(message, { state: 'queued' });
-    changes.emit('stir', member);
+    events.emit('stir', member);
   }
 
   /** Without this, a harness that dies at each message would be revived for ever. */

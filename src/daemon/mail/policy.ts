@@ -8,7 +8,7 @@ export type Presence =
   | { state: 'busy'; cuttable: boolean; abilities: BusyAbilities }
   | { state: 'offline'; revivable: boolean }
   /** It runs under a host that this daemon cannot speak to. */
-  | { state: 'foreign' };
+  | { state: 'unreachable' };
 
 export interface Situation {
   presence: Presence;
@@ -41,7 +41,7 @@ export function decide(situation: Situation, queue: Waiting[]): Decision {
   if (batch.length === 0) return hold('loop');
 
   switch (presence.state) {
-    case 'foreign':
+    case 'unreachable':
       return hold('version');
     case 'offline':
       if (stopped) return hold('stopped');

@@ -3,7 +3,7 @@ import type { Failure } from '../../protocol/message.js';
 import type { Progress, StoredMessage } from '../../protocol/stored.js';
 import type { Journal } from '../../store/journal.js';
 import type { Member } from '../agents/member.js';
-import type { Changes } from '../changes.js';
+import type { Events } from '../events.js';
 import { noteArrival } from './hops.js';
 import { progressAfter, progressOrphaned, progressUnnoted } from './progress.js';
 
@@ -13,13 +13,13 @@ const FORGET_AFTER = 256;
 export class Receipts {
   constructor(
     private readonly journal: Journal,
-    private readonly changes: Changes,
+    private readonly events: Events,
   ) {}
 
   move(message: StoredMessage, change: Partial<Progress> | undefined): void {
     if (!change) return;
     this.journal.update(message, change);
-    this.changes.emit('message', message);
+    this.events.emit('message', message);
   }
 
   /** Takes a host's word on some of its mail. */

@@ -5,7 +5,7 @@ import type { Journal } from '../../store/journal.js';
 import { answerOfTurn, recordPath } from '../../store/record.js';
 import { isOpen } from '../../store/replay.js';
 import type { Member } from '../agents/member.js';
-import type { Changes } from '../changes.js';
+import type { Events } from '../events.js';
 
 interface Edge {
   from: Member;
@@ -19,7 +19,7 @@ export class Waits {
   constructor(
     private readonly home: string,
     private readonly journal: Journal,
-    private readonly changes: Changes,
+    private readonly events: Events,
   ) {}
 
   isWaiting(from: Member, to: Member): boolean {
@@ -42,7 +42,7 @@ export class Waits {
 
   /** The message's outcome, and the answer of the turn that took it; if later mail cut that turn, of the next. */
   async outcome(message: StoredMessage, signal: AbortSignal): Promise<{ last: StoredMessage; answer?: string }> {
-    await this.changes.until(message, () => !isOpen(message), signal);
+    await this.events.until(message, () => !isOpen(message), signal);
     const next = message.continuedBy === undefined ? undefined : findMessage(this.journal, message.continuedBy);
     const later = next && (await this.outcome(next, signal));
     if (later && later.last.state !== 'cancelled') return later;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { isDisconnect } from '../../protocol/errors.js';
-import { linePeer, RemoteError, type Peer } from '../../protocol/rpc.js';
 import { within } from '../../system/deferred.js';
+import { linePeer, RemoteError, type Peer } from '../../transport/rpc.js';
 import type { Bridge, BridgeContext, PipedChild, Prompt, TurnEnd } from '../bridge.js';
 import { causeOf, openSession } from './handshake.js';
 import { Permissions } from './permissions.js';
@@ -74,11 +74,9 @@ class AcpBridge implements Bridge {
     context.emit({ type: 'ready' });
   }
 
-  async deliver({ text, ids, how }: Prompt): Promise<void> {
-    const quoted = this.profile.quote?.(text) ?? text;
-    const { steerMethod } = this.profile;
-    if (how === 'start') void this.#runTurn(quoted, ids);
-    else if (steerMethod) await this.#steer(steerMethod, quoted, ids);
+  deliver({ text, ids }: Prompt): Promise<void> {
+    void this.#runTurn(text, ids);
+    return Promise.resolve();
   }
 
   interrupt(): Promise<void> {
@@ -122,14 +120,6 @@ class AcpBridge implements Bridge {
     } catch (error) {
       return error instanceof RemoteError ? { error } : undefined;
     }
-  }
-
-  async #steer(method: string, text: string, ids: string[]): Promise<void> {
-    const turn = this.#turn;
-    await this.#session?.request(method, { prompt: [{ type: 'text', text }] });
-    this.context.emit({ type: 'confirmed', ids });
-    // The turn ended meanwhile, and no prompt of ours is left to tell when this one does.
-    if (this.#turn !== turn) this.context.emit({ type: 'turn_end', outcome: 'completed' });
   }
 
   #onUpdate(params: unknown): void {

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { currentBuild } from '../../install/build.js';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
-import { currentBuild } from '../../protocol/build.js';
 import { messageOf } from '../../protocol/errors.js';
-import { RemoteError, type Peer } from '../../protocol/rpc.js';
+import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { BridgeContext } from '../bridge.js';
 import { maybe } from '../shared/lenient.js';
 import type { AcpProfile, AcpSession } from './profile.js';

@@ -1,10 +1,10 @@
 import { execa } from 'execa';
 import { isDisconnect, NexusError } from '../../protocol/errors.js';
-import { linePeer } from '../../protocol/rpc.js';
 import { within } from '../../system/deferred.js';
 import { identify } from '../../system/processes.js';
 import { sweep } from '../../system/sweep.js';
-import { printable } from '../../system/text.js';
+import { printable } from '../../text/strings.js';
+import { linePeer } from '../../transport/rpc.js';
 import type { Command } from '../bridge.js';
 import { causeOf, explainLogin, initialize, type AcpAbilities } from './handshake.js';
 

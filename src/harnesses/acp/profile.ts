@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../protocol/agent.js';
 import type { ToolCall } from '../../protocol/row.js';
-import type { RemoteError } from '../../protocol/rpc.js';
+import type { RemoteError } from '../../transport/rpc.js';
 import type { BridgeEvent, Command, TurnEnd } from '../bridge.js';
 
 /** How a prompt ended: the agent's reply, or its error. */
@@ -32,10 +32,6 @@ export interface AcpProfile {
   limitCodes?: number[];
   /** Runs before the first prompt, to set a model or a mode. A rejection fails the launch. */
   configure?(session: AcpSession): Promise<void>;
-  /** Rewrites a prompt that the agent would not take literally. */
-  quote?(text: string): string;
-  /** The request that adds a prompt to the running turn. */
-  steerMethod?: string;
   /** Sees each `session/update` of a turn first. Events that it returns replace the usual translation. */
   translate?(update: JsonObject): BridgeEvent[] | undefined;
   /** Corrects a tool call. `raw` is the agent's `tool_call` with its updates merged in. */

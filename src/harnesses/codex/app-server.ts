@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { WebSocket } from 'ws';
 import * as z from 'zod';
-import { currentBuild } from '../../protocol/build.js';
-import { readFrames, toFrame } from '../../protocol/framing.js';
-import { Peer } from '../../protocol/rpc.js';
+import { currentBuild } from '../../install/build.js';
 import { parseJson } from '../../system/json.js';
+import { readFrames, toFrame } from '../../transport/framing.js';
+import { Peer } from '../../transport/rpc.js';
 import type { PipedChild } from '../bridge.js';
 
 const call = z.object({

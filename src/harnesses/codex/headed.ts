@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import * as z from 'zod';
 import { isDisconnect, messageOf } from '../../protocol/errors.js';
-import { dial } from '../../protocol/sockets.js';
 import { within } from '../../system/deferred.js';
 import { signal } from '../../system/processes.js';
+import { dial } from '../../transport/sockets.js';
 import type { Bridge, BridgeContext, Child, Exit, Prompt } from '../bridge.js';
 import { overSocket, type AppServer } from './app-server.js';
 import { Approvals } from './approvals.js';

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
-import { RemoteError, type Peer } from '../../protocol/rpc.js';
 import { deferred } from '../../system/deferred.js';
+import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { BridgeContext } from '../bridge.js';
 import { maybe } from '../shared/lenient.js';
 import type { ServerCall } from './app-server.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { RemoteError, type Peer } from '../../protocol/rpc.js';
+import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { BridgeEvent, Prompt, TurnEnd } from '../bridge.js';
 import { MAIL_PREFIX } from './items.js';
 import { translate, type ThreadMemory } from './translate.js';

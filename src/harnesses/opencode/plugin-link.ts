@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Peer } from '../../protocol/rpc.js';
 import { deferred } from '../../system/deferred.js';
+import type { Peer } from '../../transport/rpc.js';
 import type { Choice } from './choice.js';
 import { readEvent, session, type Session, type VendorEvent } from './events.js';
 

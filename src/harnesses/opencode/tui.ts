@@ -1,7 +1,7 @@
 import { messageOf, NexusError } from '../../protocol/errors.js';
-import { linePeer, type Peer } from '../../protocol/rpc.js';
-import { listen } from '../../protocol/sockets.js';
 import { deferred, within } from '../../system/deferred.js';
+import { linePeer, type Peer } from '../../transport/rpc.js';
+import { listen } from '../../transport/sockets.js';
 import type { BridgeContext, Child, Exit } from '../bridge.js';
 import { agentConfig, pluginConfig } from './config.js';
 import { eventTypes } from './events.js';

@@ -1,8 +1,8 @@
 // The lines above and below the agents, and the page of keys.
 import stringWidth from 'string-width';
-import type { Paint } from '../../prose/paint.js';
-import { excerpt } from '../../prose/words.js';
 import { labelOf } from '../../protocol/names.js';
+import type { Paint } from '../../text/paint.js';
+import { excerpt } from '../../text/words.js';
 import { fit, spread, wrap } from './cells.js';
 import { draftLine } from './draft.js';
 import { LOOKS } from './list.js';

@@ -1,11 +1,11 @@
 // The entry of dist/top.js, which holds Ink and React so that no other command loads them.
 import type { Nexus } from '../../client/nexus.js';
-import type { Paint } from '../../prose/paint.js';
 import type { Agent } from '../../protocol/agent.js';
-import type { Whereabouts } from '../../protocol/daemon-api.js';
+import type { Attachable } from '../../protocol/daemon-api.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { NexusEvent } from '../../protocol/events.js';
 import type { Message } from '../../protocol/message.js';
+import type { Paint } from '../../text/paint.js';
 import { frameOf, type Frame } from './frame.js';
 import type { Key } from './keyboard.js';
 import { press, type Action } from './keys.js';
@@ -26,7 +26,7 @@ export interface DashboardOptions {
   paint: Paint;
   picker: boolean;
   /** Has the terminal to itself until it returns. */
-  attachTo(whereabouts: Whereabouts): Promise<void>;
+  attachTo(whereabouts: Attachable): Promise<void>;
 }
 
 /** Joins the daemon's events and the user's keys to the pure parts, and draws what comes of them. */

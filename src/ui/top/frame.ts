@@ -1,4 +1,4 @@
-import type { Paint } from '../../prose/paint.js';
+import type { Paint } from '../../text/paint.js';
 import { footerOf, helpLines, titleLine, welcomeLines } from './bars.js';
 import { fill } from './cells.js';
 import type { Seen } from './keys.js';

@@ -1,6 +1,6 @@
 import { emitKeypressEvents, type Interface, type Key as Keypress } from 'node:readline';
 import { PassThrough, type Writable } from 'node:stream';
-import { withoutControls } from '../../system/text.js';
+import { withoutControls } from '../../system/controls.js';
 
 /** `name` is the character, or such as `enter`, `pageup` or `ctrl-u`. `text` is what the key would type. */
 export interface Key {

@@ -1,9 +1,9 @@
 // The table of agents.
 import prettyMs from 'pretty-ms';
-import type { Paint, Style } from '../../prose/paint.js';
-import { excerpt, moment } from '../../prose/words.js';
 import type { Agent, AgentState } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
+import type { Paint, Style } from '../../text/paint.js';
+import { excerpt, moment } from '../../text/words.js';
 import { fill, fit } from './cells.js';
 import { windowStart, type Size } from './layout.js';
 import { listed, positionIn, type State } from './state.js';

@@ -1,11 +1,11 @@
 // The selected agent: who it is, the end of its record, and what it needs from a person.
 import stringWidth from 'string-width';
-import type { Paint } from '../../prose/paint.js';
-import { excerpt, moment } from '../../prose/words.js';
 import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
 import { isLiveOnly } from '../../protocol/row-text.js';
-import { clip, printable } from '../../system/text.js';
+import type { Paint } from '../../text/paint.js';
+import { clip, printable } from '../../text/strings.js';
+import { excerpt, moment } from '../../text/words.js';
 import { cut, fill, wrap } from './cells.js';
 import type { Seen } from './keys.js';
 import type { Size } from './layout.js';

@@ -1,8 +1,8 @@
 import type { Nexus } from '../../client/nexus.js';
-import { plain } from '../../prose/paint.js';
-import { receipt } from '../../prose/receipt.js';
 import type { Message } from '../../protocol/message.js';
 import { labelOf } from '../../protocol/names.js';
+import { plain } from '../../text/paint.js';
+import { receipt } from '../../text/receipt.js';
 import { agentLine } from '../agents.js';
 import { textOf } from './draft.js';
 import type { Action, Request } from './keys.js';

@@ -1,9 +1,9 @@
 // The end of a record, kept small however much an agent writes.
-import type { Paint } from '../../prose/paint.js';
-import { Transcript } from '../../prose/transcript.js';
-import { isLiveOnly } from '../../protocol/row-text.js';
 import type { Row } from '../../protocol/row.js';
-import { clip } from '../../system/text.js';
+import { isLiveOnly } from '../../protocol/row-text.js';
+import type { Paint } from '../../text/paint.js';
+import { clip } from '../../text/strings.js';
+import { Transcript } from '../../text/transcript.js';
 import { wrap } from './cells.js';
 
 export const MOST_ROWS = 200;

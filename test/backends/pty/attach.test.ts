@@ -13,7 +13,7 @@ async function start(script: string) {
   const bare = await openBareTerminal({ columns: 100, rows: 30 });
   const child = await bare.run(`stty raw -echo; ${script}`);
   const main = join(import.meta.dirname, 'viewer-main.ts');
-  const viewer = [process.execPath, '--import', 'tsx', main, JSON.stringify(bare.residence)];
+  const viewer = [process.execPath, '--import', 'tsx', main, JSON.stringify(bare.running)];
   const pidFile = join(bare.world.root, 'viewer.pid');
   const shell = `echo earlier; was=$(stty -g); sh -c 'echo $$ > ${pidFile}; exec "$@"' sh "$@"
     echo "status $?"; [ "$was" = "$(stty -g)" ] && echo same settings; read line`;

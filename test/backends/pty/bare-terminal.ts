@@ -2,18 +2,18 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { viewerSocket, type HostFrame, type Size, type ViewerFrame } from '../../../src/backends/pty/frames.js';
 import { openTerminal } from '../../../src/backends/pty/terminal.js';
-import { readFrames, toFrame } from '../../../src/protocol/framing.js';
-import { dial } from '../../../src/protocol/sockets.js';
+import { readFrames, toFrame } from '../../../src/transport/framing.js';
+import { dial } from '../../../src/transport/sockets.js';
 import { createWorld } from '../../support/world.js';
 
 /** The host's side of the backend in this process, with shell scripts for agents and bare sockets for viewers. */
 export async function openBareTerminal(place = {}) {
   const world = createWorld();
   world.directory(join(world.nexusHome, 'run'));
-  const residence = { home: world.nexusHome, sessionId: 's_1', runtimeId: 'r_1', label: 'ada', place };
-  const terminal = await openTerminal(residence);
+  const running = { home: world.nexusHome, sessionId: 's_1', runtimeId: 'r_1', label: 'ada', place };
+  const terminal = await openTerminal(running);
   onTestFinished(() => terminal.close());
-  const path = viewerSocket(residence);
+  const path = viewerSocket(running);
 
   const run = (script: string, env = {}) =>
     terminal.run({ program: '/bin/sh', args: ['-c', script], cwd: world.project, env: { ...world.env, ...env } });
@@ -29,5 +29,5 @@ export async function openBareTerminal(place = {}) {
     return { socket, frames, closed, send, text, type: (bytes: string) => send({ type: 'keys', bytes }) };
   }
 
-  return { world, residence, terminal, path, run, view };
+  return { world, running, terminal, path, run, view };
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { dial } from '../../../src/protocol/sockets.js';
+import { dial } from '../../../src/transport/sockets.js';
 import { openBareTerminal } from './bare-terminal.js';
 
 /** Shows the next bytes of input in hexadecimal. */

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
 import { Updates } from '../../../src/harnesses/claude/headless/updates.js';
 import { describeTool } from '../../../src/harnesses/claude/tools.js';
-import { RemoteError } from '../../../src/protocol/rpc.js';
+import { RemoteError } from '../../../src/transport/rpc.js';
 
 test.for([
   ['```console\npine\n```', 'pine'],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
 import { Turns } from '../../../src/harnesses/codex/turns.js';
-import { RemoteError } from '../../../src/protocol/rpc.js';
+import { RemoteError } from '../../../src/transport/rpc.js';
 
 const text = '<nexus from="bea" kind="agent" id="m_1">hi</nexus>';
 const RETURNED = [{ type: 'returned', ids: ['m_1'] }];

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { BridgeContext, BridgeEvent, Exit } from '../../../src/harnesses/bridge.js';
 import { startHeaded } from '../../../src/harnesses/opencode/headed.js';
-import { linePeer } from '../../../src/protocol/rpc.js';
-import { dial } from '../../../src/protocol/sockets.js';
 import { deferred, type Deferred } from '../../../src/system/deferred.js';
+import { linePeer } from '../../../src/transport/rpc.js';
+import { dial } from '../../../src/transport/sockets.js';
 import { createWorld } from '../../support/world.js';
 import { BUSY, failure, prompt, ROOT, status } from './payloads.js';
 

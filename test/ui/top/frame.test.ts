@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { plain } from '../../../src/prose/paint.js';
+import { plain } from '../../../src/text/paint.js';
 import { frameOf } from '../../../src/ui/top/frame.js';
 import { moveSelection, type State } from '../../../src/ui/top/state.js';
 import { agent, ago, asking, NOW, row, stateWith } from './samples.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { plain } from '../../../src/prose/paint.js';
+import { plain } from '../../../src/text/paint.js';
 import { draftLine, edited } from '../../../src/ui/top/draft.js';
 import { frameOf } from '../../../src/ui/top/frame.js';
 import { keyReader, type Key } from '../../../src/ui/top/keyboard.js';

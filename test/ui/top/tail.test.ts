@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { plain } from '../../../src/prose/paint.js';
 import type { Item, Row } from '../../../src/protocol/row.js';
+import { plain } from '../../../src/text/paint.js';
 import { lastLines, MOST_CHARACTERS, MOST_ROWS, withRow } from '../../../src/ui/top/tail.js';
 import { row } from './samples.js';
 

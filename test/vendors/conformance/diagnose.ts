@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { paths } from '../../../src/install/home.js';
 import type { Agent } from '../../../src/protocol/agent.js';
-import { paths } from '../../../src/protocol/home.js';
 import { within } from '../../../src/system/deferred.js';
 import type { World } from '../../support/world.js';
 import type { ScriptedModel } from '../models/scripted-model.js';

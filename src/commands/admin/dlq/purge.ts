@@ -1,6 +1,6 @@
 import { NexusCommand } from '../../../cli/command.js';
 import { chosenLetters, DEAD_LETTER_ARGS, DEAD_LETTER_FLAGS } from '../../../cli/dead-letters.js';
-import { count } from '../../../system/text.js';
+import { count } from '../../../text/strings.js';
 
 export class DlqPurge extends NexusCommand {
   static override summary = 'Take dead letters off the list, unsent.';

@@ -1,7 +1,7 @@
 import { NexusCommand } from '../../../cli/command.js';
 import { chosenLetters, DEAD_LETTER_ARGS, DEAD_LETTER_FLAGS } from '../../../cli/dead-letters.js';
-import { receipt } from '../../../prose/receipt.js';
-import { count } from '../../../system/text.js';
+import { receipt } from '../../../text/receipt.js';
+import { count } from '../../../text/strings.js';
 
 export class DlqRequeue extends NexusCommand {
   static override summary = 'Send dead letters again, under the same ids.';

@@ -1,16 +1,16 @@
 import type { Server } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { linePeer, type Peer } from '../../../protocol/rpc.js';
-import { listen } from '../../../protocol/sockets.js';
 import { deferred, within } from '../../../system/deferred.js';
+import { linePeer, type Peer } from '../../../transport/rpc.js';
+import { listen } from '../../../transport/sockets.js';
 import type { Bridge, BridgeContext, BridgeEvent, Exit, Prompt } from '../../bridge.js';
 import { hasPrompt } from '../argv.js';
 import { configDirectory } from '../config.js';
 import { tuiCommand } from './command.js';
 import { Handshake } from './handshake.js';
-import { Pace, TOO_LONG, whatFits } from './inbox-limits.js';
 import { postToInbox, type InboxPost } from './inbox.js';
+import { Pace, TOO_LONG, whatFits } from './inbox-limits.js';
 import { Observer } from './observer.js';
 import { Spool } from './spool.js';
 

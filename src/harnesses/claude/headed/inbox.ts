@@ -1,6 +1,6 @@
 import { finished } from 'node:stream/promises';
-import { toFrame } from '../../../protocol/framing.js';
-import { dial } from '../../../protocol/sockets.js';
+import { toFrame } from '../../../transport/framing.js';
+import { dial } from '../../../transport/sockets.js';
 
 export interface InboxPost {
   socket: string;

@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { makePrivateDirectory } from '../../../protocol/home.js';
+import { makePrivateDirectory } from '../../../install/home.js';
 import { readJsonFile } from '../config.js';
 import { Tail } from './files.js';
 import { hookPayload, type Hook } from './payloads.js';

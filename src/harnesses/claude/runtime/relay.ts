@@ -1,6 +1,6 @@
 // Loaded by the agent's MCP server. In bypass-permissions mode Claude takes mail without asking only from its children.
-import { linePeer } from '../../../protocol/rpc.js';
-import { dial } from '../../../protocol/sockets.js';
+import { linePeer } from '../../../transport/rpc.js';
+import { dial } from '../../../transport/sockets.js';
 import { postToInbox, type InboxPost } from '../headed/inbox.js';
 
 export async function relay(): Promise<void> {

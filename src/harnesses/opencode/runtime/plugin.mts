@@ -1,6 +1,6 @@
 // Runs inside OpenCode's TUI. It passes events to the host and makes the host's calls; the host decides everything.
-import { linePeer } from '../../../protocol/rpc.js';
-import { dial } from '../../../protocol/sockets.js';
+import { linePeer } from '../../../transport/rpc.js';
+import { dial } from '../../../transport/sockets.js';
 
 type Method = (input: unknown) => Promise<{ data?: unknown; error?: unknown }>;
 

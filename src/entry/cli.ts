@@ -2,11 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { Config, run, settings, type Interfaces } from '@oclif/core';
 import { Output, wantsJson } from '../cli/output.js';
-import { fenceHarnessArgv, shieldText } from '../cli/shield.js';
+import { fenceHarnessArgv, shieldText } from '../cli/protect-argv.js';
 import { COMMANDS } from '../commands/index.js';
 import { Launch } from '../commands/launch.js';
-import { distPath } from '../protocol/build.js';
-import { checkCommandComesFirst, explain } from './mistakes.js';
+import { distPath } from '../install/build.js';
+import { checkCommandComesFirst, explain } from './usage-errors.js';
 
 export { COMMANDS };
 

@@ -2,7 +2,7 @@
 import { Errors } from '@oclif/core';
 import { COMMANDS } from '../commands/index.js';
 import { NexusError, toNexusError } from '../protocol/errors.js';
-import { didYouMean } from '../system/suggest.js';
+import { didYouMean } from '../text/suggest.js';
 
 const ASKS_ABOUT_NEXUS = ['--help', '-h', '--version', '-v'];
 

@@ -10,7 +10,7 @@ import type { Descriptor } from '../../protocol/stored.js';
 import { findProgram, type Environment } from '../../system/programs.js';
 import type { CatalogEntry } from '../catalog.js';
 
-export type Recipe = Pick<RuntimeSpec, 'manifest' | 'cwd' | 'shellEnv' | 'env' | 'program' | 'adapter'>;
+export type ResolvedCommand = Pick<RuntimeSpec, 'manifest' | 'cwd' | 'shellEnv' | 'env' | 'program' | 'adapter'>;
 
 export function modeOf({ harness }: CatalogEntry, mode: AgentMode): HarnessMode {
   const found = harness[mode];
@@ -22,12 +22,12 @@ export function modeOf({ harness }: CatalogEntry, mode: AgentMode): HarnessMode 
   throw new NexusError('bad_usage', `The harness "${harness.id}" ${why}.`);
 }
 
-export function recipeFor(
+export function resolveCommand(
   home: string,
   entry: CatalogEntry,
   agent: Pick<Descriptor, 'mode' | 'cwd' | 'env'>,
   shellEnv: Environment,
-): Recipe {
+): ResolvedCommand {
   const { harness, manifest } = entry;
   const cwd = manifest?.command.cwd ?? agent.cwd;
   const env = { ...manifest?.command.env, ...agent.env };

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { chmodSync, rmSync } from 'node:fs';
 import { connect, createServer, type Server, type Socket } from 'node:net';
-import { codeOf } from './errors.js';
+import { codeOf } from '../protocol/errors.js';
 
 /** Connects to a Unix socket. Undefined means that nobody listens there. */
 export async function dial(path: string): Promise<Socket | undefined> {

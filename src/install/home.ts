@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { codeOf, NexusError } from './errors.js';
+import { codeOf, NexusError } from '../protocol/errors.js';
 
 // A socket path of over about 100 bytes is silently cut short, and the names in the directory take up to 32.
 const LONGEST_SOCKET_DIRECTORY = 68;

@@ -1,5 +1,5 @@
 // Small values as people read them.
-import { oneLine } from '../system/text.js';
+import { oneLine } from './strings.js';
 
 /** One line of at most that many characters. */
 export function excerpt(text: string, length: number): string {

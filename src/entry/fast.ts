@@ -1,26 +1,27 @@
 // The short path for the hot commands, which skips loading oclif.
 import { parseArgs } from 'node:util';
+import { openContext, type CommandContext } from '../cli/context.js';
+import { dm } from '../cli/dm.js';
 import { DM_FLAGS, GROUP_FLAGS, JSON_FLAG, type FlagSpec, type FlagValues } from '../cli/flag-specs.js';
-import { dm, members } from '../cli/hot.js';
-import { openSession, type Session } from '../cli/session.js';
+import { members } from '../cli/members.js';
 import { toNexusError } from '../protocol/errors.js';
 
 /** Runs a plain use of a hot command. For anything else (help, a usage error) it returns false, and does nothing. */
 export function tryRun([command, ...argv]: string[]): boolean {
   if (command === 'members' || command === 'ls') {
     const use = read(argv, GROUP_FLAGS);
-    return use?.words.length === 0 && run(use.flags, (session) => members(session, use.flags));
+    return use?.words.length === 0 && run(use.flags, (context) => members(context, use.flags));
   }
   const use = read(argv, DM_FLAGS);
   const [agent, text, excess] = use?.words ?? [];
-  return !!use && !!agent && excess === undefined && run(use.flags, (session) => dm(session, use.flags, agent, text));
+  return !!use && !!agent && excess === undefined && run(use.flags, (context) => dm(context, use.flags, agent, text));
 }
 
-function run({ json = false }: { json?: boolean }, work: (session: Session) => Promise<void>): true {
-  const session = openSession(json);
-  void work(session)
-    .catch((error: unknown) => session.out.fail(toNexusError(error)))
-    .then(() => session.out.exit());
+function run({ json = false }: { json?: boolean }, work: (context: CommandContext) => Promise<void>): true {
+  const context = openContext(json);
+  void work(context)
+    .catch((error: unknown) => context.out.fail(toNexusError(error)))
+    .then(() => context.out.exit());
   return true;
 }
 

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { codeOf } from './errors.js';
-import { socketDirectory } from './home.js';
+import { socketDirectory } from '../install/home.js';
+import { codeOf } from '../protocol/errors.js';
 import { dial } from './sockets.js';
 
 /** Each daemon of a home listens at the next number. Only the highest can be alive. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fenceHarnessArgv, shieldText } from '../../src/cli/shield.js';
+import { fenceHarnessArgv, shieldText } from '../../src/cli/protect-argv.js';
 
 test("whatever follows the harness's name stays as it is", () => {
   const word = fc.oneof(

@@ -4,7 +4,7 @@ import type { Row } from '../protocol/row.js';
 import type { StoredMessage } from '../protocol/stored.js';
 import type { Member } from './agents/member.js';
 
-interface Events {
+interface EventMap {
   /** Something happened to an agent or its mail. The courier acts on it, and then emits `agent`. */
   stir: [Member];
   agent: [Member];
@@ -16,7 +16,7 @@ interface Events {
 }
 
 /** How the parts of the daemon hear of each other's work. Nothing in it polls. */
-export class Changes extends EventEmitter<Events> {
+export class Events extends EventEmitter<EventMap> {
   readonly #byId = new EventEmitter().setMaxListeners(0);
 
   constructor() {
@@ -33,7 +33,7 @@ export class Changes extends EventEmitter<Events> {
   }
 
   /** Listens until the signal aborts. */
-  follow<E extends keyof Events>(event: E, signal: AbortSignal, listener: (...args: Events[E]) => void): void {
+  follow<E extends keyof EventMap>(event: E, signal: AbortSignal, listener: (...args: EventMap[E]) => void): void {
     const emitter = this as EventEmitter;
     signal.throwIfAborted();
     emitter.on(event, listener as () => void);

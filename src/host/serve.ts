@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
-import { PROTOCOL_VERSION } from '../protocol/build.js';
+import { PROTOCOL_VERSION } from '../install/build.js';
 import { hostRequests, type HostMethod, type HostParams } from '../protocol/host-api.js';
-import { linePeer } from '../protocol/rpc.js';
-import { serve } from '../protocol/serve.js';
+import { linePeer } from '../transport/rpc.js';
+import { serve } from '../transport/serve.js';
 import type { Host } from './host.js';
 
 type Handlers = { [M in HostMethod]: (host: Host, params: HostParams<M>) => unknown };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { plain } from '../../src/prose/paint.js';
-import { Transcript } from '../../src/prose/transcript.js';
 import type { Item } from '../../src/protocol/row.js';
+import { plain } from '../../src/text/paint.js';
+import { Transcript } from '../../src/text/transcript.js';
 
 function render(...items: Item[]) {
   const transcript = new Transcript('ada', plain);

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readFrames, toFrame } from '../../src/protocol/framing.js';
+import { readFrames, toFrame } from '../../src/transport/framing.js';
 
 test('frames arrive whole and in order, wherever the reads are split and whatever lies between them', async () => {
   const frame = fc.record({

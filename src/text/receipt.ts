@@ -1,5 +1,5 @@
 import type { HeldReason, Message } from '../protocol/message.js';
-import { printable } from '../system/text.js';
+import { printable } from './strings.js';
 
 const HELD: Record<HeldReason, (to: string) => string> = {
   starting: (to) => `${to} is starting, and gets it when ready.`,

@@ -1,8 +1,8 @@
 import type { Readable } from 'node:stream';
 import split from 'split2';
+import { NexusError } from '../protocol/errors.js';
+import { LIMITS } from '../protocol/limits.js';
 import { parseJson } from '../system/json.js';
-import { NexusError } from './errors.js';
-import { LIMITS } from './limits.js';
 
 /** Hands over each line of JSON in order, and skips other lines. Rejects at a line past the limit. */
 export function readFrames(

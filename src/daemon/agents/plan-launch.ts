@@ -11,22 +11,42 @@ import type { Environment } from '../../system/programs.js';
 import type { CatalogEntry } from '../catalog.js';
 import type { Daemon } from '../daemon.js';
 import { storable, withoutMarkers } from './environment.js';
-import { modeOf, recipeFor } from './recipe.js';
+import { modeOf, resolveCommand } from './resolve-command.js';
 import { planWorktree } from './worktrees.js';
 
 type Launch = Request<'launch'>;
 
 export function blankDescriptor(name: string | null, harness: string): Descriptor {
   return {
-    ...{ format: FORMAT, sessionId: newId('s'), name, createdAt: new Date().toISOString(), project: null, role: null },
-    ...{ harness, mode: 'headless', backend: null, place: {}, cwd: '', argv: [], shellEnv: {}, env: {} },
-    ...{ permissions: 'ask', acceptFrom: null, worktree: null, team: null, registered: false, token: null },
-    ...{ paused: false, stopped: false, runtime: null, ended: null },
+    format: FORMAT,
+    sessionId: newId('s'),
+    name,
+    createdAt: new Date().toISOString(),
+    project: null,
+    role: null,
+    harness,
+    mode: 'headless',
+    backend: null,
+    place: {},
+    cwd: '',
+    argv: [],
+    shellEnv: {},
+    env: {},
+    permissions: 'ask',
+    acceptFrom: null,
+    worktree: null,
+    team: null,
+    registered: false,
+    token: null,
+    paused: false,
+    stopped: false,
+    runtime: null,
+    ended: null,
     facts: { resumeId: null, hadTurn: false, contextLost: false, bridgeState: {}, limit: null, tokens: 0 },
   };
 }
 
-export async function describeLaunch(
+export async function planLaunch(
   { home, catalog, settings }: Daemon,
   request: Launch,
   callerEnv: Environment,
@@ -39,11 +59,18 @@ export async function describeLaunch(
   const { resumeId } = modeOf(entry, mode).readArgv(argv);
   if (request.initialPrompt !== undefined) checkBody(request.initialPrompt);
   const shellEnv = withoutMarkers(callerEnv);
-  const { cwd } = recipeFor(home, entry, { mode, cwd: request.cwd, env }, shellEnv);
+  const { cwd } = resolveCommand(home, entry, { mode, cwd: request.cwd, env }, shellEnv);
   const blank = blankDescriptor(name, entry.harness.id);
   const descriptor: Descriptor = {
     ...blank,
-    ...{ project, role, mode, cwd, argv, env, permissions, team },
+    project,
+    role,
+    mode,
+    cwd,
+    argv,
+    env,
+    permissions,
+    team,
     ...(mode === 'headed' && choosePlace(request, settings.current.backend, callerEnv, notices)),
     shellEnv: storable(shellEnv, entry.harness),
     acceptFrom: readSenders(request.acceptFrom),

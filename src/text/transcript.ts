@@ -1,7 +1,7 @@
 // An agent's record as a conversation.
 import type { PlanEntry, Row } from '../protocol/row.js';
-import { count, oneLine, printable } from '../system/text.js';
 import type { Paint } from './paint.js';
+import { count, oneLine, printable } from './strings.js';
 import { excerpt, grouped, indent, moment } from './words.js';
 
 const TITLE_LENGTH = 100;

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { NexusError } from './errors.js';
+import { NexusError } from '../protocol/errors.js';
 import type { Peer } from './rpc.js';
 
 type Schemas = Record<string, z.ZodType>;

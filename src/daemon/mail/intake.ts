@@ -9,7 +9,7 @@ import { findMessage, readKeys, senderKey } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';
 import type { SettingsFile } from '../../store/settings.js';
 import type { Member } from '../agents/member.js';
-import type { Changes } from '../changes.js';
+import type { Events } from '../events.js';
 import { hopOfTurn } from './hops.js';
 import type { Receipts } from './receipts.js';
 
@@ -29,7 +29,7 @@ export interface Draft {
 interface Parts {
   settings: SettingsFile;
   journal: Journal;
-  changes: Changes;
+  events: Events;
   receipts: Receipts;
 }
 
@@ -58,7 +58,7 @@ export class Post {
     const letter = { from: sender, to: to?.party ?? THE_HUMAN, body, timing, key, awaited };
     const message = await this.#store(id, from ? hopOfTurn(from, this.parts.journal.openFor(from.id)) + 1 : 0, letter);
     if (to) this.#enqueue(to, message);
-    else this.parts.changes.emit('alert', { kind: 'message', agent: sender.label, text: `${sender.label}: ${body}` });
+    else this.parts.events.emit('alert', { kind: 'message', agent: sender.label, text: `${sender.label}: ${body}` });
     return message;
   }
 
@@ -101,21 +101,21 @@ export class Post {
     const arriving = this.parts.journal.accept({ id, attempt: 1, hop, ...progress, letter });
     this.#arriving.set(id, arriving);
     const message = await arriving.finally(() => this.#arriving.delete(id));
-    this.parts.changes.emit('message', message);
+    this.parts.events.emit('message', message);
     return message;
   }
 
   #enqueue(to: Member, message: StoredMessage): void {
-    const { changes, receipts, settings } = this.parts;
+    const { events, receipts, settings } = this.parts;
     if (to.removed) return receipts.failAll(to.id, { code: 'agent_removed', message: `${to.label} was removed.` });
     if (message.letter.from.id === HUMAN) this.releaseLoop(to);
     else if (message.hop > settings.current.hop_limit && to.held !== 'loop') this.#reportLoop(to, message);
-    changes.emit('stir', to);
+    events.emit('stir', to);
   }
 
   #reportLoop({ label }: Member, { hop, letter }: StoredMessage): void {
     const text = `Agents have passed on ${hop - 1} messages in a row without you, so mail from ${letter.from.label} to ${label} is held. Let it go on with "nexus resume ${label}", or write to ${label}.`;
-    this.parts.changes.emit('alert', { kind: 'loop', agent: label, text });
+    this.parts.events.emit('alert', { kind: 'loop', agent: label, text });
     const notice = {
       from: { id: NEXUS, label: NEXUS },
       to: THE_HUMAN,

@@ -33,7 +33,7 @@ export const identityHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' |
     return rename(daemon, member, name);
   },
 
-  async waitFor({ agent, until }, { daemon: { roster, changes, journal, views }, connection, emit }) {
+  async waitFor({ agent, until }, { daemon: { roster, events, journal, views }, connection, emit }) {
     const member = roster.find(agent);
     const reached = (): boolean => {
       if (until === 'offline') return member.atRest;
@@ -46,13 +46,13 @@ export const identityHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' |
       );
     };
     if (!reached()) emit(views.agent(member));
-    await changes.until(member, () => member.removed || reached(), connection.signal);
+    await events.until(member, () => member.removed || reached(), connection.signal);
     if (!reached()) throw new NexusError('no_such_agent', `${member.label} was removed.`);
     return views.agent(member);
   },
 };
 
-async function rename({ home, log, roster, changes, views }: Daemon, member: Member, text: string): Promise<Agent> {
+async function rename({ home, log, roster, events, views }: Daemon, member: Member, text: string): Promise<Agent> {
   const { name: before } = member.data;
   const name = roster.freeName(text, member);
   member.file.save({ name });
@@ -61,7 +61,7 @@ async function rename({ home, log, roster, changes, views }: Daemon, member: Mem
     if (before && data.acceptFrom?.includes(before))
       file.save({ acceptFrom: data.acceptFrom.map((each) => (each === before ? name : each)) });
   }
-  changes.emit('stir', member);
+  events.emit('stir', member);
   const { backend, place, runtime } = member.data;
   const relabelled = runtime && backendFor(backend).relabel?.({ home, sessionId: member.id, label: name, place });
   await relabelled?.catch((error: unknown) =>

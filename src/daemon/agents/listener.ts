@@ -2,9 +2,9 @@ import type { HostParams, HostStatus, Mail } from '../../protocol/host-api.js';
 import type { StoredMessage } from '../../protocol/stored.js';
 import type { Journal } from '../../store/journal.js';
 import { deferred, type Deferred } from '../../system/deferred.js';
-import type { Listening, Member } from '../agents/member.js';
-import type { Changes } from '../changes.js';
-import type { Receipts } from './receipts.js';
+import type { Events } from '../events.js';
+import type { Receipts } from '../mail/receipts.js';
+import type { Listening, Member } from './member.js';
 
 /** A registered program that takes its mail over its own connection. Each batch counts as a turn. */
 export class Listener implements Listening {
@@ -15,22 +15,28 @@ export class Listener implements Listening {
 
   constructor(
     private readonly member: Member,
-    private readonly parts: { journal: Journal; receipts: Receipts; changes: Changes },
+    private readonly parts: { journal: Journal; receipts: Receipts; events: Events },
   ) {
     this.#turn = member.lastMail?.turn ?? 0;
   }
 
   get status(): HostStatus {
     return {
-      ...{ state: this.#taker ? 'idle' : 'busy', detail: null, since: this.#since, turn: this.#turn },
-      ...{ cuttable: false, pid: null, approvals: [], busy: { interrupt: 'cancel', steer: false } },
+      state: this.#taker ? 'idle' : 'busy',
+      detail: null,
+      since: this.#since,
+      turn: this.#turn,
+      cuttable: false,
+      pid: null,
+      approvals: [],
+      busy: { interrupt: 'cancel', steer: false },
     };
   }
 
   take(): Promise<StoredMessage[]> {
     const { promise } = (this.#taker = deferred());
     this.#since = new Date().toISOString();
-    this.parts.changes.emit('stir', this.member);
+    this.parts.events.emit('stir', this.member);
     return promise;
   }
 
@@ -52,7 +58,7 @@ export class Listener implements Listening {
       this.member,
       batch.map(({ id, attempt }) => ({ id, attempt, ...receipt })),
     );
-    this.parts.changes.emit('stir', this.member);
+    this.parts.events.emit('stir', this.member);
     return messages;
   }
 
@@ -61,7 +67,7 @@ export class Listener implements Listening {
     this.member.listener = undefined;
     this.#taker?.reject(why);
     this.parts.receipts.orphan(this.member, 'Its listener went away.');
-    this.parts.changes.emit('stir', this.member);
+    this.parts.events.emit('stir', this.member);
   }
 
   #messagesOf(mail: Mail[]): StoredMessage[] {

@@ -7,8 +7,8 @@ import {
   JSONRPCErrorException,
   JSONRPCServer,
 } from 'json-rpc-2.0';
+import { NexusError, toNexusError, type ErrorCode } from '../protocol/errors.js';
 import { deferred } from '../system/deferred.js';
-import { NexusError, toNexusError, type ErrorCode } from './errors.js';
 import { readFrames, toFrame } from './framing.js';
 
 export { JSONRPCErrorException as RemoteError };
