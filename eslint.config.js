@@ -9,11 +9,15 @@ const LAYERS =
   'entry commands cli demo ui mcp client daemon host backends harnesses store text transport install protocol system'.split(
     ' ',
   );
-const zones = LAYERS.slice(1).map((layer, index) => ({
-  target: `./src/${layer}`,
-  from: LAYERS.slice(0, index + 1).map((above) => `./src/${above}`),
-  message: 'Imports point down the list in docs/architecture.md.',
-}));
+// The same holds inside the daemon. Above all, mail knows nothing of local agents.
+const DAEMON_LAYERS = ['api', 'launch', 'agents', 'mail'];
+const zonesOf = (root, layers) =>
+  layers.slice(1).map((layer, index) => ({
+    target: `${root}/${layer}`,
+    from: layers.slice(0, index + 1).map((above) => `${root}/${above}`),
+    message: 'Imports point down the lists in docs/architecture.md.',
+  }));
+const zones = [...zonesOf('./src', LAYERS), ...zonesOf('./src/daemon', DAEMON_LAYERS)];
 
 const NODE_GLOBALS = [...Object.getOwnPropertyNames(globalThis), '__dirname', 'module', 'require'];
 
@@ -47,6 +51,14 @@ export default defineConfig(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-non-null-assertion': 'error',
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'CallExpression[callee.property.name="catch"] > ArrowFunctionExpression > BlockStatement[body.length=0]',
+          message: 'No exception vanishes. Report it, or handle the one that you expect.',
+        },
+      ],
       'import-x/no-restricted-paths': ['error', { zones }],
       'import-x/no-cycle': ['error', { ignoreExternal: true }],
     },

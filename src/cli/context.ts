@@ -10,5 +10,6 @@ export interface CommandContext {
 export function openContext(json: boolean): CommandContext {
   const context = { nexus: new Nexus(), out: new Output(json) };
   context.nexus.calls.caller.onWarning = (warning) => context.out.warnOnce(warning);
+  context.nexus.calls.caller.onNotice = (text) => context.out.note(text);
   return context;
 }

@@ -1,5 +1,5 @@
 // Flags as plain data, so that the short path in entry/ and oclif read the same definitions.
-import type { Timing } from '../protocol/message.js';
+import { TIMINGS } from '../protocol/choices.js';
 
 export interface FlagSpec {
   description: string;
@@ -16,8 +16,6 @@ export type FlagValues<Specs extends Record<string, FlagSpec>> = {
       ? string
       : boolean;
 };
-
-const TIMINGS = ['interrupt', 'yield_turn', 'after_tool_loop', 'steer'] as const satisfies Timing[];
 
 export const JSON_FLAG = { json: { description: 'Print JSON.' } } satisfies Record<string, FlagSpec>;
 

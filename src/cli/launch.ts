@@ -1,6 +1,6 @@
 import { isatty } from 'node:tty';
+import { launch as launchAgent } from '../client/launching.js';
 import type { Params, Attachable } from '../protocol/daemon-api.js';
-import { NexusError } from '../protocol/errors.js';
 import { deferred, within } from '../system/deferred.js';
 import { plain } from '../text/paint.js';
 import { agentLine } from '../ui/agents.js';
@@ -10,7 +10,8 @@ import type { CommandContext } from './context.js';
 /** Long enough for a harness that exits at once to do so, which is better reported than attached to. */
 const SETTLE_MS = 700;
 const SLOW_START_MS = 10_000;
-const SLOW_START = 'Still starting. Ctrl-C ends only the wait; "nexus members" shows how it goes.';
+const SLOW_START =
+  'Still starting. Ctrl-C ends only the wait; "nexus members" shows how it goes, and "nexus rm" ends it.';
 
 /** Launches an agent, and attaches to it if it is headed, there is a terminal and that is wanted. */
 export async function launch(
@@ -21,14 +22,12 @@ export async function launch(
   const { nexus, out } = context;
   const terminal = terminalSize();
   const started = deferred<Attachable>();
-  const launched = nexus.calls.follow(
-    'launch',
+  const launched = launchAgent(
+    nexus.calls,
     { ...request, terminal },
-    {
-      onItem: (item) => ('notice' in item ? out.note(item.notice) : started.resolve(item.started)),
-    },
+    { onProgress: (text) => out.note(text), onHost: started.resolve },
   );
-  const slowStart = isatty(2) ? setTimeout(() => out.note(SLOW_START), SLOW_START_MS) : undefined;
+  const slowStart = setTimeout(() => out.note(SLOW_START), SLOW_START_MS);
   const attachable = terminal && !detach ? [started.promise] : [];
   const place = await Promise.race([...attachable, launched.then(() => undefined)]).finally(() =>
     clearTimeout(slowStart),
@@ -46,17 +45,6 @@ export async function launch(
 /** Undefined unless standard input is a terminal. */
 export function terminalSize(): Params<'launch'>['terminal'] {
   return isatty(0) ? { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 } : undefined;
-}
-
-/** The variables of `--env K=V` flags. */
-export function readAssignments(assignments: string[] = []): Record<string, string> {
-  return Object.fromEntries(
-    assignments.map((assignment) => {
-      const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
-      if (!name) throw new NexusError('bad_usage', `--env takes NAME=VALUE, not ${JSON.stringify(assignment)}.`);
-      return [name, value];
-    }),
-  );
 }
 
 /** The flags of launch itself that were given only after the harness's name, where they are the harness's. */

@@ -1,16 +1,15 @@
-import { exitCodeOf, type NexusError } from '../protocol/errors.js';
+import { fstatSync, writeFileSync } from 'node:fs';
+import { codeOf, exitCodeOf, messageOf, toNexusError, type NexusError } from '../protocol/errors.js';
 import { paintFor, type Paint } from '../text/paint.js';
 import { printable } from '../text/strings.js';
 
 /** Where a command's results go: as JSON for a script, or as text for a person. */
 export class Output {
+  readonly #toFile = fstatSync(1).isFile();
   #noted = false;
   #warned = false;
 
-  constructor(readonly json: boolean) {
-    // A reader such as `head` may leave early, which is no fault.
-    process.stdout.on('error', () => process.exit());
-  }
+  constructor(readonly json: boolean) {}
 
   get paint(): Paint {
     return paintFor(process.stdout);
@@ -19,12 +18,22 @@ export class Output {
   /** Prints a result, or one item of a stream, on a line of its own. */
   print<T>(value: T, asText: (value: T, paint: Paint) => string): void {
     const text = this.json ? toJson(value) : asText(value, this.paint);
-    if (text !== '') process.stdout.write(`${text}\n`);
+    if (text !== '') this.write(`${text}\n`);
+  }
+
+  write(text: string): void {
+    if (!this.#toFile) return void process.stdout.write(text);
+    try {
+      // Node's own stream ignores a short write, which is how a disk fills up.
+      writeFileSync(1, text);
+    } catch (error) {
+      failToWrite(error);
+    }
   }
 
   /** Resolves once all that was printed has been written. */
   flushed(): Promise<void> {
-    return new Promise((resolve, reject) => process.stdout.write('', (error) => (error ? reject(error) : resolve())));
+    return new Promise((resolve) => process.stdout.write('', (error) => (error ? failToWrite(error) : resolve())));
   }
 
   /** Ends the process once all is written, which is quicker than letting Node wind down. */
@@ -49,6 +58,29 @@ export class Output {
     if (this.json) this.print({ error: { code, message } }, String);
     else this.note(`Error: ${message}`);
     process.exitCode = exitCodeOf(code);
+  }
+}
+
+/** Makes a failure that no command catches end in one sentence, and not in silence or a page of our source. */
+export function guardProcess(): void {
+  // Ahead of oclif's own listener, which would throw.
+  process.stdout.prependListener('error', failToWrite);
+  process.on('uncaughtException', (error) => exitWith(toNexusError(error).message));
+}
+
+function failToWrite(error: unknown): never {
+  // A reader such as `head` may leave early, which is no fault.
+  if (codeOf(error) === 'EPIPE') process.exit();
+  exitWith(
+    `The output could not be written (${messageOf(error)}). The command's work is not undone, and "nexus log" has any answer.`,
+  );
+}
+
+function exitWith(message: string): never {
+  try {
+    writeFileSync(2, `Error: ${printable(message)}\n`);
+  } finally {
+    process.exit(1);
   }
 }
 

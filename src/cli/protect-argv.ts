@@ -1,9 +1,14 @@
 // oclif takes any word that looks like a flag for one, even a flag's value or a harness's argument.
 // So argv is rewritten before oclif sees it.
+import { launchOptions } from '../protocol/launch-options.js';
 
 /** No real argument holds a NUL. */
 const SHIELD = '\0';
-const TEXT_FLAGS = ['-m', '--message', '--initial-prompt'];
+const TEXT_FLAGS = [
+  '-m',
+  '--message',
+  ...launchOptions().flatMap(({ flag, value }) => (value === 'TEXT' ? `--${flag}` : [])),
+];
 
 /** Keeps the values of the free-text flags from being read as flags. */
 export function shieldText(argv: string[]): string[] {

@@ -1,20 +1,25 @@
 import { Readable } from 'node:stream';
 import type { ItemOf, Method, Params, Results } from '../protocol/daemon-api.js';
-import { isDisconnect, NexusError, type ErrorCode } from '../protocol/errors.js';
+import { isDisconnect, NexusError } from '../protocol/errors.js';
+import { RULES } from '../protocol/request-rules.js';
+import { deferred, unlessAborted } from '../system/deferred.js';
 import { connect, type Caller, type Connection } from './connection.js';
+import { SilentDaemon } from './watchdog.js';
 
-/** Asking these again could do them twice, so the loss of the daemon is reported instead. */
-const ONCE_ONLY = new Set<Method>(['launch', 'broadcast', 'remove', 'answer', 'cancel', 'requeue', 'purge', 'search']);
+const SLOW_MS = 10_000;
+/** A daemon that dies this often in a row, each time this soon after the request, is dying of it. */
+const MOST_LOSSES = 20;
+const SOON_MS = 1000;
 
-/** Parameters, or a way to make them that is told when the request is a repeat after a lost daemon. */
-type Asking<M extends Method> = Params<M> | ((again: boolean) => Params<M>);
+/** Parameters, or a way to make them that is told of a repeat after a lost daemon, and of the last item so far. */
+type Asking<M extends Method> = Params<M> | ((again: boolean, last?: ItemOf<M>) => Params<M>);
 
 interface Following<M extends Method> {
   signal?: AbortSignal;
   onItem?: (item: ItemOf<M>, connection: Connection) => void;
 }
 
-/** Typed requests to the daemon. They outlast its restart wherever asking again is safe. */
+/** Typed requests to the daemon. They outlast its restart wherever their rule says that asking again is safe. */
 export class Calls {
   #shared?: Promise<Connection>;
   #pending = 0;
@@ -23,30 +28,35 @@ export class Calls {
 
   /** Over a shared connection, which does not keep the process alive while it is unused. */
   call<M extends Method>(method: M, asking: Asking<M>): Promise<Results[M]> {
-    return persist(method, asking, async (params) => {
-      const { peer, socket } = await this.#connection();
+    const { onNotice } = this.caller;
+    const slow = onNotice && setTimeout(onNotice, SLOW_MS, 'Still at it. "nexus members" shows how it goes.');
+    return persist(method, async (again) => {
+      const connection = await this.#connection();
       this.#pending++;
-      socket.ref();
-      return peer.request(method, params).finally(() => --this.#pending === 0 && socket.unref());
-    });
+      connection.socket.ref();
+      return request(connection, method, typeof asking === 'function' ? asking(again) : asking).finally(
+        () => --this.#pending === 0 && connection.socket.unref(),
+      );
+    }).finally(() => clearTimeout(slow));
   }
 
   /** Over a connection of its own, for a request that streams or may be given up. */
   follow<M extends Method>(method: M, asking: Asking<M>, { signal, onItem }: Following<M>): Promise<Results[M]> {
-    return persist(method, asking, async (params) => {
+    let last: ItemOf<M> | undefined;
+    return persist(method, async (again) => {
       signal?.throwIfAborted();
       const connection = await connect(this.caller);
-      const { peer, socket } = connection;
-      const dropped = new Promise<never>((_, reject) => {
-        peer.handle('dropped', (why) => {
-          const { code, message } = why as { code: ErrorCode; message: string };
-          reject(new NexusError(code, message));
-        });
+      const failed = deferred<never>();
+      connection.peer.handle('item', (item) => {
+        try {
+          last = item as ItemOf<M>;
+          onItem?.(last, connection);
+        } catch (error) {
+          failed.reject(error);
+        }
       });
-      peer.handle('item', (item) => onItem?.(item as ItemOf<M>, connection));
-      return unlessAborted(Promise.race([dropped, peer.request(method, params)]), signal).finally(() =>
-        socket.destroy(),
-      );
+      const answered = request(connection, method, typeof asking === 'function' ? asking(again, last) : asking);
+      return unlessAborted(Promise.race([failed.promise, answered]), signal).finally(() => connection.socket.destroy());
     });
   }
 
@@ -63,7 +73,7 @@ export class Calls {
       signal: signal ? AbortSignal.any([signal, left.signal]) : left.signal,
       onItem,
     });
-    void ended.catch(() => {}).then(() => items.push(null));
+    void Promise.allSettled([ended]).then(() => items.push(null));
     try {
       yield* items as AsyncIterable<ItemOf<M>>;
       if (!signal?.aborted) await ended;
@@ -90,30 +100,28 @@ export class Calls {
   }
 }
 
-async function persist<M extends Method>(
-  method: M,
-  asking: Asking<M>,
-  ask: (params: unknown) => Promise<unknown>,
-): Promise<Results[M]> {
-  for (let again = false; ; again = true) {
-    try {
-      return (await ask(typeof asking === 'function' ? asking(again) : asking)) as Results[M];
-    } catch (error) {
-      if (!isDisconnect(error)) throw error;
-      if (!ONCE_ONLY.has(method)) continue;
-      throw new NexusError(
-        'disconnected',
-        'The daemon ended before it answered. Check whether this took effect before you try again.',
-      );
-    }
+async function request({ peer, watch }: Connection, method: Method, params: unknown): Promise<unknown> {
+  try {
+    return await watch(peer.request(method, params));
+  } catch (error) {
+    if (!(error instanceof SilentDaemon) || RULES[method].does === 'look') throw error;
+    throw new NexusError(error.code, `${error.message} It had this request, so check whether that took effect.`);
   }
 }
 
-function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal?.reason as Error);
-    if (signal?.aborted) abort();
-    signal?.addEventListener('abort', abort);
-    void promise.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort));
-  });
+async function persist<M extends Method>(method: M, ask: (again: boolean) => Promise<unknown>): Promise<Results[M]> {
+  for (let again = false, losses = 0; losses < MOST_LOSSES; again = true) {
+    const began = performance.now();
+    try {
+      return (await ask(again)) as Results[M];
+    } catch (error) {
+      if (!isDisconnect(error)) throw error;
+      if (!RULES[method].retry) break;
+      losses = performance.now() - began < SOON_MS ? losses + 1 : 0;
+    }
+  }
+  throw new NexusError(
+    'disconnected',
+    'The daemon ended before it answered. Check whether this took effect before you try again.',
+  );
 }

@@ -1,5 +1,9 @@
 import type { DaemonStatus } from '../protocol/daemon-api.js';
+import { NexusError } from '../protocol/errors.js';
 import { connect, connectIfRunning, type Caller, type Connection } from './connection.js';
+import { SilentDaemon } from './watchdog.js';
+
+const KILL_MS = 5000;
 
 /** It starts none. */
 export async function daemonStatus(caller: Caller): Promise<DaemonStatus> {
@@ -12,10 +16,33 @@ export async function ensureDaemon(caller: Caller): Promise<DaemonStatus> {
 
 /** Resolves once it has gone. Its agents keep running. */
 export async function stopDaemon(caller: Caller): Promise<DaemonStatus> {
-  const connection = await connectIfRunning(caller);
-  connection?.peer.notify('shutdown', {});
-  await connection?.peer.closed;
+  try {
+    const connection = await connectIfRunning(caller);
+    connection?.peer.notify('shutdown', {});
+    await connection?.watch(connection.peer.closed);
+  } catch (error) {
+    if (!(error instanceof SilentDaemon)) throw error;
+    await killDaemon(caller);
+  }
   return statusOf(undefined);
+}
+
+/** All that it has accepted is on disk, so this loses nothing. */
+async function killDaemon({ home, onNotice }: Caller): Promise<void> {
+  const { findDaemonProcess } = await import('../store/daemon-process.js');
+  const { signal } = await import('../system/processes.js');
+  const { hasEnded } = await import('../system/sweep.js');
+  const daemon = findDaemonProcess(home);
+  if (daemon) {
+    onNotice?.(`The daemon (process ${daemon.pid}) does not answer, so it is killed.`);
+    signal(daemon.pid, 'SIGKILL');
+    if (await hasEnded(daemon, KILL_MS)) return;
+  }
+  const which = daemon ? `Process ${daemon.pid}` : `The process "run.cjs daemon ${home}"`;
+  throw new NexusError(
+    'daemon_unreachable',
+    `The daemon does not answer, and could not be ended. ${which} has to go: use kill -9.`,
+  );
 }
 
 function statusOf(connection: Connection | undefined): DaemonStatus {

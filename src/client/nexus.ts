@@ -1,15 +1,18 @@
 import { resolve } from 'node:path';
 import { defaultHome } from '../install/home.js';
-import type { Agent } from '../protocol/agent.js';
+import type { Agent, Removed } from '../protocol/agent.js';
 import { checkBody } from '../protocol/body.js';
 import type { NexusEvent } from '../protocol/events.js';
 import type { Message, Timing } from '../protocol/message.js';
 import type { Row } from '../protocol/row.js';
 import { Calls } from './calls.js';
+import { launch } from './launching.js';
 import type {
   AskOptions,
   Group,
+  EventOptions,
   LaunchOptions,
+  LaunchWatch,
   MessageFilter,
   NexusOptions,
   SendOptions,
@@ -33,8 +36,8 @@ export class Nexus {
   }
 
   /** Resolves once the agent is ready, or is known to be waiting for a person. */
-  launch({ cwd = '.', ...options }: LaunchOptions): Promise<Agent> {
-    return this.calls.follow('launch', { ...options, cwd: resolve(cwd) }, {});
+  launch({ cwd = '.', ...options }: LaunchOptions, watch: LaunchWatch = {}): Promise<Agent> {
+    return launch(this.calls, { ...options, cwd: resolve(cwd) }, watch);
   }
 
   /** Joins as a program of your own. Pass the token as NEXUS_TOKEN to a second client, and `listen` on that. */
@@ -120,7 +123,7 @@ export class Nexus {
     return this.calls.call('restart', { agent });
   }
 
-  remove(agent: string): Promise<Agent & { worktreeKept: string | null }> {
+  remove(agent: string): Promise<Agent & Removed> {
     return this.calls.call('remove', { agent });
   }
 
@@ -133,8 +136,8 @@ export class Nexus {
     return readInbox(this.calls, options);
   }
 
-  events({ signal }: Pick<StreamOptions, 'signal'> = {}): AsyncGenerator<NexusEvent> {
-    return this.calls.stream('events', {}, signal);
+  events({ after, signal }: EventOptions = {}): AsyncGenerator<NexusEvent> {
+    return this.calls.stream('events', (_, last) => ({ after: last?.cursor ?? after }), signal);
   }
 
   /** Takes a registered program's mail. A batch counts as delivered once `handle` has returned. */

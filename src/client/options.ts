@@ -1,4 +1,5 @@
-import type { AgentMode, AgentState, BackendId, Permissions } from '../protocol/agent.js';
+import type { AgentState } from '../protocol/agent.js';
+import type { LaunchChoices } from '../protocol/launch-options.js';
 import type { Message, MessageState, Timing } from '../protocol/message.js';
 
 export interface NexusOptions {
@@ -9,25 +10,15 @@ export interface NexusOptions {
 }
 
 /** Each is the `nexus launch` flag of that name. */
-export interface LaunchOptions {
+export interface LaunchOptions extends LaunchChoices {
   harness: string;
   /** The harness's own arguments. */
   argv?: string[];
-  name?: string;
-  project?: string;
-  role?: string;
-  /** Default: this process's. */
-  cwd?: string;
-  initialPrompt?: string;
-  env?: Record<string, string>;
-  /** Default: headless, unless a backend or a placement is given. */
-  mode?: AgentMode;
-  backend?: BackendId;
-  placement?: 'window' | 'split';
-  /** `{}` takes the branch name and the set-up from the defaults. */
-  worktree?: { branch?: string; copy?: string[]; setup?: string };
-  permissions?: Permissions;
-  acceptFrom?: string[];
+}
+
+export interface LaunchWatch {
+  /** Called with each slow step, the output of the set-up, and anything else worth telling a person. */
+  onProgress?: (text: string) => void;
 }
 
 export interface Group {
@@ -70,4 +61,9 @@ export interface StreamOptions {
   follow?: boolean;
   /** Ends the stream. */
   signal?: AbortSignal;
+}
+
+export interface EventOptions extends Pick<StreamOptions, 'signal'> {
+  /** The `cursor` of the last event that you have. The stream goes on from there. */
+  after?: string;
 }

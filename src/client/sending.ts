@@ -1,6 +1,7 @@
 import { checkBody } from '../protocol/body.js';
 import { newId } from '../protocol/ids.js';
 import type { Message } from '../protocol/message.js';
+import { HUMAN } from '../protocol/names.js';
 import type { Calls } from './calls.js';
 import type { AskOptions, SendOptions } from './options.js';
 import { TimeLimit } from './time-limit.js';
@@ -22,12 +23,13 @@ export async function send(
 /** The time limit counts from acceptance, so a timeout always leaves the message on its way. */
 export async function ask(calls: Calls, to: string | undefined, body: string, options: AskOptions): Promise<Message> {
   checkBody(body);
-  const { timing, key, signal, timeoutMs = calls.caller.env.NEXUS_TOKEN ? AGENT_TIMEOUT_MS : undefined } = options;
+  const { timing, key, signal, timeoutMs } = options;
   const id = newId('m');
   const limit = new TimeLimit({ timeoutMs, signal });
   const onItem = (message: Message): void => {
     limit.start(
       `No answer from ${message.to} yet. The message is still on its way: follow it with "nexus message show ${message.id}".`,
+      message.from === HUMAN ? undefined : AGENT_TIMEOUT_MS,
     );
     options.onAccepted?.(message);
   };

@@ -1,8 +1,8 @@
 // The streams that have to carry on, without repeats, after a daemon restart.
 import { isDisconnect } from '../protocol/errors.js';
 import type { Message } from '../protocol/message.js';
-import { isLiveOnly } from '../protocol/row-text.js';
 import type { Row } from '../protocol/row.js';
+import { isLiveOnly } from '../protocol/row-text.js';
 import type { Calls } from './calls.js';
 import { connect, type Caller } from './connection.js';
 import type { StreamOptions } from './options.js';
@@ -44,15 +44,15 @@ export async function takeMail(
   { once = false, signal }: { once?: boolean; signal?: AbortSignal },
 ): Promise<void> {
   while (!signal?.aborted) {
-    const { peer, socket } = await connect(caller);
+    const { peer, socket, watch } = await connect(caller);
     const leave = (): void => void socket.destroy();
     let handled = false;
     signal?.addEventListener('abort', leave);
     try {
       while (!signal?.aborted && !(once && handled)) {
-        await handle((await peer.request('takeMail', {})) as Message[]);
+        await handle((await watch(peer.request('takeMail', {}))) as Message[]);
         handled = true;
-        await peer.request('confirmMail', {});
+        await watch(peer.request('confirmMail', {}));
       }
     } catch (error) {
       if (!isDisconnect(error)) throw error;

@@ -14,9 +14,9 @@ export class TimeLimit {
     this.signal = patience.signal ? AbortSignal.any([patience.signal, signal]) : signal;
   }
 
-  /** Only the first call counts. */
-  start(explanation: string): void {
-    const { timeoutMs } = this.patience;
+  /** Only the first call counts. `usualMs` holds if the caller set no limit. */
+  start(explanation: string, usualMs?: number): void {
+    const { timeoutMs = usualMs } = this.patience;
     if (timeoutMs === undefined) return;
     const giveUp = (): void => this.#limit.abort(new NexusError('timeout', explanation));
     this.#timer ??= setTimeout(giveUp, Math.min(timeoutMs, LONGEST_TIMER_MS));

@@ -10,7 +10,10 @@ export class Doctor extends NexusCommand {
   async run(): Promise<void> {
     await this.parse(Doctor);
     const { diagnose } = await import('../cli/doctor/diagnose.js');
-    const findings = await diagnose(new Nexus());
+    // A client of its own, since a fault in the settings is a finding here, not a warning.
+    const nexus = new Nexus();
+    nexus.calls.caller.onNotice = this.nexus.calls.caller.onNotice;
+    const findings = await diagnose(nexus);
     this.out.print(findings, findingsTable);
     if (findings.some(({ status }) => status === 'error')) process.exitCode = 1;
   }

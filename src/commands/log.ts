@@ -27,7 +27,7 @@ export class Log extends NexusCommand {
         : new Transcript(labelOf(agent), this.out.paint);
     for await (const row of this.nexus.log(agent.sessionId, flags)) {
       if (this.out.json) this.out.print(row, String);
-      else process.stdout.write(transcript.add(row));
+      else this.out.write(transcript.add(row));
     }
   }
 }

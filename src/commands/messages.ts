@@ -1,5 +1,6 @@
 import { Flags } from '@oclif/core';
 import { flagsFrom, NexusCommand, optionalArg } from '../cli/command.js';
+import { MESSAGE_STATES } from '../protocol/choices.js';
 import { messageTable } from '../ui/messages.js';
 
 export class Messages extends NexusCommand {
@@ -11,7 +12,7 @@ export class Messages extends NexusCommand {
       state: {
         description: 'Only those in this state.',
         value: 'STATE',
-        options: ['queued', 'sending', 'delivered', 'done', 'failed', 'cancelled'] as const,
+        options: MESSAGE_STATES,
       },
     }),
     limit: Flags.integer({ description: 'How many of the newest to show.', helpValue: 'N', min: 1, default: 50 }),

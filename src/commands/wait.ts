@@ -1,6 +1,7 @@
 import { AGENT, flagsFrom, NexusCommand, requiredArg } from '../cli/command.js';
 import { durationFlag } from '../cli/duration.js';
 import { DM_FLAGS } from '../cli/flag-specs.js';
+import { AGENT_STATES } from '../protocol/choices.js';
 import { agentLine } from '../ui/agents.js';
 
 export class Wait extends NexusCommand {
@@ -11,7 +12,7 @@ export class Wait extends NexusCommand {
     until: {
       description: 'Default: idle, with nothing left to deliver.',
       value: 'STATE',
-      options: ['idle', 'waiting', 'offline', 'busy', 'limited', 'starting'] as const,
+      options: AGENT_STATES,
     },
     timeout: DM_FLAGS.timeout,
   });

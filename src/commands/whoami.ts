@@ -3,7 +3,8 @@ import { HUMAN } from '../protocol/names.js';
 
 export class Whoami extends NexusCommand {
   static override summary = 'Say who your messages come from.';
-  static override description = 'In an agent\'s shell, that is the agent. Anywhere else it is "human".';
+  static override description =
+    'In an agent\'s shell, that is the agent. In your own it is "human". Where Nexus cannot tell, it fails and says why.';
   static override examples = ['nexus whoami'];
 
   async run(): Promise<void> {

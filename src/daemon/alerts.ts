@@ -38,7 +38,7 @@ export class Alerts {
       const display = implementation.openDisplay?.(home, (error) => log.warn(`${backend}: ${messageOf(error)}`));
       return display ? { backend, display } : [];
     });
-    events.on('agent', (member) => this.#review(member));
+    events.on('agent', (id) => this.#review(parts.roster.get(id)));
     events.on('removed', () => this.#refresh());
     events.on('alert', (alert) => this.#raise(alert));
     this.#refresh();
@@ -56,20 +56,23 @@ export class Alerts {
     const { roster, views } = this.parts;
     for (const { backend, display } of this.#displays) {
       display.update(() => ({
-        agents: roster.all().map((member) => views.agent(member)),
+        agents: views.agents(),
         places: roster.all().flatMap(({ data }) => (data.backend === backend ? [data.place] : [])),
       }));
     }
   }
 
-  #review(member: Member): void {
+  #review(member: Member | undefined): void {
     this.#refresh();
+    if (!member) return;
     const { state, label } = member;
     if (state !== 'waiting' && state !== 'limited') return void this.#needs.delete(member);
     const { approvals, detail, since } = this.parts.views.agent(member);
     const need = `${state} ${approvals[0]?.id}`;
     // What began before this daemon did has been announced by the last one.
-    const isNew = need !== this.#needs.get(member) && (since >= this.#openedAt || this.#needs.has(member));
+    const isNew =
+      need !== this.#needs.get(member) &&
+      (since >= this.#openedAt || member.link.line?.silent || this.#needs.has(member));
     this.#needs.set(member, need);
     const text = state === 'waiting' ? `${label} needs you: ${detail}` : `${label} hit a ${detail}`;
     if (isNew) this.parts.events.emit('alert', { kind: state, agent: label, text });

@@ -1,19 +1,21 @@
-import pLimit from 'p-limit';
 import type { Logger } from 'winston';
-import { messageOf } from '../protocol/errors.js';
 import { readDescriptors, setDescriptorAside } from '../store/descriptors.js';
 import { Journal } from '../store/journal.js';
 import { isOpen } from '../store/replay.js';
 import { SettingsFile } from '../store/settings.js';
-import { within } from '../system/deferred.js';
+import { Actions } from './actions.js';
 import { HostStarter } from './agents/host-starter.js';
 import { Lifecycle } from './agents/lifecycle.js';
+import { Preparation } from './agents/preparation.js';
 import { Roster } from './agents/roster.js';
 import { Alerts } from './alerts.js';
 import { Catalog } from './catalog.js';
+import { EventLog } from './event-log.js';
 import { Events } from './events.js';
+import { Faults } from './faults.js';
+import { Caps } from './launch/caps.js';
 import { Courier } from './mail/courier.js';
-import { Post } from './mail/intake.js';
+import { Intake } from './mail/intake.js';
 import { Receipts } from './mail/receipts.js';
 import { Waits } from './mail/waits.js';
 import { applyRetention } from './retention.js';
@@ -21,68 +23,96 @@ import { Views } from './views.js';
 
 const HOSTS_ANSWER_MS = 2000;
 
-/** The daemon's parts, wired together over one home's data. */
+/** The daemon's parts, wired together over one home's data. Each is given this, and names the parts that it uses. */
 export class Daemon {
   readonly events = new Events();
-  /** Two gits that add or remove worktrees at once trip over each other's half-made files. */
-  readonly gitSteps = pLimit(1);
+  readonly faults: Faults;
   readonly settings: SettingsFile;
   readonly catalog: Catalog;
   readonly journal: Journal;
-  readonly roster: Roster;
-  readonly views: Views;
   readonly receipts: Receipts;
-  readonly starter: HostStarter;
-  readonly lifecycle: Lifecycle;
-  readonly post: Post;
+  readonly courier: Courier;
+  readonly intake: Intake;
   readonly waits: Waits;
+  readonly roster: Roster;
+  readonly starter: HostStarter;
+  readonly preparation: Preparation;
+  readonly lifecycle: Lifecycle;
+  readonly caps: Caps;
+  readonly actions: Actions;
+  readonly views: Views;
+  readonly eventLog: EventLog;
   readonly alerts: Alerts;
   /** Resolves once the hosts that were running have been heard from, so that the first answers are not stale. */
   adopted?: Promise<unknown>;
+  #leaving = false;
 
-  /** Throws, having changed nothing, if the data is of a newer format. */
+  /** Throws, having changed nothing, if the data is of a newer format. `exit` is called once it has let go. */
   constructor(
     readonly home: string,
     readonly log: Logger,
-    readonly shutDown: (why: string) => void,
+    private readonly exit: () => Promise<void>,
   ) {
     const { files, damaged } = readDescriptors(home);
-    this.journal = new Journal(home, (error) => log.error(`The journal was not written: ${messageOf(error)}`));
+    this.faults = new Faults(log, this.events);
+    this.journal = new Journal(home, (error) => this.faults.report('The journal was not written', error));
     for (const sessionId of damaged) {
       log.error(`The descriptor of ${sessionId} is damaged, and is set aside.`);
       setDescriptorAside(home, sessionId);
     }
     this.settings = new SettingsFile(home);
     this.catalog = new Catalog(home, this.events);
-    this.roster = new Roster(files);
-    this.views = new Views(this.roster, this.journal);
-    this.receipts = new Receipts(this.journal, this.events);
-    this.starter = new HostStarter(home, this.catalog);
-    this.lifecycle = new Lifecycle(this);
-    this.post = new Post(this);
+    this.receipts = new Receipts(this);
+    this.courier = new Courier(this);
+    this.intake = new Intake(this);
     this.waits = new Waits(home, this.journal, this.events);
+    this.roster = new Roster(files, {
+      courier: this.courier,
+      events: this.events,
+      wake: (member) => this.lifecycle.wake(member),
+    });
+    this.starter = new HostStarter(this);
+    this.preparation = new Preparation(this);
+    this.lifecycle = new Lifecycle(this);
+    this.caps = new Caps(this);
+    this.actions = new Actions(this);
+    this.views = new Views(this);
+    this.eventLog = new EventLog(this);
     this.alerts = new Alerts(this);
-    new Courier(this);
+  }
+
+  get leaving(): boolean {
+    return this.#leaving;
   }
 
   /** Carries on where the last daemon left off. */
   takeOver(): void {
-    const { journal, roster, receipts, lifecycle, events } = this;
+    const { journal, roster, receipts, courier, lifecycle, events } = this;
     applyRetention(this);
     for (const message of journal.recent()) {
       const { id, label } = message.letter.to;
-      if (!isOpen(message) || roster.get(id)) continue;
-      receipts.failAll(id, { code: 'agent_removed', message: `${label} was removed, or its descriptor is damaged.` });
+      if (isOpen(message) && !courier.find(id))
+        courier.close(id, `${label} was removed, or its descriptor is damaged.`);
     }
-    const running = roster.all().filter(({ data }) => data.runtime);
     for (const member of roster.all()) {
-      if (member.data.runtime) lifecycle.adopt(member);
+      if (member.data.runtime || member.data.launch) lifecycle.adopt(member);
       else {
-        receipts.orphan(member, 'The daemon ended meanwhile.');
-        events.emit('stir', member);
+        receipts.orphan(member.id, 'The daemon ended meanwhile.');
+        member.changed();
       }
     }
-    const heard = running.map((member) => events.until(member, () => member.heardFrom));
-    this.adopted = within(HOSTS_ANSWER_MS, Promise.all(heard));
+    const running = roster.all().filter(({ data }) => data.runtime);
+    this.adopted = Promise.all(
+      running.map((member) => events.untilWithin(HOSTS_ANSWER_MS, member, () => member.heardFrom)),
+    );
+  }
+
+  /** Agents keep running, and the next daemon takes them over. */
+  shutDown(why: string): void {
+    if (this.#leaving) return;
+    this.#leaving = true;
+    this.log.info(`Stopping: ${why}`);
+    this.courier.stop();
+    void Promise.allSettled([this.lifecycle.interruptLaunches(), this.alerts.close()]).then(this.exit);
   }
 }

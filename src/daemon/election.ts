@@ -2,9 +2,11 @@ import { linkSync, readdirSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { makePrivateDirectory, socketDirectory } from '../install/home.js';
-import { codeOf } from '../protocol/errors.js';
+import { codeOf, NexusError } from '../protocol/errors.js';
 import { daemonSocket, latestGeneration } from '../transport/daemon-address.js';
 import { dial, listen } from '../transport/sockets.js';
+
+const MOST_ROUNDS = 100;
 
 /**
  * Becomes the one daemon of a home and returns its socket's path, or finds that there is one already.
@@ -19,7 +21,7 @@ export async function standForElection(
   const candidate = join(socketDirectory(home), `candidate.${process.pid}`);
   const server = await listen(candidate, onConnection);
   try {
-    for (;;) {
+    for (let round = 0; round < MOST_ROUNDS; round++) {
       const latest = latestGeneration(home);
       if (await isListening(daemonSocket(home, latest))) return void server.close();
       const own = daemonSocket(home, latest + 1);
@@ -29,6 +31,7 @@ export async function standForElection(
       for (const name of older) rmSync(join(directory, name), { force: true });
       return own;
     }
+    throw new NexusError('daemon_unreachable', `Other daemons keep starting and ending in ${home}. Try again.`);
   } finally {
     rmSync(candidate, { force: true });
   }

@@ -1,35 +1,56 @@
 import { EventEmitter, once } from 'node:events';
-import type { Alert } from '../protocol/events.js';
+import type { Action, Alert } from '../protocol/events.js';
 import type { Row } from '../protocol/row.js';
 import type { StoredMessage } from '../protocol/stored.js';
-import type { Member } from './agents/member.js';
 
+/** Agents go by their session ids. These only tell: what has to happen next is a plain call. */
 interface EventMap {
-  /** Something happened to an agent or its mail. The courier acts on it, and then emits `agent`. */
-  stir: [Member];
-  agent: [Member];
-  removed: [Member];
+  /** An agent or its queue may have changed, and the courier has acted on that. */
+  agent: [id: string];
+  removed: [id: string];
   message: [StoredMessage];
-  row: [Member, Row];
+  row: [id: string, row: Row];
+  /** Retention has written its record afresh. */
+  trimmed: [id: string];
+  /** How its start is getting on, for whoever launched it. */
+  progress: [id: string, text: string];
+  /** A person has typed a prompt into an agent's own terminal. */
+  typed: [];
   alert: [Alert];
+  action: [Action];
   harnesses: [];
 }
 
-/** How the parts of the daemon hear of each other's work. Nothing in it polls. */
+/** How the parts of the daemon hear of each other's work. */
 export class Events extends EventEmitter<EventMap> {
   readonly #byId = new EventEmitter().setMaxListeners(0);
 
   constructor() {
     super();
     this.setMaxListeners(0);
-    this.on('agent', ({ id }) => this.#byId.emit(id));
-    this.on('removed', ({ id }) => this.#byId.emit(id));
+    this.on('agent', (id) => this.#byId.emit(id));
+    this.on('removed', (id) => this.#byId.emit(id));
     this.on('message', ({ id }) => this.#byId.emit(id));
   }
 
   /** Resolves once the condition holds. It is checked now, and at each change of that agent or message. */
   async until({ id }: { id: string }, holds: () => boolean, signal?: AbortSignal): Promise<void> {
     while (!holds()) await once(this.#byId, id, { signal });
+  }
+
+  /** The same with a deadline. It says whether the condition came to hold. */
+  async untilWithin(ms: number, subject: { id: string }, holds: () => boolean): Promise<boolean> {
+    const timeUp = new AbortController();
+    const timer = setTimeout(() => timeUp.abort(), ms);
+    try {
+      await this.until(subject, holds, timeUp.signal);
+      return true;
+    } catch (error) {
+      if (timeUp.signal.aborted) return false;
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   /** Listens until the signal aborts. */

@@ -1,9 +1,8 @@
-import { once } from 'node:events';
 import { dirname } from 'node:path';
 import { createLogger, format, transports, type Logger } from 'winston';
 import { makePrivateDirectory, paths } from '../install/home.js';
 import { within } from '../system/deferred.js';
-import { printable } from '../text/strings.js';
+import { logLine } from '../text/log-line.js';
 
 const FILE_BYTES = 2 * 1024 * 1024;
 const FILES = 3;
@@ -22,7 +21,7 @@ export function openLog(home: string, foreground?: LogForm): Logger {
     options: { flags: 'a', mode: 0o600 },
   });
   const log = createLogger({
-    format: format.printf(({ level, message }) => `${new Date().toISOString()} ${level} ${printable(String(message))}`),
+    format: format.printf(({ level, message }) => logLine(level, String(message))),
     transports: foreground
       ? [file, new transports.Console(foreground === 'json' ? { format: format.json() } : {})]
       : [file],
@@ -33,7 +32,7 @@ export function openLog(home: string, foreground?: LogForm): Logger {
 
 /** An exit straight after logging would lose the last lines. */
 export async function closeLog(log: Logger): Promise<void> {
-  const written = once(log.transports[0] ?? log, 'finish').catch(() => {});
+  const written = new Promise((resolve) => (log.transports[0] ?? log).once('finish', resolve));
   log.end();
   await within(FLUSH_MS, written);
 }

@@ -4,6 +4,7 @@ import type { Logger } from 'winston';
 import { currentBuild, saveCodeCache } from '../install/build.js';
 import { makePrivateDirectory, paths } from '../install/home.js';
 import { messageOf, toNexusError } from '../protocol/errors.js';
+import { noteDaemonProcess } from '../store/daemon-process.js';
 import { deferred } from '../system/deferred.js';
 import { serveClient } from './api/server.js';
 import { Daemon } from './daemon.js';
@@ -29,12 +30,16 @@ async function run(home: string, foreground?: LogForm): Promise<void> {
 
   const log = openLog(home, foreground);
   makePrivateDirectory(paths.manifests(home));
-  let leaving: Promise<void> | undefined;
-  const daemon: Daemon = new Daemon(home, log, (why) => void (leaving ??= shutDown(daemon, log, why)));
+  const daemon: Daemon = new Daemon(home, log, () => exit(daemon, log));
   log.info(`Nexus ${currentBuild().version} (build ${currentBuild().id}) serves ${home} as process ${process.pid}`);
   for (const signal of ['SIGTERM', 'SIGINT'] as const) process.on(signal, () => daemon.shutDown(signal));
   // A fault should end one request, not everybody's.
-  process.on('uncaughtException', (error) => log.error(`Unexpected: ${error.stack ?? messageOf(error)}`));
+  process.on('uncaughtException', (error) => daemon.faults.report('The daemon hit a fault of its own', error));
+  try {
+    noteDaemonProcess(home);
+  } catch (error) {
+    log.warn(`Should this daemon freeze, it will have to be ended by hand: ${messageOf(error)}`);
+  }
   daemon.takeOver();
   serving.resolve(daemon);
   if (!foreground) {
@@ -47,18 +52,21 @@ async function run(home: string, foreground?: LogForm): Promise<void> {
     daemon.settings.reload();
     daemon.catalog.reload();
   };
-  watchHome(home, reload, (error) => log.warn(`Manifests are not watched: ${messageOf(error)}`));
+  watchHome(home, reload, (error) => daemon.faults.report('Manifests and settings are not watched', error));
   setTimeout(saveCodeCache, WARM_UP_MS);
 }
 
-/** Agents keep running, and the next daemon takes them over. */
-async function shutDown(daemon: Daemon, log: Logger, why: string): Promise<void> {
-  log.info(`Stopping: ${why}`);
-  await daemon.alerts.close();
+async function exit(daemon: Daemon, log: Logger): Promise<void> {
+  const sync = (): void => {
+    try {
+      daemon.journal.sync();
+    } catch (error) {
+      // The hosts' notes hold the same, and the next daemon reads those.
+      if (log.writable) log.error(`The journal was not written: ${messageOf(error)}`);
+    }
+  };
+  sync();
   await closeLog(log);
-  try {
-    daemon.journal.sync();
-  } finally {
-    process.exit(0);
-  }
+  sync();
+  process.exit(0);
 }

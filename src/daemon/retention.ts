@@ -1,17 +1,18 @@
-import type { Logger } from 'winston';
-import { messageOf } from '../protocol/errors.js';
 import type { Journal } from '../store/journal.js';
 import { recordPath, trimRecord } from '../store/record.js';
 import type { SettingsFile } from '../store/settings.js';
 import { parseDuration } from '../system/duration.js';
 import { pruneBuilds } from './agents/pinned-build.js';
 import type { Roster } from './agents/roster.js';
+import type { Events } from './events.js';
+import type { Faults } from './faults.js';
 
 const EVERY_MS = 6 * 60 * 60 * 1000;
 
 interface Parts {
   home: string;
-  log: Logger;
+  events: Events;
+  faults: Faults;
   settings: SettingsFile;
   journal: Journal;
   roster: Roster;
@@ -23,14 +24,14 @@ export function applyRetention(parts: Parts): void {
     try {
       removeExpired(parts);
     } catch (error) {
-      parts.log.warn(`Old data was not removed: ${messageOf(error)}`);
+      parts.faults.report('Old data was not removed', error);
     }
   };
   run();
   setInterval(run, EVERY_MS);
 }
 
-function removeExpired({ home, settings, journal, roster }: Parts): void {
+function removeExpired({ home, settings, journal, roster, events }: Parts): void {
   pruneBuilds(
     home,
     roster.all().flatMap(({ data }) => data.runtime?.build ?? []),
@@ -41,6 +42,8 @@ function removeExpired({ home, settings, journal, roster }: Parts): void {
   const records = parseDuration(settings.current.retention.records);
   if (messages !== undefined) journal.archive.removeOlderThan(Date.now() - messages);
   if (records === undefined) return;
-  for (const { id, atRest, data } of roster.all())
-    if (atRest && !data.runtime) trimRecord(recordPath(home, id), Date.now() - records);
+  for (const { id, link, data } of roster.all()) {
+    if (link.atRest && !data.runtime && trimRecord(recordPath(home, id), Date.now() - records))
+      events.emit('trimmed', id);
+  }
 }

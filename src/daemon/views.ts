@@ -1,22 +1,34 @@
 import { backendFor } from '../backends/registry.js';
 import type { Agent } from '../protocol/agent.js';
+import type { Attachable } from '../protocol/daemon-api.js';
 import type { Message } from '../protocol/message.js';
-import type { Party, StoredMessage } from '../protocol/stored.js';
+import type { StoredMessage } from '../protocol/stored.js';
 import type { Journal } from '../store/journal.js';
+import { isAlive } from '../system/processes.js';
+import { explainSilence } from './agents/follow-host.js';
 import type { Member } from './agents/member.js';
 import type { Roster } from './agents/roster.js';
+import type { Courier } from './mail/courier.js';
+import type { Mailbox } from './mail/mailbox.js';
 
 /** Turns the daemon's state into the shapes that commands and scripts rely on. */
 export class Views {
-  constructor(
-    private readonly roster: Roster,
-    private readonly journal: Journal,
-  ) {}
+  constructor(private readonly parts: { home: string; roster: Roster; journal: Journal; courier: Courier }) {}
+
+  agents(): Agent[] {
+    return this.parts.roster.all().map((member) => this.agent(member));
+  }
+
+  agentById(id: string): Agent | undefined {
+    const member = this.parts.roster.get(id);
+    return member && this.agent(member);
+  }
 
   agent(member: Member): Agent {
-    const { data, state, facts } = member;
+    const { journal, courier } = this.parts;
+    const { data, state, facts, link } = member;
     const { sessionId, name, harness, mode, backend, cwd, project, role, paused, worktree } = data;
-    const live = state === 'offline' ? undefined : member.status;
+    const live = state === 'offline' ? undefined : link.status;
     return {
       sessionId,
       name,
@@ -27,10 +39,10 @@ export class Views {
       project,
       role,
       state,
-      detail: detailOf(member),
-      since: member.status?.since ?? data.ended?.at ?? data.createdAt,
+      detail: detailOf(member, courier.find(sessionId)),
+      since: link.status?.since ?? data.ended?.at ?? data.createdAt,
       paused,
-      queued: this.journal.openFor(sessionId).filter((message) => message.state === 'queued').length,
+      queued: journal.openFor(sessionId).filter((message) => message.state === 'queued').length,
       pid: live?.pid ?? null,
       resumeId: facts.resumeId,
       tmux: (state !== 'offline' && data.runtime && backendFor(backend).address?.(data.place)) || null,
@@ -38,18 +50,27 @@ export class Views {
       resetsAt: facts.limit?.resetsAt ?? null,
       tokens: facts.tokens,
       worktree: worktree && { path: worktree.path, branch: worktree.branch },
+      launchedBy: data.launchedBy && courier.labelOf(data.launchedBy),
+      leftRunning: data.survivors.filter(isAlive).map(({ pid }) => pid),
     };
   }
 
+  /** Undefined unless it is headed, and has a host. */
+  attachable({ id, label, data: { backend, place, runtime } }: Member): Attachable | undefined {
+    if (!backend || !runtime) return undefined;
+    return { home: this.parts.home, backend, sessionId: id, label, place, runtimeId: runtime.id };
+  }
+
   message({ id, state, error, contextLost, turn, deliveredAt, letter }: StoredMessage): Message {
+    const { courier } = this.parts;
     return {
       id,
-      from: this.label(letter.from),
-      to: this.label(letter.to),
+      from: courier.labelOf(letter.from),
+      to: courier.labelOf(letter.to),
       body: letter.body,
       timing: letter.timing,
       state,
-      heldBecause: state === 'queued' ? (this.roster.get(letter.to.id)?.held ?? null) : null,
+      heldBecause: state === 'queued' ? (courier.find(letter.to.id)?.held ?? null) : null,
       error: error ?? null,
       contextLost: contextLost ?? false,
       turn: turn ?? null,
@@ -57,19 +78,20 @@ export class Views {
       deliveredAt: deliveredAt ?? null,
     };
   }
-
-  /** A party's name now, or its last one if it has been removed. */
-  label({ id, label }: Party): string {
-    return this.roster.get(id)?.label ?? label;
-  }
 }
 
-function detailOf({ state, status, facts, data, unreachable, label, diskRetry }: Member): string | null {
-  if (unreachable)
+function detailOf(member: Member, mailbox: Mailbox | undefined): string | null {
+  const { state, link, facts, data, label } = member;
+  const { status } = link;
+  const trouble = link.trouble ?? mailbox?.trouble?.why;
+  if (link.unreachable)
     return `It runs under a host that this Nexus cannot reach. Take it over with "nexus restart ${label}".`;
-  if (diskRetry) return 'Its mail waits until the disk takes writes again.';
+  if (link.line?.silent) return explainSilence(member);
+  if (trouble) return `Its mail waits. ${trouble}`;
   if (state === 'limited') return `provider limit${facts.limit?.resetsAt ? `, resets at ${facts.limit.resetsAt}` : ''}`;
-  if (state !== 'offline') return status?.detail ?? null;
+  if (state !== 'offline') return status?.detail ?? link.progress ?? null;
   if (data.registered) return 'Nothing listens for it.';
-  return (status?.state === 'ending' ? status.detail : data.ended?.why) ?? null;
+  if (status?.state === 'ending') return status.detail;
+  const unfinished = data.launch && `Its launch was cut short. Finish it with "nexus resume ${label}".`;
+  return data.ended?.why ?? unfinished;
 }

@@ -1,7 +1,7 @@
 // The command line, by way of oclif.
 import { readFileSync } from 'node:fs';
 import { Config, run, settings, type Interfaces } from '@oclif/core';
-import { Output, wantsJson } from '../cli/output.js';
+import { guardProcess, Output, wantsJson } from '../cli/output.js';
 import { fenceHarnessArgv, shieldText } from '../cli/protect-argv.js';
 import { COMMANDS } from '../commands/index.js';
 import { Launch } from '../commands/launch.js';
@@ -11,6 +11,7 @@ import { checkCommandComesFirst, explain } from './usage-errors.js';
 export { COMMANDS };
 
 export function main(typed: string[]): void {
+  guardProcess();
   const argv = shieldText(inOclifTerms(typed));
   settings.enableAutoTranspile = false;
   // Left to find this by itself, oclif reads it twice.
@@ -31,5 +32,7 @@ function inOclifTerms(typed: string[]): string[] {
 }
 
 function launchFlagTakesValue(flag: string): boolean {
-  return Object.entries(Launch.flags).some(([name, { type }]) => flag === `--${name}` && type === 'option');
+  return Object.entries<{ type: string }>(Launch.flags).some(
+    ([name, { type }]) => flag === `--${name}` && type === 'option',
+  );
 }

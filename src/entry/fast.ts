@@ -4,6 +4,7 @@ import { openContext, type CommandContext } from '../cli/context.js';
 import { dm } from '../cli/dm.js';
 import { DM_FLAGS, GROUP_FLAGS, JSON_FLAG, type FlagSpec, type FlagValues } from '../cli/flag-specs.js';
 import { members } from '../cli/members.js';
+import { guardProcess } from '../cli/output.js';
 import { toNexusError } from '../protocol/errors.js';
 
 /** Runs a plain use of a hot command. For anything else (help, a usage error) it returns false, and does nothing. */
@@ -18,6 +19,7 @@ export function tryRun([command, ...argv]: string[]): boolean {
 }
 
 function run({ json = false }: { json?: boolean }, work: (context: CommandContext) => Promise<void>): true {
+  guardProcess();
   const context = openContext(json);
   void work(context)
     .catch((error: unknown) => context.out.fail(toNexusError(error)))

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { JsonObject, ProviderLimit } from '../protocol/agent.js';
+import type { LaunchChoices } from '../protocol/launch-options.js';
 import type { PlanEntry, Prose, ToolCall, TurnOutcome, Usage } from '../protocol/row.js';
 import type { Environment } from '../system/programs.js';
 
@@ -69,6 +70,8 @@ export type BridgeEvent =
   | { type: 'plan'; entries: PlanEntry[] }
   | { type: 'command'; name: string }
   | { type: 'notice'; text: string }
+  /** Something went wrong that the bridge can outlive. It is recorded, logged and shown. `during` starts a sentence. */
+  | { type: 'fault'; during: string; error: unknown }
   /** Comes after the turn's last item, and closes its open tools and approvals. Ignored outside a turn. */
   | ({ type: 'turn_end' } & TurnEnd)
   | { type: 'approval'; key: string; title: string }
@@ -120,6 +123,8 @@ export interface BridgeContext {
   revival: boolean;
   resumeId: string | null;
   state: JsonObject;
+  /** The options of the launch that have no field of their own here. */
+  options: LaunchChoices;
   /** The user's own first turn. Never set at a revival. */
   initialPrompt: string | null;
   /** A few lines for the model on who it is and how to answer. */

@@ -31,7 +31,7 @@ export function bridgeContext(
   { children, terminal, emit }: { children: Children; terminal?: Terminal; emit: BridgeContext['emit'] },
 ): BridgeContext {
   const { home, id, spec } = runtime;
-  const { sessionId, name, cwd, program, adapter, argv, revival, initialPrompt } = spec;
+  const { sessionId, name, cwd, program, adapter, argv, revival, initialPrompt, options } = spec;
   const headed = (): Terminal => {
     if (!terminal) throw new Error('A headless agent has no terminal.');
     return terminal;
@@ -45,6 +45,7 @@ export function bridgeContext(
     argv,
     revival,
     initialPrompt,
+    options,
     emit,
     env: agentEnvironment(runtime),
     resumeId: spec.facts.resumeId,

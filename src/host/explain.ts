@@ -7,13 +7,22 @@ import { printable } from '../text/strings.js';
 
 const LAST_LINES = 15;
 
-export function explainExit(program: string, { code, signal, output }: Exit): string {
+/** Why an agent ends: a sentence, and the harness's last lines where they may say more. */
+export interface Ending {
+  cause: string;
+  output?: string[];
+}
+
+export function explainExit(program: string, { code, signal, output }: Exit): Ending {
   const how = signal ? `was killed by ${signal}` : `exited with code ${code}`;
   const lines = printable(output)
     .split('\n')
     .filter((line) => line.trim() !== '');
-  const last = lines.slice(-LAST_LINES).map((line) => `\n  ${line.trimEnd()}`);
-  return `${program} ${how}.${last.length > 0 ? ` Its last output:${last.join('')}` : ''}`;
+  return { cause: `${program} ${how}.`, output: lines.slice(-LAST_LINES).map((line) => line.trimEnd()) };
+}
+
+export function inFull({ cause, output = [] }: Ending): string {
+  return output.length === 0 ? cause : [`${cause} Its last output:`, ...output].join('\n  ');
 }
 
 /** What helps after a failed handshake. Vendors change weekly, so theirs names the version that ran and the tested one. */

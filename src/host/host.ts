@@ -3,14 +3,15 @@ import { backendFor } from '../backends/registry.js';
 import type { Bridge, BridgeEvent } from '../harnesses/bridge.js';
 import type { Harness, HarnessMode } from '../harnesses/harness.js';
 import { messageOf, NexusError } from '../protocol/errors.js';
-import { runtimeMarker, type HostParams, type HostStatus } from '../protocol/host-api.js';
+import { runtimeMarker, type HostParams, type HostStatus, type RuntimeSpec } from '../protocol/host-api.js';
+import { HUMAN } from '../protocol/names.js';
 import { recordPath } from '../store/record.js';
 import { deferred, within } from '../system/deferred.js';
-import { isDying } from '../system/processes.js';
+import { isDying, type ProcessId } from '../system/processes.js';
 import { sweep } from '../system/sweep.js';
 import { Children } from './children.js';
 import { agentEnvironment, bridgeContext, type Runtime } from './context.js';
-import { adviseOnStart, explainExit } from './explain.js';
+import { adviseOnStart, explainExit, inFull, type Ending } from './explain.js';
 import { MailSlot } from './mail-slot.js';
 import { Recorder } from './recorder.js';
 import { Reporter } from './reporter.js';
@@ -32,6 +33,7 @@ export class Host {
   #startedBridge?: Bridge;
   #terminal?: Terminal;
   #ending?: string;
+  #survivors?: ProcessId[];
   /** Why the start is taking long. */
   #silence?: string;
 
@@ -42,12 +44,13 @@ export class Host {
   ) {
     const { home, spec } = runtime;
     const recorder = new Recorder(recordPath(home, spec.sessionId), (row) => this.reporter.show(row));
-    const tracker = (this.tracker = new Tracker(recorder, spec.facts));
+    const tracker = (this.tracker = new Tracker(recorder, spec.facts, (text) => authorOf(text, spec)));
     const env = agentEnvironment(runtime);
     this.#children = new Children({ cwd: spec.cwd, env }, () => this.reporter.flush());
     this.reporter = new Reporter(runtime, tracker, () => ({
       status: this.#status(),
       children: this.#children.started,
+      survivors: this.#survivors,
       ending: this.#ending,
     }));
     const note = this.reporter.noteDurably.bind(this.reporter);
@@ -84,13 +87,8 @@ export class Host {
     return taken;
   }
 
-  async cut({ turn, by }: HostParams<'cut'>): Promise<void> {
-    const { tracker } = this;
-    if (!tracker.turn || turn !== tracker.recorder.turn) return;
-    if (by !== undefined && (tracker.state !== 'busy' || !this.#slot.cuttable)) return;
-    tracker.turn = { cutting: true, cutBy: by ?? tracker.turn.cutBy };
-    this.#changed();
-    await (await this.#bridge.promise).interrupt();
+  async cut(params: HostParams<'cut'>): Promise<void> {
+    if (this.#slot.beginCut(params)) await (await this.#bridge.promise).interrupt();
   }
 
   async answer({ id, allow }: HostParams<'answer'>): Promise<void> {
@@ -102,22 +100,23 @@ export class Host {
   }
 
   /** Records why the agent ends, and ends all that runs for it. */
-  async end(why: string): Promise<void> {
+  async end(ending: Ending): Promise<void> {
     if (this.#ending !== undefined) return;
-    this.#ending = why;
+    const why = (this.#ending = inFull(ending));
     const { tracker } = this;
-    const [cause = why] = why.split(' Its last output');
     if (tracker.turn) this.#startedBridge?.halt?.();
     tracker.endTurn({ outcome: 'failed' }, { code: 'harness_exited', message: why });
-    tracker.ledger.failUnconfirmed({ code: 'outcome_unknown', message: `The harness had not confirmed it. ${why}` });
-    tracker.follow({ type: 'notice', text: cause });
+    tracker.failMail({ code: 'outcome_unknown', message: `The harness had not confirmed it. ${why}` });
+    tracker.follow({ type: 'notice', text: ending.cause });
     this.reporter.flush();
     try {
-      await sweep(this.#children.started, runtimeMarker(this.runtime.id));
+      this.#survivors = await sweep(this.#children.started, runtimeMarker(this.runtime.id));
+      if (this.#survivors.length > 0) this.reporter.flush();
       this.#startedBridge?.close();
       await this.#terminal?.close();
-    } finally {
       this.#ended.resolve();
+    } catch (error) {
+      this.#ended.reject(error);
     }
   }
 
@@ -127,12 +126,21 @@ export class Host {
     if (event.type === 'exited') return void this.end(explainExit(this.harness.id, event.exit));
     if (event.type === 'broken') return void this.#break(event.reason);
     if (event.type === 'pid') this.#children.pid = event.pid;
-    else if (event.type === 'approval' && mode === 'headless' && permissions !== 'ask') {
-      const text = `${permissions === 'allow' ? 'Allowed' : 'Denied'} by --permissions: ${event.title}`;
-      this.tracker.follow({ type: 'notice', text });
-      void this.#bridge.promise.then((bridge) => bridge.answer(event.key, permissions === 'allow')).catch(() => {});
-    } else this.tracker.follow(event);
+    else if (event.type === 'approval' && mode === 'headless' && permissions !== 'ask')
+      void this.#answerByPolicy(event, permissions === 'allow');
+    else this.tracker.follow(event);
     this.#changed();
+  }
+
+  /** If the answer cannot be given, the request is left to a person. */
+  async #answerByPolicy(request: Extract<BridgeEvent, { type: 'approval' }>, allow: boolean): Promise<void> {
+    this.tracker.follow({ type: 'notice', text: `${allow ? 'Allowed' : 'Denied'} by --permissions: ${request.title}` });
+    try {
+      await (await this.#bridge.promise).answer(request.key, allow);
+    } catch (error) {
+      this.tracker.follow(request);
+      this.#follow({ type: 'fault', during: 'Answering by --permissions', error });
+    }
   }
 
   #changed(): void {
@@ -142,7 +150,9 @@ export class Host {
 
   async #break(reason: string): Promise<void> {
     // Asking for the version takes a while, in which an agent that had been ready would go on taking mail.
-    await this.end(reason + (this.tracker.ready ? '' : await adviseOnStart(this.harness, this.runtime.spec)));
+    await this.end({
+      cause: reason + (this.tracker.ready ? '' : await adviseOnStart(this.harness, this.runtime.spec)),
+    });
   }
 
   async #onSlowStart(): Promise<void> {
@@ -166,6 +176,15 @@ export class Host {
       pid: this.#children.pid,
       approvals: [...tracker.approvals.values()],
       busy: this.mode.busy,
+      typed: tracker.typed,
+      fault: tracker.fault,
     };
   }
+}
+
+/** A prompt among the harness's own arguments is the word of whoever launched it. */
+function authorOf(text: string, { promptedBy, argv }: RuntimeSpec): string {
+  const prompt = text.trim();
+  const inArgv = (word: string): boolean => word.trim() === prompt || word.trimEnd().endsWith(`=${prompt}`);
+  return promptedBy !== null && argv.some(inArgv) ? promptedBy : HUMAN;
 }

@@ -6,6 +6,8 @@ import { sending } from './ledger.js';
 import type { Tracker } from './tracker.js';
 
 const CONFIRM_BEFORE_CUT_MS = 5000;
+/** How long a turn may go on after it was asked to end, before it may be asked again. */
+const CUT_MS = 30_000;
 const UNCONFIRMED_WHILE_IDLE_MS = 60_000;
 
 interface Surroundings {
@@ -15,16 +17,26 @@ interface Surroundings {
   onChange: () => void;
 }
 
-/** Hands mail to the harness, one batch at a time, and gives up on a batch that is never confirmed. */
+/** Hands mail to the harness, one batch at a time, cuts turns for it, and gives up on a batch that is never confirmed. */
 export class MailSlot {
   #grace?: NodeJS.Timeout;
   #giveUp?: NodeJS.Timeout;
+  /** The turn that was last asked to end. */
+  #asked?: { turn: object; timer: NodeJS.Timeout };
+  /** The turn that the latest batch was to end by arriving. */
+  #preempted?: object;
 
   constructor(private readonly around: Surroundings) {}
 
   get cuttable(): boolean {
     const { turn, ledger } = this.around.tracker;
-    return turn !== undefined && !turn.cutting && (ledger.unconfirmedIds.length === 0 || !this.#grace);
+    return turn !== undefined && !this.#cutting && (ledger.unconfirmedIds.length === 0 || !this.#grace);
+  }
+
+  /** It is worked out each time, so that mail which comes back or fails leaves no turn half cut. */
+  get #cutting(): boolean {
+    const { turn, ledger } = this.around.tracker;
+    return this.#asked?.turn === turn || (this.#preempted === turn && ledger.unconfirmedIds.length > 0);
   }
 
   /** False means "not now": the daemon decided on a state that has passed. */
@@ -32,19 +44,37 @@ export class MailSlot {
     const { tracker, note, onChange } = this.around;
     const { ledger, turn } = tracker;
     if (mail.every((each) => ledger.knows(each))) return true;
-    const fits = how === 'start' ? tracker.state === 'idle' : tracker.state === 'busy' && !turn?.cutting;
+    const fits = how === 'start' ? tracker.state === 'idle' : tracker.state === 'busy' && !this.#cutting;
     const taken = ledger.unconfirmedIds.length > 0 || mail.some((each) => ledger.knows(each));
     if (!fits || taken || tracker.facts.limit) return false;
 
     note(mail.map(sending));
     ledger.hand(mail);
     const ids = ledger.unconfirmedIds;
-    if (how === 'preempt') tracker.turn = { cutting: true, cutBy: ids[0] };
+    this.#preempted = how === 'preempt' ? turn : undefined;
+    if (this.#preempted && ids[0]) tracker.cutFor(ids[0]);
     bridge.deliver({ text: renderPrompt(mail), ids, how }).catch((error: unknown) => {
-      ledger.failUnconfirmed({ code: 'harness_error', message: messageOf(error) }, ids);
+      tracker.failMail({ code: 'harness_error', message: messageOf(error) }, ids);
       onChange();
     });
     this.#startGrace();
+    onChange();
+    return true;
+  }
+
+  /** Whether the bridge should now be asked to end the turn: for the message `by`, or else because someone asked. */
+  beginCut({ turn: number, by }: HostParams<'cut'>): boolean {
+    const { tracker, onChange } = this.around;
+    const { turn } = tracker;
+    if (!turn || number !== tracker.recorder.turn) return false;
+    if (by !== undefined && (tracker.state !== 'busy' || !this.cuttable)) return false;
+    if (by !== undefined) tracker.cutFor(by);
+    clearTimeout(this.#asked?.timer);
+    const timer = setTimeout(() => {
+      this.#asked = undefined;
+      onChange();
+    }, CUT_MS);
+    this.#asked = { turn, timer };
     onChange();
     return true;
   }
@@ -57,7 +87,7 @@ export class MailSlot {
     if (!pending || tracker.state !== 'idle') return (this.#giveUp = void clearTimeout(this.#giveUp));
     this.#giveUp ??= setTimeout(() => {
       const message = 'The harness took it, and then stayed idle for a minute without confirming it.';
-      tracker.ledger.failUnconfirmed({ code: 'outcome_unknown', message });
+      tracker.failMail({ code: 'outcome_unknown', message });
       onChange();
     }, UNCONFIRMED_WHILE_IDLE_MS);
   }

@@ -1,11 +1,14 @@
 // The host process. In tmux it shares a terminal with the harness, so it never touches its own stdio.
+import { appendFileSync } from 'node:fs';
 import { harnessFromManifest } from '../harnesses/manifest.js';
 import { builtInHarness } from '../harnesses/registry.js';
 import { PROTOCOL_VERSION, saveCodeCache } from '../install/build.js';
-import { runtimeSocket } from '../install/home.js';
-import { messageOf } from '../protocol/errors.js';
+import { paths, runtimeSocket } from '../install/home.js';
+import { messageOf, NexusError, traceOf } from '../protocol/errors.js';
 import { runtimeSpec, type RuntimeSpec } from '../protocol/host-api.js';
+import { labelOf } from '../protocol/names.js';
 import { deferred } from '../system/deferred.js';
+import { logLine } from '../text/log-line.js';
 import { dialDaemon } from '../transport/daemon-address.js';
 import { linePeer } from '../transport/rpc.js';
 import { listen } from '../transport/sockets.js';
@@ -17,8 +20,20 @@ const WARM_UP_MS = 1000;
 export function main(home: string, runtimeId: string): void {
   run(home, runtimeId).then(
     () => process.exit(0),
-    () => process.exit(1),
+    (error: unknown) => {
+      logFault(home, `The host ${runtimeId} failed`, error);
+      process.exit(1);
+    },
   );
+}
+
+/** A host has no stderr of its own, and the daemon may be gone. */
+function logFault(home: string, what: string, error: unknown): void {
+  try {
+    appendFileSync(paths.daemonLog(home), logLine('error', `${what}: ${traceOf(error)}`) + '\n', { mode: 0o600 });
+  } catch {
+    // There is nowhere left to say it.
+  }
 }
 
 async function run(home: string, id: string): Promise<void> {
@@ -31,9 +46,12 @@ async function run(home: string, id: string): Promise<void> {
   if (!harness || !mode) throw new Error(`This build cannot run ${spec.harness} ${spec.mode}.`);
 
   const host = new Host({ home, id, spec }, harness, mode);
-  process.on('SIGTERM', () => void host.end('It was stopped.'));
-  process.on('SIGHUP', () => void host.end('Its terminal was closed.'));
-  process.on('uncaughtException', (error) => void host.end(`Its Nexus host failed: ${messageOf(error)}`));
+  process.on('SIGTERM', () => void host.end({ cause: 'It was stopped.' }));
+  process.on('SIGHUP', () => void host.end({ cause: 'Its terminal was closed.' }));
+  process.on('uncaughtException', (error) => {
+    logFault(home, `The host of ${labelOf(spec)} failed`, error);
+    void host.end({ cause: `Its Nexus host failed: ${messageOf(error)}` });
+  });
   starting.resolve(host);
   setTimeout(saveCodeCache, WARM_UP_MS);
   void host.start();
@@ -43,7 +61,7 @@ async function run(home: string, id: string): Promise<void> {
 /** The daemon answers only once it has this host on disk. So no harness runs that a later daemon would not know of. */
 async function askForSpec(home: string, runtimeId: string): Promise<RuntimeSpec> {
   const socket = await dialDaemon(home);
-  if (!socket) throw new Error('The daemon is gone.');
+  if (!socket) throw new NexusError('daemon_unreachable', 'The daemon is gone.');
   const params = { runtimeId, pid: process.pid, protocol: PROTOCOL_VERSION };
   const spec = runtimeSpec.parse(await linePeer(socket, socket).request('hostUp', params));
   socket.destroy();

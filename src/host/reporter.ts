@@ -10,7 +10,7 @@ import type { Tracker } from './tracker.js';
 
 const RETRY_DISK_MS = 2000;
 
-type Snapshot = () => { status: Omit<HostStatus, 'since'> } & Pick<Note, 'children' | 'ending'>;
+type Snapshot = () => { status: Omit<HostStatus, 'since'> } & Pick<Note, 'children' | 'survivors' | 'ending'>;
 
 /** Passes a host's changes on, once a tick: to its record and notes first, then to the daemon if one is linked. */
 export class Reporter {
@@ -98,8 +98,8 @@ export class Reporter {
   }
 
   #standing(): Note {
-    const { children, ending } = this.snapshot();
-    return { facts: this.tracker.facts, started: this.#started, children, ending };
+    const { children, survivors, ending } = this.snapshot();
+    return { facts: this.tracker.facts, started: this.#started, children, survivors, ending };
   }
 
   #status(): HostStatus {

@@ -22,6 +22,10 @@ export function serveDaemon(socket: Socket, starting: Promise<Host>): void {
       tracker.learn({ limit: null });
       reporter.flush();
     },
+    notice({ tracker, reporter }, notice) {
+      tracker.recorder.add({ kind: 'notice', ...notice });
+      reporter.flush();
+    },
     watch({ reporter }, { on }) {
       reporter.flush();
       reporter.watched = on;

@@ -1,9 +1,11 @@
 import type { BridgeEvent, TurnEnd } from '../harnesses/bridge.js';
 import type { Approval } from '../protocol/agent.js';
+import { messageOf } from '../protocol/errors.js';
 import type { Facts, HostStatus } from '../protocol/host-api.js';
 import { newId } from '../protocol/ids.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Failure } from '../protocol/message.js';
+import { HUMAN } from '../protocol/names.js';
 import { clip, oneLine } from '../text/strings.js';
 import { Ledger } from './ledger.js';
 import type { Recorder } from './recorder.js';
@@ -17,13 +19,28 @@ export class Tracker {
   readonly approvals = new Map<string, Approval>();
   ready = false;
   dialog: string | null = null;
+  /** How many prompts a person has typed. */
+  typed = 0;
+  /** The latest thing that went wrong in the host, until a later turn has completed. */
+  #fault?: { text: string; turn: number };
   /** The running turn. `cutBy` is the message that it is being ended for. */
-  turn?: { cutting?: boolean; cutBy?: string };
+  #turn?: { cutBy?: string };
 
   constructor(
     readonly recorder: Recorder,
     public facts: Facts,
+    /** Who wrote a prompt that came with no envelope. */
+    private readonly authorOf: (text: string) => string = () => HUMAN,
   ) {}
+
+  /** The running turn, which is the same object for as long as it runs. */
+  get turn(): Readonly<{ cutBy?: string }> | undefined {
+    return this.#turn;
+  }
+
+  get fault(): string | undefined {
+    return this.#fault?.text;
+  }
 
   get state(): Exclude<HostStatus['state'], 'ending'> {
     if (this.approvals.size > 0 || this.dialog !== null) return 'waiting';
@@ -35,7 +52,7 @@ export class Tracker {
     const [approval] = this.approvals.values();
     if (approval) return `approve or deny: ${approval.title}`;
     const unconfirmed = this.ledger.unconfirmedIds.length > 0 ? 'has not yet confirmed its mail' : null;
-    return this.dialog ?? this.recorder.runningTool ?? unconfirmed;
+    return this.dialog ?? this.recorder.runningTool ?? this.fault ?? unconfirmed;
   }
 
   follow(event: BridgeEvent): void {
@@ -54,8 +71,7 @@ export class Tracker {
       case 'turn_start':
         return this.#startTurn();
       case 'input':
-        this.#startTurn();
-        return recorder.add({ kind: 'input', text: clip(event.text, LIMITS.rowTextLength), from: 'human' });
+        return this.#prompted(event.text);
       case 'confirmed':
         return this.#confirm(event.ids);
       case 'returned':
@@ -78,6 +94,8 @@ export class Tracker {
         return recorder.add({ kind: 'command', name: event.name });
       case 'notice':
         return recorder.add({ kind: 'notice', text: event.text });
+      case 'fault':
+        return this.#noteFault(`${event.during} failed in its Nexus host: ${messageOf(event.error)}`);
       case 'turn_end':
         return this.endTurn(event, failureOf(event));
       case 'approval': {
@@ -95,10 +113,21 @@ export class Tracker {
     this.facts = { ...this.facts, ...change };
   }
 
+  /** If the turn ends as interrupted, the answer that it owes is in the turn of this message. */
+  cutFor(id: string): void {
+    if (this.#turn) this.#turn.cutBy = id;
+  }
+
+  failMail(error: Failure, ids = this.ledger.unconfirmedIds): void {
+    this.ledger.failUnconfirmed(error, ids);
+    this.#cutNoMoreFor(ids);
+  }
+
   endTurn({ outcome, usage, limit }: TurnEnd, error: Failure | undefined): void {
     if (!this.turn) return;
     const continuedBy = outcome === 'interrupted' ? this.turn.cutBy : undefined;
-    this.turn = undefined;
+    this.#turn = undefined;
+    if (outcome === 'completed' && this.#fault?.turn !== this.recorder.turn) this.#fault = undefined;
     this.approvals.clear();
     this.recorder.endTurn({ outcome, usage, error });
     this.ledger.endTurn({ error, continuedBy });
@@ -110,9 +139,27 @@ export class Tracker {
 
   #startTurn(): void {
     if (this.turn) return;
-    this.turn = {};
+    this.#turn = {};
     this.recorder.startTurn();
     if (!this.facts.hadTurn) this.learn({ hadTurn: true });
+  }
+
+  #prompted(text: string): void {
+    const from = this.authorOf(text);
+    if (from === HUMAN) this.typed++;
+    this.#startTurn();
+    this.recorder.add({ kind: 'input', text: clip(text, LIMITS.rowTextLength), from });
+  }
+
+  /** A handler that fails at each event of a stream goes on record once. */
+  #noteFault(whole: string): void {
+    const text = oneLine(clip(whole, TITLE_LENGTH));
+    if (text !== this.fault) this.recorder.add({ kind: 'notice', text });
+    this.#fault = { text, turn: this.recorder.turn };
+  }
+
+  #cutNoMoreFor(ids: string[]): void {
+    if (this.#turn?.cutBy !== undefined && ids.includes(this.#turn.cutBy)) this.#turn.cutBy = undefined;
   }
 
   #confirm(ids: string[]): void {
@@ -123,7 +170,7 @@ export class Tracker {
     for (const { id, from, body } of confirmed) this.recorder.add({ kind: 'input', text: body, from, messageId: id });
     if (contextLost && confirmed.length > 0) this.learn({ contextLost: false });
     // Mail that was to cut this turn has joined it instead.
-    if (this.turn?.cutBy !== undefined && ids.includes(this.turn.cutBy)) this.turn = {};
+    this.#cutNoMoreFor(ids);
   }
 
   #loseConversation(): void {

@@ -26,6 +26,9 @@ export const paths = {
   builds: (home: string): string => join(home, 'builds'),
   damaged: (home: string): string => join(home, 'damaged'),
   settings: (home: string): string => join(home, 'config.toml'),
+  launchCount: (home: string): string => join(home, 'launches.json'),
+  /** Which process the latest daemon is, for when it cannot say so itself. */
+  daemonProcess: (home: string): string => join(home, 'run', 'daemon.json'),
   daemonLog: (home: string): string => join(home, 'logs', 'daemon.log'),
 };
 

@@ -1,13 +1,15 @@
 import * as z from 'zod';
+import { AGENT_MODES, BACKEND_IDS, PERMISSIONS, type AGENT_STATES } from './choices.js';
+import { keeping } from './keeping.js';
 
-export const agentMode = z.enum(['headed', 'headless']);
-export const backendId = z.enum(['tmux', 'pty']);
-export const permissions = z.enum(['ask', 'allow', 'deny']);
+export const agentMode = z.enum(AGENT_MODES);
+export const backendId = z.enum(BACKEND_IDS);
+export const permissions = z.enum(PERMISSIONS);
 export const environment = z.record(z.string(), z.string());
 export const jsonObject = z.record(z.string(), z.unknown());
 export const approval = z.object({ id: z.string(), title: z.string() });
-export const providerLimit = z.object({ resetsAt: z.string().nullable() });
-export const processId = z.object({ pid: z.number(), started: z.string() });
+export const providerLimit = keeping({ resetsAt: z.string().nullable() });
+export const processId = keeping({ pid: z.number(), started: z.string() });
 
 export type AgentMode = z.infer<typeof agentMode>;
 export type BackendId = z.infer<typeof backendId>;
@@ -15,7 +17,7 @@ export type Permissions = z.infer<typeof permissions>;
 export type JsonObject = z.infer<typeof jsonObject>;
 export type Approval = z.infer<typeof approval>;
 export type ProviderLimit = z.infer<typeof providerLimit>;
-export type AgentState = 'starting' | 'idle' | 'busy' | 'waiting' | 'limited' | 'offline';
+export type AgentState = (typeof AGENT_STATES)[number];
 
 /** An agent as commands and scripts see it. */
 export interface Agent {
@@ -44,4 +46,16 @@ export interface Agent {
   /** Input and output tokens over all its turns. */
   tokens: number;
   worktree: { path: string; branch: string } | null;
+  /** `human`, `nexus`, or the agent that launched or registered it. Null if the release that did so kept no note. */
+  launchedBy: string | null;
+  /** The pids of processes of its last run that could not be ended. */
+  leftRunning: number[];
+}
+
+/** What became of the worktree of a removed agent. */
+export interface Removed {
+  /** Why its worktree stays. */
+  worktreeKept: string | null;
+  /** The git ref that holds the changes found in the worktree of a launch that was undone. */
+  savedAs: string | null;
 }

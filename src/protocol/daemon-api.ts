@@ -1,14 +1,16 @@
 // Every request that a daemon answers, with its result and the items that it streams before that.
+// Each also needs a line in request-rules.ts.
 import * as z from 'zod';
-import { agentMode, backendId, environment, permissions, type Agent, type BackendId } from './agent.js';
+import { environment, type Agent, type BackendId, type Removed } from './agent.js';
+import { AGENT_STATES } from './choices.js';
 import type { NexusEvent } from './events.js';
 import type { RuntimeSpec } from './host-api.js';
+import { label, requestShape } from './launch-schemas.js';
 import { messageState, timing, type Message } from './message.js';
 import type { RunningPlace } from './place.js';
+import type { PrincipalKind } from './principal.js';
 import type { Row } from './row.js';
-import { worktreeOverrides } from './settings.js';
 
-const label = z.string().max(200, 'Keep it to 200 characters');
 const nothing = z.object({});
 const oneAgent = z.object({ agent: z.string() });
 const oneMessage = z.object({ id: z.string() });
@@ -18,34 +20,35 @@ const deadLetters = z.object({ ids: z.union([z.array(z.string()), z.literal('all
 const since = z.number().optional();
 
 const launch = z.object({
+  ...requestShape(),
+  cwd: z.string(),
   harness: z.string(),
   argv: z.array(z.string()).default([]),
-  name: z.string().optional(),
-  project: label.optional(),
-  role: label.optional(),
-  cwd: z.string(),
-  initialPrompt: z.string().optional(),
-  env: environment.default({}),
-  /** With no mode, a backend or a placement makes it headed, and so does a `terminal`. */
-  mode: agentMode.optional(),
+  /** The launching terminal, which makes the agent headed unless its options say otherwise. */
   terminal: z.object({ columns: z.number(), rows: z.number() }).optional(),
-  backend: backendId.optional(),
-  placement: z.enum(['window', 'split']).optional(),
-  worktree: worktreeOverrides.extend({ branch: z.string().optional() }).optional(),
-  permissions: permissions.optional(),
-  acceptFrom: z.array(z.string()).optional(),
   team: z.object({ file: z.string(), entry: z.string() }).optional(),
+  /** The session id to give it. A launch with the id of one that was cut short finishes that one. */
+  id: z
+    .string()
+    .regex(/^s_[a-z0-9]{1,32}$/)
+    .optional(),
+  /** The launch with this id is known to have been saved, so its agent is not to be made anew. */
+  saved: z.boolean().default(false),
 });
 
 export const requests = {
-  /** First on each connection. */
+  /** First on each connection. Without it, the caller is unknown. */
   hello: z.object({
     token: z.string().optional(),
     env: environment.optional(),
+    process: z.object({ pid: z.int(), ticks: z.string().optional() }).optional(),
     build: z.object({ id: z.string(), at: z.number(), path: z.string() }).optional(),
   }),
   hostUp: z.object({ runtimeId: z.string(), pid: z.number(), protocol: z.number() }),
+  ping: nothing,
   shutdown: nothing,
+  /** The latest faults of this daemon and its hosts. */
+  faults: nothing,
 
   launch,
   /** Refuses what `launch` would, and starts nothing. */
@@ -67,7 +70,7 @@ export const requests = {
   restart: oneAgent,
   remove: oneAgent,
   answer: oneAgent.extend({ id: z.string().optional(), allow: z.boolean() }),
-  waitFor: oneAgent.extend({ until: z.enum(['starting', 'idle', 'busy', 'waiting', 'limited', 'offline']).optional() }),
+  waitFor: oneAgent.extend({ until: z.enum(AGENT_STATES).optional() }),
 
   /** With no `to`, a reply. The client picks the id, so that it can ask `again` after a lost answer. */
   send: z.object({
@@ -98,7 +101,8 @@ export const requests = {
   log: oneAgent.extend({ turns: z.int().min(1).optional(), follow: z.boolean().default(false) }),
   search: z.object({ text: z.string().min(1), agent: z.string().optional(), project: z.string().optional(), since }),
   usage: z.object({ project: z.string().optional(), since }),
-  events: nothing,
+  /** `after` is the cursor of the last event that the reader has. */
+  events: z.object({ after: z.string().optional() }),
   harnesses: z.object({ follow: z.boolean().default(false) }),
 };
 
@@ -135,8 +139,10 @@ export type SearchHit = Row & { sessionId: string; agent: string };
 export type Attachable = RunningPlace & { backend: BackendId };
 
 export interface Results {
-  /** `leaving`: it makes way for the caller's build. `warning`: a fault in the settings. */
-  hello: { pid: number; version: string; leaving: boolean; warning: string | null };
+  /** `leaving`: it is ending, perhaps for the caller's build. `warning`: a fault in the settings. */
+  hello: { pid: number; version: string; leaving: boolean; warning: string | null; you: PrincipalKind | 'unknown' };
+  ping: null;
+  faults: { at: string; text: string }[];
   hostUp: RuntimeSpec;
   shutdown: null;
   launch: Agent;
@@ -155,8 +161,7 @@ export interface Results {
   interrupt: Agent;
   stop: Agent;
   restart: Agent;
-  /** `worktreeKept` says why its worktree stays. */
-  remove: Agent & { worktreeKept: string | null };
+  remove: Agent & Removed;
   answer: Agent;
   waitFor: Agent;
   send: Message;
@@ -179,6 +184,7 @@ export interface Results {
 
 /** A request with items has its connection to itself, and closing that ends it. */
 interface Items {
+  /** The first comes only once the launch is saved. */
   launch: { notice: string } | { started: Attachable };
   /** The message, once accepted, while the sender waits for the answer. */
   send: Message;

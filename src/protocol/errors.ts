@@ -15,6 +15,8 @@ export type ErrorCode =
   | 'wait_cycle'
   | 'over_limit'
   | 'bad_token'
+  | 'unknown_caller'
+  | 'forbidden'
   | 'bad_file'
   | 'newer_format'
   | 'disk'
@@ -62,6 +64,11 @@ export function toNexusError(error: unknown): NexusError {
   return trouble
     ? new NexusError('disk', `${trouble} (${messageOf(error)}). Fix that, then try again.`)
     : new NexusError('internal', `Nexus hit a fault of its own: ${messageOf(error)}. See "nexus daemon logs".`);
+}
+
+/** For a log: where a bug happened, or just what a user was told. */
+export function traceOf(error: unknown): string {
+  return (error instanceof Error && toNexusError(error).code === 'internal' && error.stack) || messageOf(error);
 }
 
 /** The other end went away. What made it go usually says more, and is reported by itself. */

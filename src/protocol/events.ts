@@ -1,18 +1,44 @@
 import type { Agent } from './agent.js';
 import type { Message } from './message.js';
 
-/** Something that the user should hear of. */
+/** Something that the user should hear of. `agent` is `nexus` for a fault that concerns no one agent. */
 export interface Alert {
-  kind: 'waiting' | 'limited' | 'message' | 'loop';
+  kind: 'waiting' | 'limited' | 'message' | 'loop' | 'cap' | 'fault';
   agent: string;
   text: string;
 }
 
-/** A line of `nexus events`. Readers skip types they do not know. */
-export type NexusEvent =
-  /** Every agent: first in the stream, and again after the daemon has restarted. */
-  | { type: 'roster'; agents: Agent[] }
+/** Something that was done to an agent, and not by a person. */
+export interface Action {
+  /** The name of the command that does it. */
+  action:
+    | 'launch'
+    | 'register'
+    | 'approve'
+    | 'deny'
+    | 'resume'
+    | 'pause'
+    | 'interrupt'
+    | 'stop'
+    | 'restart'
+    | 'rm'
+    | 'rename'
+    | 'cancel'
+    | 'requeue'
+    | 'purge';
+  by: string;
+  agent: string;
+  text: string;
+}
+
+export type Happening =
+  /** Every agent: first in a stream that does not go on from a cursor. With `missed`, events before it are lost. */
+  | { type: 'roster'; agents: Agent[]; missed: boolean }
   | { type: 'agent'; agent: Agent }
   | { type: 'agent_removed'; sessionId: string }
   | { type: 'message'; message: Message }
-  | ({ type: 'alert' } & Alert);
+  | ({ type: 'alert' } & Alert)
+  | ({ type: 'action' } & Action);
+
+/** A line of `nexus events`. Readers skip types they do not know, and can go on later from a `cursor`. */
+export type NexusEvent = Happening & { cursor: string };

@@ -10,11 +10,12 @@ import {
   processId,
   providerLimit,
 } from './agent.js';
+import { keeping } from './keeping.js';
 import { manifest } from './manifest.js';
 import { failure } from './message.js';
 
 /** What a host learns that has to outlast it. */
-export const facts = z.object({
+export const facts = keeping({
   resumeId: z.string().nullable(),
   /** Whether that conversation has anything to lose. */
   hadTurn: z.boolean(),
@@ -45,7 +46,10 @@ export const runtimeSpec = z.object({
   argv: z.array(z.string()),
   revival: z.boolean(),
   initialPrompt: z.string().nullable(),
+  /** Who wrote a prompt in the argv, if no person did. */
+  promptedBy: z.string().nullable().default(null),
   permissions,
+  options: jsonObject.default({}),
   token: z.string(),
   /** This build's copy of the files that harnesses load. */
   assets: z.string(),
@@ -75,6 +79,10 @@ const hostStatus = z.object({
   pid: z.number().nullable(),
   approvals: z.array(approval),
   busy: z.object({ interrupt: z.enum(['cancel', 'preempt', 'steer']), steer: z.boolean() }),
+  /** How many prompts a person has typed into it. */
+  typed: z.number().optional(),
+  /** The latest thing that went wrong in the host, until a later turn has completed. */
+  fault: z.string().optional(),
 });
 
 /** Sent at each change, with the handovers that changed. */
@@ -89,7 +97,9 @@ const mail = z.object({
   from: z.string(),
   kind: z.enum(['human', 'agent']),
   body: z.string(),
+  /** The sender is waiting for the answer of the turn. */
   awaited: z.boolean(),
+  /** A requeued dead letter that the agent may have read before. */
   repeat: z.boolean(),
 });
 
@@ -101,6 +111,8 @@ export const hostRequests = {
   cut: z.object({ turn: z.number(), by: z.string().optional() }),
   answer: z.object({ id: z.string(), allow: z.boolean() }),
   clearLimit: z.object({}),
+  /** Puts on record what another agent did to this one. Hosts of the first release do not know it. */
+  notice: z.object({ text: z.string(), by: z.string() }),
   /** Turns on or off the `row` notifications. */
   watch: z.object({ on: z.boolean() }),
   /** The journal has the end of these attempts on disk. */
@@ -112,6 +124,8 @@ export const note = z.object({
   handovers: z.array(handover).optional(),
   facts: facts.optional(),
   children: z.array(processId).optional(),
+  /** Processes that it could not end. */
+  survivors: z.array(processId).optional(),
   /** It got past its start. */
   started: z.boolean().optional(),
   /** Why it ended. */

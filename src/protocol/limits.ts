@@ -18,6 +18,9 @@ export const LIMITS = {
   turnRecordLength: 64 * MIB,
   /** A manifest, a team file or the settings. */
   fileBytes: 256 * KIB,
-  /** How far a reader of a live stream may fall behind before it is dropped. */
+  /** How far a reader of a record may fall behind before live rows are left out. */
   backlogBytes: 8 * MIB,
+  /** What the daemon keeps for readers of events who are behind, or come back with a cursor. */
+  keptEvents: 50_000,
+  keptEventBytes: 64 * MIB,
 } as const;

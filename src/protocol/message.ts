@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { MESSAGE_STATES, TIMINGS } from './choices.js';
 
-export const timing = z.enum(['interrupt', 'yield_turn', 'after_tool_loop', 'steer']);
-export const messageState = z.enum(['queued', 'sending', 'delivered', 'done', 'failed', 'cancelled']);
+export const timing = z.enum(TIMINGS);
+export const messageState = z.enum(MESSAGE_STATES);
 export const failure = z.object({
   code: z.enum([
     'provider_limit',

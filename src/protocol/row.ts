@@ -28,7 +28,8 @@ const prose = z.enum(['text', 'thinking']);
 const item = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('input'), text: z.string(), from: z.string(), messageId: z.string().optional() }),
   z.object({ kind: prose, text: z.string() }),
-  z.object({ kind: z.literal('notice'), text: z.string() }),
+  /** `by` names the agent whose action it records. */
+  z.object({ kind: z.literal('notice'), text: z.string(), by: z.string().optional() }),
   z.object({ kind: z.literal('command'), name: z.string() }),
   z.object({ kind: z.literal('plan'), entries: z.array(planEntry) }),
   toolCall.extend({ kind: z.literal('tool'), status: z.enum(['running', 'completed', 'failed']), output: z.string() }),

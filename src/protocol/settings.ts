@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { parseDuration } from '../system/duration.js';
-import { backendId } from './agent.js';
+import { POWERS } from './choices.js';
+import { settingsShape, worktreeSetup } from './launch-schemas.js';
 import { timing } from './message.js';
 
 const lifetime = z
@@ -10,17 +11,26 @@ const lifetime = z
     'expected a duration such as "30d", or "forever"',
   );
 
-const copy = z.array(z.string()).describe('Ignored files or folders to copy into a new worktree, such as ".env".');
-const setup = z.string().describe('A shell command to run in a new worktree, such as "npm ci".');
-
-/** What a team file or a script may set in place of the `[worktree]` settings. */
-export const worktreeOverrides = z.strictObject({ copy, setup }).partial();
+const { copy, setup } = worktreeSetup.shape;
+const cap = (usual: number, description: string): z.ZodDefault<z.ZodInt> =>
+  z.int().min(0).default(usual).describe(description);
 
 /** `<NEXUS_HOME>/config.toml`. The docs and the JSON Schema are generated from this. */
 export const settings = z.strictObject({
-  backend: backendId.default('tmux').describe('Where a headed agent runs.'),
+  ...settingsShape(),
   timing: timing.default('interrupt').describe('What a message does to a busy agent.'),
   hop_limit: z.int().min(1).default(50).describe('How many messages agents may pass on in a row without a human.'),
+  agents: z
+    .strictObject({
+      forbid: z
+        .array(z.enum(POWERS))
+        .default([])
+        .describe(`What agents and registered programs may not do: any of ${POWERS.join(', ')}.`),
+      max_descendants: cap(16, 'How many living descendants a launched agent may have.'),
+      max_depth: cap(3, 'How many levels of agents there may be below one that you launched.'),
+      max_launches: cap(64, 'How many agents may be launched by agents since you last acted.'),
+    })
+    .prefault({}),
   alerts: z
     .strictObject({
       message: z.boolean().default(true).describe('Show alerts as a tmux message.'),
@@ -45,4 +55,3 @@ export const settings = z.strictObject({
 });
 
 export type Settings = z.infer<typeof settings>;
-export type WorktreeSetup = Settings['worktree'];

@@ -2,11 +2,27 @@
 import * as z from 'zod';
 import { agentMode, backendId, environment, jsonObject, permissions, processId } from './agent.js';
 import { facts } from './host-api.js';
+import { keeping } from './keeping.js';
+import { worktreeSetup } from './launch-schemas.js';
 import { failure, messageState, timing } from './message.js';
 
 export const FORMAT = 1;
 
-export const descriptor = z.object({
+/** A sender or recipient: a session id, `human` or `nexus`, with its name at the time. */
+const party = keeping({ id: z.string(), label: z.string() });
+
+/** What is left to do of a launch whose harness has not started yet. */
+const unfinishedLaunch = keeping({
+  initialPrompt: z.string().nullable(),
+  /** Null once the worktree is ready, or if there is none. */
+  worktree: keeping(worktreeSetup.shape).nullable(),
+  /** Git may have made some of the worktree. */
+  begun: z.boolean(),
+  /** The set-up command, which may outlive a daemon. */
+  process: processId.nullable(),
+});
+
+export const descriptor = keeping({
   format: z.literal(FORMAT),
   sessionId: z.string(),
   name: z.string().nullable(),
@@ -26,11 +42,20 @@ export const descriptor = z.object({
   permissions,
   /** Names, session ids and `human`; null lets all write. */
   acceptFrom: z.array(z.string()).nullable(),
-  worktree: z
-    .object({ path: z.string(), branch: z.string(), repository: z.string(), ownBranch: z.boolean() })
-    .nullable(),
+  /** The launch options that have no key of their own here. */
+  options: jsonObject.default({}),
+  worktree: keeping({
+    path: z.string(),
+    branch: z.string(),
+    repository: z.string(),
+    ownBranch: z.boolean(),
+  }).nullable(),
+  launchedBy: party.nullable().default(null),
+  /** The session ids of the agents that it descends from, eldest first. They may have been removed since. */
+  ancestors: z.array(z.string()).default([]),
+  launch: unfinishedLaunch.nullable().default(null),
   /** The team file that launched it, and a hash of its entry at the time. */
-  team: z.object({ file: z.string(), entry: z.string() }).nullable(),
+  team: keeping({ file: z.string(), entry: z.string() }).nullable(),
   /** A program that joined by itself, and takes its mail with `listen`. */
   registered: z.boolean(),
   token: z.string().nullable(),
@@ -39,12 +64,11 @@ export const descriptor = z.object({
   stopped: z.boolean(),
   facts,
   /** The host that may still be running. */
-  runtime: z.object({ id: z.string(), host: processId, build: z.string() }).nullable(),
-  ended: z.object({ at: z.string(), why: z.string() }).nullable(),
+  runtime: keeping({ id: z.string(), host: processId, build: z.string() }).nullable(),
+  ended: keeping({ at: z.string(), why: z.string() }).nullable(),
+  /** Processes of its earlier runs that could not be ended. While the host or the harness itself lives, none other starts. */
+  survivors: z.array(processId.extend({ isAgent: z.boolean() })).default([]),
 });
-
-/** A sender or recipient: a session id, `human` or `nexus`, with its name at the time. */
-const party = z.object({ id: z.string(), label: z.string() });
 
 /** The part of a message that changes. */
 export const progress = z.object({
@@ -77,6 +101,7 @@ const letter = z.object({
 export const storedMessage = progress.extend({ letter });
 
 export type Descriptor = z.infer<typeof descriptor>;
+export type UnfinishedLaunch = z.infer<typeof unfinishedLaunch>;
 export type Party = z.infer<typeof party>;
 export type Progress = z.infer<typeof progress>;
 export type StoredMessage = z.infer<typeof storedMessage>;

@@ -1,33 +1,16 @@
 import * as z from 'zod';
-import { backendId, permissions } from './agent.js';
+import { teamShape, worktreeSetup } from './launch-schemas.js';
 import { faultOfName } from './names.js';
-import { worktreeOverrides } from './settings.js';
-
-const flag = z.boolean().optional();
-const text = z.string().optional();
 
 /** The launch flags, which may also stand at the top of the file as defaults. */
 const launchFlags = {
-  project: text,
-  role: text,
-  cwd: text.describe('Relative to this file. Default: its directory.'),
-  env: z.record(z.string(), z.string()).optional(),
-  headless: flag,
-  tui: flag,
-  detach: flag.describe('"nexus up" never attaches, so this changes nothing.'),
-  backend: backendId.optional(),
-  tmux: flag,
-  window: flag,
-  split: flag,
-  permissions: permissions.optional(),
-  'accept-from': z.union([z.string(), z.array(z.string())]).optional(),
+  ...teamShape(),
+  detach: z.boolean().optional().describe('"nexus up" never attaches, so this changes nothing.'),
 };
 
 const teamAgent = z.strictObject({
   harness: z.string(),
   args: z.array(z.string()).optional().describe("The harness's own arguments."),
-  'initial-prompt': text,
-  worktree: z.union([z.boolean(), z.string()]).optional().describe('true, or the name of its branch.'),
   ...launchFlags,
 });
 
@@ -39,7 +22,10 @@ const agentName = z.string().superRefine((name, context) => {
 /** `nexus.toml`. */
 export const teamFile = z.strictObject({
   ...launchFlags,
-  worktree: worktreeOverrides.optional().describe('Overrides the [worktree] settings for this team.'),
+  worktree: z
+    .union([z.boolean(), worktreeSetup.partial()])
+    .optional()
+    .describe('true gives each agent a worktree. A table overrides the [worktree] settings for this team.'),
   agents: z.record(agentName, teamAgent),
 });
 

@@ -1,10 +1,11 @@
-// An agent's activity record: one row to a line. Its host writes it; the daemon only trims it while there is none.
+// An agent's activity record: one row to a line. Its host writes it; the daemon does so only while there is none.
 import { join } from 'node:path';
 import { paths } from '../install/home.js';
 import { LIMITS } from '../protocol/limits.js';
 import { row, type Row } from '../protocol/row.js';
 import { parseJson } from '../system/json.js';
 import { toFrame } from '../transport/framing.js';
+import { AppendFile } from './append-file.js';
 import { replaceFile } from './durable.js';
 import { HEADER, refuseNewerFormat } from './format.js';
 import { linesBackward, linesForward } from './lines.js';
@@ -57,8 +58,18 @@ export function answerOfTurn(path: string, turn: number): string {
   return parts.join('\n\n');
 }
 
-/** Drops the turns that ended before a time. The last turn stays, so that numbering goes on from it. */
-export function trimRecord(path: string, before: number): void {
+/** Puts on record what another agent did to this one. */
+export function appendNotice(path: string, notice: { text: string; by: string }): void {
+  checkRecordFormat(path);
+  const [last] = rowsBackward(path);
+  const { seq = 0, turn = 0 } = last?.row ?? {};
+  const file = new AppendFile(path);
+  file.append(toFrame({ seq: seq + 1, at: new Date().toISOString(), turn, kind: 'notice', ...notice } satisfies Row));
+  file.close();
+}
+
+/** Drops the turns that ended before a time. The last turn stays, so that numbering goes on from it. True if any went. */
+export function trimRecord(path: string, before: number): boolean {
   checkRecordFormat(path);
   const lastTurn = offsetOfLastTurns(path, 1);
   let keepFrom = 0;
@@ -68,6 +79,7 @@ export function trimRecord(path: string, before: number): void {
     if (parsed?.kind === 'turn_end') keepFrom = end;
   }
   if (keepFrom > 0) replaceFile(path, keptLines(path, keepFrom));
+  return keepFrom > 0;
 }
 
 function* keptLines(path: string, from: number): Generator<string> {

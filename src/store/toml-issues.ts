@@ -5,7 +5,7 @@ type Path = PropertyKey[];
 
 /** Turns zod's issues with a TOML file into sentences, each with the line of its key. */
 export function describeIssues(
-  issues: z.core.$ZodIssue[],
+  found: z.core.$ZodIssue[],
   schema: z.ZodType,
   text: string,
 ): { line: number; message: string }[] {
@@ -13,6 +13,7 @@ export function describeIssues(
     line: lineOf(text, path),
     message,
   });
+  const issues = found.flatMap(withinUnion);
   // A misspelt key is also a missing one; the spelling is the cause.
   const unknown = issues.flatMap((issue) => (issue.code === 'unrecognized_keys' ? issue : []));
   const misspelt = unknown.flatMap(({ path, keys }) => {
@@ -33,10 +34,20 @@ export function describeIssues(
   return [...misspelt, ...others].sort((a, b) => a.line - b.line);
 }
 
+/** For a key that takes several types: the issues of the one that was meant, or else which they are. */
+function withinUnion(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  if (issue.code !== 'invalid_union') return [issue];
+  const wanted = ([first]: z.core.$ZodIssue[]): string | undefined =>
+    first?.code === 'invalid_type' && first.path.length === 0 ? first.expected : undefined;
+  const meant = issue.errors.find((issues) => !wanted(issues));
+  if (meant) return meant.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] }));
+  return [{ ...issue, message: `expected ${issue.errors.map(wanted).join(' or ')}` }];
+}
+
 function inTomlTerms(message: string): string {
   return message
     .replace(/^Invalid (input|option): /, '')
-    .replace(/(?<=expected |received )(record|object)\b/g, 'table')
+    .replace(/(?<=expected |received |or )(record|object)\b/g, 'table')
     .replace(/\.?$/, '.');
 }
 
@@ -46,6 +57,7 @@ function dotted(path: Path): string {
 
 function keysAt(schema: z.core.$ZodType, path: Path): string[] {
   if (schema instanceof z.ZodRecord) return keysAt(schema.valueType, path.slice(1));
+  if (schema instanceof z.ZodUnion) return schema.options.flatMap((option) => keysAt(option, path));
   if (schema instanceof z.ZodObject) {
     const shape: Record<string, z.core.$ZodType> = schema.shape;
     const inner = shape[String(path[0])];

@@ -19,6 +19,11 @@ export function grouped(amount: number): string {
   return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
+export function leftRunning(pids: number[]): string {
+  const them = pids.length === 1 ? 'it' : 'them';
+  return `Process${pids.length === 1 ? '' : 'es'} ${pids.join(', ')} could not be ended. End ${them} as the user who owns ${them}.`;
+}
+
 export function indent(text: string, prefix = '  '): string {
   return text.replace(/^(?=.)/gm, prefix);
 }

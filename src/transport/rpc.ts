@@ -16,16 +16,31 @@ export { JSONRPCErrorException as RemoteError };
 /** The JSON-RPC code under which a NexusError travels, with its own code as the data. */
 const NEXUS_ERROR = 7000;
 
+type Handler = (params: unknown) => unknown;
+
+/** With nobody else to hear of it, a fault goes to the process's own handler. */
+function throwLater(fault: unknown): void {
+  process.nextTick(() => {
+    throw fault;
+  });
+}
+
 /** One end of a JSON-RPC conversation, over any transport. Handlers start in the order that frames arrive. */
 export class Peer {
   readonly #ended = deferred<Error | undefined>();
   /** Resolves once the transport is gone, with the fault that ended it if there was one. */
   readonly closed = this.#ended.promise;
+  // The failure of a request goes back to whoever asked.
   readonly #server = new JSONRPCServer({ errorListener: () => {} });
+  readonly #handlers = new Map<string, Handler>();
   readonly #client: JSONRPCClient;
   #open = true;
 
-  constructor(private readonly send: (frame: unknown) => void) {
+  /** `onFault` hears of a notification whose handler failed, which has no answer to carry the error. */
+  constructor(
+    private readonly send: (frame: unknown) => void,
+    private readonly onFault = throwLater,
+  ) {
     this.#client = new JSONRPCClient(send);
     this.#server.mapErrorToJSONRPCErrorResponse = (id, error) => {
       const { code, message } = toNexusError(error);
@@ -53,16 +68,17 @@ export class Peer {
     if (this.#open) this.#client.notify(method, params);
   }
 
-  handle(method: string, handler: (params: unknown) => unknown): void {
+  handle(method: string, handler: Handler): void {
+    this.#handlers.set(method, handler);
     this.#server.addMethod(method, handler);
   }
 
   receive(frame: unknown): void {
     if (!this.#open || typeof frame !== 'object' || frame === null) return;
     if (isJSONRPCResponse(frame)) this.#client.receive(frame);
-    else if (isJSONRPCRequest(frame)) {
-      void this.#server.receive(frame).then((response) => response && this.#open && this.send(response));
-    }
+    else if (!isJSONRPCRequest(frame)) return;
+    else if (frame.id === undefined) this.#notice(frame.method, frame.params).catch(this.onFault);
+    else void this.#server.receive(frame).then((response) => response && this.#open && this.send(response));
   }
 
   /** Tells the peer that its transport is gone. */
@@ -71,11 +87,16 @@ export class Peer {
     this.#client.rejectAllPendingRequests('closed');
     this.#ended.resolve(fault);
   }
+
+  async #notice(method: string, params: unknown): Promise<void> {
+    await this.#handlers.get(method)?.(params);
+  }
 }
 
 /** A peer that speaks one frame to a line, over a socket or a pair of pipes. */
-export function linePeer(input: Readable, output: Writable): Peer {
-  const peer = new Peer((frame) => void output.write(toFrame(frame)));
+export function linePeer(input: Readable, output: Writable, onFault?: (fault: unknown) => void): Peer {
+  const peer = new Peer((frame) => void output.write(toFrame(frame)), onFault);
+  // A write fails only once the other end has gone, which the input tells.
   output.on('error', () => {});
   readFrames(input, (frame) => peer.receive(frame)).then(
     () => peer.end(),

@@ -1,8 +1,8 @@
 import type { Agent, AgentState } from '../protocol/agent.js';
-import { labelOf } from '../protocol/names.js';
+import { HUMAN, labelOf } from '../protocol/names.js';
 import type { Paint, Style } from '../text/paint.js';
 import { oneLine, printable } from '../text/strings.js';
-import { excerpt, moment } from '../text/words.js';
+import { excerpt, leftRunning, moment } from '../text/words.js';
 import { table } from './table.js';
 
 const DETAIL_LENGTH = 48;
@@ -25,7 +25,8 @@ export function agentLine(agent: Agent, paint: Paint): string {
   const queued = agent.queued > 0 ? `, with ${agent.queued} queued` : '';
   const detail =
     agent.detail && (agent.state === 'waiting' || agent.state === 'limited') ? `: ${oneLine(agent.detail)}` : '';
-  return `${labelOf(agent)} is ${stateOf(agent, paint)}${queued}${detail}`;
+  const left = agent.leftRunning.length > 0 ? `. ${leftRunning(agent.leftRunning)}` : '';
+  return `${labelOf(agent)} is ${stateOf(agent, paint)}${queued}${detail}${left}`;
 }
 
 /** Columns that no agent fills are left out. */
@@ -38,6 +39,7 @@ export function agentTable(agents: Agent[], paint: Paint, whenEmpty = NO_AGENTS)
     WHERE: ({ backend }) => backend ?? 'headless',
     PROJECT: ({ project }) => excerpt(project ?? '', 24),
     ROLE: ({ role }) => excerpt(role ?? '', 24),
+    PARENT: ({ launchedBy }) => (launchedBy === HUMAN ? '' : (launchedBy ?? '')),
     QUEUED: ({ queued }) => (queued > 0 ? String(queued) : ''),
     DETAIL: ({ detail }) => excerpt(detail ?? '', DETAIL_LENGTH),
   } satisfies Record<string, (agent: Agent) => string>).filter(([, cell]) => agents.some(cell));
@@ -65,6 +67,8 @@ export function agentSheet(agent: Agent, paint: Paint): string {
     branch: worktree?.branch,
     project: agent.project,
     role: agent.role,
+    'launched by': agent.launchedBy,
+    'left running': agent.leftRunning.length > 0 && leftRunning(agent.leftRunning),
     conversation: agent.resumeId,
     tokens: agent.tokens,
   };

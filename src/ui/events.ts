@@ -7,13 +7,18 @@ import { agentLine } from './agents.js';
 export function eventLines(event: NexusEvent, paint: Paint): string {
   switch (event.type) {
     case 'roster':
-      return event.agents.map((agent) => agentLine(agent, paint)).join('\n') || 'No agents yet.';
+      return (
+        (event.missed ? `${paint('yellow', 'Events may have been missed. The agents are now:')}\n` : '') +
+        (event.agents.map((agent) => agentLine(agent, paint)).join('\n') || 'No agents yet.')
+      );
     case 'agent':
       return agentLine(event.agent, paint);
     case 'agent_removed':
       return `${event.sessionId} is removed`;
     case 'message':
       return `${event.message.from}: ${oneLine(receipt(event.message))}`;
+    case 'action':
+      return `${event.agent}: ${oneLine(event.text)}`;
     case 'alert':
       return paint('yellow', oneLine(event.text));
   }

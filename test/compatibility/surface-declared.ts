@@ -36,9 +36,15 @@ export function commands(): Lists {
 
 /** The paths of a JSON Schema's keys, with the values of those that take one of a few. */
 function keysOf(schema: unknown, path = ''): string[] {
-  const { properties = {}, additionalProperties, enum: values = [] } = schema as z.core.JSONSchema.BaseSchema;
+  const {
+    properties = {},
+    additionalProperties,
+    anyOf = [],
+    enum: values = [],
+  } = schema as z.core.JSONSchema.BaseSchema;
   const under = (key: string) => (path ? `${path}.${key}` : key);
   return [
+    ...anyOf.flatMap((option) => keysOf(option, path)),
     ...values.map((value) => `${path}=${value}`),
     ...Object.entries(properties).flatMap(([key, child]) => [under(key), ...keysOf(child, under(key))]),
     ...(additionalProperties ? keysOf(additionalProperties, under('*')) : []),

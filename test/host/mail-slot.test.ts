@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { blankDescriptor } from '../../src/daemon/agents/plan-launch.js';
+import { blankDescriptor } from '../../src/daemon/launch/plan.js';
 import { MailSlot } from '../../src/host/mail-slot.js';
 import { Recorder } from '../../src/host/recorder.js';
 import { Tracker } from '../../src/host/tracker.js';

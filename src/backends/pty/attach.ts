@@ -12,6 +12,7 @@ import { UserTerminal } from './user-terminal.js';
 
 /** How long half a key waits for its other half before it counts as Esc. */
 const ESCAPE_MS = 25;
+const OPEN_MS = 10_000;
 const REDIAL_MS = 20;
 const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGTSTP'] as const;
 
@@ -64,7 +65,7 @@ async function connect(running: RunningPlace): Promise<Socket> {
     );
   }
   // A host that has just started takes a moment to open its terminal.
-  for (;;) {
+  for (let waited = 0; waited < OPEN_MS; waited += REDIAL_MS) {
     const socket = await dial(viewerSocket(running));
     if (socket) return socket;
     const host = await dial(runtimeSocket(home, runtimeId, 'host'));
@@ -72,6 +73,10 @@ async function connect(running: RunningPlace): Promise<Socket> {
     host.destroy();
     await delay(REDIAL_MS);
   }
+  throw new NexusError(
+    'not_possible',
+    `The host of ${label} opens no terminal. Replace it with "nexus restart ${label}".`,
+  );
 }
 
 function keyReader(send: Send, detach: () => void): (bytes: string) => void {

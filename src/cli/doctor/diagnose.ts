@@ -1,11 +1,14 @@
 import { ensureDaemon } from '../../client/daemon-control.js';
 import type { Nexus } from '../../client/nexus.js';
+import { SilentDaemon } from '../../client/watchdog.js';
 import { messageOf } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { HeldReason } from '../../protocol/message.js';
+import { HUMAN, labelOf } from '../../protocol/names.js';
 import type { Environment } from '../../system/programs.js';
 import { explainHold } from '../../text/receipt.js';
 import { count } from '../../text/strings.js';
+import { leftRunning, moment } from '../../text/words.js';
 import { daemonLine } from '../../ui/daemon.js';
 import type { Finding } from '../../ui/findings.js';
 import { checkFiles } from './files.js';
@@ -25,10 +28,38 @@ export async function diagnose(nexus: Nexus): Promise<Finding[]> {
 async function checkService(nexus: Nexus): Promise<Finding[]> {
   try {
     const daemon = ok('daemon', daemonLine(await ensureDaemon(nexus.calls.caller)));
-    return [daemon, ...(await checkManifests(nexus)), ...(await checkMail(nexus))];
+    return [
+      daemon,
+      await checkCaller(nexus),
+      ...(await checkFaults(nexus)),
+      ...(await checkManifests(nexus)),
+      ...(await checkMail(nexus)),
+    ];
   } catch (fault) {
+    if (fault instanceof SilentDaemon) return [error('daemon', fault.why, 'Run "nexus daemon restart".')];
     return [error('daemon', messageOf(fault), 'Run "nexus daemon run" to watch it start.')];
   }
+}
+
+async function checkCaller({ calls }: Nexus): Promise<Finding> {
+  try {
+    const agent = await calls.call('whoami', {});
+    return ok('identity', `Commands in this shell act as ${agent ? labelOf(agent) : HUMAN}.`);
+  } catch (fault) {
+    if (fault instanceof SilentDaemon) throw fault;
+    return warning('identity', messageOf(fault), 'Until then, commands here can look and not act.');
+  }
+}
+
+async function checkFaults(nexus: Nexus): Promise<Finding[]> {
+  const faults = await nexus.calls.call('faults', {});
+  const haunted = (await nexus.members()).filter((agent) => agent.leftRunning.length > 0);
+  return [
+    ...faults.map(({ at, text }) => warning('fault', `At ${moment(at)}: ${text}`, '"nexus daemon logs" has the rest.')),
+    ...haunted.map((agent) =>
+      warning('processes', `${labelOf(agent)} has left some running.`, leftRunning(agent.leftRunning)),
+    ),
+  ];
 }
 
 async function checkManifests(nexus: Nexus): Promise<Finding[]> {

@@ -1,15 +1,22 @@
-import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import untildify from 'untildify';
 import type { Params } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
+import { mergeLaunch } from '../../protocol/launch-merge.js';
+import { launchOptions } from '../../protocol/launch-options.js';
 import { teamFile, type TeamFile } from '../../protocol/team.js';
-import { pathFromFile, readTomlFile } from '../../store/toml-file.js';
+import { readTomlFile } from '../../store/toml-file.js';
+import { toLaunch } from '../launch-choices.js';
+import { fingerprint, firstFingerprint } from './fingerprint.js';
 
 const USUAL_NAME = 'nexus.toml';
 
-export type TeamLaunch = Params<'launch'> & { name: string; team: { file: string; entry: string } };
+export interface TeamEntry {
+  launch: Params<'launch'> & { name: string };
+  /** Whether an agent with this fingerprint was launched from the entry as it now stands. */
+  matches: (fingerprint: string) => boolean;
+}
 
 /** The real path of the given team file, of the given directory's nexus.toml, or of the nearest one. */
 export function teamFilePath(given: string | undefined): string {
@@ -31,52 +38,49 @@ export function teamFilePath(given: string | undefined): string {
 }
 
 /** The launch that each entry of a team file stands for. */
-export function readTeam(file: string): TeamLaunch[] {
+export function readTeam(file: string): TeamEntry[] {
   const team = readTomlFile(file, teamFile);
-  const launches = Object.entries(team.agents).map(([name, entry]) => launchOf(file, team, name.toLowerCase(), entry));
-  const twin = launches.find(({ name }, index) => launches.findIndex((other) => other.name === name) !== index);
+  const entries = Object.entries(team.agents).map(([name, entry]) => launchOf(file, team, name.toLowerCase(), entry));
+  const twin = entries.map(({ launch }) => launch.name).find((name, index, names) => names.indexOf(name) !== index);
   if (twin)
     throw new NexusError(
       'bad_file',
-      `${file}: Two agents are called "${twin.name}", since letter case does not count. Rename one.`,
+      `${file}: Two agents are called "${twin}", since letter case does not count. Rename one.`,
     );
-  if (launches.length === 0) throw new NexusError('bad_file', `${file}: It has no agent. Add an [agents.NAME] table.`);
-  return launches;
+  if (entries.length === 0) throw new NexusError('bad_file', `${file}: It has no agent. Add an [agents.NAME] table.`);
+  return entries;
 }
 
 function launchOf(
   file: string,
-  { agents, worktree: setup, ...defaults }: TeamFile,
+  { agents, ...top }: TeamFile,
   name: string,
-  own: TeamFile['agents'][string],
-): TeamLaunch {
-  const entry = { ...defaults, ...own };
-  const { harness, project, role, permissions, worktree, 'accept-from': acceptFrom } = entry;
-  for (const [one, other] of [
-    ['headless', 'tui'],
-    ['window', 'split'],
-  ] as const) {
-    if (own[one] && own[other])
-      throw new NexusError('bad_file', `${file}: ${name} has both "${one}" and "${other}". Drop one.`);
+  entry: TeamFile['agents'][string],
+): TeamEntry {
+  const own: Record<string, unknown> = entry;
+  for (const { switches = {} } of launchOptions()) {
+    const [one, other] = Object.keys(switches).filter((flag) => own[flag]);
+    if (other) throw new NexusError('bad_file', `${file}: ${name} has both "${one}" and "${other}". Drop one.`);
   }
+  // A table at the top says how worktrees are made, not who gets one. An agent's `false` turns a default off.
+  const setup = typeof top.worktree === 'object' ? top.worktree : undefined;
+  const off = Object.entries(own).filter(([, value]) => value === false);
+  const defaults: Record<string, unknown> = { ...top, worktree: top.worktree === true, ...Object.fromEntries(off) };
+  const directory = (): string => dirname(file);
+  const choices = mergeLaunch(
+    toLaunch(defaults, directory),
+    toLaunch({ ...own, worktree: own.worktree || undefined }, directory),
+  );
   const launch = {
+    ...mergeLaunch({ worktree: choices.worktree && setup }, choices),
     name,
-    harness: harness.toLowerCase(),
-    project,
-    role,
-    permissions,
+    cwd: choices.cwd ?? directory(),
+    harness: entry.harness.toLowerCase(),
     argv: entry.args ?? [],
-    cwd: pathFromFile(file, entry.cwd ?? '.'),
-    env: Object.fromEntries(Object.entries({ ...defaults.env, ...own.env }).sort()),
-    initialPrompt: entry['initial-prompt'],
-    mode: own.tui ? 'headed' : entry.headless ? 'headless' : entry.tui ? 'headed' : undefined,
-    backend: entry.tmux ? 'tmux' : entry.backend,
-    placement: own.split ? 'split' : entry.window ? 'window' : entry.split ? 'split' : undefined,
-    worktree: worktree ? { ...setup, branch: worktree === true ? undefined : worktree } : undefined,
-    acceptFrom: typeof acceptFrom === 'string' ? acceptFrom.split(',') : acceptFrom,
-  } satisfies Params<'launch'>;
+  };
+  const fingerprints = [fingerprint(launch), firstFingerprint(launch, (own.tmux ?? defaults.tmux) === true)] as const;
   return {
-    ...launch,
-    team: { file, entry: createHash('sha256').update(JSON.stringify(launch)).digest('hex').slice(0, 16) },
+    launch: { ...launch, team: { file, entry: fingerprints[0] } },
+    matches: (stored) => fingerprints.includes(stored),
   };
 }

@@ -1,3 +1,4 @@
+import { launch as launchAgent } from '../../client/launching.js';
 import type { Agent } from '../../protocol/agent.js';
 import type { Results } from '../../protocol/daemon-api.js';
 import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
@@ -7,7 +8,7 @@ import { printable } from '../../text/strings.js';
 import { agentLine } from '../../ui/agents.js';
 import type { CommandContext } from '../context.js';
 import { terminalSize } from '../launch.js';
-import { readTeam, teamFilePath, type TeamLaunch } from './file.js';
+import { readTeam, teamFilePath, type TeamEntry } from './file.js';
 
 interface Outcome {
   name: string;
@@ -23,23 +24,23 @@ type Known = Results['team'][number];
 export async function bringUp(context: CommandContext, given: string | undefined): Promise<void> {
   const { nexus, out } = context;
   const file = teamFilePath(given);
-  const launches = readTeam(file).map((launch) => ({ ...launch, terminal: terminalSize() }));
+  const entries = readTeam(file).map((entry) => ({ ...entry, launch: { ...entry.launch, terminal: terminalSize() } }));
   const team = await nexus.calls.call('team', { file });
-  const knownAs = ({ name }: TeamLaunch): Known | undefined => team.find(({ agent }) => agent.name === name);
+  const knownAs = ({ launch }: TeamEntry): Known | undefined => team.find(({ agent }) => agent.name === launch.name);
   await checkAll(
     context,
     file,
-    launches.filter((launch) => !knownAs(launch)),
+    entries.filter((entry) => !knownAs(entry)),
   );
 
   const outcomes = await Promise.all(
-    launches.map(async (launch) => {
-      const outcome = await bringUpOne(context, launch, knownAs(launch));
+    entries.map(async (entry) => {
+      const outcome = await bringUpOne(context, entry, knownAs(entry));
       if (!out.json) out.print(outcome, outcomeLine);
       return outcome;
     }),
   );
-  for (const { agent } of team.filter((known) => !launches.some(({ name }) => name === known.agent.name))) {
+  for (const { agent } of team.filter((known) => !entries.some(({ launch }) => launch.name === known.agent.name))) {
     out.note(`${labelOf(agent)} is no longer in the file. Remove it with "nexus rm ${labelOf(agent)}".`);
   }
   if (out.json) out.print(outcomes, String);
@@ -47,9 +48,9 @@ export async function bringUp(context: CommandContext, given: string | undefined
 }
 
 /** Throws with every fault that would stop a launch, before any has begun. */
-async function checkAll({ nexus }: CommandContext, file: string, launches: TeamLaunch[]): Promise<void> {
+async function checkAll({ nexus }: CommandContext, file: string, entries: TeamEntry[]): Promise<void> {
   const faults: string[] = [];
-  for (const launch of launches) {
+  for (const { launch } of entries) {
     await nexus.calls
       .call('checkLaunch', launch)
       .catch((error: unknown) => faults.push(`${file}: ${launch.name}: ${messageOf(error)}`));
@@ -59,18 +60,16 @@ async function checkAll({ nexus }: CommandContext, file: string, launches: TeamL
 
 async function bringUpOne(
   { nexus, out }: CommandContext,
-  launch: TeamLaunch,
+  { launch, matches }: TeamEntry,
   known: Known | undefined,
 ): Promise<Outcome> {
   const { name } = launch;
-  const outcome = { name, changed: known !== undefined && known.entry !== launch.team.entry, error: null };
+  const outcome = { name, changed: known !== undefined && !matches(known.entry), error: null };
   if (known && known.agent.state !== 'offline') return { ...outcome, action: 'running', agent: known.agent };
   if (!out.json) out.note(`${name}: ${known ? 'reviving' : `launching ${launch.harness}`}…`);
   try {
     if (known) return { ...outcome, action: 'revived', agent: await nexus.calls.call('revive', { agent: name }) };
-    const agent = await nexus.calls.follow('launch', launch, {
-      onItem: (item) => 'notice' in item && out.note(`${name}: ${item.notice}`),
-    });
+    const agent = await launchAgent(nexus.calls, launch, { onProgress: (text) => out.note(`${name}: ${text}`) });
     return { ...outcome, action: 'launched', agent };
   } catch (error) {
     const { code, message } = toNexusError(error);

@@ -4,6 +4,7 @@ import { daemonLine } from '../../ui/daemon.js';
 
 export class DaemonRestart extends NexusCommand {
   static override summary = 'Stop the daemon and start another. Running turns go on.';
+  static override description = 'A daemon that does not answer is killed. That loses no mail.';
   static override examples = ['nexus daemon restart'];
 
   async run(): Promise<void> {

@@ -1,36 +1,84 @@
-// What a dead runtime leaves: processes, sockets, a pane, notes.
+// What a dead runtime leaves: processes, notes, sockets, a pane.
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
-import { runtimeMarker, type Note } from '../../protocol/host-api.js';
+import type { Logger } from 'winston';
+import { backendFor } from '../../backends/registry.js';
+import { messageOf, NexusError } from '../../protocol/errors.js';
+import { runtimeMarker } from '../../protocol/host-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
+import type { Journal } from '../../store/journal.js';
 import { readNotes, runtimeDirectory } from '../../store/notes.js';
 import { isAlive, type ProcessId } from '../../system/processes.js';
 import { sweep } from '../../system/sweep.js';
+import { leftRunning } from '../../text/words.js';
+import type { Faults } from '../faults.js';
+import type { Receipts } from '../mail/receipts.js';
+import type { Member } from './member.js';
+import type { Roster } from './roster.js';
 
-const CHECK_MS = 5;
-
-type Runtime = NonNullable<Descriptor['runtime']>;
-
-/** Whether the process ended in time. It is not our child, so there is no event for that. */
-export async function hasEnded(process: ProcessId, withinMs: number): Promise<boolean> {
-  for (let waited = 0; isAlive(process); waited += CHECK_MS) {
-    if (waited >= withinMs) return false;
-    await delay(CHECK_MS);
-  }
-  return true;
+interface Parts {
+  home: string;
+  log: Logger;
+  journal: Journal;
+  receipts: Receipts;
+  faults: Faults;
+  roster: Roster;
 }
 
-/** Ends the host and all that it started, and returns its last notes. */
-export async function endProcesses(home: string, sessionId: string, runtime: Runtime): Promise<Note | undefined> {
-  const directory = runtimeDirectory(home, sessionId, runtime.id);
-  await sweep([runtime.host, ...(readNotes(directory)?.children ?? [])], runtimeMarker(runtime.id));
-  return readNotes(directory);
-}
+/** The notes are deleted only once the journal and the descriptor hold all that they say. */
+export async function cleanUp(member: Member, { asked }: { asked: boolean }, parts: Parts): Promise<void> {
+  const { home, log, journal, receipts, roster, faults } = parts;
+  const { id, label, data } = member;
+  const { runtime, backend, place } = data;
+  if (!runtime) return;
+  member.link.enter('ending');
+  const directory = runtimeDirectory(home, id, runtime.id);
+  const own = [runtime.host, ...(readNotes(directory)?.children ?? [])];
+  const unended = await sweep(own, runtimeMarker(runtime.id));
+  const notes = readNotes(directory);
 
-export function removeFiles(home: string, sessionId: string, runtime: Runtime): void {
+  const why = notes?.ending ?? (asked ? 'It was stopped.' : 'Its Nexus host was killed.');
+  log.info(`${label} ended: ${why}`);
+  receipts.reconcile(roster.mailboxOf(member), notes?.handovers ?? []);
+  receipts.orphan(id, why);
+  const failedToStart = notes?.ending && !notes.started && !asked && !member.data.stopped && !member.data.paused;
+  if (failedToStart) receipts.failAll(id, { code: 'revive_failed', message: why });
+  journal.sync();
+  member.save({
+    runtime: null,
+    facts: { ...member.data.facts, ...notes?.facts },
+    // A host with no notes never started the harness, so a first prompt has yet to run.
+    launch: notes ? null : member.data.launch,
+    ended: { at: new Date().toISOString(), why },
+    survivors: withSurvivors(member, [...unended, ...(notes?.survivors ?? [])], own, faults),
+  });
+
   const sockets = join(home, 'run');
   for (const name of readdirSync(sockets))
     if (name.startsWith(runtime.id)) rmSync(join(sockets, name), { force: true });
-  rmSync(runtimeDirectory(home, sessionId, runtime.id), { recursive: true, force: true });
+  rmSync(directory, { recursive: true, force: true });
+  await backendFor(backend)
+    .closePane?.({ home, sessionId: id, label, place })
+    .catch((error: unknown) => log.warn(`The pane of ${label} was not closed: ${messageOf(error)}`));
+}
+
+/** The member's survivors that still live, with the new ones added and reported. `own` are the agent itself. */
+export function withSurvivors(
+  { label, data }: Member,
+  found: ProcessId[],
+  own: ProcessId[],
+  faults: Faults,
+): Descriptor['survivors'] {
+  const fresh = [...new Map(found.filter(isAlive).map((each) => [each.pid, each])).values()];
+  if (fresh.length > 0) faults.report(label, leftRunning(fresh.map(({ pid }) => pid)), label);
+  return [
+    ...data.survivors.filter(isAlive),
+    ...fresh.map((each) => ({ ...each, isAgent: own.some(({ pid }) => pid === each.pid) })),
+  ];
+}
+
+/** A tool that cannot be ended stops no revival. The agent's own process does, or it would live twice. */
+export function checkNoCopyLives({ data }: Member): void {
+  const pids = data.survivors.filter((each) => each.isAgent && isAlive(each)).map(({ pid }) => pid);
+  if (pids.length > 0) throw new NexusError('launch_failed', `Its last run still lives. ${leftRunning(pids)}`);
 }

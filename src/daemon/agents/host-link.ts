@@ -5,7 +5,6 @@ import {
   hostWelcome,
   report,
   type Facts,
-  type Handover,
   type HostMethod,
   type HostParams,
   type HostStatus,
@@ -15,30 +14,39 @@ import { row, type Row } from '../../protocol/row.js';
 import type { Environment } from '../../system/programs.js';
 import { linePeer, type Peer } from '../../transport/rpc.js';
 
-interface Listeners {
+export const HOST_ANSWER_MS = 10_000;
+
+export interface HostListeners {
   /** The first report, which holds every handover that the host knows of. */
-  onWelcome(handovers: Handover[], shellEnv: Environment): void;
-  onReport(handovers: Handover[]): void;
+  onWelcome(welcome: Report, shellEnv: Environment): void;
+  onReport(update: Report, before: HostStatus | undefined): void;
   onRow(row: Row): void;
+  /** `silent` has changed. */
+  onSilence(): void;
+  /** Something that it sent could not be read or acted on. */
+  onFault(error: unknown): void;
 }
 
 /** The daemon's connection to one host. */
 export class HostLink {
   status?: HostStatus;
   facts?: Facts;
-  /** Handovers that are over, and that the host still keeps. */
-  readonly settled: Handover[] = [];
   readonly #peer: Peer;
+  #overdue = 0;
 
   constructor(
     private readonly socket: Socket,
-    private readonly listeners: Listeners,
+    private readonly listeners: HostListeners,
   ) {
-    this.#peer = linePeer(socket, socket);
+    this.#peer = linePeer(socket, socket, (error) => listeners.onFault(error));
   }
 
   get closed(): Promise<unknown> {
     return this.#peer.closed;
+  }
+
+  get silent(): boolean {
+    return this.#overdue > 0;
   }
 
   /** False if the host speaks another version of the protocol. */
@@ -47,19 +55,35 @@ export class HostLink {
     const early: Report[] = [];
     let receive = (update: Report): unknown => early.push(update);
     this.#peer.handle('report', (params) => void receive(report.parse(params)));
-    this.#peer.handle('row', (params) => this.listeners.onRow(row.parse(params)));
+    this.#peer.handle('row', (params) => {
+      // A later release may have kinds of row that this one lacks.
+      const { data } = row.safeParse(params);
+      if (data) this.listeners.onRow(data);
+    });
 
     const answer = await this.call('hello', { protocol: PROTOCOL_VERSION });
     const { data: welcome } = hostWelcome.safeParse(answer);
     if (!welcome || hostGreeting.safeParse(answer).data?.protocol !== PROTOCOL_VERSION) return false;
-    this.listeners.onWelcome(this.#take(welcome.report), welcome.shellEnv);
-    receive = (update) => this.listeners.onReport(this.#take(update));
+    this.#take(welcome.report);
+    this.listeners.onWelcome(welcome.report, welcome.shellEnv);
+    receive = (update) => this.listeners.onReport(update, this.#take(update));
     early.forEach(receive);
     return true;
   }
 
-  call<M extends HostMethod>(method: M, params: HostParams<M>): Promise<unknown> {
-    return this.#peer.request(method, params);
+  /** It never gives up, since a late host may still act on the request. Meanwhile the link shows as silent. */
+  async call<M extends HostMethod>(method: M, params: HostParams<M>): Promise<unknown> {
+    let late = false;
+    const timer = setTimeout(() => {
+      late = true;
+      if (++this.#overdue === 1) this.listeners.onSilence();
+    }, HOST_ANSWER_MS);
+    try {
+      return await this.#peer.request(method, params);
+    } finally {
+      clearTimeout(timer);
+      if (late && --this.#overdue === 0) this.listeners.onSilence();
+    }
   }
 
   async deliver(params: HostParams<'deliver'>): Promise<boolean> {
@@ -71,9 +95,11 @@ export class HostLink {
     this.socket.destroy();
   }
 
-  #take({ status, facts, handovers }: Report): Handover[] {
+  /** Returns the status before. */
+  #take({ status, facts }: Report): HostStatus | undefined {
+    const before = this.status;
     this.status = status;
     this.facts = facts;
-    return handovers;
+    return before;
   }
 }

@@ -5,11 +5,13 @@ import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
 import { newId } from '../../protocol/ids.js';
+import { HUMAN } from '../../protocol/names.js';
 import { checkRecordFormat, recordPath } from '../../store/record.js';
-import { deferred, within, type Deferred } from '../../system/deferred.js';
+import { deferred, unlessAborted, within, type Deferred } from '../../system/deferred.js';
 import { identify, type ProcessId } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
 import type { Catalog } from '../catalog.js';
+import type { Events } from '../events.js';
 import { restored, withoutMarkers } from './environment.js';
 import type { Member } from './member.js';
 import { pinBuild } from './pinned-build.js';
@@ -17,12 +19,6 @@ import { modeOf, resolveCommand } from './resolve-command.js';
 
 const HOST_START_MS = 60_000;
 const CHECK_MS = 250;
-
-/** What only an agent's first start has. */
-export interface FirstStart {
-  initialPrompt: string | null;
-  onNotice(text: string): void;
-}
 
 interface Expected {
   up: Deferred<Request<'hostUp'>>;
@@ -35,38 +31,41 @@ export class HostStarter {
   humanEnv = process.env as Environment;
   readonly #expected = new Map<string, Expected>();
 
-  constructor(
-    private readonly home: string,
-    private readonly catalog: Catalog,
-  ) {}
+  constructor(private readonly parts: { home: string; catalog: Catalog; events: Events }) {}
 
   /** Resolves once the descriptor names the new host. Until then the host has started nothing. */
-  async start(member: Member, first?: FirstStart): Promise<void> {
-    checkRecordFormat(recordPath(this.home, member.id));
-    const spec = this.#specFor(member, first);
+  async start(member: Member, signal: AbortSignal): Promise<void> {
+    const { home, events } = this.parts;
+    checkRecordFormat(recordPath(home, member.id));
+    const spec = this.#specFor(member);
     const id = newId('r');
     const expected: Expected = { up: deferred(), spec: deferred() };
     this.#expected.set(id, expected);
     try {
-      const { pid, place, notice } = await backendFor(spec.backend).startHost({
-        home: this.home,
+      const starting = backendFor(spec.backend).startHost({
+        home,
         sessionId: member.id,
         label: member.label,
         place: spec.place,
         cwd: spec.cwd,
-        command: [...bundleCommand('host', this.home), id],
-        env: first ? spec.shellEnv : withoutMarkers(this.humanEnv),
+        command: [...bundleCommand('host', home), id],
+        env: spec.revival ? withoutMarkers(this.humanEnv) : spec.shellEnv,
       });
-      if (notice) first?.onNotice(notice);
-      const host = await awaitCall(pid, expected.up.promise);
+      const { pid, place, notice } = await unlessAborted(starting, signal);
+      if (notice) events.emit('progress', member.id, notice);
+      const host = await awaitCall(pid, unlessAborted(expected.up.promise, signal));
       const runtime = { id, host, build: currentBuild().id };
-      member.file.save({ runtime, place, token: spec.token, facts: spec.facts, stopped: false, ended: null });
       member.shellEnv = spec.shellEnv;
+      member.save({ runtime, place, token: spec.token, facts: spec.facts, stopped: false, ended: null });
       expected.spec.resolve({ ...spec, place });
     } finally {
       expected.spec.reject(notExpected());
       this.#expected.delete(id);
     }
+  }
+
+  environmentOf({ shellEnv, data }: Member): Environment {
+    return shellEnv ?? restored(data.shellEnv, this.humanEnv, this.parts.catalog.find(data.harness).harness);
   }
 
   /** Serves `hostUp`. A host that nobody waits for any more is refused, and exits. */
@@ -77,9 +76,12 @@ export class HostStarter {
     return expected.spec.promise;
   }
 
-  #specFor({ data, shellEnv }: Member, first?: FirstStart): RuntimeSpec {
-    const { sessionId, name, project, role, harness, mode, backend, place, permissions } = data;
-    const entry = this.catalog.find(harness);
+  #specFor(member: Member): RuntimeSpec {
+    const { data } = member;
+    const { sessionId, name, project, role, harness, mode, backend, place, permissions, options } = data;
+    const { launch, launchedBy } = data;
+    const { home, catalog } = this.parts;
+    const entry = catalog.find(harness);
     return {
       sessionId,
       name,
@@ -90,12 +92,14 @@ export class HostStarter {
       backend,
       place,
       permissions,
-      ...resolveCommand(this.home, entry, data, shellEnv ?? restored(data.shellEnv, this.humanEnv, entry.harness)),
-      argv: first ? data.argv : modeOf(entry, mode).readArgv(data.argv).revivalArgv,
-      revival: !first,
-      initialPrompt: first?.initialPrompt ?? null,
+      options,
+      ...resolveCommand(home, entry, data, this.environmentOf(member)),
+      argv: launch ? data.argv : modeOf(entry, mode).readArgv(data.argv).revivalArgv,
+      revival: !launch,
+      initialPrompt: launch?.initialPrompt ?? null,
+      promptedBy: launch && launchedBy && launchedBy.id !== HUMAN ? launchedBy.label : null,
       token: randomUUID(),
-      assets: pinBuild(this.home),
+      assets: pinBuild(home),
       facts: { ...data.facts, limit: null },
     };
   }

@@ -1,21 +1,25 @@
 import type { Logger } from 'winston';
-import { backendFor } from '../../backends/registry.js';
 import { runtimeSocket } from '../../install/home.js';
 import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
 import type { Journal } from '../../store/journal.js';
 import { isAlive, isDying, signal } from '../../system/processes.js';
+import { hasEnded } from '../../system/sweep.js';
 import { dial } from '../../transport/sockets.js';
 import type { Events } from '../events.js';
+import type { Faults } from '../faults.js';
 import type { Receipts } from '../mail/receipts.js';
-import { endProcesses, hasEnded, removeFiles } from './cleanup.js';
-import type { FirstStart, HostStarter } from './host-starter.js';
-import { linkHost } from './linker.js';
+import { checkNoCopyLives, cleanUp } from './cleanup.js';
+import { followHost } from './follow-host.js';
+import type { HostStarter } from './host-starter.js';
 import type { Member } from './member.js';
+import type { Preparation } from './preparation.js';
+import type { Roster } from './roster.js';
 
 const EXIT_MS = 3000;
 const STOP_MS = 8000;
-const RETRY_DISK_MS = 2000;
-const STOPPED = 'It was stopped.';
+const RETRY_MS = 2000;
+/** Longer than any harness is given. A host reports a slow start by itself, so only a frozen one takes this long. */
+const START_MS = 240_000;
 
 interface Parts {
   home: string;
@@ -23,156 +27,156 @@ interface Parts {
   journal: Journal;
   receipts: Receipts;
   events: Events;
+  faults: Faults;
+  roster: Roster;
   starter: HostStarter;
+  preparation: Preparation;
 }
 
-/** Starts, finds, stops and buries hosts. One agent's steps run one at a time, so two copies never live at once. */
+/** Starts, finds and stops hosts. One agent's steps run one at a time. */
 export class Lifecycle {
   constructor(private readonly parts: Parts) {}
 
-  /** Finds out whether the host that the descriptor names still runs. */
+  /** Finds out what the last daemon left running for an agent: its host, or the set-up of its launch. */
   adopt(member: Member): void {
-    this.#step(member, 'starting', () => this.#look(member)).catch(() => {});
-  }
-
-  /** `prepare` runs first, while nothing else can act on the agent. */
-  launch(member: Member, first: FirstStart, prepare: () => Promise<void>): Promise<void> {
-    return this.#step(member, 'starting', async () => {
-      await prepare();
-      await this.parts.starter.start(member, first);
-      await this.#look(member);
+    this.#unasked(member, 'starting', async () => {
+      await this.parts.preparation.endProcesses(member);
+      await this.#connectOrCleanUp(member);
     });
   }
 
-  /** Starts a host unless one runs. With `afresh`, one that runs is stopped first. */
-  revive(member: Member, { afresh = false } = {}): Promise<void> {
-    return this.#step(member, 'starting', async () => {
-      await (afresh || isEnding(member) ? this.#halt(member) : this.#look(member));
+  /** Starts a host unless one runs, and first does what is left of its launch. `afresh` stops one that runs. */
+  start(member: Member, { afresh = false } = {}): Promise<void> {
+    return this.#step(member, 'starting', async (overruled) => {
+      await (afresh || isEnding(member) ? this.#halt(member) : this.#connectOrCleanUp(member));
       if (member.data.runtime || member.removed) return;
-      member.phase = 'starting';
-      this.parts.log.info(`Reviving ${member.label}`);
+      overruled.throwIfAborted();
+      member.link.enter('starting');
+      if (!member.data.launch) this.parts.log.info(`Reviving ${member.label}`);
       try {
-        await this.parts.starter.start(member);
+        checkNoCopyLives(member);
+        await this.parts.preparation.run(member, overruled);
+        await this.parts.starter.start(member, overruled);
       } catch (error) {
-        if (toNexusError(error).code !== 'disk') this.#failWaitingMail(member, messageOf(error));
+        if (!overruled.aborted && toNexusError(error).code !== 'disk') this.#failToStart(member, messageOf(error));
         throw error;
       }
-      await this.#look(member);
+      await this.#connectOrCleanUp(member);
     });
   }
 
-  /** `then` runs last, while nothing else can act on the agent. */
-  stop(member: Member, then?: () => void): Promise<void> {
+  /** A start for the sake of waiting mail. If it is called off, that is no failure of the mail's. */
+  async wake(member: Member): Promise<void> {
+    try {
+      await this.start(member);
+    } catch (error) {
+      if (!(error instanceof Overruled)) throw error;
+    }
+  }
+
+  /** Ends a start that is under way too. `then` runs last, while nothing else can act on the agent. */
+  stop(member: Member, reason: string, then?: () => Promise<void>): Promise<void> {
+    member.link.overrule(new Overruled('launch_failed', reason));
     return this.#step(member, 'ending', async () => {
       try {
-        if (!member.removed && member.data.token) member.file.save({ stopped: true });
+        member.save({ stopped: true });
       } finally {
         await this.#halt(member);
       }
-      then?.();
+      await then?.();
     });
+  }
+
+  /** For a daemon that is ending. The next one finishes these launches, and their clients turn to it. */
+  async interruptLaunches(): Promise<void> {
+    const preparing = this.parts.roster.all().filter(({ data }) => data.launch?.worktree);
+    for (const { link } of preparing) link.overrule(new Overruled('disconnected', 'The daemon is ending.'));
+    await Promise.all(
+      preparing.map((member) => this.parts.events.untilWithin(STOP_MS, member, () => member.link.atRest)),
+    );
   }
 
   /** Resolves once the agent is ready, or is known to be waiting for a person. */
   async untilStarted(member: Member): Promise<void> {
+    const { label, link } = member;
     const isUp = (): boolean => member.state !== 'starting' && member.state !== 'offline';
-    await this.parts.events.until(member, () => isUp() || member.atRest);
+    if (!(await this.parts.events.untilWithin(START_MS, member, () => isUp() || link.atRest))) {
+      throw new NexusError(
+        'launch_failed',
+        `${label} has not come up in ${START_MS / 1000} s. See "nexus log ${label}".`,
+      );
+    }
     if (!isUp()) throw new NexusError('launch_failed', member.data.ended?.why ?? 'The agent ended as it started.');
   }
 
-  /** Holds the agent's mail for a moment. A disk gives no event when it has room again. */
-  retryLater(member: Member): void {
-    member.diskRetry ??= setTimeout(() => {
-      member.diskRetry = undefined;
-      if (member.data.runtime && !member.host) this.adopt(member);
-      else this.parts.events.emit('stir', member);
-    }, RETRY_DISK_MS);
-  }
-
-  async #step(member: Member, phase: Member['phase'], run: () => Promise<void>): Promise<void> {
-    const { events, log } = this.parts;
-    member.pendingSteps++;
-    await member.steps(async () => {
-      member.phase = member.host && phase === 'starting' ? undefined : phase;
-      events.emit('stir', member);
+  #step(member: Member, phase: 'starting' | 'ending', run: (overruled: AbortSignal) => Promise<void>): Promise<void> {
+    return member.link.step(phase, async (overruled) => {
       try {
-        await run();
+        await run(overruled);
       } catch (error) {
-        log.warn(`${member.label}: ${messageOf(error)}`);
-        if (toNexusError(error).code === 'disk' || member.data.runtime) this.retryLater(member);
+        this.parts.log.warn(`${member.label}: ${messageOf(error)}`);
+        // Until the end of its last host has been dealt with, no other may start.
+        if (member.data.runtime && !member.link.host) {
+          member.link.noteTrouble(toNexusError(error).message);
+          setTimeout(() => this.adopt(member), RETRY_MS);
+        }
         throw error;
-      } finally {
-        member.phase = undefined;
-        member.pendingSteps--;
-        events.emit('stir', member);
       }
     });
   }
 
+  #unasked(member: Member, phase: 'starting' | 'ending', run: () => Promise<void>): void {
+    this.#step(member, phase, run).catch((error: unknown) =>
+      this.parts.faults.report(`Looking after ${member.label} failed`, error, member.label),
+    );
+  }
+
   /** An agent is dead when its host's socket refuses and its process is gone. */
-  async #look(member: Member): Promise<void> {
-    const { runtime } = member.data;
-    if (!runtime || member.host) return;
-    member.unreachable = false;
-    const socket = await dial(runtimeSocket(this.parts.home, runtime.id, 'host')).catch(() => undefined);
+  async #connectOrCleanUp(member: Member): Promise<void> {
+    const { link, data } = member;
+    if (!data.runtime || link.host) return;
+    if (link.unreachable) link.connect(undefined);
+    const socket = await dial(runtimeSocket(this.parts.home, data.runtime.id, 'host')).catch((error: unknown) => {
+      this.parts.log.warn(`The host of ${member.label} could not be dialled: ${messageOf(error)}`);
+    });
     if (socket) {
-      const link = linkHost(member, socket, this.parts);
-      return void link.closed.then(() => {
+      const host = followHost(member, this.parts.roster.mailboxOf(member), socket, this.parts);
+      return void host.closed.then(() => {
         // A link that a stop has closed needs no look.
-        if (member.host !== link && !member.unreachable) return;
-        member.host = undefined;
-        this.#step(member, 'ending', () => this.#look(member)).catch(() => {});
+        if (link.host !== host && !link.unreachable) return;
+        // The step comes first, so that the agent is never at rest with its old host not dealt with.
+        this.#unasked(member, 'ending', () => this.#connectOrCleanUp(member));
+        link.connect(undefined);
       });
     }
-    if (await hasEnded(runtime.host, EXIT_MS)) await this.#bury(member, false);
-    else member.unreachable = true;
+    if (await hasEnded(data.runtime.host, EXIT_MS)) await cleanUp(member, { asked: false }, this.parts);
+    else link.connect('unreachable');
   }
 
   async #halt(member: Member): Promise<void> {
-    const { runtime } = member.data;
-    if (!runtime) return;
-    member.phase = 'ending';
-    if (isAlive(runtime.host)) {
-      signal(runtime.host.pid, 'SIGTERM');
-      signal(runtime.host.pid, 'SIGCONT');
+    const { link, data } = member;
+    if (!data.runtime) return;
+    link.enter('ending');
+    if (isAlive(data.runtime.host)) {
+      signal(data.runtime.host.pid, 'SIGTERM');
+      signal(data.runtime.host.pid, 'SIGCONT');
     }
-    await hasEnded(runtime.host, STOP_MS);
-    member.host?.close();
-    member.host = undefined;
-    member.unreachable = false;
-    await this.#bury(member, true);
+    await hasEnded(data.runtime.host, STOP_MS);
+    link.host?.close();
+    link.connect(undefined);
+    await cleanUp(member, { asked: true }, this.parts);
   }
 
-  /** The notes are deleted only once the journal and the descriptor hold all that they say. */
-  async #bury(member: Member, asked: boolean): Promise<void> {
-    const { home, journal, receipts, log } = this.parts;
-    const { runtime, backend, place, stopped } = member.data;
-    if (!runtime) return;
-    member.phase = 'ending';
-    const notes = await endProcesses(home, member.id, runtime);
-    const why = notes?.ending ?? (asked ? STOPPED : 'Its Nexus host was killed.');
-    log.info(`${member.label} ended: ${why}`);
-    receipts.reconcile(member, notes?.handovers ?? []);
-    receipts.orphan(member, why);
-    if (notes?.ending && !notes.started && !asked && !stopped) this.#failWaitingMail(member, why);
-    journal.sync();
-    member.file.save({
-      runtime: null,
-      facts: notes?.facts ?? member.data.facts,
-      ended: { at: new Date().toISOString(), why },
-    });
-    removeFiles(home, member.id, runtime);
-    await backendFor(backend)
-      .closePane?.({ home, sessionId: member.id, label: member.label, place })
-      .catch((error: unknown) => log.warn(`The place of ${member.label} was not cleared: ${messageOf(error)}`));
-  }
-
-  #failWaitingMail({ id, data }: Member, message: string): void {
-    if (!data.paused) this.parts.receipts.failAll(id, { code: 'revive_failed', message });
+  #failToStart(member: Member, why: string): void {
+    if (!member.data.paused) this.parts.receipts.failAll(member.id, { code: 'revive_failed', message: why });
+    member.save({ ended: { at: new Date().toISOString(), why } });
   }
 }
 
+/** A start did not fail, but was called off. */
+export class Overruled extends NexusError {}
+
 /** Its link is still open, but its harness has died. */
-function isEnding({ status }: Member): boolean {
+function isEnding({ link: { status } }: Member): boolean {
   return status !== undefined && (status.state === 'ending' || (status.pid !== null && isDying(status.pid)));
 }

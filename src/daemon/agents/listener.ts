@@ -2,12 +2,13 @@ import type { HostParams, HostStatus, Mail } from '../../protocol/host-api.js';
 import type { StoredMessage } from '../../protocol/stored.js';
 import type { Journal } from '../../store/journal.js';
 import { deferred, type Deferred } from '../../system/deferred.js';
-import type { Events } from '../events.js';
+import type { Mailbox } from '../mail/mailbox.js';
 import type { Receipts } from '../mail/receipts.js';
-import type { Listening, Member } from './member.js';
+import type { Line } from './link.js';
+import type { Member } from './member.js';
 
 /** A registered program that takes its mail over its own connection. Each batch counts as a turn. */
-export class Listener implements Listening {
+export class Listener implements Line {
   #taker?: Deferred<StoredMessage[]>;
   #batch: Mail[] = [];
   #turn: number;
@@ -15,9 +16,10 @@ export class Listener implements Listening {
 
   constructor(
     private readonly member: Member,
-    private readonly parts: { journal: Journal; receipts: Receipts; events: Events },
+    private readonly mailbox: Mailbox,
+    private readonly parts: { journal: Journal; receipts: Receipts },
   ) {
-    this.#turn = member.lastMail?.turn ?? 0;
+    this.#turn = mailbox.lastMail?.turn ?? 0;
   }
 
   get status(): HostStatus {
@@ -36,7 +38,7 @@ export class Listener implements Listening {
   take(): Promise<StoredMessage[]> {
     const { promise } = (this.#taker = deferred());
     this.#since = new Date().toISOString();
-    this.parts.events.emit('stir', this.member);
+    this.member.link.connect(this);
     return promise;
   }
 
@@ -55,19 +57,19 @@ export class Listener implements Listening {
     const messages = this.#messagesOf(batch);
     const receipt = { state: 'done', turn: this.#turn, deliveredAt: new Date().toISOString() } as const;
     this.parts.receipts.apply(
-      this.member,
+      this.mailbox,
       batch.map(({ id, attempt }) => ({ id, attempt, ...receipt })),
     );
-    this.parts.events.emit('stir', this.member);
+    this.member.changed();
     return messages;
   }
 
-  leave(why?: Error): void {
-    if (this.member.listener !== this) return;
-    this.member.listener = undefined;
+  close(why?: Error): void {
+    const { id, link } = this.member;
+    if (link.line !== this) return;
     this.#taker?.reject(why);
-    this.parts.receipts.orphan(this.member, 'Its listener went away.');
-    this.parts.events.emit('stir', this.member);
+    this.parts.receipts.orphan(id, 'Its listener went away.');
+    link.connect(undefined);
   }
 
   #messagesOf(mail: Mail[]): StoredMessage[] {

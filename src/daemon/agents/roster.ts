@@ -1,22 +1,40 @@
 import { NexusError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { checkedName } from '../../protocol/names.js';
+import type { Descriptor } from '../../protocol/stored.js';
 import type { DescriptorFile } from '../../store/descriptors.js';
 import { didYouMean } from '../../text/suggest.js';
+import type { Events } from '../events.js';
+import type { Courier } from '../mail/courier.js';
+import type { Mailbox } from '../mail/mailbox.js';
 import { Member } from './member.js';
+import { LocalRecipient } from './recipient.js';
+
+interface Parts {
+  courier: Courier;
+  events: Events;
+  wake: (member: Member) => Promise<void>;
+}
 
 /** Every agent of this home, running or not. */
 export class Roster {
   readonly #members = new Map<string, Member>();
 
-  constructor(files: DescriptorFile[]) {
-    for (const file of files) this.#members.set(file.data.sessionId, new Member(file));
+  constructor(
+    files: DescriptorFile[],
+    private readonly parts: Parts,
+  ) {
+    for (const file of files) this.#add(file);
   }
 
   all({ project, role }: { project?: string; role?: string } = {}): Member[] {
     const fits = (wanted: string | undefined, actual: string | null): boolean =>
       wanted === undefined || wanted.toLowerCase() === actual?.toLowerCase();
     return [...this.#members.values()].filter(({ data }) => fits(project, data.project) && fits(role, data.role));
+  }
+
+  descriptors(): Readonly<Descriptor>[] {
+    return Array.from(this.#members.values(), ({ data }) => data);
   }
 
   get(sessionId: string): Member | undefined {
@@ -46,12 +64,6 @@ export class Roster {
     );
   }
 
-  withToken(token: string): Member {
-    const member = this.all().find(({ data }) => data.token === token);
-    if (member) return member;
-    throw new NexusError('bad_token', 'NEXUS_TOKEN belongs to no current agent. Unset it to act as the human.');
-  }
-
   /** The name in lower case, if it is valid and nobody else has it. */
   freeName(text: string, claimant?: Member): string {
     const name = checkedName(text);
@@ -63,17 +75,39 @@ export class Roster {
     throw new NexusError('name_taken', `The name "${name}" is taken. Choose another, such as "${variant()}".`);
   }
 
-  add(file: DescriptorFile): Member {
+  /** Stores a new agent, and opens its mailbox. */
+  enrol(file: DescriptorFile): Member {
     if (this.#members.size >= LIMITS.agents) {
       throw new NexusError('over_limit', `There are ${LIMITS.agents} agents already. Remove some with "nexus rm".`);
     }
-    const member = new Member(file);
-    this.#members.set(member.id, member);
-    return member;
+    try {
+      file.save({});
+    } catch (error) {
+      file.remove();
+      throw error;
+    }
+    return this.#add(file);
   }
 
-  delete(member: Member): void {
-    member.removed = true;
+  /** Its waiting mail becomes dead letters, which say `why`. */
+  remove(member: Member, why: string): void {
+    member.erase();
     this.#members.delete(member.id);
+    this.parts.courier.close(member.id, why);
+    this.parts.events.emit('removed', member.id);
+  }
+
+  mailboxOf({ id, label }: Member): Mailbox {
+    const mailbox = this.parts.courier.find(id);
+    if (mailbox) return mailbox;
+    throw new NexusError('no_such_agent', `${label} was removed.`);
+  }
+
+  #add(file: DescriptorFile): Member {
+    const { courier, wake } = this.parts;
+    const member: Member = new Member(file, () => courier.review(member.id));
+    this.#members.set(member.id, member);
+    courier.open(new LocalRecipient(member, () => wake(member)));
+    return member;
   }
 }

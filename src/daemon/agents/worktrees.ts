@@ -1,13 +1,14 @@
-import { cpSync, existsSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { makePrivateDirectory, paths } from '../../install/home.js';
 import { NexusError } from '../../protocol/errors.js';
-import type { WorktreeSetup } from '../../protocol/settings.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { Environment } from '../../system/programs.js';
 import { count, printable } from '../../text/strings.js';
 
-const SETUP_OUTPUT_LENGTH = 2000;
+/** For any git command but the checkout, which shows as a step of its launch and can be ended. */
+const GIT_MS = 120_000;
+const SAVED = ['-c', 'user.name=Nexus', '-c', 'user.email=nexus@localhost', 'commit-tree', '--no-gpg-sign'];
 
 export type Worktree = NonNullable<Descriptor['worktree']>;
 
@@ -39,44 +40,14 @@ export async function planWorktree(
   };
 }
 
-export async function addWorktree({ path, branch, repository, ownBranch }: Worktree, env: Environment): Promise<void> {
-  makePrivateDirectory(resolve(path, '..'));
-  await git(repository, env, 'worktree', 'add', ...(ownBranch ? ['-b', branch, path] : [path, branch]));
-}
-
-/** Makes a new worktree ready to run: the ignored files that it needs, then the set-up command. */
-export async function setUpWorktree(
-  { path, repository }: Worktree,
-  { copy, setup }: WorktreeSetup,
+export async function addWorktree(
+  { path, branch, repository, ownBranch }: Worktree,
   env: Environment,
+  signal: AbortSignal,
 ): Promise<void> {
-  for (const name of copy.map((each) => relative(repository, resolve(repository, each)))) {
-    if (name === '' || name.split('/')[0] === '..') {
-      throw new NexusError(
-        'launch_failed',
-        `The worktree setting "copy" names "${name}", which is not inside the repository.`,
-      );
-    }
-    const source = join(repository, name);
-    if (existsSync(source)) cpSync(source, join(path, name), { recursive: true, verbatimSymlinks: true });
-  }
-  if (!setup) return;
-  const { execa } = await import('execa');
-  const { failed, exitCode, all } = await execa(setup, {
-    shell: true,
-    cwd: path,
-    env,
-    extendEnv: false,
-    stdin: 'ignore',
-    all: true,
-    reject: false,
-  });
-  if (!failed) return;
-  const output = printable(all).slice(-SETUP_OUTPUT_LENGTH);
-  throw new NexusError(
-    'launch_failed',
-    `The worktree's set-up command "${setup}" exited with code ${exitCode}:\n${output}`,
-  );
+  makePrivateDirectory(resolve(path, '..'));
+  const args = ['worktree', 'add', ...(ownBranch ? ['-b', branch, path] : [path, branch])];
+  await runGit(args, { cwd: repository, env, cancelSignal: signal });
 }
 
 /** The work that deleting a worktree would lose, in words; null if there is none. */
@@ -101,11 +72,41 @@ export async function deleteWorktree(
   if (ownBranch) await succeeds(git(repository, env, 'branch', '-D', branch));
 }
 
-async function git(cwd: string, env: Environment, ...args: string[]): Promise<string> {
+/** Undoes as much of a worktree as a launch has made. Any change in it is first saved under the ref that this returns. */
+export async function discardWorktree(worktree: Worktree, sessionId: string, env: Environment): Promise<string | null> {
+  const { path, branch, repository, ownBranch } = worktree;
+  const present = existsSync(join(path, '.git'));
+  // Git writes the index last, so a checkout without one never got far enough for anyone to work in.
+  const checkedOut = present && existsSync(resolve(path, await git(path, env, 'rev-parse', '--git-path', 'index')));
+  const savedAs = checkedOut && (await workAtStake(worktree, env)) ? await saveChanges(path, sessionId, env) : null;
+  // The second --force is for the lock that a killed "worktree add" leaves.
+  const removal = git(repository, env, 'worktree', 'remove', '--force', '--force', path);
+  await (present ? removal : succeeds(removal));
+  if (ownBranch) await succeeds(git(repository, env, 'branch', present ? '-D' : '-d', branch));
+  return savedAs;
+}
+
+async function saveChanges(path: string, sessionId: string, env: Environment): Promise<string> {
+  await git(path, env, 'add', '--all');
+  const tree = await git(path, env, 'write-tree');
+  const commit = await git(path, env, ...SAVED, '-p', 'HEAD', '-m', 'Changes found in a launch that was undone', tree);
+  const ref = `refs/nexus/saved/${sessionId}-${commit.slice(0, 7)}`;
+  await git(path, env, 'update-ref', ref, commit);
+  return ref;
+}
+
+function git(cwd: string, env: Environment, ...args: string[]): Promise<string> {
+  return runGit(args, { cwd, env, timeout: GIT_MS });
+}
+
+async function runGit(
+  args: string[],
+  options: { cwd: string; env: Environment; timeout?: number; cancelSignal?: AbortSignal },
+): Promise<string> {
   const { execa } = await import('execa');
+  options.cancelSignal?.throwIfAborted();
   const { failed, stdout, stderr, shortMessage } = await execa('git', args, {
-    cwd,
-    env,
+    ...options,
     extendEnv: false,
     stdin: 'ignore',
     reject: false,

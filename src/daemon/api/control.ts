@@ -1,20 +1,21 @@
-// What a person does to an agent.
+// What is done to an agent.
 import type { Agent, Approval } from '../../protocol/agent.js';
 import { NexusError } from '../../protocol/errors.js';
-import { within } from '../../system/deferred.js';
+import type { Principal } from '../../protocol/principal.js';
 import { withoutMarkers } from '../agents/environment.js';
+import { askHost } from '../agents/follow-host.js';
 import type { Member } from '../agents/member.js';
-import { releaseWorktree, removeAgent } from '../agents/removal.js';
+import { removeAgent } from '../agents/removal.js';
 import type { Daemon } from '../daemon.js';
+import { stoppedAtStart } from '../launch/launch.js';
 import type { Handlers } from './call.js';
-import { runningPlace } from './launch.js';
 
 const TURN_ENDS_MS = 10_000;
 
 type Method = 'locate' | 'revive' | 'resume' | 'pause' | 'interrupt' | 'stop' | 'restart' | 'remove' | 'answer';
 
 export const controlHandlers: Handlers<Method> = {
-  async locate({ agent }, { daemon }) {
+  async locate({ agent }, { daemon, by }) {
     const member = daemon.roster.find(agent);
     const { label } = member;
     if (member.data.mode === 'headless') {
@@ -23,87 +24,102 @@ export const controlHandlers: Handlers<Method> = {
         `${label} is headless, so it has no terminal. Watch it with "nexus log ${label} --follow".`,
       );
     }
-    await daemon.lifecycle.revive(member);
-    const found = runningPlace(daemon.home, member);
+    await recordRevival(daemon, by, member);
+    await daemon.lifecycle.start(member);
+    const found = daemon.views.attachable(member);
     if (!found) throw new NexusError('launch_failed', member.data.ended?.why ?? `${label} ended as it started.`);
     return found;
   },
 
-  revive: ({ agent }, { daemon }) => bringUp(daemon, daemon.roster.find(agent)),
-
-  async resume({ agent }, { daemon, caller }) {
+  async revive({ agent }, { daemon, by }) {
     const member = daemon.roster.find(agent);
-    member.file.save({ paused: false, stopped: false, facts: { ...member.facts, limit: null } });
-    if (!caller()) daemon.post.releaseLoop(member);
-    if (member.facts.limit) await member.host?.call('clearLimit', {});
-    daemon.events.emit('stir', member);
+    await recordRevival(daemon, by, member);
     return bringUp(daemon, member);
   },
 
-  pause({ agent }, { daemon }) {
+  async resume({ agent }, { daemon, by }) {
     const member = daemon.roster.find(agent);
-    member.file.save({ paused: true });
-    daemon.events.emit('stir', member);
+    await daemon.actions.record(by, 'resume', member);
+    if (by.kind === 'person') daemon.intake.releaseLoop(daemon.roster.mailboxOf(member));
+    member.save({ paused: false, stopped: false, facts: { ...member.data.facts, ...member.facts, limit: null } });
+    if (member.facts.limit) await askHost(member, 'clearLimit', {});
+    return bringUp(daemon, member);
+  },
+
+  async pause({ agent }, { daemon, by }) {
+    const member = daemon.roster.find(agent);
+    member.save({ paused: true });
+    await daemon.actions.record(by, 'pause', member);
     return daemon.views.agent(member);
   },
 
-  async interrupt({ agent }, { daemon, connection }) {
+  async interrupt({ agent }, { daemon, by }) {
     const member = daemon.roster.find(agent);
-    const { host, status } = member;
+    const { link } = member;
+    const turn = link.host?.status?.turn;
     const running = (): boolean =>
-      member.status?.turn === status?.turn && (member.state === 'busy' || member.state === 'waiting');
-    if (host && status && running()) {
-      await host.call('cut', { turn: status.turn });
-      await within(
-        TURN_ENDS_MS,
-        daemon.events.until(member, () => !running(), connection.signal),
-      );
+      link.status?.turn === turn && (member.state === 'busy' || member.state === 'waiting');
+    if (turn !== undefined && running()) {
+      await daemon.actions.record(by, 'interrupt', member);
+      await askHost(member, 'cut', { turn });
+      await daemon.events.untilWithin(TURN_ENDS_MS, member, () => !running());
     }
     return daemon.views.agent(member);
   },
 
-  async stop({ agent }, { daemon }) {
+  async stop({ agent }, { daemon, by }) {
     const member = daemon.roster.find(agent);
     // A registered program that does not listen is as stopped as it can be.
-    if (!member.data.registered || member.listener) await daemon.lifecycle.stop(launched(member));
+    if (member.data.registered && !member.link.line) return daemon.views.agent(member);
+    checkLaunched(member);
+    if (!member.link.atRest || !member.data.stopped) await daemon.actions.record(by, 'stop', member);
+    await daemon.lifecycle.stop(member, stoppedAtStart(member));
     return daemon.views.agent(member);
   },
 
-  restart: ({ agent }, { daemon }) => bringUp(daemon, launched(daemon.roster.find(agent)), { afresh: true }),
-
-  async remove({ agent }, { daemon, connection }) {
+  async restart({ agent }, { daemon, by }) {
     const member = daemon.roster.find(agent);
-    const { worktree } = member.data;
-    await removeAgent(daemon, member);
-    daemon.log.info(`Removed ${member.label} (${member.id})`);
-    const worktreeKept =
-      worktree && (await daemon.gitSteps(() => releaseWorktree(worktree, withoutMarkers(connection.env))));
-    return { ...daemon.views.agent(member), worktreeKept };
+    checkLaunched(member);
+    await daemon.actions.record(by, 'restart', member);
+    return bringUp(daemon, member, { afresh: true });
   },
 
-  async answer({ agent, id, allow }, { daemon, caller }) {
+  async remove({ agent }, { daemon, connection, by }) {
     const member = daemon.roster.find(agent);
-    if (allow && caller() === member)
+    const removed = await removeAgent(daemon, member, { by, env: withoutMarkers(connection.env) });
+    daemon.log.info(`Removed ${member.label} (${member.id})`);
+    await daemon.actions.record(by, 'rm', member);
+    return { ...daemon.views.agent(member), ...removed };
+  },
+
+  async answer({ agent, id, allow }, { daemon, by }) {
+    const member = daemon.roster.find(agent);
+    if (allow && by.id === member.id)
       throw new NexusError('not_possible', 'An agent cannot approve its own request. Ask your user.');
     const approval = chooseApproval(daemon.views.agent(member), member.label, id);
-    await member.host?.call('answer', { id: approval.id, allow });
+    await askHost(member, 'answer', { id: approval.id, allow });
+    await daemon.actions.record(by, allow ? 'approve' : 'deny', member, approval.title);
     return daemon.views.agent(member);
   },
 };
 
+async function recordRevival({ actions }: Daemon, by: Principal, member: Member): Promise<void> {
+  if (member.link.atRest) await actions.record(by, 'resume', member);
+}
+
 async function bringUp({ lifecycle, views }: Daemon, member: Member, how?: { afresh: boolean }): Promise<Agent> {
   if (!member.data.registered) {
-    await lifecycle.revive(member, how);
+    await lifecycle.start(member, how);
     await lifecycle.untilStarted(member);
   }
   return views.agent(member);
 }
 
-function launched(member: Member): Member {
-  if (!member.data.registered) return member;
+function checkLaunched({ label, data }: Member): void {
+  if (!data.registered) return;
   throw new NexusError(
     'not_possible',
-    `${member.label} joined with "nexus register", so Nexus does not run it. Stop its program yourself.`,
+    `${label} joined with "nexus register", so Nexus does not run it. Stop its program yourself.`,
   );
 }
 

@@ -1,6 +1,8 @@
 import { NexusError } from '../../protocol/errors.js';
+import type { Principal } from '../../protocol/principal.js';
 import type { Progress, StoredMessage } from '../../protocol/stored.js';
 import { isDeadLetter } from '../../store/replay.js';
+import type { Actions } from '../actions.js';
 import type { Daemon } from '../daemon.js';
 import type { Handlers } from './call.js';
 import { existingMessage } from './messages.js';
@@ -11,36 +13,48 @@ export const deadLetterHandlers: Handlers<'deadLetters' | 'requeue' | 'purge'> =
     return null;
   },
 
-  requeue({ ids }, { daemon }) {
-    const { roster, journal, events, views } = daemon;
+  async requeue({ ids }, { daemon, by }) {
+    const { courier, journal, events, actions, views } = daemon;
     const selected = select(daemon, ids);
-    const homeless = selected.find(({ letter }) => !roster.get(letter.to.id));
+    const homeless = selected.find(({ letter }) => !courier.find(letter.to.id));
     if (homeless && ids !== 'all') {
       throw new NexusError(
         'no_such_agent',
         `${homeless.id} is for ${homeless.letter.to.label}, who was removed. Send its text anew, or purge it.`,
       );
     }
-    const messages = selected.filter(({ letter }) => roster.get(letter.to.id));
-    const members = roster.all().filter(({ id }) => messages.some(({ letter }) => letter.to.id === id));
+    const messages = selected.filter(({ letter }) => courier.find(letter.to.id));
+    const mailboxes = new Set(messages.flatMap(({ letter }) => courier.find(letter.to.id) ?? []));
     try {
-      for (const { data, file } of members) if (data.stopped) file.save({ stopped: false });
+      for (const { recipient } of mailboxes) recipient.expectMail();
       for (const message of messages) {
         journal.commit(message, requeued(message), { toTail: true });
         events.emit('message', message);
       }
     } finally {
-      for (const member of members) events.emit('stir', member);
+      for (const { id } of mailboxes) courier.review(id);
     }
-    return messages.map((message) => views.message(message));
+    const receipts = messages.map((message) => views.message(message));
+    await recordEach(actions, by, 'requeue', messages);
+    return receipts;
   },
 
-  purge: ({ ids }, { daemon }) =>
-    select(daemon, ids).map((message) => {
-      daemon.journal.commit(message, { purged: true });
-      return daemon.views.message(message);
-    }),
+  async purge({ ids }, { daemon, by }) {
+    const messages = select(daemon, ids);
+    for (const message of messages) daemon.journal.commit(message, { purged: true });
+    await recordEach(daemon.actions, by, 'purge', messages);
+    return messages.map((message) => daemon.views.message(message));
+  },
 };
+
+function recordEach(
+  actions: Actions,
+  by: Principal,
+  action: 'requeue' | 'purge',
+  messages: StoredMessage[],
+): Promise<unknown> {
+  return Promise.all(messages.map(({ id, letter }) => actions.record(by, action, letter.to, id)));
+}
 
 /** Oldest first. Throws before anything has changed if an id is not a dead letter's. */
 function select(daemon: Daemon, ids: string[] | 'all'): StoredMessage[] {

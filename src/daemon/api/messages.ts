@@ -3,10 +3,12 @@ import { NexusError } from '../../protocol/errors.js';
 import { HUMAN } from '../../protocol/names.js';
 import type { StoredMessage } from '../../protocol/stored.js';
 import { findMessage, newestMessages } from '../../store/history.js';
+import { explainSilence } from '../agents/follow-host.js';
+import { HOST_ANSWER_MS } from '../agents/host-link.js';
 import type { Daemon } from '../daemon.js';
-import { untilGone, type Handlers } from './call.js';
+import type { Handlers } from './call.js';
 
-export const messageHandlers: Handlers<'messages' | 'message' | 'cancel' | 'inbox'> = {
+export const messageHandlers: Handlers<'messages' | 'message' | 'cancel'> = {
   async messages({ agent, state, limit }, { daemon: { roster, journal, views }, emitAll }) {
     const party = agent && (agent.toLowerCase() === HUMAN ? HUMAN : roster.find(agent).id);
     const matches = (message: StoredMessage): boolean =>
@@ -19,32 +21,20 @@ export const messageHandlers: Handlers<'messages' | 'message' | 'cancel' | 'inbo
 
   message: ({ id }, { daemon }) => daemon.views.message(existingMessage(daemon, id)),
 
-  async cancel({ id }, { daemon, connection }) {
-    const { roster, journal, events, views } = daemon;
+  async cancel({ id }, { daemon, by }) {
+    const { roster, journal, events, courier, actions, views } = daemon;
     const message = existingMessage(daemon, id);
     const member = roster.get(message.letter.to.id);
-    if (member) await events.until(member, () => member.heardFrom, connection.signal);
+    if (member && !(await events.untilWithin(HOST_ANSWER_MS, member, () => member.heardFrom)))
+      throw new NexusError('not_possible', `${id} may have gone out already. ${explainSilence(member)}`);
     if (message.state !== 'queued') {
       throw new NexusError('not_possible', `${id} is ${message.state}, and only a queued message can be cancelled.`);
     }
     journal.commit(message, { state: 'cancelled' });
     events.emit('message', message);
-    if (member) events.emit('stir', member);
+    courier.review(message.letter.to.id);
+    await actions.record(by, 'cancel', member ?? message.letter.to, message.id);
     return views.message(message);
-  },
-
-  async inbox({ limit, follow }, { daemon: { journal, events, views }, connection, emit, emitAll }) {
-    const matches = ({ letter }: StoredMessage): boolean => letter.to.id === HUMAN;
-    const waiting = newestMessages(journal, { limit, matches, clue: `"to":{"id":"${HUMAN}"` });
-    let caughtUp = false;
-    events.follow('message', connection.signal, (message) => {
-      if (!follow || !matches(message)) return;
-      if (caughtUp) emit(views.message(message));
-      else waiting.push(message);
-    });
-    while (waiting.length > 0) await emitAll(waiting.splice(0).map((message) => views.message(message)));
-    caughtUp = true;
-    return follow ? untilGone(connection) : null;
   },
 };
 

@@ -2,16 +2,21 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { requests, type Method } from '../../protocol/daemon-api.js';
-import { NexusError, toNexusError } from '../../protocol/errors.js';
+import { toNexusError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
+import { RULES } from '../../protocol/request-rules.js';
 import { linePeer, type Peer } from '../../transport/rpc.js';
 import { serve } from '../../transport/serve.js';
+import { admit } from '../callers/admit.js';
+import { identify, type Caller } from '../callers/identify.js';
 import type { Daemon } from '../daemon.js';
-import { identityHandlers } from './agents.js';
+import { agentHandlers } from './agents.js';
 import type { Call, Connection, Handlers } from './call.js';
 import { controlHandlers } from './control.js';
 import { deadLetterHandlers } from './dead-letters.js';
+import { eventHandlers } from './events.js';
 import { launchHandlers } from './launch.js';
+import { listenHandlers } from './listen.js';
 import { messageHandlers } from './messages.js';
 import { recordHandlers } from './record.js';
 import { sendHandlers } from './send.js';
@@ -22,47 +27,54 @@ const ITEMS_A_TICK = 500;
 const HANDLERS: Handlers<Method> = {
   ...serviceHandlers,
   ...launchHandlers,
-  ...identityHandlers,
+  ...agentHandlers,
   ...controlHandlers,
   ...sendHandlers,
+  ...listenHandlers,
   ...messageHandlers,
   ...deadLetterHandlers,
   ...recordHandlers,
+  ...eventHandlers,
 };
 
 /** Answers one client's requests. Those that come before the daemon has loaded wait for it. */
 export function serveClient(socket: Socket, serving: Promise<Daemon>): void {
-  const peer = linePeer(socket, socket);
+  // A request that came as a notification has no answer to fail in. Its fault is reported below, if it is ours.
+  const peer = linePeer(socket, socket, () => {});
   const gone = new AbortController();
   const connection: Connection = { env: {}, signal: gone.signal };
   void peer.closed.then(() => gone.abort(null));
 
   serve(peer, requests, async (method, request) => {
     const daemon = await serving;
-    const caller: Call<Method>['caller'] = () =>
-      connection.token ? daemon.roster.withToken(connection.token) : undefined;
-    const call = { daemon, connection, caller, ...streams(peer, socket, gone.signal) };
     try {
-      return await HANDLERS[method](request as never, call);
+      const by = callerOf(method, connection, daemon);
+      admit(by, RULES[method], daemon.settings.current.agents.forbid);
+      if (by.kind === 'person' && RULES[method].does !== 'look') daemon.caps.personActed();
+      return await HANDLERS[method](
+        request as never,
+        { daemon, connection, by, ...streams(peer, socket, gone.signal) } as never,
+      );
     } catch (error) {
-      const isBug = !gone.signal.aborted && toNexusError(error).code === 'internal';
-      if (isBug) daemon.log.error(`"${method}" failed: ${error instanceof Error ? error.stack : String(error)}`);
+      const isBug = !gone.signal.aborted && !socket.destroyed && toNexusError(error).code === 'internal';
+      if (isBug) daemon.faults.report(`The request "${method}" failed`, error);
       throw error;
     }
   });
 }
 
+/** It is worked out at each request, since a token may have been replaced meanwhile. */
+function callerOf(method: Method, { signs }: Connection, { roster }: Daemon): Caller {
+  const caller = identify(signs, roster.descriptors());
+  // Registering is how a token that has lapsed is renewed.
+  const renews = method === 'register' && caller.kind === 'unknown' && caller.why.code === 'bad_token';
+  return renews ? identify({ ...signs, token: undefined }, roster.descriptors()) : caller;
+}
+
 function streams(peer: Peer, socket: Socket, signal: AbortSignal): Pick<Call<Method>, 'emit' | 'emitAll'> {
   return {
     emit(item) {
-      if (socket.writableLength < LIMITS.backlogBytes) return peer.notify('item', item);
-      const { code, message } = new NexusError(
-        'over_limit',
-        'This reader fell too far behind, and was dropped. Start it again.',
-      );
-      peer.notify('dropped', { code, message });
-      peer.end();
-      socket.end();
+      if (socket.writableLength < LIMITS.backlogBytes) peer.notify('item', item);
     },
     async emitAll(items) {
       let sinceRest = 0;

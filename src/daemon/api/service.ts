@@ -1,57 +1,49 @@
-// The daemon itself, and what it can stream about everything.
+// The daemon itself.
+import { once } from 'node:events';
 import { currentBuild, distPath } from '../../install/build.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import { linesForward } from '../../store/lines.js';
-import { untilGone, type Handlers } from './call.js';
+import { identify } from '../callers/identify.js';
+import { readSigns } from '../callers/signs.js';
+import type { Handlers } from './call.js';
 
-export const serviceHandlers: Handlers<'hello' | 'hostUp' | 'shutdown' | 'events' | 'harnesses'> = {
-  async hello({ token, env, build }, { daemon, connection }) {
-    Object.assign(connection, { token, env: env ?? {} });
-    if (env && !token) {
+export const serviceHandlers: Handlers<'hello' | 'ping' | 'hostUp' | 'shutdown' | 'faults' | 'harnesses'> = {
+  async hello(request, { daemon, connection }) {
+    const { env, build } = request;
+    const agents = daemon.roster.descriptors();
+    connection.signs = readSigns(daemon.home, agents, request);
+    connection.env = env ?? {};
+    const you = identify(connection.signs, agents).kind;
+    if (env && you === 'person') {
       daemon.starter.humanEnv = env;
       daemon.alerts.noticeViewer(env);
     }
     daemon.settings.reload();
-    const leaving = build !== undefined && supersedes(build);
-    if (leaving) daemon.shutDown(`build ${build.id} takes over`);
-    else await daemon.adopted;
-    return { pid: process.pid, version: currentBuild().version, leaving, warning: daemon.settings.error };
+    if (build && supersedes(build)) daemon.shutDown(`build ${build.id} takes over`);
+    if (!daemon.leaving) await daemon.adopted;
+    const { leaving, settings } = daemon;
+    return { pid: process.pid, version: currentBuild().version, leaving, warning: settings.error, you };
   },
+
+  ping: () => null,
 
   hostUp: (request, { daemon }) => daemon.starter.callIn(request),
 
-  shutdown(_, { daemon }) {
-    daemon.shutDown('asked to');
+  shutdown(_, { daemon, by }) {
+    daemon.shutDown(by.kind === 'unknown' ? 'asked to' : `asked to by ${by.label}`);
     return null;
   },
 
-  events(_, { daemon: { events, roster, views }, connection, emit }) {
-    const { signal } = connection;
-    const agents = roster.all().map((member) => views.agent(member));
-    const shown = new Map(agents.map((agent) => [agent.sessionId, JSON.stringify(agent)]));
-    emit({ type: 'roster', agents });
-    events.follow('agent', signal, (member) => {
-      const agent = views.agent(member);
-      const json = JSON.stringify(agent);
-      if (shown.get(member.id) !== json) emit({ type: 'agent', agent });
-      shown.set(member.id, json);
-    });
-    events.follow('removed', signal, ({ id }) => {
-      shown.delete(id);
-      emit({ type: 'agent_removed', sessionId: id });
-    });
-    events.follow('message', signal, (message) => emit({ type: 'message', message: views.message(message) }));
-    events.follow('alert', signal, (alert) => emit({ type: 'alert', ...alert }));
-    return untilGone(connection);
-  },
+  faults: (_, { daemon }) => daemon.faults.latest,
 
-  harnesses({ follow }, { daemon: { catalog, events }, connection, emit }) {
-    const list = (): void => emit(catalog.list(connection.env));
+  async harnesses({ follow }, { daemon: { catalog, events }, connection: { env, signal }, emit }) {
+    const list = (): void => emit(catalog.list(env));
     catalog.reload();
     list();
     if (!follow) return null;
-    events.follow('harnesses', connection.signal, list);
-    return untilGone(connection);
+    events.follow('harnesses', signal, list);
+    await once(signal, 'abort');
+    return null;
   },
 };
 

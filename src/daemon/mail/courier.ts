@@ -1,111 +1,184 @@
-import type { Logger } from 'winston';
-import { isDisconnect, messageOf } from '../../protocol/errors.js';
+import { isDisconnect, toNexusError } from '../../protocol/errors.js';
 import type { HostParams, Mail } from '../../protocol/host-api.js';
+import type { Failure } from '../../protocol/message.js';
 import { HUMAN } from '../../protocol/names.js';
-import type { StoredMessage } from '../../protocol/stored.js';
+import type { Settings } from '../../protocol/settings.js';
+import type { Party, StoredMessage } from '../../protocol/stored.js';
 import type { Journal } from '../../store/journal.js';
-import type { SettingsFile } from '../../store/settings.js';
-import type { Lifecycle } from '../agents/lifecycle.js';
-import type { Member } from '../agents/member.js';
 import type { Events } from '../events.js';
-import type { Views } from '../views.js';
-import { decide, type Decision, type Waiting } from './policy.js';
+import type { Faults } from '../faults.js';
+import { Mailbox, type Recipient } from './mailbox.js';
+import { decide, type Decision, type Situation, type Waiting } from './policy.js';
 import type { Receipts } from './receipts.js';
 
-const MOST_SETBACKS = 8;
+/** Without a bound, a harness that dies at each message, or drops it, would be tried for ever. */
+const MOST_TRIES = 8;
+const TRIED = `Nexus tried ${MOST_TRIES} times`;
+/** A disk gives no event when it has room again. */
+const RETRY_MS = 2000;
 /** About what an envelope adds to a body. */
 const ENVELOPE_SIZE = 100;
 
 interface Parts {
-  log: Logger;
-  settings: SettingsFile;
+  settings: { current: Settings };
   journal: Journal;
   events: Events;
+  faults: Pick<Faults, 'report'>;
   receipts: Receipts;
-  lifecycle: Lifecycle;
-  views: Views;
 }
 
-/** Does what the delivery policy decides, whenever an agent or its mail has changed. */
+/** Keeps a mailbox for each recipient, and does with it what the delivery policy decides. */
 export class Courier {
-  constructor(private readonly parts: Parts) {
-    parts.events.on('stir', (member) => this.#serve(member));
+  readonly #mailboxes = new Map<string, Mailbox>();
+  #stopped = false;
+
+  constructor(private readonly parts: Parts) {}
+
+  open(recipient: Recipient): Mailbox {
+    const mailbox = new Mailbox(recipient);
+    this.#mailboxes.set(mailbox.id, mailbox);
+    return mailbox;
   }
 
-  #serve(member: Member): void {
-    if (member.removed) return;
-    const { journal, settings, events } = this.parts;
-    const open = journal.openFor(member.id);
+  /** What is still on its way there becomes dead letters. */
+  close(id: string, message: string): void {
+    clearTimeout(this.#mailboxes.get(id)?.trouble?.timer);
+    this.#mailboxes.delete(id);
+    this.parts.receipts.failAll(id, { code: 'agent_removed', message });
+  }
+
+  find(id: string): Mailbox | undefined {
+    return this.#mailboxes.get(id);
+  }
+
+  /** A party's name now, or its last one if it has been removed. */
+  labelOf({ id, label }: Party): string {
+    return this.find(id)?.label ?? label;
+  }
+
+  /** Leaves all that is still to do to the next daemon. */
+  stop(): void {
+    this.#stopped = true;
+  }
+
+  /** Acts on a change of a recipient or its mail. When this returns, the mailbox says why the rest is held. */
+  review(id: string): void {
+    const mailbox = this.find(id);
+    if (!mailbox) return;
+    const { journal, events } = this.parts;
+    const open = journal.openFor(id);
+    if (open.length === 0) mailbox.clearSetbacks();
     const queue = open.filter(({ state }) => state === 'queued');
-    const situation = {
-      presence: member.presence,
-      paused: member.data.paused,
-      limited: member.facts.limit !== null,
-      stopped: member.data.stopped,
-      unconfirmed: open.some(({ state }) => state === 'sending'),
-      hopLimit: settings.current.hop_limit,
-    };
-    const decision = decide(situation, queue.map(asWaiting));
-    const newlyHeld = decision.held !== member.held;
-    member.held = decision.held;
-    this.#act(member, decision, queue);
+    const decision = decide(this.#situation(mailbox, open), queue.map(asWaiting));
+    const newlyHeld = decision.held !== mailbox.held;
+    mailbox.held = decision.held;
+    if (!this.#stopped) this.#act(mailbox, decision, queue);
     if (newlyHeld) for (const message of queue) if (message.state === 'queued') events.emit('message', message);
-    events.emit('agent', member);
+    events.emit('agent', id);
   }
 
-  #act(member: Member, decision: Decision, queue: StoredMessage[]): void {
-    const { lifecycle } = this.parts;
-    if (decision.action === 'wait') return;
-    if (decision.action === 'cut') {
-      const request = { turn: member.status?.turn ?? 0, by: queue[0]?.id };
-      member.host?.call('cut', request).catch((error: unknown) => this.#warn(member, error));
-    } else if (member.setbacks >= MOST_SETBACKS) this.#giveUp(member, decision, queue);
-    else if (decision.action === 'deliver') void this.#deliver(member, decision.how, queue.slice(0, decision.count));
-    else {
-      member.setbacks++;
-      // A failure is logged, and fails the waiting mail.
-      lifecycle.revive(member).catch(() => {});
-    }
+  #situation({ recipient, trouble, waking }: Mailbox, open: StoredMessage[]): Situation {
+    const { presence, ...standing } = recipient.standing;
+    const mustWait = trouble !== undefined || (waking && presence.state === 'offline');
+    return {
+      ...standing,
+      presence: mustWait ? { state: 'offline', revivable: false } : presence,
+      unconfirmed: open.some(({ state }) => state === 'sending'),
+      hopLimit: this.parts.settings.current.hop_limit,
+    };
   }
 
-  async #deliver(member: Member, how: HostParams<'deliver'>['how'], batch: StoredMessage[]): Promise<void> {
-    const { receipts, lifecycle, events } = this.parts;
-    const { recipient } = member;
-    for (const message of batch) receipts.move(message, { state: 'sending' });
+  #act(mailbox: Mailbox, decision: Decision, queue: StoredMessage[]): void {
+    if (decision.action === 'cut') void this.#cut(mailbox, queue[0]?.id);
+    if (decision.action === 'revive') void this.#wake(mailbox, queue);
+    if (decision.action === 'deliver') void this.#deliver(mailbox, decision.how, queue.slice(0, decision.count));
+  }
+
+  async #cut({ recipient, label }: Mailbox, by: string | undefined): Promise<void> {
     try {
-      if (await recipient?.deliver({ how, mail: batch.map((message) => this.#asMail(message)) })) return;
+      await recipient.cut({ turn: recipient.standing.turn, by });
     } catch (error) {
-      // After a lost link, the host or its notes will say whether it took the batch.
-      if (isDisconnect(error)) return;
-      this.#warn(member, error);
-      lifecycle.retryLater(member);
+      if (!isDisconnect(error)) this.parts.faults.report(`The turn of ${label} was not cut`, error, label);
     }
-    if (member.recipient !== recipient) return;
-    for (const message of batch) if (message.state === 'sending') receipts.move(message, { state: 'queued' });
-    events.emit('stir', member);
   }
 
-  /** Without this, a harness that dies at each message would be revived for ever. */
-  #giveUp(member: Member, { action }: Decision, queue: StoredMessage[]): void {
-    const tried = `Nexus tried ${MOST_SETBACKS} times`;
-    const error =
-      action === 'revive'
-        ? ({
-            code: 'revive_failed',
-            message: `${tried}, and it ended each time. ${member.data.ended?.why ?? ''}`,
-          } as const)
-        : ({ code: 'harness_error', message: `${tried}, and the harness dropped it each time.` } as const);
-    member.setbacks = 0;
-    for (const message of queue) this.parts.receipts.move(message, { state: 'failed', error });
+  async #wake(mailbox: Mailbox, queue: StoredMessage[]): Promise<void> {
+    const { recipient, id } = mailbox;
+    if (mailbox.revivals >= MOST_TRIES) {
+      mailbox.revivals = 0;
+      const message = `${TRIED}, and it ended each time. ${recipient.ending ?? ''}`;
+      return this.#giveUp(mailbox, queue, { code: 'revive_failed', message });
+    }
+    mailbox.waking = true;
+    try {
+      await recipient.wake();
+      mailbox.revivals++;
+    } catch (error) {
+      if (!recipient.standing.stopped && this.parts.journal.openFor(id).length > 0) this.#retryLater(mailbox, error);
+    }
+    mailbox.waking = false;
+    this.review(id);
+  }
+
+  async #deliver(mailbox: Mailbox, how: HostParams<'deliver'>['how'], batch: StoredMessage[]): Promise<void> {
+    const { receipts } = this.parts;
+    const spent = batch.filter(({ id }) => (mailbox.drops.get(id) ?? 0) >= MOST_TRIES);
+    if (spent.length > 0)
+      return this.#giveUp(mailbox, spent, {
+        code: 'harness_error',
+        message: `${TRIED}, and the harness dropped it each time.`,
+      });
+
+    const mail = batch.map((message) => this.#asMail(message));
+    for (const message of batch) receipts.move(message, { state: 'sending' });
+    let refusal: unknown;
+    try {
+      if (await mailbox.recipient.deliver({ how, mail })) return;
+    } catch (error) {
+      // After a lost link, the recipient or its notes will say whether it took the batch.
+      if (isDisconnect(error)) return;
+      refusal = error;
+    }
+    const back = batch.filter(({ state }) => state === 'sending');
+    for (const message of back) receipts.move(message, { state: 'queued' });
+    this.#afterRefusal(mailbox, back, refusal);
+  }
+
+  /** "Not now" is usual once or twice, and a disk may take days to mend. Any other refusal will not pass. */
+  #afterRefusal(mailbox: Mailbox, batch: StoredMessage[], refusal: unknown): void {
+    const error = refusal === undefined ? undefined : toNexusError(refusal);
+    const isLasting = error?.code !== 'disk' && ++mailbox.refusals >= MOST_TRIES;
+    if (isLasting) mailbox.refusals = 0;
+    if (isLasting && error) {
+      const message = `${TRIED}, and its host refused it each time: ${error.message}`;
+      return this.#giveUp(mailbox, batch, { code: 'harness_error', message });
+    }
+    if (error || isLasting) this.#retryLater(mailbox, refusal ?? 'It keeps putting its mail off.');
+    this.review(mailbox.id);
+  }
+
+  #retryLater(mailbox: Mailbox, error: unknown): void {
+    const { id, label } = mailbox;
+    this.parts.faults.report(`The mail of ${label} has to wait`, error, label);
+    clearTimeout(mailbox.trouble?.timer);
+    const timer = setTimeout(() => {
+      mailbox.trouble = undefined;
+      this.review(id);
+    }, RETRY_MS);
+    mailbox.trouble = { why: typeof error === 'string' ? error : toNexusError(error).message, timer };
+  }
+
+  #giveUp(mailbox: Mailbox, messages: StoredMessage[], error: Failure): void {
+    for (const message of messages) {
+      mailbox.drops.delete(message.id);
+      this.parts.receipts.move(message, { state: 'failed', error });
+    }
+    this.review(mailbox.id);
   }
 
   #asMail({ id, attempt, repeat = false, letter: { from, body, awaited } }: StoredMessage): Mail {
     const kind = from.id === HUMAN ? 'human' : 'agent';
-    return { id, attempt, from: this.parts.views.label(from), kind, body, awaited, repeat };
-  }
-
-  #warn(member: Member, error: unknown): void {
-    this.parts.log.warn(`The host of ${member.label} refused: ${messageOf(error)}`);
+    return { id, attempt, from: this.labelOf(from), kind, body, awaited, repeat };
   }
 }
 

@@ -1,20 +1,20 @@
-// A message's hop count is that of the turn that sent it, plus one. A human's is zero.
+// A message's hop count is that of the turn that sent it, plus one. A person's is zero.
 import type { StoredMessage } from '../../protocol/stored.js';
-import type { Member } from '../agents/member.js';
+import type { Mailbox } from './mailbox.js';
 
-/** The hop count of the turn that an agent is in, or has just ended. `open` is its mail. */
-export function hopOfTurn({ lastMail, status }: Member, open: StoredMessage[]): number {
+/** The hop count of the turn that a recipient is in, or has just ended. `open` is its mail. */
+export function hopOfTurn({ lastMail, recipient }: Mailbox, open: StoredMessage[]): number {
   const taken = open.filter(({ state }) => state !== 'queued');
   if (taken.length > 0) return taken.map(({ hop }) => hop).reduce(joinHops);
   // A later turn than the one its mail went into was started by a person.
-  return lastMail && lastMail.turn >= (status?.turn ?? 0) ? lastMail.hop : 0;
+  return lastMail && lastMail.turn >= recipient.standing.turn ? lastMail.hop : 0;
 }
 
-export function noteArrival(member: Member, { hop }: StoredMessage, turn: number): void {
-  member.lastMail = { turn, hop: member.lastMail?.turn === turn ? joinHops(member.lastMail.hop, hop) : hop };
+export function noteArrival(mailbox: Mailbox, { hop }: { hop: number }, turn: number): void {
+  mailbox.lastMail = { turn, hop: mailbox.lastMail?.turn === turn ? joinHops(mailbox.lastMail.hop, hop) : hop };
 }
 
-/** A turn counts as the highest of its mail, unless a human wrote any of that. */
+/** A turn counts as the highest of its mail, unless a person wrote any of that. */
 function joinHops(one: number, other: number): number {
   return one === 0 || other === 0 ? 0 : Math.max(one, other);
 }

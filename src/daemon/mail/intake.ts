@@ -1,40 +1,48 @@
 import { checkBody } from '../../protocol/body.js';
 import { NexusError } from '../../protocol/errors.js';
+import type { Alert } from '../../protocol/events.js';
 import { newId } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Timing } from '../../protocol/message.js';
-import { HUMAN, NEXUS } from '../../protocol/names.js';
+import { HUMAN } from '../../protocol/names.js';
+import { NEXUS_ITSELF, THE_PERSON, type Principal } from '../../protocol/principal.js';
+import type { Settings } from '../../protocol/settings.js';
 import type { Party, StoredMessage } from '../../protocol/stored.js';
 import { findMessage, readKeys, senderKey } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';
-import type { SettingsFile } from '../../store/settings.js';
-import type { Member } from '../agents/member.js';
 import type { Events } from '../events.js';
+import type { Faults } from '../faults.js';
+import type { Courier } from './courier.js';
 import { hopOfTurn } from './hops.js';
+import type { Mailbox } from './mailbox.js';
 import type { Receipts } from './receipts.js';
 
-const THE_HUMAN: Party = { id: HUMAN, label: HUMAN };
+/** The person has no mailbox: the journal is their inbox. */
+export type Address = Mailbox | typeof HUMAN;
 
-/** A missing sender or recipient is the human. */
 export interface Draft {
   id: string;
-  from?: Member;
-  to?: Member;
+  from: Principal;
+  to: Address;
   body: string;
   timing?: Timing;
   key?: string;
   awaited?: boolean;
+  /** The first prompt from whoever launched the recipient, which its list of senders does not keep out. */
+  isFirstPrompt?: boolean;
 }
 
 interface Parts {
-  settings: SettingsFile;
+  settings: { current: Settings };
   journal: Journal;
   events: Events;
+  faults: Pick<Faults, 'report'>;
   receipts: Receipts;
+  courier: Courier;
 }
 
 /** Accepts messages, or refuses them and stores nothing. */
-export class Post {
+export class Intake {
   /** Message ids by sender and key. They are read from disk at the first use of a key. */
   #keys?: Map<string, string>;
   /** Messages that are being synced, by id. */
@@ -44,27 +52,24 @@ export class Post {
 
   /** Resolves once the message is on disk. A key that its sender has used before gives the first message again. */
   async accept(draft: Draft): Promise<StoredMessage> {
-    const { id, from, to, body, key, awaited = false } = draft;
-    const sender = from?.party ?? THE_HUMAN;
-    const keyed = key === undefined ? undefined : senderKey(sender.id, key);
+    const { id, from, to, body, key } = draft;
+    const keyed = key === undefined ? undefined : senderKey(from.id, key);
     const firstId = keyed && (this.#keys ??= readKeys(this.parts.journal)).get(keyed);
     const first = firstId && this.find(firstId);
     if (first) return first;
 
     checkBody(body);
-    if (to) this.#admit(to, sender, body);
+    if (to !== HUMAN) this.#admit({ ...draft, to });
     if (keyed) this.#keys?.set(keyed, id);
-    const timing = draft.timing ?? this.parts.settings.current.timing;
-    const letter = { from: sender, to: to?.party ?? THE_HUMAN, body, timing, key, awaited };
-    const message = await this.#store(id, from ? hopOfTurn(from, this.parts.journal.openFor(from.id)) + 1 : 0, letter);
-    if (to) this.#enqueue(to, message);
-    else this.parts.events.emit('alert', { kind: 'message', agent: sender.label, text: `${sender.label}: ${body}` });
+    const message = await this.#store(draft);
+    if (to !== HUMAN) this.#enqueue(to, message);
+    else this.parts.events.emit('alert', { kind: 'message', agent: from.label, text: `${from.label}: ${body}` });
     return message;
   }
 
   /** All of them or none: they share one sync. */
-  acceptAll(drafts: (Draft & { to: Member })[]): Promise<StoredMessage[]> {
-    for (const { to, from, body } of drafts) this.#admit(to, from?.party ?? THE_HUMAN, body);
+  acceptAll(drafts: (Draft & { to: Mailbox })[]): Promise<StoredMessage[]> {
+    for (const draft of drafts) this.#admit(draft);
     return Promise.all(drafts.map((draft) => this.accept(draft)));
   }
 
@@ -72,62 +77,82 @@ export class Post {
     return this.#arriving.get(id) ?? findMessage(this.parts.journal, id);
   }
 
+  /** The hop count of what this sender does now. */
+  hopOf(from: Principal): number {
+    if (from.kind === 'person') return 0;
+    const own = this.parts.courier.find(from.id);
+    return 1 + (own ? hopOfTurn(own, this.parts.journal.openFor(from.id)) : 0);
+  }
+
   /** Lets mail that is held at the hop limit go on. */
-  releaseLoop(member: Member): void {
+  releaseLoop({ id }: Mailbox): void {
     const { journal, settings, receipts } = this.parts;
-    const looped = journal.openFor(member.id).filter(({ hop }) => hop > settings.current.hop_limit);
+    const looped = journal.openFor(id).filter(({ hop }) => hop > settings.current.hop_limit);
     for (const message of looped) receipts.move(message, { hop: 1 });
   }
 
-  #admit(to: Member, sender: Party, body: string): void {
-    if (!acceptsFrom(to, sender)) {
-      throw new NexusError('not_accepted', `${to.label} takes messages only from ${to.data.acceptFrom?.join(', ')}.`);
+  /** Raises an alert, and leaves its text in the inbox for a person who is away. */
+  tellPerson(alert: Alert): void {
+    this.parts.events.emit('alert', alert);
+    this.#store({ id: newId('m'), from: NEXUS_ITSELF, to: HUMAN, body: alert.text }).catch((error: unknown) =>
+      this.parts.faults.report('A notice did not reach the inbox', error),
+    );
+  }
+
+  #admit({ from, to, body, isFirstPrompt }: Draft & { to: Mailbox }): void {
+    if (!isFirstPrompt && !acceptsFrom(to, from)) {
+      throw new NexusError(
+        'not_accepted',
+        `${to.label} takes messages only from ${to.recipient.acceptFrom?.join(', ')}.`,
+      );
     }
     const open = this.parts.journal.openFor(to.id);
     const size = open.reduce((sum, { letter }) => sum + letter.body.length, body.length);
     if (open.length >= LIMITS.queuedMessages || size > LIMITS.queuedBytes) {
       throw new NexusError('over_limit', `The queue of ${to.label} is full. See why with "nexus show ${to.label}".`);
     }
-    if (to.data.stopped) to.file.save({ stopped: false });
+    to.recipient.expectMail();
   }
 
-  async #store(id: string, hop: number, parts: Omit<StoredMessage['letter'], 'acceptedAt'>): Promise<StoredMessage> {
-    const letter = { ...parts, acceptedAt: new Date().toISOString() };
-    // The journal is the human's inbox, so mail for them has arrived once it is there.
+  async #store({ id, from, to, body, timing, key, awaited = false }: Draft): Promise<StoredMessage> {
+    const { journal, settings, events } = this.parts;
+    const letter = {
+      from: partyOf(from),
+      to: partyOf(to === HUMAN ? THE_PERSON : to),
+      body,
+      timing: timing ?? settings.current.timing,
+      key,
+      awaited,
+      acceptedAt: new Date().toISOString(),
+    };
     const progress =
-      letter.to.id === HUMAN
-        ? ({ state: 'done', deliveredAt: letter.acceptedAt } as const)
-        : ({ state: 'queued' } as const);
-    const arriving = this.parts.journal.accept({ id, attempt: 1, hop, ...progress, letter });
+      to === HUMAN ? ({ state: 'done', deliveredAt: letter.acceptedAt } as const) : ({ state: 'queued' } as const);
+    const arriving = journal.accept({ id, attempt: 1, hop: this.hopOf(from), ...progress, letter });
     this.#arriving.set(id, arriving);
     const message = await arriving.finally(() => this.#arriving.delete(id));
-    this.parts.events.emit('message', message);
+    events.emit('message', message);
     return message;
   }
 
-  #enqueue(to: Member, message: StoredMessage): void {
-    const { events, receipts, settings } = this.parts;
-    if (to.removed) return receipts.failAll(to.id, { code: 'agent_removed', message: `${to.label} was removed.` });
+  #enqueue(to: Mailbox, message: StoredMessage): void {
+    const { courier, settings } = this.parts;
+    if (!courier.find(to.id)) return courier.close(to.id, `${to.label} was removed.`);
     if (message.letter.from.id === HUMAN) this.releaseLoop(to);
     else if (message.hop > settings.current.hop_limit && to.held !== 'loop') this.#reportLoop(to, message);
-    events.emit('stir', to);
+    courier.review(to.id);
   }
 
-  #reportLoop({ label }: Member, { hop, letter }: StoredMessage): void {
+  #reportLoop({ label }: Mailbox, { hop, letter }: StoredMessage): void {
     const text = `Agents have passed on ${hop - 1} messages in a row without you, so mail from ${letter.from.label} to ${label} is held. Let it go on with "nexus resume ${label}", or write to ${label}.`;
-    this.parts.events.emit('alert', { kind: 'loop', agent: label, text });
-    const notice = {
-      from: { id: NEXUS, label: NEXUS },
-      to: THE_HUMAN,
-      body: text,
-      timing: letter.timing,
-      awaited: false,
-    };
-    // The journal reports its own faults, and the alert has gone out.
-    this.#store(newId('m'), 0, notice).catch(() => {});
+    this.tellPerson({ kind: 'loop', agent: label, text });
   }
 }
 
-export function acceptsFrom({ data }: Member, sender: Party = THE_HUMAN): boolean {
-  return data.acceptFrom === null || data.acceptFrom.includes(sender.id) || data.acceptFrom.includes(sender.label);
+export function acceptsFrom({ recipient: { acceptFrom } }: Mailbox, { kind, id, label }: Principal): boolean {
+  return acceptFrom === null || kind === 'nexus' || acceptFrom.includes(id) || acceptFrom.includes(label);
+}
+
+/** The journal is searched by text, so the id has to come first. */
+export function partyOf({ id, label }: Party): Party {
+  return { id, label };
 }

@@ -1,15 +1,14 @@
 import { NexusError } from '../../protocol/errors.js';
-import type { StoredMessage } from '../../protocol/stored.js';
+import type { Party, StoredMessage } from '../../protocol/stored.js';
 import { findMessage } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';
 import { answerOfTurn, recordPath } from '../../store/record.js';
 import { isOpen } from '../../store/replay.js';
-import type { Member } from '../agents/member.js';
 import type { Events } from '../events.js';
 
 interface Edge {
-  from: Member;
-  to: Member;
+  from: Party;
+  to: Party;
 }
 
 /** Who waits for whose answer. */
@@ -22,8 +21,8 @@ export class Waits {
     private readonly events: Events,
   ) {}
 
-  isWaiting(from: Member, to: Member): boolean {
-    return [...this.#edges].some((edge) => edge.from === from && edge.to === to);
+  isWaiting(from: Party, to: Party): boolean {
+    return [...this.#edges].some((edge) => edge.from.id === from.id && edge.to.id === to.id);
   }
 
   /** Notes that one agent waits for another while `wait` runs. Throws first if they would wait for each other. */
@@ -50,10 +49,10 @@ export class Waits {
     return { last: message, answer: answerOfTurn(recordPath(this.home, message.letter.to.id), message.turn ?? 0) };
   }
 
-  #pathBetween(start: Member, goal: Member): Member[] | undefined {
-    if (start === goal) return [start];
+  #pathBetween(start: Party, goal: Party): Party[] | undefined {
+    if (start.id === goal.id) return [start];
     for (const { from, to } of this.#edges) {
-      const rest = from === start && this.#pathBetween(to, goal);
+      const rest = from.id === start.id && this.#pathBetween(to, goal);
       if (rest) return [start, ...rest];
     }
     return undefined;

@@ -1,15 +1,17 @@
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
-import { isDisconnect } from '../../protocol/errors.js';
+import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import { within } from '../../system/deferred.js';
-import { linePeer, RemoteError, type Peer } from '../../transport/rpc.js';
+import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { Bridge, BridgeContext, PipedChild, Prompt, TurnEnd } from '../bridge.js';
+import { harnessPeer } from '../shared/peer.js';
 import { causeOf, openSession } from './handshake.js';
 import { Permissions } from './permissions.js';
 import type { AcpProfile, AcpSession, PromptReply } from './profile.js';
 import { readToolCall, readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
 
 const LAST_OUTPUT_MS = 1000;
+const INTERNAL_ERROR = -32603;
 
 const notification = z.object({ sessionId: z.string(), update: jsonObject });
 const costUpdate = z.object({ cost: z.object({ amount: z.number(), currency: z.literal('USD') }) });
@@ -24,7 +26,7 @@ interface Turn extends TurnMemory {
 /** Runs any ACP agent. The profile says where it departs from the plain protocol. */
 export async function startAcp(context: BridgeContext, profile: AcpProfile): Promise<Bridge> {
   const child = await context.runPiped(profile.command);
-  const peer = linePeer(child.stdout, child.stdin);
+  const peer = harnessPeer(context, child.stdout, child.stdin);
   void reportEnd(context, child, peer);
   const bridge = new AcpBridge(context, profile, peer);
   bridge.open().catch((error: unknown) => {
@@ -118,7 +120,8 @@ class AcpBridge implements Bridge {
       const result = await this.#session?.request('session/prompt', { prompt: [{ type: 'text', text }] });
       return { result: jsonObject.catch({}).parse(result) };
     } catch (error) {
-      return error instanceof RemoteError ? { error } : undefined;
+      if (isDisconnect(error)) return undefined;
+      return { error: error instanceof RemoteError ? error : new RemoteError(messageOf(error), INTERNAL_ERROR) };
     }
   }
 

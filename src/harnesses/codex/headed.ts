@@ -10,6 +10,7 @@ import { Approvals } from './approvals.js';
 import { planLaunch, type HeadedLaunch } from './launch.js';
 import { Threads } from './threads.js';
 
+const LISTEN_MS = 180_000;
 const REDIAL_MS = 40;
 const LAST_EVENTS_MS = 2000;
 
@@ -46,7 +47,9 @@ class HeadedBridge implements Bridge {
 
   async open(path: string, launch: HeadedLaunch): Promise<void> {
     const { context } = this;
+    const deadline = performance.now() + LISTEN_MS;
     while (!(this.#socket = await dial(path))) {
+      if (performance.now() > deadline) throw new Error(`it did not listen within ${LISTEN_MS / 1000} s`);
       if (await within(REDIAL_MS, this.serverProcess.exited)) return;
     }
     const server = (this.#server = await overSocket(this.#socket));
@@ -113,7 +116,8 @@ class HeadedBridge implements Bridge {
   }
 
   async #awaitLogin(server: AppServer, threads: Threads): Promise<void> {
-    const account = await Promise.race([server.request('account/read', {}).catch(() => {}), threads.first]);
+    // A server that cannot say is taken to be logged in, and a start that stays silent is reported anyway.
+    const account = await Promise.race([server.request('account/read', {}).catch(() => undefined), threads.first]);
     if (!loggedOut.safeParse(account).success) return;
     this.context.emit({ type: 'dialog', detail: 'Codex asks for a login.' });
     await threads.first;

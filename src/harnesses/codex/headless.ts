@@ -4,7 +4,7 @@ import { startAcp } from '../acp/bridge.js';
 import type { Bridge, BridgeContext } from '../bridge.js';
 import { CLIENT_META, describeTool, judge, ToolOutputs } from './adapter.js';
 import { readInvocation } from './argv.js';
-import { mcpOverrides, overridesOf, serverFlags } from './overrides.js';
+import { identityOverrides, mcpOverrides, overridesOf, serverFlags } from './overrides.js';
 import { adapterMode, readUserConfig, requireTrust } from './user-config.js';
 
 /** Runs Codex under codex-acp, which ignores its argv and takes every setting from its environment. */
@@ -16,7 +16,11 @@ export async function startHeadless(context: BridgeContext): Promise<Bridge> {
   context.emit({ type: 'state', state: { mode } });
 
   const config = {
-    ...Object.fromEntries([...flags.flatMap(overridesOf), ...mcpOverrides(context.mcp)]),
+    ...Object.fromEntries([
+      ...flags.flatMap(overridesOf),
+      ...mcpOverrides(context.mcp),
+      ...identityOverrides(context.mcp),
+    ]),
     developer_instructions: paragraphs(user.config.developer_instructions, context.primer),
   };
   const env = {

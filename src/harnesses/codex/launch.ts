@@ -3,7 +3,7 @@ import type { JsonObject } from '../../protocol/agent.js';
 import type { BridgeContext } from '../bridge.js';
 import { splitArgv, wordsOf, type Argument } from '../shared/argv.js';
 import { readInvocation } from './argv.js';
-import { configFlags, isPermission, mcpOverrides, overridesOf, serverFlags } from './overrides.js';
+import { configFlags, identityOverrides, isPermission, mcpOverrides, overridesOf, serverFlags } from './overrides.js';
 
 /** The user's argv, shared out between the server, the TUI and the bridge. */
 export interface HeadedLaunch {
@@ -24,7 +24,10 @@ export function planLaunch(context: Pick<BridgeContext, 'argv' | 'cwd' | 'mcp' |
   const texts = [...(prompt?.values ?? []), context.initialPrompt ?? ''].filter(Boolean);
   const paths = images.flatMap(({ values }) => values).flatMap((list) => list.split(','));
   return {
-    serverArgs: [...serverFlags(flags), ...configFlags(mcpOverrides(context.mcp))],
+    serverArgs: [
+      ...serverFlags(flags),
+      ...configFlags([...mcpOverrides(context.mcp), ...identityOverrides(context.mcp)]),
+    ],
     freshArgs: wordsOf([...(resumeId ? [] : pick), ...flags]),
     resumeArgs: wordsOf(flags.filter((flag) => !isPermission(flag))),
     resumeSettings: {

@@ -78,6 +78,13 @@ export function mcpOverrides({ program, args, env }: BridgeContext['mcp']): Over
   }).map(([key, value]) => [`mcp_servers.nexus.${key}`, value]);
 }
 
+/** A policy may start commands with next to no variables. These two are no secrets, and say whose command it is. */
+export function identityOverrides({ env }: BridgeContext['mcp']): Override[] {
+  return ['NEXUS_HOME', 'NEXUS_RUNTIME'].flatMap((name): Override[] =>
+    env[name] ? [[`shell_environment_policy.set.${name}`, env[name]]] : [],
+  );
+}
+
 /** Codex reads a value as TOML, and failing that as a plain string. */
 function readValue(text: string): unknown {
   try {

@@ -5,9 +5,10 @@ import { setTimeout } from 'node:timers/promises';
 import { quote } from 'shell-quote';
 import type { JsonObject } from '../../protocol/agent.js';
 import { isDisconnect, messageOf } from '../../protocol/errors.js';
-import { linePeer, type Peer } from '../../transport/rpc.js';
+import type { Peer } from '../../transport/rpc.js';
 import { listen } from '../../transport/sockets.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../bridge.js';
+import { harnessPeer } from '../shared/peer.js';
 import { tuiArgs } from './argv.js';
 import { GatewayTranslator } from './gateway.js';
 import { equipment, findPython } from './python.js';
@@ -66,7 +67,7 @@ class TuiBridge implements Bridge {
   /** Serves the one backend. If it dies the TUI starts another but never listens to it, so the agent ends there. */
   async #serve(socket: Socket): Promise<void> {
     this.#server?.close();
-    const backend = (this.#backend = linePeer(socket, socket));
+    const backend = (this.#backend = harnessPeer(this.context, socket, socket));
     backend.notify('launch', equipment(this.context));
     backend.handle('event', (event) => this.#emit(this.#gateway.translate(event)));
     await backend.closed;

@@ -2,13 +2,14 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { MCP_TOOLS } from '../../protocol/choices.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Environment } from '../../system/programs.js';
 import type { BridgeContext } from '../bridge.js';
+import { mcpVariablesWithoutToken } from '../shared/mcp.js';
 
 /** In every value that Nexus sets, so that one inherited from another agent is not taken for the user's. */
 const FOLDER = 'nexus-opencode';
-const MCP_TOOLS = ['dm', 'reply', 'broadcast', 'members', 'whoami', 'claim_name', 'read_log'];
 /** A `dm` may wait for its answer, and OpenCode gives a tool a minute unless told otherwise. */
 const MCP_TIMEOUT_MS = 60 * 60_000;
 
@@ -16,8 +17,7 @@ type Context = Pick<BridgeContext, 'env' | 'scratch' | 'primer' | 'mcp'>;
 
 /** The variable that adds the primer and the `nexus` MCP server to the user's own configuration. */
 export function agentConfig({ env, scratch, primer, mcp }: Context): Environment {
-  // The server inherits the rest, which keeps the token off the disk.
-  const environment = Object.fromEntries(Object.entries(mcp.env).filter(([name, value]) => env[name] !== value));
+  const environment = mcpVariablesWithoutToken(mcp);
   const config = JSON.stringify({
     $schema: 'https://opencode.ai/config.json',
     instructions: [write(scratch, 'primer.md', primer)],

@@ -127,7 +127,8 @@ class HeadedBridge implements Bridge {
     if (!isWaitingToRetry(cause)) return;
     this.#parked = cause.properties.sessionID;
     // The mail has failed, so OpenCode must not act on it later. The person's own turn may keep its countdown.
-    if (this.#hasMail) this.#unpark().catch(() => {});
+    if (this.#hasMail)
+      this.#unpark().catch((error: unknown) => this.context.emit({ type: 'fault', during: 'Ending its retry', error }));
   }
 
   #emit(events: BridgeEvent[]): void {

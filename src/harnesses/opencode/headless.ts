@@ -96,7 +96,10 @@ class HeadlessBridge implements Bridge {
     if (event.type === 'turn_start') this.#ended = deferred();
     if (event.type === 'confirmed') this.#confirm();
     else if (event.type === 'exited' && !this.#stream && lostRace(event.exit, this.#runs)) {
-      this.start().catch(() => this.context.emit(event));
+      this.start().catch((error: unknown) => {
+        this.context.emit({ type: 'fault', during: 'Starting it again', error });
+        this.context.emit(event);
+      });
     } else this.context.emit(event);
   }
 

@@ -1,8 +1,9 @@
 import { messageOf, NexusError } from '../../protocol/errors.js';
 import { deferred, within } from '../../system/deferred.js';
-import { linePeer, type Peer } from '../../transport/rpc.js';
+import type { Peer } from '../../transport/rpc.js';
 import { listen } from '../../transport/sockets.js';
 import type { BridgeContext, Child, Exit } from '../bridge.js';
+import { harnessPeer } from '../shared/peer.js';
 import { agentConfig, pluginConfig } from './config.js';
 import { eventTypes } from './events.js';
 import { lostRace } from './races.js';
@@ -27,7 +28,7 @@ export async function startTui(context: BridgeContext, onLink: (plugin: Peer) =>
   const linked = deferred<Peer>();
   const server = await listen(socket, (connection) => {
     server.close();
-    const plugin = linePeer(connection, connection);
+    const plugin = harnessPeer(context, connection, connection);
     onLink(plugin);
     linked.resolve(plugin);
   });

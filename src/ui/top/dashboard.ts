@@ -26,7 +26,7 @@ export interface DashboardOptions {
   paint: Paint;
   picker: boolean;
   /** Has the terminal to itself until it returns. */
-  attachTo(whereabouts: Attachable): Promise<void>;
+  attachTo(place: Attachable): Promise<void>;
 }
 
 /** Joins the daemon's events and the user's keys to the pure parts, and draws what comes of them. */
@@ -75,8 +75,10 @@ export class Dashboard {
       if (event.message.id === this.#state.notice?.messageId) this.#update({ notice: progressOf(event.message) });
     } else if (event.type === 'alert') {
       // The list shows the other kinds.
-      if (event.kind === 'message' || event.kind === 'loop') this.#update({ notice: { text: event.text } });
-    } else this.#update(withAgents(this.#state, rosterAfter(this.#state.agents, event)));
+      if (event.kind !== 'waiting' && event.kind !== 'limited')
+        this.#update({ notice: { text: event.text, failed: event.kind === 'fault' } });
+    } else if (event.type === 'action') this.#update({ notice: { text: `${event.agent}: ${event.text}` } });
+    else this.#update(withAgents(this.#state, rosterAfter(this.#state.agents, event)));
   }
 
   async #followRecord(sessionId: string, signal: AbortSignal): Promise<void> {
@@ -113,11 +115,11 @@ export class Dashboard {
 
   async #attach({ sessionId }: Agent): Promise<void> {
     const { nexus, picker } = this.options;
-    const whereabouts = await nexus.calls.call('locate', { agent: sessionId });
+    const place = await nexus.calls.call('locate', { agent: sessionId });
     if (!this.#screen) return;
     this.#closeScreen();
     try {
-      await this.options.attachTo(whereabouts);
+      await this.options.attachTo(place);
       if (picker) this.#closing.abort();
       this.#update({ notice: undefined });
     } finally {

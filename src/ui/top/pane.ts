@@ -1,7 +1,7 @@
 // The selected agent: who it is, the end of its record, and what it needs from a person.
 import stringWidth from 'string-width';
 import type { Agent } from '../../protocol/agent.js';
-import { labelOf } from '../../protocol/names.js';
+import { HUMAN, labelOf } from '../../protocol/names.js';
 import { isLiveOnly } from '../../protocol/row-text.js';
 import type { Paint } from '../../text/paint.js';
 import { clip, printable } from '../../text/strings.js';
@@ -47,8 +47,9 @@ export function paneOf(state: State, { width, height }: Size, paint: Paint): Pan
 }
 
 function heading(agent: Agent, scrolled: boolean, width: number, paint: Paint): string {
-  const { harness, backend, project, role, worktree } = agent;
-  const facts = [harness, backend ?? 'headless', project, role, worktree?.branch].flatMap((fact) =>
+  const { harness, backend, project, role, worktree, launchedBy } = agent;
+  const parent = launchedBy !== null && launchedBy !== HUMAN && `launched by ${launchedBy}`;
+  const facts = [harness, backend ?? 'headless', project, role, parent, worktree?.branch].flatMap((fact) =>
     fact ? excerpt(fact, 40) : [],
   );
   const about = scrolled ? paint('yellow', 'scrolled back · esc follows') : paint('dim', facts.join(' · '));

@@ -1,13 +1,13 @@
 // Which agents the dashboard lists, and in what order.
 import type { Agent, AgentState } from '../../protocol/agent.js';
-import type { NexusEvent } from '../../protocol/events.js';
+import type { Happening } from '../../protocol/events.js';
 import { labelOf } from '../../protocol/names.js';
 
 /** Those that need a person come first. */
 export const STATE_ORDER: AgentState[] = ['waiting', 'limited', 'busy', 'starting', 'idle', 'offline'];
 
 /** The same array, when the event is not about agents. */
-export function rosterAfter(agents: Agent[], event: NexusEvent): Agent[] {
+export function rosterAfter(agents: Agent[], event: Happening): Agent[] {
   switch (event.type) {
     case 'roster':
       return event.agents;

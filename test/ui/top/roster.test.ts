@@ -38,7 +38,7 @@ test.each([
 });
 
 test('events add, change, remove and replace agents', () => {
-  let agents = rosterAfter([agent('stale')], { type: 'roster', agents: [agent('ada'), agent('bea')] });
+  let agents = rosterAfter([agent('stale')], { type: 'roster', missed: false, agents: [agent('ada'), agent('bea')] });
   agents = rosterAfter(agents, { type: 'agent', agent: agent('cy') });
   agents = rosterAfter(agents, { type: 'agent', agent: agent('ada', { name: 'ida' }) });
   agents = rosterAfter(agents, { type: 'agent_removed', sessionId: 's_bea' });

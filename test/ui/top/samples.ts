@@ -12,7 +12,16 @@ export function agent(name: string, more: Partial<Agent> = {}): Agent {
   return {
     ...{ sessionId: `s_${name}`, name, harness: 'stand-in', mode: 'headed', backend: 'tmux', cwd: '/shop' },
     ...{ project: null, role: null, state: 'idle', detail: null, since: ago(5), paused: false, queued: 0, pid: 1 },
-    ...{ resumeId: null, tmux: null, approvals: [], resetsAt: null, tokens: 0, worktree: null },
+    ...{
+      resumeId: null,
+      tmux: null,
+      approvals: [],
+      resetsAt: null,
+      tokens: 0,
+      worktree: null,
+      launchedBy: 'human',
+      leftRunning: [],
+    },
     ...more,
   };
 }

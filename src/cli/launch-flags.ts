@@ -1,0 +1,22 @@
+// The table of launch options as oclif's flags.
+import { Flags, type Interfaces } from '@oclif/core';
+import { launchOptions } from '../protocol/launch-options.js';
+import { flagsFrom } from './command.js';
+
+export function launchFlags(): Interfaces.FlagInput {
+  const flags: Interfaces.FlagInput = {};
+  for (const option of launchOptions()) {
+    const { flag, description, value = 'VALUE', switches = {} } = option;
+    const options = option.type === 'choice' ? option.choices : undefined;
+    if (option.type === 'variables')
+      flags[flag] = Flags.string({ description, helpValue: value, multiple: true, multipleNonGreedy: true });
+    else if (description) Object.assign(flags, flagsFrom({ [flag]: { description, value, options } }));
+
+    const rivals = [...(description ? [flag] : []), ...Object.keys(switches)];
+    for (const [name, { description }] of Object.entries(switches)) {
+      const exclusive = rivals.slice(0, rivals.indexOf(name));
+      flags[name] = Flags.boolean({ description, ...(exclusive.length > 0 && { exclusive }) });
+    }
+  }
+  return flags;
+}

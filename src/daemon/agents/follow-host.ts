@@ -1,0 +1,85 @@
+// Keeps a member, its descriptor and its mail in step with what its host reports.
+import type { Socket } from 'node:net';
+import { isDeepStrictEqual } from 'node:util';
+import { isDisconnect, NexusError } from '../../protocol/errors.js';
+import type { HostMethod, HostParams, HostStatus, Report } from '../../protocol/host-api.js';
+import { within } from '../../system/deferred.js';
+import type { Events } from '../events.js';
+import type { Faults } from '../faults.js';
+import type { Mailbox } from '../mail/mailbox.js';
+import type { Receipts } from '../mail/receipts.js';
+import { HOST_ANSWER_MS, HostLink } from './host-link.js';
+import type { Member } from './member.js';
+
+interface Parts {
+  receipts: Receipts;
+  events: Events;
+  faults: Faults;
+}
+
+export function followHost(member: Member, mailbox: Mailbox, socket: Socket, parts: Parts): HostLink {
+  const { receipts, events, faults } = parts;
+  const { link } = member;
+  const markUnreachable = (): void => void (link.host === host && link.connect('unreachable'));
+  // With a report missed, the daemon no longer knows what has become of the mail.
+  const onFault = (error: unknown): void => {
+    if (isDisconnect(error)) return;
+    faults.report(`A report from the host of ${member.label} could not be followed`, error, member.label);
+    markUnreachable();
+  };
+  const reported = ({ status }: Report, before?: HostStatus): void => {
+    if (status.fault && before && status.fault !== before.fault)
+      faults.report(member.label, status.fault, member.label);
+    if (before && status.typed !== before.typed) events.emit('typed');
+    keepFacts(member, faults);
+    member.changed();
+  };
+  const host: HostLink = new HostLink(socket, {
+    onWelcome(welcome, shellEnv) {
+      member.shellEnv = shellEnv;
+      receipts.reconcile(mailbox, welcome.handovers);
+      if (member.watchers > 0) host.call('watch', { on: true }).catch(onFault);
+      if (welcome.status.fault) faults.report(member.label, welcome.status.fault, member.label);
+      reported(welcome);
+    },
+    onReport(update, before) {
+      receipts.apply(mailbox, update.handovers);
+      reported(update, before);
+    },
+    onRow: (row) => events.emit('row', member.id, row),
+    onSilence: member.changed,
+    onFault,
+  });
+  link.connect(host);
+  host.greet().then((understood) => understood || markUnreachable(), onFault);
+  return host;
+}
+
+/** For a request that someone is waiting for. It does nothing if the agent has no host. */
+export async function askHost<M extends HostMethod>(member: Member, method: M, params: HostParams<M>): Promise<void> {
+  const asking = member.link.host?.call(method, params).then(() => true);
+  const answered = await within(HOST_ANSWER_MS, asking ?? Promise.resolve(true)).catch((error: unknown) => {
+    // Passed on as it is, this would tell the client that the daemon had gone.
+    throw isDisconnect(error) ? new NexusError('not_possible', `${member.label} ended before it could answer.`) : error;
+  });
+  if (!answered) throw new NexusError('not_possible', explainSilence(member));
+}
+
+export function explainSilence({ label, data }: Member): string {
+  return `The Nexus host of ${label} (process ${data.runtime?.host.pid}) does not answer. Replace it with "nexus restart ${label}".`;
+}
+
+/**
+ * A host that reports has begun, so its launch is finished. The token count changes at every turn, and is stored only
+ * with the other facts, or when the host ends.
+ */
+function keepFacts(member: Member, faults: Faults): void {
+  const { data, label } = member;
+  const facts = { ...data.facts, ...member.facts };
+  if (!data.launch && isDeepStrictEqual({ ...facts, tokens: 0 }, { ...data.facts, tokens: 0 })) return;
+  try {
+    member.save({ facts, launch: null });
+  } catch (error) {
+    faults.report(`The descriptor of ${label} is behind its host's notes`, error, label);
+  }
+}

@@ -1,0 +1,51 @@
+// Who may give which name to whom.
+import type { Logger } from 'winston';
+import { backendFor } from '../../backends/registry.js';
+import { messageOf, NexusError } from '../../protocol/errors.js';
+import type { Principal } from '../../protocol/principal.js';
+import type { Member } from './member.js';
+import type { Roster } from './roster.js';
+
+/**
+ * A name in a list of senders is a permission, even while nobody bears it. An agent may hand that out only where the
+ * list is its own, or one that it wrote.
+ */
+export function checkMayGiveName(roster: Roster, by: Principal, name: string): void {
+  const isRestrained = by.kind === 'agent' || (roster.get(by.id)?.data.ancestors.length ?? 0) > 0;
+  const truster = roster
+    .all()
+    .find(({ id, data }) => data.acceptFrom?.includes(name) && id !== by.id && data.launchedBy?.id !== by.id);
+  if (!isRestrained || !truster) return;
+  throw new NexusError(
+    'forbidden',
+    `${truster.label} takes mail from "${name}", so only your user can give that name. Choose another.`,
+  );
+}
+
+/** An agent may choose its first name, and no later one. */
+export async function rename(
+  { home, log, roster }: { home: string; log: Logger; roster: Roster },
+  by: Principal,
+  member: Member,
+  text: string,
+): Promise<void> {
+  const { name: before } = member.data;
+  if (before === text.toLowerCase()) return;
+  if (by.id === member.id && before !== null)
+    throw new NexusError('not_possible', `You are "${before}" already. Only your user can rename you.`);
+  const name = roster.freeName(text, member);
+  checkMayGiveName(roster, by, name);
+  member.save({ name });
+  // Whoever took mail from the old name means this agent, not the next to bear it.
+  for (const other of roster.all()) {
+    const { acceptFrom, launchedBy } = other.data;
+    if (before && acceptFrom?.includes(before))
+      other.save({ acceptFrom: acceptFrom.map((each) => (each === before ? name : each)) });
+    if (launchedBy?.id === member.id) other.save({ launchedBy: { ...launchedBy, label: name } });
+  }
+  const { backend, place, runtime } = member.data;
+  const relabelled = runtime && backendFor(backend).relabel?.({ home, sessionId: member.id, label: name, place });
+  await relabelled?.catch((error: unknown) =>
+    log.warn(`The window of ${name} keeps its old name: ${messageOf(error)}`),
+  );
+}

@@ -1,0 +1,58 @@
+import { NexusError } from '../../protocol/errors.js';
+import type { HostParams } from '../../protocol/host-api.js';
+import type { Party } from '../../protocol/stored.js';
+import type { Recipient } from '../mail/mailbox.js';
+import type { Member } from './member.js';
+
+/** A local agent as the courier sees it. */
+export class LocalRecipient implements Recipient {
+  constructor(
+    private readonly member: Member,
+    readonly wake: () => Promise<void>,
+  ) {}
+
+  get party(): Party {
+    return this.member;
+  }
+
+  get acceptFrom(): string[] | null {
+    return this.member.data.acceptFrom;
+  }
+
+  get standing(): Recipient['standing'] {
+    const { link, facts, data } = this.member;
+    const { presence } = link;
+    return {
+      // A registered program comes back by itself or not at all.
+      presence: presence.state === 'offline' && data.registered ? { ...presence, revivable: false } : presence,
+      paused: data.paused,
+      limited: facts.limit !== null,
+      stopped: data.stopped,
+      turn: link.status?.turn ?? 0,
+    };
+  }
+
+  get ending(): string | undefined {
+    return this.member.data.ended?.why;
+  }
+
+  expectMail(): void {
+    if (this.member.data.stopped) this.member.save({ stopped: false });
+  }
+
+  async deliver(params: HostParams<'deliver'>): Promise<boolean> {
+    const { line } = this.member.link;
+    const taken = (await line?.deliver(params)) ?? false;
+    // The word of a line that has gone counts for nothing: the same batch may be out on the next.
+    if (!taken && this.member.link.line !== line) throw new NexusError('disconnected', 'Its link has closed.');
+    return taken;
+  }
+
+  async cut(params: HostParams<'cut'>): Promise<unknown> {
+    return this.member.link.host?.call('cut', params);
+  }
+
+  async forget(params: HostParams<'forget'>): Promise<unknown> {
+    return this.member.link.host?.call('forget', params);
+  }
+}

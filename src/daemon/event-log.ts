@@ -1,0 +1,111 @@
+import { EventEmitter, once } from 'node:events';
+import type { Agent } from '../protocol/agent.js';
+import { NexusError } from '../protocol/errors.js';
+import type { Happening, NexusEvent } from '../protocol/events.js';
+import { newId } from '../protocol/ids.js';
+import { LIMITS } from '../protocol/limits.js';
+import type { Message } from '../protocol/message.js';
+import type { StoredMessage } from '../protocol/stored.js';
+import type { Events } from './events.js';
+
+const CURSOR = /^(e_[a-z0-9]+)\.(\d+)$/;
+
+interface Sources {
+  events: Events;
+  views: { agents(): Agent[]; agentById(id: string): Agent | undefined; message(message: StoredMessage): Message };
+}
+
+/**
+ * The latest events, numbered, for readers to take at their own pace. A cursor is this daemon's mark and a number.
+ * Nothing is kept before the first reader comes, since nobody can have a cursor then.
+ */
+export class EventLog {
+  readonly #mark = newId('e');
+  readonly #kept = new Map<number, { happening: Happening; bytes: number }>();
+  readonly #news = new EventEmitter().setMaxListeners(0);
+  #last = 0;
+  #bytes = 0;
+  #recording = false;
+
+  constructor(
+    private readonly sources: Sources,
+    private readonly limits: { keptEvents: number; keptEventBytes: number } = LIMITS,
+  ) {}
+
+  /**
+   * Gives the events after a cursor to `take`, a run at a time, until the signal aborts. With no cursor, and wherever
+   * the next event is no longer kept, a roster stands in for all that came before.
+   */
+  async follow(
+    after: string | undefined,
+    signal: AbortSignal,
+    take: (events: Iterable<NexusEvent>) => Promise<void>,
+  ): Promise<never> {
+    const reader = { position: this.#positionOf(after), missed: after !== undefined };
+    this.#record();
+    for (;;) {
+      await take(this.#unread(reader));
+      if (reader.position === this.#last) await once(this.#news, 'news', { signal });
+    }
+  }
+
+  *#unread(reader: { position: number; missed: boolean }): Generator<NexusEvent> {
+    while (reader.position !== this.#last) {
+      const next = this.#kept.get(reader.position + 1)?.happening;
+      const happening = next ?? { type: 'roster', agents: this.sources.views.agents(), missed: reader.missed };
+      reader.position = next ? reader.position + 1 : this.#last;
+      reader.missed = true;
+      yield { ...happening, cursor: `${this.#mark}.${reader.position}` };
+    }
+  }
+
+  /** NaN for a place that is not in this log. */
+  #positionOf(cursor: string | undefined): number {
+    const [, mark, number] = CURSOR.exec(cursor?.trim() ?? '') ?? [];
+    if (mark || cursor === undefined) return mark === this.#mark ? Number(number) : NaN;
+    throw new NexusError(
+      'bad_usage',
+      `${JSON.stringify(cursor.slice(0, 40))} is not a cursor. Take one from a line of "nexus events --json".`,
+    );
+  }
+
+  #record(): void {
+    if (this.#recording) return;
+    this.#recording = true;
+    const { events, views } = this.sources;
+    const shown = new Map(views.agents().map((agent) => [agent.sessionId, JSON.stringify(agent)]));
+    // The events of one message share its body.
+    const weighed = new WeakSet<StoredMessage>();
+    events.on('agent', (id) => {
+      const agent = views.agentById(id);
+      const json = JSON.stringify(agent);
+      if (!agent || shown.get(id) === json) return;
+      shown.set(id, json);
+      this.#add({ type: 'agent', agent }, json.length);
+    });
+    events.on('removed', (sessionId) => {
+      shown.delete(sessionId);
+      this.#add({ type: 'agent_removed', sessionId }, 0);
+    });
+    events.on('message', (message) => {
+      this.#add(
+        { type: 'message', message: views.message(message) },
+        weighed.has(message) ? 0 : message.letter.body.length,
+      );
+      weighed.add(message);
+    });
+    events.on('alert', (alert) => this.#add({ type: 'alert', ...alert }, alert.text.length));
+    events.on('action', (action) => this.#add({ type: 'action', ...action }, action.text.length));
+  }
+
+  #add(happening: Happening, bytes: number): void {
+    this.#kept.set(++this.#last, { happening, bytes });
+    this.#bytes += bytes;
+    while (this.#kept.size > this.limits.keptEvents || this.#bytes > this.limits.keptEventBytes) {
+      const oldest = this.#last - this.#kept.size + 1;
+      this.#bytes -= this.#kept.get(oldest)?.bytes ?? 0;
+      this.#kept.delete(oldest);
+    }
+    this.#news.emit('news');
+  }
+}

@@ -1,0 +1,111 @@
+// A launch from first to last. A request is only one of its callers: any part of the daemon can be another.
+import { NexusError, toNexusError } from '../../protocol/errors.js';
+import { NEXUS_ITSELF, type Principal } from '../../protocol/principal.js';
+import { withoutMarkers } from '../agents/environment.js';
+import { Overruled } from '../agents/lifecycle.js';
+import type { Member } from '../agents/member.js';
+import { removeAgent } from '../agents/removal.js';
+import type { Daemon } from '../daemon.js';
+import { noteArrival } from '../mail/hops.js';
+import { enrol } from './enrol.js';
+import { planLaunch, type Launcher, type LaunchRequest } from './plan.js';
+
+export interface LaunchWatcher {
+  /** Not called before the launch is saved. */
+  onProgress?: (text: string) => void;
+  /** Its host runs, so its terminal can be attached to. */
+  onHost?: (member: Member) => void;
+}
+
+/**
+ * Resolves once the agent is ready, or is known to be waiting for a person. It is saved before any slow step.
+ * If the launch fails it is undone whole. If it is only cut short, the agent stays, and its next start finishes it.
+ */
+export async function launchAgent(
+  daemon: Daemon,
+  launcher: Launcher,
+  request: LaunchRequest,
+  { onProgress, onHost }: LaunchWatcher = {},
+): Promise<Member> {
+  const { lifecycle, events, actions, log } = daemon;
+  const { by, env } = launcher;
+  const earlier = earlierLaunch(daemon, by, request);
+  // Its harness has started since, and may have done work, so nothing is undone from here on.
+  if (earlier && !earlier.data.launch) return lifecycle.untilStarted(earlier).then(() => earlier);
+
+  const plan = earlier ? undefined : await planLaunch(daemon, launcher, request);
+  const member = plan ? enrol(daemon, by, plan.descriptor) : daemon.roster.find(request.id ?? '');
+  member.shellEnv = withoutMarkers(env);
+  const finished = new AbortController();
+  events.follow('progress', finished.signal, (id, text) => id === member.id && onProgress?.(text));
+  for (const notice of plan?.notices ?? []) onProgress?.(notice);
+  try {
+    await Promise.all([
+      plan && actions.record(by, 'launch', member),
+      lifecycle.start(member),
+      handOverPrompt(daemon, by, member, request.initialPrompt),
+    ]);
+    onHost?.(member);
+    await lifecycle.untilStarted(member);
+  } catch (error) {
+    const calledOff = error instanceof Overruled || member.data.stopped;
+    throw calledOff ? error : await undo(daemon, member, error);
+  } finally {
+    finished.abort();
+  }
+  log.info(`Launched ${member.label} (${member.id}) on ${member.data.harness}`);
+  return member;
+}
+
+/** The agent of a launch that is being asked for again. */
+function earlierLaunch({ roster }: Daemon, by: Principal, { id, saved }: LaunchRequest): Member | undefined {
+  const member = id === undefined ? undefined : roster.get(id);
+  if (!member && saved) throw new NexusError('launch_failed', 'The agent was removed before its launch had finished.');
+  if (member?.data.launchedBy?.id !== by.id) return undefined;
+  if (member.data.stopped) throw new NexusError('launch_failed', stoppedAtStart(member));
+  return member;
+}
+
+export function stoppedAtStart({ label }: Member): string {
+  return `${label} was stopped before it had started. Start it with "nexus resume ${label}", or remove it with "nexus rm ${label}".`;
+}
+
+/** A child's first turn goes on from its parent's, so a chain of launches counts towards the hop limit. */
+async function handOverPrompt(
+  { intake, roster }: Daemon,
+  from: Principal,
+  member: Member,
+  body?: string,
+): Promise<void> {
+  if (from.kind === 'person') return;
+  const to = roster.mailboxOf(member);
+  const id = promptId(member);
+  noteArrival(to, { hop: intake.hopOf(from) }, 1);
+  if (body === undefined || intake.find(id)) return;
+  await intake.accept({ id, from, to, body, timing: 'yield_turn', isFirstPrompt: true });
+}
+
+/** The same each time, so that a launch which is asked for again sends its prompt once. */
+function promptId({ id }: Member): string {
+  return id.replace(/^s_/, 'm_0');
+}
+
+/** Returns the error to report, with anything that the user has to know of the undoing. */
+async function undo(daemon: Daemon, member: Member, cause: unknown): Promise<unknown> {
+  const { journal, faults } = daemon;
+  try {
+    const env = member.shellEnv ?? {};
+    const { savedAs, worktreeKept } = await removeAgent(daemon, member, { by: NEXUS_ITSELF, env, undo: true });
+    // Its sender gets the launch's own error, and there is nobody to requeue it for.
+    const prompt = journal.get(promptId(member));
+    if (prompt) journal.update(prompt, { purged: true });
+    const left = savedAs
+      ? `The changes in its worktree are saved as ${savedAs}.`
+      : worktreeKept && `Its worktree ${member.data.worktree?.path} stays: ${worktreeKept}`;
+    const { code, message } = toNexusError(cause);
+    return left ? new NexusError(code, `${message}\n${left}`) : cause;
+  } catch (error) {
+    faults.report(`The failed launch of ${member.label} was not undone`, error, member.label);
+    return cause;
+  }
+}

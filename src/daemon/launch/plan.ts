@@ -1,0 +1,185 @@
+// Turns a launch request into a descriptor, or refuses it. Nothing here changes anything.
+import { backendFor } from '../../backends/registry.js';
+import type { AgentMode } from '../../protocol/agent.js';
+import { checkBody } from '../../protocol/body.js';
+import type { Request } from '../../protocol/daemon-api.js';
+import { NexusError } from '../../protocol/errors.js';
+import { newId } from '../../protocol/ids.js';
+import { mergeLaunch } from '../../protocol/launch-merge.js';
+import { launchOptions, type LaunchChoices } from '../../protocol/launch-options.js';
+import { checkedName, HUMAN, labelOf } from '../../protocol/names.js';
+import type { Principal } from '../../protocol/principal.js';
+import type { Settings } from '../../protocol/settings.js';
+import { FORMAT, type Descriptor } from '../../protocol/stored.js';
+import type { Environment } from '../../system/programs.js';
+import { storable, withoutMarkers } from '../agents/environment.js';
+import { modeOf, resolveCommand } from '../agents/resolve-command.js';
+import type { Roster } from '../agents/roster.js';
+import { planWorktree } from '../agents/worktrees.js';
+import type { CatalogEntry } from '../catalog.js';
+import type { Daemon } from '../daemon.js';
+import { partyOf } from '../mail/intake.js';
+
+export type LaunchRequest = Request<'launch'>;
+
+/** Who launches, and the environment that the agent starts from. */
+export interface Launcher {
+  by: Principal;
+  env: Environment;
+}
+
+export function blankDescriptor(name: string | null, harness: string): Descriptor {
+  return {
+    format: FORMAT,
+    sessionId: newId('s'),
+    name,
+    createdAt: new Date().toISOString(),
+    project: null,
+    role: null,
+    harness,
+    mode: 'headless',
+    backend: null,
+    place: {},
+    cwd: '',
+    argv: [],
+    shellEnv: {},
+    env: {},
+    permissions: 'ask',
+    acceptFrom: null,
+    options: {},
+    worktree: null,
+    launchedBy: null,
+    ancestors: [],
+    launch: null,
+    team: null,
+    registered: false,
+    token: null,
+    paused: false,
+    stopped: false,
+    runtime: null,
+    ended: null,
+    survivors: [],
+    facts: { resumeId: null, hadTurn: false, contextLost: false, bridgeState: {}, limit: null, tokens: 0 },
+  };
+}
+
+/** What a new agent has from whoever brings it in. A program that a person registered heads no family. */
+export function descentFrom(by: Principal, roster: Roster): Pick<Descriptor, 'launchedBy' | 'ancestors' | 'project'> {
+  const { ancestors = [], project = null } = roster.get(by.id)?.data ?? {};
+  const isOfFamily = by.kind === 'agent' || ancestors.length > 0;
+  return { launchedBy: partyOf(by), ancestors: isOfFamily ? [...ancestors, by.id] : [], project };
+}
+
+export async function planLaunch(
+  { home, catalog, settings, roster }: Daemon,
+  { by, env: callerEnv }: Launcher,
+  { harness, argv, terminal, team, id, saved, ...asked }: LaunchRequest,
+): Promise<{ descriptor: Descriptor; notices: string[] }> {
+  const entry = catalog.find(harness);
+  const notices: string[] = [];
+  const mode = chooseMode(asked, terminal !== undefined, entry, notices);
+  const descent = descentFrom(by, roster);
+  const defaults = { ...defaultsOf(settings.current, asked), project: descent.project ?? undefined };
+  const {
+    name,
+    project = null,
+    role = null,
+    cwd: wanted = asked.cwd,
+    initialPrompt,
+    env = {},
+    backend,
+    placement,
+    worktree,
+    permissions = 'ask',
+    acceptFrom,
+    mode: chosen,
+    ...options
+  } = mergeLaunch(defaults, { ...asked, mode });
+
+  const blank = blankDescriptor(name === undefined ? null : checkedName(name), entry.harness.id);
+  const { resumeId } = modeOf(entry, mode).readArgv(argv);
+  if (initialPrompt !== undefined) checkBody(initialPrompt);
+  const shellEnv = withoutMarkers(callerEnv);
+  const { cwd } = resolveCommand(home, entry, { mode, cwd: wanted, env }, shellEnv);
+  const descriptor: Descriptor = {
+    ...blank,
+    ...descent,
+    sessionId: id ?? blank.sessionId,
+    project,
+    role,
+    mode,
+    cwd,
+    argv,
+    env,
+    permissions,
+    options,
+    team: team ?? null,
+    ...(chosen === 'headed' && choosePlace({ backend, placement, terminal }, callerEnv, notices)),
+    shellEnv: storable(shellEnv, entry.harness),
+    acceptFrom: readSenders(acceptFrom),
+    facts: { ...blank.facts, resumeId, hadTurn: resumeId !== null },
+    launch: {
+      // Anyone else's prompt goes as mail, so that the model is told whose it is.
+      initialPrompt: (by.kind === 'person' && initialPrompt) || null,
+      worktree: worktree ? { copy: worktree.copy ?? [], setup: worktree.setup ?? '' } : null,
+      begun: false,
+      process: null,
+    },
+  };
+  if (!worktree) return { descriptor, notices };
+  if (entry.manifest?.command.cwd)
+    refuse(`The manifest of ${entry.harness.id} pins its directory, so it cannot run in a worktree.`);
+  const agent = { cwd, label: labelOf(descriptor), sessionId: descriptor.sessionId, branch: worktree.branch };
+  return { descriptor: { ...descriptor, ...(await planWorktree(home, agent, shellEnv)) }, notices };
+}
+
+/** The `[worktree]` settings say how to make one, not whether to. */
+function defaultsOf(settings: Settings, asked: LaunchChoices): LaunchChoices {
+  const values: Record<string, unknown> = settings;
+  const options = launchOptions().filter(({ setting }) => setting);
+  return {
+    ...Object.fromEntries(options.map(({ key, settingKey }) => [key, values[settingKey]])),
+    worktree: asked.worktree && settings.worktree,
+  };
+}
+
+function chooseMode(
+  { mode, backend, placement, permissions }: LaunchChoices,
+  hasTerminal: boolean,
+  { harness }: CatalogEntry,
+  notices: string[],
+): AgentMode {
+  if (mode === 'headless' && (backend ?? placement))
+    refuse('A headless agent has no backend, window or split. Drop one of the two.');
+  const asked = mode ?? (backend || placement ? 'headed' : undefined);
+  const chosen = asked ?? (hasTerminal && harness.headed ? 'headed' : 'headless');
+  if (!asked && hasTerminal && !harness.headed) notices.push(`${harness.id} has no TUI here, so it runs headless.`);
+  if (chosen === 'headed' && permissions && permissions !== 'ask') {
+    refuse("--permissions is for headless agents. Add --headless, or use the harness's own flags.");
+  }
+  return chosen;
+}
+
+function choosePlace(
+  { backend = 'tmux', placement, terminal: size }: Pick<LaunchRequest, 'backend' | 'placement' | 'terminal'>,
+  env: Environment,
+  notices: string[],
+): Pick<Descriptor, 'backend' | 'place'> {
+  if (backend === 'pty' && placement) refuse(`--${placement} needs the tmux backend. Drop one of the two.`);
+  const request = { placement: placement ?? ('session' as const), env, size };
+  const place = backendFor(backend).choosePlace(request);
+  if (place) return { backend, place };
+  if (placement) refuse(`--${placement} needs tmux, which is not installed.`);
+  notices.push(`${backend} is not installed, so the agent runs on a raw PTY. Ctrl-] detaches from it.`);
+  return { backend: 'pty', place: backendFor('pty').choosePlace(request) ?? {} };
+}
+
+function readSenders(list: string[] | undefined): string[] | null {
+  const senders = list?.map((sender) => sender.trim().toLowerCase());
+  if (!senders || senders.includes('all')) return null;
+  return senders.map((sender) => (sender === HUMAN || sender.startsWith('s_') ? sender : checkedName(sender)));
+}
+
+function refuse(message: string): never {
+  throw new NexusError('bad_usage', message);
+}

@@ -1,0 +1,13 @@
+// The fixed sets of words. They are plain lists, so that a command can offer them without loading zod.
+export const AGENT_MODES = ['headed', 'headless'] as const;
+export const BACKEND_IDS = ['tmux', 'pty'] as const;
+export const PERMISSIONS = ['ask', 'allow', 'deny'] as const;
+export const AGENT_STATES = ['idle', 'waiting', 'offline', 'busy', 'limited', 'starting'] as const;
+export const TIMINGS = ['interrupt', 'yield_turn', 'after_tool_loop', 'steer'] as const;
+export const MESSAGE_STATES = ['queued', 'sending', 'delivered', 'done', 'failed', 'cancelled'] as const;
+
+/** What an agent may do to others, unless the settings forbid it. */
+export const POWERS = ['launch', 'approve', 'resume', 'stop', 'rename'] as const;
+
+/** The tools of the `nexus` MCP server, for a harness that allows them one by one. */
+export const MCP_TOOLS = ['dm', 'reply', 'broadcast', 'members', 'whoami', 'claim_name', 'read_log'] as const;

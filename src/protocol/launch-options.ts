@@ -1,0 +1,100 @@
+// Every option of a launch, once. The flags, the keys of a team file, the request, the API and the settings come from
+// this table, and a new entry reaches the descriptor and the bridge as `options` with no more code.
+import { AGENT_MODES, BACKEND_IDS, PERMISSIONS } from './choices.js';
+
+/** The value of each type of option. A `choice` has one of its `choices`. */
+interface Values {
+  text: string;
+  /** Text of up to 200 characters. */
+  label: string;
+  path: string;
+  /** On the command line, separated by commas. */
+  list: string[];
+  variables: Record<string, string>;
+  worktree: { branch?: string; copy?: string[]; setup?: string };
+}
+
+export type LaunchOption = {
+  /** The help of its flag. An option without it is set only by its switches. */
+  description?: string;
+  /** What the help calls its value. A `TEXT` may look like a flag. */
+  value?: string;
+  /** Flags that each stand for one value. If a file sets several, the first counts. */
+  switches?: Record<string, { value: string; description: string }>;
+  /** Makes it a setting too, under its name in snake case. */
+  setting?: { default: unknown; description: string };
+} & ({ type: keyof Values } | { type: 'choice'; choices: readonly string[] });
+
+export const LAUNCH_OPTIONS = {
+  name: { type: 'text', value: 'NAME', description: 'Its name. Without one, it chooses its own.' },
+  project: {
+    type: 'label',
+    value: 'PROJECT',
+    description: 'A project to group it under. Default: that of the agent that launches it.',
+  },
+  role: { type: 'label', value: 'ROLE', description: 'Its role, which it is told.' },
+  cwd: { type: 'path', value: 'PATH', description: 'The directory to run in. Default: this one.' },
+  initialPrompt: {
+    type: 'text',
+    value: 'TEXT',
+    description: 'Your first prompt. It runs once, and never again at a revival.',
+  },
+  env: {
+    type: 'variables',
+    value: 'K=V',
+    description: 'Set a variable. It is stored for revivals, so pass secrets by export.',
+  },
+  /** Default: headless, unless a backend or a placement is given. */
+  mode: {
+    type: 'choice',
+    choices: AGENT_MODES,
+    switches: {
+      headless: { value: 'headless', description: 'Run without a terminal, over ACP.' },
+      tui: { value: 'headed', description: "Run in the harness's own TUI." },
+    },
+  },
+  backend: {
+    type: 'choice',
+    choices: BACKEND_IDS,
+    description: 'Where its TUI runs. Default: tmux.',
+    switches: { tmux: { value: 'tmux', description: 'Short for --backend tmux.' } },
+    setting: { default: 'tmux', description: 'Where a headed agent runs.' },
+  },
+  placement: {
+    type: 'choice',
+    choices: ['window', 'split'],
+    switches: {
+      window: { value: 'window', description: 'Open a window in the current tmux session.' },
+      split: { value: 'split', description: 'Split the current tmux pane.' },
+    },
+  },
+  /** `{}` takes the branch name and the set-up from the defaults. */
+  worktree: {
+    type: 'worktree',
+    value: '[BRANCH]',
+    description: 'Run in a git worktree of its own. Name its branch as --worktree=BRANCH.',
+  },
+  permissions: {
+    type: 'choice',
+    choices: PERMISSIONS,
+    description: "How to answer a headless agent's requests. Default: ask.",
+  },
+  acceptFrom: { type: 'list', value: 'LIST', description: 'Who may message it, such as human,ada. Default: all.' },
+} as const satisfies Record<string, LaunchOption>;
+
+type Table = typeof LAUNCH_OPTIONS;
+
+/** Some options of a launch. One that is absent was not given. */
+export type LaunchChoices = {
+  -readonly [Key in keyof Table]?: Table[Key] extends { choices: readonly (infer Choice)[] }
+    ? Choice
+    : Values[Exclude<Table[Key]['type'], 'choice'>];
+};
+
+/** Each option, with `flag`, its name on the command line and in a team file, and `settingKey`. */
+export function launchOptions(): (LaunchOption & { key: keyof Table; flag: string; settingKey: string })[] {
+  return Object.entries<LaunchOption>(LAUNCH_OPTIONS).map(([key, option]) => {
+    const joined = (by: string): string => key.replace(/[A-Z]/g, (capital) => by + capital.toLowerCase());
+    return { ...option, key: key as keyof Table, flag: joined('-'), settingKey: joined('_') };
+  });
+}

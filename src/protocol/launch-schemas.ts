@@ -1,0 +1,72 @@
+// The table of launch options as zod shapes: for the request, for a team file and for the settings.
+import * as z from 'zod';
+import { environment } from './agent.js';
+import { launchOptions, type LaunchChoices, type LaunchOption } from './launch-options.js';
+
+type Shape = Record<string, z.ZodType>;
+
+export const label = z.string().max(200, 'Keep it to 200 characters');
+
+/** What makes a new worktree ready to run. */
+export const worktreeSetup = z.strictObject({
+  copy: z.array(z.string()).describe('Ignored files or folders to copy into a new worktree, such as ".env".'),
+  setup: z.string().describe('A shell command to run in a new worktree, such as "npm ci".'),
+});
+
+export type WorktreeSetup = z.infer<typeof worktreeSetup>;
+
+export function requestShape(): {
+  [Key in keyof LaunchChoices]-?: z.ZodOptional<z.ZodType<LaunchChoices[Key], LaunchChoices[Key]>>;
+} {
+  return Object.fromEntries(launchOptions().map((option) => [option.key, valueOf(option).optional()])) as never;
+}
+
+/** Each flag but `--name`, which is the name of the agent's table. */
+export function teamShape(): Shape {
+  const shape: Shape = {};
+  for (const option of launchOptions().filter(({ key }) => key !== 'name')) {
+    if (option.description) shape[option.flag] = asWritten(option).optional();
+    for (const [flag, { description }] of Object.entries(option.switches ?? {}))
+      shape[flag] = z.boolean().optional().describe(description);
+  }
+  return shape;
+}
+
+export function settingsShape(): Shape {
+  return Object.fromEntries(
+    launchOptions().flatMap(({ setting, ...option }) =>
+      setting ? [[option.settingKey, valueOf(option).default(setting.default).describe(setting.description)]] : [],
+    ),
+  );
+}
+
+function valueOf(option: LaunchOption): z.ZodType {
+  switch (option.type) {
+    case 'text':
+    case 'path':
+      return z.string();
+    case 'label':
+      return label;
+    case 'choice':
+      return z.enum(option.choices);
+    case 'list':
+      return z.array(z.string());
+    case 'variables':
+      return environment;
+    case 'worktree':
+      return worktreeSetup.extend({ branch: z.string() }).partial();
+  }
+}
+
+function asWritten(option: LaunchOption): z.ZodType {
+  switch (option.type) {
+    case 'path':
+      return z.string().describe('Relative to this file. Default: its directory.');
+    case 'list':
+      return z.union([z.string(), z.array(z.string())]).describe(option.description ?? '');
+    case 'worktree':
+      return z.union([z.boolean(), z.string()]).describe('true, or the name of its branch.');
+    default:
+      return valueOf(option).describe(option.description ?? '');
+  }
+}

@@ -1,0 +1,83 @@
+// Who may make each request, and whether it may be asked again. It needs no zod, since every client reads it.
+import type { POWERS } from './choices.js';
+import type { Method } from './daemon-api.js';
+import type { ErrorCode } from './errors.js';
+import type { PrincipalKind } from './principal.js';
+
+export type Power = (typeof POWERS)[number];
+
+export interface Rule {
+  /** Always spelt out, so that a new kind of caller starts with nothing. `unknown` is one that Nexus cannot place. */
+  who: readonly (PrincipalKind | 'unknown')[];
+  /** Whether a client asks again after a lost answer. Only where a repeat finds its work done, and adds nothing. */
+  retry: boolean;
+  /** `look` changes no agent and no mail. A power is one that the settings can take from agents. */
+  does: 'look' | 'write' | Power;
+  /** What those who are not in `who` are told. */
+  otherwise?: [ErrorCode, string];
+}
+
+const KNOWN = ['person', 'agent', 'program', 'nexus'] as const;
+/** Whoever can open the socket can read the home's files as well. */
+const LOCAL = [...KNOWN, 'unknown'] as const;
+
+const NOT_A_PROGRAM: Rule['otherwise'] = [
+  'bad_usage',
+  'Only a registered program listens. Set NEXUS_TOKEN to the token that "nexus register" prints.',
+];
+
+export const RULES = {
+  hello: { who: LOCAL, retry: true, does: 'look' },
+  ping: { who: LOCAL, retry: true, does: 'look' },
+  // A host proves itself by the runtime id that the daemon is waiting for.
+  hostUp: { who: ['unknown'], retry: false, does: 'look' },
+  shutdown: { who: LOCAL, retry: false, does: 'look' },
+  faults: { who: LOCAL, retry: true, does: 'look' },
+  harnesses: { who: LOCAL, retry: true, does: 'look' },
+  events: { who: LOCAL, retry: true, does: 'look' },
+
+  // The client picks the session id, so a repeat joins the first launch.
+  launch: { who: KNOWN, retry: true, does: 'launch' },
+  checkLaunch: { who: KNOWN, retry: true, does: 'launch' },
+  register: { who: ['person', 'agent', 'program'], retry: true, does: 'launch' },
+  members: { who: LOCAL, retry: true, does: 'look' },
+  team: { who: LOCAL, retry: true, does: 'look' },
+  show: { who: LOCAL, retry: true, does: 'look' },
+  waitFor: { who: LOCAL, retry: true, does: 'look' },
+  whoami: { who: KNOWN, retry: true, does: 'look' },
+  rename: { who: KNOWN, retry: false, does: 'rename' },
+  claimName: {
+    who: ['agent', 'program'],
+    retry: true,
+    does: 'write',
+    otherwise: ['not_possible', 'Only an agent can claim a name. Use "nexus rename".'],
+  },
+
+  locate: { who: KNOWN, retry: true, does: 'resume' },
+  revive: { who: KNOWN, retry: true, does: 'resume' },
+  resume: { who: KNOWN, retry: true, does: 'resume' },
+  pause: { who: KNOWN, retry: true, does: 'stop' },
+  stop: { who: KNOWN, retry: true, does: 'stop' },
+  interrupt: { who: KNOWN, retry: false, does: 'stop' },
+  restart: { who: KNOWN, retry: false, does: 'stop' },
+  remove: { who: KNOWN, retry: false, does: 'stop' },
+  answer: { who: KNOWN, retry: false, does: 'approve' },
+
+  // The client picks the message's id.
+  send: { who: KNOWN, retry: true, does: 'write' },
+  broadcast: { who: KNOWN, retry: false, does: 'write' },
+  messages: { who: LOCAL, retry: true, does: 'look' },
+  message: { who: LOCAL, retry: true, does: 'look' },
+  inbox: { who: LOCAL, retry: true, does: 'look' },
+  deadLetters: { who: LOCAL, retry: true, does: 'look' },
+  cancel: { who: KNOWN, retry: false, does: 'stop' },
+  purge: { who: KNOWN, retry: false, does: 'stop' },
+  requeue: { who: KNOWN, retry: false, does: 'resume' },
+  takeMail: { who: ['program'], retry: true, does: 'write', otherwise: NOT_A_PROGRAM },
+  confirmMail: { who: ['program'], retry: false, does: 'write', otherwise: NOT_A_PROGRAM },
+
+  log: { who: LOCAL, retry: true, does: 'look' },
+  // A repeat would print its first hits twice.
+  search: { who: LOCAL, retry: false, does: 'look' },
+  usage: { who: LOCAL, retry: true, does: 'look' },
+} as const satisfies Record<Method, Rule>;
