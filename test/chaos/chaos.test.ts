@@ -25,12 +25,24 @@ test('the judge fails a build that sends each message a second time', { timeout 
   expect(violations(result)).toHaveProperty('twice');
 });
 
+test('the judge fails a build that makes a dead letter of all mail after a kill', { timeout }, async () => {
+  const world = createWorld();
+  installCopy(world).patch(
+    'daemon.cjs',
+    'checkNoCopyLives(member),',
+    'member.data.launch||(()=>{throw Error("no")})(),',
+  );
+  const result = await runChaos(world, { seed: 1, faults: 5, messages: 10, agents: 1, targets: ['harness'] });
+  expect(Object.keys(violations(result))).toEqual(['deaf']);
+});
+
 test('the judge sees each kind of violation', () => {
   const sent = ['m_1', 'm_2', 'm_3', 'm_4'].map((id, index) => ({
     id,
     agent: 'a',
     began: 2 * index,
     accepted: 2 * index + 1,
+    isLast: id === 'm_4',
   }));
   const receipts = [
     ...['m_1', 'm_2', 'm_3'].map((id) => ({ id, state: 'done' as const, error: null })),
@@ -53,6 +65,7 @@ test('the judge sees each kind of violation', () => {
   ];
   expect(judge(sent, receipts, log)).toEqual({
     ...{ lost: ['m_3'], twice: ['m_2'], outOfOrder: ['m_1'], overlapping: [7], twoCopies: ['a'] },
+    deaf: ['a'],
     deadLetters: { outcome_unknown: 1 },
   });
 });

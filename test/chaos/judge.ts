@@ -8,6 +8,8 @@ export interface Sent {
   agent: string;
   began: number;
   accepted: number;
+  /** No fault came after it, so a dead letter will not do. */
+  isLast?: boolean;
 }
 
 export interface Verdict {
@@ -21,12 +23,22 @@ export interface Verdict {
   overlapping: number[];
   /** Agents of which an earlier process acted after a later one had started. */
   twoCopies: string[];
+  /** Agents that did not take the last message, which was sent once all was calm. */
+  deaf: string[];
   deadLetters: Record<string, number>;
 }
 
 export function judge(sent: Sent[], receipts: Pick<Message, 'id' | 'state' | 'error'>[], log: Seen[]): Verdict {
   const byId = new Map(sent.map((message) => [message.id, message]));
-  const verdict: Verdict = { lost: [], twice: [], outOfOrder: [], overlapping: [], twoCopies: [], deadLetters: {} };
+  const verdict: Verdict = {
+    lost: [],
+    twice: [],
+    outOfOrder: [],
+    overlapping: [],
+    twoCopies: [],
+    deaf: [],
+    deadLetters: {},
+  };
   const seen = new Set<string>();
   const latestBegun = new Map<string, number>();
   const current = new Map<string, number>();
@@ -48,8 +60,9 @@ export function judge(sent: Sent[], receipts: Pick<Message, 'id' | 'state' | 'er
   }
 
   const outcomes = new Map(receipts.map((receipt) => [receipt.id, receipt]));
-  for (const { id } of sent) {
+  for (const { id, agent, isLast } of sent) {
     const { state, error } = outcomes.get(id) ?? {};
+    if (isLast && (state !== 'done' || !seen.has(id))) verdict.deaf.push(agent);
     if (state === 'failed' && error) verdict.deadLetters[error.code] = (verdict.deadLetters[error.code] ?? 0) + 1;
     else if (state !== 'done' || !seen.has(id)) verdict.lost.push(id);
   }

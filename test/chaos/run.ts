@@ -14,10 +14,13 @@ export interface Plan {
   faults: number;
   messages: number;
   agents: number;
+  /** What the faults hit after the first fifth. Default: everything. */
+  targets?: Target[];
 }
 
 const SENDERS = 4;
 const LONGEST_GAP_MS = 300;
+const CALM_MS = 1000;
 const DRAIN_MS = 180_000;
 const EVERYTHING: Target[] = [
   'daemon',
@@ -94,14 +97,27 @@ export async function runChaos(world: World, plan: Plan, progress: (text: string
     const senders = Array.from({ length: SENDERS }, () => sendUntil(Math.ceil(plan.messages * share)));
     await Promise.all([strikeUntil(total, targets), launchUntil(total), ...senders]);
     await drain(nexus);
-    return judge(sent, await nexus.messages({ limit: plan.messages }), seen(world));
+    return judgeAll();
   }
+  async function lastWord() {
+    // A kill is noticed a moment later, and mail that gets in between has rightly an unknown outcome.
+    await delay(CALM_MS);
+    for (const agent of agents) {
+      const began = ++tick;
+      const { id } = await nexus.send(agent, '[[say last]]', { timing: 'yield_turn' });
+      sent.push({ id, agent, began, accepted: ++tick, isLast: true });
+    }
+    await drain(nexus);
+    return judgeAll();
+  }
+  const judgeAll = async () => judge(sent, await nexus.messages({ limit: Number.MAX_SAFE_INTEGER }), seen(world));
 
   const daemonOnly = await phase(0.2, ['daemon']);
-  const verdict = await phase(1, EVERYTHING);
+  await phase(1, plan.targets ?? EVERYTHING);
+  const verdict = await lastWord();
   for (const { sessionId } of await nexus.members()) await nexus.stop(sessionId);
   return {
-    ...{ faults: faults.counts, messages: sent.length, ...verdict },
+    ...{ faults: faults.counts, messages: sent.length - agents.length, ...verdict },
     twoCopies: [...verdict.twoCopies, ...faults.twoCopies],
     deadLettersOfDaemonFaults: daemonOnly.deadLetters,
     strays: await strays(world),
@@ -109,8 +125,8 @@ export async function runChaos(world: World, plan: Plan, progress: (text: string
 }
 
 export function violations(result: Awaited<ReturnType<typeof runChaos>>) {
-  const { lost, twice, outOfOrder, overlapping, twoCopies, strays, deadLettersOfDaemonFaults } = result;
-  const found = { lost, twice, outOfOrder, overlapping, twoCopies, strays, deadLettersOfDaemonFaults };
+  const { lost, twice, outOfOrder, overlapping, twoCopies, deaf, strays, deadLettersOfDaemonFaults } = result;
+  const found = { lost, twice, outOfOrder, overlapping, twoCopies, deaf, strays, deadLettersOfDaemonFaults };
   return Object.fromEntries(Object.entries(found).filter(([, cases]) => Object.keys(cases).length > 0));
 }
 

@@ -61,6 +61,8 @@ export async function jsonFields(world: World): Promise<Lists> {
   await run('listen', ['--once'], { NEXUS_TOKEN: token });
   await run('reply', ['thanks'], { NEXUS_TOKEN: token });
   await run('whoami', [], { NEXUS_TOKEN: token });
+  await run('resume', ['bea'], { NEXUS_TOKEN: token });
+  await run('log', ['bea']);
 
   installStandInTui(world);
   await run('launch', ['--name', 'cleo', '--tmux', 'claude']);

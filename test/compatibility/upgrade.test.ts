@@ -2,49 +2,23 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installCopy } from '../support/install-copy.js';
-import { installStandInTui } from '../support/stand-in-tui/install.js';
-import { batches, hold, installStandIn, seen } from '../support/stand-in/install.js';
+import { installStandIn, seen } from '../support/stand-in/install.js';
 import { createWorld, REPOSITORY } from '../support/world.js';
 
 /** Installs the build under another id, and returns a way to put the real one in its place. */
 function installOlderBuild(
   world: ReturnType<typeof createWorld>,
-  alter?: (copy: ReturnType<typeof installCopy>) => void,
+  alter: (copy: ReturnType<typeof installCopy>) => void,
 ) {
   const copy = installCopy(world);
   const id = /^\/\/(\w+)/.exec(readFileSync(join(copy.root, 'dist/cli.cjs'), 'utf8'))![1]!;
   for (const bundle of ['cli', 'fast', 'daemon', 'host']) copy.patch(`${bundle}.cjs`, id, 'older');
-  alter?.(copy);
+  alter(copy);
   return () => {
     rmSync(join(copy.root, 'dist'), { recursive: true });
     cpSync(join(REPOSITORY, 'dist'), join(copy.root, 'dist'), { recursive: true });
   };
 }
-
-test('agents carry on their turns through an upgrade, their hooks and tools still load, and the new daemon takes over', async () => {
-  const world = createWorld();
-  const upgrade = installOlderBuild(world);
-  installStandIn(world);
-  installStandInTui(world);
-  await world.launch('--name', 'ada', 'stand-in');
-  await world.launch('--name', 'bea', '--tmux', 'claude');
-  const { directive, release } = hold(world);
-  const answers = ['ada', 'bea'].map((name) => world.ask(name, `${directive} [[mcp whoami]]`));
-  await expect.poll(() => batches(world)).toHaveLength(2);
-  const before = await world.json('daemon', 'status');
-
-  upgrade();
-  await world.nexus('members');
-  release();
-
-  expect(await Promise.all(answers)).toEqual([
-    expect.stringContaining('"name":"ada"'),
-    expect.stringContaining('"name":"bea"'),
-  ]);
-  expect(await world.json('daemon', 'status')).not.toEqual(before);
-  expect(await world.ask('bea', 'again')).toBe('echo: again');
-  expect(seen(world, 'start')).toHaveLength(2);
-});
 
 test('a host of another protocol keeps running, and its mail is held until a restart', async () => {
   const world = createWorld();

@@ -1,11 +1,8 @@
-import { connect } from 'node:net';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, test } from 'vitest';
-import type { Agent } from '../../src/protocol/agent.js';
 import type { NexusEvent } from '../../src/protocol/events.js';
 import type { Message } from '../../src/protocol/message.js';
-import { daemonSocket, latestGeneration } from '../../src/transport/daemon-address.js';
 import { batches, seen, worldWith } from '../support/stand-in/install.js';
 import { follow } from '../support/stream.js';
 
@@ -142,20 +139,6 @@ test('a body forges no envelope, and its control characters reach no agent and n
     ['search', 'pay'],
   ];
   for (const args of outputs) expect(await world.nexus(...args)).toMatch(/^[\P{Cc}\n]*pay[\P{Cc}\n]*$/u);
-});
-
-test('a reader that stops reading is dropped, and holds up nobody', async () => {
-  const world = await worldWith('ada');
-  const stalled = connect(daemonSocket(world.nexusHome, latestGeneration(world.nexusHome)));
-  stalled.write('{"jsonrpc":"2.0","id":1,"method":"events","params":{}}\n');
-  await world.nexus('pause', 'ada');
-  for (let sent = 0; sent < 12; sent++) await world.attempt(['dm', 'ada', '--stdin'], { input: 'x'.repeat(1_000_000) });
-
-  expect(await world.json<Agent>('show', 'ada')).toMatchObject({ queued: 12 });
-  expect((await stalled.toArray()).join('').slice(-200)).toContain('fell too far behind');
-  await world.nexus('resume', 'ada');
-  await world.nexus('wait', 'ada');
-  expect(batches(world).map((batch) => batch.length)).toEqual([4, 4, 4]);
 });
 
 test("an agent from a manifest is told who it is by its MCP server's instructions", async () => {

@@ -16,9 +16,9 @@ function idleAgent(note = () => {}) {
   );
   const slot: MailSlot = new MailSlot({ tracker, note, onChange: () => slot.review() });
   const bridge = { deliver: vi.fn(async () => {}), interrupt: vi.fn(), answer: vi.fn(), close: vi.fn() };
-  const take = (id: string) =>
+  const take = (id: string, how: 'start' | 'preempt' = 'start') =>
     slot.take(bridge, {
-      how: 'start',
+      how,
       mail: [{ id, attempt: 1, from: 'human', kind: 'human', body: 'hi', awaited: false, repeat: false }],
     });
   tracker.follow({ type: 'ready' });
@@ -46,6 +46,25 @@ test('a turn has five seconds to confirm its mail before it may be cut, and any 
   vi.advanceTimersByTime(600_000);
   expect(slot.cuttable).toBe(true);
   expect(tracker.ledger.all).toMatchObject([{ state: 'sending' }]);
+});
+
+test.each(['returned', 'refused'])('a turn can be cut again once its preempting prompt is %s', async (how) => {
+  const { tracker, slot, bridge, take } = idleAgent();
+  tracker.follow({ type: 'turn_start' });
+  if (how === 'refused') bridge.deliver.mockRejectedValueOnce(new Error('no'));
+  expect([take('m_1', 'preempt'), slot.cuttable]).toEqual([true, false]);
+  if (how === 'returned') tracker.follow({ type: 'returned' });
+  await vi.advanceTimersByTimeAsync(0);
+  expect([slot.cuttable, take('m_2', 'preempt')]).toEqual([true, true]);
+});
+
+test('a turn that goes on after it was asked to end can be asked again', () => {
+  const { tracker, slot } = idleAgent();
+  tracker.follow({ type: 'turn_start' });
+  const cut = () => slot.beginCut({ turn: 1, by: 'm_1' });
+  expect([cut(), cut()]).toEqual([true, false]);
+  vi.advanceTimersByTime(30_000);
+  expect(cut()).toBe(true);
 });
 
 test('what cannot be noted is not handed over', () => {

@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { EventLog } from '../../src/daemon/event-log.js';
+import { Events } from '../../src/daemon/events.js';
+import type { NexusEvent } from '../../src/protocol/events.js';
+
+function smallLog() {
+  const events = new Events();
+  const views = { agents: () => [], agentById: () => undefined, message: () => expect.fail() };
+  const log = new EventLog({ events, views }, { keptEvents: 3, keptEventBytes: 100 });
+  const say = (...texts: string[]) => texts.forEach((text) => events.emit('alert', { kind: 'loop', agent: '', text }));
+  const read = async (after?: string) => {
+    const got: NexusEvent[] = [];
+    const take = (run: Iterable<NexusEvent>) => Promise.resolve(void got.push(...run));
+    await expect(log.follow(after, AbortSignal.abort(), take)).rejects.toThrow('aborted');
+    return got;
+  };
+  return { say, read };
+}
+
+test('a cursor gives all that came after it, for as long as that is kept', async () => {
+  const { say, read } = smallLog();
+  const { cursor } = (await read())[0]!;
+  expect(await read(cursor)).toEqual([]);
+  say('a', 'b', 'c');
+  const kept = await read(cursor);
+  expect(kept).toMatchObject([{ text: 'a' }, { text: 'b' }, { text: 'c' }]);
+
+  say('d');
+  expect(await read(cursor)).toMatchObject([{ type: 'roster', missed: true }]);
+  expect(await read(kept[0]!.cursor)).toMatchObject([{ text: 'b' }, { text: 'c' }, { text: 'd' }]);
+  say('x'.repeat(100));
+  expect(await read(kept[2]!.cursor)).toMatchObject([{ type: 'roster', missed: true }]);
+});
+
+test("another daemon's cursor, or one from the future, gives a roster that says so", async () => {
+  const [{ cursor }] = (await smallLog().read()) as [NexusEvent];
+  const { read } = smallLog();
+  const [own] = await read();
+  for (const after of [cursor, own!.cursor.replace(/\d+$/, '9')])
+    expect(await read(after)).toMatchObject([{ type: 'roster', missed: true }]);
+});
