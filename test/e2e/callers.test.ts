@@ -149,7 +149,7 @@ test("a child knows its parent, has its project, and takes its first prompt as t
   await world.launch('--name', 'ada', '--project', 'shop', 'stand-in');
   const ada = await as(world, 'ada');
   await ada.run('launch', '--name', 'bea', '--accept-from', 'human', '--initial-prompt', 'begin', 'stand-in');
-  await ada.run('launch', '--name', 'cy', '--project', 'docs', '--tmux', 'claude', 'from argv');
+  await ada.run('launch', '--name', 'cy', '--project', 'docs', '--tmux', 'claude', '--', 'from argv');
   for (const name of ['bea', 'cy']) await world.nexus('wait', name);
 
   expect(seen(world, 'prompt')[0]!.text).toMatch(/^<nexus from="ada" kind="agent" id="m_\w+">begin</);

@@ -29,10 +29,14 @@ test.each<AgentMode>(['headed', 'headless'])(
     const world = createWorld();
     const model = await installVendor(world, claudeRig);
     writeSettings(world, { env: { CLAUDE_CODE_SUBPROCESS_ENV_SCRUB: '1' } });
-    await launchAda(world, claudeRig, mode);
+    const sessionId = await launchAda(world, claudeRig, mode);
 
     await resultOf(world, model, claudeRig.tools.dm(mode, { to: 'human', message: 'by the tool' }));
     expect(await world.json<Message[]>('inbox')).toMatchObject([{ from: 'ada', body: 'by the tool' }]);
+    const script = world.write(`${world.project}/who`, 'echo "token: ${NEXUS_TOKEN:-none}"; nexus whoami');
+    expect(await resultOf(world, model, claudeRig.tools.shell(`sh '${script}'`))).toContain(
+      `token: none\nada:${sessionId}`,
+    );
   },
 );
 
@@ -47,7 +51,8 @@ test.each<[AgentMode, string]>([
   const settings = `\n[shell_environment_policy]\n${policy}\n[sandbox_workspace_write]\nnetwork_access = true\n`;
   appendFileSync(codexRig.settingsFiles(world)[0]!, settings);
   if (policy.startsWith('include_only')) world.env.NEXUS_HOME = `${world.home}/.nexus`;
-  const sessionId = await launchAda(world, codexRig, mode);
+  // The adapter ignores that setting.
+  const sessionId = await launchAda(world, codexRig, mode, mode === 'headless' ? ['--yolo'] : []);
 
   const output = await resultOf(world, model, codexRig.tools.shell('echo "token: ${NEXUS_TOKEN:-none}"; nexus whoami'));
   expect(output).toContain(`token: none\nada:${sessionId}`);
