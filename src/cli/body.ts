@@ -22,6 +22,7 @@ export async function readBody(
 }
 
 async function readStandardInput(): Promise<string> {
+  if (process.stdin.isTTY) process.stderr.write('Type the message, and end it with Ctrl-D on a line of its own.\n');
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {

@@ -22,7 +22,10 @@ export async function dm(
 
   const onAccepted = (accepted: Message): void =>
     void (accepted.heldBecause && !out.json && out.note(receipt(accepted)));
-  const message = await nexus.ask(agent, body, { timing, key, timeoutMs, onAccepted });
+  const message = await out.noteIfSlow(
+    `No answer yet. "nexus log ${agent} --follow" shows what ${agent} is doing.`,
+    nexus.ask(agent, body, { timing, key, timeoutMs, onAccepted }),
+  );
   if (message.answer === undefined) process.exitCode = 1;
   if (!out.json && (message.answer === undefined || message.contextLost)) out.note(receipt(message));
   out.print(message, ({ answer = '' }) => printable(answer));

@@ -3,6 +3,8 @@ import { codeOf, exitCodeOf, messageOf, toNexusError, type NexusError } from '..
 import { paintFor, type Paint } from '../text/paint.js';
 import { printable } from '../text/strings.js';
 
+const SLOW_MS = 10_000;
+
 /** Where a command's results go: as JSON for a script, or as text for a person. */
 export class Output {
   readonly #toFile = fstatSync(1).isFile();
@@ -49,6 +51,12 @@ export class Output {
     process.stderr.write(`${printable(text)}\n`);
   }
 
+  /** For a wait that may rightly be long. Only a person at a terminal is told. */
+  noteIfSlow<T>(text: string, wait: Promise<T>): Promise<T> {
+    const timer = setTimeout(() => process.stderr.isTTY && this.note(text), SLOW_MS);
+    return wait.finally(() => clearTimeout(timer));
+  }
+
   warnOnce(text: string): void {
     if (!this.#warned) this.note(`Warning: some settings are not in force.\n${text}`);
     this.#warned = true;
@@ -69,8 +77,8 @@ export function guardProcess(): void {
 }
 
 function failToWrite(error: unknown): never {
-  // A reader such as `head` may leave early, which is no fault.
-  if (codeOf(error) === 'EPIPE') process.exit();
+  // A reader such as `head` may leave early, and a terminal may be closed, which is no fault.
+  if (codeOf(error) === 'EPIPE' || process.stdout.isTTY) process.exit();
   exitWith(
     `The output could not be written (${messageOf(error)}). The command's work is not undone, and "nexus log" has any answer.`,
   );

@@ -20,6 +20,10 @@ export class Wait extends NexusCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Wait);
     const timeoutMs = durationFlag('timeout', flags.timeout);
-    this.out.print(await this.nexus.wait(args.agent, { until: flags.until, timeoutMs }), agentLine);
+    const waiting = this.nexus.wait(args.agent, { until: flags.until, timeoutMs });
+    this.out.print(
+      await this.out.noteIfSlow(`Still waiting. "nexus show ${args.agent}" says for what.`, waiting),
+      agentLine,
+    );
   }
 }

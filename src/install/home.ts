@@ -28,7 +28,7 @@ export const paths = {
   settings: (home: string): string => join(home, 'config.toml'),
   launchCount: (home: string): string => join(home, 'launches.json'),
   /** Which process the latest daemon is, for when it cannot say so itself. */
-  daemonProcess: (home: string): string => join(home, 'run', 'daemon.json'),
+  daemonProcess: (home: string): string => join(home, 'run', 'daemon.pid'),
   daemonLog: (home: string): string => join(home, 'logs', 'daemon.log'),
 };
 

@@ -25,7 +25,7 @@ export type LaunchOption = {
   setting?: { default: unknown; description: string };
 } & ({ type: keyof Values } | { type: 'choice'; choices: readonly string[] });
 
-export const LAUNCH_OPTIONS = {
+const LAUNCH_OPTIONS = {
   name: { type: 'text', value: 'NAME', description: 'Its name. Without one, it chooses its own.' },
   project: {
     type: 'label',

@@ -13,8 +13,6 @@ export const worktreeSetup = z.strictObject({
   setup: z.string().describe('A shell command to run in a new worktree, such as "npm ci".'),
 });
 
-export type WorktreeSetup = z.infer<typeof worktreeSetup>;
-
 export function requestShape(): {
   [Key in keyof LaunchChoices]-?: z.ZodOptional<z.ZodType<LaunchChoices[Key], LaunchChoices[Key]>>;
 } {

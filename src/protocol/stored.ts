@@ -11,7 +11,7 @@ export const FORMAT = 1;
 /** A sender or recipient: a session id, `human` or `nexus`, with its name at the time. */
 const party = keeping({ id: z.string(), label: z.string() });
 
-/** What is left to do of a launch whose harness has not started yet. */
+/** What is left to do of a launch whose harness has not been ready yet. */
 const unfinishedLaunch = keeping({
   initialPrompt: z.string().nullable(),
   /** Null once the worktree is ready, or if there is none. */

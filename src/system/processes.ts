@@ -19,6 +19,8 @@ export interface ProcessEntry extends ProcessId {
 
 const SIGKILL_BIT = 1n << 8n;
 
+let boot: string | undefined;
+
 /** NEXUS_PORTABLE forces the route that macOS takes, so that Linux can test it. */
 function hasProcfs(): boolean {
   return process.platform === 'linux' && !process.env.NEXUS_PORTABLE;
@@ -119,7 +121,7 @@ function readProcStat(pid: number): ProcessEntry | undefined {
   const ended = (state === 'Z' || state === 'X') && Number(fields[17]) <= 1;
   if (!state || ended) return undefined;
   // Start times count from boot, so they repeat after a reboot.
-  const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').slice(0, 8);
+  boot ??= readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').slice(0, 8);
   return {
     pid,
     parent: Number(parent),

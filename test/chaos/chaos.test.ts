@@ -25,16 +25,20 @@ test('the judge fails a build that sends each message a second time', { timeout 
   expect(violations(result)).toHaveProperty('twice');
 });
 
-test('the judge fails a build that makes a dead letter of all mail after a kill', { timeout }, async () => {
-  const world = createWorld();
-  installCopy(world).patch(
-    'daemon.cjs',
-    'checkNoCopyLives(member),',
-    'member.data.launch||(()=>{throw Error("no")})(),',
-  );
-  const result = await runChaos(world, { seed: 1, faults: 5, messages: 10, agents: 1, targets: ['harness'] });
-  expect(Object.keys(violations(result))).toEqual(['deaf']);
-});
+test(
+  'the judge fails a build that makes dead letters of all mail after the faults of the daemon',
+  { timeout },
+  async () => {
+    const world = createWorld();
+    installCopy(world).patch(
+      'daemon.cjs',
+      'spent=batch.filter(',
+      'spent=batch.filter(({seq})=>seq>2),unused=batch.filter(',
+    );
+    const result = await runChaos(world, { seed: 1, faults: 2, messages: 10, agents: 1 });
+    expect(Object.keys(violations(result))).toEqual(['deaf']);
+  },
+);
 
 test('the judge sees each kind of violation', () => {
   const sent = ['m_1', 'm_2', 'm_3', 'm_4'].map((id, index) => ({

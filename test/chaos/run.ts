@@ -14,8 +14,6 @@ export interface Plan {
   faults: number;
   messages: number;
   agents: number;
-  /** What the faults hit after the first fifth. Default: everything. */
-  targets?: Target[];
 }
 
 const SENDERS = 4;
@@ -113,7 +111,7 @@ export async function runChaos(world: World, plan: Plan, progress: (text: string
   const judgeAll = async () => judge(sent, await nexus.messages({ limit: Number.MAX_SAFE_INTEGER }), seen(world));
 
   const daemonOnly = await phase(0.2, ['daemon']);
-  await phase(1, plan.targets ?? EVERYTHING);
+  await phase(1, EVERYTHING);
   const verdict = await lastWord();
   for (const { sessionId } of await nexus.members()) await nexus.stop(sessionId);
   return {

@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Agent } from '../../src/protocol/agent.js';
 import { identify, isAlive } from '../../src/system/processes.js';
+import { installCopy } from '../support/install-copy.js';
 import { makeRepository } from '../support/repository.js';
 import { installStandInTui } from '../support/stand-in-tui/install.js';
-import { seen, worldWith } from '../support/stand-in/install.js';
+import { ACP_AGENT, installStandIn, seen, worldWith } from '../support/stand-in/install.js';
+import { createWorld } from '../support/world.js';
 
 /** ada's launch, held in its set-up until `release`. Each run of the set-up notes its pid. */
 async function slowLaunch(before = '') {
@@ -95,6 +97,39 @@ test('a checkout that hangs in a hook can be ended too, and one that fails there
   hook('echo no LFS >&2; exit 2');
   expect((await world.failure(['launch', '--name', 'ada', '--worktree', 'stand-in'])).message).toContain('no LFS');
   expect(await git(world.project, 'branch', '--format=%(refname:short)')).toBe('main');
+});
+
+test('a launch whose harness is slow to start can be ended too, and its prompt still runs once', async () => {
+  const world = await worldWith();
+  const gate = `until [ -e ${world.root}/go ]; do sleep 0.05; done`;
+  world.program('slow', `${gate}; exec node '${ACP_AGENT}'`);
+  world.write('nexus/harnesses/slow.toml', '[command]\nprogram = "slow"');
+  for (const [command, said] of [
+    ['rm', 'ada was removed'],
+    ['stop', 'nexus resume ada'],
+  ] as const) {
+    const launch = world.failure(['launch', '--name', 'ada', '--initial-prompt', 'begin', 'slow']);
+    await expect.poll(() => world.json('members')).toMatchObject([{ pid: expect.any(Number) as number }]);
+    await world.nexus(command, 'ada');
+    expect((await launch).message).toContain(said);
+  }
+
+  world.write('go', '');
+  await world.nexus('resume', 'ada');
+  await world.nexus('wait', 'ada');
+  await world.nexus('restart', 'ada');
+  expect(seen(world, 'prompt')).toMatchObject([{ text: 'begin' }]);
+});
+
+test('the daemon can launch an agent by itself, with no client', async () => {
+  const world = createWorld();
+  installStandIn(world);
+  const request = { harness: 'stand-in', name: 'ada', cwd: world.project, initialPrompt: 'begin', argv: [] };
+  const launch = `launchAgent(daemon,{by:NEXUS_ITSELF,env:process.env},${JSON.stringify(request)})`;
+  installCopy(world).patch('daemon.cjs', 'daemon.takeOver()', `daemon.takeOver(),${launch}`);
+
+  await expect.poll(() => world.json('messages')).toMatchObject([{ from: 'nexus', body: 'begin', state: 'done' }]);
+  expect(await world.show('ada')).toMatchObject({ launchedBy: 'nexus' });
 });
 
 test('a set-up that leaves a server running does not hold the launch', async () => {

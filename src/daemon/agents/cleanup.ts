@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Logger } from 'winston';
 import { backendFor } from '../../backends/registry.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
-import { runtimeMarker } from '../../protocol/host-api.js';
+import { runtimeMarker, type Note } from '../../protocol/host-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { Journal } from '../../store/journal.js';
 import { readNotes, runtimeDirectory } from '../../store/notes.js';
@@ -46,9 +46,10 @@ export async function cleanUp(member: Member, { asked }: { asked: boolean }, par
   journal.sync();
   member.save({
     runtime: null,
-    facts: { ...member.data.facts, ...notes?.facts },
-    // A host with no notes never started the harness, so a first prompt has yet to run.
-    launch: notes ? null : member.data.launch,
+    ...((!member.data.launch || mayHaveWorked(notes)) && {
+      facts: { ...member.data.facts, ...notes?.facts },
+      launch: null,
+    }),
     ended: { at: new Date().toISOString(), why },
     survivors: withSurvivors(member, [...unended, ...(notes?.survivors ?? [])], own, faults),
   });
@@ -60,6 +61,11 @@ export async function cleanUp(member: Member, { asked }: { asked: boolean }, par
   await backendFor(backend)
     .closePane?.({ home, sessionId: id, label, place })
     .catch((error: unknown) => log.warn(`The pane of ${label} was not closed: ${messageOf(error)}`));
+}
+
+/** If not, a first prompt has yet to run. With no notes a host never started the harness, and a killed one cannot say. */
+function mayHaveWorked(notes: Note | undefined): boolean {
+  return notes !== undefined && (notes.ending === undefined || notes.facts?.hadTurn !== false);
 }
 
 /** The member's survivors that still live, with the new ones added and reported. `own` are the agent itself. */

@@ -70,11 +70,12 @@ export function explainSilence({ label, data }: Member): string {
 }
 
 /**
- * A host that reports has begun, so its launch is finished. The token count changes at every turn, and is stored only
- * with the other facts, or when the host ends.
+ * A launch is finished once its harness is ready or in a turn. Until then nothing is kept, so that it can begin afresh.
+ * The token count changes at every turn, and is stored only with the other facts, or when the host ends.
  */
 function keepFacts(member: Member, faults: Faults): void {
-  const { data, label } = member;
+  const { data, label, link } = member;
+  if (data.launch && link.status?.state !== 'idle' && !link.status?.turn) return;
   const facts = { ...data.facts, ...member.facts };
   if (!data.launch && isDeepStrictEqual({ ...facts, tokens: 0 }, { ...data.facts, tokens: 0 })) return;
   try {

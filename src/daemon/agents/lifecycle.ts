@@ -92,7 +92,9 @@ export class Lifecycle {
     const preparing = this.parts.roster.all().filter(({ data }) => data.launch?.worktree);
     for (const { link } of preparing) link.overrule(new Overruled('disconnected', 'The daemon is ending.'));
     await Promise.all(
-      preparing.map((member) => this.parts.events.untilWithin(STOP_MS, member, () => member.link.atRest)),
+      preparing.map((member) =>
+        this.parts.events.untilWithin(STOP_MS, member, () => member.link.atRest || member.removed),
+      ),
     );
   }
 
@@ -100,12 +102,13 @@ export class Lifecycle {
   async untilStarted(member: Member): Promise<void> {
     const { label, link } = member;
     const isUp = (): boolean => member.state !== 'starting' && member.state !== 'offline';
-    if (!(await this.parts.events.untilWithin(START_MS, member, () => isUp() || link.atRest))) {
+    if (!(await this.parts.events.untilWithin(START_MS, member, () => isUp() || link.atRest || member.removed))) {
       throw new NexusError(
         'launch_failed',
         `${label} has not come up in ${START_MS / 1000} s. See "nexus log ${label}".`,
       );
     }
+    if (member.removed) throw new NexusError('launch_failed', `${label} was removed.`);
     if (!isUp()) throw new NexusError('launch_failed', member.data.ended?.why ?? 'The agent ended as it started.');
   }
 

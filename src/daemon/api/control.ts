@@ -41,7 +41,7 @@ export const controlHandlers: Handlers<Method> = {
     const member = daemon.roster.find(agent);
     await daemon.actions.record(by, 'resume', member);
     if (by.kind === 'person') daemon.intake.releaseLoop(daemon.roster.mailboxOf(member));
-    member.save({ paused: false, stopped: false, facts: { ...member.data.facts, ...member.facts, limit: null } });
+    member.save({ paused: false, stopped: false, facts: { ...member.data.facts, limit: null } });
     if (member.facts.limit) await askHost(member, 'clearLimit', {});
     return bringUp(daemon, member);
   },

@@ -31,7 +31,11 @@ export async function launchAgent(
   const { by, env } = launcher;
   const earlier = earlierLaunch(daemon, by, request);
   // Its harness has started since, and may have done work, so nothing is undone from here on.
-  if (earlier && !earlier.data.launch) return lifecycle.untilStarted(earlier).then(() => earlier);
+  if (earlier && !earlier.data.launch) {
+    onHost?.(earlier);
+    await lifecycle.untilStarted(earlier);
+    return earlier;
+  }
 
   const plan = earlier ? undefined : await planLaunch(daemon, launcher, request);
   const member = plan ? enrol(daemon, by, plan.descriptor) : daemon.roster.find(request.id ?? '');
@@ -48,8 +52,10 @@ export async function launchAgent(
     onHost?.(member);
     await lifecycle.untilStarted(member);
   } catch (error) {
-    const calledOff = error instanceof Overruled || member.data.stopped;
-    throw calledOff ? error : await undo(daemon, member, error);
+    if (error instanceof Overruled || member.removed) throw error;
+    throw member.data.stopped
+      ? new NexusError('launch_failed', stoppedAtStart(member))
+      : await undo(daemon, member, error);
   } finally {
     finished.abort();
   }

@@ -45,6 +45,10 @@ export class Dashboard {
 
   constructor(private readonly options: DashboardOptions) {
     this.#state = initialState(options.picker);
+    // On standard error these would be printed over the screen.
+    const { caller } = options.nexus.calls;
+    const { onNotice } = caller;
+    caller.onNotice = (text) => (this.#screen ? this.#update({ notice: { text } }) : onNotice?.(text));
   }
 
   /** Resolves when the user has left. */
