@@ -9,8 +9,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { execa, type Options } from 'execa';
 import { expect, onTestFinished } from 'vitest';
+import type * as Api from '../../src/client/index.js';
 import type { Agent } from '../../src/protocol/agent.js';
 import type { Message } from '../../src/protocol/message.js';
 import type { Row } from '../../src/protocol/row.js';
@@ -20,6 +22,7 @@ import { sweep } from '../../src/system/sweep.js';
 
 export const REPOSITORY = resolve(import.meta.dirname, '../..');
 export const NEXUS_BIN = join(REPOSITORY, 'bin/nexus.cjs');
+const CLIENT = pathToFileURL(join(REPOSITORY, 'dist/client.js')).href;
 
 type RunOptions = Pick<Options, 'cwd' | 'input' | 'env'>;
 
@@ -47,6 +50,8 @@ export class World {
 
   /** The launcher that `attempt` and the methods built on it run. */
   nexusBin = NEXUS_BIN;
+
+  readonly #closing = new AbortController();
 
   constructor() {
     symlinkSync(process.execPath, join(this.bin, 'node'));
@@ -104,7 +109,10 @@ export class World {
   }
 
   show(agent: string) {
-    return this.json<Agent>('show', agent);
+    return this.#look(
+      ({ calls }, signal) => calls.follow('show', { agent }, { signal }),
+      () => this.json<Agent>('show', agent),
+    );
   }
 
   dm(agent: string, body: string, ...flags: string[]) {
@@ -117,17 +125,32 @@ export class World {
   }
 
   message(id: string) {
-    return this.json<Message>('message', 'show', id);
+    return this.#look(
+      ({ calls }, signal) => calls.follow('message', { id }, { signal }),
+      () => this.json<Message>('message', 'show', id),
+    );
   }
 
-  async rows(agent: string) {
-    const lines = (await this.nexus('log', agent, '--json')).split('\n');
-    return lines.filter(Boolean).map((line) => JSON.parse(line) as Row);
+  rows(agent: string) {
+    return this.#look(
+      async (client, signal) => {
+        const rows: Row[] = [];
+        for await (const row of client.log(agent, { signal })) rows.push(row);
+        return rows;
+      },
+      async () => {
+        const lines = (await this.nexus('log', agent, '--json')).split('\n');
+        return lines.filter(Boolean).map((line) => JSON.parse(line) as Row);
+      },
+    );
   }
 
   /** With `idle`, also until nothing is left to deliver. */
   until(agent: string, state: Agent['state']) {
-    return this.json<Agent>('wait', agent, '--until', state);
+    return this.#look(
+      (client, signal) => client.wait(agent, { until: state, signal }),
+      () => this.json<Agent>('wait', agent, '--until', state),
+    );
   }
 
   /** Until a message is in a state, and then its receipt. */
@@ -196,12 +219,24 @@ export class World {
 
   /** Ends every process that the world started, and removes it. */
   async close() {
+    // A client that still waited would start the daemon again.
+    this.#closing.abort();
     // Twice, since a dying daemon may have started a host.
     for (let pass = 0; pass < 2; pass++) {
       const roots = (await this.agentProcesses()).flatMap(({ pid }) => identify(pid) ?? []);
       await sweep(roots, `HOME=${this.home}`);
     }
     if (!process.env.KEEP_WORLD) rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  /**
+   * Tests look often, and a process for each look would take most of their time. The built client starts or replaces
+   * the daemon just as the command does. Any other install has to be asked through its own command.
+   */
+  async #look<T>(byClient: (client: Api.Nexus, signal: AbortSignal) => Promise<T>, byCommand: () => Promise<T>) {
+    if (this.nexusBin !== NEXUS_BIN) return byCommand();
+    const { Nexus } = (await import(CLIENT)) as typeof Api;
+    return byClient(new Nexus({ env: this.env }), this.#closing.signal);
   }
 
   async #onPane(agent: string, command: string, args: string[]) {
