@@ -1,4 +1,4 @@
 import { codexRig } from '../rigs/codex.js';
-import { ptyConformance } from './suite.js';
+import { ptyDelivery } from './suite.js';
 
-ptyConformance(codexRig);
+ptyDelivery(codexRig);

@@ -1,4 +1,4 @@
 import { hermesRig } from '../rigs/hermes.js';
-import { ptyConformance } from './suite.js';
+import { ptyDelivery } from './suite.js';
 
-ptyConformance(hermesRig);
+ptyDelivery(hermesRig);

@@ -1,4 +1,4 @@
 import { opencodeRig } from '../rigs/opencode.js';
-import { ptyConformance } from './suite.js';
+import { ptyDelivery } from './suite.js';
 
-ptyConformance(opencodeRig);
+ptyDelivery(opencodeRig);

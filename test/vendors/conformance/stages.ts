@@ -13,7 +13,7 @@ export class Stages {
     afterAll(() => this.#shared?.close());
   }
 
-  /** Ada has been launched with INITIAL_PROMPT, and is idle. */
+  /** Ada has been launched with INITIAL_PROMPT and the rig's other model, and is idle. */
   async shared() {
     const launched = this.#shared !== undefined;
     const stage = (this.#shared ??= await Stage.create(this.pair));
@@ -24,7 +24,7 @@ export class Stages {
     });
     if (!launched) {
       stage.model.when(INITIAL_PROMPT, { say: GREETING });
-      await stage.launch({ flags: ['--initial-prompt', INITIAL_PROMPT] });
+      await stage.launch({ flags: ['--initial-prompt', INITIAL_PROMPT], argv: this.pair.rig.otherModel.argv });
     }
     await stage.world.until('ada', 'idle');
     return stage;

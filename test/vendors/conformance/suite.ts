@@ -28,7 +28,12 @@ export function conformance(rig: Rig, mode: AgentMode) {
   stopCases(stages);
 }
 
-/** The cases that depend on the terminal, once more on the raw PTY backend. */
+/** The vendor's TUI draws, takes keys and takes mail on the raw PTY backend. */
+export function ptyDelivery(rig: Rig) {
+  deliveryCases(new Stages(new Pair(rig, 'pty')));
+}
+
+/** Also what the backend does alike for every vendor, so that one vendor is enough. */
 export function ptyConformance(rig: Rig) {
   const stages = new Stages(new Pair(rig, 'pty'));
   launchCases(stages);

@@ -5,16 +5,7 @@ import type { Stages } from '../stages.js';
 import { sitAtTerminal } from '../terminal.js';
 
 export function approvalCases(stages: Stages) {
-  const { rig, mode, lacks } = stages.pair;
-
-  if (lacks.approval) {
-    test('approval: none reaches Nexus, as declared', async () => {
-      const stage = await stages.shared();
-      const cue = stage.cue({ call: rig.tools.guarded(stage.path('unasked')) });
-      expect(await stage.world.dm('ada', cue, '--wait')).toMatchObject({ state: 'done' });
-    });
-    return;
-  }
+  const { rig, mode } = stages.pair;
 
   test('approval: allowed by id, and mail waits meanwhile', async () => {
     const stage = await stages.shared();
@@ -72,6 +63,6 @@ async function provokeApproval(stage: Stage, file: string) {
   await stage.world.until('ada', 'waiting');
   // A harness may show its dialog before it says what the dialog is for.
   const approvals = async () => (await stage.world.show('ada')).approvals;
-  await expect.poll(approvals, { interval: 500 }).toMatchObject([{ title: expect.stringContaining(file) as string }]);
+  await expect.poll(approvals).toMatchObject([{ title: expect.stringContaining(file) as string }]);
   return { sent, path, id: (await approvals())[0]!.id };
 }

@@ -56,7 +56,7 @@ async function expectToJoin(stage: Stage, activity: Activity, timing: Timing) {
   const { first, release } = await makeBusy(stage, activity, 20);
 
   const second = await world.dm('ada', stage.cue({ say: 'Heard you.' }), '--timing', timing);
-  await expect.poll(async () => (await world.message(second.id)).state, { interval: 500 }).not.toBe('queued');
+  await expect.poll(async () => (await world.message(second.id)).state).not.toBe('queued');
   release();
 
   const { turn, rows } = await stage.outcome(first);
@@ -96,7 +96,7 @@ async function makeBusy(stage: Stage, activity: Activity, laterCalls = 0) {
 
   const first = await world.dm('ada', stage.cue(opening, ...later));
   await (streaming ? gate.reached : command.started());
-  await expect.poll(async () => (await world.message(first.id)).state, { interval: 500 }).toBe('delivered');
+  await world.untilMessage(first.id, 'delivered');
   expect(await world.show('ada')).toMatchObject({ state: 'busy' });
   return { first, release: streaming ? () => gate.open() : command.release };
 }

@@ -37,7 +37,7 @@ export function deliveryCases(stages: Stages) {
     await person.sees(draft);
     await person.press('Enter');
     const nextTurn = async () => (await world.rows('ada')).filter((row) => row.turn > turn!);
-    await expect.poll(nextTurn, { interval: 500 }).toMatchObject([
+    await expect.poll(nextTurn).toMatchObject([
       { kind: 'input', from: 'human', text: draft },
       { kind: 'text', text: 'The draft arrived.' },
       { kind: 'turn_end', outcome: 'completed' },

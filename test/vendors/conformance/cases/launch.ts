@@ -6,7 +6,7 @@ import type { Stages } from '../stages.js';
 export function launchCases(stages: Stages) {
   const { rig, mode, backend } = stages.pair;
 
-  test('launch: the initial prompt runs once, as the user’s own turn, and the model knows who it is', async () => {
+  test('launch: the initial prompt runs once, as the user’s own turn, on the model in argv, which knows who it is', async () => {
     const { world, model } = await stages.shared();
 
     expect(await world.show('ada')).toMatchObject({
@@ -23,7 +23,7 @@ export function launchCases(stages: Stages) {
       { turn: 1, kind: 'text', text: GREETING },
       { turn: 1, kind: 'turn_end', outcome: 'completed' },
     ]);
-    expect(model.requests).toHaveLength(1);
+    expect(model.requests.map((request) => request.model)).toEqual([rig.otherModel.name]);
     expect(model.timesSeen(INITIAL_PROMPT)).toBe(1);
     expect(model.timesSeen(`${INITIAL_PROMPT}</nexus>`)).toBe(0);
     expect(model.timesSeen('You are the agent "ada"')).toBeGreaterThan(0);
@@ -32,16 +32,6 @@ export function launchCases(stages: Stages) {
 
 export function argvCases(stages: Stages) {
   const { rig } = stages.pair;
-
-  test('argv: the model flag takes effect, and again after a revival', async () => {
-    const stage = await stages.empty();
-    await stage.launch({ argv: rig.otherModel.argv });
-    await stage.chat();
-    await stage.world.killHarness('ada');
-    await stage.chat();
-
-    expect(stage.model.requests.map(({ model }) => model)).toEqual([rig.otherModel.name, rig.otherModel.name]);
-  });
 
   test('argv: a native resume argument brings a conversation under a new identity', async () => {
     const stage = await stages.shared();

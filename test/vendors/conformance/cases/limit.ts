@@ -13,16 +13,6 @@ export function limitCases(stages: Stages) {
     expect(await stage.world.show('ada')).toMatchObject({ state: 'idle', resetsAt: null });
   });
 
-  if (lacks.limit) {
-    test('limit: it passes for an ordinary end of the turn, as declared', async () => {
-      const stage = await stages.shared();
-      const { error } = await stage.outcome(await stage.world.dm('ada', stage.cue({ fail: 'limit' })));
-      expect(error?.code).not.toBe('provider_limit');
-      await stage.chat();
-    });
-    return;
-  }
-
   test('limit: a typed one fails the message, and holds later mail until `resume`', async () => {
     const stage = await stages.shared();
     const { world } = stage;

@@ -3,7 +3,7 @@ import type { Message } from '../../../../src/protocol/message.js';
 import type { Stages } from '../stages.js';
 
 export function messagingCases(stages: Stages) {
-  const { rig, mode, lacks } = stages.pair;
+  const { rig, mode } = stages.pair;
 
   test('messaging: the agent writes to another, with no approval, under the default sandbox', async () => {
     const stage = await stages.shared();
@@ -15,6 +15,6 @@ export function messagingCases(stages: Stages) {
 
     expect(await world.json<Message[]>('messages', 'bea')).toMatchObject([{ from: 'ada', to: 'bea', body: message }]);
     const calls = (await stage.outcome(sent)).rows.filter((row) => row.kind === 'tool');
-    expect(calls).toMatchObject([{ tool: lacks.mcp ? 'shell' : 'mcp', status: 'completed' }]);
+    expect(calls).toMatchObject([{ tool: 'mcp', status: 'completed' }]);
   });
 }

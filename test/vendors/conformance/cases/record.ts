@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import type { Message } from '../../../../src/protocol/message.js';
 import { row as rowSchema } from '../../../../src/protocol/row.js';
@@ -21,7 +20,7 @@ export function recordCases(stages: Stages) {
     const { rows, end } = await stage.outcome(sent);
     expect(rows.map((row) => rowSchema.parse(row))).toMatchObject([
       { kind: 'input' },
-      ...(pair.lacks.thinking ? [] : [{ kind: 'thinking', text: 'Let me think.' }]),
+      { kind: 'thinking', text: 'Let me think.' },
       { kind: 'text', text: 'Looking.' },
       {
         kind: 'tool',
@@ -33,9 +32,7 @@ export function recordCases(stages: Stages) {
       { kind: 'text', text: 'Found it.' },
       { kind: 'turn_end', outcome: 'completed' },
     ]);
-    const tokens = [end?.usage?.inputTokens, end?.usage?.outputTokens];
-    const exact = isDeepStrictEqual(tokens, [2 * TOKENS.input, 2 * TOKENS.output]);
-    expect(exact, `whether ${JSON.stringify(end?.usage)} is the sum of two requests`).toBe(!pair.lacks.usage);
+    expect(end?.usage).toMatchObject({ inputTokens: 2 * TOKENS.input, outputTokens: 2 * TOKENS.output });
   });
 
   test('record: a read, an edit and a command that fails', async () => {
@@ -69,7 +66,7 @@ export function recordCases(stages: Stages) {
 
     const { rows, end } = await stage.outcome(sent);
     const plan = rows.findLast((row) => row.kind === 'plan');
-    expect(plan?.entries.map(({ text }) => text)).toEqual(pair.lacks.plan ? undefined : steps);
+    expect(plan?.entries.map(({ text }) => text)).toEqual(steps);
     expect(end).toMatchObject({ outcome: 'completed' });
   });
 }
@@ -80,5 +77,5 @@ async function approveUntilDone({ world }: Stage, { id }: Message) {
     for (const approval of (await world.show('ada')).approvals) await world.attempt(['approve', 'ada', approval.id]);
     return (await world.message(id)).state;
   };
-  await expect.poll(approveAndLook, { interval: 1000 }).toBe('done');
+  await expect.poll(approveAndLook).toBe('done');
 }

@@ -7,7 +7,7 @@ import { sitAtTerminal } from '../terminal.js';
 import { expectDenial } from './approval.js';
 
 export function revivalCases(stages: Stages) {
-  test('revival: after kill -9 of the harness, a message finds the same history and permissions', async () => {
+  test('revival: after kill -9 of the harness, a message finds the same history, model and permissions', async () => {
     const stage = await stages.shared();
     const { world, model } = stage;
     const earlier = await stage.chat();
@@ -21,12 +21,13 @@ export function revivalCases(stages: Stages) {
     expect(stage.remembers(earlier)).toBe(true);
     expect(model.timesSeen(INITIAL_PROMPT)).toBe(1);
     expect(model.timesSeen(later.body)).toBe(1);
+    expect(model.requests.at(-1)!.model).toBe(stages.pair.rig.otherModel.name);
     const revived = await world.show('ada');
     expect(revived).toMatchObject({ sessionId, resumeId, backend });
     expect(revived.pid).not.toBe(pid);
     const added = (await world.rows('ada')).slice(rows.length).filter(({ kind }) => kind !== 'notice');
     expect(added).toMatchObject([{ messageId: later.id }, { text: later.answer }, { kind: 'turn_end' }]);
-    if (!stages.pair.lacks.approval) await expectDenial(stage, 'denied-after-revival');
+    await expectDenial(stage, 'denied-after-revival');
   });
 
   test('revival: kill -9 of the daemon does not disturb a running turn', async () => {
