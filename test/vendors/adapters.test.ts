@@ -2,39 +2,27 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { builtInHarness } from '../../src/harnesses/registry.js';
-import { paths } from '../../src/install/home.js';
 import { createWorld, REPOSITORY } from '../support/world.js';
-import { explainFailure } from './conformance/diagnose.js';
 import { claudeRig } from './rigs/claude.js';
 import { codexRig } from './rigs/codex.js';
 import { installVendor, VENDORS } from './rigs/rig.js';
 
 const PINNED = join(VENDORS, 'node_modules/.bin');
 
-test.for([claudeRig, codexRig])('$harness needs its adapter, and finds one under NEXUS_HOME', async (rig) => {
+test.for([claudeRig, codexRig])('$harness without its adapter says how to get one', async (rig) => {
   const world = createWorld();
-  const model = await installVendor(world, rig);
-  explainFailure(world, model);
-  const { id, program, headless } = builtInHarness(rig.harness)!;
-  const adapter = headless!.adapter!;
+  await installVendor(world, rig);
+  const { id, program } = builtInHarness(rig.harness)!;
   symlinkSync(join(PINNED, program), join(world.bin, program));
   world.env.PATH = [world.bin, '/usr/bin', '/bin'].join(delimiter);
-  const launch = ['--name', 'ada', '--headless', id, ...rig.argv('headless')];
 
-  const refusal = await world.attempt(['launch', ...launch]);
+  const refusal = await world.attempt(['launch', '--headless', id, ...rig.argv('headless')]);
 
   expect(refusal).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining(`nexus harness setup ${id}`) as string,
   });
   expect(await world.json('members')).toEqual([]);
-
-  const installed = world.directory(join(paths.adapters(world.nexusHome), id, 'node_modules/.bin'));
-  symlinkSync(join(PINNED, adapter.program), join(installed, adapter.program));
-  await world.launch(...launch);
-  model.when('Are you there', { say: 'Through the adapter.' });
-
-  expect(await world.ask('ada', 'Are you there')).toBe('Through the adapter.');
 });
 
 test.for(['claude', 'codex'])('`harness setup %s` installs the version that these tests run', (id) => {

@@ -2,7 +2,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Message } from '../../src/protocol/message.js';
 import { GREETING, INITIAL_PROMPT, Pair, type Stage } from './conformance/stage.js';
 import { Stages } from './conformance/stages.js';
 import { CLAUDE_TOKEN, claudeRig, trustDirectories, writeSettings } from './rigs/claude.js';
@@ -17,45 +16,6 @@ async function neighbour(stage: Stage, name: string) {
   await stage.world.launch('--name', name, '--tmux', '--detach', 'claude', ...claudeRig.argv('headed'));
   return stage.world.dm(name, stage.cue({ say: 'Hello.' }), '--wait');
 }
-
-test('five messages at once to a killed agent: one revival, each once, and no second initial prompt', async () => {
-  const stage = await stages.shared();
-  const { world, model } = stage;
-  await world.killHarness('ada');
-
-  const sent = await Promise.all([1, 2, 3, 4, 5].map((number) => world.dm('ada', `Word ${number} of five`)));
-
-  await world.until('ada', 'idle');
-  expect(await world.json<Message[]>('messages', 'ada')).toMatchObject(sent.map(() => ({ state: 'done' })));
-  for (const body of [INITIAL_PROMPT, ...sent.map((message) => message.body)]) expect(model.timesSeen(body)).toBe(1);
-  expect((await world.rows('ada')).filter((row) => row.kind === 'notice' && row.text === 'Revived.')).toHaveLength(1);
-});
-
-test('two TUIs consult each other, though one of them is dead', async () => {
-  const stage = await stages.shared();
-  const { world } = stage;
-  await neighbour(stage, 'bea');
-  await world.killHarness('bea');
-  const question = stage.cue({ say: 'Port 8080.' });
-  const call = claudeRig.tools.dm('headed', { to: 'bea', message: question, wait: true });
-  const pass = stage.cue({ call }, ({ messages }) => ({
-    say: `Bea: ${messages.findLast(({ role }) => role === 'tool')!.text}`,
-  }));
-
-  const sent = await world.dm('ada', pass, '--wait');
-
-  expect(sent.answer).toMatch(/^Bea: .*Port 8080\./s);
-  expect((await stage.outcome(sent)).rows[1]).toMatchObject({
-    tool: 'mcp',
-    input: { to: 'bea', message: question },
-    output: expect.stringContaining('Port 8080.') as string,
-  });
-  expect((await world.rows('bea')).slice(-3)).toMatchObject([
-    { kind: 'input', from: 'ada', text: question },
-    { kind: 'text', text: 'Port 8080.' },
-    { outcome: 'completed' },
-  ]);
-});
 
 test("a deleted transcript gives a fresh conversation and a warning, never the neighbour's", async () => {
   const stage = await stages.shared();

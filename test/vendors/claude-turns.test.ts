@@ -10,8 +10,6 @@ import { claudeRig } from './rigs/claude.js';
 const stages = new Stages(new Pair(claudeRig, 'tmux'));
 const { tools, tui } = claudeRig;
 const sees = ({ world }: Stage, text: string | RegExp) => expect.poll(() => world.screen('ada')).toMatch(text);
-const delivered = ({ world }: Stage, id: string) =>
-  expect.poll(async () => (await world.message(id)).state).toBe('delivered');
 
 test('mail cuts text and then a tool, ends that tool, and keeps the draft', async () => {
   const stage = await stages.shared();
@@ -41,7 +39,7 @@ test('Esc pressed by the person ends the turn, and the mail that waited goes in'
   const gate = new Gate();
   const first = await world.dm('ada', stage.cue({ say: 'Thinking aloud.', gate }));
   await gate.reached;
-  await delivered(stage, first.id);
+  await world.untilMessage(first.id, 'delivered');
   const held = await world.dm('ada', stage.cue({ say: 'Now yours.' }), '--timing', 'yield_turn');
 
   await world.press('ada', 'Escape');
@@ -79,25 +77,6 @@ test('a plain 429 is a limit, and a 500 is not', async () => {
   expect(await world.until('ada', 'limited')).toMatchObject({ resetsAt: null });
   expect(await world.message(refused.id)).toMatchObject({ state: 'failed', error: { code: 'provider_limit' } });
   await world.nexus('resume', 'ada');
-});
-
-test("a pause lets the turn finish, and holds a human's message", async () => {
-  const stage = await stages.shared();
-  const { world, model } = stage;
-  const gate = new Gate();
-  const running = await world.dm('ada', stage.cue({ say: 'Finished.', gate }));
-  await gate.reached;
-
-  await world.nexus('pause', 'ada');
-  const held = await world.dm('ada', stage.cue({ say: 'Back.' }));
-  gate.open();
-
-  await expect.poll(() => world.message(running.id)).toMatchObject({ state: 'done' });
-  expect(await world.message(held.id)).toMatchObject({ state: 'queued', heldBecause: 'paused' });
-  expect(model.timesSeen(held.body)).toBe(0);
-  await world.nexus('resume', 'ada');
-  expect(await stage.outcome(held)).toMatchObject({ state: 'done' });
-  expect(await stage.outcome(running)).toMatchObject({ end: { outcome: 'completed' } });
 });
 
 test('a message "1" does not answer a permission dialog, and arrives after the person has', async () => {

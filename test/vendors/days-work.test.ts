@@ -60,7 +60,17 @@ test(
       passOn,
     );
     opencode.when('read the query', { say: 'the cause is a missing index' });
+    await world.killHarness('bea');
     expect(await world.ask('ada', 'why is it slow?')).toBe('the cause is a missing index');
+    expect((await world.rows('ada')).find((row) => row.kind === 'tool')).toMatchObject({
+      tool: 'mcp',
+      input: { to: 'bea', message: 'profile it' },
+      output: expect.stringContaining('a missing index') as string,
+    });
+    expect((await world.rows('bea')).find((row) => row.kind === 'input')).toMatchObject({
+      from: 'ada',
+      text: 'profile it',
+    });
 
     await world.killDaemon();
     await world.tmux('kill-server');

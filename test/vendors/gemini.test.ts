@@ -50,7 +50,7 @@ test('it answers, and after kill -9 comes back with its history and its flags', 
   expect(await world.agentProcesses()).toEqual([]);
 });
 
-test('its tools wait for an approval, and it can send mail', async () => {
+test('its tools wait for an approval, it can send mail, and the error code that the manifest names is a limit', async () => {
   const { world, model } = await launchGemini();
   const approve = async () => {
     const { approvals } = await world.until('gem', 'waiting');
@@ -71,14 +71,9 @@ test('its tools wait for an approval, and it can send mail', async () => {
   await world.dm('gem', 'Write to me');
   await approve();
   expect(await world.json('inbox')).toMatchObject([{ from: 'gem', body: 'It is made.' }]);
-});
 
-test('the error code that the manifest names is a provider limit', async () => {
-  const { world, model } = await launchGemini();
   model.when('One more', { fail: 'limit' });
-
   const { id } = await world.dm('gem', 'One more');
-
   await world.until('gem', 'limited');
   expect(await world.message(id)).toMatchObject({ state: 'failed', error: { code: 'provider_limit' } });
 });

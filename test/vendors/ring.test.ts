@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { builtInHarness } from '../../src/harnesses/registry.js';
 import { createWorld } from '../support/world.js';
 import { explainFailure } from './conformance/diagnose.js';
 import type { ModelRequest, ScriptedModel } from './models/scripted-model.js';
@@ -37,8 +36,7 @@ test('four TUIs in tmux, one of each vendor and one of them dead, pass a message
   await expect.poll(inbox, { interval: 1000 }).toMatchObject([{ from: 'ada', body: 'Seen by: ada bea cy dot ada' }]);
   for (const [name, { harness }] of Object.entries(RIGS)) {
     expect(await world.until(name, 'idle')).toMatchObject({ harness, backend: 'tmux' });
-    const tool = builtInHarness(harness)!.headed!.lacks?.mcp ? 'shell' : 'mcp';
-    expect(await world.rows(name)).toContainEqual(expect.objectContaining({ tool, status: 'completed' }));
+    expect(await world.rows(name)).toContainEqual(expect.objectContaining({ tool: 'mcp', status: 'completed' }));
   }
   expect(await world.json('admin', 'dlq', 'list')).toEqual([]);
 }, 600_000);
