@@ -17,31 +17,36 @@ describe.for(ROUTES)('installed from a %s', (route) => {
     expect(readdirSync(pty!)).not.toContain('build');
     expect(readFileSync(join(root, 'dist/cli.cjs'), 'latin1').includes(REPOSITORY)).toBe(false);
   });
+});
 
-  test('the demo runs', async () => {
-    const { exitCode, stdout } = await installedWorld(route).run('nexus', ['demo']);
-    expect(stdout).toContain('bea says: "I was told that the release is on Friday."');
-    expect(exitCode).toBe(0);
-  });
+// Both routes install the same files, so most behaviour is tried on one. They differ in where node-pty goes.
+test('the demo runs', async () => {
+  const { exitCode, stdout } = await installedWorld('git URL').run('nexus', ['demo']);
+  expect(stdout).toContain('bea says: "I was told that the release is on Friday."');
+  expect(exitCode).toBe(0);
+});
 
-  test.for(['tmux', 'pty'])('an agent on %s takes mail, calls a tool, and is revived', async (backend) => {
-    const world = installedWorld(route);
-    installStandInTui(world);
-    const { pid, sessionId } = await world.launch('--name', 'ada', '--backend', backend, 'claude');
-    expect(await world.ask('ada', 'before')).toBe('echo: before');
-    expect(await world.ask('ada', '[[mcp whoami {}]]')).toContain(sessionId);
+test.for([
+  ['tmux', 'tarball'],
+  ['pty', 'tarball'],
+  ['pty', 'git URL'],
+] as const)('an agent on %s, from a %s, takes mail, calls a tool, and is revived', async ([backend, route]) => {
+  const world = installedWorld(route);
+  installStandInTui(world);
+  const { pid, sessionId } = await world.launch('--name', 'ada', '--backend', backend, 'claude');
+  expect(await world.ask('ada', 'before')).toBe('echo: before');
+  expect(await world.ask('ada', '[[mcp whoami {}]]')).toContain(sessionId);
 
-    await world.killHarness('ada');
+  await world.killHarness('ada');
 
-    expect(await world.dm('ada', 'after', '--wait')).toMatchObject({ answer: 'echo: after', contextLost: false });
-    expect(await world.show('ada')).toMatchObject({ backend, pid: expect.not.toBeOneOf([pid, null]) as number });
-    await inTerminal(world, ['nexus', 'attach', 'ada']).shows('echo: after');
-  });
+  expect(await world.dm('ada', 'after', '--wait')).toMatchObject({ answer: 'echo: after', contextLost: false });
+  expect(await world.show('ada')).toMatchObject({ backend, pid: expect.not.toBeOneOf([pid, null]) as number });
+  await inTerminal(world, ['nexus', 'attach', 'ada']).shows('echo: after');
+});
 
-  test('the dashboard loads', async () => {
-    const top = inTerminal(installedWorld(route), ['nexus', 'top']);
-    await top.shows('No agents yet');
-    top.type('q');
-    expect(await top.exited).toBe(0);
-  });
+test('the dashboard loads', async () => {
+  const top = inTerminal(installedWorld('tarball'), ['nexus', 'top']);
+  await top.shows('No agents yet');
+  top.type('q');
+  expect(await top.exited).toBe(0);
 });
