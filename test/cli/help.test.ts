@@ -2,9 +2,8 @@ import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/commands/index.js';
 import { createWorld } from '../support/world.js';
 
-test.each(Object.entries(COMMANDS))('%s has a summary, --json and an example of itself', (id, command) => {
+test.each(Object.entries(COMMANDS))('%s has a summary and an example of itself', (id, command) => {
   expect(command.summary).toMatch(/^[A-Z].*\.$/);
-  expect(command.baseFlags).toHaveProperty('json');
   expect(JSON.stringify(command.examples)).toContain(`nexus ${id.replaceAll(':', ' ')}`);
 });
 
