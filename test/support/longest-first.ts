@@ -1,0 +1,11 @@
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+const LONGEST = [/hermes-head/, /opencode-head/, /conformance\/.*-head/, /overload|chaos|completion|identity/];
+
+/** Vitest starts the largest files first. These are small and slow, and would leave a core idle at the end. */
+export class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) => [...LONGEST, /./].findIndex((name) => name.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
