@@ -24,7 +24,7 @@ export default defineConfig({
           exclude: ['test/vendors/**', 'test/package/**'],
           // These often wait, so a third worker fills the gaps. A project with its own count needs its own group.
           maxWorkers: 3,
-          sequence: { groupOrder: -1 },
+          sequence: { groupOrder: 1 },
           ...patient(120_000),
         },
       },
