@@ -22,7 +22,8 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-latest, run: .ci/run format types lint unused generated workflows }
-          - { os: ubuntu-latest, run: .ci/run core newest }
+          - { os: ubuntu-latest, run: .ci/run core portable, node: '20.19' }
+          - { os: ubuntu-latest, run: .ci/run old-node new-node }
           - { os: ubuntu-latest, run: .ci/run vendors package }
           - { os: macos-latest, run: npm test }
           - { os: macos-latest, run: .ci/run vendors package }
@@ -33,7 +34,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: ${{ matrix.node || 22 }}
           cache: npm
       - id: python
         uses: actions/setup-python@v6
