@@ -13,7 +13,7 @@ import { commandReference } from './generate/command-reference.js';
 import { settingsTable } from './generate/settings-table.js';
 
 const load = createRequire(import.meta.url)('../bin/load.cjs') as (bundle: string, home: string) => unknown;
-// Loaded as the launcher does it, so that oclif finds the commands in it.
+// Loaded as bin/nexus.cjs does it, so that oclif finds the commands in it.
 load('cli', '/dev/null');
 const plugin = new Plugin({
   root: resolve('.'),

@@ -107,8 +107,8 @@ export class Nexus {
   }
 
   /** Lifts a pause, a limit or a hop hold, and revives. */
-  resume(agent: string): Promise<Agent> {
-    return this.calls.call('resume', { agent });
+  resume(agent: string, { onProgress }: LaunchWatch = {}): Promise<Agent> {
+    return this.calls.follow('resume', { agent }, { onItem: ({ notice }) => onProgress?.(notice) });
   }
 
   interrupt(agent: string): Promise<Agent> {

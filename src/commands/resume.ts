@@ -11,6 +11,7 @@ export class Resume extends NexusCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Resume);
-    await actOnOneOrAll(this, { ...args, ...flags }, (agent) => this.nexus.resume(agent), 'did not come back');
+    const watch = flags.all ? {} : { onProgress: (text: string) => this.out.note(text) };
+    await actOnOneOrAll(this, { ...args, ...flags }, (agent) => this.nexus.resume(agent, watch), 'did not come back');
   }
 }

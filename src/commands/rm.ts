@@ -1,7 +1,7 @@
 import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
 import { labelOf } from '../protocol/names.js';
 import { printable } from '../text/strings.js';
-import { leftRunning } from '../text/words.js';
+import { leftRunning, savedChanges } from '../text/words.js';
 
 export class Rm extends NexusCommand {
   static override summary = 'Stop an agent, and delete its identity and record.';
@@ -14,7 +14,7 @@ export class Rm extends NexusCommand {
     const { args } = await this.parse(Rm);
     this.out.print(await this.nexus.remove(args.agent), (agent) => {
       const kept = agent.worktreeKept && ` Its worktree ${agent.worktree?.path} stays: ${agent.worktreeKept}.`;
-      const saved = agent.savedAs && ` The changes in its half-made worktree are saved as ${agent.savedAs}.`;
+      const saved = agent.savedAs && ` ${savedChanges(agent.savedAs)}`;
       const left = agent.leftRunning.length > 0 ? ` ${leftRunning(agent.leftRunning)}` : '';
       return printable(`${labelOf(agent)} is removed.${kept ?? ''}${saved ?? ''}${left}`);
     });

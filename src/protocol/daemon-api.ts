@@ -186,6 +186,9 @@ export interface Results {
 interface Items {
   /** The first comes only once the launch is saved. */
   launch: { notice: string } | { started: Attachable };
+  /** The slow steps of a launch that had been cut short. */
+  resume: { notice: string };
+  revive: { notice: string };
   /** The message, once accepted, while the sender waits for the answer. */
   send: Message;
   /** The agent as it is, when the wait has to go on. */

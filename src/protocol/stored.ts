@@ -16,8 +16,8 @@ const unfinishedLaunch = keeping({
   initialPrompt: z.string().nullable(),
   /** Null once the worktree is ready, or if there is none. */
   worktree: keeping(worktreeSetup.shape).nullable(),
-  /** Git may have made some of the worktree. */
-  begun: z.boolean(),
+  /** The step that the worktree has got to, and may be halfway through. At `plan`, nothing is the launch's to undo. */
+  reached: z.enum(['plan', 'checkout', 'copy', 'setup']),
   /** The set-up command, which may outlive a daemon. */
   process: processId.nullable(),
 });

@@ -2,13 +2,15 @@ import { existsSync } from 'node:fs';
 import { paths } from '../install/home.js';
 import { messageOf } from '../protocol/errors.js';
 import { settings, type Settings } from '../protocol/settings.js';
-import { readTomlFile } from './toml-file.js';
+import { mentions, readTomlFile } from './toml-file.js';
 
 /** The user's settings. An invalid edit keeps the last good ones. */
 export class SettingsFile {
   readonly #defaults = settings.parse({});
   current: Settings = this.#defaults;
   error: string | null = null;
+  /** The file is invalid and seems to set `forbid`. A slip elsewhere in it must not lift that. */
+  forbidUnread = false;
 
   constructor(private readonly home: string) {
     this.reload();
@@ -22,5 +24,6 @@ export class SettingsFile {
     } catch (error) {
       this.error = messageOf(error);
     }
+    this.forbidUnread = this.error !== null && mentions(path, /^[^#\n]*\bforbid\W?\s*=/im);
   }
 }

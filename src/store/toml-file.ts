@@ -25,6 +25,15 @@ export function readTomlFile<T>(path: string, schema: z.ZodType<T>): T {
   throw new NexusError('bad_file', faults.map(({ line, message }) => `${path}:${line}: ${message}`).join('\n'));
 }
 
+/** For a file that does not parse. One that cannot be read at all mentions nothing. */
+export function mentions(path: string, pattern: RegExp): boolean {
+  try {
+    return pattern.test(readText(path));
+  } catch {
+    return false;
+  }
+}
+
 /** A path as a file means it: `~` is the home directory, and a relative path starts at the file. */
 export function pathFromFile(file: string, path: string): string {
   return resolve(dirname(file), untildify(path));

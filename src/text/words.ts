@@ -27,3 +27,7 @@ export function leftRunning(pids: number[]): string {
 export function indent(text: string, prefix = '  '): string {
   return text.replace(/^(?=.)/gm, prefix);
 }
+
+export function savedChanges(ref: string): string {
+  return `The changes in its unfinished worktree are saved as ${ref}.`;
+}

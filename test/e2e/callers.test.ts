@@ -7,6 +7,7 @@ import type { NexusEvent } from '../../src/protocol/events.js';
 import type { Message } from '../../src/protocol/message.js';
 import { daemonSocket, latestGeneration } from '../../src/transport/daemon-address.js';
 import { linePeer } from '../../src/transport/rpc.js';
+import { makeRepository } from '../support/repository.js';
 import { installStandInTui } from '../support/stand-in-tui/install.js';
 import { seen, worldWith } from '../support/stand-in/install.js';
 import { follow } from '../support/stream.js';
@@ -210,4 +211,44 @@ test('a prompt that a person types starts the count of launches again', async ()
   await world.press('ada', 'more please', 'Enter');
   await expect.poll(() => world.nexus('log', 'ada')).toContain('turn 1 completed');
   expect(await ada.run('launch', 'stand-in')).toMatch(/^unnamed:/);
+});
+
+test('an agent gets round no guard by way of a program that it registered', async () => {
+  const world = await worldWith('ada');
+  const env = { NEXUS_TOKEN: await (await as(world, 'ada')).run('register', '--name', 'puppet') };
+  await world.dm('ada', '[[ask git push]]');
+  await world.until('ada', 'waiting');
+  expect((await world.failure(['approve', 'ada'], { env })).message).toContain('cannot approve its own request');
+  expect((await world.failure(['rename', 'ada', 'ann'], { env })).message).toContain('puppet descends from ada');
+});
+
+test("a worktree's set-up acts as whoever launched the agent, whatever its environment", async () => {
+  const world = await worldWith('ada');
+  await makeRepository(world);
+  const ask = `nexus whoami; ${BARE} NEXUS_HOME="$NEXUS_HOME" nexus whoami`;
+  world.write('nexus/config.toml', `[worktree]\nsetup = '(${ask}) | cut -d: -f1 >> "${world.project}/who"'`);
+  await world.nexus('register', '--name', 'ci');
+  for (const name of ['ada', 'ci']) await (await as(world, name)).run('launch', '--worktree', 'stand-in');
+  await world.launch('--worktree', 'stand-in');
+  expect(world.files(world.project).who).toBe('ada\nada\nci\nci\nhuman\nhuman\n');
+});
+
+test('a slip in the settings does not lift what they forbid', async () => {
+  const world = await worldWith('ada', 'bea');
+  const ada = await as(world, 'ada');
+  await world.nexus('daemon', 'stop');
+  world.write('nexus/config.toml', 'hop_limit = 0\n[agents]\nforbid = ["stop"]');
+  expect(await ada.failure('stop', 'bea')).toMatchObject({ code: 'forbidden' });
+  world.write('nexus/config.toml', 'hop_limit = 0\n# forbid = ["stop"]');
+  await ada.run('stop', 'bea');
+});
+
+test('the alert command is no sign that a person is there', async () => {
+  const world = await worldWith('ada', 'bea');
+  world.write('nexus/config.toml', '[agents]\nmax_launches = 1\n[alerts]\ncommand = "nexus dm bea -m alert"');
+  const ada = await as(world, 'ada');
+  await ada.run('launch', 'stand-in');
+  expect(await ada.failure('launch', 'stand-in')).toMatchObject({ code: 'over_limit' });
+  await expect.poll(() => world.nexus('log', 'bea')).toContain('echo: alert');
+  expect(await ada.failure('launch', 'stand-in')).toMatchObject({ code: 'over_limit' });
 });

@@ -173,8 +173,18 @@ test('a frozen host is named, and its agent goes on when it thaws', async () => 
   const silent = expect.stringContaining(`(process ${pid}) does not answer`) as string;
   expect(await world.failure(['interrupt', 'ada'])).toMatchObject({ exitCode: 1, message: silent });
   expect(await world.json<Agent>('wait', 'ada', '--until', 'waiting')).toMatchObject({ detail: silent });
+  expect((await world.attempt(['doctor'])).stdout).toContain(`(process ${pid}) does not answer`);
   process.kill(pid, 'SIGCONT');
   expect(await world.ask('ada', 'hello')).toBe('echo: hello');
+
+  // An approval that lands after its sender was told of the silence is still on record.
+  const env = { NEXUS_TOKEN: await world.nexus('register', '--name', 'ci') };
+  await world.dm('ada', '[[ask git push]]');
+  await world.until('ada', 'waiting');
+  process.kill(pid, 'SIGSTOP');
+  expect((await world.failure(['approve', 'ada'], { env })).message).toContain('it will still do this');
+  process.kill(pid, 'SIGCONT');
+  await expect.poll(() => world.nexus('log', 'ada')).toContain('Approved by ci');
 });
 
 const OUTPUTS = [['a file that cannot grow', 'ulimit -f 1; exec "$@" > out', 'EFBIG']];

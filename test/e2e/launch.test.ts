@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -175,4 +176,85 @@ test('a descriptor keeps the keys that this release does not know', async () => 
   await world.nexus('rename', 'ada', 'bea');
   await world.nexus('stop', 'bea');
   expect(world.descriptor(ada)).toMatchObject({ name: 'bea', ...later });
+});
+
+test('resume keeps what was done in the worktree meanwhile, and shows the set-up that it runs again', async () => {
+  const { world, git, launch, runs, release } = await slowLaunch();
+  expect((await world.failure(['restart', 'ada'])).message).toContain('has not got past its set-up');
+  const { path } = (await world.json<Agent>('stop', 'ada')).worktree!;
+  await launch;
+  expect((await world.failure(['launch', '--name', 'ada', 'stand-in'])).message).toContain('nexus resume ada');
+  world.write(join(path, 'draft'), 'mine');
+  await git(path, 'commit', '--allow-empty', '-m', 'by hand');
+
+  release();
+  expect((await world.attempt(['resume', 'ada'])).stderr).toMatch(/^Running the set-up: /);
+  expect([runs().length, world.files(path).draft]).toEqual([2, 'mine']);
+  expect(await git(path, 'log', '-1', '--format=%s')).toBe('by hand');
+});
+
+test("undoing a launch saves its branch's commits and its detached ones, and leaves a nested repository", async () => {
+  const { world, git, launch, release } = await slowLaunch();
+  const { path } = (await world.show('ada')).worktree!;
+  await git(path, 'commit', '--allow-empty', '-m', 'on the branch');
+  await git(path, 'checkout', '--detach', 'main');
+  await git(path, 'commit', '--allow-empty', '-m', 'detached');
+  const { savedAs } = await world.json<{ savedAs: string }>('rm', 'ada');
+  await launch;
+  const saved = (await git(world.project, 'log', '--format=%s', savedAs)).split('\n');
+  expect(saved).toEqual(expect.arrayContaining(['on the branch', 'detached']));
+
+  release();
+  world.write('nexus/config.toml', `[worktree]\nsetup = "git clone -q . inner && echo mine > inner/notes; exit 1"`);
+  expect((await world.failure(['launch', '--name', 'ada', '--worktree', 'stand-in'])).message).toContain('nested');
+  expect(world.files(path)['inner/notes']).toBe('mine\n');
+});
+
+test('a failed launch leaves alone a branch that it found, and ends what its set-up left running', async () => {
+  const world = await worldWith();
+  const git = await makeRepository(world);
+  await git(world.project, 'branch', 'mine', await git(world.project, 'commit-tree', '-m', 'unmerged', 'HEAD^{tree}'));
+  world.write('nexus/config.toml', '[worktree]\nsetup = "sleep 600 &"');
+  world.write('nexus/harnesses/broken.toml', '[command]\nprogram = "false"');
+
+  expect((await world.failure(['launch', '--worktree=mine', 'broken'])).message).not.toContain('saved');
+  expect(await git(world.project, 'for-each-ref', '--format=%(refname:short)')).toBe('main\nmine');
+  expect(await world.agentProcesses()).toEqual([]);
+});
+
+test("a checkout that hangs holds up no other agent, and a launch that waits takes nobody's place", async () => {
+  const world = await worldWith();
+  const git = await makeRepository(world);
+  await world.launch('--name', 'bea', '--worktree', 'stand-in');
+  const hook = `#!/bin/sh\ncase $PWD in *-ada) touch ${world.root}/hooked; sleep 600;; esac`;
+  world.write(join(world.project, '.git/hooks/post-checkout'), hook, 0o700);
+  const launch = world.attempt(['launch', '--name', 'ada', '--worktree', 'stand-in']);
+  await expect.poll(() => existsSync(`${world.root}/hooked`)).toBe(true);
+  expect(await world.json('rm', 'bea')).toMatchObject({ worktreeKept: null });
+
+  // Its worktree and branch go, and others take up the names, before the launch goes on.
+  const { path } = (await world.json<Agent>('stop', 'ada')).worktree!;
+  await launch;
+  await world.nexus('rename', 'ada', 'old');
+  await git(world.project, 'worktree', 'remove', '--force', '--force', path);
+  const ada = await world.launch('--name', 'ada', '--worktree', 'stand-in');
+  expect(ada.worktree!.path).not.toBe(path);
+  expect((await world.failure(['resume', 'old'])).message).toContain('nexus/ada');
+  await world.nexus('rm', 'old');
+  expect(await git(ada.worktree!.path, 'rev-parse', '--abbrev-ref', 'HEAD')).toBe('nexus/ada');
+});
+
+test('up waits for an agent that is still being set up', async () => {
+  const world = await worldWith();
+  await makeRepository(world);
+  const setup = `until [ -e ${world.root}/go ]; do date +%s; sleep 0.1; done`;
+  const team = `[worktree]\nsetup = "${setup}"\n[agents.ada]\nharness = "stand-in"\nworktree = true`;
+  world.write(join(world.project, 'nexus.toml'), team);
+  const first = world.json('up');
+  await expect.poll(() => world.json('members')).toMatchObject([{ state: 'starting' }]);
+  const second = world.attempt(['up']);
+  await once(second.stderr, 'data');
+  world.write('go', '');
+  expect((await second).stdout).toMatch(/idle.*was running/);
+  expect(await first).toMatchObject([{ action: 'launched' }]);
 });

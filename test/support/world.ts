@@ -48,7 +48,7 @@ export class World {
     ...(process.env.NEXUS_PORTABLE && { NEXUS_PORTABLE: '1' }),
   };
 
-  /** The launcher that `attempt` and the methods built on it run. */
+  /** The program that `attempt` and the methods built on it run. */
   nexusBin = NEXUS_BIN;
 
   readonly #closing = new AbortController();

@@ -65,11 +65,18 @@ async function bringUpOne(
 ): Promise<Outcome> {
   const { name } = launch;
   const outcome = { name, changed: known !== undefined && !matches(known.entry), error: null };
-  if (known && known.agent.state !== 'offline') return { ...outcome, action: 'running', agent: known.agent };
-  if (!out.json) out.note(`${name}: ${known ? 'reviving' : `launching ${launch.harness}`}…`);
+  const state = known?.agent.state ?? 'offline';
+  if (known && state !== 'offline' && state !== 'starting')
+    return { ...outcome, action: 'running', agent: known.agent };
+  const onProgress = (text: string): void => out.note(`${name}: ${text}`);
+  if (!out.json)
+    onProgress(state === 'starting' ? 'still starting…' : known ? 'reviving…' : `launching ${launch.harness}…`);
   try {
-    if (known) return { ...outcome, action: 'revived', agent: await nexus.calls.call('revive', { agent: name }) };
-    const agent = await launchAgent(nexus.calls, launch, { onProgress: (text) => out.note(`${name}: ${text}`) });
+    if (known) {
+      const agent = await nexus.calls.follow('revive', { agent: name }, { onItem: ({ notice }) => onProgress(notice) });
+      return { ...outcome, action: state === 'starting' ? 'running' : 'revived', agent };
+    }
+    const agent = await launchAgent(nexus.calls, launch, { onProgress });
     return { ...outcome, action: 'launched', agent };
   } catch (error) {
     const { code, message } = toNexusError(error);

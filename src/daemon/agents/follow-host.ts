@@ -55,14 +55,26 @@ export function followHost(member: Member, mailbox: Mailbox, socket: Socket, par
   return host;
 }
 
-/** For a request that someone is waiting for. It does nothing if the agent has no host. */
-export async function askHost<M extends HostMethod>(member: Member, method: M, params: HostParams<M>): Promise<void> {
-  const asking = member.link.host?.call(method, params).then(() => true);
+/**
+ * For a request that someone is waiting for. It does nothing if the agent has no host.
+ * `onDone` runs once the host has acted, even if that is after the asker has been told of its silence.
+ */
+export async function askHost<M extends HostMethod>(
+  member: Member,
+  method: M,
+  params: HostParams<M>,
+  onDone?: () => Promise<void>,
+): Promise<void> {
+  const asking = member.link.host
+    ?.call(method, params)
+    .then(onDone)
+    .then(() => true);
   const answered = await within(HOST_ANSWER_MS, asking ?? Promise.resolve(true)).catch((error: unknown) => {
     // Passed on as it is, this would tell the client that the daemon had gone.
     throw isDisconnect(error) ? new NexusError('not_possible', `${member.label} ended before it could answer.`) : error;
   });
-  if (!answered) throw new NexusError('not_possible', explainSilence(member));
+  if (!answered)
+    throw new NexusError('not_possible', `${explainSilence(member)} Should it wake first, it will still do this.`);
 }
 
 export function explainSilence({ label, data }: Member): string {

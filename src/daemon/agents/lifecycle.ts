@@ -40,7 +40,7 @@ export class Lifecycle {
   /** Finds out what the last daemon left running for an agent: its host, or the set-up of its launch. */
   adopt(member: Member): void {
     this.#unasked(member, 'starting', async () => {
-      await this.parts.preparation.endProcesses(member);
+      if (member.data.launch?.worktree) await this.parts.preparation.endProcesses(member);
       await this.#connectOrCleanUp(member);
     });
   }

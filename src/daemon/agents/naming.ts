@@ -22,7 +22,7 @@ export function checkMayGiveName(roster: Roster, by: Principal, name: string): v
   );
 }
 
-/** An agent may choose its first name, and no later one. */
+/** An agent may choose its first name, and no later one, whether it asks by itself or through a descendant. */
 export async function rename(
   { home, log, roster }: { home: string; log: Logger; roster: Roster },
   by: Principal,
@@ -33,6 +33,11 @@ export async function rename(
   if (before === text.toLowerCase()) return;
   if (by.id === member.id && before !== null)
     throw new NexusError('not_possible', `You are "${before}" already. Only your user can rename you.`);
+  if (roster.descendsFrom(by.id, member))
+    throw new NexusError(
+      'forbidden',
+      `${by.label} descends from ${member.label}, and may not rename it. Ask your user.`,
+    );
   const name = roster.freeName(text, member);
   checkMayGiveName(roster, by, name);
   member.save({ name });

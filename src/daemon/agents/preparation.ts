@@ -1,30 +1,41 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import pLimit from 'p-limit';
 import { HUMAN } from '../../protocol/names.js';
-import type { UnfinishedLaunch } from '../../protocol/stored.js';
-import { unlessAborted } from '../../system/deferred.js';
+import type { Descriptor, UnfinishedLaunch } from '../../protocol/stored.js';
+import { unlessAborted, within } from '../../system/deferred.js';
 import { identify } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
 import { sweep } from '../../system/sweep.js';
-import { excerpt } from '../../text/words.js';
+import { excerpt, savedChanges } from '../../text/words.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
 import { withSurvivors } from './cleanup.js';
 import type { HostStarter } from './host-starter.js';
 import type { Member } from './member.js';
 import { copyFiles, runSetup } from './worktree-setup.js';
-import { addWorktree, discardWorktree, type Worktree } from './worktrees.js';
+import { discardWorktree } from './worktree-undo.js';
+import { addWorktree, claimWorktree, type Worktree } from './worktrees.js';
 
 const PROGRESS_LENGTH = 200;
+const GIT_TURN_MS = 3000;
 
 /** The slow steps of a launch, which come before its host: the worktree, its copies and its set-up command. */
 export class Preparation {
-  /** Two gits that add or remove worktrees at once trip over each other's half-made files. */
-  readonly gitSteps = pLimit(1);
+  readonly #gitTurns = pLimit(1);
 
   constructor(private readonly parts: { events: Events; faults: Faults; starter: HostStarter }) {}
 
-  /** Does nothing once they are done. After one that was cut short it begins again, with a fresh worktree. */
+  /**
+   * Two gits that begin to add or remove worktrees at once trip over each other's half-made files. That danger soon
+   * passes, so one that goes on for long, as in a hook, keeps nobody waiting.
+   */
+  gitStep<T>(run: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      void this.#gitTurns(() => within(GIT_TURN_MS, run().then(resolve, reject)));
+    });
+  }
+
+  /** Does nothing once they are done. A step that was cut short is done again, and those before it are not. */
   async run(member: Member, signal: AbortSignal): Promise<void> {
     const { launch, worktree } = member.data;
     if (!launch?.worktree || !worktree) return;
@@ -38,9 +49,9 @@ export class Preparation {
 
   /** Ends what the steps started, whichever daemon ran them. */
   async endProcesses(member: Member): Promise<void> {
-    const { launch } = member.data;
-    if (!launch?.worktree || !launch.begun) return;
-    const unended = await sweep(launch.process ? [launch.process] : [], `NEXUS_LAUNCH=${member.id}`);
+    const { launch, worktree } = member.data;
+    if (!worktree || launch?.reached === 'plan') return;
+    const unended = await sweep(launch?.process ? [launch.process] : [], `NEXUS_LAUNCH=${member.id}`);
     if (unended.length > 0) member.save({ survivors: withSurvivors(member, unended, [], this.parts.faults) });
   }
 
@@ -51,8 +62,8 @@ export class Preparation {
     signal: AbortSignal,
   ): Promise<void> {
     const env = this.#environmentOf(member);
-    const note = (change: Partial<UnfinishedLaunch>): void => {
-      if (member.data.launch) member.save({ launch: { ...member.data.launch, ...change } });
+    const note = (change: Partial<UnfinishedLaunch>, own: Partial<Descriptor> = {}): void => {
+      if (member.data.launch) member.save({ ...own, launch: { ...member.data.launch, ...change } });
     };
     const show = (whole: string): void => {
       if (signal.aborted) return;
@@ -61,16 +72,31 @@ export class Preparation {
       this.parts.events.emit('progress', member.id, text);
     };
 
-    show(`Making a worktree on ${worktree.branch}…`);
-    await this.gitSteps(async () => {
+    const hasReached = (...steps: UnfinishedLaunch['reached'][]): boolean =>
+      steps.some((step) => step === member.data.launch?.reached);
+
+    if (hasReached('plan', 'checkout') || !existsSync(worktree.path)) {
+      show(`Making a worktree on ${worktree.branch}…`);
+      await this.gitStep(async () => {
+        signal.throwIfAborted();
+        if (!hasReached('plan')) {
+          const savedAs = await discardWorktree(worktree, member.id, env);
+          if (savedAs) this.parts.faults.report(member.label, savedChanges(savedAs), member.label);
+          note({ reached: 'plan' });
+        }
+        const claimed = await claimWorktree(worktree, env);
+        signal.throwIfAborted();
+        note({ reached: 'checkout' }, { worktree: claimed });
+        await addWorktree(claimed, env, signal);
+      });
+      note({ reached: 'copy' });
+    }
+    if (hasReached('copy')) {
+      if (copy.length > 0) show(`Copying ${copy.join(', ')}…`);
+      await copyFiles(worktree, copy, signal);
       signal.throwIfAborted();
-      const savedAs = member.data.launch?.begun && (await discardWorktree(worktree, member.id, env));
-      if (savedAs) show(`The changes in its half-made worktree are saved as ${savedAs}.`);
-      note({ begun: true });
-      await addWorktree(worktree, env, signal);
-    });
-    if (copy.length > 0) show(`Copying ${copy.join(', ')}…`);
-    await copyFiles(worktree, copy, signal);
+      note({ reached: 'setup' });
+    }
     if (setup) {
       show(`Running the set-up: ${setup}`);
       await runSetup(worktree, setup, {

@@ -6,7 +6,8 @@ import type { Lifecycle } from './lifecycle.js';
 import type { Member } from './member.js';
 import type { Preparation } from './preparation.js';
 import type { Roster } from './roster.js';
-import { deleteWorktree, discardWorktree, workAtStake, type Worktree } from './worktrees.js';
+import { discardWorktree } from './worktree-undo.js';
+import { deleteWorktree, workAtStake, type Worktree } from './worktrees.js';
 
 interface Removal {
   by: Principal;
@@ -31,9 +32,10 @@ export async function removeAgent(
     if (member.removed) return;
     if (!undo && !launch?.worktree) toRelease = worktree;
     // This comes before the descriptor goes, so that a kill in between leaves an agent that can be removed again.
-    else if (worktree && launch?.begun !== false) {
+    else if (worktree && launch?.reached !== 'plan') {
+      await preparation.endProcesses(member);
       await preparation
-        .gitSteps(() => discardWorktree(worktree, member.id, env))
+        .gitStep(() => discardWorktree(worktree, member.id, env))
         .then(
           (ref) => (removed.savedAs = ref),
           (error: unknown) => (removed.worktreeKept = messageOf(error)),
@@ -42,7 +44,7 @@ export async function removeAgent(
     roster.remove(member, why);
   });
   const worktree = toRelease as Worktree | null;
-  if (worktree) removed.worktreeKept = await preparation.gitSteps(() => releaseWorktree(worktree, env));
+  if (worktree) removed.worktreeKept = await preparation.gitStep(() => releaseWorktree(worktree, env));
   return removed;
 }
 

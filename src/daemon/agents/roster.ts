@@ -64,11 +64,21 @@ export class Roster {
     );
   }
 
+  descendsFrom(sessionId: string, ancestor: Member): boolean {
+    return this.get(sessionId)?.data.ancestors.includes(ancestor.id) ?? false;
+  }
+
   /** The name in lower case, if it is valid and nobody else has it. */
   freeName(text: string, claimant?: Member): string {
     const name = checkedName(text);
     const owner = this.named(name);
     if (!owner || owner === claimant) return name;
+    if (owner.data.launch && owner.link.atRest) {
+      throw new NexusError(
+        'name_taken',
+        `The name "${name}" is taken by a launch that was cut short. Finish that with "nexus resume ${name}", or undo it with "nexus rm ${name}".`,
+      );
+    }
     let number = 2;
     const variant = (): string => `${name.slice(0, 28)}-${number}`;
     while (this.named(variant())) number++;

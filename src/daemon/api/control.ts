@@ -1,5 +1,6 @@
 // What is done to an agent.
 import type { Agent, Approval } from '../../protocol/agent.js';
+import type { ItemOf } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
 import { withoutMarkers } from '../agents/environment.js';
@@ -31,19 +32,19 @@ export const controlHandlers: Handlers<Method> = {
     return found;
   },
 
-  async revive({ agent }, { daemon, by }) {
+  async revive({ agent }, { daemon, by, emit }) {
     const member = daemon.roster.find(agent);
     await recordRevival(daemon, by, member);
-    return bringUp(daemon, member);
+    return bringUp(daemon, member, { emit });
   },
 
-  async resume({ agent }, { daemon, by }) {
+  async resume({ agent }, { daemon, by, emit }) {
     const member = daemon.roster.find(agent);
     await daemon.actions.record(by, 'resume', member);
     if (by.kind === 'person') daemon.intake.releaseLoop(daemon.roster.mailboxOf(member));
     member.save({ paused: false, stopped: false, facts: { ...member.data.facts, limit: null } });
     if (member.facts.limit) await askHost(member, 'clearLimit', {});
-    return bringUp(daemon, member);
+    return bringUp(daemon, member, { emit });
   },
 
   async pause({ agent }, { daemon, by }) {
@@ -80,6 +81,12 @@ export const controlHandlers: Handlers<Method> = {
   async restart({ agent }, { daemon, by }) {
     const member = daemon.roster.find(agent);
     checkLaunched(member);
+    if (member.data.launch?.worktree) {
+      throw new NexusError(
+        'not_possible',
+        `${member.label} has not got past its set-up. "nexus stop ${member.label}" ends that, and "nexus resume ${member.label}" runs it again.`,
+      );
+    }
     await daemon.actions.record(by, 'restart', member);
     return bringUp(daemon, member, { afresh: true });
   },
@@ -94,11 +101,12 @@ export const controlHandlers: Handlers<Method> = {
 
   async answer({ agent, id, allow }, { daemon, by }) {
     const member = daemon.roster.find(agent);
-    if (allow && by.id === member.id)
+    if (allow && (by.id === member.id || (by.kind === 'program' && daemon.roster.descendsFrom(by.id, member))))
       throw new NexusError('not_possible', 'An agent cannot approve its own request. Ask your user.');
     const approval = chooseApproval(daemon.views.agent(member), member.label, id);
-    await askHost(member, 'answer', { id: approval.id, allow });
-    await daemon.actions.record(by, allow ? 'approve' : 'deny', member, approval.title);
+    await askHost(member, 'answer', { id: approval.id, allow }, () =>
+      daemon.actions.record(by, allow ? 'approve' : 'deny', member, approval.title),
+    );
     return daemon.views.agent(member);
   },
 };
@@ -107,10 +115,19 @@ async function recordRevival({ actions }: Daemon, by: Principal, member: Member)
   if (member.link.atRest) await actions.record(by, 'resume', member);
 }
 
-async function bringUp({ lifecycle, views }: Daemon, member: Member, how?: { afresh: boolean }): Promise<Agent> {
-  if (!member.data.registered) {
-    await lifecycle.start(member, how);
+async function bringUp(
+  { lifecycle, events, views }: Daemon,
+  member: Member,
+  { afresh, emit }: { afresh?: boolean; emit?: (item: ItemOf<'resume'>) => void },
+): Promise<Agent> {
+  if (member.data.registered) return views.agent(member);
+  const finished = new AbortController();
+  events.follow('progress', finished.signal, (id, notice) => id === member.id && emit?.({ notice }));
+  try {
+    await lifecycle.start(member, { afresh });
     await lifecycle.untilStarted(member);
+  } finally {
+    finished.abort();
   }
   return views.agent(member);
 }

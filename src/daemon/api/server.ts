@@ -49,8 +49,9 @@ export function serveClient(socket: Socket, serving: Promise<Daemon>): void {
     const daemon = await serving;
     try {
       const by = callerOf(method, connection, daemon);
-      admit(by, RULES[method], daemon.settings.current.agents.forbid);
-      if (by.kind === 'person' && RULES[method].does !== 'look') daemon.caps.personActed();
+      admit(by, RULES[method], daemon.settings);
+      const isPresent = by.kind === 'person' && !connection.signs?.unattended;
+      if (isPresent && RULES[method].does !== 'look') daemon.caps.personActed();
       return await HANDLERS[method](
         request as never,
         { daemon, connection, by, ...streams(peer, socket, gone.signal) } as never,

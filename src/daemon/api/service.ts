@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { currentBuild, distPath } from '../../install/build.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import { linesForward } from '../../store/lines.js';
+import { explainSilence } from '../agents/follow-host.js';
 import { identify } from '../callers/identify.js';
 import { readSigns } from '../callers/signs.js';
 import type { Handlers } from './call.js';
@@ -34,7 +35,13 @@ export const serviceHandlers: Handlers<'hello' | 'ping' | 'hostUp' | 'shutdown' 
     return null;
   },
 
-  faults: (_, { daemon }) => daemon.faults.latest,
+  faults(_, { daemon: { faults, roster } }) {
+    const silent = roster.all().filter(({ link }) => link.line?.silent);
+    return [
+      ...faults.latest,
+      ...silent.map((member) => ({ at: new Date().toISOString(), text: explainSilence(member) })),
+    ];
+  },
 
   async harnesses({ follow }, { daemon: { catalog, events }, connection: { env, signal }, emit }) {
     const list = (): void => emit(catalog.list(env));

@@ -1,18 +1,20 @@
 // Who is calling. A caller is the person only when nothing at all ties it to an agent.
 import { NexusError, type ErrorCode } from '../../protocol/errors.js';
-import { labelOf } from '../../protocol/names.js';
-import { principalOfAgent, THE_PERSON, type Principal } from '../../protocol/principal.js';
-import type { Descriptor } from '../../protocol/stored.js';
+import { HUMAN, labelOf, NEXUS } from '../../protocol/names.js';
+import { NEXUS_ITSELF, principalOfAgent, THE_PERSON, type Principal } from '../../protocol/principal.js';
+import type { Descriptor, Party } from '../../protocol/stored.js';
 import type { Signs } from './signs.js';
 
 export type Caller = Principal | { kind: 'unknown'; why: NexusError };
 
-type Known = Pick<Descriptor, 'sessionId' | 'name' | 'registered' | 'token'> & { runtime: { id: string } | null };
+type Known = Pick<Descriptor, 'sessionId' | 'name' | 'registered' | 'token' | 'launchedBy'> & {
+  runtime: { id: string } | null;
+};
 
 /** `signs` is undefined for a client that has not said hello. */
 export function identify(signs: Signs | undefined, agents: Known[]): Caller {
   if (!signs) return unknown('unknown_caller', 'This client has not said who it is. Send "hello" first.');
-  const { token, sessionId, runtimeId, under, strangeHome } = signs;
+  const { token, sessionId, runtimeId, under, strangeHome, setUpOf } = signs;
   const above = agents.find(({ runtime }) => runtime !== null && runtime.id === under);
   if (token)
     return byToken(
@@ -20,6 +22,8 @@ export function identify(signs: Signs | undefined, agents: Known[]): Caller {
       above,
     );
   if (above) return principalOfAgent(above);
+  const launcher = agents.find((agent) => agent.sessionId === setUpOf)?.launchedBy;
+  if (launcher && launcher.id !== HUMAN) return asLauncher(launcher, agents);
   if (strangeHome) {
     return cannotTell(
       `it runs under an agent of the home ${strangeHome}, and has lost its NEXUS_HOME. Set that, or use the nexus MCP tools.`,
@@ -47,6 +51,13 @@ function byToken(owner: Known | undefined, above: Known | undefined): Caller {
   }
   if (!above || above === owner || owner.registered) return principalOfAgent(owner);
   return cannotTell(`it runs under ${labelOf(above)}, with the NEXUS_TOKEN of ${labelOf(owner)}. Unset that.`);
+}
+
+/** A set-up acts as whoever asked for the launch. */
+function asLauncher({ id, label }: Party, agents: Known[]): Caller {
+  if (id === NEXUS) return NEXUS_ITSELF;
+  const agent = agents.find(({ sessionId }) => sessionId === id);
+  return agent ? principalOfAgent(agent) : cannotTell(`it is part of a launch by ${label}, who has been removed.`);
 }
 
 function cannotTell(why: string): Caller {

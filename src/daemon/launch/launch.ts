@@ -1,6 +1,7 @@
 // A launch from first to last. A request is only one of its callers: any part of the daemon can be another.
 import { NexusError, toNexusError } from '../../protocol/errors.js';
 import { NEXUS_ITSELF, type Principal } from '../../protocol/principal.js';
+import { savedChanges } from '../../text/words.js';
 import { withoutMarkers } from '../agents/environment.js';
 import { Overruled } from '../agents/lifecycle.js';
 import type { Member } from '../agents/member.js';
@@ -106,7 +107,7 @@ async function undo(daemon: Daemon, member: Member, cause: unknown): Promise<unk
     const prompt = journal.get(promptId(member));
     if (prompt) journal.update(prompt, { purged: true });
     const left = savedAs
-      ? `The changes in its worktree are saved as ${savedAs}.`
+      ? savedChanges(savedAs)
       : worktreeKept && `Its worktree ${member.data.worktree?.path} stays: ${worktreeKept}`;
     const { code, message } = toNexusError(cause);
     return left ? new NexusError(code, `${message}\n${left}`) : cause;

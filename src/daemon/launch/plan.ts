@@ -122,7 +122,7 @@ export async function planLaunch(
       // Anyone else's prompt goes as mail, so that the model is told whose it is.
       initialPrompt: (by.kind === 'person' && initialPrompt) || null,
       worktree: worktree ? { copy: worktree.copy ?? [], setup: worktree.setup ?? '' } : null,
-      begun: false,
+      reached: 'plan',
       process: null,
     },
   };
@@ -130,7 +130,8 @@ export async function planLaunch(
   if (entry.manifest?.command.cwd)
     refuse(`The manifest of ${entry.harness.id} pins its directory, so it cannot run in a worktree.`);
   const agent = { cwd, label: labelOf(descriptor), sessionId: descriptor.sessionId, branch: worktree.branch };
-  return { descriptor: { ...descriptor, ...(await planWorktree(home, agent, shellEnv)) }, notices };
+  const promised = roster.descriptors().flatMap((other) => other.worktree?.path ?? []);
+  return { descriptor: { ...descriptor, ...(await planWorktree(home, agent, promised, shellEnv)) }, notices };
 }
 
 /** The `[worktree]` settings say how to make one, not whether to. */
