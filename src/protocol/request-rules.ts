@@ -4,7 +4,7 @@ import type { Method } from './daemon-api.js';
 import type { ErrorCode } from './errors.js';
 import type { PrincipalKind } from './principal.js';
 
-export type Power = (typeof POWERS)[number];
+type Power = (typeof POWERS)[number];
 
 export interface Rule {
   /** Always spelt out, so that a new kind of caller starts with nothing. `unknown` is one that Nexus cannot place. */
