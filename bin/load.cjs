@@ -1,16 +1,19 @@
 // Loads a bundle through V8's code cache, which saves a command about a third of its time.
 const fs = require('node:fs');
-const { Module, createRequire } = require('node:module');
 const path = require('node:path');
 const vm = require('node:vm');
 
-module.exports = function load(name, home) {
+// Requiring node:module would load its source-map support as well.
+const Module = module.constructor;
+
+// A cache holds the code that its first run used, so uses that differ can each have their own.
+module.exports = function load(name, home, use = name) {
   const file = path.join(__dirname, '..', 'dist', `${name}.cjs`);
   if (require.cache[file]) return require.cache[file].exports;
   const source = fs.readFileSync(file, 'latin1');
   // V8 checks a cache only against the length of the source, so its name carries the stamp on the bundle's first line.
   const stamp = source.slice(2, source.indexOf('\n'));
-  const cache = path.join(home, 'cache', `${stamp}-${process.version}-${name}`);
+  const cache = path.join(home, 'cache', `${stamp}-${process.version}-${use}`);
   const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
   const script = new vm.Script(source, { filename: file, cachedData });
   let cached = cachedData && !script.cachedDataRejected;
@@ -23,7 +26,7 @@ module.exports = function load(name, home) {
   // oclif finds the commands by requiring this same file.
   const bundle = (require.cache[file] = Object.assign(new Module(file), { loaded: true }));
   const loader = { saveCodeCache, load: (other) => load(other, home), importFile: (url) => import(url) };
-  script.runInThisContext()(bundle, createRequire(file), file, path.dirname(file), loader);
+  script.runInThisContext()(bundle, Module.createRequire(file), file, path.dirname(file), loader);
   return bundle.exports;
 };
 

@@ -6,7 +6,7 @@ const home = (process.env.NEXUS_HOME || '~/.nexus').replace(/^~(?=$|\/)/, () => 
 const hot = ['dm', 'send', 'members', 'ls'].includes(argv[0]);
 
 // Loading oclif costs more than these commands do, so their plain uses skip it.
-if (!hot || !load('fast', home).tryRun(argv)) {
+if (!hot || !load('fast', home, argv[0]).tryRun(argv)) {
   // Spares oclif loading semver to learn what npm has checked already. The bundle reads it as it loads.
   process.env.OCLIF_DISABLE_ENGINE_WARNING = '1';
   const cli = load('cli', home);

@@ -1,4 +1,5 @@
-import { fstatSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { codeOf, exitCodeOf, messageOf, toNexusError, type NexusError } from '../protocol/errors.js';
 import { paintFor, type Paint } from '../text/paint.js';
 import { printable } from '../text/strings.js';
@@ -7,7 +8,6 @@ const SLOW_MS = 10_000;
 
 /** Where a command's results go: as JSON for a script, or as text for a person. */
 export class Output {
-  readonly #toFile = fstatSync(1).isFile();
   #noted = false;
   #warned = false;
 
@@ -24,7 +24,7 @@ export class Output {
   }
 
   write(text: string): void {
-    if (!this.#toFile) return void process.stdout.write(text);
+    if (isPipeOrTerminal(process.stdout)) return void process.stdout.write(text);
     try {
       // Node's own stream ignores a short write, which is how a disk fills up.
       writeFileSync(1, text);
@@ -74,6 +74,10 @@ export function guardProcess(): void {
   // Ahead of oclif's own listener, which would throw.
   process.stdout.prependListener('error', failToWrite);
   process.on('uncaughtException', (error) => exitWith(toNexusError(error).message));
+}
+
+function isPipeOrTerminal(stream: NodeJS.WritableStream): boolean {
+  return stream instanceof Socket;
 }
 
 function failToWrite(error: unknown): never {

@@ -9,7 +9,7 @@ import { SilentDaemon } from './watchdog.js';
 const SLOW_MS = 10_000;
 /** A daemon that dies this often in a row, each time this soon after the request, is dying of it. */
 const MOST_LOSSES = 20;
-const SOON_MS = 1000;
+const SOON_SECONDS = 1;
 
 /** Parameters, or a way to make them that is told of a repeat after a lost daemon, and of the last item so far. */
 type Asking<M extends Method> = Params<M> | ((again: boolean, last?: ItemOf<M>) => Params<M>);
@@ -29,14 +29,14 @@ export class Calls {
   /** Over a shared connection, which does not keep the process alive while it is unused. */
   call<M extends Method>(method: M, asking: Asking<M>): Promise<Results[M]> {
     const { onNotice } = this.caller;
-    const slow = onNotice && setTimeout(onNotice, SLOW_MS, 'Still at it. "nexus members" shows how it goes.');
+    let slow: NodeJS.Timeout | undefined;
     return persist(method, async (again) => {
       const connection = await this.#connection();
       this.#pending++;
       connection.socket.ref();
-      return request(connection, method, typeof asking === 'function' ? asking(again) : asking).finally(
-        () => --this.#pending === 0 && connection.socket.unref(),
-      );
+      const answer = request(connection, method, typeof asking === 'function' ? asking(again) : asking);
+      slow ??= onNotice && setTimeout(onNotice, SLOW_MS, 'Still at it. "nexus members" shows how it goes.');
+      return answer.finally(() => --this.#pending === 0 && connection.socket.unref());
     }).finally(() => clearTimeout(slow));
   }
 
@@ -111,13 +111,14 @@ async function request({ peer, watch }: Connection, method: Method, params: unkn
 
 async function persist<M extends Method>(method: M, ask: (again: boolean) => Promise<unknown>): Promise<Results[M]> {
   for (let again = false, losses = 0; losses < MOST_LOSSES; again = true) {
-    const began = performance.now();
+    // Unlike `performance`, this loads no module.
+    const began = process.uptime();
     try {
       return (await ask(again)) as Results[M];
     } catch (error) {
       if (!isDisconnect(error)) throw error;
       if (!RULES[method].retry) break;
-      losses = performance.now() - began < SOON_MS ? losses + 1 : 0;
+      losses = process.uptime() - began < SOON_SECONDS ? losses + 1 : 0;
     }
   }
   throw new NexusError(

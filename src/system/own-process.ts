@@ -9,7 +9,7 @@ export interface ProcessClaim {
 
 export function ownProcess(): ProcessClaim {
   try {
-    const stat = readFileSync('/proc/self/stat', 'latin1');
+    const stat = readFileSync('/proc/self/stat', 'utf8');
     return { pid: Number.parseInt(stat), ticks: stat.slice(stat.lastIndexOf(')') + 2).split(' ')[19] };
   } catch {
     return { pid: process.pid };
