@@ -115,7 +115,7 @@ function readProc(pid: number, file: string): string {
 
 function readProcStat(pid: number): ProcessEntry | undefined {
   const stat = readProc(pid, 'stat');
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 20);
   const [state, parent, group, session] = fields;
   // A leader shows as a zombie while its other threads still hold its files.
   const ended = (state === 'Z' || state === 'X') && Number(fields[17]) <= 1;

@@ -20,6 +20,8 @@ import type { CatalogEntry } from '../catalog.js';
 import type { Daemon } from '../daemon.js';
 import { partyOf } from '../mail/intake.js';
 
+const SETTING_OPTIONS = launchOptions().filter(({ setting }) => setting);
+
 export type LaunchRequest = Request<'launch'>;
 
 /** Who launches, and the environment that the agent starts from. */
@@ -137,9 +139,8 @@ export async function planLaunch(
 /** The `[worktree]` settings say how to make one, not whether to. */
 function defaultsOf(settings: Settings, asked: LaunchChoices): LaunchChoices {
   const values: Record<string, unknown> = settings;
-  const options = launchOptions().filter(({ setting }) => setting);
   return {
-    ...Object.fromEntries(options.map(({ key, settingKey }) => [key, values[settingKey]])),
+    ...Object.fromEntries(SETTING_OPTIONS.map(({ key, settingKey }) => [key, values[settingKey]])),
     worktree: asked.worktree && settings.worktree,
   };
 }
