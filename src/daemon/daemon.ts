@@ -3,6 +3,7 @@ import { readDescriptors, setDescriptorAside } from '../store/descriptors.js';
 import { Journal } from '../store/journal.js';
 import { isOpen } from '../store/replay.js';
 import { SettingsFile } from '../store/settings.js';
+import { within } from '../system/deferred.js';
 import { Actions } from './actions.js';
 import { HostStarter } from './agents/host-starter.js';
 import { Lifecycle } from './agents/lifecycle.js';
@@ -102,9 +103,8 @@ export class Daemon {
       }
     }
     const running = roster.all().filter(({ data }) => data.runtime);
-    this.adopted = Promise.all(
-      running.map((member) => events.untilWithin(HOSTS_ANSWER_MS, member, () => member.heardFrom)),
-    );
+    const greeted = running.map((member) => events.until(member, () => member.heardFrom || member.removed));
+    this.adopted = within(HOSTS_ANSWER_MS, Promise.all(greeted));
   }
 
   /** Agents keep running, and the next daemon takes them over. */

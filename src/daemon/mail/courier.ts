@@ -67,7 +67,11 @@ export class Courier {
     if (!mailbox) return;
     const { journal, events } = this.parts;
     const open = journal.openFor(id);
-    if (open.length === 0) mailbox.clearSetbacks();
+    if (open.length === 0) {
+      mailbox.clearSetbacks();
+      mailbox.held = null;
+      return void events.emit('agent', id);
+    }
     const queue = open.filter(({ state }) => state === 'queued');
     const decision = decide(this.#situation(mailbox, open), queue.map(asWaiting));
     const newlyHeld = decision.held !== mailbox.held;
