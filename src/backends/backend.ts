@@ -19,8 +19,10 @@ export interface PlaceRequest {
 export interface HostRequest extends AgentPlace {
   command: [string, ...string[]];
   cwd: string;
-  /** The user's environment without any agent's markers, for a server that has to be started. Never stored. */
+  /** The agent's own. A server that has to be started serves others too, so it gets only what is impersonal. */
   env: Environment;
+  /** The shell of the person whose command revives the agent, which says where they are. */
+  reviver?: Environment;
 }
 
 export interface StartedHost {
