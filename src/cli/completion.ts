@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from 'node:fs';
 import type { Command } from '@oclif/core';
 import { BUILT_IN } from '../harnesses/registry.js';
 import { paths } from '../install/home.js';
@@ -40,8 +41,9 @@ export function complete(commands: Command.Loadable[], home: string, [, ...words
 
 function candidates(commands: Command.Loadable[], home: string, words: string[], partial: string): string[] {
   const line = words.map((word) => `${word}:`).join('');
-  const command = commands.find(({ id }) => line.startsWith(`${id}:`));
-  if (!command) return commands.flatMap(({ id }) => (id.startsWith(line) && id.split(':')[words.length]) || []);
+  const command = commands.filter(({ id }) => line.startsWith(`${id}:`)).sort((a, b) => b.id.length - a.id.length)[0];
+  const below = commands.flatMap(({ id }) => (id.startsWith(line) && id.split(':')[words.length]) || []);
+  if (!command || (below.length > 0 && !partial.startsWith('-'))) return below;
 
   const plain: string[] = [];
   let awaitingValue: Command.Flag.Cached | undefined;
@@ -54,11 +56,13 @@ function candidates(commands: Command.Loadable[], home: string, words: string[],
   if (awaitingValue?.type === 'option') return [...(awaitingValue.options ?? valuesOf(awaitingValue.name, home))];
   if (partial.startsWith('-'))
     return Object.values(command.flags).flatMap(({ name, hidden }) => (hidden ? [] : `--${name}`));
-  return valuesOf(Object.keys(command.args)[plain.length], home);
+  const kinds = Object.keys(command.args);
+  return valuesOf(kinds[command.strict === false ? 0 : plain.length], home);
 }
 
 function valuesOf(kind: string | undefined, home: string): string[] {
   if (kind === 'agent') return readDescriptors(home).files.map(({ data }) => labelOf(data));
   if (kind === 'harness') return [...BUILT_IN, ...listManifestFiles(paths.manifests(home))].map(({ id }) => id);
+  if (kind === 'worktree' && existsSync(paths.worktrees(home))) return readdirSync(paths.worktrees(home));
   return kind === 'shell' ? Object.keys(SCRIPTS) : [];
 }

@@ -1,6 +1,6 @@
 import { NexusError } from '../protocol/errors.js';
 import type { Message } from '../protocol/message.js';
-import { receipt } from '../text/receipt.js';
+import { hasCaveat, receipt } from '../text/receipt.js';
 import { printable } from '../text/strings.js';
 import { readBody } from './body.js';
 import type { CommandContext } from './context.js';
@@ -27,6 +27,6 @@ export async function dm(
     nexus.ask(agent, body, { timing, key, timeoutMs, onAccepted }),
   );
   if (message.answer === undefined) process.exitCode = 1;
-  if (!out.json && (message.answer === undefined || message.contextLost)) out.note(receipt(message));
+  if (!out.json && (message.answer === undefined || hasCaveat(message))) out.note(receipt(message));
   out.print(message, ({ answer = '' }) => printable(answer));
 }

@@ -1,8 +1,9 @@
+import { statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { currentBuild, distPath } from '../install/build.js';
 import type { Results } from '../protocol/daemon-api.js';
 import { codeOf, isDisconnect, messageOf, NexusError } from '../protocol/errors.js';
-import { ownProcess } from '../system/own-process.js';
+import { ownDirectory, ownProcess } from '../system/own-process.js';
 import { dialDaemon } from '../transport/daemon-address.js';
 import { linePeer, type Peer } from '../transport/rpc.js';
 import { SilentDaemon, whileAlive } from './watchdog.js';
@@ -49,7 +50,15 @@ export async function connectIfRunning(caller: Caller, { supersede = false } = {
   const { id, at } = currentBuild();
   const build = supersede ? { id, at, path: distPath() } : undefined;
   try {
-    const hello = { token: env.NEXUS_TOKEN || undefined, env, process: ownProcess(), build };
+    const inode = statSync(home, { throwIfNoEntry: false })?.ino;
+    const hello = {
+      token: env.NEXUS_TOKEN || undefined,
+      env,
+      cwd: ownDirectory(),
+      inode,
+      process: ownProcess(),
+      build,
+    };
     const daemon = (await watch(peer.request('hello', hello))) as Results['hello'];
     if (daemon.leaving) return void (await watch(peer.closed));
     if (daemon.warning) caller.onWarning?.(daemon.warning);

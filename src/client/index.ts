@@ -1,8 +1,9 @@
 // The package's public API.
 export type { Agent, AgentMode, AgentState, Approval, BackendId, Permissions, Removed } from '../protocol/agent.js';
 export { NexusError, type ErrorCode } from '../protocol/errors.js';
-export type { Action, Alert, NexusEvent } from '../protocol/events.js';
+export type { Action, Alert, NexusEvent, WorktreeRemoved } from '../protocol/events.js';
 export type { Failure, HeldReason, Message, MessageState, Timing } from '../protocol/message.js';
 export type { PlanEntry, Row, ToolKind, Usage } from '../protocol/row.js';
+export type { Pruned, Worktree } from '../protocol/worktree.js';
 export { Nexus } from './nexus.js';
 export type * from './options.js';

@@ -5,6 +5,7 @@ import { checkBody } from '../protocol/body.js';
 import type { NexusEvent } from '../protocol/events.js';
 import type { Message, Timing } from '../protocol/message.js';
 import type { Row } from '../protocol/row.js';
+import type { Pruned, Worktree } from '../protocol/worktree.js';
 import { Calls } from './calls.js';
 import { launch } from './launching.js';
 import type {
@@ -15,6 +16,8 @@ import type {
   LaunchWatch,
   MessageFilter,
   NexusOptions,
+  PruneOptions,
+  RemoveOptions,
   SendOptions,
   StreamOptions,
   WaitOptions,
@@ -119,12 +122,24 @@ export class Nexus {
     return this.calls.call('stop', { agent });
   }
 
+  /** Called in the agent's project, it gives the agent this client's environment afresh. */
   restart(agent: string): Promise<Agent> {
     return this.calls.call('restart', { agent });
   }
 
-  remove(agent: string): Promise<Agent & Removed> {
-    return this.calls.call('remove', { agent });
+  remove(agent: string, { force, onProgress }: RemoveOptions = {}): Promise<Agent & Removed> {
+    return this.calls.follow('remove', { agent, force }, { onItem: ({ notice }) => onProgress?.(notice) });
+  }
+
+  /** All that Nexus made, with or without an agent. */
+  worktrees(): Promise<Worktree[]> {
+    return this.calls.call('worktrees', {});
+  }
+
+  /** Removes those with no agent that are safe to remove, and says why each of the others stays. */
+  pruneWorktrees({ names = [], force, onProgress }: PruneOptions = {}): Promise<Pruned[]> {
+    const given = names.map((name) => (/^(\/|\.\.?(\/|$))/.test(name) ? resolve(name) : name));
+    return this.calls.follow('prune', { names: given, force }, { onItem: ({ notice }) => onProgress?.(notice) });
   }
 
   log(agent: string, options: StreamOptions & { turns?: number } = {}): AsyncGenerator<Row> {

@@ -21,6 +21,18 @@ export interface LaunchWatch {
   onProgress?: (text: string) => void;
 }
 
+export interface RemoveOptions {
+  /** Removes a worktree that has work in it too, once that is saved under a ref. */
+  force?: boolean;
+  /** Called with the output of the teardown. */
+  onProgress?: (text: string) => void;
+}
+
+export interface PruneOptions extends RemoveOptions {
+  /** Each a worktree's name, path or branch. Default: all that have no agent. */
+  names?: string[];
+}
+
 export interface Group {
   project?: string;
   role?: string;

@@ -46,6 +46,8 @@ import { Up } from './up.js';
 import { Usage } from './usage.js';
 import { Wait } from './wait.js';
 import { Whoami } from './whoami.js';
+import { Worktrees } from './worktrees/list.js';
+import { WorktreesPrune } from './worktrees/prune.js';
 
 /** oclif finds the commands here. After a change, `npm run generate` updates its manifest. */
 export const COMMANDS = {
@@ -85,6 +87,8 @@ export const COMMANDS = {
   'tmux:init': TmuxInit,
   up: Up,
   down: Down,
+  worktrees: Worktrees,
+  'worktrees:prune': WorktreesPrune,
   'harness:list': HarnessList,
   'harness:check': HarnessCheck,
   'harness:setup': HarnessSetup,

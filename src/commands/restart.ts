@@ -3,7 +3,8 @@ import { agentLine } from '../ui/agents.js';
 
 export class Restart extends NexusCommand {
   static override summary = 'Stop an agent and revive it.';
-  static override description = 'It picks up an edited manifest, and a new version of Nexus or of its harness.';
+  static override description =
+    'It picks up an edited manifest, and a new version of Nexus or of its harness. Run in its project, it also gives it the environment of this shell.';
   static override examples = ['nexus restart ada'];
   static override args = { agent: requiredArg(AGENT) };
 

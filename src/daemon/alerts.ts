@@ -6,7 +6,6 @@ import type { Alert } from '../protocol/events.js';
 import type { SettingsFile } from '../store/settings.js';
 import type { Environment } from '../system/programs.js';
 import { oneLine } from '../text/strings.js';
-import type { HostStarter } from './agents/host-starter.js';
 import type { Member } from './agents/member.js';
 import type { Roster } from './agents/roster.js';
 import type { Events } from './events.js';
@@ -22,7 +21,6 @@ interface Parts {
   roster: Roster;
   views: Views;
   events: Events;
-  starter: HostStarter;
 }
 
 /** Keeps the user informed: the backends' displays, alerts on them, and the user's own alert command. */
@@ -30,6 +28,8 @@ export class Alerts {
   readonly #displays: { backend: string; display: Display }[];
   /** What each agent was last seen to need. */
   readonly #needs = new WeakMap<Member, string>();
+  /** That of the person's latest command, for their alert command. */
+  #viewerEnv: Environment = {};
   readonly #openedAt = new Date().toISOString();
 
   constructor(private readonly parts: Parts) {
@@ -45,6 +45,7 @@ export class Alerts {
   }
 
   noticeViewer(env: Environment): void {
+    this.#viewerEnv = env;
     for (const { display } of this.#displays) display.noticeViewer(env);
   }
 
@@ -88,7 +89,7 @@ export class Alerts {
 
   async #run(command: string, alert: Environment): Promise<void> {
     const { execa } = await import('execa');
-    const env = { ...this.parts.starter.humanEnv, ...alert };
+    const env = { ...this.#viewerEnv, ...alert };
     const { failed, shortMessage } = await execa(command, {
       shell: true,
       env,

@@ -7,6 +7,8 @@ import { within } from '../system/deferred.js';
 import { Actions } from './actions.js';
 import { HostStarter } from './agents/host-starter.js';
 import { Lifecycle } from './agents/lifecycle.js';
+import { followMove, holdIfCopied } from './agents/other-home.js';
+import type { Member } from './agents/member.js';
 import { Preparation } from './agents/preparation.js';
 import { Roster } from './agents/roster.js';
 import { Alerts } from './alerts.js';
@@ -15,12 +17,14 @@ import { EventLog } from './event-log.js';
 import { Events } from './events.js';
 import { Faults } from './faults.js';
 import { Caps } from './launch/caps.js';
+import { reportBounces } from './mail/bounces.js';
 import { Courier } from './mail/courier.js';
 import { Intake } from './mail/intake.js';
 import { Receipts } from './mail/receipts.js';
 import { Waits } from './mail/waits.js';
 import { applyRetention } from './retention.js';
 import { Views } from './views.js';
+import { Worktrees } from './worktrees/worktrees.js';
 
 const HOSTS_ANSWER_MS = 2000;
 
@@ -36,6 +40,7 @@ export class Daemon {
   readonly intake: Intake;
   readonly waits: Waits;
   readonly roster: Roster;
+  readonly worktrees: Worktrees;
   readonly starter: HostStarter;
   readonly preparation: Preparation;
   readonly lifecycle: Lifecycle;
@@ -53,6 +58,7 @@ export class Daemon {
     readonly home: string,
     readonly log: Logger,
     private readonly exit: () => Promise<void>,
+    private readonly isAtHome: () => boolean,
   ) {
     const { files, damaged } = readDescriptors(home);
     this.faults = new Faults(log, this.events);
@@ -72,6 +78,7 @@ export class Daemon {
       events: this.events,
       wake: (member) => this.lifecycle.wake(member),
     });
+    this.worktrees = new Worktrees(this, () => this.roster.descriptors());
     this.starter = new HostStarter(this);
     this.preparation = new Preparation(this);
     this.lifecycle = new Lifecycle(this);
@@ -80,6 +87,7 @@ export class Daemon {
     this.views = new Views(this);
     this.eventLog = new EventLog(this);
     this.alerts = new Alerts(this);
+    reportBounces(this);
   }
 
   get leaving(): boolean {
@@ -96,6 +104,7 @@ export class Daemon {
         courier.close(id, `${label} was removed, or its descriptor is damaged.`);
     }
     for (const member of roster.all()) {
+      this.#settleIn(member);
       if (member.data.runtime || member.data.launch) lifecycle.adopt(member);
       else {
         receipts.orphan(member.id, 'The daemon ended meanwhile.');
@@ -107,6 +116,11 @@ export class Daemon {
     this.adopted = within(HOSTS_ANSWER_MS, Promise.all(greeted));
   }
 
+  /** A home that has been deleted, moved or replaced needs another daemon, or none. */
+  checkHome(): void {
+    if (!this.isAtHome()) this.shutDown('its home has gone');
+  }
+
   /** Agents keep running, and the next daemon takes them over. */
   shutDown(why: string): void {
     if (this.#leaving) return;
@@ -114,5 +128,15 @@ export class Daemon {
     this.log.info(`Stopping: ${why}`);
     this.courier.stop();
     void Promise.allSettled([this.lifecycle.interruptLaunches(), this.alerts.close()]).then(this.exit);
+  }
+
+  /** The home may have been copied or moved since the last daemon. */
+  #settleIn(member: Member): void {
+    try {
+      followMove(this.home, member);
+      holdIfCopied(this.home, member);
+    } catch (error) {
+      this.faults.report(`The descriptor of ${member.label} was not brought up to date`, error, member.label);
+    }
   }
 }

@@ -94,6 +94,7 @@ export class EventLog {
       );
       weighed.add(message);
     });
+    events.on('worktreeRemoved', (removed) => this.#add({ type: 'worktree_removed', ...removed }, 0));
     events.on('alert', (alert) => this.#add({ type: 'alert', ...alert }, alert.text.length));
     events.on('action', (action) => this.#add({ type: 'action', ...action }, action.text.length));
   }

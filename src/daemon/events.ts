@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import type { Action, Alert } from '../protocol/events.js';
+import type { Action, Alert, WorktreeRemoved } from '../protocol/events.js';
 import type { Row } from '../protocol/row.js';
 import type { StoredMessage } from '../protocol/stored.js';
 
@@ -18,6 +18,7 @@ interface EventMap {
   typed: [];
   alert: [Alert];
   action: [Action];
+  worktreeRemoved: [WorktreeRemoved];
   harnesses: [];
 }
 

@@ -1,5 +1,5 @@
 // The daemon process. Whoever started it reads its stdout: nothing once it serves, else the error that stopped it.
-import { closeSync, existsSync, openSync, writeSync } from 'node:fs';
+import { closeSync, openSync, statSync, writeSync } from 'node:fs';
 import type { Logger } from 'winston';
 import { currentBuild, saveCodeCache } from '../install/build.js';
 import { makePrivateDirectory, paths } from '../install/home.js';
@@ -30,7 +30,15 @@ async function run(home: string, foreground?: LogForm): Promise<void> {
 
   const log = openLog(home, foreground);
   makePrivateDirectory(paths.manifests(home));
-  const daemon: Daemon = new Daemon(home, log, () => exit(daemon, log));
+  // A copy of the home has a socket of the same name.
+  const inodeOfSocket = (): number | undefined => statSync(socket, { throwIfNoEntry: false })?.ino;
+  const own = inodeOfSocket();
+  const daemon: Daemon = new Daemon(
+    home,
+    log,
+    () => exit(daemon, log),
+    () => inodeOfSocket() === own,
+  );
   log.info(`Nexus ${currentBuild().version} (build ${currentBuild().id}) serves ${home} as process ${process.pid}`);
   for (const signal of ['SIGTERM', 'SIGINT'] as const) process.on(signal, () => daemon.shutDown(signal));
   // A fault should end one request, not everybody's.
@@ -48,7 +56,8 @@ async function run(home: string, foreground?: LogForm): Promise<void> {
   }
 
   const reload = (): void => {
-    if (!existsSync(socket)) return daemon.shutDown('its home was deleted');
+    daemon.checkHome();
+    if (daemon.leaving) return;
     daemon.settings.reload();
     daemon.catalog.reload();
   };

@@ -49,9 +49,10 @@ export class Views {
       approvals: live?.approvals ?? [],
       resetsAt: facts.limit?.resetsAt ?? null,
       tokens: facts.tokens,
-      worktree: worktree && { path: worktree.path, branch: worktree.branch },
+      worktree: worktree && { path: worktree.path, branch: worktree.branch, port: worktree.port },
       launchedBy: data.launchedBy && courier.labelOf(data.launchedBy),
       leftRunning: data.survivors.filter(isAlive).map(({ pid }) => pid),
+      missingVariables: data.missingVariables,
     };
   }
 
@@ -61,7 +62,7 @@ export class Views {
     return { home: this.parts.home, backend, sessionId: id, label, place, runtimeId: runtime.id };
   }
 
-  message({ id, state, error, contextLost, turn, deliveredAt, letter }: StoredMessage): Message {
+  message({ id, state, error, contextLost, missingVariables = [], turn, deliveredAt, letter }: StoredMessage): Message {
     const { courier } = this.parts;
     return {
       id,
@@ -73,6 +74,7 @@ export class Views {
       heldBecause: state === 'queued' ? (courier.find(letter.to.id)?.held ?? null) : null,
       error: error ?? null,
       contextLost: contextLost ?? false,
+      missingVariables,
       turn: turn ?? null,
       acceptedAt: letter.acceptedAt,
       deliveredAt: deliveredAt ?? null,

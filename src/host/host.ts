@@ -8,6 +8,7 @@ import { HUMAN } from '../protocol/names.js';
 import { recordPath } from '../store/record.js';
 import { deferred, within } from '../system/deferred.js';
 import { isDying, type ProcessId } from '../system/processes.js';
+import { sharedServers } from '../system/shared-servers.js';
 import { sweep } from '../system/sweep.js';
 import { Children } from './children.js';
 import { agentEnvironment, bridgeContext, type Runtime } from './context.js';
@@ -64,7 +65,8 @@ export class Host {
     try {
       this.reporter.noteDurably([]);
       this.tracker.recorder.open();
-      if (spec.revival) this.tracker.follow({ type: 'notice', text: 'Revived.' });
+      for (const text of [...(spec.revival ? ['Revived.'] : []), ...spec.notices])
+        this.tracker.follow({ type: 'notice', text });
       const running = { home, sessionId, place, label: spec.name ?? sessionId, runtimeId: id };
       const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(running));
       const emit = (event: BridgeEvent): void => this.#follow(event);
@@ -110,7 +112,8 @@ export class Host {
     tracker.follow({ type: 'notice', text: ending.cause });
     this.reporter.flush();
     try {
-      this.#survivors = await sweep(this.#children.started, runtimeMarker(this.runtime.id));
+      const { id, spec } = this.runtime;
+      this.#survivors = await sweep(this.#children.started, runtimeMarker(id), sharedServers(spec.sharedServers));
       if (this.#survivors.length > 0) this.reporter.flush();
       this.#startedBridge?.close();
       await this.#terminal?.close();

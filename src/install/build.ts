@@ -26,8 +26,13 @@ export function distPath(...parts: string[]): string {
 }
 
 /** The command line that runs one of our bundles in a process of its own. */
-export function bundleCommand(bundle: 'daemon' | 'host', home: string): [string, ...string[]] {
-  return [process.execPath, distPath('..', 'bin', 'run.cjs'), bundle, home];
+export function bundleCommand(node: string, bundle: 'daemon' | 'host', home: string): [string, ...string[]] {
+  return [node, distPath('..', 'bin', 'run.cjs'), bundle, home];
+}
+
+/** The home that a process serves, if its command line is a host's. */
+export function homeOfHost(commandLine: string): string | undefined {
+  return /\/run\.cjs host (.+) r_[a-z0-9]+$/.exec(commandLine)?.[1];
 }
 
 /** Keeps the code compiled so far for the next process of this kind, without waiting for this one to exit. */

@@ -23,6 +23,7 @@ export const paths = {
   manifests: (home: string): string => join(home, 'harnesses'),
   adapters: (home: string): string => join(home, 'adapters'),
   worktrees: (home: string): string => join(home, 'worktrees'),
+  keptWorktrees: (home: string): string => join(home, 'worktrees.json'),
   builds: (home: string): string => join(home, 'builds'),
   damaged: (home: string): string => join(home, 'damaged'),
   settings: (home: string): string => join(home, 'config.toml'),

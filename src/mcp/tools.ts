@@ -6,7 +6,7 @@ import type { Agent } from '../protocol/agent.js';
 import { timing as timings, type Message } from '../protocol/message.js';
 import { labelOf } from '../protocol/names.js';
 import { plain } from '../text/paint.js';
-import { receipt } from '../text/receipt.js';
+import { hasCaveat, receipt } from '../text/receipt.js';
 import { Transcript } from '../text/transcript.js';
 
 const LOG_LENGTH = 40_000;
@@ -40,7 +40,7 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
       const asked = await nexus.ask(to, message, { ...options, signal, timeoutMs: timeout && timeout * 1000 });
       if (asked.answer === undefined) return { ...sent(asked), isError: true };
       return said(
-        [asked.answer || '(The turn ended without an answer.)', ...(asked.contextLost ? [receipt(asked)] : [])].join(
+        [asked.answer || '(The turn ended without an answer.)', ...(hasCaveat(asked) ? [receipt(asked)] : [])].join(
           '\n\n',
         ),
       );

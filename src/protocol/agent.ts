@@ -45,17 +45,22 @@ export interface Agent {
   resetsAt: string | null;
   /** Input and output tokens over all its turns. */
   tokens: number;
-  worktree: { path: string; branch: string } | null;
+  /** `port` is its NEXUS_PORT. */
+  worktree: { path: string; branch: string; port: number | null } | null;
   /** `human`, `nexus`, or the agent that launched or registered it. Null if the release that did so kept no note. */
   launchedBy: string | null;
   /** The pids of processes of its last run that could not be ended. */
   leftRunning: number[];
+  /** The names of variables that it was launched with, and that its latest revival could not find. */
+  missingVariables: string[];
 }
 
 /** What became of the worktree of a removed agent. */
 export interface Removed {
   /** Why its worktree stays. */
   worktreeKept: string | null;
-  /** The git ref that holds the changes found in the worktree of a launch that was undone. */
+  /** The git ref that holds whatever only the worktree had. */
   savedAs: string | null;
+  /** The work that went with it, in words. All of it is in that ref. */
+  discarded: string[];
 }

@@ -10,12 +10,14 @@ import { messageState, timing, type Message } from './message.js';
 import type { RunningPlace } from './place.js';
 import type { PrincipalKind } from './principal.js';
 import type { Row } from './row.js';
+import type { Pruned, Worktree } from './worktree.js';
 
 const nothing = z.object({});
 const oneAgent = z.object({ agent: z.string() });
 const oneMessage = z.object({ id: z.string() });
 const group = z.object({ project: z.string().optional(), role: z.string().optional() });
 const deadLetters = z.object({ ids: z.union([z.array(z.string()), z.literal('all')]) });
+const force = z.boolean().default(false);
 /** In epoch milliseconds. */
 const since = z.number().optional();
 
@@ -41,6 +43,9 @@ export const requests = {
   hello: z.object({
     token: z.string().optional(),
     env: environment.optional(),
+    cwd: z.string().optional(),
+    /** Of the home that the caller means. */
+    inode: z.number().optional(),
     process: z.object({ pid: z.int(), ticks: z.string().optional() }).optional(),
     build: z.object({ id: z.string(), at: z.number(), path: z.string() }).optional(),
   }),
@@ -49,6 +54,8 @@ export const requests = {
   shutdown: nothing,
   /** The latest faults of this daemon and its hosts. */
   faults: nothing,
+  /** What has moved or gone from under agents. */
+  troubles: nothing,
 
   launch,
   /** Refuses what `launch` would, and starts nothing. */
@@ -68,9 +75,12 @@ export const requests = {
   interrupt: oneAgent,
   stop: oneAgent,
   restart: oneAgent,
-  remove: oneAgent,
+  remove: oneAgent.extend({ force }),
   answer: oneAgent.extend({ id: z.string().optional(), allow: z.boolean() }),
   waitFor: oneAgent.extend({ until: z.enum(AGENT_STATES).optional() }),
+  worktrees: nothing,
+  /** With no names, all that have no agent. */
+  prune: z.object({ names: z.array(z.string()).default([]), force }),
 
   /** With no `to`, a reply. The client picks the id, so that it can ask `again` after a lost answer. */
   send: z.object({
@@ -133,6 +143,13 @@ export interface AgentUsage {
   costUsd: number | null;
 }
 
+export interface Trouble {
+  /** Empty if it concerns none. */
+  agent: string;
+  why: string;
+  cure: string;
+}
+
 export type SearchHit = Row & { sessionId: string; agent: string };
 
 /** What a terminal needs to attach to a running agent. */
@@ -143,13 +160,15 @@ export interface Results {
   hello: { pid: number; version: string; leaving: boolean; warning: string | null; you: PrincipalKind | 'unknown' };
   ping: null;
   faults: { at: string; text: string }[];
+  troubles: Trouble[];
   hostUp: RuntimeSpec;
   shutdown: null;
   launch: Agent;
   checkLaunch: null;
   register: Agent & { token: string };
   members: Agent[];
-  team: { agent: Agent; entry: string }[];
+  /** `launching`: another command is at its launch. */
+  team: { agent: Agent; entry: string; launching: boolean }[];
   show: Agent;
   whoami: Agent | null;
   rename: Agent;
@@ -164,6 +183,8 @@ export interface Results {
   remove: Agent & Removed;
   answer: Agent;
   waitFor: Agent;
+  worktrees: Worktree[];
+  prune: Pruned[];
   send: Message;
   broadcast: Message[];
   messages: null;
@@ -189,6 +210,9 @@ interface Items {
   /** The slow steps of a launch that had been cut short. */
   resume: { notice: string };
   revive: { notice: string };
+  /** How a teardown is getting on. */
+  remove: { notice: string };
+  prune: { notice: string };
   /** The message, once accepted, while the sender waits for the answer. */
   send: Message;
   /** The agent as it is, when the wait has to go on. */

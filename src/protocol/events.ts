@@ -3,7 +3,7 @@ import type { Message } from './message.js';
 
 /** Something that the user should hear of. `agent` is `nexus` for a fault that concerns no one agent. */
 export interface Alert {
-  kind: 'waiting' | 'limited' | 'message' | 'loop' | 'cap' | 'fault';
+  kind: 'waiting' | 'limited' | 'message' | 'loop' | 'cap' | 'fault' | 'failed';
   agent: string;
   text: string;
 }
@@ -31,11 +31,20 @@ export interface Action {
   text: string;
 }
 
+/** A worktree has been deleted. `savedAs` is the ref that holds what only it had. */
+export interface WorktreeRemoved {
+  path: string;
+  branch: string;
+  savedAs: string | null;
+  by: string;
+}
+
 export type Happening =
   /** Every agent: first in a stream that does not go on from a cursor. With `missed`, events before it are lost. */
   | { type: 'roster'; agents: Agent[]; missed: boolean }
   | { type: 'agent'; agent: Agent }
   | { type: 'agent_removed'; sessionId: string }
+  | ({ type: 'worktree_removed' } & WorktreeRemoved)
   | { type: 'message'; message: Message }
   | ({ type: 'alert' } & Alert)
   | ({ type: 'action' } & Action);

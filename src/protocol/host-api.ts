@@ -50,6 +50,10 @@ export const runtimeSpec = z.object({
   promptedBy: z.string().nullable().default(null),
   permissions,
   options: jsonObject.default({}),
+  /** The setting of that name. */
+  sharedServers: z.array(z.string()).default([]),
+  /** What to put on record as it starts. */
+  notices: z.array(z.string()).default([]),
   token: z.string(),
   /** This build's copy of the files that harnesses load. */
   assets: z.string(),

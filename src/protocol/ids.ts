@@ -5,3 +5,8 @@ export function newId(prefix: 's' | 'm' | 'r' | 'a' | 'e'): string {
   const length = { s: 10, m: 12, r: 10, a: 6, e: 8 }[prefix];
   return `${prefix}_${customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', length)()}`;
 }
+
+/** The id of the first prompt from an agent's launcher. A launch that is asked for again thus sends it once. */
+export function promptIdOf(sessionId: string): string {
+  return sessionId.replace(/^s_/, 'm_0');
+}

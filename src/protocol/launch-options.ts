@@ -11,7 +11,7 @@ interface Values {
   /** On the command line, separated by commas. */
   list: string[];
   variables: Record<string, string>;
-  worktree: { branch?: string; copy?: string[]; setup?: string };
+  worktree: { branch?: string; copy?: string[]; setup?: string; teardown?: string };
 }
 
 export type LaunchOption = {
@@ -73,6 +73,11 @@ const LAUNCH_OPTIONS = {
     type: 'worktree',
     value: '[BRANCH]',
     description: 'Run in a git worktree of its own. Name its branch as --worktree=BRANCH.',
+  },
+  base: {
+    type: 'label',
+    value: 'REF',
+    description: "The branch, tag or commit that a worktree's new branch starts from. Default: the current commit.",
   },
   permissions: {
     type: 'choice',

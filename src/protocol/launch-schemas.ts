@@ -7,10 +7,15 @@ type Shape = Record<string, z.ZodType>;
 
 export const label = z.string().max(200, 'Keep it to 200 characters');
 
-/** What makes a new worktree ready to run. */
+/** What makes a new worktree ready to run, and undoes that. */
 export const worktreeSetup = z.strictObject({
-  copy: z.array(z.string()).describe('Ignored files or folders to copy into a new worktree, such as ".env".'),
+  copy: z
+    .array(z.string())
+    .describe('Ignored files, folders or patterns to copy into a new worktree, such as ".env*".'),
   setup: z.string().describe('A shell command to run in a new worktree, such as "npm ci".'),
+  teardown: z
+    .string()
+    .describe('A shell command to run in a worktree before it is removed, such as "docker compose down".'),
 });
 
 export function requestShape(): {

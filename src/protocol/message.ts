@@ -33,6 +33,8 @@ export interface Message {
   error: Failure | null;
   /** The agent's earlier conversation was gone when it took this message. */
   contextLost: boolean;
+  /** Variables that the agent was launched with, and no longer had when it took this message. */
+  missingVariables: string[];
   turn: number | null;
   /** Only after a wait. */
   answer?: string;

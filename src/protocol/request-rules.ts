@@ -33,6 +33,7 @@ export const RULES = {
   hostUp: { who: ['unknown'], retry: false, does: 'look' },
   shutdown: { who: LOCAL, retry: false, does: 'look' },
   faults: { who: LOCAL, retry: true, does: 'look' },
+  troubles: { who: LOCAL, retry: true, does: 'look' },
   harnesses: { who: LOCAL, retry: true, does: 'look' },
   events: { who: LOCAL, retry: true, does: 'look' },
 
@@ -61,6 +62,8 @@ export const RULES = {
   interrupt: { who: KNOWN, retry: false, does: 'stop' },
   restart: { who: KNOWN, retry: false, does: 'stop' },
   remove: { who: KNOWN, retry: false, does: 'stop' },
+  worktrees: { who: LOCAL, retry: true, does: 'look' },
+  prune: { who: KNOWN, retry: false, does: 'stop' },
   answer: { who: KNOWN, retry: false, does: 'approve' },
 
   // The client picks the message's id.

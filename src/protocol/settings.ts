@@ -11,7 +11,7 @@ const lifetime = z
     'expected a duration such as "30d", or "forever"',
   );
 
-const { copy, setup } = worktreeSetup.shape;
+const { copy, setup, teardown } = worktreeSetup.shape;
 const cap = (usual: number, description: string): z.ZodDefault<z.ZodInt> =>
   z.int().min(0).default(usual).describe(description);
 
@@ -20,6 +20,10 @@ export const settings = z.strictObject({
   ...settingsShape(),
   timing: timing.default('interrupt').describe('What a message does to a busy agent.'),
   hop_limit: z.int().min(1).default(50).describe('How many messages agents may pass on in a row without a human.'),
+  shared_servers: z
+    .array(z.string())
+    .default([])
+    .describe('More programs that, once in the background, are left running when the agent that started them ends.'),
   agents: z
     .strictObject({
       forbid: z
@@ -51,7 +55,9 @@ export const settings = z.strictObject({
         .describe("How long an agent's turns are kept at least. Trimmed while it is offline."),
     })
     .prefault({}),
-  worktree: z.strictObject({ copy: copy.default([]), setup: setup.default('') }).prefault({}),
+  worktree: z
+    .strictObject({ copy: copy.default([]), setup: setup.default(''), teardown: teardown.default('') })
+    .prefault({}),
 });
 
 export type Settings = z.infer<typeof settings>;

@@ -15,12 +15,41 @@ const party = keeping({ id: z.string(), label: z.string() });
 const unfinishedLaunch = keeping({
   initialPrompt: z.string().nullable(),
   /** Null once the worktree is ready, or if there is none. */
-  worktree: keeping(worktreeSetup.shape).nullable(),
+  worktree: keeping({ copy: worktreeSetup.shape.copy, setup: worktreeSetup.shape.setup }).nullable(),
   /** The step that the worktree has got to, and may be halfway through. At `plan`, nothing is the launch's to undo. */
   reached: z.enum(['plan', 'checkout', 'copy', 'setup']),
   /** The set-up command, which may outlive a daemon. */
   process: processId.nullable(),
 });
+
+export const storedWorktree = keeping({
+  path: z.string(),
+  branch: z.string(),
+  /** The checkout that it was made from, and that repository's git directory. */
+  repository: z.string(),
+  common: z.string().nullable().default(null),
+  ownBranch: z.boolean(),
+  /** The ref or commit that it counts as ahead of. */
+  base: z.string().nullable().default(null),
+  /** The commit that a new branch starts at, and the remote branch that it tracks. */
+  start: z.string().nullable().default(null),
+  upstream: z.string().nullable().default(null),
+  port: z.number().nullable().default(null),
+  teardown: z.string().default(''),
+  /** It was there before this agent, so undoing the launch must not discard it. */
+  inherited: z.boolean().default(false),
+});
+
+/** All that is kept of the launching shell. */
+const launchingShell = {
+  /** PATH, SHELL and the harness's configuration variables. */
+  shellEnv: environment,
+  /** The names of all its variables. Null if the first release launched it. */
+  shellNames: z.array(z.string()).nullable().default(null),
+};
+
+/** A worktree that has outlived its agent. It is `ready` from the end of its set-up to the start of its teardown. */
+export const keptWorktree = keeping({ worktree: storedWorktree, ready: z.boolean(), ...launchingShell });
 
 export const descriptor = keeping({
   format: z.literal(FORMAT),
@@ -35,8 +64,9 @@ export const descriptor = keeping({
   place: jsonObject,
   cwd: z.string(),
   argv: z.array(z.string()),
-  /** All that is kept of the launching shell: PATH and the harness's configuration variables. */
-  shellEnv: environment,
+  ...launchingShell,
+  /** Those of the names that its latest revival did not find. */
+  missingVariables: z.array(z.string()).default([]),
   /** What was passed with --env. */
   env: environment,
   permissions,
@@ -44,12 +74,7 @@ export const descriptor = keeping({
   acceptFrom: z.array(z.string()).nullable(),
   /** The launch options that have no key of their own here. */
   options: jsonObject.default({}),
-  worktree: keeping({
-    path: z.string(),
-    branch: z.string(),
-    repository: z.string(),
-    ownBranch: z.boolean(),
-  }).nullable(),
+  worktree: storedWorktree.nullable(),
   launchedBy: party.nullable().default(null),
   /** The session ids of the agents that it descends from, eldest first. They may have been removed since. */
   ancestors: z.array(z.string()).default([]),
@@ -64,7 +89,11 @@ export const descriptor = keeping({
   stopped: z.boolean(),
   facts,
   /** The host that may still be running. */
-  runtime: keeping({ id: z.string(), host: processId, build: z.string() }).nullable(),
+  runtime: keeping({ id: z.string(), host: processId, build: z.string(), node: z.string().optional() }).nullable(),
+  /** The home that last started it. In any other, this descriptor is a copy, or has moved. */
+  home: z.string().nullable().default(null),
+  /** The host that ran for it under that other home, when this one first saw it. */
+  twin: processId.nullable().default(null),
   ended: keeping({ at: z.string(), why: z.string() }).nullable(),
   /** Processes of its earlier runs that could not be ended. While the host or the harness itself lives, none other starts. */
   survivors: z.array(processId.extend({ isAgent: z.boolean() })).default([]),
@@ -80,6 +109,7 @@ export const progress = z.object({
   /** How many agent messages in a row led to this one. */
   hop: z.number(),
   contextLost: z.boolean().optional(),
+  missingVariables: z.array(z.string()).optional(),
   turn: z.number().optional(),
   deliveredAt: z.string().optional(),
   error: failure.optional(),
@@ -95,12 +125,16 @@ const letter = z.object({
   timing,
   key: z.string().optional(),
   awaited: z.boolean(),
+  /** It waits for a recipient that is offline, and does not revive it. */
+  quiet: z.boolean().optional(),
   acceptedAt: z.string(),
 });
 
 export const storedMessage = progress.extend({ letter });
 
 export type Descriptor = z.infer<typeof descriptor>;
+export type StoredWorktree = z.infer<typeof storedWorktree>;
+export type KeptWorktree = z.infer<typeof keptWorktree>;
 export type UnfinishedLaunch = z.infer<typeof unfinishedLaunch>;
 export type Party = z.infer<typeof party>;
 export type Progress = z.infer<typeof progress>;

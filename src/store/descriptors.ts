@@ -77,6 +77,12 @@ export function readDescriptors(home: string): { files: DescriptorFile[]; damage
   return { files: files.sort((a, b) => Date.parse(a.data.createdAt) - Date.parse(b.data.createdAt)), damaged };
 }
 
+/** One agent of any home, as far as it can be read. */
+export function peekDescriptor(home: string, sessionId: string): Descriptor | undefined {
+  const path = descriptorPath(home, sessionId);
+  return existsSync(path) ? descriptor.safeParse(parseJson(readFileSync(path, 'utf8'))).data : undefined;
+}
+
 export function setDescriptorAside(home: string, sessionId: string): void {
   renameSync(descriptorPath(home, sessionId), damagedPath(home, `${sessionId}-descriptor.json`));
 }

@@ -15,3 +15,12 @@ export function ownProcess(): ProcessClaim {
     return { pid: process.pid };
   }
 }
+
+/** Undefined if it has been deleted. */
+export function ownDirectory(): string | undefined {
+  try {
+    return process.cwd();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import type { ProcessClaim } from './own-process.js';
+import { hasProcfs, procPids, ps, readProc } from './process-sources.js';
 
 /** A pid alone may be reused; with its start time it names one process for good. */
 export interface ProcessId {
@@ -21,11 +21,6 @@ const SIGKILL_BIT = 1n << 8n;
 
 let boot: string | undefined;
 
-/** NEXUS_PORTABLE forces the route that macOS takes, so that Linux can test it. */
-function hasProcfs(): boolean {
-  return process.platform === 'linux' && !process.env.NEXUS_PORTABLE;
-}
-
 /** Every living process. Zombies are left out: they run nothing. */
 export function listProcesses(): ProcessEntry[] {
   return hasProcfs() ? procPids().flatMap((pid) => readProcStat(pid) ?? []) : readPs(['-A']);
@@ -38,6 +33,10 @@ export function identify(pid: number): ProcessId | undefined {
 
 export function isAlive({ pid, started }: ProcessId): boolean {
   return identify(pid)?.started === started;
+}
+
+export function isSame({ pid, started }: ProcessId, other: ProcessId | null | undefined): boolean {
+  return other?.pid === pid && other.started === started;
 }
 
 export function isStopped({ pid, started }: ProcessId): boolean {
@@ -59,11 +58,6 @@ export function lineageOf(claim: ProcessClaim): ProcessId[] {
   return [...lineage.values()];
 }
 
-export function commandLines(pids: number[]): string[] {
-  if (hasProcfs()) return pids.map((pid) => readProc(pid, 'cmdline').replaceAll('\0', ' '));
-  return pids.length === 0 ? [] : ps(['-ww', '-o', 'command=', '-p', pids.join()]);
-}
-
 /** A large process takes a while to go after `kill -9`, and its pipes take writes meanwhile. Only Linux shows this. */
 export function isDying(pid: number): boolean {
   if (!hasProcfs()) return false;
@@ -75,7 +69,7 @@ export function isDying(pid: number): boolean {
 export function pidsWithVariable(assignment: string): number[] {
   if (hasProcfs()) return procPids().filter((pid) => readProc(pid, 'environ').split('\0').includes(assignment));
   return ps(['axeww', '-o', 'pid=,command='])
-    .filter((line) => line.split(' ').includes(assignment))
+    .filter((line) => `${line} `.includes(` ${assignment} `))
     .map((line) => Number.parseInt(line));
 }
 
@@ -99,18 +93,6 @@ function locate({ pid, ticks }: ProcessClaim): ProcessEntry | undefined {
     /^NSpid:(.*)/m.exec(readProc(entry.pid, 'status'))?.[1]?.split('\t').includes(String(pid)) ?? false;
   const direct = readProcStat(pid);
   return startedThen(direct) ? direct : listProcesses().find((entry) => startedThen(entry) && hasPid(entry));
-}
-
-function procPids(): number[] {
-  return readdirSync('/proc').map(Number).filter(Number.isInteger);
-}
-
-function readProc(pid: number, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
-  } catch {
-    return '';
-  }
 }
 
 function readProcStat(pid: number): ProcessEntry | undefined {
@@ -144,15 +126,4 @@ function readPs(selection: string[]): ProcessEntry[] {
       started: started.join(' '),
     };
   });
-}
-
-function ps(args: string[]): string[] {
-  try {
-    const env = { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' };
-    return execFileSync('ps', args, { env, encoding: 'latin1', maxBuffer: Infinity, stdio: 'pipe' }).split('\n');
-  } catch (error) {
-    // ps exits 1 when nothing matches.
-    if ((error as { status?: number }).status === 1) return [];
-    throw error;
-  }
 }

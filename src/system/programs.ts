@@ -1,3 +1,4 @@
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { resolve } from 'node:path';
 import which from 'which';
 
@@ -7,6 +8,24 @@ export type Environment = Record<string, string>;
 export function findProgram(program: string, env: Environment, cwd = '.'): string | undefined {
   const name = program.includes('/') ? resolve(cwd, program) : program;
   return which.sync(name, { path: env.PATH ?? '', nothrow: true }) ?? undefined;
+}
+
+/** The Node that runs this process, or the one on the PATH if that has been uninstalled since. */
+export function nodeProgram(env: NodeJS.ProcessEnv): string {
+  return existsSync(process.execPath) ? process.execPath : (findProgram('node', env as Environment) ?? 'node');
+}
+
+/** The program that a script's first line looks for on the PATH. */
+export function interpreterOf(script: string): string | undefined {
+  const start = Buffer.alloc(200);
+  try {
+    const fd = openSync(script, 'r');
+    readSync(fd, start);
+    closeSync(fd);
+  } catch {
+    // A program may be run without being read.
+  }
+  return /^#! ?\/usr\/bin\/env (?:-S )?([a-z][\w.-]*)\s/.exec(start.toString('latin1'))?.[1];
 }
 
 /** The first version number in what `<program> --version` prints. */

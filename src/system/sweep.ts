@@ -1,17 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { isAlive, listProcesses, pidsWithVariable, signal, type ProcessEntry, type ProcessId } from './processes.js';
+import { findFamily, type SharedTest } from './family.js';
+import { isAlive, signal, type ProcessId } from './processes.js';
 
 const GRACE_MS = 3000;
 /** How long a process may outlive SIGKILL: it is another user's, or stuck in the kernel. */
 const KILL_MS = 2000;
 const CHECK_MS = 10;
 
-/**
- * Ends the given processes and all that they started, and returns those that could not be ended.
- * Harnesses run tools in sessions of their own, so both the process tree and an inherited marker are followed.
- */
-export async function sweep(roots: ProcessId[], marker: string): Promise<ProcessId[]> {
-  let found = findFamily(roots, marker);
+/** Ends the given processes and their family, and returns those that could not be ended. */
+export async function sweep(roots: ProcessId[], marker: string, isShared?: SharedTest): Promise<ProcessId[]> {
+  let found = findFamily(roots, marker, isShared);
   const graceEnds = performance.now() + GRACE_MS;
   let deadline = Infinity;
   while (found.length > 0 && performance.now() < deadline) {
@@ -25,7 +23,7 @@ export async function sweep(roots: ProcessId[], marker: string): Promise<Process
     // Only a parent is told of an exit, so the others have to be looked at.
     do await delay(CHECK_MS);
     while (found.some(isAlive) && performance.now() < (polite ? graceEnds : deadline));
-    found = findFamily(found, marker);
+    found = findFamily(found, marker, isShared);
   }
   return found.map(({ pid, started }) => ({ pid, started }));
 }
@@ -38,16 +36,4 @@ export async function hasEnded(process: ProcessId, withinMs: number): Promise<bo
     await delay(CHECK_MS / 2);
   }
   return true;
-}
-
-function findFamily(roots: ProcessId[], marker: string): ProcessEntry[] {
-  const marked = new Set(pidsWithVariable(marker));
-  const all = listProcesses().filter(({ pid }) => pid !== process.pid);
-  const isRoot = ({ pid, started }: ProcessId): boolean =>
-    marked.has(pid) || roots.some((root) => root.pid === pid && root.started === started);
-  const family = new Set(all.filter(isRoot));
-  for (const member of family) {
-    for (const entry of all) if (entry.parent === member.pid || entry.group === member.pid) family.add(entry);
-  }
-  return [...family];
 }

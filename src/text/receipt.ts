@@ -1,5 +1,6 @@
 import type { HeldReason, Message } from '../protocol/message.js';
 import { printable } from './strings.js';
+import { withoutVariables } from './words.js';
 
 const HELD: Record<HeldReason, (to: string) => string> = {
   starting: (to) => `${to} is starting, and gets it when ready.`,
@@ -18,7 +19,7 @@ export function explainHold(reason: HeldReason, agent: string): string {
 }
 
 /** What has become of a message, in a sentence or two. */
-export function receipt({ id, to, state, heldBecause, error, contextLost }: Message): string {
+export function receipt({ id, to, state, heldBecause, error, contextLost, missingVariables }: Message): string {
   const outcome = {
     queued: heldBecause
       ? `is queued for ${to}, held (${heldBecause}): ${explainHold(heldBecause, to)}`
@@ -30,9 +31,15 @@ export function receipt({ id, to, state, heldBecause, error, contextLost }: Mess
     cancelled: `to ${to} is cancelled.`,
   }[state];
   const lost = contextLost ? ` The earlier conversation of ${to} was gone, so it started afresh.` : '';
+  const lacking = missingVariables.length > 0 ? ` ${printable(withoutVariables(to, missingVariables))}` : '';
   // An error on a message that is done belongs to the later turn that cut its own.
   const cause = error
     ? `${state === 'done' ? ' The turn that took over from it failed.' : ''} ${error.code}: ${printable(error.message)}`
     : '';
-  return `${id} ${outcome}${lost}${cause}`;
+  return `${id} ${outcome}${lost}${lacking}${cause}`;
+}
+
+/** Whether a sender who has the answer should see the receipt as well. */
+export function hasCaveat({ contextLost, missingVariables }: Message): boolean {
+  return contextLost || missingVariables.length > 0;
 }

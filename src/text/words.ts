@@ -28,6 +28,21 @@ export function indent(text: string, prefix = '  '): string {
   return text.replace(/^(?=.)/gm, prefix);
 }
 
-export function savedChanges(ref: string): string {
-  return `The changes in its unfinished worktree are saved as ${ref}.`;
+/** The first few of a list. */
+export function someOf(items: string[], most = 5): string {
+  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+}
+
+/** A clause, or a message of any length, with one full stop after it. */
+export function sentence(text: string): string {
+  return text.replace(/\.?$/, '.');
+}
+
+export function savedWork(ref: string): string {
+  return `The work is saved as ${ref}. Get it back with: git switch -c recovered ${ref}`;
+}
+
+export function withoutVariables(agent: string, names: string[]): string {
+  const them = names.length === 1 ? 'it' : 'them';
+  return `${agent} came back without ${someOf(names, 20)}. To mend that, run "nexus restart ${agent}" from a shell in its project that has ${them}.`;
 }

@@ -2,7 +2,7 @@ import type { Agent, AgentState } from '../protocol/agent.js';
 import { HUMAN, labelOf } from '../protocol/names.js';
 import type { Paint, Style } from '../text/paint.js';
 import { oneLine, printable } from '../text/strings.js';
-import { excerpt, leftRunning, moment } from '../text/words.js';
+import { excerpt, leftRunning, moment, someOf, withoutVariables } from '../text/words.js';
 import { table } from './table.js';
 
 const DETAIL_LENGTH = 48;
@@ -20,13 +20,18 @@ function stateOf({ state, paused }: Agent, paint: Paint): string {
   return paint(STATE_STYLES[state], state) + (paused ? ', paused' : '');
 }
 
+export function lacksVariables({ state, missingVariables }: Agent): boolean {
+  return missingVariables.length > 0 && state !== 'offline';
+}
+
 /** What a command that acted on an agent prints. */
 export function agentLine(agent: Agent, paint: Paint): string {
   const queued = agent.queued > 0 ? `, with ${agent.queued} queued` : '';
   const detail =
     agent.detail && (agent.state === 'waiting' || agent.state === 'limited') ? `: ${oneLine(agent.detail)}` : '';
   const left = agent.leftRunning.length > 0 ? `. ${leftRunning(agent.leftRunning)}` : '';
-  return `${labelOf(agent)} is ${stateOf(agent, paint)}${queued}${detail}${left}`;
+  const lacking = lacksVariables(agent) ? `, without ${oneLine(someOf(agent.missingVariables))}` : '';
+  return `${labelOf(agent)} is ${stateOf(agent, paint)}${lacking}${queued}${detail}${left}`;
 }
 
 /** Columns that no agent fills are left out. */
@@ -65,6 +70,8 @@ export function agentSheet(agent: Agent, paint: Paint): string {
     pid: agent.pid,
     directory: agent.cwd,
     branch: worktree?.branch,
+    port: worktree?.port,
+    environment: lacksVariables(agent) && withoutVariables(label, agent.missingVariables),
     project: agent.project,
     role: agent.role,
     'launched by': agent.launchedBy,

@@ -15,6 +15,8 @@ export function eventLines(event: NexusEvent, paint: Paint): string {
       return agentLine(event.agent, paint);
     case 'agent_removed':
       return `${event.sessionId} is removed`;
+    case 'worktree_removed':
+      return oneLine(`The worktree ${event.path} is removed${event.savedAs ? `, and saved as ${event.savedAs}` : ''}`);
     case 'message':
       return `${event.message.from}: ${oneLine(receipt(event.message))}`;
     case 'action':

@@ -32,6 +32,7 @@ async function checkService(nexus: Nexus): Promise<Finding[]> {
       daemon,
       await checkCaller(nexus),
       ...(await checkFaults(nexus)),
+      ...(await checkAgents(nexus)),
       ...(await checkManifests(nexus)),
       ...(await checkMail(nexus)),
     ];
@@ -60,6 +61,11 @@ async function checkFaults(nexus: Nexus): Promise<Finding[]> {
       warning('processes', `${labelOf(agent)} has left some running.`, leftRunning(agent.leftRunning)),
     ),
   ];
+}
+
+async function checkAgents(nexus: Nexus): Promise<Finding[]> {
+  const troubles = await nexus.calls.call('troubles', {});
+  return troubles.map(({ agent, why, cure }) => warning(agent === '' ? 'worktrees' : `agent ${agent}`, why, cure));
 }
 
 async function checkManifests(nexus: Nexus): Promise<Finding[]> {

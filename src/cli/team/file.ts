@@ -73,6 +73,8 @@ function launchOf(
   );
   const launch = {
     ...mergeLaunch({ worktree: choices.worktree && setup }, choices),
+    // At the top of the file, it is for those that have a worktree.
+    base: choices.worktree || own.base ? choices.base : undefined,
     name,
     cwd: choices.cwd ?? directory(),
     harness: entry.harness.toLowerCase(),

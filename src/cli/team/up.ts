@@ -70,11 +70,11 @@ async function bringUpOne(
     return { ...outcome, action: 'running', agent: known.agent };
   const onProgress = (text: string): void => out.note(`${name}: ${text}`);
   if (!out.json)
-    onProgress(state === 'starting' ? 'still starting…' : known ? 'reviving…' : `launching ${launch.harness}…`);
+    onProgress(known?.launching ? 'still starting…' : known ? 'reviving…' : `launching ${launch.harness}…`);
   try {
     if (known) {
       const agent = await nexus.calls.follow('revive', { agent: name }, { onItem: ({ notice }) => onProgress(notice) });
-      return { ...outcome, action: state === 'starting' ? 'running' : 'revived', agent };
+      return { ...outcome, action: known.launching ? 'running' : 'revived', agent };
     }
     const agent = await launchAgent(nexus.calls, launch, { onProgress });
     return { ...outcome, action: 'launched', agent };

@@ -8,7 +8,9 @@ import { runtimeMarker, type Note } from '../../protocol/host-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { Journal } from '../../store/journal.js';
 import { readNotes, runtimeDirectory } from '../../store/notes.js';
+import type { SettingsFile } from '../../store/settings.js';
 import { isAlive, type ProcessId } from '../../system/processes.js';
+import { sharedServers } from '../../system/shared-servers.js';
 import { sweep } from '../../system/sweep.js';
 import { leftRunning } from '../../text/words.js';
 import type { Faults } from '../faults.js';
@@ -19,25 +21,36 @@ import type { Roster } from './roster.js';
 interface Parts {
   home: string;
   log: Logger;
+  settings: SettingsFile;
   journal: Journal;
   receipts: Receipts;
   faults: Faults;
   roster: Roster;
 }
 
-/** The notes are deleted only once the journal and the descriptor hold all that they say. */
-export async function cleanUp(member: Member, { asked }: { asked: boolean }, parts: Parts): Promise<void> {
-  const { home, log, journal, receipts, roster, faults } = parts;
+/**
+ * The notes are deleted only once the journal and the descriptor hold all that they say. The processes and the pane of
+ * a runtime that `otherHome` started are left alone.
+ */
+export async function cleanUp(
+  member: Member,
+  { asked, otherHome }: { asked: boolean; otherHome?: string },
+  parts: Parts,
+): Promise<void> {
+  const { home, log, settings, journal, receipts, roster, faults } = parts;
   const { id, label, data } = member;
   const { runtime, backend, place } = data;
   if (!runtime) return;
   member.link.enter('ending');
   const directory = runtimeDirectory(home, id, runtime.id);
   const own = [runtime.host, ...(readNotes(directory)?.children ?? [])];
-  const unended = await sweep(own, runtimeMarker(runtime.id));
+  const unended = otherHome
+    ? []
+    : await sweep(own, runtimeMarker(runtime.id), sharedServers(settings.current.shared_servers));
   const notes = readNotes(directory);
 
-  const why = notes?.ending ?? (asked ? 'It was stopped.' : 'Its Nexus host was killed.');
+  const usual = asked ? 'It was stopped.' : 'Its Nexus host was killed.';
+  const why = notes?.ending ?? (otherHome ? `It was started by the home ${otherHome}.` : usual);
   log.info(`${label} ended: ${why}`);
   receipts.reconcile(roster.mailboxOf(member), notes?.handovers ?? []);
   receipts.orphan(id, why);
@@ -46,6 +59,8 @@ export async function cleanUp(member: Member, { asked }: { asked: boolean }, par
   journal.sync();
   member.save({
     runtime: null,
+    ...(otherHome && { home: otherHome }),
+    ...(otherHome && isAlive(runtime.host) && { twin: runtime.host, stopped: true }),
     ...((!member.data.launch || mayHaveWorked(notes)) && {
       facts: { ...member.data.facts, ...notes?.facts },
       launch: null,
@@ -58,6 +73,7 @@ export async function cleanUp(member: Member, { asked }: { asked: boolean }, par
   for (const name of readdirSync(sockets))
     if (name.startsWith(runtime.id)) rmSync(join(sockets, name), { force: true });
   rmSync(directory, { recursive: true, force: true });
+  if (otherHome) return;
   await backendFor(backend)
     .closePane?.({ home, sessionId: id, label, place })
     .catch((error: unknown) => log.warn(`The pane of ${label} was not closed: ${messageOf(error)}`));

@@ -1,21 +1,24 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { backendFor } from '../../backends/registry.js';
-import { bundleCommand, currentBuild, PROTOCOL_VERSION } from '../../install/build.js';
+import { bundleCommand, currentBuild, distPath, PROTOCOL_VERSION } from '../../install/build.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
 import { newId } from '../../protocol/ids.js';
 import { HUMAN } from '../../protocol/names.js';
 import { checkRecordFormat, recordPath } from '../../store/record.js';
+import type { SettingsFile } from '../../store/settings.js';
 import { deferred, unlessAborted, within, type Deferred } from '../../system/deferred.js';
 import { identify, type ProcessId } from '../../system/processes.js';
-import type { Environment } from '../../system/programs.js';
+import { nodeProgram } from '../../system/programs.js';
 import type { Catalog } from '../catalog.js';
 import type { Events } from '../events.js';
-import { restored, withoutMarkers } from './environment.js';
+import type { Shell } from '../environment/shell.js';
 import type { Member } from './member.js';
 import { pinBuild } from './pinned-build.js';
 import { modeOf, resolveCommand } from './resolve-command.js';
+import type { StartEnvironment } from './start-environment.js';
 
 const HOST_START_MS = 60_000;
 const CHECK_MS = 250;
@@ -27,17 +30,23 @@ interface Expected {
 
 /** Starts hosts, and gives each its spec when it calls in. */
 export class HostStarter {
-  /** The environment of the latest human caller, for agents whose own has been forgotten. */
-  humanEnv = process.env as Environment;
   readonly #expected = new Map<string, Expected>();
 
-  constructor(private readonly parts: { home: string; catalog: Catalog; events: Events }) {}
+  constructor(private readonly parts: { home: string; catalog: Catalog; settings: SettingsFile; events: Events }) {}
 
   /** Resolves once the descriptor names the new host. Until then the host has started nothing. */
-  async start(member: Member, signal: AbortSignal): Promise<void> {
+  async start(
+    member: Member,
+    environment: StartEnvironment,
+    reviver: Shell | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
     const { home, events } = this.parts;
     checkRecordFormat(recordPath(home, member.id));
-    const spec = this.#specFor(member);
+    if (!existsSync(distPath()))
+      throw hostLost(`cannot start, since ${distPath()} has gone. Run "nexus daemon restart".`);
+    const spec = this.#specFor(member, environment);
+    const node = nodeProgram(spec.shellEnv);
     const id = newId('r');
     const expected: Expected = { up: deferred(), spec: deferred() };
     this.#expected.set(id, expected);
@@ -48,24 +57,22 @@ export class HostStarter {
         label: member.label,
         place: spec.place,
         cwd: spec.cwd,
-        command: [...bundleCommand('host', home), id],
-        env: spec.revival ? withoutMarkers(this.humanEnv) : spec.shellEnv,
+        command: [...bundleCommand(node, 'host', home), id],
+        env: spec.shellEnv,
+        reviver: reviver?.env,
       });
       const { pid, place, notice } = await unlessAborted(starting, signal);
       if (notice) events.emit('progress', member.id, notice);
       const host = await awaitCall(pid, unlessAborted(expected.up.promise, signal));
-      const runtime = { id, host, build: currentBuild().id };
+      const runtime = { id, host, build: currentBuild().id, node };
       member.shellEnv = spec.shellEnv;
-      member.save({ runtime, place, token: spec.token, facts: spec.facts, stopped: false, ended: null });
+      const running = { runtime, place, home, twin: null, stopped: false, ended: null };
+      member.save({ ...running, ...environment.stored, token: spec.token, facts: spec.facts });
       expected.spec.resolve({ ...spec, place });
     } finally {
       expected.spec.reject(notExpected());
       this.#expected.delete(id);
     }
-  }
-
-  environmentOf({ shellEnv, data }: Member): Environment {
-    return shellEnv ?? restored(data.shellEnv, this.humanEnv, this.parts.catalog.find(data.harness).harness);
   }
 
   /** Serves `hostUp`. A host that nobody waits for any more is refused, and exits. */
@@ -76,12 +83,12 @@ export class HostStarter {
     return expected.spec.promise;
   }
 
-  #specFor(member: Member): RuntimeSpec {
-    const { data } = member;
+  #specFor({ data }: Member, { env, notices }: StartEnvironment): RuntimeSpec {
     const { sessionId, name, project, role, harness, mode, backend, place, permissions, options } = data;
-    const { launch, launchedBy } = data;
-    const { home, catalog } = this.parts;
+    const { launch, launchedBy, worktree } = data;
+    const { home, catalog, settings } = this.parts;
     const entry = catalog.find(harness);
+    const own = { ...(worktree?.port && { NEXUS_PORT: String(worktree.port) }), ...data.env };
     return {
       sessionId,
       name,
@@ -93,7 +100,9 @@ export class HostStarter {
       place,
       permissions,
       options,
-      ...resolveCommand(home, entry, data, this.environmentOf(member)),
+      ...resolveCommand(home, entry, { ...data, env: own }, env),
+      sharedServers: settings.current.shared_servers,
+      notices,
       argv: launch ? data.argv : modeOf(entry, mode).readArgv(data.argv).revivalArgv,
       revival: !launch,
       initialPrompt: launch?.initialPrompt ?? null,

@@ -2,9 +2,12 @@ import type { Logger } from 'winston';
 import { runtimeSocket } from '../../install/home.js';
 import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
 import type { Journal } from '../../store/journal.js';
+import type { SettingsFile } from '../../store/settings.js';
 import { isAlive, isDying, signal } from '../../system/processes.js';
 import { hasEnded } from '../../system/sweep.js';
 import { dial } from '../../transport/sockets.js';
+import type { Catalog } from '../catalog.js';
+import type { Shell } from '../environment/shell.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
 import type { Receipts } from '../mail/receipts.js';
@@ -12,8 +15,10 @@ import { checkNoCopyLives, cleanUp } from './cleanup.js';
 import { followHost } from './follow-host.js';
 import type { HostStarter } from './host-starter.js';
 import type { Member } from './member.js';
+import { followMove, livesElsewhere, otherHomeOf } from './other-home.js';
 import type { Preparation } from './preparation.js';
 import type { Roster } from './roster.js';
+import { startEnvironment } from './start-environment.js';
 
 const EXIT_MS = 3000;
 const STOP_MS = 8000;
@@ -24,6 +29,8 @@ const START_MS = 240_000;
 interface Parts {
   home: string;
   log: Logger;
+  catalog: Catalog;
+  settings: SettingsFile;
   journal: Journal;
   receipts: Receipts;
   events: Events;
@@ -31,6 +38,13 @@ interface Parts {
   roster: Roster;
   starter: HostStarter;
   preparation: Preparation;
+}
+
+export interface Start {
+  /** Stops a host that runs, and takes the shell whole if that is in the agent's project. */
+  afresh?: boolean;
+  /** That of the person who asks. */
+  shell?: Shell;
 }
 
 /** Starts, finds and stops hosts. One agent's steps run one at a time. */
@@ -45,8 +59,8 @@ export class Lifecycle {
     });
   }
 
-  /** Starts a host unless one runs, and first does what is left of its launch. `afresh` stops one that runs. */
-  start(member: Member, { afresh = false } = {}): Promise<void> {
+  /** Starts a host unless one runs, and first does what is left of its launch. */
+  start(member: Member, { afresh = false, shell }: Start = {}): Promise<void> {
     return this.#step(member, 'starting', async (overruled) => {
       await (afresh || isEnding(member) ? this.#halt(member) : this.#connectOrCleanUp(member));
       if (member.data.runtime || member.removed) return;
@@ -54,9 +68,7 @@ export class Lifecycle {
       member.link.enter('starting');
       if (!member.data.launch) this.parts.log.info(`Reviving ${member.label}`);
       try {
-        checkNoCopyLives(member);
-        await this.parts.preparation.run(member, overruled);
-        await this.parts.starter.start(member, overruled);
+        await this.#startHost(member, { afresh, shell }, overruled);
       } catch (error) {
         if (!overruled.aborted && toNexusError(error).code !== 'disk') this.#failToStart(member, messageOf(error));
         throw error;
@@ -67,8 +79,10 @@ export class Lifecycle {
 
   /** A start for the sake of waiting mail. If it is called off, that is no failure of the mail's. */
   async wake(member: Member): Promise<void> {
+    const { caller: shell } = member;
+    member.caller = undefined;
     try {
-      await this.start(member);
+      await this.start(member, { shell });
     } catch (error) {
       if (!(error instanceof Overruled)) throw error;
     }
@@ -112,6 +126,17 @@ export class Lifecycle {
     if (!isUp()) throw new NexusError('launch_failed', member.data.ended?.why ?? 'The agent ended as it started.');
   }
 
+  async #startHost(member: Member, { afresh = false, shell }: Start, overruled: AbortSignal): Promise<void> {
+    const { home, preparation, starter } = this.parts;
+    checkNoCopyLives(member);
+    const elsewhere = livesElsewhere(home, member.data);
+    if (elsewhere) throw new NexusError('launch_failed', `${elsewhere.why} ${elsewhere.cure}`);
+    followMove(home, member);
+    const environment = await startEnvironment(this.parts, member, { shell, renew: afresh }, overruled);
+    await preparation.run(member, environment.env, overruled);
+    await starter.start(member, environment, shell, overruled);
+  }
+
   #step(member: Member, phase: 'starting' | 'ending', run: (overruled: AbortSignal) => Promise<void>): Promise<void> {
     return member.link.step(phase, async (overruled) => {
       try {
@@ -152,13 +177,17 @@ export class Lifecycle {
         link.connect(undefined);
       });
     }
-    if (await hasEnded(data.runtime.host, EXIT_MS)) await cleanUp(member, { asked: false }, this.parts);
+    // A host that answers here has moved with its home. Any other is the original's.
+    const otherHome = otherHomeOf(this.parts.home, data);
+    if (otherHome) await cleanUp(member, { asked: false, otherHome }, this.parts);
+    else if (await hasEnded(data.runtime.host, EXIT_MS)) await cleanUp(member, { asked: false }, this.parts);
     else link.connect('unreachable');
   }
 
   async #halt(member: Member): Promise<void> {
     const { link, data } = member;
     if (!data.runtime) return;
+    if (!link.host && otherHomeOf(this.parts.home, data)) return this.#letGo(member);
     link.enter('ending');
     if (isAlive(data.runtime.host)) {
       signal(data.runtime.host.pid, 'SIGTERM');
@@ -168,6 +197,12 @@ export class Lifecycle {
     link.host?.close();
     link.connect(undefined);
     await cleanUp(member, { asked: true }, this.parts);
+  }
+
+  /** Its processes are another home's, unless that is this one before a move. */
+  async #letGo(member: Member): Promise<void> {
+    await this.#connectOrCleanUp(member);
+    if (member.link.host) await this.#halt(member);
   }
 
   #failToStart(member: Member, why: string): void {

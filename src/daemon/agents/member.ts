@@ -4,6 +4,7 @@ import { labelOf } from '../../protocol/names.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { DescriptorFile } from '../../store/descriptors.js';
 import type { Environment } from '../../system/programs.js';
+import type { Shell } from '../environment/shell.js';
 import { Link } from './link.js';
 
 /** One local agent: what is stored of it, and the state of its link. Its mailbox is the courier's. */
@@ -11,6 +12,8 @@ export class Member {
   readonly link: Link;
   /** The environment that it was launched in. It is never stored. */
   shellEnv?: Environment;
+  /** The shell of the person whose command last asked for it. Its next start takes this. */
+  caller?: Shell;
   /** How many clients follow its record. */
   watchers = 0;
   #removed = false;

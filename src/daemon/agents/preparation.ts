@@ -1,46 +1,51 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import pLimit from 'p-limit';
+import { NexusError } from '../../protocol/errors.js';
 import { HUMAN } from '../../protocol/names.js';
-import type { Descriptor, UnfinishedLaunch } from '../../protocol/stored.js';
-import { unlessAborted, within } from '../../system/deferred.js';
+import type { StoredWorktree, UnfinishedLaunch } from '../../protocol/stored.js';
+import { unlessAborted } from '../../system/deferred.js';
 import { identify } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
-import { sweep } from '../../system/sweep.js';
-import { excerpt, savedChanges } from '../../text/words.js';
+import { excerpt, savedWork } from '../../text/words.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
+import { commandEnvironment, runCommand } from '../worktrees/commands.js';
+import { copyFiles } from '../worktrees/copy.js';
+import { Git } from '../worktrees/git.js';
+import { holdingOf } from '../worktrees/holdings.js';
+import { claimPort } from '../worktrees/ports.js';
+import { isAstray, isHalfMade, locate } from '../worktrees/site.js';
+import { checkOutSubmodules } from '../worktrees/submodules.js';
+import type { Worktrees } from '../worktrees/worktrees.js';
 import { withSurvivors } from './cleanup.js';
-import type { HostStarter } from './host-starter.js';
 import type { Member } from './member.js';
-import { copyFiles, runSetup } from './worktree-setup.js';
-import { discardWorktree } from './worktree-undo.js';
-import { addWorktree, claimWorktree, type Worktree } from './worktrees.js';
 
 const PROGRESS_LENGTH = 200;
-const GIT_TURN_MS = 3000;
+
+/** One run of the steps, for one agent. */
+interface Run {
+  member: Member;
+  worktree: StoredWorktree;
+  env: Environment;
+  signal: AbortSignal;
+}
 
 /** The slow steps of a launch, which come before its host: the worktree, its copies and its set-up command. */
 export class Preparation {
-  readonly #gitTurns = pLimit(1);
+  constructor(private readonly parts: { home: string; events: Events; faults: Faults; worktrees: Worktrees }) {}
 
-  constructor(private readonly parts: { events: Events; faults: Faults; starter: HostStarter }) {}
-
-  /**
-   * Two gits that begin to add or remove worktrees at once trip over each other's half-made files. That danger soon
-   * passes, so one that goes on for long, as in a hook, keeps nobody waiting.
-   */
-  gitStep<T>(run: () => Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      void this.#gitTurns(() => within(GIT_TURN_MS, run().then(resolve, reject)));
-    });
-  }
-
-  /** Does nothing once they are done. A step that was cut short is done again, and those before it are not. */
-  async run(member: Member, signal: AbortSignal): Promise<void> {
-    const { launch, worktree } = member.data;
-    if (!launch?.worktree || !worktree) return;
+  /** Little is left once they are done. A step that was cut short is done again, and those before it are not. */
+  async run(member: Member, shellEnv: Environment, signal: AbortSignal): Promise<void> {
+    const worktree = await this.#usableWorktree(member, shellEnv);
+    const { launch, cwd } = member.data;
+    if (!launch || !worktree) return;
+    const launcher = member.data.launchedBy?.id ?? HUMAN;
+    // A `nexus` command among them acts as whoever launched the agent.
+    const identity = { NEXUS_LAUNCH: member.id, ...(launcher !== HUMAN && { NEXUS_SESSION_ID: launcher }) };
+    const env = { ...commandEnvironment(worktree, shellEnv), ...identity };
     try {
-      await unlessAborted(this.#steps(member, worktree, launch.worktree, signal), signal);
+      if (launch.worktree) await unlessAborted(this.#steps({ member, worktree, env, signal }, launch.worktree), signal);
+      // A directory with no tracked file is not in a checkout.
+      if (existsSync(worktree.path)) mkdirSync(cwd, { recursive: true });
     } catch (error) {
       await this.endProcesses(member);
       throw error;
@@ -51,75 +56,87 @@ export class Preparation {
   async endProcesses(member: Member): Promise<void> {
     const { launch, worktree } = member.data;
     if (!worktree || launch?.reached === 'plan') return;
-    const unended = await sweep(launch?.process ? [launch.process] : [], `NEXUS_LAUNCH=${member.id}`);
+    const unended = await this.parts.worktrees.endProcesses(worktree, launch?.process ? [launch.process] : []);
     if (unended.length > 0) member.save({ survivors: withSurvivors(member, unended, [], this.parts.faults) });
   }
 
-  async #steps(
-    member: Member,
-    worktree: Worktree,
-    { copy, setup }: NonNullable<UnfinishedLaunch['worktree']>,
-    signal: AbortSignal,
-  ): Promise<void> {
-    const env = this.#environmentOf(member);
-    const note = (change: Partial<UnfinishedLaunch>, own: Partial<Descriptor> = {}): void => {
-      if (member.data.launch) member.save({ ...own, launch: { ...member.data.launch, ...change } });
-    };
-    const show = (whole: string): void => {
-      if (signal.aborted) return;
-      const text = excerpt(whole, PROGRESS_LENGTH);
-      member.link.enter('starting', text);
-      this.parts.events.emit('progress', member.id, text);
-    };
+  /** The agent's worktree, once it is known to be this home's and has a port. */
+  async #usableWorktree(member: Member, env: Environment): Promise<StoredWorktree | null> {
+    const { home, worktrees } = this.parts;
+    const { worktree, launch } = member.data;
+    if (!worktree) return null;
+    const site = launch?.reached === 'plan' ? undefined : await locate(home, worktree, new Git('/', env));
+    if (site && isAstray(site) && site.kind === 'foreign')
+      throw new NexusError('launch_failed', `It cannot run in its worktree: ${site.why}. ${site.cure}`);
+    if (worktree.port === null) {
+      const isTaken = (port: number): boolean => worktrees.holdings.all().some((each) => each.worktree.port === port);
+      await claimPort(worktree.path, isTaken, (port) => member.save({ worktree: { ...worktree, port } }));
+    }
+    return member.data.worktree;
+  }
 
+  async #steps(run: Run, { copy, setup }: NonNullable<UnfinishedLaunch['worktree']>): Promise<void> {
+    const { member, worktree, env, signal } = run;
+    const { path, repository } = worktree;
     const hasReached = (...steps: UnfinishedLaunch['reached'][]): boolean =>
       steps.some((step) => step === member.data.launch?.reached);
 
-    if (hasReached('plan', 'checkout') || !existsSync(worktree.path)) {
-      show(`Making a worktree on ${worktree.branch}…`);
-      await this.gitStep(async () => {
-        signal.throwIfAborted();
-        if (!hasReached('plan')) {
-          const savedAs = await discardWorktree(worktree, member.id, env);
-          if (savedAs) this.parts.faults.report(member.label, savedChanges(savedAs), member.label);
-          note({ reached: 'plan' });
-        }
-        const claimed = await claimWorktree(worktree, env);
-        signal.throwIfAborted();
-        note({ reached: 'checkout' }, { worktree: claimed });
-        await addWorktree(claimed, env, signal);
-      });
-      note({ reached: 'copy' });
+    if (hasReached('plan', 'checkout') || !existsSync(path)) {
+      this.#show(run, `Making a worktree on ${worktree.branch}…`);
+      await this.#clearTheWay(run);
+      await this.parts.worktrees.add(worktree, new Git(repository, env, { signal }), (claimed) =>
+        advance(member, { reached: 'checkout' }, claimed),
+      );
+      advance(member, { reached: 'copy' });
     }
     if (hasReached('copy')) {
-      if (copy.length > 0) show(`Copying ${copy.join(', ')}…`);
-      await copyFiles(worktree, copy, signal);
+      await checkOutSubmodules(new Git(path, env, { signal }), repository, (text) => this.#show(run, text));
+      if (copy.length > 0) this.#show(run, `Copying ${copy.join(', ')}…`);
+      for (const entry of await copyFiles(worktree, copy, signal))
+        this.#show(run, `The "copy" entry ${JSON.stringify(entry)} matches nothing in ${repository}.`);
       signal.throwIfAborted();
-      note({ reached: 'setup' });
+      advance(member, { reached: 'setup' });
     }
     if (setup) {
-      show(`Running the set-up: ${setup}`);
-      await runSetup(worktree, setup, {
+      this.#show(run, `Running the set-up: ${setup}`);
+      await runCommand(worktree, 'set-up', setup, {
         env,
         signal,
-        onStart: (pid) => note({ process: identify(pid) ?? null }),
-        onLine: (line) => show(`set-up: ${line}`),
+        onStart: (pid) => advance(member, { process: identify(pid) ?? null }),
+        onLine: (line) => this.#show(run, `set-up: ${line}`),
       });
     }
     signal.throwIfAborted();
-    // A directory with no tracked file is not in a checkout.
-    mkdirSync(member.data.cwd, { recursive: true });
-    note({ worktree: null, process: null });
+    advance(member, { worktree: null, process: null });
     member.link.enter('starting');
   }
 
-  /** The marker finds their processes again. A `nexus` command among them acts as whoever launched the agent. */
-  #environmentOf(member: Member): Environment {
-    const launcher = member.data.launchedBy?.id ?? HUMAN;
-    return {
-      ...this.parts.starter.environmentOf(member),
-      ...(launcher !== HUMAN && { NEXUS_SESSION_ID: launcher }),
-      NEXUS_LAUNCH: member.id,
-    };
+  /** Removes an earlier try of this checkout, or git's note of a worktree that was deleted by hand. */
+  async #clearTheWay(run: Run): Promise<void> {
+    const { home, worktrees } = this.parts;
+    const { member, worktree, env, signal } = run;
+    const git = new Git(worktree.repository, env);
+    const isOwn = member.data.launch?.reached !== 'plan';
+    const site = await locate(home, worktree, git);
+    const isStale = !isAstray(site) && site.gitDirectory !== null && (site.tree === null || isHalfMade(site));
+    const holding = holdingOf(member.data);
+    if (!holding || !(isOwn || isStale)) return;
+    const { savedAs, worktreeKept } = await worktrees.release(holding, { git, force: true, keepBranch: !isOwn });
+    if (savedAs)
+      this.parts.events.emit('progress', member.id, `An earlier worktree was in the way. ${savedWork(savedAs)}`);
+    if (worktreeKept)
+      throw new NexusError('launch_failed', `${worktree.path} is in the way, and stays: ${worktreeKept}`);
+    signal.throwIfAborted();
+    advance(member, { reached: 'plan' });
   }
+
+  #show({ member, signal }: Run, text: string): void {
+    if (signal.aborted) return;
+    member.link.enter('starting', excerpt(text, PROGRESS_LENGTH));
+    this.parts.events.emit('progress', member.id, excerpt(text, PROGRESS_LENGTH * 4));
+  }
+}
+
+function advance(member: Member, change: Partial<UnfinishedLaunch>, worktree = member.data.worktree): void {
+  if (member.data.launch) member.save({ worktree, launch: { ...member.data.launch, ...change } });
 }

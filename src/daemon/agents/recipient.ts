@@ -36,6 +36,10 @@ export class LocalRecipient implements Recipient {
     return this.member.data.ended?.why;
   }
 
+  get missingVariables(): string[] {
+    return this.member.data.missingVariables;
+  }
+
   expectMail(): void {
     if (this.member.data.stopped) this.member.save({ stopped: false });
   }

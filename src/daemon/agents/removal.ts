@@ -1,60 +1,87 @@
 import type { Removed } from '../../protocol/agent.js';
-import { messageOf, NexusError } from '../../protocol/errors.js';
-import type { Principal } from '../../protocol/principal.js';
+import { NexusError } from '../../protocol/errors.js';
+import { isMember, type Principal } from '../../protocol/principal.js';
 import type { Environment } from '../../system/programs.js';
+import { recallEnvironment } from '../environment/recall.js';
+import type { Shell } from '../environment/shell.js';
+import { withoutMarkers } from '../environment/variables.js';
+import type { Events } from '../events.js';
+import { Git } from '../worktrees/git.js';
+import { holdingOf, type Holding } from '../worktrees/holdings.js';
+import type { Worktrees } from '../worktrees/worktrees.js';
 import type { Lifecycle } from './lifecycle.js';
 import type { Member } from './member.js';
 import type { Preparation } from './preparation.js';
 import type { Roster } from './roster.js';
-import { discardWorktree } from './worktree-undo.js';
-import { deleteWorktree, workAtStake, type Worktree } from './worktrees.js';
 
-interface Removal {
+interface Parts {
+  lifecycle: Lifecycle;
+  roster: Roster;
+  preparation: Preparation;
+  worktrees: Worktrees;
+  events: Events;
+}
+
+export interface Removal {
   by: Principal;
   /** For git. */
   env: Environment;
-  /** Its launch has failed. One that has not got past its set-up is undone in any case. */
-  undo?: boolean;
+  /** May lend the teardown variables that have been forgotten. */
+  shell?: Shell;
+  force?: boolean;
+  onProgress?: (text: string) => void;
 }
 
-/** Stops an agent and forgets it. Its waiting mail becomes dead letters. */
+/**
+ * Stops an agent and forgets it. Its waiting mail becomes dead letters. A worktree that its launch made goes in any
+ * case if that launch has not got past its set-up, or has failed, as `undo` says.
+ */
 export async function removeAgent(
-  { lifecycle, roster, preparation }: { lifecycle: Lifecycle; roster: Roster; preparation: Preparation },
+  parts: Parts,
   member: Member,
-  { by, env, undo = false }: Removal,
+  removal: Removal,
+  { undo = false } = {},
 ): Promise<Removed> {
+  const { lifecycle, roster, preparation, worktrees } = parts;
+  const { by } = removal;
   const why = `${member.label} was removed${by.kind === 'person' ? '' : ` by ${by.label}`}.`;
-  const removed: Removed = { worktreeKept: null, savedAs: null };
-  let toRelease: Worktree | null = null;
+  let released: Promise<Removed> | undefined;
   if (member.data.registered) member.link.line?.close(new NexusError('no_such_agent', why));
   await lifecycle.stop(member, why, async () => {
-    const { worktree, launch } = member.data;
     if (member.removed) return;
-    if (!undo && !launch?.worktree) toRelease = worktree;
-    // This comes before the descriptor goes, so that a kill in between leaves an agent that can be removed again.
-    else if (worktree && launch?.reached !== 'plan') {
-      await preparation.endProcesses(member);
-      await preparation
-        .gitStep(() => discardWorktree(worktree, member.id, env))
-        .then(
-          (ref) => (removed.savedAs = ref),
-          (error: unknown) => (removed.worktreeKept = messageOf(error)),
-        );
-    }
+    const { launch } = member.data;
+    const holding = launch?.reached === 'plan' ? undefined : holdingOf(member.data);
+    if (launch?.worktree) await preparation.endProcesses(member);
+    // This comes before the descriptor goes, so that a kill in between leaves a worktree that can be pruned.
+    if (holding) worktrees.holdings.keep(holding);
     roster.remove(member, why);
+    if (!holding) return;
+    const force = removal.force === true || ((undo || !holding.ready) && !holding.worktree.inherited);
+    const isSetUp = !launch || launch.reached === 'setup' || holding.ready;
+    released = releaseWorktree(parts, holding, { ...removal, force }, { isSetUp, remembered: member.shellEnv });
   });
-  const worktree = toRelease as Worktree | null;
-  if (worktree) removed.worktreeKept = await preparation.gitStep(() => releaseWorktree(worktree, env));
-  return removed;
+  return released ?? { worktreeKept: null, savedAs: null, discarded: [] };
 }
 
-/** Deletes a worktree unless that could lose work, and then says why it stays. */
-async function releaseWorktree(worktree: Worktree, env: Environment): Promise<string | null> {
-  try {
-    const atStake = await workAtStake(worktree, env);
-    if (atStake === null) await deleteWorktree(worktree, env);
-    return atStake;
-  } catch (error) {
-    return messageOf(error);
-  }
+/** The teardown runs in the environment of the set-up, and acts as whoever asked for the removal. */
+export async function releaseWorktree(
+  { worktrees, events }: Pick<Parts, 'worktrees' | 'events'>,
+  holding: Holding,
+  { by, env, shell, force, onProgress = () => {} }: Removal,
+  { isSetUp = true, remembered }: { isSetUp?: boolean; remembered?: Environment } = {},
+): Promise<Removed> {
+  const { path, branch } = holding.worktree;
+  const forTeardown = async (): Promise<Environment> => ({
+    ...(await recallEnvironment({ ...holding, cwd: path }, { remembered, shell })),
+    ...(isMember(by) && { NEXUS_SESSION_ID: by.id }),
+  });
+  const git = new Git('/', withoutMarkers(env));
+  const removed = await worktrees.release(holding, {
+    git,
+    force,
+    ...(isSetUp && { teardown: { env: forTeardown, onProgress } }),
+  });
+  if (removed.worktreeKept === null)
+    events.emit('worktreeRemoved', { path, branch, savedAs: removed.savedAs, by: by.label });
+  return removed;
 }

@@ -1,5 +1,5 @@
 // What it takes to run an agent, checked afresh at its launch and at each revival.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { findAdapter } from '../../harnesses/adapters.js';
 import type { HarnessMode } from '../../harnesses/harness.js';
 import type { AgentMode } from '../../protocol/agent.js';
@@ -7,7 +7,7 @@ import { codeOf, NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
 import { adviseOnMissing } from '../../protocol/manifest.js';
 import type { Descriptor } from '../../protocol/stored.js';
-import { findProgram, type Environment } from '../../system/programs.js';
+import { findProgram, interpreterOf, type Environment } from '../../system/programs.js';
 import type { CatalogEntry } from '../catalog.js';
 
 export type ResolvedCommand = Pick<RuntimeSpec, 'manifest' | 'cwd' | 'shellEnv' | 'env' | 'program' | 'adapter'>;
@@ -44,6 +44,24 @@ export function resolveCommand(
       ))
     : null;
   return { manifest, cwd, shellEnv, env, program, adapter };
+}
+
+/** The programs that it needs and would not find: its own, and those that they are scripts for. */
+export function absentPrograms(
+  home: string,
+  entry: CatalogEntry,
+  agent: Pick<Descriptor, 'mode' | 'cwd' | 'env'>,
+  shellEnv: Environment,
+): string[] {
+  const { harness, manifest } = entry;
+  const env = { ...shellEnv, ...manifest?.command.env, ...agent.env };
+  const { adapter } = modeOf(entry, agent.mode);
+  const found = new Map([[harness.program, findProgram(harness.program, env, manifest?.command.cwd ?? agent.cwd)]]);
+  if (adapter) found.set(adapter.program, findAdapter(home, harness.id, adapter, env));
+  const interpreters = [...found.values()].flatMap((path) => (path && interpreterOf(path)) ?? []);
+  for (const name of [...interpreters, ...(existsSync(process.execPath) ? [] : ['node'])])
+    found.set(name, findProgram(name, env));
+  return [...found].flatMap(([name, path]) => (path ? [] : name));
 }
 
 function checkDirectory(path: string): void {

@@ -4,6 +4,7 @@ import { checkedName } from '../../protocol/names.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { DescriptorFile } from '../../store/descriptors.js';
 import { didYouMean } from '../../text/suggest.js';
+import type { Shell } from '../environment/shell.js';
 import type { Events } from '../events.js';
 import type { Courier } from '../mail/courier.js';
 import type { Mailbox } from '../mail/mailbox.js';
@@ -105,6 +106,12 @@ export class Roster {
     this.#members.delete(member.id);
     this.parts.courier.close(member.id, why);
     this.parts.events.emit('removed', member.id);
+  }
+
+  /** Says whose command the agent's next start would be for. Undefined if that is no person's. */
+  noteCaller(sessionId: string, shell: Shell | undefined): void {
+    const member = this.get(sessionId);
+    if (member) member.caller = shell;
   }
 
   mailboxOf({ id, label }: Member): Mailbox {

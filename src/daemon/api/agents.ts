@@ -1,5 +1,6 @@
 // Who the agents are, and what state they are in.
 import { NexusError } from '../../protocol/errors.js';
+import { isSamePlace } from '../../system/paths.js';
 import { rename } from '../agents/naming.js';
 import type { Handlers } from './call.js';
 
@@ -8,8 +9,9 @@ export const agentHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' | 'r
 
   team: ({ file }, { daemon: { roster, views } }) =>
     roster.all().flatMap((member) => {
-      const { team } = member.data;
-      return team?.file === file ? { agent: views.agent(member), entry: team.entry } : [];
+      const { team, launch } = member.data;
+      const launching = launch !== null && member.state === 'starting';
+      return team && isSamePlace(team.file, file) ? { agent: views.agent(member), entry: team.entry, launching } : [];
     }),
 
   show: ({ agent }, { daemon: { roster, views } }) => views.agent(roster.find(agent)),

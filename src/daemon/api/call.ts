@@ -6,12 +6,14 @@ import type { Listener } from '../agents/listener.js';
 import type { Caller } from '../callers/identify.js';
 import type { Signs } from '../callers/signs.js';
 import type { Daemon } from '../daemon.js';
+import type { Shell } from '../environment/shell.js';
 
 /** What is known of one client, for as long as it stays connected. */
 export interface Connection {
   /** Undefined until it has said hello. */
   signs?: Signs;
   env: Environment;
+  cwd?: string;
   listener?: Listener;
   /** Aborts when the client goes. */
   signal: AbortSignal;
@@ -32,3 +34,9 @@ export interface Call<M extends Method> {
 export type Handlers<M extends Method> = {
   [Each in M]: (request: Request<Each>, call: Call<Each>) => Results[Each] | Promise<Results[Each]>;
 };
+
+/** Only a person lends an agent their shell. The alert command has the variables of whichever command came last. */
+export function shellOf({ by, connection }: { by: Caller; connection: Connection }): Shell | undefined {
+  const { env, cwd, signs } = connection;
+  return by.kind === 'person' && !signs?.unattended ? { env, cwd } : undefined;
+}

@@ -3,20 +3,21 @@ import type { Agent, Approval } from '../../protocol/agent.js';
 import type { ItemOf } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
-import { withoutMarkers } from '../agents/environment.js';
 import { askHost } from '../agents/follow-host.js';
+import type { Start } from '../agents/lifecycle.js';
 import type { Member } from '../agents/member.js';
 import { removeAgent } from '../agents/removal.js';
 import type { Daemon } from '../daemon.js';
+import { missingFrom } from '../environment/variables.js';
 import { stoppedAtStart } from '../launch/launch.js';
-import type { Handlers } from './call.js';
+import { shellOf, type Handlers } from './call.js';
 
 const TURN_ENDS_MS = 10_000;
 
 type Method = 'locate' | 'revive' | 'resume' | 'pause' | 'interrupt' | 'stop' | 'restart' | 'remove' | 'answer';
 
 export const controlHandlers: Handlers<Method> = {
-  async locate({ agent }, { daemon, by }) {
+  async locate({ agent }, { daemon, connection, by }) {
     const member = daemon.roster.find(agent);
     const { label } = member;
     if (member.data.mode === 'headless') {
@@ -26,25 +27,27 @@ export const controlHandlers: Handlers<Method> = {
       );
     }
     await recordRevival(daemon, by, member);
-    await daemon.lifecycle.start(member);
+    await daemon.lifecycle.start(member, { shell: shellOf({ by, connection }) });
     const found = daemon.views.attachable(member);
     if (!found) throw new NexusError('launch_failed', member.data.ended?.why ?? `${label} ended as it started.`);
     return found;
   },
 
-  async revive({ agent }, { daemon, by, emit }) {
+  async revive({ agent }, { daemon, connection, by, emit }) {
     const member = daemon.roster.find(agent);
     await recordRevival(daemon, by, member);
-    return bringUp(daemon, member, { emit });
+    return bringUp(daemon, member, { emit, shell: shellOf({ by, connection }) });
   },
 
-  async resume({ agent }, { daemon, by, emit }) {
+  async resume({ agent }, { daemon, connection, by, emit }) {
     const member = daemon.roster.find(agent);
     await daemon.actions.record(by, 'resume', member);
     if (by.kind === 'person') daemon.intake.releaseLoop(daemon.roster.mailboxOf(member));
+    // Mail that was held revives it at once.
+    member.caller = shellOf({ by, connection });
     member.save({ paused: false, stopped: false, facts: { ...member.data.facts, limit: null } });
     if (member.facts.limit) await askHost(member, 'clearLimit', {});
-    return bringUp(daemon, member, { emit });
+    return bringUp(daemon, member, { emit, shell: shellOf({ by, connection }) });
   },
 
   async pause({ agent }, { daemon, by }) {
@@ -78,7 +81,7 @@ export const controlHandlers: Handlers<Method> = {
     return daemon.views.agent(member);
   },
 
-  async restart({ agent }, { daemon, by }) {
+  async restart({ agent }, { daemon, connection, by }) {
     const member = daemon.roster.find(agent);
     checkLaunched(member);
     if (member.data.launch?.worktree) {
@@ -88,12 +91,16 @@ export const controlHandlers: Handlers<Method> = {
       );
     }
     await daemon.actions.record(by, 'restart', member);
-    return bringUp(daemon, member, { afresh: true });
+    const { shellNames: before } = member.data;
+    const restarted = await bringUp(daemon, member, { afresh: true, shell: shellOf({ by, connection }) });
+    // What a shell that was taken afresh lacks is said this once, since that may be meant.
+    return { ...restarted, missingVariables: missingFrom({ ...member.shellEnv, ...member.data.env }, before) };
   },
 
-  async remove({ agent }, { daemon, connection, by }) {
+  async remove({ agent, force }, { daemon, connection, by, emit }) {
     const member = daemon.roster.find(agent);
-    const removed = await removeAgent(daemon, member, { by, env: withoutMarkers(connection.env) });
+    const removal = { by, force, env: connection.env, shell: shellOf({ by, connection }) };
+    const removed = await removeAgent(daemon, member, { ...removal, onProgress: (notice) => emit({ notice }) });
     daemon.log.info(`Removed ${member.label} (${member.id})`);
     await daemon.actions.record(by, 'rm', member);
     return { ...daemon.views.agent(member), ...removed };
@@ -118,13 +125,13 @@ async function recordRevival({ actions }: Daemon, by: Principal, member: Member)
 async function bringUp(
   { lifecycle, events, views }: Daemon,
   member: Member,
-  { afresh, emit }: { afresh?: boolean; emit?: (item: ItemOf<'resume'>) => void },
+  { emit, ...how }: Start & { emit?: (item: ItemOf<'resume'>) => void },
 ): Promise<Agent> {
   if (member.data.registered) return views.agent(member);
   const finished = new AbortController();
   events.follow('progress', finished.signal, (id, notice) => id === member.id && emit?.({ notice }));
   try {
-    await lifecycle.start(member, { afresh });
+    await lifecycle.start(member, how);
     await lifecycle.untilStarted(member);
   } finally {
     finished.abort();

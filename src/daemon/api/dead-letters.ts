@@ -4,7 +4,7 @@ import type { Progress, StoredMessage } from '../../protocol/stored.js';
 import { isDeadLetter } from '../../store/replay.js';
 import type { Actions } from '../actions.js';
 import type { Daemon } from '../daemon.js';
-import type { Handlers } from './call.js';
+import { shellOf, type Handlers } from './call.js';
 import { existingMessage } from './messages.js';
 
 export const deadLetterHandlers: Handlers<'deadLetters' | 'requeue' | 'purge'> = {
@@ -13,8 +13,8 @@ export const deadLetterHandlers: Handlers<'deadLetters' | 'requeue' | 'purge'> =
     return null;
   },
 
-  async requeue({ ids }, { daemon, by }) {
-    const { courier, journal, events, actions, views } = daemon;
+  async requeue({ ids }, { daemon, connection, by }) {
+    const { roster, courier, journal, events, actions, views } = daemon;
     const selected = select(daemon, ids);
     const homeless = selected.find(({ letter }) => !courier.find(letter.to.id));
     if (homeless && ids !== 'all') {
@@ -25,6 +25,7 @@ export const deadLetterHandlers: Handlers<'deadLetters' | 'requeue' | 'purge'> =
     }
     const messages = selected.filter(({ letter }) => courier.find(letter.to.id));
     const mailboxes = new Set(messages.flatMap(({ letter }) => courier.find(letter.to.id) ?? []));
+    for (const { id } of mailboxes) roster.noteCaller(id, shellOf({ by, connection }));
     try {
       for (const { recipient } of mailboxes) recipient.expectMail();
       for (const message of messages) {

@@ -10,7 +10,7 @@ import { newestMessages } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';
 import type { Daemon } from '../daemon.js';
 import { acceptsFrom, type Address } from '../mail/intake.js';
-import type { Handlers } from './call.js';
+import { shellOf, type Handlers } from './call.js';
 
 export const sendHandlers: Handlers<'send' | 'broadcast'> = {
   async send(request, { daemon, connection, by: from, emit }) {
@@ -27,6 +27,7 @@ export const sendHandlers: Handlers<'send' | 'broadcast'> = {
     if (earlier)
       return wait ? waits.during({ from, to: earlier.letter.to }, () => answerTo(earlier)) : answerTo(earlier);
     const to = addressOf(daemon, request, from);
+    if (to !== HUMAN) daemon.roster.noteCaller(to.id, shellOf({ by: from, connection }));
     // Cutting the turn of an agent that waits for this very sender would throw its wait away.
     const timing = request.timing ?? (to !== HUMAN && waits.isWaiting(to, from) ? 'yield_turn' : undefined);
     const send = async (): Promise<Message> =>
@@ -34,10 +35,11 @@ export const sendHandlers: Handlers<'send' | 'broadcast'> = {
     return wait && to !== HUMAN ? waits.during({ from, to }, send) : send();
   },
 
-  async broadcast({ body, timing, ...group }, { daemon: { roster, intake, views }, by: from }) {
+  async broadcast({ body, timing, ...group }, { daemon: { roster, intake, views }, connection, by: from }) {
     checkBody(body);
     const mailboxes = roster.all(group).map((member) => roster.mailboxOf(member));
     const recipients = mailboxes.filter((to) => to.id !== from.id && acceptsFrom(to, from));
+    for (const { id } of recipients) roster.noteCaller(id, shellOf({ by: from, connection }));
     const sent = await intake.acceptAll(recipients.map((to) => ({ id: newId('m'), from, to, body, timing })));
     return sent.map((message) => views.message(message));
   },

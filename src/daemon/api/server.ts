@@ -21,6 +21,7 @@ import { messageHandlers } from './messages.js';
 import { recordHandlers } from './record.js';
 import { sendHandlers } from './send.js';
 import { serviceHandlers } from './service.js';
+import { worktreeHandlers } from './worktrees.js';
 
 const ITEMS_A_TICK = 500;
 
@@ -29,6 +30,7 @@ const HANDLERS: Handlers<Method> = {
   ...launchHandlers,
   ...agentHandlers,
   ...controlHandlers,
+  ...worktreeHandlers,
   ...sendHandlers,
   ...listenHandlers,
   ...messageHandlers,

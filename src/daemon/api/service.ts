@@ -1,61 +1,83 @@
 // The daemon itself.
 import { once } from 'node:events';
+import { existsSync, statSync } from 'node:fs';
 import { currentBuild, distPath } from '../../install/build.js';
 import type { Request } from '../../protocol/daemon-api.js';
+import { NexusError } from '../../protocol/errors.js';
 import { linesForward } from '../../store/lines.js';
+import { sharedServers } from '../../system/shared-servers.js';
+import { count } from '../../text/strings.js';
 import { explainSilence } from '../agents/follow-host.js';
+import { troublesOf } from '../agents/troubles.js';
 import { identify } from '../callers/identify.js';
 import { readSigns } from '../callers/signs.js';
 import type { Handlers } from './call.js';
 
-export const serviceHandlers: Handlers<'hello' | 'ping' | 'hostUp' | 'shutdown' | 'faults' | 'harnesses'> = {
-  async hello(request, { daemon, connection }) {
-    const { env, build } = request;
-    const agents = daemon.roster.descriptors();
-    connection.signs = readSigns(daemon.home, agents, request);
-    connection.env = env ?? {};
-    const you = identify(connection.signs, agents).kind;
-    if (env && you === 'person') {
-      daemon.starter.humanEnv = env;
-      daemon.alerts.noticeViewer(env);
-    }
-    daemon.settings.reload();
-    if (build && supersedes(build)) daemon.shutDown(`build ${build.id} takes over`);
-    if (!daemon.leaving) await daemon.adopted;
-    const { leaving, settings } = daemon;
-    return { pid: process.pid, version: currentBuild().version, leaving, warning: settings.error, you };
-  },
+export const serviceHandlers: Handlers<'hello' | 'ping' | 'hostUp' | 'shutdown' | 'faults' | 'troubles' | 'harnesses'> =
+  {
+    async hello(request, { daemon, connection }) {
+      const { env, cwd, inode, build } = request;
+      daemon.checkHome();
+      if (!daemon.leaving && inode !== undefined && inode !== statSync(daemon.home).ino) {
+        throw new NexusError(
+          'daemon_unreachable',
+          `This home is a copy of ${daemon.home} that shares its files by hard links. Make a real copy, as with "cp -a".`,
+        );
+      }
+      const agents = daemon.roster.descriptors();
+      connection.signs = readSigns(daemon.home, agents, request, sharedServers(daemon.settings.current.shared_servers));
+      connection.env = env ?? {};
+      connection.cwd = cwd;
+      const you = identify(connection.signs, agents).kind;
+      if (env && you === 'person') daemon.alerts.noticeViewer(env);
+      daemon.settings.reload();
+      if (build && supersedes(build)) daemon.shutDown(`build ${build.id} takes over`);
+      if (!daemon.leaving) await daemon.adopted;
+      const { leaving, settings } = daemon;
+      return { pid: process.pid, version: currentBuild().version, leaving, warning: settings.error, you };
+    },
 
-  ping: () => null,
+    ping: () => null,
 
-  hostUp: (request, { daemon }) => daemon.starter.callIn(request),
+    hostUp: (request, { daemon }) => daemon.starter.callIn(request),
 
-  shutdown(_, { daemon, by }) {
-    daemon.shutDown(by.kind === 'unknown' ? 'asked to' : `asked to by ${by.label}`);
-    return null;
-  },
+    shutdown(_, { daemon, by }) {
+      daemon.shutDown(by.kind === 'unknown' ? 'asked to' : `asked to by ${by.label}`);
+      return null;
+    },
 
-  faults(_, { daemon: { faults, roster } }) {
-    const silent = roster.all().filter(({ link }) => link.line?.silent);
-    return [
-      ...faults.latest,
-      ...silent.map((member) => ({ at: new Date().toISOString(), text: explainSilence(member) })),
-    ];
-  },
+    faults(_, { daemon: { faults, roster } }) {
+      const silent = roster.all().filter(({ link }) => link.line?.silent);
+      return [
+        ...faults.latest,
+        ...silent.map((member) => ({ at: new Date().toISOString(), text: explainSilence(member) })),
+      ];
+    },
 
-  async harnesses({ follow }, { daemon: { catalog, events }, connection: { env, signal }, emit }) {
-    const list = (): void => emit(catalog.list(env));
-    catalog.reload();
-    list();
-    if (!follow) return null;
-    events.follow('harnesses', signal, list);
-    await once(signal, 'abort');
-    return null;
-  },
-};
+    async troubles(_, { daemon, connection: { env } }) {
+      const found = await Promise.all(daemon.roster.descriptors().map((data) => troublesOf(daemon, data, env)));
+      const left = daemon.worktrees.holdings.all().filter(({ agent }) => !agent).length;
+      const why = `Removed agents have left ${count(left, 'worktree')}.`;
+      return [
+        ...found.flat(),
+        ...(left > 0 ? [{ agent: '', why, cure: 'See "nexus worktrees", and "nexus worktrees prune".' }] : []),
+      ];
+    },
 
-/** A caller's build takes over if this one's files have been replaced, or if it is the later of two installs. */
+    async harnesses({ follow }, { daemon: { catalog, events }, connection: { env, signal }, emit }) {
+      const list = (): void => emit(catalog.list(env));
+      catalog.reload();
+      list();
+      if (!follow) return null;
+      events.follow('harnesses', signal, list);
+      await once(signal, 'abort');
+      return null;
+    },
+  };
+
+/** A caller's build takes over if this one's files or Node have gone or been replaced, or if it is the later install. */
 function supersedes({ id, at, path }: NonNullable<Request<'hello'>['build']>): boolean {
+  if (!existsSync(process.execPath) || !existsSync(distPath())) return existsSync(path);
   if (id === currentBuild().id) return false;
   // The caller may itself be a process from before the upgrade, so the files decide.
   const [stamp] = linesForward(distPath('daemon.cjs'));

@@ -1,12 +1,17 @@
 // What can be found out about a client when it says hello.
 import { BUILT_IN } from '../../harnesses/registry.js';
+import { homeOfHost } from '../../install/build.js';
 import { defaultHome } from '../../install/home.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
-import { commandLines, lineageOf, type ProcessId } from '../../system/processes.js';
+import { pick } from '../../system/environment.js';
+import type { SharedTest } from '../../system/family.js';
+import { commandLine, variablesOf } from '../../system/process-details.js';
+import { isSame, lineageOf, type ProcessId } from '../../system/processes.js';
+import type { Environment } from '../../system/programs.js';
 
-/** As `bundleCommand` starts it. */
-const HOST_COMMAND = /\/run\.cjs host (.+) r_[a-z0-9]+\s*$/;
+/** Unlike a program's token, nobody sets these on purpose. */
+const RUN_MARKS = ['NEXUS_RUNTIME', 'NEXUS_SESSION_ID', 'NEXUS_LAUNCH'];
 
 export interface Signs {
   token?: string;
@@ -26,29 +31,39 @@ export interface Signs {
 export function readSigns(
   home: string,
   agents: Readonly<Descriptor>[],
-  { token, env = {}, process: claim }: Request<'hello'>,
+  { token, env: given = {}, process: claim }: Request<'hello'>,
+  isShared: SharedTest,
 ): Signs {
   const running = agents.filter(({ runtime }) => runtime);
   // A vendor that strips NEXUS_HOME sends its agent's commands to the daemon of the usual home.
-  const mayBeAstray = !env.NEXUS_HOME && defaultHome(env) === home;
+  const mayBeAstray = !given.NEXUS_HOME && defaultHome(given) === home;
   const settingUp = agents.filter(({ launch }) => launch?.process);
-  const lineage = claim && (running.length + settingUp.length > 0 || mayBeAstray) ? lineageOf(claim) : [];
+  const isMarked = RUN_MARKS.some((name) => given[name]);
+  const lineage = claim && (running.length + settingUp.length > 0 || mayBeAstray || isMarked) ? lineageOf(claim) : [];
   const [above] = lineage.flatMap((each) => running.filter(({ runtime }) => isSame(each, runtime?.host)));
   const prepared = settingUp.find(({ launch }) => lineage.some((each) => isSame(each, launch?.process)));
+  const env = isMarked && !above && !prepared ? withoutInherited(given, lineage, isShared) : given;
   const marks = BUILT_IN.flatMap(({ markers }) => markers.flatMap((name) => env[name] || []));
   const under = above ?? running.find(({ facts }) => facts.resumeId !== null && marks.includes(facts.resumeId));
-  const commands = !under && mayBeAstray ? commandLines(lineage.map(({ pid }) => pid)) : [];
+  const commands = !under && mayBeAstray ? lineage.map(({ pid }) => commandLine(pid)) : [];
   return {
-    token,
+    token: token === given.NEXUS_TOKEN ? env.NEXUS_TOKEN : token,
     sessionId: env.NEXUS_SESSION_ID || undefined,
     runtimeId: env.NEXUS_RUNTIME || undefined,
     under: under?.runtime?.id,
-    strangeHome: commands.flatMap((command) => HOST_COMMAND.exec(command)?.[1] ?? [])[0],
+    strangeHome: commands.flatMap((command) => homeOfHost(command) ?? [])[0],
     setUpOf: prepared?.sessionId ?? env.NEXUS_LAUNCH,
     unattended: env.NEXUS_ALERT_KIND !== undefined,
   };
 }
 
-function isSame({ pid, started }: ProcessId, other: ProcessId | null | undefined): boolean {
-  return other?.pid === pid && other.started === started;
+/** A server that an agent started hands that agent's variables to all who use it, and none of those is the agent. */
+function withoutInherited(env: Environment, lineage: ProcessId[], isShared: SharedTest): Environment {
+  const server = lineage.find(({ pid }) => isShared(commandLine(pid)));
+  if (!server) return env;
+  const inherited = variablesOf(server.pid);
+  // One that runs with more rights, as screen may, does not show them.
+  const isInherited = (name: string): boolean => inherited.length === 0 || inherited.includes(`${name}=${env[name]}`);
+  if (!RUN_MARKS.some((name) => env[name] && isInherited(name))) return env;
+  return pick(env, (name) => name === 'NEXUS_HOME' || !isInherited(name));
 }

@@ -18,12 +18,13 @@ export function enrol(daemon: Daemon, by: Principal, descriptor: Descriptor): Me
   return daemon.roster.enrol(new DescriptorFile(daemon.home, descriptor));
 }
 
-export function checkRoom({ roster, caps }: Daemon, by: Principal, descriptor: Descriptor): void {
+export function checkRoom({ roster, caps, worktrees }: Daemon, by: Principal, descriptor: Descriptor): void {
   const { sessionId, name, harness, facts, worktree } = descriptor;
   if (roster.get(sessionId)) throw new NexusError('name_taken', `The session id ${sessionId} is taken. Try again.`);
   if (name !== null) checkMayGiveName(roster, by, roster.freeName(name));
   if (worktree && roster.descriptors().some((other) => other.worktree?.path === worktree.path))
     throw new NexusError('name_taken', `Another launch has just taken ${worktree.path}. Try again.`);
+  worktrees.holdings.checkNotGoing(descriptor.cwd);
   const owner =
     facts.resumeId &&
     roster.all().find((member) => member.data.harness === harness && member.facts.resumeId === facts.resumeId);

@@ -1,12 +1,13 @@
 // A launch from first to last. A request is only one of its callers: any part of the daemon can be another.
 import { NexusError, toNexusError } from '../../protocol/errors.js';
+import { promptIdOf } from '../../protocol/ids.js';
 import { NEXUS_ITSELF, type Principal } from '../../protocol/principal.js';
-import { savedChanges } from '../../text/words.js';
-import { withoutMarkers } from '../agents/environment.js';
+import { savedWork } from '../../text/words.js';
 import { Overruled } from '../agents/lifecycle.js';
 import type { Member } from '../agents/member.js';
 import { removeAgent } from '../agents/removal.js';
 import type { Daemon } from '../daemon.js';
+import { withoutMarkers } from '../environment/variables.js';
 import { noteArrival } from '../mail/hops.js';
 import { enrol } from './enrol.js';
 import { planLaunch, type Launcher, type LaunchRequest } from './plan.js';
@@ -86,15 +87,10 @@ async function handOverPrompt(
 ): Promise<void> {
   if (from.kind === 'person') return;
   const to = roster.mailboxOf(member);
-  const id = promptId(member);
+  const id = promptIdOf(member.id);
   noteArrival(to, { hop: intake.hopOf(from) }, 1);
   if (body === undefined || intake.find(id)) return;
   await intake.accept({ id, from, to, body, timing: 'yield_turn', isFirstPrompt: true });
-}
-
-/** The same each time, so that a launch which is asked for again sends its prompt once. */
-function promptId({ id }: Member): string {
-  return id.replace(/^s_/, 'm_0');
 }
 
 /** Returns the error to report, with anything that the user has to know of the undoing. */
@@ -102,13 +98,13 @@ async function undo(daemon: Daemon, member: Member, cause: unknown): Promise<unk
   const { journal, faults } = daemon;
   try {
     const env = member.shellEnv ?? {};
-    const { savedAs, worktreeKept } = await removeAgent(daemon, member, { by: NEXUS_ITSELF, env, undo: true });
+    const { savedAs, worktreeKept } = await removeAgent(daemon, member, { by: NEXUS_ITSELF, env }, { undo: true });
     // Its sender gets the launch's own error, and there is nobody to requeue it for.
-    const prompt = journal.get(promptId(member));
+    const prompt = journal.get(promptIdOf(member.id));
     if (prompt) journal.update(prompt, { purged: true });
-    const left = savedAs
-      ? savedChanges(savedAs)
-      : worktreeKept && `Its worktree ${member.data.worktree?.path} stays: ${worktreeKept}`;
+    const left = worktreeKept
+      ? `Its worktree ${member.data.worktree?.path} stays: ${worktreeKept}`
+      : savedAs && savedWork(savedAs);
     const { code, message } = toNexusError(cause);
     return left ? new NexusError(code, `${message}\n${left}`) : cause;
   } catch (error) {

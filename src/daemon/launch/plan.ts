@@ -12,13 +12,14 @@ import type { Principal } from '../../protocol/principal.js';
 import type { Settings } from '../../protocol/settings.js';
 import { FORMAT, type Descriptor } from '../../protocol/stored.js';
 import type { Environment } from '../../system/programs.js';
-import { storable, withoutMarkers } from '../agents/environment.js';
 import { modeOf, resolveCommand } from '../agents/resolve-command.js';
 import type { Roster } from '../agents/roster.js';
-import { planWorktree } from '../agents/worktrees.js';
 import type { CatalogEntry } from '../catalog.js';
 import type { Daemon } from '../daemon.js';
+import { storable, withoutMarkers } from '../environment/variables.js';
 import { partyOf } from '../mail/intake.js';
+import { Git, outsideCheckout } from '../worktrees/git.js';
+import { planWorktree } from '../worktrees/plan.js';
 
 const SETTING_OPTIONS = launchOptions().filter(({ setting }) => setting);
 
@@ -45,6 +46,8 @@ export function blankDescriptor(name: string | null, harness: string): Descripto
     cwd: '',
     argv: [],
     shellEnv: {},
+    shellNames: null,
+    missingVariables: [],
     env: {},
     permissions: 'ask',
     acceptFrom: null,
@@ -59,6 +62,8 @@ export function blankDescriptor(name: string | null, harness: string): Descripto
     paused: false,
     stopped: false,
     runtime: null,
+    home: null,
+    twin: null,
     ended: null,
     survivors: [],
     facts: { resumeId: null, hadTurn: false, contextLost: false, bridgeState: {}, limit: null, tokens: 0 },
@@ -73,7 +78,7 @@ export function descentFrom(by: Principal, roster: Roster): Pick<Descriptor, 'la
 }
 
 export async function planLaunch(
-  { home, catalog, settings, roster }: Daemon,
+  { home, catalog, settings, roster, worktrees }: Daemon,
   { by, env: callerEnv }: Launcher,
   { harness, argv, terminal, team, id, saved, ...asked }: LaunchRequest,
 ): Promise<{ descriptor: Descriptor; notices: string[] }> {
@@ -92,6 +97,7 @@ export async function planLaunch(
     backend,
     placement,
     worktree,
+    base,
     permissions = 'ask',
     acceptFrom,
     mode: chosen,
@@ -101,8 +107,12 @@ export async function planLaunch(
   const blank = blankDescriptor(name === undefined ? null : checkedName(name), entry.harness.id);
   const { resumeId } = modeOf(entry, mode).readArgv(argv);
   if (initialPrompt !== undefined) checkBody(initialPrompt);
-  const shellEnv = withoutMarkers(callerEnv);
+  if (base !== undefined && !worktree) refuse('--base says where a worktree starts. Add --worktree.');
+  const shellEnv = withoutMarkers(worktree ? outsideCheckout(callerEnv) : callerEnv);
   const { cwd } = resolveCommand(home, entry, { mode, cwd: wanted, env }, shellEnv);
+  // Anyone else's prompt goes as mail, so that the model is told whose it is.
+  const prompt = (by.kind === 'person' && initialPrompt) || null;
+  const launch = { initialPrompt: prompt, worktree: null, reached: 'plan', process: null } as const;
   const descriptor: Descriptor = {
     ...blank,
     ...descent,
@@ -117,23 +127,33 @@ export async function planLaunch(
     options,
     team: team ?? null,
     ...(chosen === 'headed' && choosePlace({ backend, placement, terminal }, callerEnv, notices)),
-    shellEnv: storable(shellEnv, entry.harness),
+    ...storable(shellEnv, entry.harness.configVariables),
+    home,
     acceptFrom: readSenders(acceptFrom),
     facts: { ...blank.facts, resumeId, hadTurn: resumeId !== null },
-    launch: {
-      // Anyone else's prompt goes as mail, so that the model is told whose it is.
-      initialPrompt: (by.kind === 'person' && initialPrompt) || null,
-      worktree: worktree ? { copy: worktree.copy ?? [], setup: worktree.setup ?? '' } : null,
-      reached: 'plan',
-      process: null,
-    },
+    launch,
   };
   if (!worktree) return { descriptor, notices };
   if (entry.manifest?.command.cwd)
     refuse(`The manifest of ${entry.harness.id} pins its directory, so it cannot run in a worktree.`);
-  const agent = { cwd, label: labelOf(descriptor), sessionId: descriptor.sessionId, branch: worktree.branch };
-  const promised = roster.descriptors().flatMap((other) => other.worktree?.path ?? []);
-  return { descriptor: { ...descriptor, ...(await planWorktree(home, agent, promised, shellEnv)) }, notices };
+  const wish = {
+    label: labelOf(descriptor),
+    sessionId: descriptor.sessionId,
+    branch: worktree.branch,
+    base,
+    teardown: worktree.teardown ?? '',
+  };
+  const plan = await planWorktree(worktrees.holdings, new Git(cwd, shellEnv), wish);
+  const steps = plan.ready ? null : { copy: worktree.copy ?? [], setup: worktree.setup ?? '' };
+  return {
+    descriptor: {
+      ...descriptor,
+      cwd: plan.cwd,
+      worktree: plan.worktree,
+      launch: { ...launch, worktree: steps, reached: plan.worktree.inherited ? 'copy' : 'plan' },
+    },
+    notices: [...notices, ...plan.notices],
+  };
 }
 
 /** The `[worktree]` settings say how to make one, not whether to. */

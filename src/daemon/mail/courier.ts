@@ -134,7 +134,11 @@ export class Courier {
       });
 
     const mail = batch.map((message) => this.#asMail(message));
-    for (const message of batch) receipts.move(message, { state: 'sending' });
+    const { missingVariables = [] } = mailbox.recipient;
+    for (const message of batch) {
+      const isLacking = missingVariables.length > 0 || message.missingVariables !== undefined;
+      receipts.move(message, { state: 'sending', ...(isLacking && { missingVariables }) });
+    }
     let refusal: unknown;
     try {
       if (await mailbox.recipient.deliver({ how, mail })) return;
@@ -187,5 +191,5 @@ export class Courier {
 }
 
 function asWaiting({ hop, letter }: StoredMessage): Waiting {
-  return { timing: letter.timing, hop, size: letter.body.length + ENVELOPE_SIZE };
+  return { timing: letter.timing, hop, size: letter.body.length + ENVELOPE_SIZE, quiet: letter.quiet };
 }

@@ -30,6 +30,10 @@ export interface Draft {
   awaited?: boolean;
   /** The first prompt from whoever launched the recipient, which its list of senders does not keep out. */
   isFirstPrompt?: boolean;
+  /** It neither revives its recipient, nor lifts a stop. */
+  quiet?: boolean;
+  /** Default: one more than that of its sender's turn. */
+  hop?: number;
 }
 
 interface Parts {
@@ -99,7 +103,7 @@ export class Intake {
     );
   }
 
-  #admit({ from, to, body, isFirstPrompt }: Draft & { to: Mailbox }): void {
+  #admit({ from, to, body, isFirstPrompt, quiet }: Draft & { to: Mailbox }): void {
     if (!isFirstPrompt && !acceptsFrom(to, from)) {
       throw new NexusError(
         'not_accepted',
@@ -111,10 +115,20 @@ export class Intake {
     if (open.length >= LIMITS.queuedMessages || size > LIMITS.queuedBytes) {
       throw new NexusError('over_limit', `The queue of ${to.label} is full. See why with "nexus show ${to.label}".`);
     }
-    to.recipient.expectMail();
+    if (!quiet) to.recipient.expectMail();
   }
 
-  async #store({ id, from, to, body, timing, key, awaited = false }: Draft): Promise<StoredMessage> {
+  async #store({
+    id,
+    from,
+    to,
+    body,
+    timing,
+    key,
+    awaited = false,
+    quiet,
+    hop = this.hopOf(from),
+  }: Draft): Promise<StoredMessage> {
     const { journal, settings, events } = this.parts;
     const letter = {
       from: partyOf(from),
@@ -123,11 +137,12 @@ export class Intake {
       timing: timing ?? settings.current.timing,
       key,
       awaited,
+      quiet,
       acceptedAt: new Date().toISOString(),
     };
     const progress =
       to === HUMAN ? ({ state: 'done', deliveredAt: letter.acceptedAt } as const) : ({ state: 'queued' } as const);
-    const arriving = journal.accept({ id, attempt: 1, hop: this.hopOf(from), ...progress, letter });
+    const arriving = journal.accept({ id, attempt: 1, hop, ...progress, letter });
     this.#arriving.set(id, arriving);
     const message = await arriving.finally(() => this.#arriving.delete(id));
     events.emit('message', message);

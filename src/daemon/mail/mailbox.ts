@@ -12,6 +12,8 @@ export interface Recipient {
   readonly standing: Pick<Situation, 'presence' | 'paused' | 'limited' | 'stopped'> & { turn: number };
   /** Why it last ended. */
   readonly ending?: string;
+  /** Variables that it has lost, which each receipt names. */
+  readonly missingVariables?: string[];
   /** New mail is coming, which lifts a stop. */
   expectMail(): void;
   /** Brings it back. If it never will be, the recipient fails its own waiting mail. */

@@ -24,6 +24,8 @@ export interface Waiting {
   timing: Timing;
   hop: number;
   size: number;
+  /** Not worth a revival. */
+  quiet?: boolean;
 }
 
 /** What to do next, and why the mail that stays behind is held. */
@@ -45,7 +47,7 @@ export function decide(situation: Situation, queue: Waiting[]): Decision {
       return hold('version');
     case 'offline':
       if (stopped) return hold('stopped');
-      return { action: presence.revivable ? 'revive' : 'wait', held: 'offline' };
+      return { action: presence.revivable && batch.some(({ quiet }) => !quiet) ? 'revive' : 'wait', held: 'offline' };
     case 'starting':
     case 'waiting':
       return hold(presence.state);

@@ -5,7 +5,7 @@ import { HUMAN, labelOf } from '../../protocol/names.js';
 import { isLiveOnly } from '../../protocol/row-text.js';
 import type { Paint } from '../../text/paint.js';
 import { clip, printable } from '../../text/strings.js';
-import { excerpt, moment } from '../../text/words.js';
+import { excerpt, moment, withoutVariables } from '../../text/words.js';
 import { cut, fill, wrap } from './cells.js';
 import type { Seen } from './keys.js';
 import type { Size } from './layout.js';
@@ -49,7 +49,8 @@ export function paneOf(state: State, { width, height }: Size, paint: Paint): Pan
 function heading(agent: Agent, scrolled: boolean, width: number, paint: Paint): string {
   const { harness, backend, project, role, worktree, launchedBy } = agent;
   const parent = launchedBy !== null && launchedBy !== HUMAN && `launched by ${launchedBy}`;
-  const facts = [harness, backend ?? 'headless', project, role, parent, worktree?.branch].flatMap((fact) =>
+  const port = worktree?.port ? `port ${worktree.port}` : null;
+  const facts = [harness, backend ?? 'headless', project, role, parent, worktree?.branch, port].flatMap((fact) =>
     fact ? excerpt(fact, 40) : [],
   );
   const about = scrolled ? paint('yellow', 'scrolled back · esc follows') : paint('dim', facts.join(' · '));
@@ -72,7 +73,8 @@ function needLines(agent: Agent, { width, height }: Size, paint: Paint): { lines
   return { lines: lines.map((line) => `${paint(style, '┃')} ${cut(line, width - 2)}`), whole };
 }
 
-function needOf({ state, approvals, detail, resetsAt }: Agent): Need | undefined {
+function needOf(agent: Agent): Need | undefined {
+  const { state, approvals, detail, resetsAt, missingVariables } = agent;
   const [approval] = approvals;
   if (approval) {
     const others = approvals.length > 1 ? `, first of ${approvals.length}` : '';
@@ -94,6 +96,7 @@ function needOf({ state, approvals, detail, resetsAt }: Agent): Need | undefined
     case 'offline':
       return { heading: 'Is offline', text: excerpt(detail ?? '', 200) };
     default:
-      return undefined;
+      if (missingVariables.length === 0) return undefined;
+      return { heading: 'Lacks variables', text: withoutVariables(labelOf(agent), missingVariables) };
   }
 }

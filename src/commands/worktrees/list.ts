@@ -1,0 +1,13 @@
+import { NexusCommand } from '../../cli/command.js';
+
+export class Worktrees extends NexusCommand {
+  static override summary = 'List the worktrees that Nexus made, with what is in each.';
+  static override description = 'Those whose agent has been removed are listed too, with the reason that each stays.';
+  static override examples = ['nexus worktrees'];
+
+  async run(): Promise<void> {
+    await this.parse(Worktrees);
+    const { worktreeTable } = await import('../../ui/worktrees.js');
+    this.out.print(await this.nexus.worktrees(), worktreeTable);
+  }
+}

@@ -1,0 +1,29 @@
+import { Args, Flags } from '@oclif/core';
+import { NexusCommand } from '../../cli/command.js';
+import { FORCE, fateOfWorktree } from '../../ui/removal.js';
+
+export class WorktreesPrune extends NexusCommand {
+  static override summary = 'Remove the worktrees that have no agent, and whose work exists elsewhere.';
+  static override description = 'It says why each of the others stays, and exits 1 if that is one which you named.';
+  static override examples = ['nexus worktrees prune', 'nexus worktrees prune shop-ada --force'];
+  static override strict = false;
+  static override args = {
+    worktree: Args.string({ description: 'Only these, each by its name, path or branch.', ignoreStdin: true }),
+  };
+  static override flags = { force: Flags.boolean({ description: FORCE }) };
+
+  async run(): Promise<void> {
+    const { argv, flags } = await this.parse(WorktreesPrune);
+    const names = argv as string[];
+    const pruned = await this.nexus.pruneWorktrees({
+      names,
+      force: flags.force,
+      onProgress: (text) => this.out.note(text),
+    });
+    this.out.print(
+      pruned,
+      () => pruned.map((each) => fateOfWorktree(each.path, each)).join('\n') || 'No worktree is without an agent.',
+    );
+    if (names.length > 0 && pruned.some(({ worktreeKept }) => worktreeKept)) process.exitCode = 1;
+  }
+}

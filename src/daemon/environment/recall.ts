@@ -1,0 +1,46 @@
+// The environment for something that is started again. Nothing in it comes from another project's shell.
+import { existsSync } from 'node:fs';
+import type { Descriptor } from '../../protocol/stored.js';
+import { pick } from '../../system/environment.js';
+import type { Environment } from '../../system/programs.js';
+import { askDirenv, askLoginShell, loginBasics } from './login-shell.js';
+import { originOf, standingOf, type Shell, type Whereabouts } from './shell.js';
+import { missingFrom, withoutMarkers } from './variables.js';
+
+export type Launched = Whereabouts & Pick<Descriptor, 'shellEnv' | 'shellNames'>;
+
+export interface Sources {
+  /** What it last ran with, if that is still in memory. */
+  remembered?: Environment;
+  /** That of the person whose command this is. */
+  shell?: Shell;
+  /** Variables that it must not gain, since they would lead it to other conversations. */
+  configVariables?: string[];
+}
+
+/** Each variable that it had comes from the first that has it: memory, the disk, the person's shell, a login shell. */
+export async function recallEnvironment(
+  launched: Launched,
+  { remembered, shell, configVariables = [] }: Sources,
+): Promise<Environment> {
+  const { shellEnv: stored, shellNames: names, cwd } = launched;
+  if (remembered && missingFrom(remembered, names).length === 0) return remembered;
+  // The first release kept no names.
+  const had = (env: Environment): Environment =>
+    pick(withoutMarkers(env), (name) => names?.includes(name) ?? !configVariables.includes(name));
+  const standing = shell && standingOf(shell, launched);
+  const lends = standing === 'project' || (standing === 'home' && names !== null);
+  const lent = shell && lends ? had(shell.env) : {};
+  const over = (found: Environment): Environment => ({ ...loginBasics(), ...found, ...stored, ...remembered });
+
+  const isWhole = names !== null && missingFrom(over(lent), names).length === 0;
+  const found = isWhole ? lent : { ...had(await askLoginShell(stored, existsSync(cwd) ? cwd : '/')), ...lent };
+  if (!names?.includes('DIRENV_DIR') || 'DIRENV_DIR' in found) return over(found);
+  return over({ ...found, ...had(await askDirenv({ ...loginBasics(), ...found, ...stored }, originOf(launched))) });
+}
+
+/** A shell taken afresh, but for where the harness keeps its conversations. */
+export function afresh({ env }: Shell, stored: Environment, configVariables: string[]): Environment {
+  const isConfig = (name: string): boolean => configVariables.includes(name);
+  return { ...pick(withoutMarkers(env), (name) => !isConfig(name)), ...pick(stored, isConfig) };
+}

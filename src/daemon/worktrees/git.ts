@@ -1,0 +1,85 @@
+import { NexusError } from '../../protocol/errors.js';
+import { pick } from '../../system/environment.js';
+import type { Environment } from '../../system/programs.js';
+import { printable } from '../../text/strings.js';
+
+/** For any command but those of a checkout, which show as a step of their launch and can be ended. */
+const GIT_MS = 300_000;
+/** A hook or an alias of git has these set, and they would lead every command to its checkout. */
+const OF_ONE_CHECKOUT = /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
+
+export function outsideCheckout(env: Environment): Environment {
+  return pick(env, (name) => !OF_ONE_CHECKOUT.test(name));
+}
+
+interface Options {
+  /** Laid over the environment. */
+  variables?: Environment;
+  input?: string;
+  signal?: AbortSignal;
+}
+
+/** git, as run in one directory. */
+export class Git {
+  constructor(
+    readonly cwd: string,
+    private readonly env: Environment,
+    private readonly options: Options = {},
+  ) {}
+
+  in(cwd: string): Git {
+    return new Git(cwd, this.env, { signal: this.options.signal });
+  }
+
+  with(options: Options): Git {
+    const variables = { ...this.options.variables, ...options.variables };
+    return new Git(this.cwd, this.env, { ...this.options, ...options, variables });
+  }
+
+  /** For exactly this git directory, whatever lies around it. It may have lost its files. */
+  of(gitDirectory: string, tree: string | null): Git {
+    const cwd = tree ?? gitDirectory;
+    return this.in(cwd).with({ variables: { GIT_DIR: gitDirectory, GIT_WORK_TREE: cwd } });
+  }
+
+  async run(...args: string[]): Promise<string> {
+    const { execa } = await import('execa');
+    const { variables, input = '', signal } = this.options;
+    signal?.throwIfAborted();
+    const { failed, stdout, stderr, originalMessage, shortMessage } = await execa('git', args, {
+      cwd: this.cwd,
+      // Looking must not take a lock from under an agent at work, and nobody is there to type a password.
+      env: { ...outsideCheckout(this.env), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...variables },
+      extendEnv: false,
+      input,
+      reject: false,
+      ...(signal ? { cancelSignal: signal } : { timeout: GIT_MS }),
+    });
+    if (!failed) return stdout;
+    const command = args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith('-'));
+    const why = stderr || originalMessage || (shortMessage ?? '');
+    throw new NexusError('launch_failed', `git ${command} failed: ${printable(why)}`);
+  }
+
+  /** Undefined where git says no. */
+  ask(...args: string[]): Promise<string | undefined> {
+    return this.run(...args).catch(() => undefined);
+  }
+
+  /** The lines of its output, or with `-z` its entries. */
+  async list(...args: string[]): Promise<string[]> {
+    return (await this.run(...args)).split(args.includes('-z') ? '\0' : '\n').filter(Boolean);
+  }
+
+  /** The commit that a name stands for. */
+  commit(name: string): Promise<string | undefined> {
+    return this.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+  }
+
+  /** A commit that no branch has, made whatever the user's identity and signing settings are. */
+  makeCommit(tree: string, parents: string[], message: string): Promise<string> {
+    const author = ['-c', 'user.name=Nexus', '-c', 'user.email=nexus@localhost'];
+    const descent = [...new Set(parents)].flatMap((parent) => ['-p', parent]);
+    return this.run(...author, 'commit-tree', '--no-gpg-sign', ...descent, '-m', message, tree);
+  }
+}

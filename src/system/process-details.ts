@@ -1,0 +1,36 @@
+// What a process runs, what it was started with, and where it works.
+import { readlinkSync } from 'node:fs';
+import { isWithin } from './paths.js';
+import { hasProcfs, linesOf, procPids, ps, readProc } from './process-sources.js';
+
+/** Empty once it has ended. */
+export function commandLine(pid: number): string {
+  const line = hasProcfs() ? readProc(pid, 'cmdline') : ps(['-ww', '-o', 'command=', '-p', String(pid)]).join(' ');
+  return line.replaceAll('\0', ' ').trim();
+}
+
+/** Each `NAME=value` that it was started with. Outside Linux a value ends at its first space. */
+export function variablesOf(pid: number): string[] {
+  const words = hasProcfs()
+    ? readProc(pid, 'environ').split('\0')
+    : ps(['eww', '-o', 'command=', '-p', String(pid)]).flatMap((line) => line.split(' '));
+  return words.filter((word) => /^\w+=/.test(word));
+}
+
+/** The processes whose working directory is this real path, or below it. */
+export function pidsWorkingIn(directory: string): number[] {
+  if (hasProcfs()) return procPids().filter((pid) => isWithin(directory, workingDirectory(pid)));
+  let pid = 0;
+  return linesOf('lsof', ['-w', '-n', '-d', 'cwd', '-F', 'pn']).flatMap((line) => {
+    if (line.startsWith('p')) pid = Number(line.slice(1));
+    return line.startsWith('n') && isWithin(directory, line.slice(1)) ? pid : [];
+  });
+}
+
+function workingDirectory(pid: number): string {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`);
+  } catch {
+    return '';
+  }
+}

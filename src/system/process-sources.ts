@@ -1,0 +1,39 @@
+// Where facts about processes come from: /proc on Linux, and `ps` elsewhere.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+
+/** NEXUS_PORTABLE forces the route that macOS takes, so that Linux can test it. */
+export function hasProcfs(): boolean {
+  return process.platform === 'linux' && !process.env.NEXUS_PORTABLE;
+}
+
+export function procPids(): number[] {
+  return readdirSync('/proc').map(Number).filter(Number.isInteger);
+}
+
+/** Empty for a process that has ended, or is another user's. */
+export function readProc(pid: number, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+export function ps(args: string[]): string[] {
+  return linesOf('ps', args);
+}
+
+export function linesOf(program: 'ps' | 'lsof', args: string[]): string[] {
+  try {
+    // In the C locale, both would escape a path that is not ASCII.
+    const locale = { LC_CTYPE: process.platform === 'darwin' ? 'UTF-8' : 'C.UTF-8', TZ: 'UTC' };
+    const env = { PATH: '/bin:/usr/bin:/usr/sbin', ...locale };
+    return execFileSync(program, args, { env, encoding: 'utf8', maxBuffer: Infinity, stdio: 'pipe' }).split('\n');
+  } catch (error) {
+    // Both exit 1 when something that was asked for is not there.
+    const { status, stdout } = error as { status?: number; stdout: string };
+    if (status === 1) return stdout.split('\n');
+    throw error;
+  }
+}
