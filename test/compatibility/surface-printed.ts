@@ -1,5 +1,6 @@
 // The parts of the surface that show in what real commands print, and how they exit.
 import { join } from 'node:path';
+import { makeRepository } from '../support/repository.js';
 import { installStandInTui } from '../support/stand-in-tui/install.js';
 import { follow } from '../support/stream.js';
 import type { World } from '../support/world.js';
@@ -71,7 +72,14 @@ export async function jsonFields(world: World): Promise<Lists> {
   await run('harness check', ['stand-in']);
   await run('harness setup', ['opencode']);
   await run('autocomplete', ['bash']);
+  await makeRepository(world);
+  const { cwd } = await run<{ cwd: string }>('launch', ['--name', 'eve', '--worktree', 'stand-in']);
+  world.write(join(cwd, 'draft'), '');
+  await run('rm', ['eve']);
+  await run('worktrees');
+  await run('worktrees prune', ['--force']);
   await run('rm', ['bea']);
+  await events.until(({ type }) => type === 'worktree_removed');
   await events.until(({ type }) => type === 'agent_removed');
   events.command.kill();
   // Which states an event catches depends on timing, so only its own fields count.

@@ -193,7 +193,7 @@ test('resume keeps what was done in the worktree meanwhile, and shows the set-up
   expect(await git(path, 'log', '-1', '--format=%s')).toBe('by hand');
 });
 
-test("undoing a launch saves its branch's commits and its detached ones, and leaves a nested repository", async () => {
+test("undoing a launch saves its branch's commits and its detached ones, and a nested repository's changes", async () => {
   const { world, git, launch, release } = await slowLaunch();
   const { path } = (await world.show('ada')).worktree!;
   await git(path, 'commit', '--allow-empty', '-m', 'on the branch');
@@ -206,8 +206,9 @@ test("undoing a launch saves its branch's commits and its detached ones, and lea
 
   release();
   world.write('nexus/config.toml', `[worktree]\nsetup = "git clone -q . inner && echo mine > inner/notes; exit 1"`);
-  expect((await world.failure(['launch', '--name', 'ada', '--worktree', 'stand-in'])).message).toContain('nested');
-  expect(world.files(path)['inner/notes']).toBe('mine\n');
+  const { message } = await world.failure(['launch', '--name', 'ada', '--worktree', 'stand-in']);
+  expect(await git(world.project, 'show', `${/refs\/nexus\S+$/.exec(message!)![0]}^2:notes`)).toBe('mine');
+  expect(existsSync(path)).toBe(false);
 });
 
 test('a failed launch leaves alone a branch that it found, and ends what its set-up left running', async () => {

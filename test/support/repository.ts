@@ -20,3 +20,30 @@ export async function makeRepository(world: World) {
   await git(world.project, 'commit', '-m', 'Start');
   return git;
 }
+
+export type RunGit = Awaited<ReturnType<typeof makeRepository>>;
+
+/** Commits a file, and returns the commit. */
+export async function commitFile(world: World, git: RunGit, cwd: string, name: string, content = name) {
+  world.write(join(cwd, name), content);
+  await git(cwd, 'add', '--', name);
+  await git(cwd, 'commit', '-m', `Write ${name}`);
+  return git(cwd, 'rev-parse', 'HEAD');
+}
+
+/** A bare repository with one commit, which has the file `README`. */
+export async function makeRemote(world: World, git: RunGit, name: string) {
+  const draft = world.directory(`${name}-draft`);
+  await git(draft, 'init');
+  await commitFile(world, git, draft, 'README', name);
+  await git(world.root, 'clone', '--bare', draft, `${name}.git`);
+  return join(world.root, `${name}.git`);
+}
+
+/** Adds the submodule `lib`, and returns its remote. Git is left refusing local addresses, as it is by default. */
+export async function addSubmodule(world: World, git: RunGit, cwd = world.project, name = 'lib') {
+  const remote = await makeRemote(world, git, name);
+  await git(cwd, '-c', 'protocol.file.allow=always', 'submodule', 'add', remote, name);
+  await git(cwd, 'commit', '-m', `Add ${name}`);
+  return remote;
+}

@@ -21,7 +21,7 @@ export function agent(name: string, more: Partial<Agent> = {}): Agent {
       worktree: null,
       launchedBy: 'human',
       leftRunning: [],
-    missingVariables: [],
+      missingVariables: [],
     },
     ...more,
   };
