@@ -10,6 +10,7 @@ import { outsideCheckout } from './git.js';
 const OUTPUT_LENGTH = 2000;
 const LINE_EVERY_MS = 500;
 const DRAIN_MS = 200;
+const TEARDOWN_MINUTES = 5;
 
 /** By this, all that was started to make or unmake a worktree is found again. */
 export function worktreeMarker({ path }: StoredWorktree): string {
@@ -26,6 +27,25 @@ interface Running {
   onStart?: (pid: number) => void;
   /** The latest line of its output, at most twice a second. */
   onLine: (line: string) => void;
+}
+
+export async function runTeardown(
+  worktree: StoredWorktree,
+  env: Environment,
+  show: (text: string) => void,
+): Promise<void> {
+  show(`Running the teardown: ${worktree.teardown}`);
+  const signal = AbortSignal.timeout(TEARDOWN_MINUTES * 60_000);
+  const running = {
+    env: commandEnvironment(worktree, env),
+    signal,
+    onLine: (line: string) => show(`teardown: ${line}`),
+  };
+  await runCommand(worktree, 'teardown', worktree.teardown, running).catch((error: unknown) => {
+    throw signal.aborted
+      ? new NexusError('timeout', `The teardown did not end in ${TEARDOWN_MINUTES} minutes.`)
+      : error;
+  });
 }
 
 /** It may take any time. Whoever aborts the signal ends its processes. */

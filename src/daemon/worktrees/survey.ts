@@ -55,6 +55,8 @@ export async function survey(worktree: StoredWorktree, site: Site, anyGit: Git):
   const own = { ...(await surveyFiles({ git, gitDirectory, tree }, '', obstacles)), commits: 0 };
   const nested = [];
   for (const { name, ...found } of await nestedRepositories({ ...site, gitDirectory }, obstacles)) {
+    // A repository that is committed whole, as a test's fixture, is files like any others.
+    if (own.index.some(({ path }) => path === join(name, 'HEAD')) && found.tree === null) continue;
     const checkout = { ...found, git: git.of(found.gitDirectory, found.tree) };
     // The same submodule in the user's own checkout.
     const twins = [join(worktree.repository, name, '.git'), join(common, relative(gitDirectory, found.gitDirectory))]

@@ -13,7 +13,7 @@ import type { ProcessId } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
 import { sharedServers } from '../../system/shared-servers.js';
 import { sweep } from '../../system/sweep.js';
-import { commandEnvironment, runCommand, worktreeMarker } from './commands.js';
+import { runTeardown, worktreeMarker } from './commands.js';
 import { deleteBranch, deleteWorktree } from './delete.js';
 import type { Git } from './git.js';
 import { Holdings, type Holding } from './holdings.js';
@@ -25,7 +25,6 @@ import { survey, type Survey } from './survey.js';
 import { usersOf } from './users.js';
 
 const GIT_TURN_MS = 3000;
-const TEARDOWN_MS = 300_000;
 const REPORTS_AT_ONCE = 4;
 
 export interface Release {
@@ -97,22 +96,20 @@ export class Worktrees {
     return isOfHome(this.parts.home, worktree.path) ? sweep(known, worktreeMarker(worktree), this.#isShared) : [];
   }
 
-  /** It runs only for a worktree that is about to go, and while what the set-up started is still there. */
+  /** Undoes the set-up of a worktree that is about to go: by the teardown, and then by ending what still runs. */
   async #tearDown(holding: Holding, how: Release): Promise<void> {
     const { worktree } = holding;
     const { teardown, force } = how;
+    const hasCommand = teardown !== undefined && worktree.teardown !== '';
+    if (!hasCommand && this.#processesOf(worktree).length === 0) return;
+    const { site } = await this.#judge(holding, how);
+    this.holdings.keep({ ...holding, ready: false });
     try {
-      if (!teardown || !worktree.teardown || !(await this.#judge(holding, how)).site.tree) return;
-      teardown.onProgress(`Running the teardown: ${worktree.teardown}`);
-      this.holdings.keep({ ...holding, ready: false });
-      const env = commandEnvironment(worktree, await teardown.env());
-      const signal = AbortSignal.timeout(TEARDOWN_MS);
-      const onLine = (line: string): void => teardown.onProgress(`teardown: ${line}`);
-      await runCommand(worktree, 'teardown', worktree.teardown, { env, signal, onLine }).catch((error: unknown) => {
-        const why = signal.aborted ? `The teardown did not end in ${TEARDOWN_MS / 60_000} minutes.` : messageOf(error);
-        if (!force) throw new Kept(`its teardown failed. ${why}`);
-        teardown.onProgress(why);
-      });
+      if (!hasCommand || site.tree === null) return;
+      await runTeardown(worktree, await teardown.env(), teardown.onProgress);
+    } catch (error) {
+      if (!force) throw new Kept(`its teardown failed. ${messageOf(error)}`);
+      teardown?.onProgress(messageOf(error));
     } finally {
       await this.endProcesses(worktree);
     }
@@ -149,8 +146,11 @@ export class Worktrees {
 
   #usersOf({ worktree, agent }: Holding): string[] {
     const others = this.holdings.agents().filter(({ sessionId }) => sessionId !== agent?.id);
-    const own = findFamily([], worktreeMarker(worktree), this.#isShared).map(({ pid }) => pid);
-    return existsSync(worktree.path) ? usersOf(worktree.path, others, own) : [];
+    return existsSync(worktree.path) ? usersOf(worktree.path, others, this.#processesOf(worktree)) : [];
+  }
+
+  #processesOf(worktree: StoredWorktree): number[] {
+    return findFamily([], worktreeMarker(worktree), this.#isShared).map(({ pid }) => pid);
   }
 
   get #isShared(): SharedTest {

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Pruned, Worktree } from '../../../src/protocol/worktree.js';
-import { addSubmodule } from '../../support/repository.js';
+import { addSubmodule, makeRemote } from '../../support/repository.js';
 import { follow } from '../../support/stream.js';
 import { withRepository } from './setting.js';
 
@@ -194,10 +194,22 @@ test('the teardown runs only when the worktree goes, with the variables of its o
 
   expect((await rm('ada')).worktreeKept).toMatch(/^its teardown failed.*code 3:\nstill in use/);
   expect(world.files(world.root).torn).toBe('[shop]\n');
-  expect(await world.agentProcesses()).toEqual([]);
+  expect(await world.agentProcesses()).toEqual([{ pid: Number(world.files(bea.path).built), args: 'sleep 600' }]);
   world.write('may', '');
   await world.nexus('worktrees', 'prune');
   expect([existsSync(ada.path), existsSync(bea.path)]).toEqual([false, true]);
+});
+
+test("a set-up's server ends with the worktree, and a committed fixture or a clean clone does not keep that", async () => {
+  const { world, git, launch, rm, settings } = await withRepository();
+  await git(world.project, 'clone', '--bare', await makeRemote(world, git, 'sample'), 'fixture.git');
+  world.write(join(world.project, 'fixture.git/refs/keep'), '');
+  await git(world.project, 'add', '.');
+  await git(world.project, 'commit', '-m', 'Add a fixture');
+  settings(`setup = 'git clone -q ${world.root}/sample.git built; chmod -R a-w built; sleep 600 &'`);
+  await launch('ada');
+  expect(await rm('ada')).toMatchObject({ worktreeKept: null, savedAs: null });
+  expect(await world.agentProcesses()).toEqual([]);
 });
 
 test("a prune from another project lends the teardown none of that project's variables", async () => {
