@@ -3,13 +3,16 @@ import { isatty } from 'node:tty';
 import { NexusError } from '../../protocol/errors.js';
 import type { RunningPlace } from '../../protocol/place.js';
 import { guarded, inspect, OWNER_MARK, paneOf, type Pane } from './pane.js';
-import { list, outsideTmux, runTmux, seatOf, TmuxError, type Seat } from './server.js';
+import { tmuxPlace } from './place.js';
+import { list, outsideTmux, programOf, runTmux, seatOf, TmuxError, type Seat } from './server.js';
+import { restoreSocket } from './socket.js';
 import { toArgv, type TmuxCommand } from './syntax.js';
 
 /** Brings the agent's pane before the user: by moving their client if they are on its server, else with a new one. */
 export async function attach(running: RunningPlace): Promise<void> {
   const { label } = running;
   const pane = paneOf(running);
+  await restoreSocket(tmuxPlace.parse(running.place).pane);
   const found = pane && (await inspect(pane, ['pid', OWNER_MARK]));
   if (!found) throw new NexusError('not_possible', `The tmux pane of ${label} is gone. Run "nexus restart ${label}".`);
 
@@ -40,7 +43,7 @@ async function attachClient(pane: Pane, label: string, prepare: TmuxCommand[]): 
   if (!isatty(0)) throw noTerminal(label, 'this command has no terminal');
   const { execa } = await import('execa');
   const args = ['-S', pane.socket, ...toArgv([guarded(pane, [...prepare, ['attach-session', '-t', pane.id]])])];
-  const { failed, stderr } = await execa(pane.program, args, {
+  const { failed, stderr } = await execa(programOf(pane), args, {
     env: outsideTmux(process.env),
     extendEnv: false,
     stdio: ['inherit', 'inherit', 'pipe'],

@@ -3,6 +3,7 @@ import { within } from '../../system/deferred.js';
 import { findProgram, type Environment } from '../../system/programs.js';
 import type { Display } from '../backend.js';
 import { alertClients } from './alert.js';
+import { disown, SHOW_ENVIRONMENT } from './identity.js';
 import { tmuxPlace } from './place.js';
 import { isServerGone, runTmux, socketOf, type Server } from './server.js';
 import { statusOptions } from './status.js';
@@ -42,7 +43,7 @@ class Audience {
     if (this.#gone || wanted === this.#sent) return;
     this.#sent = wanted;
     try {
-      await runTmux(this.server, this.#wanted);
+      await disown(this.server, await runTmux(this.server, [...this.#wanted, SHOW_ENVIRONMENT]));
     } catch (error) {
       if (isServerGone(error)) this.#gone = true;
       else this.onFault(error);

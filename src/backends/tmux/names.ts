@@ -11,6 +11,11 @@ export function freeSessionName(label: string, sessions: { session_name: string 
   return name;
 }
 
+/** Whether `freeSessionName` could have given this name. */
+export function isSessionNameOf(label: string, name: string): boolean {
+  return name === `nexus-${label}` || name.replace(/-\d+$/, '') === `nexus-${label}`;
+}
+
 /** Renames the window and session that Nexus named. A name that the user gave them stays. */
 export async function relabel(agent: AgentPlace): Promise<void> {
   const { label, sessionId } = agent;

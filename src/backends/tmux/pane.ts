@@ -1,29 +1,41 @@
+import { statSync } from 'node:fs';
 import type { AgentPlace } from '../../protocol/place.js';
 import { tmuxPlace } from './place.js';
 import { list, runIfUp, type Server } from './server.js';
-import { toScript, type TmuxCommand } from './syntax.js';
+import { allEqual, toScript, type TmuxCommand } from './syntax.js';
 
 /** Pane options. They follow a pane that is moved, joined or broken out. */
 export const AGENT_MARK = '@nexus_agent';
 export const LABEL_MARK = '@nexus_name';
 /** A session option: the agent for which Nexus made this session. */
 export const OWNER_MARK = '@nexus_owner';
+/** On both. A copy of a home has the same agents, and may share their server. An earlier release set none. */
+export const HOME_MARK = '@nexus_home';
 
 /** An agent's pane. Its id may by now be a stranger's, so it is reached only through `guarded` and `inspect`. */
 export interface Pane extends Server {
   id: string;
   pid: string;
   sessionId: string;
+  /** The value of HOME_MARK. A host needs none to know its own pane. */
+  home?: string;
 }
 
-export function paneOf({ place, sessionId }: AgentPlace): Pane | undefined {
+/** Stays the same when a home is moved, and differs for a copy. */
+export function homeMark(home: string): string {
+  const { dev, ino } = statSync(home, { bigint: true });
+  return `${dev}-${ino}`;
+}
+
+export function paneOf({ home, place, sessionId }: AgentPlace): Pane | undefined {
   const { program, pane } = tmuxPlace.parse(place);
-  return pane && { ...pane, program, sessionId };
+  return pane && { ...pane, program, sessionId, home: homeMark(home) };
 }
 
 /** The mark alone would not do: it stays on a pane that the user has respawned with a program of their own. */
-function isOurs({ sessionId, pid }: Pane): string {
-  return `#{&&:#{==:#{${AGENT_MARK}},${sessionId}},#{==:#{pane_pid},${pid}}}`;
+function isOurs({ sessionId, pid, home }: Pane): string {
+  const isAgent = allEqual({ [AGENT_MARK]: sessionId, pane_pid: pid });
+  return home ? `#{&&:${isAgent},#{?${HOME_MARK},${allEqual({ [HOME_MARK]: home })},1}}` : isAgent;
 }
 
 /** A command that runs these only if the pane is still the agent's. */

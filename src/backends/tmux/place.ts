@@ -11,6 +11,19 @@ const origin = z.object({
   session: z.string().optional(),
   window: z.string().optional(),
   pane: z.string(),
+  /** Unlike the ids, these come back when a plugin restores the user's sessions. */
+  sessionName: z.string().optional(),
+  windowIndex: z.string().optional(),
+});
+
+const pane = z.object({
+  socket: z.string(),
+  id: z.string(),
+  /** The host's. */
+  pid: z.string(),
+  server: z.object({ pid: z.number(), started: z.string() }).optional(),
+  /** Where it was opened, and so where a plugin would restore it. */
+  position: z.object({ session: z.string(), window: z.string(), pane: z.string() }).optional(),
 });
 
 export const tmuxPlace = z.object({
@@ -20,12 +33,13 @@ export const tmuxPlace = z.object({
   placement: z.enum(['session', 'window', 'split']),
   origin: origin.optional(),
   size: z.object({ columns: z.number(), rows: z.number() }).optional(),
-  /** The pane of the latest host, and that host's pid. */
-  pane: z.object({ socket: z.string(), id: z.string(), pid: z.string() }).optional(),
+  /** The pane of the latest host. */
+  pane: pane.optional(),
 });
 
 export type TmuxPlace = z.infer<typeof tmuxPlace>;
 export type Origin = z.infer<typeof origin>;
+export type StoredPane = z.infer<typeof pane>;
 
 export function choosePlace({ placement, env, size }: PlaceRequest): TmuxPlace | undefined {
   const program = findProgram('tmux', env);

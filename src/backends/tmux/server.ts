@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { NexusError } from '../../protocol/errors.js';
 import { within } from '../../system/deferred.js';
-import type { Environment } from '../../system/programs.js';
+import { findProgram, type Environment } from '../../system/programs.js';
 import { fieldFormat, readFields, toArgv, type TmuxCommand } from './syntax.js';
 
 /** A tmux server, and the program that speaks to it: an older client cannot talk to a newer server. */
@@ -19,13 +19,15 @@ export interface Seat {
 }
 
 // Generous, since a server that has just started first runs the user's configuration and plugins.
-const ANSWER_MS = 30_000;
+export const ANSWER_MS = 30_000;
 const NO_SERVER = /no server running|error connecting to .*No such file|server exited|lost server/;
 
 export class TmuxError extends NexusError {
   constructor(
     { socket }: Server,
     readonly reason: string,
+    /** What the commands printed all the same. */
+    readonly printed = '',
   ) {
     super('not_possible', `tmux failed: ${reason}. Check the server with "tmux -S ${socket} list-sessions".`);
   }
@@ -47,6 +49,11 @@ export function outsideTmux({ TMUX, TMUX_PANE, ...env }: NodeJS.ProcessEnv): Nod
   return env;
 }
 
+/** An upgrade may have moved tmux since its path was stored. */
+export function programOf({ program }: Server, env: NodeJS.ProcessEnv = process.env): string {
+  return existsSync(program) ? program : (findProgram('tmux', env as Environment) ?? program);
+}
+
 /** Runs the commands in order, and returns what they printed. A server that this starts inherits `env`. */
 export async function runTmux(
   server: Server,
@@ -56,15 +63,17 @@ export async function runTmux(
   const { execa } = await import('execa');
   // Without -u and a UTF-8 locale, tabs and non-ASCII characters are printed as "_".
   const args = ['-u', '-S', server.socket, ...toArgv(commands)];
-  const client = execa(server.program, args, { cwd: '/', env, extendEnv: false, stdin: 'ignore', reject: false });
+  const options = { cwd: '/', env, extendEnv: false, stdin: 'ignore', reject: false } as const;
+  const client = execa(programOf(server), args, options);
   // A frozen server holds on to the client's output, so execa's own timeout would never return.
   const result = await within(ANSWER_MS, client);
   if (!result) {
     client.kill('SIGKILL');
     throw new TmuxError(server, 'its server did not answer');
   }
-  if (result.failed) throw new TmuxError(server, result.stderr || result.originalMessage || 'it gave no reason');
-  return result.stdout;
+  const { failed, stdout, stderr, originalMessage } = result;
+  if (failed) throw new TmuxError(server, stderr || originalMessage || 'it gave no reason', stdout);
+  return stdout;
 }
 
 export function isServerGone(error: unknown): boolean {

@@ -1,119 +1,110 @@
-import { dirname, join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
-import { makePrivateDirectory, socketDirectory } from '../../install/home.js';
+import { join } from 'node:path';
+import { socketDirectory } from '../../install/home.js';
+import { impersonal } from '../../system/environment.js';
+import { identify, isAlive } from '../../system/processes.js';
 import { findProgram } from '../../system/programs.js';
 import type { HostRequest, StartedHost } from '../backend.js';
-import { freeSessionName } from './names.js';
-import { findOrigin, type Found } from './origin.js';
-import { AGENT_MARK, LABEL_MARK, OWNER_MARK } from './pane.js';
-import { tmuxPlace, type TmuxPlace } from './place.js';
-import { isServerGone, list, outsideTmux, runIfUp, runTmux, TmuxError, type Server } from './server.js';
-import { literal, toScript, when, type TmuxCommand } from './syntax.js';
+import { openAtOrigin } from './at-origin.js';
+import type { Opened } from './open.js';
+import { findOrigin } from './origin.js';
+import { claimSession, openInOwnSession } from './own-session.js';
+import { AGENT_MARK, HOME_MARK, homeMark, LABEL_MARK } from './pane.js';
+import { tmuxPlace, type Origin, type TmuxPlace } from './place.js';
+import { restoredApart, restoredSplits, restoredWindows } from './restored.js';
+import { programOf, runIfUp, seatOf, TmuxError } from './server.js';
+import { restoreSocket } from './socket.js';
+import { survey, type PaneRow } from './survey.js';
+import { toScript, type TmuxCommand } from './syntax.js';
+import { findUnused, ifUnused } from './unused.js';
+import { withWarmServer } from './warm-up.js';
 
-/** Where a pane was opened, and what tmux printed about it. */
-interface Opened {
-  server: Server;
-  printed: string;
+interface Placed {
+  opened: Opened;
+  /** Where in the user's sessions. Without it, the pane is in a session of the agent's own. */
+  origin?: Origin;
   notice?: string;
 }
 
-const ATTEMPTS = 5;
-const RETRY_MS = 100;
-const DEFAULT_SIZE = { columns: 120, rows: 40 };
-const EXITS_UNATTACHED = 'exit-unattached';
+/** The private server reads tmux.conf too, but must neither restore the user's sessions nor save its own over them. */
+const PRIVATE_SET_UP = [
+  ['set-option', '-s', 'exit-unattached', 'off'],
+  ['set-option', '-g', '@continuum-restore', 'off'],
+  ['set-option', '-g', '@continuum-save-interval', '0'],
+];
 
 /** Opens a pane whose process is the host, and marks it as the agent's. */
 export async function startHost(request: HostRequest): Promise<StartedHost> {
-  const stored = tmuxPlace.parse(request.place);
-  // An upgrade may have moved tmux since the launch.
-  const program = findProgram(stored.program, request.env) ?? findProgram('tmux', request.env) ?? stored.program;
-  const place = { ...stored, program };
-  const found = place.origin && (await findOrigin(place, place.origin));
-  const opened = (found && (await openAtOrigin(request, place, found))) ?? (await openApart(request, place));
-  const [, id, pid] = /^(%\d+) (\d+)$/m.exec(opened.printed) ?? [];
-  if (!id || !pid) throw new TmuxError(opened.server, 'it opened no pane');
-
-  const options = { [AGENT_MARK]: request.sessionId, [LABEL_MARK]: request.label, 'remain-on-exit': 'off' };
-  const marks = Object.entries(options).map((option) => ['set-option', '-p', '-t', id, ...option]);
-  await runIfUp(opened.server, [['if-shell', '-F', '-t', id, `#{==:#{pane_pid},${pid}}`, toScript(marks)]]);
-  const pane = { socket: opened.server.socket, id, pid };
-  return { pid: Number(pid), place: { ...place, origin: found?.origin, pane }, notice: opened.notice };
+  const place = await chooseServer(request);
+  const { opened, origin, notice } = (await placeOn(request, place)) ?? (await placePrivately(request, place));
+  const { serverPid, ...rest } = opened;
+  const pane = { ...rest, server: identify(Number(serverPid)) };
+  return { pid: Number(pane.pid), place: { ...place, origin: origin ?? place.origin, pane }, notice };
 }
 
-/** What follows each of the commands that open a pane. Given several words, tmux runs no shell of the user's. */
-function paneArguments({ command, cwd }: HostRequest): string[] {
-  // A pane has the server's environment, in which these would slow the host down or load code into it.
-  const portable = process.env.NEXUS_PORTABLE ? 'export NEXUS_PORTABLE=1' : 'unset NEXUS_PORTABLE';
-  const script = `unset NODE_OPTIONS NODE_EXTRA_CA_CERTS; ${portable}; exec "$0" "$@"`;
-  return ['-d', '-P', '-F', '#{pane_id} #{pane_pid}', '-c', literal(cwd), '--', '/bin/sh', '-c', script, ...command];
+/** The server of the launch, unless the agent belongs in a session that is gone and its reviver sits on another. */
+async function chooseServer({ place: stored, env, reviver = {} }: HostRequest): Promise<TmuxPlace> {
+  const parsed = tmuxPlace.parse(stored);
+  const place = { ...parsed, program: programOf(parsed, env) };
+  const { socket, origin, pane } = place;
+  await restoreSocket(pane ?? (origin && { socket, server: identify(Number(origin.serverPid)) }));
+  const seat = seatOf(reviver);
+  if (!origin || !seat || seat.socket === socket || findOrigin(await survey(place), origin)) return place;
+  const theirs = { ...place, socket: seat.socket, program: findProgram('tmux', reviver) ?? place.program };
+  return findOrigin(await survey(theirs), origin, seat) ? theirs : place;
 }
 
-function newWindow(request: HostRequest, session: string): TmuxCommand {
-  return ['new-window', '-t', `${session}:`, '-n', request.label, ...paneArguments(request)];
+async function placePrivately(request: HostRequest, place: TmuxPlace): Promise<Placed> {
+  const server = { ...place, socket: join(socketDirectory(request.home), 'tmux'), origin: undefined };
+  const placed = await placeOn(request, server, PRIVATE_SET_UP);
+  if (!placed) throw new TmuxError(server, 'it opened no pane');
+  const notice =
+    `Your tmux server has exit-unattached on, which would end ${request.label} when you detach, ` +
+    `so it runs on a private server. Reach it with "nexus attach ${request.label}".`;
+  return { ...placed, notice };
 }
 
-async function openAtOrigin(request: HostRequest, place: TmuxPlace, found: Found): Promise<Opened | undefined> {
-  let notice: string | undefined;
-  if (place.placement === 'split' && found.split) {
-    try {
-      return { server: place, printed: await runTmux(place, [[...found.split, ...paneArguments(request)]]) };
-    } catch (error) {
-      if (!(error instanceof TmuxError && error.reason.includes('no space'))) throw error;
-      notice = `There was no room to split the pane, so ${request.label} has a window of its own.`;
-    }
-  }
-  if (!found.session) return undefined;
-  return { server: place, printed: await runTmux(place, [newWindow(request, found.session)]), notice };
+function placeOn(request: HostRequest, place: TmuxPlace, setUp?: TmuxCommand[]): Promise<Placed | undefined> {
+  const { label, cwd, reviver = {} } = request;
+  const env = impersonal(request.env);
+  return withWarmServer(place, { env, setUp }, async (panes) => {
+    // Panes are restored into a new server, so there are none to look for on the one where the agent last ran.
+    const restored = isSameServer(place, panes) ? [] : panes;
+    const named = [...new Set([...restoredWindows(restored, label, place), ...restoredApart(restored, label)])];
+    const unused = await findUnused(place, [...new Set([...restoredSplits(restored, place), ...named])], cwd, env);
+
+    const found = place.origin && findOrigin(panes, place.origin, seatOf(reviver));
+    const { opened, notice } = found
+      ? await openAtOrigin(request, place, found, { unused, isNewServer: restored.length > 0 })
+      : { opened: await openInOwnSession(request, place, panes, unused), notice: undefined };
+    if (!opened) return undefined;
+    await mark(request, place, opened, !found);
+
+    // A split that was not taken may be the user's, or another agent's.
+    const surplus = unused.filter(({ pane }) => named.includes(pane) && pane.pane_id !== opened.id);
+    const closing = surplus.map((shell) => ifUnused(shell, [['kill-pane', '-t', shell.pane.pane_id]]));
+    if (closing.length > 0) await runIfUp(place, closing);
+    const left = named.find((pane) => !unused.some((shell) => shell.pane === pane));
+    return { opened, origin: found?.origin, notice: notice ?? (left && leftOpen(label, left)) };
+  });
 }
 
-/** Opens a session of the agent's own: on the user's server, unless that would end with their last client. */
-async function openApart(request: HostRequest, place: TmuxPlace): Promise<Opened> {
-  const printed = await openSession(request, place, (open) => [
-    when('#{exit-unattached}', [['display-message', '-p', EXITS_UNATTACHED]], open),
-  ]);
-  if (!printed.includes(EXITS_UNATTACHED)) return { server: place, printed };
+function isSameServer({ pane }: TmuxPlace, [row]: PaneRow[]): boolean {
+  return pane?.server !== undefined && String(pane.server.pid) === row?.pid && isAlive(pane.server);
+}
 
-  const server = { ...place, socket: join(socketDirectory(request.home), 'tmux') };
-  return {
-    server,
-    printed: await openSession(request, server, (open) => [['set-option', '-s', 'exit-unattached', 'off'], ...open]),
-    notice:
-      `Your tmux server has exit-unattached on, which would end ${request.label} when you detach, ` +
-      `so it runs on a private server. Reach it with "nexus attach ${request.label}".`,
+function leftOpen(label: string, { session_name, window_index }: PaneRow): string {
+  return `The tmux window ${session_name}:${window_index} has the name of ${label} and may be in use, so it stays open.`;
+}
+
+async function mark(request: HostRequest, place: TmuxPlace, { id, pid }: Opened, ownsSession: boolean): Promise<void> {
+  const { sessionId, label, home } = request;
+  const options = {
+    [AGENT_MARK]: sessionId,
+    [LABEL_MARK]: label,
+    [HOME_MARK]: homeMark(home),
+    'remain-on-exit': 'off',
   };
-}
-
-async function openSession(
-  request: HostRequest,
-  place: TmuxPlace,
-  wrap: (open: TmuxCommand[]) => TmuxCommand[],
-): Promise<string> {
-  // tmux makes the directory only for a socket that it names itself.
-  makePrivateDirectory(dirname(place.socket));
-  for (let attempt = 1; ; attempt++) {
-    const open = await sessionCommands(request, place);
-    try {
-      return await runTmux(place, [['start-server'], ...wrap(open)], outsideTmux(request.env));
-    } catch (error) {
-      // A server on its way out drops new clients, and a name may be taken between the look and the act.
-      const passing = isServerGone(error) || (error instanceof TmuxError && error.reason.includes('duplicate session'));
-      if (!passing || attempt === ATTEMPTS) throw error;
-      await delay(RETRY_MS * attempt);
-    }
-  }
-}
-
-async function sessionCommands(request: HostRequest, place: TmuxPlace): Promise<TmuxCommand[]> {
-  const sessions = await list(place, ['list-sessions'], ['session_id', OWNER_MARK, 'session_name']);
-  // Its earlier session lives on if the user opened a window there.
-  const earlier = sessions.find((session) => session[OWNER_MARK] === request.sessionId);
-  if (earlier) return [newWindow(request, earlier.session_id)];
-
-  const name = freeSessionName(request.label, sessions);
-  const { columns, rows } = place.size ?? DEFAULT_SIZE;
-  return [
-    ['new-session', '-s', name, '-n', request.label, '-x', `${columns}`, '-y', `${rows}`, ...paneArguments(request)],
-    ['set-option', '-t', `=${name}:`, 'destroy-unattached', 'off'],
-    ['set-option', '-t', `=${name}:`, OWNER_MARK, request.sessionId],
-  ];
+  const marks = Object.entries(options).map((option) => ['set-option', '-p', '-t', id, ...option]);
+  const commands = [...marks, ...(ownsSession ? claimSession(request, id) : [])];
+  await runIfUp(place, [['if-shell', '-F', '-t', id, `#{==:#{pane_pid},${pid}}`, toScript(commands)]]);
 }

@@ -27,6 +27,13 @@ export function when(condition: string, then: TmuxCommand[], otherwise: TmuxComm
   return ['if-shell', '-F', condition, ...[then, otherwise].filter((branch) => branch.length > 0).map(toScript)];
 }
 
+/** A condition that each variable has its value, which must be a plain word. */
+export function allEqual(values: Record<string, string>): string {
+  return `#{==:${Object.keys(values)
+    .map((name) => `#{${name}}`)
+    .join('/')},${Object.values(values).join('/')}}`;
+}
+
 /** A format that prints these variables on one line, for `readFields`. */
 export function fieldFormat(names: readonly string[]): string {
   return names.map((name) => `#{${name}}`).join('\t');

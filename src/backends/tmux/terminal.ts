@@ -3,10 +3,12 @@ import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import type { Child, Command, Exit } from '../../harnesses/bridge.js';
 import type { RunningPlace } from '../../protocol/place.js';
+import { identify } from '../../system/processes.js';
 import type { Terminal } from '../backend.js';
 import { actOn, type Pane } from './pane.js';
 import { tmuxPlace } from './place.js';
 import { runIfUp, seatOf } from './server.js';
+import { restoreSocket } from './socket.js';
 
 /** What tmux tells a pane about its terminal. The launching shell's values describe another one. */
 const PANE_VARIABLES = ['TERM', 'TERM_PROGRAM', 'TERM_PROGRAM_VERSION', 'TMUX', 'TMUX_PANE'];
@@ -56,6 +58,7 @@ async function lastOutput(pane: Pane): Promise<string> {
 
 /** Pasted, because `send-keys` would go to copy mode, or to every pane under synchronize-panes. */
 async function pressEscape(pane: Pane): Promise<void> {
+  await restoreSocket({ socket: pane.socket, server: identify(process.ppid) });
   // A tmux that has -S pastes control characters as visible text without it.
   const raw = /\[-\w*S/.test(await runIfUp(pane, [['list-commands', 'paste-buffer']])) ? ['-S'] : [];
   const buffer = `nexus-${pane.sessionId}`;

@@ -1,6 +1,8 @@
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { Agent } from '../../../src/protocol/agent.js';
+import { identify, isAlive } from '../../../src/system/processes.js';
 import { installStandInTui } from '../../support/stand-in-tui/install.js';
 import { inTerminal } from '../../support/terminal.js';
 import { createWorld, type World } from '../../support/world.js';
@@ -78,4 +80,23 @@ export async function logTmuxCalls(world: World) {
   world.program('tmux', `echo "$*" >> '${log}'; exec '${tmux}' "$@"`);
   // Nexus always names the socket, and the tests' own calls do not.
   return () => world.files(join(log, '..')).tmux!.match(/^-u -S .*/gm) ?? [];
+}
+
+/** Ends the default server, and waits until it has gone. */
+export async function killServer(world: World) {
+  const server = identify(Number(await world.tmux('display-message', '-p', '#{pid}')))!;
+  await world.tmux('kill-server');
+  await expect.poll(() => isAlive(server)).toBe(false);
+}
+
+/** Ends the daemon, the default server and all that ran in it. */
+export async function reboot(world: World) {
+  await world.killDaemon();
+  await killServer(world);
+  await expect.poll(() => world.agentProcesses()).toEqual([]);
+}
+
+/** Adds lines to the user's tmux.conf. */
+export function configureTmux(world: World, ...lines: string[]) {
+  appendFileSync(join(world.home, '.tmux.conf'), [...lines, ''].join('\n'));
 }

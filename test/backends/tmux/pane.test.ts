@@ -61,7 +61,7 @@ test("after kill-server, a new server's panes with the same ids are neither used
   await world.killDaemon();
   await world.tmux('kill-server');
   await expect.poll(() => world.agentProcesses()).toEqual([]);
-  await expect.poll(() => world.run('tmux', ['new-session', '-d', '-s', 'work', 'cat'])).toMatchObject({ exitCode: 0 });
+  await expect.poll(() => world.run('tmux', ['new-session', '-d', '-s', 'play', 'cat'])).toMatchObject({ exitCode: 0 });
   await world.tmux('new-window', '-n', 'ada', 'cat', ';', 'new-window', '-n', 'bea', 'cat');
   const format = '#{pane_id} #{session_name} #{window_name} #{window_panes} #{pane_pid} #{cursor_x},#{cursor_y}';
   await world.tmux('rename-window', '-t', ids[0]!, 'first');
