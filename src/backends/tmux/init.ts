@@ -4,11 +4,13 @@ import { toScript } from './syntax.js';
 
 /** Room for the segment beside tmux's own status-right, which alone fills the default of 40. */
 const STATUS_COLUMNS = 80;
+/** The full paths come first, since a server's PATH may lack Nexus. An upgrade may take either away. */
+const ATTACH = 'for file; do test -e "$file" || exec nexus attach; done; exec "$@" attach';
 
 /** The lines that `nexus tmux init` prints for tmux.conf. Sourcing them again changes nothing more. */
 export function tmuxInitLines(nexusCommand: string[]): string[] {
   // A popup is no pane, but it may inherit the variable from the server.
-  const command = quote(['env', '-u', 'TMUX_PANE', ...nexusCommand, 'attach']);
+  const command = quote(['env', '-u', 'TMUX_PANE', '/bin/sh', '-c', ATTACH, 'sh', ...nexusCommand]);
   const picker = toScript([['display-popup', '-E', '-w', '90%', '-h', '80%', command]]);
   return [
     '# Nexus: how many agents are busy, waiting or limited. Keep this below your own status-right.',

@@ -10,15 +10,17 @@ import { parseJson } from '../../system/json.js';
 import { findProgram, programVersion, type Environment } from '../../system/programs.js';
 import type { Finding } from '../../ui/findings.js';
 import { error, ok, warning } from './finding.js';
+import { checkTmuxSetup } from './tmux.js';
 
 const OLDEST_NODE = '20.19';
 
 export async function checkPrograms(home: string, env: Environment): Promise<Finding[]> {
-  const [tmux, ...harnesses] = await Promise.all([
+  const [tmux, setup, ...harnesses] = await Promise.all([
     checkTmux(env),
+    checkTmuxSetup(env),
     ...BUILT_IN.map((harness) => checkHarness(home, harness, env)),
   ]);
-  return [checkAge('Node', process.versions.node, OLDEST_NODE), tmux, ...harnesses.flat()];
+  return [checkAge('Node', process.versions.node, OLDEST_NODE), tmux, ...setup, ...harnesses.flat()];
 }
 
 async function checkTmux(env: Environment): Promise<Finding> {

@@ -1,13 +1,18 @@
 import { NexusCommand } from '../../cli/command.js';
 import { distPath } from '../../install/build.js';
+import type { Environment } from '../../system/programs.js';
 
 export class TmuxInit extends NexusCommand {
   static override summary = 'Print lines for tmux.conf: a status segment, a popup picker and a jump key.';
-  static override examples = ['nexus tmux init >> ~/.tmux.conf'];
+  static override description = 'It names the file to add them to, on stderr.';
+  static override examples = ['nexus tmux init', 'nexus tmux init >> ~/.config/tmux/tmux.conf'];
 
   async run(): Promise<void> {
     await this.parse(TmuxInit);
     const { tmuxInitLines } = await import('../../backends/tmux/init.js');
     this.out.print(tmuxInitLines([process.execPath, distPath('..', 'bin', 'nexus.cjs')]), (lines) => lines.join('\n'));
+    const { readSetup } = await import('../../backends/tmux/setup.js');
+    const { whereToAdd } = await import('../../backends/tmux/advice.js');
+    this.out.note(whereToAdd(await readSetup(process.env as Environment)));
   }
 }
