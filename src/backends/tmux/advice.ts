@@ -60,6 +60,15 @@ export function findTrouble({ target, themed, lines, unread, options }: Setup): 
   };
 }
 
+/** tmux-resurrect saves the child of a pane's process, which in an agent's pane is the harness. */
+export function findRelaunch({ options = '' }: Setup): Trouble | undefined {
+  if (!/^@resurrect-processes "?:all:"?$/m.test(options)) return undefined;
+  return {
+    message: `@resurrect-processes is ":all:", so a restore starts a copy of each agent's harness outside Nexus.`,
+    fix: 'Set it to a list of the programs to restore. A message revives an agent.',
+  };
+}
+
 function isLoaded(options: string): boolean {
   return /^@nexus_status /m.test(options);
 }

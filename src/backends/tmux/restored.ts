@@ -40,7 +40,10 @@ export function showsNothingNew(text: string, fresh: string, replayed: boolean):
   const before = lines.slice(0, -freshLines.length);
   const promptStart = freshLines.at(-1)?.split(' ')[0];
   if (!promptStart || lines.slice(before.length).join('\n') !== freshLines.join('\n')) return false;
-  return before.every((line) => replayed && (freshLines.includes(line) || !line.startsWith(promptStart)));
+  // A shell draws its prompt again at each resize, and zsh may leave a "%" above it.
+  const isBare = (line: string): boolean =>
+    /^[ %]*$/.test(freshLines.reduce((rest, each) => rest.replaceAll(each, ''), line));
+  return before.every((line) => isBare(line) || (replayed && !line.startsWith(promptStart)));
 }
 
 /** A prompt may hold a clock, and spaces up to the right edge. */

@@ -18,12 +18,13 @@ const YOUNG_MS = 15_000;
 /** So is a set of processes that has not changed for this long. */
 const STILL_MS = 3000;
 const CHECK_MS = 100;
+const ATTEMPTS = 3;
 const SPARE_SECONDS = 60;
 
 export interface WarmUp {
   /** The whole environment of a server that has to be started. */
   env: Environment;
-  /** The first commands of such a server, after tmux.conf. */
+  /** Commands that come before any other, after tmux.conf. */
   setUp?: TmuxCommand[];
 }
 
@@ -36,6 +37,7 @@ export async function withWarmServer<T>(
   const panes = await survey(server);
   const [first] = panes;
   if (first) {
+    if (how.setUp) await runTmux(server, how.setUp);
     const outcome = await awaitJobs(server, first.pid, Number(first.start_time) * 1000 + YOUNG_MS, panes);
     return use(outcome === 'none' ? panes : await survey(server));
   }
@@ -52,20 +54,26 @@ export async function withWarmServer<T>(
 
 /**
  * Starts the server, and keeps a client on it, since it would end with no session. There is no pid to wait on for
- * a server that will take no agent or that fails: the commands that follow try again, and report what tmux says.
+ * a server that will take no agent or that fails: the commands that follow report what tmux says.
  */
-async function holdOpen(server: Server, { env, setUp = [] }: WarmUp): Promise<{ pid: string; release: () => void }> {
+async function holdOpen(server: Server, how: WarmUp, attempt = 1): Promise<{ pid: string; release: () => void }> {
+  const { env, setUp = [] } = how;
   // tmux makes the directory only for a socket that it names itself.
   makePrivateDirectory(dirname(server.socket));
   const announce = ['display-message', '-p', 'up #{?exit-unattached,,#{pid}}'];
   const args = ['-u', '-S', server.socket, ...toArgv([['start-server'], ...setUp, announce, ['source-file', '-']])];
   const client = execa(server.program, args, { cwd: '/', env, extendEnv: false, stderr: 'ignore', reject: false });
-  const announced = new Promise<string>((resolve) => {
+  const announced = new Promise<string | null>((resolve) => {
     createInterface(client.stdout).on('line', (line) => line.startsWith('up ') && resolve(line.slice(3)));
-    void client.then(() => resolve(''));
+    void client.then(() => resolve(null));
   });
   const pid = await within(ANSWER_MS, announced);
-  if (pid !== undefined) return { pid, release: () => client.stdin.end() };
+  if (pid === null && attempt < ATTEMPTS) {
+    // A server on its way out drops new clients.
+    await delay(CHECK_MS * attempt);
+    return holdOpen(server, how, attempt + 1);
+  }
+  if (pid !== undefined) return { pid: pid ?? '', release: () => client.stdin.end() };
   client.kill('SIGKILL');
   throw new TmuxError(server, 'its server did not finish reading tmux.conf');
 }

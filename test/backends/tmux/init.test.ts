@@ -104,6 +104,12 @@ test('doctor accepts a segment that the user has placed in status-left', async (
   expect(await checkTmuxSetup(world.env)).toMatchObject([{ status: 'ok' }]);
 });
 
+test('doctor warns of a plugin that would start every saved program again', async () => {
+  const world = tmuxWorld(`set -g @resurrect-processes ':all:'`);
+  await world.tmux('new-session', '-d');
+  expect((await checkTmuxSetup(world.env))[0]!.message).toContain("a copy of each agent's harness");
+});
+
 test.each([0, 1])(
   'the picker key falls back to the nexus on PATH when path %i of its command is gone',
   async (gone) => {

@@ -176,6 +176,7 @@ test.each([
   ['a prompt of two lines with a clock', '~/p    09:15\n❯', '~/p  10:02\n❯\n\n', false, true],
   ['a digit typed after a clock', '09:15 $ 1', '10:02 $', false, false],
   ['a half-typed command that ends as a prompt does', '$ echo $', '$', false, false],
+  ['a prompt drawn again at each resize', '%\n➜ p   9:15\n➜ p 9:15', '➜ p 9:16', false, true],
   ['two blank screens', '', '', false, false],
   ['text that nothing replayed', 'hello\n$', '$', false, false],
   ['replayed text and the bare prompts of earlier boots', 'hello\n$\n$', '$', true, true],
