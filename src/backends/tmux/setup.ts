@@ -5,13 +5,13 @@ import { within } from '../../system/deferred.js';
 import { findProgram, type Environment } from '../../system/programs.js';
 import { runTmux, socketOf, TmuxError } from './server.js';
 
-export interface ConfigFile {
+interface ConfigFile {
   path: string;
   text: string;
 }
 
 /** A line of configuration, and the file that it is in. */
-export interface ConfigLine {
+interface ConfigLine {
   path: string;
   line: string;
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import type { World } from '../world.js';
 
@@ -19,7 +19,7 @@ const FORMAT = '#{session_name}\t#{window_index}\t#{pane_index}\t#{window_name}\
 /** A plugin that saves and restores the sessions of the world's tmux. */
 export function installRestorer(world: World) {
   const file = world.write('restorer/saved.json', '[]');
-  const script = join(import.meta.dirname, 'restore.mjs');
+  const script = fileURLToPath(import.meta.resolve('./restore.mjs'));
   const program = world.program('restore-sessions', `exec node '${script}' '${file}'`);
   return {
     /** For a line of tmux.conf. */
