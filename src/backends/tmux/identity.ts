@@ -1,5 +1,5 @@
 // A server that an agent's shell started would hand that agent's identity to every later pane.
-import { BUILT_IN } from '../../harnesses/registry.js';
+import { isHarnessMarker } from '../../harnesses/registry.js';
 import { IDENTITY_VARIABLES } from '../../protocol/principal.js';
 import { runIfUp, type Server } from './server.js';
 import type { TmuxCommand } from './syntax.js';
@@ -18,8 +18,6 @@ export async function disown(server: Server, printed: string): Promise<void> {
 
 function identityIn(names: string[]): string[] {
   if (!PROOF.some((name) => names.includes(name))) return [];
-  const markers = [...PROOF, ...IDENTITY_VARIABLES, 'NEXUS_PORT', ...BUILT_IN.flatMap(({ markers }) => markers)];
-  return names.filter((name) =>
-    markers.some((marker) => (marker.endsWith('*') ? name.startsWith(marker.slice(0, -1)) : name === marker)),
-  );
+  const own = [...PROOF, ...IDENTITY_VARIABLES, 'NEXUS_PORT', 'NEXUS_WORKTREE'];
+  return names.filter((name) => own.includes(name) || isHarnessMarker(name));
 }

@@ -1,7 +1,8 @@
 // What the user's tmux reads when it starts, and what the running server has made of it.
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { within } from '../../system/deferred.js';
+import { isSamePlace, realPath } from '../../system/paths.js';
 import { findProgram, type Environment } from '../../system/programs.js';
 import { runTmux, socketOf, TmuxError } from './server.js';
 
@@ -57,7 +58,7 @@ export async function readSetup(env: Environment): Promise<Setup> {
 /** Whether the server was started with -f. If not, it would now read any usual file, though that is new since. */
 function wasGivenFiles(named: ConfigFile[], usual: ConfigFile[], socket: string): boolean {
   const missingFrom = (files: ConfigFile[]) => (file: ConfigFile) =>
-    !files.some(({ path }) => realPath(path) === realPath(file.path));
+    !files.some(({ path }) => isSamePlace(path, file.path));
   const wasThere = ({ path }: ConfigFile): boolean => statSync(path).birthtimeMs <= statSync(socket).mtimeMs;
   return named.length > 0 && (named.some(missingFrom(usual)) || usual.filter(missingFrom(named)).some(wasThere));
 }
@@ -97,13 +98,5 @@ function readConfig(path: string): ConfigFile | undefined {
   } catch {
     // tmux cannot read it either.
     return undefined;
-  }
-}
-
-function realPath(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return path;
   }
 }

@@ -1,9 +1,9 @@
 // Which variables of a shell go where.
-import { BUILT_IN } from '../../harnesses/registry.js';
+import { isHarnessMarker } from '../../harnesses/registry.js';
 import { pick } from '../../system/environment.js';
 import type { Environment } from '../../system/programs.js';
 
-const OWN_MARKERS = ['NEXUS_*', 'TMUX', 'TMUX_PANE'];
+const OWN_MARKER = /^(NEXUS_.*|TMUX(_PANE)?)$/;
 const SETTINGS = ['NEXUS_HOME', 'NEXUS_PORTABLE'];
 
 /** These describe one terminal, desktop session or moment, so nobody misses them. */
@@ -20,10 +20,7 @@ const PASSING = new RegExp(
 
 /** A shell's environment without what marks it as a pane's or another agent's. */
 export function withoutMarkers(env: Environment): Environment {
-  const markers = [...OWN_MARKERS, ...BUILT_IN.flatMap((harness) => harness.markers)];
-  const isMarker = (name: string): boolean =>
-    markers.some((marker) => (marker.endsWith('*') ? name.startsWith(marker.slice(0, -1)) : name === marker));
-  return pick(env, (name) => SETTINGS.includes(name) || !isMarker(name));
+  return pick(env, (name) => SETTINGS.includes(name) || !(OWN_MARKER.test(name) || isHarnessMarker(name)));
 }
 
 /** The little of an environment that may go on disk: a few paths, and the names of the rest. */

@@ -17,14 +17,15 @@ test.each(['work', 'other'])('after a reboot, `up` opens the windows of a team i
   const agent = (name: string) => `[agents.${name}]\nharness = "claude"\nwindow = true\n`;
   world.write(`${world.project}/nexus.toml`, agent('ada') + agent('bea'));
   const up = async (env: Record<string, string>) => {
-    const { exitCode, stderr } = await world.attempt(['up'], { env });
+    const { exitCode, stdout, stderr } = await world.attempt(['up'], { env });
     expect(exitCode, stderr).toBe(0);
+    return stdout.match(/\([a-z ]+\)$/gm);
   };
   await up((await sitDown(world)).env);
   await reboot(world);
 
   const user = await sitDown(world, session);
-  await up(user.env);
+  expect(await up(user.env)).toEqual(['(revived)', '(revived)']);
   expect(await panes(world, '#{session_name}')).toEqual([session, session, session]);
   expect(await about(world, await paneOf(world, 'bea'), WHERE)).toBe(`${session} bea`);
   expect(await user.focus()).toBe(user.pane);
