@@ -31,8 +31,10 @@ export function linesOf(program: 'ps' | 'lsof', args: string[]): string[] {
     const env = { PATH: '/bin:/usr/bin:/usr/sbin', ...locale };
     return execFileSync(program, args, { env, encoding: 'utf8', maxBuffer: Infinity, stdio: 'pipe' }).split('\n');
   } catch (error) {
+    const { status, signal, stdout } = error as { status?: number; signal?: string; stdout: string };
+    // A key that is pressed in the pane signals the host's children too.
+    if (signal === 'SIGINT' || signal === 'SIGQUIT') return linesOf(program, args);
     // Both exit 1 when something that was asked for is not there.
-    const { status, stdout } = error as { status?: number; stdout: string };
     if (status === 1) return stdout.split('\n');
     throw error;
   }

@@ -20,7 +20,7 @@ function stateOf({ state, paused }: Agent, paint: Paint): string {
   return paint(STATE_STYLES[state], state) + (paused ? ', paused' : '');
 }
 
-export function lacksVariables({ state, missingVariables }: Agent): boolean {
+function lacksVariables({ state, missingVariables }: Agent): boolean {
   return missingVariables.length > 0 && state !== 'offline';
 }
 

@@ -1,4 +1,3 @@
-import { cpSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { showsNothingNew } from '../../../src/backends/tmux/restored.js';
@@ -156,19 +155,21 @@ test("a window that is revived before the restore does not take the number of on
   expect(await panes(world, LAYOUT)).toEqual(['work:0.0 shell', 'work:1.0 shell', 'work:2.0 ada']);
 });
 
-test('a copy of the home has a session of its own for its ada, boot after boot', async () => {
-  const { world, plugin } = await savedWorld();
-  const env = { NEXUS_HOME: join(world.root, 'copy') };
-  cpSync(world.nexusHome, env.NEXUS_HOME, { recursive: true, filter: (path) => !statSync(path).isSocket() });
+test('another home has a session of its own for its ada, boot after boot', async () => {
+  const world = tmuxWorld();
+  const plugin = installRestorer(world);
+  const env = { NEXUS_HOME: join(world.root, 'other') };
+  await launch(world, 'ada');
+  await world.attempt(['launch', '--tui', '--detach', '--name', 'ada', 'claude'], { env });
   for (let boot = 0; boot < 2; boot++) {
+    await plugin.save();
+    await world.attempt(['daemon', 'stop'], { env });
+    await reboot(world);
     await plugin.restore();
     await world.ask('ada', 'hello');
     expect((await world.attempt(['dm', 'ada', '-m', 'hi', '--wait'], { env })).stdout).toContain('echo: hi');
     expect(await panes(world, LAYOUT)).toEqual(['nexus-ada:0.0 ada', 'nexus-ada-2:0.0 ada']);
     expect(await about(world, await paneOf(world, 'ada'), '#{session_name}')).toBe('nexus-ada');
-    await plugin.save();
-    await world.attempt(['daemon', 'stop'], { env });
-    await reboot(world);
   }
 });
 
