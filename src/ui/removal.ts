@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { quote } from 'shell-quote';
 import type { Agent, Removed } from '../protocol/agent.js';
 import { labelOf } from '../protocol/names.js';
 import { printable } from '../text/strings.js';
@@ -15,7 +16,7 @@ export function removalLines(agent: Agent & Removed): string {
     name &&
       worktreeKept &&
       printable(
-        `Later, "nexus worktrees prune ${name}" tries again. With --force it saves any work under a ref first.`,
+        `Later, "${quote(['nexus', 'worktrees', 'prune', name])}" tries again. With --force it saves any work under a ref first.`,
       ),
   ]
     .filter(Boolean)

@@ -1,7 +1,7 @@
 // Checks out a new worktree's submodules.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../protocol/errors.js';
+import { messageOf, NexusError } from '../../protocol/errors.js';
 import { SUBMODULE_MODE } from './changes.js';
 import type { Git } from './git.js';
 import { FETCHED_REFS } from './survey.js';
@@ -10,22 +10,45 @@ import { FETCHED_REFS } from './survey.js';
  * `git` is in the new checkout, and `source` is the user's own. A submodule that they have comes from there, which
  * needs no network and has their unpushed commits. One that they do not have may fail, and is only reported.
  */
-export async function checkOutSubmodules(git: Git, source: string, report: (text: string) => void): Promise<void> {
-  for (const { name, path } of await submodulesOf(git)) {
-    const [folder, theirs] = [join(git.cwd, path), join(source, path)];
-    const isInUse = existsSync(join(theirs, '.git'));
+export async function checkOutSubmodules(git: Git, source: string, report: Report): Promise<void> {
+  if (!existsSync(join(git.cwd, '.gitmodules'))) return;
+  const listed = (await git.ask('worktree', 'list', '--porcelain')) ?? '';
+  const others = listed.match(/(?<=^worktree ).*/gm) ?? [];
+  await checkOutAll(git, { source, others }, report);
+}
+
+type Report = (text: string) => void;
+
+/** The same folder in the user's checkout, and in the repository's other worktrees. */
+interface Copies {
+  source: string;
+  others: string[];
+}
+
+async function checkOutAll(git: Git, { source, others }: Copies, report: Report): Promise<void> {
+  for (const submodule of await submodulesOf(git)) {
+    const { path } = submodule;
+    const folder = join(git.cwd, path);
+    const copies = { source: join(source, path), others: others.map((other) => join(other, path)) };
+    // One with files was done before a cut, and may have been worked in since.
+    const hasNoFiles = (): boolean => readdirSync(folder).every((entry) => entry === '.git');
     try {
-      // One with files was done before a cut, and may have been worked in since.
-      if (readdirSync(folder).every((entry) => entry === '.git')) {
+      if (hasNoFiles()) {
         report(`Checking out the submodule ${path}…`);
-        await checkOut(git, { name, path }, isInUse ? theirs : undefined);
+        await checkOut(git, submodule, copies);
       }
     } catch (error) {
-      if (isInUse) throw error;
+      // This is only a pointer to the clone. With it, every file of the submodule would count as deleted.
+      if (hasNoFiles()) rmSync(join(folder, '.git'), { force: true });
+      if (isCheckout(copies.source)) throw error;
       report(`The submodule ${path} stays empty, as in ${source}. ${messageOf(error)}`);
     }
-    if (existsSync(join(folder, '.git'))) await checkOutSubmodules(git.in(folder), theirs, report);
+    if (isCheckout(folder)) await checkOutAll(git.in(folder), copies, report);
   }
+}
+
+function isCheckout(folder: string): boolean {
+  return existsSync(join(folder, '.git'));
 }
 
 interface Submodule {
@@ -43,21 +66,37 @@ async function submodulesOf(git: Git): Promise<Submodule[]> {
     .filter(({ path }) => links.some((line) => line.endsWith(`\t${path}`)) && existsSync(join(git.cwd, path)));
 }
 
-async function checkOut(git: Git, { name, path }: Submodule, theirs: string | undefined): Promise<void> {
+async function checkOut(git: Git, { name, path }: Submodule, { source, others }: Copies): Promise<void> {
   const update = ['--literal-pathspecs', 'submodule', 'update', '--init', '--no-recommend-shallow'];
   const inner = git.in(join(git.cwd, path));
-  const isCloned = (): boolean => existsSync(join(inner.cwd, '.git'));
-  if (theirs !== undefined) {
+  const commit = await git.run('rev-parse', `:0:${path}`);
+  if (isCheckout(source)) {
     await git.run('--literal-pathspecs', 'submodule', 'init', '--', path);
     // The path is the user's own checkout. The address in .gitmodules is never fetched with this allowance.
-    const settings = { [`submodule.${name}.url`]: theirs, 'protocol.file.allow': 'always' };
+    const settings = { [`submodule.${name}.url`]: source, 'protocol.file.allow': 'always' };
     const overrides = Object.entries(settings).flatMap((setting) => ['-c', setting.join('=')]);
     await git.ask(...overrides, ...update, '--no-fetch', '--', path);
-    if (isCloned()) await takeRemote(inner, theirs, await git.run('config', `submodule.${name}.url`));
+    if (isCheckout(inner.cwd)) await takeRemote(inner, source, await git.run('config', `submodule.${name}.url`));
+  } else {
+    await git.run(...update, '--no-fetch', '--', path).catch((error: unknown) => {
+      if (!isCheckout(inner.cwd)) throw error;
+    });
   }
-  // It fetches only if their copy lacks the commit. A clone that was cut short has its HEAD and no files.
-  await git.run(...update, '--force', '--', path);
-  if (isCloned())
+  // Another agent may have made the commit, and have been merged without pushing it.
+  for (const other of isCheckout(inner.cwd) ? others.filter(isCheckout) : []) {
+    if (await inner.commit(commit)) break;
+    await inner.ask('fetch', '--no-tags', '--no-recurse-submodules', other, commit);
+  }
+  // It fetches only if no copy has the commit. A clone that was cut short has its HEAD and no files.
+  await git.run(...update, '--force', '--', path).catch(async (error: unknown) => {
+    if (!isCheckout(inner.cwd) || (await inner.commit(commit))) throw error;
+    const missing = `The submodule ${path} is at ${commit.slice(0, 12)}, which is in no checkout here and could not be fetched.`;
+    throw new NexusError(
+      'launch_failed',
+      `${missing} Have it pushed, or launch with another --base.\n${messageOf(error)}`,
+    );
+  });
+  if (isCheckout(inner.cwd))
     await inner.run('fetch', '--no-tags', '--no-recurse-submodules', '.', `+HEAD:${FETCHED_REFS}/head`, ...ALL_REFS);
 }
 

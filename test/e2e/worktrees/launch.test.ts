@@ -111,6 +111,39 @@ test('submodules are checked out at any depth, from the local copies, with their
   expect(await git(world.project, 'submodule', 'status', 'lib')).toMatch(/^ /);
 });
 
+test.each(['has', 'has not'])(
+  "a submodule's commit that only another worktree has is found, where the user %s checked it out",
+  async (has) => {
+    const { world, git, launch, rm, commit } = await withRepository();
+    await addSubmodule(world, git);
+    await git(world.project, 'config', '--global', 'protocol.file.allow', 'always');
+    const { path } = await launch('ada');
+    await commit(join(path, 'lib'), 'hers');
+    await git(path, 'commit', '-am', 'Move lib on');
+    if (has === 'has not') await git(world.project, 'submodule', 'deinit', 'lib');
+    await git(world.project, 'merge', 'nexus/ada');
+
+    expect(world.files((await launch('bea')).path)['lib/hers']).toBe('hers');
+    expect(await world.nexus('rm', 'ada')).toContain(`"nexus worktrees prune 'my project-ada'" tries again`);
+    expect(await rm('bea')).toMatchObject({ worktreeKept: null, savedAs: null });
+  },
+);
+
+test("a submodule's commit that is nowhere is named, and leaves no trace of work", async () => {
+  const { world, git, launch, rm } = await withRepository();
+  await addSubmodule(world, git);
+  await git(world.project, 'config', '--global', 'protocol.file.allow', 'always');
+  await git(world.project, 'update-index', '--cacheinfo', `160000,${'1'.repeat(40)},lib`);
+  await git(world.project, 'commit', '-m', 'Point at nothing');
+  await expect(launch('ada')).rejects.toThrow('The submodule lib is at 111111111111, which is in no checkout here');
+  expect(await world.json('worktrees')).toEqual([]);
+
+  await git(world.project, 'submodule', 'deinit', '--force', 'lib');
+  expect((await launch('ada')).said).toContain('The submodule lib stays empty');
+  expect(await rm('ada')).toMatchObject({ worktreeKept: null });
+  expect(await git(world.project, 'for-each-ref', 'refs/nexus')).toBe('');
+});
+
 test('a submodule that the user has not checked out comes from its remote', async () => {
   const { world, git, launch } = await withRepository();
   await addSubmodule(world, git);
