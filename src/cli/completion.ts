@@ -10,8 +10,11 @@ import { listManifestFiles } from '../store/manifests.js';
 // Each script hands the words up to the cursor back to Nexus, and falls back to file names.
 const SCRIPTS: Record<string, string> = {
   bash: `_nexus() {
-  local IFS=$'\\n'
-  COMPREPLY=($(nexus autocomplete --words "\${COMP_WORDS[*]:0:COMP_CWORD+1}" 2>/dev/null))
+  local IFS=$'\\n' word
+  COMPREPLY=()
+  while read -r word; do
+    [[ -n $word ]] && printf -v word %q "$word" && COMPREPLY+=("$word")
+  done <<<"$(nexus autocomplete --words "\${COMP_WORDS[*]:0:COMP_CWORD+1}" 2>/dev/null)"
 }
 complete -o default -F _nexus nexus`,
   zsh: `_nexus() {
@@ -29,7 +32,8 @@ export function completionScript(shell: string): string {
 
 /** What the last word of a command line could be. It starts no daemon. */
 export function complete(commands: Command.Loadable[], home: string, [, ...words]: string[]): string[] {
-  const partial = words.pop() ?? '';
+  // The shell hands it over as typed, and a worktree's name may have spaces.
+  const partial = (words.pop() ?? '').replace(/\\(.)/g, '$1');
   // bash makes a word of each "=".
   const before = words
     .join('\n')

@@ -36,6 +36,9 @@ describe.for(SHELLS)('$shell', ({ shell, rc, before }) => {
     world.write(join(world.project, 'team.toml'), '');
     const completes = await open(world);
     await completes('nexus broa', 'nexus broadcast ');
+    world.directory('nexus/worktrees/my shop-ada');
+    await completes('nexus worktrees prune m', String.raw`nexus worktrees prune my\ shop-ada `);
+    await completes(String.raw`nexus worktrees prune my\ s`, String.raw`nexus worktrees prune my\ shop-ada `);
     await completes('nexus admin dlq req', 'nexus admin dlq requeue ');
     await completes('nexus dm ada --timi', 'nexus dm ada --timing ');
     await completes('nexus dm ada --timing y', 'nexus dm ada --timing yield_turn ');
