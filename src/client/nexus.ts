@@ -123,8 +123,8 @@ export class Nexus {
   }
 
   /** Called in the agent's project, it gives the agent this client's environment afresh. */
-  restart(agent: string): Promise<Agent> {
-    return this.calls.call('restart', { agent });
+  restart(agent: string, { onProgress }: LaunchWatch = {}): Promise<Agent> {
+    return this.calls.follow('restart', { agent }, { onItem: ({ notice }) => onProgress?.(notice) });
   }
 
   remove(agent: string, { force, onProgress }: RemoveOptions = {}): Promise<Agent & Removed> {

@@ -1,5 +1,6 @@
 import { NexusCommand } from '../cli/command.js';
 import { Nexus } from '../client/nexus.js';
+import { ownDirectory } from '../system/own-process.js';
 import { findingsTable } from '../ui/findings.js';
 
 export class Doctor extends NexusCommand {
@@ -9,6 +10,8 @@ export class Doctor extends NexusCommand {
 
   async run(): Promise<void> {
     await this.parse(Doctor);
+    // The programs that it tries cannot start in a directory that has been deleted.
+    if (!ownDirectory()) process.chdir('/');
     const { diagnose } = await import('../cli/doctor/diagnose.js');
     // A client of its own, since a fault in the settings is a finding here, not a warning.
     const nexus = new Nexus();

@@ -10,6 +10,7 @@ export class Restart extends NexusCommand {
 
   async run(): Promise<void> {
     const { args } = await this.parse(Restart);
-    this.out.print(await this.nexus.restart(args.agent), agentLine);
+    const onProgress = (text: string): void => this.out.note(text);
+    this.out.print(await this.nexus.restart(args.agent, { onProgress }), agentLine);
   }
 }

@@ -74,6 +74,7 @@ export class Daemon {
     this.intake = new Intake(this);
     this.waits = new Waits(home, this.journal, this.events);
     this.roster = new Roster(files, {
+      home,
       courier: this.courier,
       events: this.events,
       wake: (member) => this.lifecycle.wake(member),

@@ -33,5 +33,6 @@ export async function adviseOnStart(
   if (manifest) return ` "nexus harness check ${id}" tries the handshake alone, and shows its stderr.`;
   if (!testedVersion) return '';
   const version = (await programVersion(program, shellEnv)) ?? 'of unknown version';
+  if (version === testedVersion) return '';
   return ` This is ${id} ${version}; Nexus was tested with ${testedVersion}.`;
 }

@@ -209,6 +209,7 @@ interface Items {
   launch: { notice: string } | { started: Attachable };
   /** The slow steps of a launch that had been cut short. */
   resume: { notice: string };
+  restart: { notice: string };
   revive: { notice: string };
   /** How a teardown is getting on. */
   remove: { notice: string };

@@ -61,6 +61,8 @@ const DISK_TROUBLE: Record<string, string> = {
 export function toNexusError(error: unknown): NexusError {
   // By name, since each bundle has its own copy of the class.
   if (error instanceof Error && error.name === 'NexusError') return error as NexusError;
+  if (messageOf(error).includes('uv_cwd'))
+    return new NexusError('not_possible', 'The current directory has been deleted. Change to another, then try again.');
   const trouble = DISK_TROUBLE[codeOf(error) ?? ''];
   return trouble
     ? new NexusError('disk', `${trouble} (${messageOf(error)}). Fix that, then try again.`)

@@ -11,7 +11,11 @@ const DESKTOP = new Set([
 
 /** What describes the user and the machine, and so may go to a process that serves every project. */
 export function impersonal(env: NodeJS.ProcessEnv): Environment {
-  return pick(env, (name) => IMPERSONAL.test(name) || DESKTOP.has(name));
+  return pick(env, isImpersonal);
+}
+
+export function isImpersonal(name: string): boolean {
+  return IMPERSONAL.test(name) || DESKTOP.has(name);
 }
 
 export function pick(env: NodeJS.ProcessEnv, keeps: (name: string) => boolean): Environment {

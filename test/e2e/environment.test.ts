@@ -37,7 +37,7 @@ test.each([['stand-in'], ['--tmux', 'claude'], ['--backend', 'pty', 'claude']])(
     const { token } = await world.json<{ token: string }>('register', '--name', 'ci');
     const lost = ['||', ['API_KEY', 'DATABASE_URL']];
     expect(await variables(world, { env: { ...other.env, NEXUS_TOKEN: token } })).toEqual(lost);
-    await world.attempt(['restart', 'ada'], other);
+    expect((await world.attempt(['restart', 'ada'], other)).stderr).toContain('It keeps its environment');
     expect(await variables(world, other)).toEqual(lost);
     expect(JSON.stringify(world.files(world.nexusHome))).not.toMatch(/(shop|key|other)-secret/);
   },

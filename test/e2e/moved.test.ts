@@ -53,6 +53,7 @@ test("a copy of a home touches none of the original's processes, panes, mail or 
 
   await world.nexus('stop', 'cy');
   expect((await inCopy('dm', 'cy', 'hello', '--wait')).stdout).toContain('hello');
+  expect((await world.attempt(['resume', 'cy'])).stderr).toContain(`cy runs under the home ${env.NEXUS_HOME}`);
 });
 
 test('a copy that is made during a set-up leaves that running, and one of hard links is refused', async () => {
@@ -84,7 +85,10 @@ test('a home that is moved keeps its agents, and its worktrees follow it', async
   world.env.NEXUS_HOME = moved;
 
   expect(await agentFindings(world)).toMatch(/ada still looks for its home in .*nexus restart ada/);
+  const { id, heldBecause } = await world.dm('ada', 'hello');
+  expect(heldBecause).toBe('moved');
   await world.nexus('restart', 'ada');
+  await world.untilMessage(id, 'done');
   const { cwd } = await world.show('ada');
   expect([cwd, isAlive(host), await agentFindings(world)]).toEqual([
     join(moved, 'worktrees/my project-ada'),
@@ -129,6 +133,24 @@ test("doctor's cure for a worktree that was deleted under its agent works", asyn
   rmSync(path, { recursive: true });
   await world.run('sh', ['-c', /\((git .*)\)/.exec(await agentFindings(world))![1]!]);
   expect(await world.ask('ada', 'hello')).toBe('echo: hello');
+});
+
+test('a restart leaves an agent running that could not come back', async () => {
+  const world = await worldWith();
+  const { pid } = await world.launch('--name', 'ada', '--cwd', world.directory('shop'), 'stand-in');
+  renameSync(join(world.root, 'shop'), join(world.root, 'moved'));
+  expect((await world.failure(['restart', 'ada'])).message).toMatch(/^ada is left running.*shop does not exist/);
+  expect(await world.ask('ada', 'hello')).toBe('echo: hello');
+  expect(await world.show('ada')).toMatchObject({ pid });
+});
+
+test('in a directory that has been deleted, doctor works and a launch says so', async () => {
+  const world = await worldWith();
+  const inDeleted = (command: string) =>
+    world.run('sh', ['-c', `mkdir gone; cd gone; rmdir ../gone; nexus ${command}`]);
+  expect((await inDeleted('doctor')).stdout).toContain('daemon');
+  for (const command of ['launch stand-in', 'up'])
+    expect((await inDeleted(command)).stderr).toContain('The current directory has been deleted');
 });
 
 test('launches and revivals work after the Node of the daemon has been uninstalled', async () => {

@@ -13,6 +13,8 @@ export function tmuxInitLines(nexusCommand: string[]): string[] {
   const command = quote(['env', '-u', 'TMUX_PANE', '/bin/sh', '-c', ATTACH, 'sh', ...nexusCommand]);
   const picker = toScript([['display-popup', '-E', '-w', '90%', '-h', '80%', command]]);
   return [
+    // The file may not end in a line break.
+    '',
     '# Nexus: how many agents are busy, waiting or limited. Keep this below your own status-right.',
     `set -g @nexus_status '${COUNTED_STATES.map(segment).join('')}'`,
     `if -F '#{m:*@nexus_status*,#{status-left}#{status-right}}' '' {`,

@@ -15,10 +15,11 @@ import { checkNoCopyLives, cleanUp } from './cleanup.js';
 import { followHost } from './follow-host.js';
 import type { HostStarter } from './host-starter.js';
 import type { Member } from './member.js';
-import { followMove, livesElsewhere, otherHomeOf } from './other-home.js';
+import { followMove, livesElsewhere, livesInCopy, otherHomeOf } from './other-home.js';
 import type { Preparation } from './preparation.js';
+import { resolveCommand } from './resolve-command.js';
 import type { Roster } from './roster.js';
-import { startEnvironment } from './start-environment.js';
+import { startEnvironment, type StartEnvironment } from './start-environment.js';
 
 const EXIT_MS = 3000;
 const STOP_MS = 8000;
@@ -62,13 +63,14 @@ export class Lifecycle {
   /** Starts a host unless one runs, and first does what is left of its launch. */
   start(member: Member, { afresh = false, shell }: Start = {}): Promise<void> {
     return this.#step(member, 'starting', async (overruled) => {
+      const checked = afresh && member.link.host ? await this.#checkRestart(member, shell, overruled) : undefined;
       await (afresh || isEnding(member) ? this.#halt(member) : this.#connectOrCleanUp(member));
       if (member.data.runtime || member.removed) return;
       overruled.throwIfAborted();
       member.link.enter('starting');
       if (!member.data.launch) this.parts.log.info(`Reviving ${member.label}`);
       try {
-        await this.#startHost(member, { afresh, shell }, overruled);
+        await this.#startHost(member, { afresh, shell, checked }, overruled);
       } catch (error) {
         if (!overruled.aborted && toNexusError(error).code !== 'disk') this.#failToStart(member, messageOf(error));
         throw error;
@@ -126,13 +128,32 @@ export class Lifecycle {
     if (!isUp()) throw new NexusError('launch_failed', member.data.ended?.why ?? 'The agent ended as it started.');
   }
 
-  async #startHost(member: Member, { afresh = false, shell }: Start, overruled: AbortSignal): Promise<void> {
+  /** An agent that could not come back is left running. */
+  async #checkRestart(member: Member, shell: Shell | undefined, overruled: AbortSignal): Promise<StartEnvironment> {
+    const { home, catalog } = this.parts;
+    try {
+      followMove(home, member);
+      const environment = await startEnvironment(this.parts, member, { shell, renew: true }, overruled);
+      resolveCommand(home, catalog.find(member.data.harness), member.data, environment.env);
+      return environment;
+    } catch (error) {
+      overruled.throwIfAborted();
+      const { code, message } = toNexusError(error);
+      throw new NexusError(code, `${member.label} is left running, since it could not come back. ${message}`);
+    }
+  }
+
+  async #startHost(
+    member: Member,
+    { afresh = false, shell, checked }: Start & { checked?: StartEnvironment },
+    overruled: AbortSignal,
+  ): Promise<void> {
     const { home, preparation, starter } = this.parts;
     checkNoCopyLives(member);
-    const elsewhere = livesElsewhere(home, member.data);
+    const elsewhere = livesElsewhere(home, member.data) ?? livesInCopy(home, member.data);
     if (elsewhere) throw new NexusError('launch_failed', `${elsewhere.why} ${elsewhere.cure}`);
     followMove(home, member);
-    const environment = await startEnvironment(this.parts, member, { shell, renew: afresh }, overruled);
+    const environment = checked ?? (await startEnvironment(this.parts, member, { shell, renew: afresh }, overruled));
     await preparation.run(member, environment.env, overruled);
     await starter.start(member, environment, shell, overruled);
   }

@@ -6,7 +6,7 @@ import type { Descriptor } from '../../protocol/stored.js';
 import { peekDescriptor } from '../../store/descriptors.js';
 import { isSamePlace } from '../../system/paths.js';
 import { commandLine } from '../../system/process-details.js';
-import { isAlive } from '../../system/processes.js';
+import { isAlive, listProcesses, pidsWithVariable } from '../../system/processes.js';
 import { pathNow } from '../worktrees/site.js';
 import type { Member } from './member.js';
 
@@ -45,4 +45,20 @@ export function livesElsewhere(home: string, data: Readonly<Descriptor>): { why:
       ? `Use that home, or run "nexus stop ${label}" in it first.`
       : `If that home has gone, end its host with "kill ${host.pid}".`,
   };
+}
+
+/** An original knows nothing of its copies, so it looks for a harness of this agent under another home's host. */
+export function livesInCopy(home: string, data: Readonly<Descriptor>): { why: string; cure: string } | undefined {
+  const marked = data.launch ? [] : pidsWithVariable(`NEXUS_SESSION_ID=${data.sessionId}`);
+  if (marked.length === 0) return undefined;
+  const other = listProcesses()
+    .flatMap(({ pid, parent }) => (marked.includes(pid) && homeOfHost(commandLine(parent))) || [])
+    .find((each) => !isSamePlace(each, home));
+  const label = labelOf(data);
+  return other === undefined
+    ? undefined
+    : {
+        why: `${label} runs under the home ${other}, which is a copy of this one.`,
+        cure: `Use that home, or run "nexus stop ${label}" in it first.`,
+      };
 }

@@ -1,12 +1,15 @@
 import { NexusError } from '../../protocol/errors.js';
 import type { HostParams } from '../../protocol/host-api.js';
 import type { Party } from '../../protocol/stored.js';
+import { isSamePlace } from '../../system/paths.js';
 import type { Recipient } from '../mail/mailbox.js';
+import type { Presence } from '../mail/policy.js';
 import type { Member } from './member.js';
 
 /** A local agent as the courier sees it. */
 export class LocalRecipient implements Recipient {
   constructor(
+    private readonly home: string,
     private readonly member: Member,
     readonly wake: () => Promise<void>,
   ) {}
@@ -21,7 +24,9 @@ export class LocalRecipient implements Recipient {
 
   get standing(): Recipient['standing'] {
     const { link, facts, data } = this.member;
-    const { presence } = link;
+    // A harness loads its hooks and tools from where the home was, so it could not confirm mail.
+    const hasMoved = link.host !== undefined && data.home !== null && !isSamePlace(data.home, this.home);
+    const presence: Presence = hasMoved ? { state: 'moved' } : link.presence;
     return {
       // A registered program comes back by itself or not at all.
       presence: presence.state === 'offline' && data.registered ? { ...presence, revivable: false } : presence,

@@ -70,7 +70,10 @@ function checkDirectory(path: string): void {
     statSync(`${path}/.`);
   } catch (error) {
     const code = codeOf(error);
-    if (code === 'ENOENT') fail(`The directory ${path} does not exist. Create it, or launch the agent in another.`);
+    if (code === 'ENOENT')
+      fail(
+        `The directory ${path} does not exist. If it has moved, leave a link there. Otherwise create it, or launch the agent in another.`,
+      );
     const fault = code === 'ENOTDIR' ? 'is not a directory' : `cannot be entered (${code})`;
     fail(`${path} ${fault}. Mend that, or launch the agent in another directory.`);
   }

@@ -12,6 +12,7 @@ import { Member } from './member.js';
 import { LocalRecipient } from './recipient.js';
 
 interface Parts {
+  home: string;
   courier: Courier;
   events: Events;
   wake: (member: Member) => Promise<void>;
@@ -121,10 +122,10 @@ export class Roster {
   }
 
   #add(file: DescriptorFile): Member {
-    const { courier, wake } = this.parts;
+    const { home, courier, wake } = this.parts;
     const member: Member = new Member(file, () => courier.review(member.id));
     this.#members.set(member.id, member);
-    courier.open(new LocalRecipient(member, () => wake(member)));
+    courier.open(new LocalRecipient(home, member, () => wake(member)));
     return member;
   }
 }

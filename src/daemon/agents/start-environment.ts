@@ -3,12 +3,14 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Descriptor } from '../../protocol/stored.js';
 import { unlessAborted } from '../../system/deferred.js';
 import type { Environment } from '../../system/programs.js';
+import { printable } from '../../text/strings.js';
 import { withoutVariables } from '../../text/words.js';
 import type { Catalog, CatalogEntry } from '../catalog.js';
 import { ProgramFinder } from '../environment/moved-programs.js';
 import { afresh, recallEnvironment } from '../environment/recall.js';
-import { standingOf, type Shell } from '../environment/shell.js';
+import type { Shell } from '../environment/shell.js';
 import { missingFrom, storable } from '../environment/variables.js';
+import type { Events } from '../events.js';
 import { outsideCheckout } from '../worktrees/git.js';
 import type { Member } from './member.js';
 import { absentPrograms } from './resolve-command.js';
@@ -16,6 +18,7 @@ import { absentPrograms } from './resolve-command.js';
 /** A program that updates itself is gone for a moment. */
 const PATIENCE_MS = 6000;
 const CHECK_MS = 250;
+const KEPT = 'It keeps its environment, since this shell is not in its project.';
 
 export interface StartEnvironment {
   env: Environment;
@@ -27,7 +30,7 @@ export interface StartEnvironment {
 
 /** With `renew`, a shell of the agent's own project is taken whole. */
 export async function startEnvironment(
-  { home, catalog }: { home: string; catalog: Catalog },
+  { home, catalog, events }: { home: string; catalog: Catalog; events: Events },
   member: Member,
   { shell, renew }: { shell: Shell | undefined; renew: boolean },
   signal: AbortSignal,
@@ -35,16 +38,20 @@ export async function startEnvironment(
   const { data } = member;
   const entry = catalog.find(data.harness);
   const { configVariables } = entry.harness;
-  const fresh =
-    renew && shell && standingOf(shell, data) === 'project' && afresh(shell, data.shellEnv, configVariables);
-  const sources = { remembered: member.shellEnv, shell, configVariables };
+  const warnings: string[] = [];
+  const onNotice = (text: string): void => void warnings.push(printable(text));
+  const sources = { remembered: member.shellEnv, shell, configVariables, onNotice };
+  const fresh = renew && (await unlessAborted(afresh(data, sources), signal));
   const recalled = fresh || (await unlessAborted(recallEnvironment(data, sources), signal));
   const own = data.worktree ? outsideCheckout(recalled) : recalled;
   const env = await unlessAborted(withPrograms(home, entry, member, { env: own, shell }, signal), signal);
 
   const missing = missingFrom({ ...env, ...data.env }, data.shellNames);
   const { shellEnv, shellNames } = storable(env, configVariables);
+  const isKept = renew && shell && !fresh;
+  for (const text of [...warnings, ...(isKept ? [KEPT] : [])]) events.emit('progress', member.id, text);
   const notices = [
+    ...warnings,
     ...(fresh ? ['Its environment is now that of the shell which restarted it.'] : []),
     ...(missing.length === 0
       ? []

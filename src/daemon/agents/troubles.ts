@@ -33,7 +33,7 @@ export async function troublesOf(
       !existsSync(runtime.node) && { why: `${agent} runs on ${runtime.node}, which has gone.`, cure: `${restart}.` },
     missingVariables.length > 0 && {
       why: `${agent} came back without ${someOf(missingVariables)}.`,
-      cure: `${restart} from a shell in its project that has them.`,
+      cure: `${restart} from a shell in its project that has ${missingVariables.length === 1 ? 'it' : 'them'}.`,
     },
     await checkDirectory(home, data, new Git('/', env)),
     checkPrograms(home, catalog, data, env),

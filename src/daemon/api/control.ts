@@ -81,7 +81,7 @@ export const controlHandlers: Handlers<Method> = {
     return daemon.views.agent(member);
   },
 
-  async restart({ agent }, { daemon, connection, by }) {
+  async restart({ agent }, { daemon, connection, by, emit }) {
     const member = daemon.roster.find(agent);
     checkLaunched(member);
     if (member.data.launch?.worktree) {
@@ -92,7 +92,7 @@ export const controlHandlers: Handlers<Method> = {
     }
     await daemon.actions.record(by, 'restart', member);
     const { shellNames: before } = member.data;
-    const restarted = await bringUp(daemon, member, { afresh: true, shell: shellOf({ by, connection }) });
+    const restarted = await bringUp(daemon, member, { emit, afresh: true, shell: shellOf({ by, connection }) });
     // What a shell that was taken afresh lacks is said this once, since that may be meant.
     return { ...restarted, missingVariables: missingFrom({ ...member.shellEnv, ...member.data.env }, before) };
   },

@@ -34,19 +34,20 @@ export async function askLoginShell(stored: Environment, cwd: string): Promise<E
   };
   // Variables are often set for interactive shells alone, but those files may also wait for a terminal.
   for (const flags of [['-l', '-i'], ['-l'], []]) {
-    const printed = await capture(shell, [...flags, '-c', 'exec "$NEXUS_NODE" -e "$NEXUS_PRINT"'], cwd, env);
-    const found = environment.safeParse(parseJson(printed.split(FENCE)[1] ?? '')).data;
+    const { output } = await capture(shell, [...flags, '-c', 'exec "$NEXUS_NODE" -e "$NEXUS_PRINT"'], cwd, env);
+    const found = environment.safeParse(parseJson(output.split(FENCE)[1] ?? '')).data;
     if (found) return found;
   }
   return {};
 }
 
-/** What direnv would set on entering the directory. Its hook runs at a prompt, which `-c` never shows. */
-export async function askDirenv(env: Environment, cwd: string): Promise<Environment> {
+/** The environment after direnv has entered the directory. Its hook runs at a prompt, which `-c` never shows. */
+export async function askDirenv(env: Environment, cwd: string): Promise<{ env: Environment; failed: boolean }> {
   const direnv = findProgram('direnv', env);
-  const printed = direnv ? await capture(direnv, ['export', 'json'], cwd, env) : '';
-  const changes = z.record(z.string(), z.string().nullable()).safeParse(parseJson(printed)).data ?? {};
-  return Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== null)) as Environment;
+  const { output = '', failed = true } = direnv ? await capture(direnv, ['export', 'json'], cwd, env) : {};
+  const changes = z.record(z.string(), z.string().nullable()).safeParse(parseJson(output)).data ?? {};
+  const after = Object.entries({ ...env, ...changes }).filter(([, value]) => value !== null);
+  return { env: Object.fromEntries(after) as Environment, failed };
 }
 
 function usersShell(): string {
@@ -59,11 +60,16 @@ function usersShell(): string {
 }
 
 /** A helper that it leaves running, such as a key agent, may hold its output open, so only its exit is waited for. */
-async function capture(program: string, args: string[], cwd: string, env: Environment): Promise<string> {
+async function capture(
+  program: string,
+  args: string[],
+  cwd: string,
+  env: Environment,
+): Promise<{ output: string; failed: boolean }> {
   const { execa } = await import('execa');
   const options = { cwd, env, extendEnv: false, stdin: 'ignore', stderr: 'ignore', buffer: false } as const;
   const child = execa(program, args, { ...options, detached: true, reject: false });
-  if (child.pid === undefined) return '';
+  if (child.pid === undefined) return { output: '', failed: true };
   let output = '';
   child.stdout.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-OUTPUT_LENGTH)));
   const exited = deferred<true>();
@@ -71,5 +77,5 @@ async function capture(program: string, args: string[], cwd: string, env: Enviro
   if (!(await within(SHELL_MS, exited.promise))) signal(-child.pid, 'SIGKILL');
   await within(DRAIN_MS, child);
   child.stdout.destroy();
-  return output;
+  return { output, failed: child.exitCode !== 0 };
 }

@@ -4,7 +4,7 @@ import type { Descriptor } from '../../protocol/stored.js';
 import { pick } from '../../system/environment.js';
 import type { Environment } from '../../system/programs.js';
 import { askDirenv, askLoginShell, loginBasics } from './login-shell.js';
-import { originOf, standingOf, type Shell, type Whereabouts } from './shell.js';
+import { originOf, placeOf, standingOf, type Shell, type Whereabouts } from './shell.js';
 import { missingFrom, withoutMarkers } from './variables.js';
 
 export type Launched = Whereabouts & Pick<Descriptor, 'shellEnv' | 'shellNames'>;
@@ -16,12 +16,13 @@ export interface Sources {
   shell?: Shell;
   /** Variables that it must not gain, since they would lead it to other conversations. */
   configVariables?: string[];
+  onNotice?: (text: string) => void;
 }
 
 /** Each variable that it had comes from the first that has it: memory, the disk, the person's shell, a login shell. */
 export async function recallEnvironment(
   launched: Launched,
-  { remembered, shell, configVariables = [] }: Sources,
+  { remembered, shell, configVariables = [], onNotice }: Sources,
 ): Promise<Environment> {
   const { shellEnv: stored, shellNames: names, cwd } = launched;
   if (remembered && missingFrom(remembered, names).length === 0) return remembered;
@@ -36,11 +37,25 @@ export async function recallEnvironment(
   const isWhole = names !== null && missingFrom(over(lent), names).length === 0;
   const found = isWhole ? lent : { ...had(await askLoginShell(stored, existsSync(cwd) ? cwd : '/')), ...lent };
   if (!names?.includes('DIRENV_DIR') || 'DIRENV_DIR' in found) return over(found);
-  return over({ ...found, ...had(await askDirenv({ ...loginBasics(), ...found, ...stored }, originOf(launched))) });
+  const { env, failed } = await askDirenv({ ...loginBasics(), ...found, ...stored }, originOf(launched));
+  if (failed) onNotice?.(direnvFailed(originOf(launched)));
+  return over({ ...found, ...had(env) });
 }
 
-/** A shell taken afresh, but for where the harness keeps its conversations. */
-export function afresh({ env }: Shell, stored: Environment, configVariables: string[]): Environment {
+/** A shell taken afresh, but for where the harness keeps its conversations. Undefined unless it is of the project. */
+export async function afresh(
+  launched: Launched,
+  { shell, configVariables = [], onNotice }: Sources,
+): Promise<Environment | undefined> {
+  if (!shell?.cwd || placeOf(shell, launched) !== 'project') return undefined;
+  const usesDirenv = 'DIRENV_DIR' in shell.env || launched.shellNames?.includes('DIRENV_DIR');
+  const { env, failed } = usesDirenv ? await askDirenv(shell.env, shell.cwd) : { env: shell.env, failed: false };
+  if (standingOf({ ...shell, env }, launched) !== 'project') return undefined;
+  if (failed) onNotice?.(direnvFailed(shell.cwd));
   const isConfig = (name: string): boolean => configVariables.includes(name);
-  return { ...pick(withoutMarkers(env), (name) => !isConfig(name)), ...pick(stored, isConfig) };
+  return { ...pick(withoutMarkers(env), (name) => !isConfig(name)), ...pick(launched.shellEnv, isConfig) };
+}
+
+function direnvFailed(directory: string): string {
+  return `direnv did not load ${directory}, so variables that it sets may have other values. Mend that, as with "direnv allow", then restart the agent there.`;
 }

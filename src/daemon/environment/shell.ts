@@ -13,11 +13,18 @@ export interface Shell {
 
 export type Whereabouts = Pick<Descriptor, 'cwd' | 'worktree'>;
 
+type Standing = 'project' | 'home' | 'elsewhere';
+
 /** A directory with one of these has variables of its own. */
 const PROJECT_MARKS = ['.git', '.envrc', '.env', 'nexus.toml', 'mise.toml', '.mise.toml'];
 
 /** `home` is the user's home directory, which is no project's. */
-export function standingOf({ env, cwd }: Shell, agent: Whereabouts): 'project' | 'home' | 'elsewhere' {
+export function standingOf(shell: Shell, agent: Whereabouts): Standing {
+  return isBehindDirenv(shell) ? 'elsewhere' : placeOf(shell, agent);
+}
+
+/** Its standing by its directory alone. */
+export function placeOf({ env, cwd }: Shell, agent: Whereabouts): Standing {
   if (cwd === undefined) return 'elsewhere';
   const [here, home] = [realPath(cwd), realPath(env.HOME ?? '/')];
   if ([agent.cwd, originOf(agent)].some((directory) => sharesProject(here, realPath(directory), home)))
@@ -33,6 +40,13 @@ export function originOf({ cwd, worktree }: Whereabouts): string {
 /** The nearest directory at or above this one that is marked as a project. */
 export function projectAround(directory: string, home: string): string | undefined {
   return upTo(directory, home).find(isMarked);
+}
+
+/** direnv switches at the next prompt, so in `cd shop && nexus …` a shell still has the last project's variables. */
+function isBehindDirenv({ env, cwd }: Shell): boolean {
+  if (!env.DIRENV_DIR || cwd === undefined) return false;
+  const [loaded, here] = [realPath(env.DIRENV_DIR.replace(/^-/, '')), realPath(cwd)];
+  return !isWithin(loaded, here) || upTo(here, loaded).some((each) => existsSync(join(each, '.envrc')));
 }
 
 function sharesProject(here: string, directory: string, home: string): boolean {

@@ -4,7 +4,7 @@ import { LIMITS } from '../../protocol/limits.js';
 import type { HeldReason, Timing } from '../../protocol/message.js';
 
 export type Presence =
-  | { state: 'idle' | 'waiting' | 'starting' }
+  | { state: 'idle' | 'waiting' | 'starting' | 'moved' }
   | { state: 'busy'; cuttable: boolean; abilities: BusyAbilities }
   | { state: 'offline'; revivable: boolean }
   /** It runs under a host that this daemon cannot speak to. */
@@ -50,6 +50,7 @@ export function decide(situation: Situation, queue: Waiting[]): Decision {
       return { action: presence.revivable && batch.some(({ quiet }) => !quiet) ? 'revive' : 'wait', held: 'offline' };
     case 'starting':
     case 'waiting':
+    case 'moved':
       return hold(presence.state);
     case 'idle':
       // A second batch could overtake a first that comes back.

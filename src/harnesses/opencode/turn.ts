@@ -58,6 +58,9 @@ export class Turn {
   endsAtIdle(): boolean {
     const isEarly = !this.#wasIdle && this.outlook.outcome !== 'completed' && this.#hasOpenStep();
     this.#wasIdle = true;
+    // A crash leaves its step open, and is reported only after the session has gone idle.
+    if (this.outlook.outcome === 'completed' && [...this.#steps.values()].at(-1)?.time.completed === undefined)
+      this.outlook = { outcome: 'failed', error: 'OpenCode stopped in the middle of a step. Its pane shows why.' };
     return !isEarly;
   }
 

@@ -41,17 +41,21 @@ test("a new session on the user's running server takes no secret through update-
   expect(await world.tmux('show-environment', '-t', pane, 'DATABASE_URL')).toBe('-DATABASE_URL');
 });
 
-test.each(['NEXUS_RUNTIME', 'NEXUS_LAUNCH'])('a server with %s loses that identity to the display', async (name) => {
-  const world = tmuxWorld();
-  installStandIn(world);
-  const calls = await logTmuxCalls(world);
-  await startServerWith(world, { ...IDENTITY, [name]: 'theirs', MINE: 'kept' });
-  await world.launch('--name', 'ada', 'stand-in');
-  await expect.poll(() => world.tmux('show-environment', '-g')).not.toContain('theirs');
-  expect(await world.tmux('show-environment', '-g', 'MINE')).toBe('MINE=kept');
-  await world.nexus('daemon', 'stop');
-  expect(calls().filter((call) => call.includes('set-environment'))).toHaveLength(1);
-});
+test.each(['NEXUS_RUNTIME', 'NEXUS_LAUNCH'])(
+  'a server with %s loses the variables of that agent to the display',
+  async (name) => {
+    const world = tmuxWorld('set-environment -g MINE kept');
+    installStandIn(world);
+    const calls = await logTmuxCalls(world);
+    await startServerWith(world, { ...IDENTITY, [name]: 'theirs', API_KEY: 'theirs', GIT_EDITOR: 'theirs' });
+    await world.launch('--name', 'ada', 'stand-in');
+    await expect.poll(() => world.tmux('show-environment', '-g')).not.toContain('theirs');
+    expect(await world.tmux('show-environment', '-g', 'MINE')).toBe('MINE=kept');
+    expect(await world.tmux('show-environment', '-g', 'HOME')).toBe(`HOME=${world.home}`);
+    await world.nexus('daemon', 'stop');
+    expect(calls().filter((call) => call.includes('set-environment'))).toHaveLength(1);
+  },
+);
 
 test("an agent's pane never starts with the identity of another", async () => {
   const world = tmuxWorld();

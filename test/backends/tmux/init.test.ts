@@ -7,7 +7,8 @@ import type { Finding } from '../../../src/ui/findings.js';
 import { createWorld, type World } from '../../support/world.js';
 import { killServer, sitDown, tmuxWorld } from './desk.js';
 
-const OWN = 'set -g status-right mine\n';
+// As some editors save it, with no final line break.
+const OWN = 'set -g status-right mine';
 const [DOT, XDG] = ['home/.tmux.conf', 'home/.config/tmux/tmux.conf'];
 
 async function addLines(world: World, file: string) {
@@ -81,7 +82,7 @@ test('doctor says that the lines are in a file that tmux does not read, until on
   expect(unread!.message).toContain(`${join(world.root, DOT)}, which your tmux does not read`);
   expect(unread!.fix).toContain(own);
 
-  appendFileSync(own, 'source-file -q ~/.tmux.conf\n');
+  appendFileSync(own, '\nsource-file -q ~/.tmux.conf\n');
   expect((await checkTmuxSetup(world.env))[0]!.message).toContain('has not read');
   await world.tmux('source-file', own);
   expect(await checkTmuxSetup(world.env)).toMatchObject([{ status: 'ok' }]);

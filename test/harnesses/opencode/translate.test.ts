@@ -50,6 +50,10 @@ describe('prompts', () => {
     ]);
   });
 
+  test('a turn that goes idle in the middle of a step has failed', () => {
+    expect(inTurn()(IDLE)).toMatchObject([{ type: 'turn_end', outcome: 'failed' }]);
+  });
+
   test('a steer stays in the history after an abort, so it is not sent again', () => {
     expect(inTurn()(...prompt('u2', mail('m_2')), ABORTED, IDLE, IDLE)).toMatchObject([
       { type: 'confirmed', ids: ['m_2'] },
@@ -101,7 +105,7 @@ describe('a turn', () => {
 
   test('usage is the sum of its steps, and a compaction’s summary is no answer', () => {
     const summary = [step('a2', 'u1', { summary: true }), ...streamed('a2', 'text', 'So far'), usage('a2')];
-    expect(inTurn()(usage('a1'), ...summary, usage('a0'), IDLE)).toEqual([
+    expect(inTurn()(usage('a1'), ...summary, usage('a0'), stepDone('a2', 'u1'), IDLE)).toEqual([
       {
         type: 'turn_end',
         outcome: 'completed',
