@@ -66,29 +66,16 @@ async function submodulesOf(git: Git): Promise<Submodule[]> {
     .filter(({ path }) => links.some((line) => line.endsWith(`\t${path}`)) && existsSync(join(git.cwd, path)));
 }
 
-async function checkOut(git: Git, { name, path }: Submodule, { source, others }: Copies): Promise<void> {
-  const update = ['--literal-pathspecs', 'submodule', 'update', '--init', '--no-recommend-shallow'];
+const UPDATE = ['--literal-pathspecs', 'submodule', 'update', '--init', '--no-recommend-shallow'];
+
+async function checkOut(git: Git, submodule: Submodule, { source, others }: Copies): Promise<void> {
+  const { path } = submodule;
   const inner = git.in(join(git.cwd, path));
   const commit = await git.run('rev-parse', `:0:${path}`);
-  if (isCheckout(source)) {
-    await git.run('--literal-pathspecs', 'submodule', 'init', '--', path);
-    // The path is the user's own checkout. The address in .gitmodules is never fetched with this allowance.
-    const settings = { [`submodule.${name}.url`]: source, 'protocol.file.allow': 'always' };
-    const overrides = Object.entries(settings).flatMap((setting) => ['-c', setting.join('=')]);
-    await git.ask(...overrides, ...update, '--no-fetch', '--', path);
-    if (isCheckout(inner.cwd)) await takeRemote(inner, source, await git.run('config', `submodule.${name}.url`));
-  } else {
-    await git.run(...update, '--no-fetch', '--', path).catch((error: unknown) => {
-      if (!isCheckout(inner.cwd)) throw error;
-    });
-  }
-  // Another agent may have made the commit, and have been merged without pushing it.
-  for (const other of isCheckout(inner.cwd) ? others.filter(isCheckout) : []) {
-    if (await inner.commit(commit)) break;
-    await inner.ask('fetch', '--no-tags', '--no-recurse-submodules', other, commit);
-  }
+  await (isCheckout(source) ? cloneCopy(git, submodule, source) : cloneRemote(git, submodule));
+  if (isCheckout(inner.cwd)) await borrowCommit(inner, commit, others);
   // It fetches only if no copy has the commit. A clone that was cut short has its HEAD and no files.
-  await git.run(...update, '--force', '--', path).catch(async (error: unknown) => {
+  await git.run(...UPDATE, '--force', '--', path).catch(async (error: unknown) => {
     if (!isCheckout(inner.cwd) || (await inner.commit(commit))) throw error;
     const missing = `The submodule ${path} is at ${commit.slice(0, 12)}, which is in no checkout here and could not be fetched.`;
     throw new NexusError(
@@ -98,6 +85,31 @@ async function checkOut(git: Git, { name, path }: Submodule, { source, others }:
   });
   if (isCheckout(inner.cwd))
     await inner.run('fetch', '--no-tags', '--no-recurse-submodules', '.', `+HEAD:${FETCHED_REFS}/head`, ...ALL_REFS);
+}
+
+async function cloneCopy(git: Git, { name, path }: Submodule, source: string): Promise<void> {
+  await git.run('--literal-pathspecs', 'submodule', 'init', '--', path);
+  // The path is the user's own checkout. The address in .gitmodules is never fetched with this allowance.
+  const settings = { [`submodule.${name}.url`]: source, 'protocol.file.allow': 'always' };
+  const overrides = Object.entries(settings).flatMap((setting) => ['-c', setting.join('=')]);
+  await git.ask(...overrides, ...UPDATE, '--no-fetch', '--', path);
+  const folder = join(git.cwd, path);
+  if (isCheckout(folder)) await takeRemote(git.in(folder), source, await git.run('config', `submodule.${name}.url`));
+}
+
+/** A clone that lacks the commit is no failure yet. */
+async function cloneRemote(git: Git, { path }: Submodule): Promise<void> {
+  await git.run(...UPDATE, '--no-fetch', '--', path).catch((error: unknown) => {
+    if (!isCheckout(join(git.cwd, path))) throw error;
+  });
+}
+
+/** Another agent may have made the commit, and have been merged without pushing it. */
+async function borrowCommit(inner: Git, commit: string, others: string[]): Promise<void> {
+  for (const other of others.filter(isCheckout)) {
+    if (await inner.commit(commit)) return;
+    await inner.ask('fetch', '--no-tags', '--no-recurse-submodules', other, commit);
+  }
 }
 
 const ALL_REFS = ['heads', 'tags'].map((kind) => `+refs/${kind}/*:${FETCHED_REFS}/${kind}/*`);
