@@ -1,17 +1,18 @@
 #!/bin/sh
-# Installs the pinned vendor CLIs into .tools/, unless they are there.
+# Usage: install-vendors.sh [PINS [DIRECTORY]]. Installs the vendor CLIs that PINS names, unless they are there.
 set -eu
-tools=.tools/vendors
-pins=test/vendors/pins
-mkdir -p $tools
+pins=${1:-test/vendors/pins}
+tools=${2:-.tools/vendors}
 
-if ! cmp -s $pins/package.json $tools/package.installed; then
-  cp $pins/package.json $tools/package.json
-  npm install --prefix $tools --no-audit --no-fund --loglevel=error
-  cp $pins/package.json $tools/package.installed
-fi
-if ! cmp -s $pins/requirements.txt $tools/requirements.installed; then
-  python3 -m venv --clear $tools/python
-  $tools/python/bin/pip install --quiet --requirement $pins/requirements.txt
-  cp $pins/requirements.txt $tools/requirements.installed
+for part in . opencode-2; do
+  cmp -s "$pins/$part/package.json" "$tools/$part/package.installed" && continue
+  mkdir -p "$tools/$part"
+  cp "$pins/$part/package.json" "$tools/$part/package.json"
+  npm install --prefix "$tools/$part" --no-audit --no-fund --loglevel=error
+  cp "$pins/$part/package.json" "$tools/$part/package.installed"
+done
+if ! cmp -s "$pins/requirements.txt" "$tools/requirements.installed"; then
+  python3 -m venv --clear "$tools/python"
+  "$tools/python/bin/pip" install --quiet --requirement "$pins/requirements.txt"
+  cp "$pins/requirements.txt" "$tools/requirements.installed"
 fi

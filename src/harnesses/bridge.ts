@@ -11,7 +11,7 @@ export interface Bridge {
    * A rejection says that the harness refused it, and fails the mail with that message.
    */
   deliver(prompt: Prompt): Promise<void>;
-  /** Asks the running turn to end. Follow it with `turn_end`. */
+  /** Asks the running turn to end. Follow it with `turn_end`. Between turns, it stops the subagents that still work. */
   interrupt(): Promise<void>;
   /** Answers one approval, for this once. */
   answer(key: string, allow: boolean): Promise<void>;
@@ -36,6 +36,8 @@ export interface TurnEnd {
   error?: string;
   /** Only from a typed signal, with the outcome `failed`. */
   limit?: ProviderLimit;
+  /** The provider refused the login; likewise only from a typed signal. It blocks mail, by `login`. */
+  login?: boolean;
 }
 
 export type BridgeEvent =
@@ -51,11 +53,14 @@ export type BridgeEvent =
   | { type: 'pid'; pid: number }
   /** Ignored during a turn. `input` and `confirmed` imply it. */
   | { type: 'turn_start' }
-  /** A prompt of the person's own, the initial prompt included. */
-  | { type: 'input'; text: string }
+  /** A prompt of the person's, the initial prompt included. With `own`, one that the agent set up for itself. */
+  | { type: 'input'; text: string; own?: boolean }
   /** The harness's own word that these messages are in the running turn. */
   | { type: 'confirmed'; ids: string[] }
-  /** These messages, or else all that are unconfirmed, are known to have been dropped unread. They are queued again. */
+  /**
+   * These messages, or else all that are unconfirmed, are known to have been dropped unread. They are queued again.
+   * One that the running turn has confirmed can be named too.
+   */
   | { type: 'returned'; ids?: string[] }
   /** Streamed text that the host gathers into a row, until anything else is recorded or `chunk_end` comes. */
   | { type: 'chunk'; of: Prose; text: string }
@@ -74,10 +79,19 @@ export type BridgeEvent =
   | { type: 'fault'; during: string; error: unknown }
   /** Comes after the turn's last item, and closes its open tools and approvals. Ignored outside a turn. */
   | ({ type: 'turn_end' } & TurnEnd)
+  /**
+   * How many subagents work in the background. While any do, the host keeps a completed turn open, and the harness's
+   * next turns join it. So count one until the turn that answers its report has started.
+   */
+  | { type: 'subagents'; running: number }
+  /** Tokens that no `turn_end` will count, such as a subagent's. */
+  | { type: 'usage'; usage: Usage }
   | { type: 'approval'; key: string; title: string }
   | { type: 'approval_closed'; key: string }
   /** Something that only a person at the terminal can answer; null once it is gone. */
   | { type: 'dialog'; detail: string | null }
+  /** Mail cannot get in until a person acts. The cause names the next step; null lifts the block of that name. */
+  | { type: 'blocked'; by: string; cause: string | null }
   /** The harness is gone. Emit its last events first. */
   | { type: 'exited'; exit: Exit }
   /** The bridge cannot go on. The host ends the agent, and adds the vendor's version and the tested one. */
@@ -118,6 +132,8 @@ export interface BridgeContext {
   /** Full paths of the harness's program and, in a mode that has one, of its adapter. */
   program: string;
   adapter: string | null;
+  /** Of the program, if it has said. */
+  version: string | null;
   /** Verbatim at the launch; `revivalArgv` when `revival` is set. */
   argv: string[];
   revival: boolean;

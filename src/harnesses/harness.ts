@@ -1,3 +1,4 @@
+import type { Environment } from '../system/programs.js';
 import type { Bridge, BridgeContext } from './bridge.js';
 
 /** What a harness can do with mail that arrives during a turn. */
@@ -37,6 +38,10 @@ export interface HarnessMode {
   /** What it truly cannot do, each with what happens instead. The docs and the conformance suite read this. */
   lacks?: Partial<Record<Feature, string>>;
   adapter?: Adapter;
+  /** The longest prompt that reaches the model whole. Batches are made to fit, and a longer message fails. */
+  largestPrompt: number;
+  /** How the vendor counts towards that, if not by `length`. */
+  measure?: (prompt: string) => number;
   /** How long a start may stay silent. After that a headed agent shows as waiting, and a headless one fails. */
   startupMs: number;
   /** Throws a `bad_usage` NexusError for an argument that this mode can neither pass on nor translate. */
@@ -45,14 +50,24 @@ export interface HarnessMode {
   start(context: BridgeContext): Promise<Bridge>;
 }
 
-export interface Harness {
+/** The versions of a program that one pair of bridges serves. */
+export interface Generation {
+  /** An older one is refused. A manifest declares neither. */
+  oldestVersion?: string;
+  testedVersion?: string;
+  headed?: HarnessMode;
+  headless?: HarnessMode;
+}
+
+export interface Harness extends Generation {
   id: string;
   program: string;
-  testedVersion?: string;
   /** Variables that it sets for its own children, and that must not reach another agent. `*` ends a prefix. */
   markers: string[];
   /** Variables that say where its configuration and conversations live. They are stored for revivals. */
   configVariables: string[];
-  headed?: HarnessMode;
-  headless?: HarnessMode;
+  /** For a program whose `--version` is slow, since this runs before each start. */
+  readVersion?: (program: string, env: Environment) => Promise<string | undefined>;
+  /** Takes over from the major version of its `oldestVersion`. */
+  next?: Required<Generation>;
 }

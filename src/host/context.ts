@@ -31,7 +31,7 @@ export function bridgeContext(
   { children, terminal, emit }: { children: Children; terminal?: Terminal; emit: BridgeContext['emit'] },
 ): BridgeContext {
   const { home, id, spec } = runtime;
-  const { sessionId, name, cwd, program, adapter, argv, revival, initialPrompt, options } = spec;
+  const { sessionId, name, cwd, program, adapter, version, argv, revival, initialPrompt, options } = spec;
   const headed = (): Terminal => {
     if (!terminal) throw new Error('A headless agent has no terminal.');
     return terminal;
@@ -42,15 +42,16 @@ export function bridgeContext(
     cwd,
     program,
     adapter,
+    version,
     argv,
     revival,
-    initialPrompt,
+    initialPrompt: initialPrompt?.toWellFormed() ?? null,
     options,
     emit,
     env: agentEnvironment(runtime),
     resumeId: spec.facts.resumeId,
     state: spec.facts.bridgeState,
-    primer: primerFor(spec),
+    primer: primerFor(spec).toWellFormed(),
     mcp: {
       program: process.execPath,
       args: [join(spec.assets, 'mcp.cjs')],

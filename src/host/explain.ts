@@ -2,7 +2,6 @@
 import type { Exit } from '../harnesses/bridge.js';
 import type { Harness } from '../harnesses/harness.js';
 import type { RuntimeSpec } from '../protocol/host-api.js';
-import { programVersion } from '../system/programs.js';
 import { printable } from '../text/strings.js';
 
 const LAST_LINES = 15;
@@ -26,13 +25,8 @@ export function inFull({ cause, output = [] }: Ending): string {
 }
 
 /** What helps after a failed handshake. Vendors change weekly, so theirs names the version that ran and the tested one. */
-export async function adviseOnStart(
-  { id, testedVersion }: Harness,
-  { manifest, program, shellEnv }: RuntimeSpec,
-): Promise<string> {
+export function adviseOnStart({ id, testedVersion }: Harness, { manifest, version }: RuntimeSpec): string {
   if (manifest) return ` "nexus harness check ${id}" tries the handshake alone, and shows its stderr.`;
-  if (!testedVersion) return '';
-  const version = (await programVersion(program, shellEnv)) ?? 'of unknown version';
-  if (version === testedVersion) return '';
-  return ` This is ${id} ${version}; Nexus was tested with ${testedVersion}.`;
+  if (!testedVersion || version === testedVersion) return '';
+  return ` This is ${id} ${version ?? 'of unknown version'}; Nexus was tested with ${testedVersion}.`;
 }

@@ -16,7 +16,7 @@ import { adviseOnStart, explainExit, inFull, type Ending } from './explain.js';
 import { MailSlot } from './mail-slot.js';
 import { Recorder } from './recorder.js';
 import { Reporter } from './reporter.js';
-import { Tracker } from './tracker.js';
+import { Tracker, type Input } from './tracker.js';
 
 const NOTICE_DEATH_MS = 2000;
 
@@ -45,7 +45,7 @@ export class Host {
   ) {
     const { home, spec } = runtime;
     const recorder = new Recorder(recordPath(home, spec.sessionId), (row) => this.reporter.show(row));
-    const tracker = (this.tracker = new Tracker(recorder, spec.facts, (text) => authorOf(text, spec)));
+    const tracker = (this.tracker = new Tracker(recorder, spec.facts, (input) => authorOf(input, spec)));
     const env = agentEnvironment(runtime);
     this.#children = new Children({ cwd: spec.cwd, env }, () => this.reporter.flush());
     this.reporter = new Reporter(runtime, tracker, () => ({
@@ -55,7 +55,7 @@ export class Host {
       ending: this.#ending,
     }));
     const note = this.reporter.noteDurably.bind(this.reporter);
-    this.#slot = new MailSlot({ tracker, note, onChange: () => this.#changed() });
+    this.#slot = new MailSlot({ tracker, mode, note, onChange: () => this.#changed() });
   }
 
   async start(): Promise<void> {
@@ -152,9 +152,8 @@ export class Host {
   }
 
   async #break(reason: string): Promise<void> {
-    // Asking for the version takes a while, in which an agent that had been ready would go on taking mail.
     await this.end({
-      cause: reason + (this.tracker.ready ? '' : await adviseOnStart(this.harness, this.runtime.spec)),
+      cause: reason + (this.tracker.ready ? '' : adviseOnStart(this.harness, this.runtime.spec)),
     });
   }
 
@@ -164,7 +163,7 @@ export class Host {
     const silent = `${this.harness.id} has not reported in after ${this.mode.startupMs / 1000} s`;
     if (spec.mode === 'headless') return this.#break(`${silent}, and may not be speaking ACP.`);
     const hint = `${silent}, and may be showing a first-run dialog. See it with "nexus attach ${spec.name ?? spec.sessionId}".`;
-    this.#silence = hint + (await adviseOnStart(this.harness, spec));
+    this.#silence = hint + adviseOnStart(this.harness, spec);
     this.#changed();
   }
 
@@ -181,12 +180,14 @@ export class Host {
       busy: this.mode.busy,
       typed: tracker.typed,
       fault: tracker.fault,
+      blockedBy: tracker.blockedBy,
     };
   }
 }
 
 /** A prompt among the harness's own arguments is the word of whoever launched it. */
-function authorOf(text: string, { promptedBy, argv }: RuntimeSpec): string {
+function authorOf({ text, own }: Input, { promptedBy, argv, name, sessionId }: RuntimeSpec): string {
+  if (own) return name ?? sessionId;
   const prompt = text.trim();
   const inArgv = (word: string): boolean => word.trim() === prompt || word.trimEnd().endsWith(`=${prompt}`);
   return promptedBy !== null && argv.some(inArgv) ? promptedBy : HUMAN;

@@ -43,6 +43,9 @@ export class Ledger {
 
   giveBack(ids = this.unconfirmedIds): void {
     this.#settle(ids, { state: 'returned' });
+    const unread = this.#inTurn.filter(({ id }) => ids.includes(id));
+    this.#inTurn = this.#inTurn.filter((handover) => !unread.includes(handover));
+    for (const { id, attempt } of unread) this.#set({ id, attempt, state: 'returned' });
   }
 
   failUnconfirmed(error: Failure, ids = this.unconfirmedIds): void {

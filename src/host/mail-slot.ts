@@ -1,7 +1,8 @@
-import type { Bridge } from '../harnesses/bridge.js';
+import type { Bridge, Prompt } from '../harnesses/bridge.js';
 import { renderPrompt } from '../protocol/envelope.js';
 import { messageOf } from '../protocol/errors.js';
-import type { Handover, HostParams } from '../protocol/host-api.js';
+import type { Handover, HostParams, Mail } from '../protocol/host-api.js';
+import { tooLong, whatFits, type PromptLimit } from './fit.js';
 import { sending } from './ledger.js';
 import type { Tracker } from './tracker.js';
 
@@ -12,6 +13,7 @@ const UNCONFIRMED_WHILE_IDLE_MS = 60_000;
 
 interface Surroundings {
   tracker: Tracker;
+  mode: PromptLimit;
   /** Syncs these to the notes, or throws. */
   note: (handovers: Handover[]) => void;
   onChange: () => void;
@@ -29,8 +31,8 @@ export class MailSlot {
   constructor(private readonly around: Surroundings) {}
 
   get cuttable(): boolean {
-    const { turn, ledger } = this.around.tracker;
-    return turn !== undefined && !this.#cutting && (ledger.unconfirmedIds.length === 0 || !this.#grace);
+    const { turn, ledger, isBlocked } = this.around.tracker;
+    return turn !== undefined && !isBlocked && !this.#cutting && (ledger.unconfirmedIds.length === 0 || !this.#grace);
   }
 
   /** It is worked out each time, so that mail which comes back or fails leaves no turn half cut. */
@@ -42,22 +44,16 @@ export class MailSlot {
   /** False means "not now": the daemon decided on a state that has passed. */
   take(bridge: Bridge, { how, mail }: HostParams<'deliver'>): boolean {
     const { tracker, note, onChange } = this.around;
-    const { ledger, turn } = tracker;
+    const { ledger } = tracker;
     if (mail.every((each) => ledger.knows(each))) return true;
     const fits = how === 'start' ? tracker.state === 'idle' : tracker.state === 'busy' && !this.#cutting;
     const taken = ledger.unconfirmedIds.length > 0 || mail.some((each) => ledger.knows(each));
-    if (!fits || taken || tracker.facts.limit) return false;
+    if (!fits || taken || tracker.facts.limit || tracker.isBlocked) return false;
 
     note(mail.map(sending));
     ledger.hand(mail);
-    const ids = ledger.unconfirmedIds;
-    this.#preempted = how === 'preempt' ? turn : undefined;
-    if (this.#preempted && ids[0]) tracker.cutFor(ids[0]);
-    bridge.deliver({ text: renderPrompt(mail), ids, how }).catch((error: unknown) => {
-      tracker.failMail({ code: 'harness_error', message: messageOf(error) }, ids);
-      onChange();
-    });
-    this.#startGrace();
+    const fitting = this.#keepWhatFits(mail);
+    if (fitting.length > 0) this.#handOver(bridge, fitting, how);
     onChange();
     return true;
   }
@@ -75,13 +71,16 @@ export class MailSlot {
       onChange();
     }, CUT_MS);
     this.#asked = { turn, timer };
+    // Mail need not stop the subagents to get in.
+    const needsBridge = by === undefined || !turn.resting;
     onChange();
-    return true;
+    return needsBridge;
   }
 
   /** Call after each change. Only unbroken idleness counts against unconfirmed mail. */
   review(): void {
     const { tracker, onChange } = this.around;
+    this.#endCutRest();
     const pending = tracker.ledger.unconfirmedIds.length > 0;
     if (!pending) this.#grace = void clearTimeout(this.#grace);
     if (!pending || tracker.state !== 'idle') return (this.#giveUp = void clearTimeout(this.#giveUp));
@@ -90,6 +89,40 @@ export class MailSlot {
       tracker.failMail({ code: 'outcome_unknown', message });
       onChange();
     }, UNCONFIRMED_WHILE_IDLE_MS);
+  }
+
+  /** The rest of the batch is queued again. A message that is too long alone would block it for ever. */
+  #keepWhatFits(batch: Mail[]): Mail[] {
+    const { tracker, mode } = this.around;
+    const fitting = whatFits(batch, mode);
+    const ids = batch.map(({ id }) => id);
+    if (fitting.length === 0 && ids.length > 0) {
+      tracker.failMail({ code: 'harness_error', message: tooLong(mode) }, ids.slice(0, 1));
+      return this.#keepWhatFits(batch.slice(1));
+    }
+    tracker.ledger.giveBack(ids.slice(fitting.length));
+    return fitting;
+  }
+
+  #handOver(bridge: Bridge, mail: Mail[], how: Prompt['how']): void {
+    const { tracker, onChange } = this.around;
+    const { turn } = tracker;
+    const ids = mail.map(({ id }) => id);
+    const prompt = { text: renderPrompt(mail), ids, how: turn?.resting ? 'start' : how } as const;
+    this.#preempted = how === 'preempt' ? turn : undefined;
+    if (this.#preempted && ids[0]) tracker.cutFor(ids[0]);
+    this.#endCutRest();
+    bridge.deliver(prompt).catch((error: unknown) => {
+      tracker.failMail({ code: 'harness_error', message: messageOf(error) }, ids);
+      onChange();
+    });
+    this.#startGrace();
+  }
+
+  /** The harness is between turns while it waits for subagents, so no word of the cut will come from it. */
+  #endCutRest(): void {
+    const { tracker } = this.around;
+    if (tracker.turn?.resting && this.#cutting) tracker.endTurn({ outcome: 'interrupted' }, undefined);
   }
 
   #startGrace(): void {

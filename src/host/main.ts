@@ -2,6 +2,7 @@
 import { appendFileSync } from 'node:fs';
 import { harnessFromManifest } from '../harnesses/manifest.js';
 import { builtInHarness } from '../harnesses/registry.js';
+import { atVersion } from '../harnesses/versions.js';
 import { PROTOCOL_VERSION, saveCodeCache } from '../install/build.js';
 import { paths, runtimeSocket } from '../install/home.js';
 import { messageOf, NexusError, traceOf } from '../protocol/errors.js';
@@ -41,7 +42,8 @@ async function run(home: string, id: string): Promise<void> {
   const server = await listen(runtimeSocket(home, id, 'host'), (socket) => serveDaemon(socket, starting.promise));
   process.once('exit', () => server.close());
   const spec = await askForSpec(home, id);
-  const harness = spec.manifest ? harnessFromManifest(spec.harness, spec.manifest) : builtInHarness(spec.harness);
+  const named = spec.manifest ? harnessFromManifest(spec.harness, spec.manifest) : builtInHarness(spec.harness);
+  const harness = named && atVersion(named, spec.version);
   const mode = harness?.[spec.mode];
   if (!harness || !mode) throw new Error(`This build cannot run ${spec.harness} ${spec.mode}.`);
 

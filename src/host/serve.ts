@@ -20,6 +20,7 @@ export function serveDaemon(socket: Socket, starting: Promise<Host>): void {
     answer: (host, params) => host.answer(params),
     clearLimit({ tracker, reporter }) {
       tracker.learn({ limit: null });
+      tracker.follow({ type: 'blocked', by: 'login', cause: null });
       reporter.flush();
     },
     notice({ tracker, reporter }, notice) {

@@ -6,11 +6,22 @@ import { newId } from '../protocol/ids.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Failure } from '../protocol/message.js';
 import { HUMAN } from '../protocol/names.js';
+import type { Usage } from '../protocol/row.js';
+import { addUsage } from '../protocol/usage.js';
 import { clip, oneLine } from '../text/strings.js';
 import { Ledger } from './ledger.js';
 import type { Recorder } from './recorder.js';
 
 const TITLE_LENGTH = 500;
+
+export type Input = Extract<BridgeEvent, { type: 'input' }>;
+
+interface Turn {
+  /** The message that it is being ended for. */
+  cutBy?: string;
+  /** The harness has ended its own turn, and only subagents work. */
+  resting?: boolean;
+}
 
 /** Follows a bridge's events: what the agent is doing, what became of its mail, and what goes on record. */
 export class Tracker {
@@ -23,18 +34,22 @@ export class Tracker {
   typed = 0;
   /** The latest thing that went wrong in the host, until a later turn has completed. */
   #fault?: { text: string; turn: number };
-  /** The running turn. `cutBy` is the message that it is being ended for. */
-  #turn?: { cutBy?: string };
+  #turn?: Turn;
+  #subagents = 0;
+  /** What has been used since the last turn ended. */
+  #usage?: Usage;
+  /** The cause of each thing that keeps mail out. */
+  readonly #blocks = new Map<string, string>();
 
   constructor(
     readonly recorder: Recorder,
     public facts: Facts,
     /** Who wrote a prompt that came with no envelope. */
-    private readonly authorOf: (text: string) => string = () => HUMAN,
+    private readonly authorOf: (input: Input) => string = () => HUMAN,
   ) {}
 
   /** The running turn, which is the same object for as long as it runs. */
-  get turn(): Readonly<{ cutBy?: string }> | undefined {
+  get turn(): Readonly<Turn> | undefined {
     return this.#turn;
   }
 
@@ -42,8 +57,17 @@ export class Tracker {
     return this.#fault?.text;
   }
 
+  get isBlocked(): boolean {
+    return this.#blocks.size > 0;
+  }
+
+  /** The block that it waits at. A turn that a person types is not held up by one. */
+  get blockedBy(): string | undefined {
+    return this.turn || this.approvals.size > 0 || this.dialog !== null ? undefined : [...this.#blocks.keys()][0];
+  }
+
   get state(): Exclude<HostStatus['state'], 'ending'> {
-    if (this.approvals.size > 0 || this.dialog !== null) return 'waiting';
+    if (this.approvals.size > 0 || this.dialog !== null || this.blockedBy) return 'waiting';
     if (!this.ready) return 'starting';
     return this.turn ? 'busy' : 'idle';
   }
@@ -52,7 +76,9 @@ export class Tracker {
     const [approval] = this.approvals.values();
     if (approval) return `approve or deny: ${approval.title}`;
     const unconfirmed = this.ledger.unconfirmedIds.length > 0 ? 'has not yet confirmed its mail' : null;
-    return this.dialog ?? this.recorder.runningTool ?? this.fault ?? unconfirmed;
+    const block = this.#blocks.get(this.blockedBy ?? '');
+    const subagents = this.#subagents > 0 ? `${inWords(this.#subagents)} at work` : null;
+    return this.dialog ?? block ?? this.recorder.runningTool ?? this.fault ?? unconfirmed ?? subagents;
   }
 
   follow(event: BridgeEvent): void {
@@ -71,7 +97,7 @@ export class Tracker {
       case 'turn_start':
         return this.#startTurn();
       case 'input':
-        return this.#prompted(event.text);
+        return this.#prompted(event);
       case 'confirmed':
         return this.#confirm(event.ids);
       case 'returned':
@@ -97,7 +123,16 @@ export class Tracker {
       case 'fault':
         return this.#noteFault(`${event.during} failed in its Nexus host: ${messageOf(event.error)}`);
       case 'turn_end':
+        if (event.outcome === 'completed' && this.#subagents > 0) return this.#rest(event);
         return this.endTurn(event, failureOf(event));
+      case 'subagents':
+        this.#subagents = event.running;
+        if (this.turn?.resting && event.running === 0) this.endTurn({ outcome: 'completed' }, undefined);
+        return;
+      case 'usage':
+        return this.#spend(event.usage);
+      case 'blocked':
+        return this.#block(event.by, event.cause);
       case 'approval': {
         const id = this.approvals.get(event.key)?.id ?? newId('a');
         return void this.approvals.set(event.key, { id, title: oneLine(clip(event.title, TITLE_LENGTH)) });
@@ -123,32 +158,53 @@ export class Tracker {
     this.#cutNoMoreFor(ids);
   }
 
-  endTurn({ outcome, usage, limit }: TurnEnd, error: Failure | undefined): void {
+  endTurn({ outcome, usage, limit, login }: TurnEnd, error: Failure | undefined): void {
     if (!this.turn) return;
+    this.#spend(usage);
     const continuedBy = outcome === 'interrupted' ? this.turn.cutBy : undefined;
     this.#turn = undefined;
     if (outcome === 'completed' && this.#fault?.turn !== this.recorder.turn) this.#fault = undefined;
     this.approvals.clear();
-    this.recorder.endTurn({ outcome, usage, error });
+    this.recorder.endTurn({ outcome, usage: this.#usage, error });
+    this.#usage = undefined;
     this.ledger.endTurn({ error, continuedBy });
-    this.learn({
-      tokens: this.facts.tokens + (usage ? usage.inputTokens + usage.outputTokens : 0),
-      limit: outcome === 'completed' ? null : (limit ?? this.facts.limit),
-    });
+    this.learn({ limit: outcome === 'completed' ? null : (limit ?? this.facts.limit) });
+    if (outcome === 'completed') this.#blocks.delete('login');
+    if (login && error) this.#blocks.set('login', oneLine(clip(error.message, TITLE_LENGTH)));
+  }
+
+  #rest({ usage }: TurnEnd): void {
+    if (!this.#turn || this.#turn.resting) return;
+    this.#turn.resting = true;
+    this.#spend(usage);
+    const subagents = this.#subagents;
+    this.recorder.add({ kind: 'notice', text: `It waits for ${inWords(subagents)}.`, subagents });
+  }
+
+  #spend(usage: Usage | undefined): void {
+    this.#usage = addUsage(this.#usage, usage);
+    if (usage) this.learn({ tokens: this.facts.tokens + usage.inputTokens + usage.outputTokens });
+  }
+
+  #block(by: string, whole: string | null): void {
+    if (whole === null) return void this.#blocks.delete(by);
+    const cause = oneLine(clip(whole, TITLE_LENGTH));
+    if (cause !== this.#blocks.get(by)) this.recorder.add({ kind: 'notice', text: cause });
+    this.#blocks.set(by, cause);
   }
 
   #startTurn(): void {
-    if (this.turn) return;
+    if (this.#turn) return void (this.#turn.resting = false);
     this.#turn = {};
     this.recorder.startTurn();
     if (!this.facts.hadTurn) this.learn({ hadTurn: true });
   }
 
-  #prompted(text: string): void {
-    const from = this.authorOf(text);
+  #prompted(input: Input): void {
+    const from = this.authorOf(input);
     if (from === HUMAN) this.typed++;
     this.#startTurn();
-    this.recorder.add({ kind: 'input', text: clip(text, LIMITS.rowTextLength), from });
+    this.recorder.add({ kind: 'input', text: clip(input.text, LIMITS.rowTextLength), from });
   }
 
   /** A handler that fails at each event of a stream goes on record once. */
@@ -179,6 +235,10 @@ export class Tracker {
     if (hadTurn) this.recorder.add({ kind: 'notice', text });
     this.learn({ resumeId: null, hadTurn: false, contextLost: contextLost || hadTurn });
   }
+}
+
+function inWords(subagents: number): string {
+  return subagents === 1 ? 'a subagent' : `${subagents} subagents`;
 }
 
 function failureOf({ outcome, error = 'The turn failed.', limit }: TurnEnd): Failure | undefined {

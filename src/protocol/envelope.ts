@@ -8,7 +8,8 @@ const OPENING_TAG = /<nexus from="[^"]*" kind="\w+" id="(m_\w+)"/g;
 
 /** The prompt that carries a batch of mail: one envelope a message, then how to answer. */
 export function renderPrompt(batch: Enclosed[]): string {
-  return [...batch.map(envelope), ...new Set(batch.map(hint))].join('\n');
+  // Half an emoji is no Unicode, and some harnesses and providers refuse the whole request for it.
+  return [...batch.map(envelope), ...new Set(batch.map(hint))].join('\n').toWellFormed();
 }
 
 /** The ids of the messages in a prompt that a harness echoed. A body cannot add one. */

@@ -43,6 +43,8 @@ export const runtimeSpec = z.object({
   env: environment,
   program: z.string(),
   adapter: z.string().nullable(),
+  /** Of the program, if it has said. */
+  version: z.string().nullable().default(null),
   argv: z.array(z.string()),
   revival: z.boolean(),
   initialPrompt: z.string().nullable(),
@@ -87,6 +89,8 @@ const hostStatus = z.object({
   typed: z.number().optional(),
   /** The latest thing that went wrong in the host, until a later turn has completed. */
   fault: z.string().optional(),
+  /** What keeps mail out, when it waits for that alone. `detail` has the cause. */
+  blockedBy: z.string().optional(),
 });
 
 /** Sent at each change, with the handovers that changed. */
@@ -114,6 +118,7 @@ export const hostRequests = {
   /** Ends a turn: for the message `by`, or else because a person asked. */
   cut: z.object({ turn: z.number(), by: z.string().optional() }),
   answer: z.object({ id: z.string(), allow: z.boolean() }),
+  /** Also lifts the block of a refused login. */
   clearLimit: z.object({}),
   /** Puts on record what another agent did to this one. Hosts of the first release do not know it. */
   notice: z.object({ text: z.string(), by: z.string() }),

@@ -28,8 +28,14 @@ const prose = z.enum(['text', 'thinking']);
 const item = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('input'), text: z.string(), from: z.string(), messageId: z.string().optional() }),
   z.object({ kind: prose, text: z.string() }),
-  /** `by` names the agent whose action it records. */
-  z.object({ kind: z.literal('notice'), text: z.string(), by: z.string().optional() }),
+  z.object({
+    kind: z.literal('notice'),
+    text: z.string(),
+    /** The agent whose action it records. */
+    by: z.string().optional(),
+    /** How many subagents the turn now waits for. The text before this is not yet its answer. */
+    subagents: z.number().optional(),
+  }),
   z.object({ kind: z.literal('command'), name: z.string() }),
   z.object({ kind: z.literal('plan'), entries: z.array(planEntry) }),
   toolCall.extend({ kind: z.literal('tool'), status: z.enum(['running', 'completed', 'failed']), output: z.string() }),

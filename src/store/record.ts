@@ -50,7 +50,8 @@ export function answerOfTurn(path: string, turn: number): string {
   let length = 0;
   for (const { row } of rowsBackward(path)) {
     if (row.turn > turn) continue;
-    if (row.turn < turn || (parts.length > 0 && (row.kind === 'tool' || row.kind === 'input'))) break;
+    const parted = row.kind === 'tool' || row.kind === 'input' || (row.kind === 'notice' && row.subagents);
+    if (row.turn < turn || (parts.length > 0 && parted)) break;
     if (row.kind !== 'text') continue;
     if ((length += row.text.length) > LIMITS.answerLength) return ['[… the start is cut]', ...parts].join('\n\n');
     parts.unshift(row.text);

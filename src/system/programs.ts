@@ -35,3 +35,7 @@ export async function programVersion(program: string, env: Environment): Promise
   const { stdout } = await execa(program, ['--version'], options);
   return /\d+\.\d+[\w.-]*/.exec(stdout ?? '')?.[0];
 }
+
+export function isOlder(version: string, than: string): boolean {
+  return version.localeCompare(than, 'en', { numeric: true }) < 0;
+}

@@ -20,7 +20,12 @@ const ID = 's_ada';
 /** A host's real mail slot, tracker and ledger, around a harness that acts only when it is told to. */
 class SimulatedHost {
   readonly tracker = new Tracker(new Recorder('/nowhere', () => {}), blankDescriptor(null, 'any').facts);
-  readonly slot: MailSlot = new MailSlot({ tracker: this.tracker, note() {}, onChange: () => this.slot.review() });
+  readonly slot: MailSlot = new MailSlot({
+    mode: { largestPrompt: Infinity },
+    tracker: this.tracker,
+    note() {},
+    onChange: () => this.slot.review(),
+  });
   /** Handed to the harness, which has neither read nor dropped it. */
   prompt?: Prompt;
   overlaps = 0;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { blankDescriptor } from '../../src/daemon/launch/plan.js';
+import type { Prompt } from '../../src/harnesses/bridge.js';
 import { MailSlot } from '../../src/host/mail-slot.js';
 import { Recorder } from '../../src/host/recorder.js';
 import { Tracker } from '../../src/host/tracker.js';
@@ -8,19 +9,18 @@ import { scratchDirectory } from '../support/scratch.js';
 
 afterEach(() => void vi.useRealTimers());
 
+const mail = (id: string, body = 'hi') =>
+  ({ id, attempt: 1, from: 'human', kind: 'human', body, awaited: false, repeat: false }) as const;
+
 function idleAgent(note = () => {}) {
   vi.useFakeTimers();
   const tracker = new Tracker(
     new Recorder(join(scratchDirectory(), 'record'), () => {}),
     blankDescriptor(null, 'any').facts,
   );
-  const slot: MailSlot = new MailSlot({ tracker, note, onChange: () => slot.review() });
+  const slot: MailSlot = new MailSlot({ tracker, mode: { largestPrompt: 1000 }, note, onChange: () => slot.review() });
   const bridge = { deliver: vi.fn(async () => {}), interrupt: vi.fn(), answer: vi.fn(), close: vi.fn() };
-  const take = (id: string, how: 'start' | 'preempt' = 'start') =>
-    slot.take(bridge, {
-      how,
-      mail: [{ id, attempt: 1, from: 'human', kind: 'human', body: 'hi', awaited: false, repeat: false }],
-    });
+  const take = (id: string, how: Prompt['how'] = 'start') => slot.take(bridge, { how, mail: [mail(id)] });
   tracker.follow({ type: 'ready' });
   return { tracker, slot, bridge, take };
 }
@@ -73,7 +73,7 @@ test('what cannot be noted is not handed over', () => {
   expect(bridge.deliver).not.toHaveBeenCalled();
 });
 
-test('only mail that is still unconfirmed can be returned', () => {
+test('confirmed mail is returned only by name', () => {
   const { tracker, take } = idleAgent();
   take('m_1');
   tracker.follow({ type: 'confirmed', ids: ['m_1'] });
@@ -81,5 +81,76 @@ test('only mail that is still unconfirmed can be returned', () => {
   tracker.follow({ type: 'turn_end', outcome: 'completed' });
   take('m_2');
   tracker.follow({ type: 'returned' });
-  expect(tracker.ledger.all).toMatchObject([{ state: 'done' }, { state: 'returned' }]);
+  take('m_3');
+  tracker.follow({ type: 'confirmed', ids: ['m_3'] });
+  tracker.follow({ type: 'returned', ids: ['m_1', 'm_3'] });
+  tracker.follow({ type: 'turn_end', outcome: 'interrupted' });
+  expect(tracker.ledger.all).toMatchObject([{ state: 'done' }, { state: 'returned' }, { state: 'returned' }]);
+});
+
+test('a batch is cut between messages to fit, and one that can never fit fails alone', () => {
+  const { tracker, slot, bridge } = idleAgent();
+  const batch = [1000, 1000, 400, 400, 400, 1].map((length, index) => mail(`m_${index}`, 'x'.repeat(length)));
+  slot.take(bridge, { how: 'start', mail: batch });
+  const states = tracker.ledger.all.map(({ state }) => state);
+  expect(states).toEqual(['failed', 'failed', 'sending', 'sending', 'returned', 'returned']);
+  expect(bridge.deliver).toHaveBeenCalledExactlyOnceWith(expect.objectContaining({ ids: ['m_2', 'm_3'] }));
+});
+
+test('a blocked agent takes no mail, even into a turn that a person types', () => {
+  const { tracker, slot, take } = idleAgent();
+  tracker.follow({ type: 'blocked', by: 'inbox', cause: 'A setting holds mail.' });
+  expect([tracker.state, tracker.detail, take('m_1')]).toEqual(['waiting', 'A setting holds mail.', false]);
+  tracker.follow({ type: 'input', text: 'typed' });
+  expect([tracker.state, slot.cuttable, take('m_1', 'steer')]).toEqual(['busy', false, false]);
+  tracker.follow({ type: 'turn_end', outcome: 'completed' });
+  expect(tracker.state).toBe('waiting');
+  tracker.follow({ type: 'blocked', by: 'inbox', cause: null });
+  expect(take('m_1')).toBe(true);
+});
+
+test('a refused login blocks mail until a turn completes', () => {
+  const { tracker } = idleAgent();
+  const states = (['failed', 'interrupted', 'completed'] as const).map((outcome) => {
+    tracker.follow({ type: 'turn_start' });
+    tracker.follow({ type: 'turn_end', outcome, login: outcome === 'failed' });
+    return tracker.state;
+  });
+  expect(states).toEqual(['waiting', 'waiting', 'idle']);
+});
+
+/** Its harness has ended the turn of m_1, and a subagent works on. */
+function restingAgent() {
+  const agent = idleAgent();
+  agent.take('m_1');
+  agent.tracker.follow({ type: 'confirmed', ids: ['m_1'] });
+  agent.tracker.follow({ type: 'subagents', running: 1 });
+  agent.tracker.follow({ type: 'turn_end', outcome: 'completed', usage: { inputTokens: 1, outputTokens: 2 } });
+  return agent;
+}
+
+test.each([true, false])('a turn lasts until its subagents are done, and counts them (follow-up: %s)', (follows) => {
+  const { tracker } = restingAgent();
+  expect([tracker.state, tracker.detail]).toEqual(['busy', 'a subagent at work']);
+  tracker.follow({ type: 'usage', usage: { inputTokens: 10, outputTokens: 20 } });
+  if (follows) tracker.follow({ type: 'turn_start' });
+  tracker.follow({ type: 'subagents', running: 0 });
+  expect(tracker.state).toBe(follows ? 'busy' : 'idle');
+  tracker.follow({ type: 'turn_end', outcome: 'completed' });
+  expect([tracker.ledger.all, tracker.facts.tokens]).toMatchObject([[{ state: 'done', turn: 1 }], 33]);
+});
+
+test.each([
+  ['steer', { state: 'delivered' }],
+  ['preempt', { state: 'done', continuedBy: 'm_2' }],
+] as const)('mail to %s a turn that only waits for subagents starts one in the harness', (how, first) => {
+  const { tracker, bridge, take } = restingAgent();
+  take('m_2', how);
+  expect(bridge.deliver).toHaveBeenLastCalledWith(expect.objectContaining({ how: 'start' }));
+  expect(tracker.ledger.all[0]).toMatchObject(first);
+});
+
+test.each([undefined, 'm_2'])('a cut ends the wait for subagents, and only a person stops them (by: %s)', (by) => {
+  const { tracker, slot } = restingAgent();
+  expect([slot.beginCut({ turn: 1, by }), tracker.state]).toEqual([by === undefined, 'idle']);
 });

@@ -108,6 +108,12 @@ export class World {
     return JSON.parse(await this.nexus('launch', '--json', ...args)) as Agent;
   }
 
+  /** The built typed API, in this process. */
+  async client() {
+    const { Nexus } = (await import(CLIENT)) as typeof Api;
+    return new Nexus({ env: this.env });
+  }
+
   show(agent: string) {
     return this.#look(
       ({ calls }, signal) => calls.follow('show', { agent }, { signal }),
@@ -235,8 +241,7 @@ export class World {
    */
   async #look<T>(byClient: (client: Api.Nexus, signal: AbortSignal) => Promise<T>, byCommand: () => Promise<T>) {
     if (this.nexusBin !== NEXUS_BIN) return byCommand();
-    const { Nexus } = (await import(CLIENT)) as typeof Api;
-    return byClient(new Nexus({ env: this.env }), this.#closing.signal);
+    return byClient(await this.client(), this.#closing.signal);
   }
 
   async #onPane(agent: string, command: string, args: string[]) {

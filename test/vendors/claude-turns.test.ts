@@ -1,7 +1,6 @@
 // The real Claude Code in tmux, with a person at the keyboard and other programs around it.
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { TOO_LONG } from '../../src/harnesses/claude/headed/inbox-limits.js';
 import { Pair, type Stage } from './conformance/stage.js';
 import { Stages } from './conformance/stages.js';
 import { Gate } from './models/scripted-model.js';
@@ -125,7 +124,7 @@ test("mail is not lost to the inbox's limit on length", async () => {
   await world.nexus('resume', 'ada');
   await world.until('ada', 'idle');
   expect(bodies.map((body) => model.timesSeen(body))).toEqual([0, 1, 1]);
-  expect(await world.nexus('admin', 'dlq', 'list', '--json')).toContain(TOO_LONG);
+  expect(await world.nexus('admin', 'dlq', 'list', '--json')).toContain('takes a prompt of up to');
 });
 
 test("a subagent's approval blocks the agent only until it is answered, and its end is not the parent's", async () => {

@@ -6,8 +6,9 @@ import { OLDEST_TMUX, tmuxVersion } from '../../backends/tmux/version.js';
 import { findAdapter } from '../../harnesses/adapters.js';
 import type { Adapter, Harness } from '../../harnesses/harness.js';
 import { BUILT_IN } from '../../harnesses/registry.js';
+import { atVersion, installedVersion, versionNeeded } from '../../harnesses/versions.js';
 import { parseJson } from '../../system/json.js';
-import { findProgram, programVersion, type Environment } from '../../system/programs.js';
+import { findProgram, isOlder, type Environment } from '../../system/programs.js';
 import type { Finding } from '../../ui/findings.js';
 import { error, ok, warning } from './finding.js';
 import { checkTmuxSetup } from './tmux.js';
@@ -34,23 +35,22 @@ async function checkTmux(env: Environment): Promise<Finding> {
 }
 
 function checkAge(check: string, version: string, oldest: string): Finding {
-  const isTooOld = version.localeCompare(oldest, 'en', { numeric: true }) < 0;
-  return isTooOld ? error(check, `${version} is too old.`, `Install ${oldest} or later.`) : ok(check, version);
+  return isOlder(version, oldest)
+    ? error(check, `${version} is too old.`, `Install ${oldest} or later.`)
+    : ok(check, version);
 }
 
-async function checkHarness(
-  home: string,
-  { id, program, testedVersion, headless }: Harness,
-  env: Environment,
-): Promise<Finding[]> {
+async function checkHarness(home: string, harness: Harness, env: Environment): Promise<Finding[]> {
+  const { id, program } = harness;
   const path = findProgram(program, env);
   if (!path) return [warning(id, 'It is not installed.', `To use it, install it and put "${program}" on PATH.`)];
-  const own = checkTested(
-    id,
-    await programVersion(path, env),
-    testedVersion,
-    `If it misbehaves, install ${testedVersion}.`,
-  );
+  const version = await installedVersion(harness, path, env);
+  const { testedVersion, headless } = atVersion(harness, version);
+  const needed = versionNeeded(harness, version);
+  const own =
+    version && needed
+      ? checkAge(id, version, needed)
+      : checkTested(id, version, testedVersion, `If it misbehaves, install ${testedVersion}.`);
   if (!headless?.adapter) return [own];
   const check = `${id} adapter`;
   const setUp = `"nexus harness setup ${id}"`;

@@ -17,7 +17,7 @@ import type { Events } from '../events.js';
 import type { Shell } from '../environment/shell.js';
 import type { Member } from './member.js';
 import { pinBuild } from './pinned-build.js';
-import { modeOf, resolveCommand } from './resolve-command.js';
+import { checkVersion, readArgv, resolveCommand } from './resolve-command.js';
 import type { StartEnvironment } from './start-environment.js';
 
 const HOST_START_MS = 60_000;
@@ -45,7 +45,7 @@ export class HostStarter {
     checkRecordFormat(recordPath(home, member.id));
     if (!existsSync(distPath()))
       throw hostLost(`cannot start, since ${distPath()} has gone. Run "nexus daemon restart".`);
-    const spec = this.#specFor(member, environment);
+    const spec = await unlessAborted(this.#specFor(member, environment), signal);
     const node = nodeProgram(spec.shellEnv);
     const id = newId('r');
     const expected: Expected = { up: deferred(), spec: deferred() };
@@ -83,12 +83,14 @@ export class HostStarter {
     return expected.spec.promise;
   }
 
-  #specFor({ data }: Member, { env, notices }: StartEnvironment): RuntimeSpec {
+  async #specFor({ data }: Member, { env, notices }: StartEnvironment): Promise<RuntimeSpec> {
     const { sessionId, name, project, role, harness, mode, backend, place, permissions, options } = data;
     const { launch, launchedBy, worktree } = data;
     const { home, catalog, settings } = this.parts;
     const entry = catalog.find(harness);
     const own = { ...(worktree?.port && { NEXUS_PORT: String(worktree.port) }), ...data.env };
+    const command = resolveCommand(home, entry, { ...data, env: own }, env);
+    const version = await checkVersion(entry, command);
     return {
       sessionId,
       name,
@@ -100,10 +102,11 @@ export class HostStarter {
       place,
       permissions,
       options,
-      ...resolveCommand(home, entry, { ...data, env: own }, env),
+      ...command,
+      version,
       sharedServers: settings.current.shared_servers,
       notices,
-      argv: launch ? data.argv : modeOf(entry, mode).readArgv(data.argv).revivalArgv,
+      argv: launch ? data.argv : readArgv(entry, version, mode, data.argv).revivalArgv,
       revival: !launch,
       initialPrompt: launch?.initialPrompt ?? null,
       promptedBy: launch && launchedBy && launchedBy.id !== HUMAN ? launchedBy.label : null,

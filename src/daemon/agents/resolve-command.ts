@@ -1,7 +1,8 @@
 // What it takes to run an agent, checked afresh at its launch and at each revival.
 import { existsSync, statSync } from 'node:fs';
 import { findAdapter } from '../../harnesses/adapters.js';
-import type { HarnessMode } from '../../harnesses/harness.js';
+import type { ArgvReading, HarnessMode } from '../../harnesses/harness.js';
+import { atVersion, installedVersion, versionNeeded } from '../../harnesses/versions.js';
 import type { AgentMode } from '../../protocol/agent.js';
 import { codeOf, NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
@@ -44,6 +45,22 @@ export function resolveCommand(
       ))
     : null;
   return { manifest, cwd, shellEnv, env, program, adapter };
+}
+
+/** Asks the program for its version, and refuses one that is too old. */
+export async function checkVersion(
+  { harness }: CatalogEntry,
+  { program, shellEnv, env }: ResolvedCommand,
+): Promise<string | null> {
+  const version = await installedVersion(harness, program, { ...shellEnv, ...env });
+  const needed = versionNeeded(harness, version);
+  if (needed)
+    fail(`${program} is ${harness.id} ${version}, and Nexus needs ${needed} or later. Update it, then try again.`);
+  return version ?? null;
+}
+
+export function readArgv(entry: CatalogEntry, version: string | null, mode: AgentMode, argv: string[]): ArgvReading {
+  return modeOf({ ...entry, harness: atVersion(entry.harness, version) }, mode).readArgv(argv);
 }
 
 /** The programs that it needs and would not find: its own, and those that they are scripts for. */

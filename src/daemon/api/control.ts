@@ -46,7 +46,7 @@ export const controlHandlers: Handlers<Method> = {
     // Mail that was held revives it at once.
     member.caller = shellOf({ by, connection });
     member.save({ paused: false, stopped: false, facts: { ...member.data.facts, limit: null } });
-    if (member.facts.limit) await askHost(member, 'clearLimit', {});
+    if (member.facts.limit ?? member.link.status?.blockedBy) await askHost(member, 'clearLimit', {});
     return bringUp(daemon, member, { emit, shell: shellOf({ by, connection }) });
   },
 
@@ -62,7 +62,7 @@ export const controlHandlers: Handlers<Method> = {
     const { link } = member;
     const turn = link.host?.status?.turn;
     const running = (): boolean =>
-      link.status?.turn === turn && (member.state === 'busy' || member.state === 'waiting');
+      link.status?.turn === turn && !link.status?.blockedBy && (member.state === 'busy' || member.state === 'waiting');
     if (turn !== undefined && running()) {
       await daemon.actions.record(by, 'interrupt', member);
       await askHost(member, 'cut', { turn });
@@ -147,12 +147,12 @@ function checkLaunched({ label, data }: Member): void {
   );
 }
 
-function chooseApproval({ approvals, state }: Agent, label: string, id: string | undefined): Approval {
+function chooseApproval({ approvals, state, detail }: Agent, label: string, id: string | undefined): Approval {
   const [chosen, another] = approvals.filter((approval) => id === undefined || approval.id === id);
   if (chosen && !another) return chosen;
   const open = approvals.map((approval) => `\n  ${approval.id}  ${approval.title}`).join('');
   if (chosen) throw new NexusError('bad_usage', `${label} has several open requests. Name one:${open}`);
   if (open) throw new NexusError('not_possible', `${label} has no open request ${id}. These are open:${open}`);
-  const dialog = state === 'waiting' ? ` It waits at a dialog of its own: see it with "nexus attach ${label}".` : '';
+  const dialog = state === 'waiting' ? ` It waits for something else: ${detail}` : '';
   throw new NexusError('not_possible', `${label} has no open request.${dialog}`);
 }

@@ -12,7 +12,7 @@ import type { Principal } from '../../protocol/principal.js';
 import type { Settings } from '../../protocol/settings.js';
 import { FORMAT, type Descriptor } from '../../protocol/stored.js';
 import type { Environment } from '../../system/programs.js';
-import { modeOf, resolveCommand } from '../agents/resolve-command.js';
+import { checkVersion, readArgv, resolveCommand } from '../agents/resolve-command.js';
 import type { Roster } from '../agents/roster.js';
 import type { CatalogEntry } from '../catalog.js';
 import type { Daemon } from '../daemon.js';
@@ -105,11 +105,12 @@ export async function planLaunch(
   } = mergeLaunch(defaults, { ...asked, mode });
 
   const blank = blankDescriptor(name === undefined ? null : checkedName(name), entry.harness.id);
-  const { resumeId } = modeOf(entry, mode).readArgv(argv);
   if (initialPrompt !== undefined) checkBody(initialPrompt);
   if (base !== undefined && !worktree) refuse('--base says where a worktree starts. Add --worktree.');
   const shellEnv = withoutMarkers(worktree ? outsideCheckout(callerEnv) : callerEnv);
-  const { cwd } = resolveCommand(home, entry, { mode, cwd: wanted, env }, shellEnv);
+  const command = resolveCommand(home, entry, { mode, cwd: wanted, env }, shellEnv);
+  const { cwd } = command;
+  const { resumeId } = readArgv(entry, await checkVersion(entry, command), mode, argv);
   // Anyone else's prompt goes as mail, so that the model is told whose it is.
   const prompt = (by.kind === 'person' && initialPrompt) || null;
   const launch = { initialPrompt: prompt, worktree: null, reached: 'plan', process: null } as const;

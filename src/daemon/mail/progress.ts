@@ -8,7 +8,7 @@ export function progressAfter(
   { id, attempt, state, ...receipt }: Handover,
 ): Partial<Progress> | undefined {
   if (attempt !== message.attempt || !isOpen(message) || state === message.state) return undefined;
-  if (state === 'returned') return { state: 'queued', attempt: attempt + 1 };
+  if (state === 'returned') return { state: 'queued', attempt: attempt + 1, turn: undefined, deliveredAt: undefined };
   return state === 'sending' && message.state === 'delivered' ? undefined : { state, ...receipt };
 }
 

@@ -19,6 +19,8 @@ const costUpdate = z.object({ cost: z.object({ amount: z.number(), currency: z.l
 interface Turn extends TurnMemory {
   unconfirmed: string[];
   cancelled: boolean;
+  /** No prompt asked for it. */
+  own?: boolean;
   /** The conversation's cost so far, where the agent reports it. */
   totalCost?: number;
 }
@@ -55,7 +57,9 @@ class AcpBridge implements Bridge {
     private readonly peer: Peer,
   ) {
     this.#totalCost = z.number().catch(0).parse(context.state.acpCost);
-    this.#permissions = new Permissions(context, (raw) => this.#titleOf(raw));
+    this.#permissions = new Permissions(context, (raw) => this.#titleOf(raw), profile.pickOption);
+    for (const [method, handle] of Object.entries(profile.notifications ?? {}))
+      peer.handle(method, (params) => this.#session && handle(params, this.#session));
     peer.handle('session/update', (params) => this.#onUpdate(params));
     peer.handle('session/request_permission', (params) => {
       this.#confirm();
@@ -65,7 +69,11 @@ class AcpBridge implements Bridge {
 
   async open(): Promise<void> {
     const { context } = this;
-    const session = (this.#session = await openSession(this.peer, context, this.profile));
+    const session: AcpSession = (this.#session = {
+      ...(await openSession(this.peer, context, this.profile)),
+      beginTurn: () => this.#beginOwnTurn(),
+      endTurn: (end) => this.#turn?.own && this.#endTurn(this.#turn, this.#withCost(end, this.#turn)),
+    });
     if (!session.resumed) this.#totalCost = 0;
     context.emit({ type: 'conversation', id: session.id });
     await this.profile.configure?.(session);
@@ -77,15 +85,17 @@ class AcpBridge implements Bridge {
   }
 
   deliver({ text, ids }: Prompt): Promise<void> {
-    void this.#runTurn(text, ids);
+    // The host had not yet heard of that turn.
+    if (this.#turn) this.context.emit({ type: 'returned', ids });
+    else void this.#runTurn(text, ids);
     return Promise.resolve();
   }
 
-  interrupt(): Promise<void> {
+  async interrupt(): Promise<void> {
     if (this.#turn) this.#turn.cancelled = true;
     this.peer.notify('session/cancel', { sessionId: this.#session?.id });
     this.#permissions.cancelAll();
-    return Promise.resolve();
+    if (this.#session) await this.profile.interrupt?.(this.#session);
   }
 
   answer(key: string, allow: boolean): Promise<void> {
@@ -103,7 +113,16 @@ class AcpBridge implements Bridge {
     if (!reply) return;
     this.#confirm();
     const plain = this.#withCost(readTurnEnd(reply, this.profile.limitCodes), turn);
-    const end = (await this.profile.judge?.(plain, reply)) ?? plain;
+    this.#endTurn(turn, (await this.profile.judge?.(plain, reply)) ?? plain);
+  }
+
+  #beginOwnTurn(): void {
+    if (this.#turn) return;
+    this.#turn = { unconfirmed: [], cancelled: false, own: true, calls: new Map() };
+    this.context.emit({ type: 'turn_start' });
+  }
+
+  #endTurn(turn: Turn, end: TurnEnd): void {
     this.#turn = undefined;
     this.#permissions.cancelAll();
     // Agents give all sorts of stop reasons for a turn that was cancelled.
@@ -126,11 +145,13 @@ class AcpBridge implements Bridge {
   }
 
   #onUpdate(params: unknown): void {
-    const turn = this.#turn;
     const { data } = notification.safeParse(params);
-    // Outside a turn, updates are the replay of a loaded conversation.
-    if (!turn || !data || data.sessionId !== this.#session?.id) return;
+    // Before the session is open, updates are the replay of a loaded conversation.
+    if (!data || data.sessionId !== this.#session?.id) return;
     const { update } = data;
+    if (!this.#turn) this.profile.onIdleUpdate?.(update, this.#session);
+    const turn = this.#turn;
+    if (!turn) return;
     if (update.sessionUpdate === 'usage_update')
       turn.totalCost = costUpdate.safeParse(update).data?.cost.amount ?? turn.totalCost;
     const events = this.profile.translate?.(update) ?? translateUpdate(update, turn, this.profile.describeTool);

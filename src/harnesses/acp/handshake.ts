@@ -5,7 +5,7 @@ import { messageOf } from '../../protocol/errors.js';
 import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { BridgeContext } from '../bridge.js';
 import { maybe } from '../shared/lenient.js';
-import type { AcpProfile, AcpSession } from './profile.js';
+import type { AcpProfile, OpenSession } from './profile.js';
 
 const ACP_VERSION = 1;
 const AUTHENTICATION_REQUIRED = -32000;
@@ -47,7 +47,7 @@ export async function initialize(peer: Peer, clientMeta?: JsonObject): Promise<A
 }
 
 /** Opens the stored conversation where the agent can, else a new one. */
-export async function openSession(peer: Peer, context: BridgeContext, profile: AcpProfile): Promise<AcpSession> {
+export async function openSession(peer: Peer, context: BridgeContext, profile: AcpProfile): Promise<OpenSession> {
   const abilities = await initialize(peer, profile.clientMeta);
   const env = Object.entries(context.mcp.env).map(([name, value]) => ({ name, value }));
   const params = {
@@ -55,7 +55,7 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
     mcpServers: profile.bringsMcp ? [] : [{ name: 'nexus', command: context.mcp.program, args: context.mcp.args, env }],
     _meta: profile.sessionMeta,
   };
-  const session = (id: string, opened: JsonObject, resumed: boolean): AcpSession => ({
+  const session = (id: string, opened: JsonObject, resumed: boolean): OpenSession => ({
     id,
     opened,
     resumed,
@@ -108,6 +108,6 @@ export function causeOf(error: unknown): string {
   return details || messageOf(error);
 }
 
-function needsLogin(error: unknown): boolean {
+export function needsLogin(error: unknown): boolean {
   return error instanceof RemoteError && error.code === AUTHENTICATION_REQUIRED;
 }

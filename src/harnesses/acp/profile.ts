@@ -6,13 +6,25 @@ import type { BridgeEvent, Command, TurnEnd } from '../bridge.js';
 /** How a prompt ended: the agent's reply, or its error. */
 export type PromptReply = { result: JsonObject; error?: undefined } | { result?: undefined; error: RemoteError };
 
-export interface AcpSession {
+export interface PermissionOption {
+  optionId: string;
+  kind: string;
+}
+
+export interface OpenSession {
   id: string;
   /** The reply to `session/new`, `session/load` or `session/resume`. */
   opened: JsonObject;
   resumed: boolean;
   /** Calls a method of the agent, with `sessionId` added to the parameters. */
   request(method: string, params: JsonObject): Promise<unknown>;
+}
+
+export interface AcpSession extends OpenSession {
+  /** The agent has begun a turn that no prompt asked for. Its updates count from here on. Ignored during a turn. */
+  beginTurn(): void;
+  /** Ends that turn. Ignored during one that a prompt began. */
+  endTurn(end: TurnEnd): void;
 }
 
 /** Where one ACP agent departs from the plain protocol. All but the command is optional. */
@@ -34,6 +46,14 @@ export interface AcpProfile {
   configure?(session: AcpSession): Promise<void>;
   /** Sees each `session/update` of a turn first. Events that it returns replace the usual translation. */
   translate?(update: JsonObject): BridgeEvent[] | undefined;
+  /** Sees each `session/update` between turns, once the session is open. It may begin a turn with that update. */
+  onIdleUpdate?(update: JsonObject, session: AcpSession): void;
+  /** Handlers of the agent's own notifications, by method. They run once the session is open. */
+  notifications?: Record<string, (params: unknown, session: AcpSession) => void>;
+  /** The option that stands for an answer, where that is not the one of the kind `allow_once` or `reject_once`. */
+  pickOption?: (options: PermissionOption[], allow: boolean) => PermissionOption | undefined;
+  /** Runs after `session/cancel` has been sent, for what that leaves running. */
+  interrupt?(session: AcpSession): Promise<void>;
   /** Corrects a tool call. `raw` is the agent's `tool_call` with its updates merged in. */
   describeTool?: (call: ToolCall, raw: JsonObject) => ToolCall;
   /** Corrects the end of a turn: limits, failures that look like success, usage. */

@@ -4,6 +4,7 @@ import type { ToolCall, ToolKind } from '../../protocol/row.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { listOf, maybe, text } from '../shared/lenient.js';
 import { diffOf, planEntry, toolCall } from '../shared/tools.js';
+import { needsLogin } from './handshake.js';
 import type { PromptReply } from './profile.js';
 
 const TOOL_KINDS = new Map<unknown, ToolKind>([
@@ -91,7 +92,8 @@ export function readTurnEnd({ result, error }: PromptReply, limitCodes: number[]
   if (error) {
     const kind = z.object({ errorKind: z.string() }).safeParse(error.data).data?.errorKind;
     const limited = kind === 'rate_limit' || limitCodes.includes(error.code);
-    return { outcome: 'failed', error: error.message, ...(limited && { limit: { resetsAt: null } }) };
+    const cause = limited ? { limit: { resetsAt: null } } : needsLogin(error) && { login: true };
+    return { outcome: 'failed', error: error.message, ...cause };
   }
   const { data: used } = usage.safeParse(result.usage);
   return {

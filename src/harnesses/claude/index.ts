@@ -1,3 +1,4 @@
+import { LIMITS } from '../../protocol/limits.js';
 import type { Harness } from '../harness.js';
 import { readHeadedArgv } from './argv.js';
 import { readHeadlessArgv } from './headless/argv.js';
@@ -5,6 +6,7 @@ import { readHeadlessArgv } from './headless/argv.js';
 export const claude: Harness = {
   id: 'claude',
   program: 'claude',
+  oldestVersion: '2.1.283',
   testedVersion: '2.1.358',
   markers: [
     'CLAUDECODE',
@@ -22,6 +24,9 @@ export const claude: Harness = {
   configVariables: ['CLAUDE_CONFIG_DIR'],
   headed: {
     busy: { interrupt: 'preempt', steer: true },
+    // The inbox drops a longer line without a word. This leaves room for the line's other fields.
+    largestPrompt: 2 ** 20 - 200,
+    measure: (prompt) => JSON.stringify(prompt).length,
     startupMs: 10_000,
     readArgv: readHeadedArgv,
     start: async (context) => (await import('./headed/bridge.js')).startHeaded(context),
@@ -29,6 +34,7 @@ export const claude: Harness = {
   headless: {
     busy: { interrupt: 'cancel', steer: false },
     adapter: { package: '@agentclientprotocol/claude-agent-acp', version: '0.101.0', program: 'claude-agent-acp' },
+    largestPrompt: LIMITS.batchBytes,
     startupMs: 90_000,
     readArgv: readHeadlessArgv,
     start: async (context) => (await import('./headless/bridge.js')).startHeadless(context),

@@ -4,6 +4,7 @@ import { readHeadedArgv, readHeadlessArgv } from './argv.js';
 export const codex: Harness = {
   id: 'codex',
   program: 'codex',
+  oldestVersion: '0.142.3',
   testedVersion: '0.177.3',
   markers: [
     'CODEX_THREAD_ID',
@@ -22,6 +23,7 @@ export const codex: Harness = {
   headed: {
     busy: { interrupt: 'steer', steer: true },
     lacks: { command: 'The TUI keeps slash commands to itself; what they cause is recorded.' },
+    largestPrompt: 2 ** 20,
     startupMs: 30_000,
     readArgv: readHeadedArgv,
     start: async (context) => (await import('./headed.js')).startHeaded(context),
@@ -34,6 +36,7 @@ export const codex: Harness = {
       read_output: 'A read is recorded with its path, but not with what it returned.',
     },
     adapter: { package: '@agentclientprotocol/codex-acp', version: '2.13.0', program: 'codex-acp' },
+    largestPrompt: 2 ** 20,
     startupMs: 90_000,
     readArgv: readHeadlessArgv,
     start: async (context) => (await import('./headless.js')).startHeadless(context),

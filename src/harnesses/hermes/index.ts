@@ -1,3 +1,4 @@
+import { LIMITS } from '../../protocol/limits.js';
 import type { Harness } from '../harness.js';
 import { readHeadedArgv, readHeadlessArgv } from './argv.js';
 
@@ -7,6 +8,7 @@ const busy = { interrupt: 'cancel', steer: false } as const;
 export const hermes: Harness = {
   id: 'hermes',
   program: 'hermes',
+  oldestVersion: '0.19.0',
   testedVersion: '0.19.0',
   markers: [
     'HERMES_SESSION_*',
@@ -30,12 +32,14 @@ export const hermes: Harness = {
   configVariables: ['HERMES_HOME', 'HERMES_PYTHON'],
   headed: {
     busy,
+    largestPrompt: LIMITS.batchBytes,
     startupMs: 90_000,
     readArgv: readHeadedArgv,
     start: async (context) => (await import('./headed.js')).startHeaded(context),
   },
   headless: {
     busy,
+    largestPrompt: LIMITS.batchBytes,
     startupMs: 120_000,
     readArgv: readHeadlessArgv,
     start: async (context) => (await import('./headless.js')).startHeadless(context),

@@ -1,10 +1,9 @@
 import type { Harness } from '../harness.js';
-import { readHeadedArgv, readHeadlessArgv } from './argv.js';
+import { opencode1 } from './generation.js';
 
 export const opencode: Harness = {
   id: 'opencode',
   program: 'opencode',
-  testedVersion: '1.19.5',
   markers: ['OPENCODE', 'OPENCODE_PID', 'OPENCODE_CLIENT'],
   configVariables: [
     'OPENCODE_CONFIG',
@@ -15,16 +14,5 @@ export const opencode: Harness = {
     'XDG_DATA_HOME',
     'XDG_STATE_HOME',
   ],
-  headed: {
-    busy: { interrupt: 'cancel', steer: true },
-    startupMs: 90_000,
-    readArgv: readHeadedArgv,
-    start: async (context) => (await import('./headed.js')).startHeaded(context),
-  },
-  headless: {
-    busy: { interrupt: 'cancel', steer: false },
-    startupMs: 180_000,
-    readArgv: readHeadlessArgv,
-    start: async (context) => (await import('./headless.js')).startHeadless(context),
-  },
+  ...opencode1,
 };

@@ -22,7 +22,8 @@ export class Pair {
 
   /** What the harness says of itself in this mode. The cases hold it to that. */
   get declared(): HarnessMode {
-    return builtInHarness(this.rig.harness)![this.mode]!;
+    const harness = builtInHarness(this.rig.harness)!;
+    return (this.rig.next ? harness.next! : harness)[this.mode]!;
   }
 
   get lacks() {

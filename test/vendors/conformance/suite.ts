@@ -5,9 +5,11 @@ import { busyCases } from './cases/busy.js';
 import { deliveryCases } from './cases/delivery.js';
 import { argvCases, launchCases } from './cases/launch.js';
 import { limitCases } from './cases/limit.js';
+import { loginCases } from './cases/login.js';
 import { messagingCases } from './cases/messaging.js';
 import { recordCases } from './cases/record.js';
 import { freshStartCases, revivalCases } from './cases/revival.js';
+import { sizeCases } from './cases/size.js';
 import { stopCases } from './cases/stop.js';
 import { Pair } from './stage.js';
 import { Stages } from './stages.js';
@@ -21,11 +23,13 @@ export function conformance(rig: Rig, mode: AgentMode) {
   busyCases(stages);
   approvalCases(stages);
   limitCases(stages);
+  loginCases(stages);
   revivalCases(stages);
   messagingCases(stages);
   freshStartCases(stages);
   argvCases(stages);
   stopCases(stages);
+  sizeCases(stages);
 }
 
 /** The vendor's TUI draws, takes keys and takes mail on the raw PTY backend. */

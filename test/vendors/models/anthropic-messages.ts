@@ -75,16 +75,18 @@ async function respond(response: ServerResponse, { fail, think, say, gate, call 
 }
 
 function refuse(response: ServerResponse, failure: NonNullable<Reply['fail']>) {
-  const error =
-    failure === 500
-      ? { type: 'api_error', message: 'The scripted model broke' }
-      : { type: 'rate_limit_error', message: 'Too many requests' };
+  const status = failure === 'limit' ? 429 : failure;
+  const error = {
+    401: { type: 'authentication_error', message: 'OAuth token has expired' },
+    429: { type: 'rate_limit_error', message: 'Too many requests' },
+    500: { type: 'api_error', message: 'The scripted model broke' },
+  }[status];
   const quota = {
     'anthropic-ratelimit-unified-status': 'rejected',
     'anthropic-ratelimit-unified-representative-claim': 'five_hour',
     'anthropic-ratelimit-unified-reset': String(RESETS_AT.getTime() / 1000),
   };
-  json(response, failure === 500 ? 500 : 429, { type: 'error', error }, failure === 'limit' ? quota : {});
+  json(response, status, { type: 'error', error }, failure === 'limit' ? quota : {});
 }
 
 function textOf(content: Content = '') {

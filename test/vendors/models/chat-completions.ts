@@ -78,10 +78,11 @@ function fail(response: ServerResponse, failure: NonNullable<Reply['fail']>) {
     const error = { type: 'usage_limit_reached', message: 'The usage limit has been reached', resets_at };
     return json(response, 429, { error }, { 'retry-after': String(Math.round(resets_at - Date.now() / 1000)) });
   }
-  const error =
-    failure === 429
-      ? { type: 'requests', code: 'rate_limit_exceeded', message: 'Too many requests' }
-      : { type: 'server_error', message: 'The scripted model broke' };
+  const error = {
+    401: { type: 'invalid_request_error', code: 'invalid_api_key', message: 'The key has expired' },
+    429: { type: 'requests', code: 'rate_limit_exceeded', message: 'Too many requests' },
+    500: { type: 'server_error', message: 'The scripted model broke' },
+  }[failure];
   // Clients that honour this use up their retries at once.
   return json(response, failure, { error }, { 'retry-after-ms': '10' });
 }

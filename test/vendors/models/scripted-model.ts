@@ -32,7 +32,7 @@ export class Gate {
 /** One response, streamed in the order of these fields. */
 export interface Reply {
   /** An HTTP error in place of a response. `limit` is the provider's usage limit, which resets at RESETS_AT. */
-  fail?: 'limit' | 429 | 500;
+  fail?: 'limit' | 401 | 429 | 500;
   think?: string;
   say?: string;
   /** The stream pauses here, in the middle of the text. With nothing before it, no token has been sent. */
@@ -89,6 +89,13 @@ export class ScriptedModel {
   timesSeen(needle: string) {
     const heard = this.requests.at(-1)?.messages.filter(({ role }) => role !== 'assistant') ?? [];
     return heard.reduce((sum, message) => sum + message.text.split(needle).length - 1, 0);
+  }
+
+  /** Whether any request so far has held a text, outside the model's own words. */
+  everSaw(needle: string) {
+    return this.requests.some(({ messages }) =>
+      messages.some(({ role, text }) => role !== 'assistant' && text.includes(needle)),
+    );
   }
 
   close() {

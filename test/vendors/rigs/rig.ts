@@ -4,11 +4,16 @@ import type { AgentMode } from '../../../src/protocol/agent.js';
 import { REPOSITORY, type World } from '../../support/world.js';
 import { ScriptedModel, type ToolUse, type Wire } from '../models/scripted-model.js';
 
-export const VENDORS = join(REPOSITORY, '.tools/vendors');
+/** Where scripts/test-vendors.sh has installed the versions under test. */
+export const VENDORS = join(REPOSITORY, process.env.VENDORS ?? '.tools/vendors');
 
 /** All that the shared tests need to know about one vendor. */
 export interface Rig {
   harness: string;
+  /** The directory of its program, if another vendor's has the same name. */
+  bin?: string;
+  /** It runs the harness's `next` generation. */
+  next?: boolean;
   wire: Wire;
   /** Points the vendor at the model, through `world.env` and files in the scratch HOME. No dialog, update or telemetry. */
   prepare(world: World, modelUrl: string): void;
@@ -48,19 +53,18 @@ export interface Rig {
 }
 
 /** Puts a real vendor CLI in the world, with a scripted model that ends with the current test. */
-export async function installVendor(world: World, rig: Pick<Rig, 'wire' | 'prepare'>) {
+export async function installVendor(world: World, rig: Pick<Rig, 'wire' | 'prepare' | 'bin'>) {
   const model = await installLastingVendor(world, rig);
   onTestFinished(() => model.close());
   return model;
 }
 
 /** The same for a world that outlasts one test. The caller closes the model. */
-export async function installLastingVendor(world: World, rig: Pick<Rig, 'wire' | 'prepare'>) {
+export async function installLastingVendor(world: World, rig: Pick<Rig, 'wire' | 'prepare' | 'bin'>) {
   const model = await new ScriptedModel(rig.wire).start();
   // A copy that the developer has installed must not stand in for the pinned one.
-  world.env.PATH = [world.bin, join(VENDORS, 'node_modules/.bin'), join(VENDORS, 'python/bin'), world.env.PATH].join(
-    delimiter,
-  );
+  const pinned = [rig.bin, join(VENDORS, 'node_modules/.bin'), join(VENDORS, 'python/bin')];
+  world.env.PATH = [world.bin, process.env.VENDOR_PATH, ...pinned, world.env.PATH].filter(Boolean).join(delimiter);
   rig.prepare(world, model.url);
   return model;
 }

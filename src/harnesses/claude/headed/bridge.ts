@@ -10,8 +10,8 @@ import { configDirectory } from '../config.js';
 import { tuiCommand } from './command.js';
 import { Handshake } from './handshake.js';
 import { postToInbox, type InboxPost } from './inbox.js';
-import { Pace, TOO_LONG, whatFits } from './inbox-limits.js';
 import { Observer } from './observer.js';
+import { Pace } from './pace.js';
 import { Spool } from './spool.js';
 
 /** Two presses of Esc must be further apart than the double press that erases a draft. */
@@ -63,11 +63,7 @@ class HeadedClaude implements Bridge {
     void child.exited.then((exit) => this.#onExit(exit));
   }
 
-  async deliver({ how, ...prompt }: Prompt): Promise<void> {
-    const { text, ids } = whatFits(prompt);
-    const later = prompt.ids.slice(Math.max(ids.length, 1));
-    if (later.length > 0) this.#emit({ type: 'returned', ids: later });
-    if (ids.length === 0) throw new Error(TOO_LONG);
+  async deliver({ how, text }: Prompt): Promise<void> {
     const wait = this.#pace.book(performance.now());
     if (wait > 0) await delay(wait);
     this.#observer.look();

@@ -1,0 +1,22 @@
+import { LIMITS } from '../../protocol/limits.js';
+import type { Generation } from '../harness.js';
+import { readHeadedArgv, readHeadlessArgv } from './argv.js';
+
+export const opencode1: Generation = {
+  oldestVersion: '1.19.5',
+  testedVersion: '1.19.5',
+  headed: {
+    busy: { interrupt: 'cancel', steer: true },
+    largestPrompt: LIMITS.batchBytes,
+    startupMs: 90_000,
+    readArgv: readHeadedArgv,
+    start: async (context) => (await import('./headed.js')).startHeaded(context),
+  },
+  headless: {
+    busy: { interrupt: 'cancel', steer: false },
+    largestPrompt: LIMITS.batchBytes,
+    startupMs: 180_000,
+    readArgv: readHeadlessArgv,
+    start: async (context) => (await import('./headless.js')).startHeadless(context),
+  },
+};
