@@ -11,18 +11,19 @@ import { mcpVariablesWithoutToken } from '../shared/mcp.js';
 /** In every value that Nexus sets, so that one inherited from another agent is not taken for the user's. */
 const FOLDER = 'nexus-opencode';
 /** A `dm` may wait for its answer, and OpenCode gives a tool a minute unless told otherwise. */
-const MCP_TIMEOUT_MS = 60 * 60_000;
+export const MCP_TIMEOUT_MS = 60 * 60_000;
 
 type Context = Pick<BridgeContext, 'env' | 'scratch' | 'primer' | 'mcp'>;
 
 /** The variable that adds the primer and the `nexus` MCP server to the user's own configuration. */
-export function agentConfig({ env, scratch, primer, mcp }: Context): Environment {
+export function agentConfig({ env, scratch, primer, mcp }: Context, more: object = {}): Environment {
   const environment = mcpVariablesWithoutToken(mcp);
   const config = JSON.stringify({
     $schema: 'https://opencode.ai/config.json',
     instructions: [write(scratch, 'primer.md', primer)],
     mcp: { nexus: { type: 'local', command: [mcp.program, ...mcp.args], environment, timeout: MCP_TIMEOUT_MS } },
     permission: Object.fromEntries(MCP_TOOLS.map((tool) => [`nexus_${tool}`, 'allow'])),
+    ...more,
   });
   return firstFree(env, {
     OPENCODE_CONFIG_CONTENT: config,

@@ -1,10 +1,12 @@
 import type { Harness } from '../harness.js';
 import { opencode1 } from './generation.js';
+import { opencode2 } from './v2/generation.js';
+import { readVersion } from './v2/version.js';
 
 export const opencode: Harness = {
   id: 'opencode',
   program: 'opencode',
-  markers: ['OPENCODE', 'OPENCODE_PID', 'OPENCODE_CLIENT'],
+  markers: ['OPENCODE', 'OPENCODE_PID', 'OPENCODE_CLIENT', 'OPENCODE_SESSION_ID', 'OPENCODE_TERMINAL'],
   configVariables: [
     'OPENCODE_CONFIG',
     'OPENCODE_CONFIG_DIR',
@@ -14,5 +16,7 @@ export const opencode: Harness = {
     'XDG_DATA_HOME',
     'XDG_STATE_HOME',
   ],
+  readVersion,
   ...opencode1,
+  next: opencode2,
 };

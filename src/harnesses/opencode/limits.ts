@@ -1,7 +1,7 @@
 import type { TurnEnd } from '../bridge.js';
 import { isAbort, type Failure, type Retry, type VendorEvent } from './events.js';
 
-const LIMIT_STATUSES = [402, 429, 529];
+export const LIMIT_STATUSES = [402, 429, 529];
 /** OpenCode's own back-off stays under this. A longer wait is the provider's `retry-after`. */
 const LONGEST_BACKOFF_MS = 90_000;
 
@@ -27,6 +27,6 @@ export function isWaitingToRetry({ type, properties }: VendorEvent): boolean {
 }
 
 /** Null for a time that is out of range. */
-function isoTime(ms: number): string | null {
+export function isoTime(ms: number): string | null {
   return new Date(ms).toJSON();
 }

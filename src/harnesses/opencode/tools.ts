@@ -4,7 +4,7 @@ import type { BridgeEvent } from '../bridge.js';
 import { diffOf, toolCall } from '../shared/tools.js';
 import type { ToolPart, VendorEvent } from './events.js';
 
-const KINDS = new Map<string, ToolKind>([
+export const KINDS = new Map<string, ToolKind>([
   ['bash', 'shell'],
   ['read', 'read'],
   ['edit', 'edit'],
@@ -49,6 +49,6 @@ export function requestEvents({ type, properties }: VendorEvent): BridgeEvent[] 
   }
 }
 
-function diffOfEdit({ oldString = '', newString, content = newString }: JsonObject): string | undefined {
+export function diffOfEdit({ oldString = '', newString, content = newString }: JsonObject): string | undefined {
   return typeof oldString === 'string' && typeof content === 'string' ? diffOf(oldString, content) : undefined;
 }

@@ -1,0 +1,74 @@
+import { request, type IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import split from 'split2';
+import * as z from 'zod';
+import { deferred } from '../../../system/deferred.js';
+import { parseJson } from '../../../system/json.js';
+
+type Method = 'GET' | 'POST' | 'DELETE';
+
+const envelope = z.object({ data: z.unknown() });
+const refusal = z.object({ message: z.string() });
+
+/** The server answered, and said no. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** For a request about something that may have gone meanwhile, or that never was. */
+export function unlessGone(error: unknown): undefined {
+  if (error instanceof Refusal && [400, 404, 409].includes(error.status)) return undefined;
+  throw error;
+}
+
+/** The HTTP API of one OpenCode server. */
+export class Api {
+  constructor(
+    readonly url: string,
+    readonly password: string,
+  ) {}
+
+  /** The `data` of the answer, or all of an answer that has none. */
+  async call(method: Method, path: string, body?: object): Promise<unknown> {
+    const answer = parseJson(await text(await this.#send(method, path, body)));
+    return envelope.safeParse(answer).data?.data ?? answer;
+  }
+
+  /** Resolves once events flow. `closed` comes after the last one. */
+  async subscribe(onEvent: (event: unknown) => void): Promise<{ closed: Promise<void> }> {
+    const stream = await this.#send('GET', '/event');
+    const [flowing, closed] = [deferred(), deferred()];
+    // An error closes it too.
+    stream.on('error', () => {});
+    stream.on('close', () => {
+      flowing.reject(new Error('OpenCode closed its event stream.'));
+      closed.resolve();
+    });
+    stream.pipe(split()).on('data', (line: string) => {
+      if (!line.startsWith('data:')) return;
+      flowing.resolve();
+      onEvent(parseJson(line.slice('data:'.length)));
+    });
+    await flowing.promise;
+    return { closed: closed.promise };
+  }
+
+  async #send(method: Method, path: string, body?: object): Promise<IncomingMessage> {
+    const answered = deferred<IncomingMessage>();
+    const headers = { 'content-type': 'application/json' };
+    const auth = `opencode:${this.password}`;
+    request(`${this.url}/api${path}`, { method, headers, auth, agent: false }, answered.resolve)
+      .on('error', answered.reject)
+      .end(JSON.stringify(body));
+    const response = await answered.promise;
+    const { statusCode = 0 } = response;
+    if (statusCode < 300) return response;
+    const said = refusal.safeParse(parseJson(await text(response))).data?.message;
+    throw new Refusal(statusCode, said ?? `OpenCode answered ${method} ${path} with status ${statusCode}.`);
+  }
+}

@@ -1,0 +1,145 @@
+import { deferred, within } from '../../../system/deferred.js';
+import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../../bridge.js';
+import { Refusal, unlessGone, type Api } from './api.js';
+import { readOtherEvent, readSessionEvent, type OtherEvent, type SessionEvent } from './events.js';
+import type { Place } from './place.js';
+import { Requests } from './requests.js';
+import { Setup } from './setup.js';
+import { Translator } from './translate.js';
+
+/** How long the reports of stopped subagents may take to reach their parent. */
+const REPORT_MS = 5000;
+
+/** Drives the agent's own server. It is the same in both modes, since a TUI is only one more client. */
+export class ServerBridge implements Bridge {
+  readonly setup: Setup;
+  /** Settles at the first turn. */
+  readonly started = deferred();
+  readonly #requests: Requests;
+  readonly #translator = new Translator({
+    withdraw: (session, id) =>
+      this.#attempt('Taking back mail', this.api.call('DELETE', `/session/${session}/inbox/${id}`)),
+    parked: (session, hadMail) => this.#onParked(session, hadMail),
+  });
+  /** The sessions that are at work, subagents included. */
+  readonly #running = new Set<string>();
+  /** Those that met a provider limit, and that OpenCode would try again by itself. */
+  readonly #parked = new Set<string>();
+  #reported = deferred();
+
+  constructor(
+    private readonly api: Api,
+    private readonly context: BridgeContext,
+    private readonly place: Place,
+  ) {
+    this.#requests = new Requests(api);
+    this.setup = new Setup(api, context, () => place.target());
+  }
+
+  async deliver({ text, ids }: Prompt): Promise<void> {
+    try {
+      await this.submit(text, { nexus: ids });
+    } catch (error) {
+      // Anything else means that the server has gone, and its exit is the better explanation.
+      if (error instanceof Refusal) throw error;
+    }
+  }
+
+  /** The text is taken literally, and the person's draft is left alone. In a turn, the model's next request has it. */
+  async submit(text: string, metadata?: object): Promise<void> {
+    // A new prompt would wait behind the parked one.
+    await this.#stop([...this.#parked]);
+    const session = this.#translator.busySession ?? (await this.place.session());
+    await this.api.call('POST', `/session/${session}/prompt`, { text, metadata, delivery: 'steer' });
+  }
+
+  async interrupt(): Promise<void> {
+    const { busySession, subagents } = this.#translator;
+    if (busySession) return this.#stop([busySession]);
+    this.#reported = deferred();
+    await this.#stop([...this.#running]);
+    // Their parent wakes to hear that they were stopped.
+    if (subagents.count > 0) await within(REPORT_MS, this.#reported.promise);
+    await this.#stop([...this.#running]);
+  }
+
+  answer(key: string, allow: boolean): Promise<void> {
+    return this.#requests.answer(key, allow);
+  }
+
+  /** OpenCode marks a turn that a signal has cut, and the user's background service would go on with it later. */
+  async halt(): Promise<void> {
+    while (this.#running.size > 0) await this.interrupt();
+  }
+
+  close(): void {
+    this.place.close();
+  }
+
+  onEvent(raw: unknown): void {
+    try {
+      const event = readSessionEvent(raw);
+      if (event) return this.#onSessionEvent(event);
+      const other = readOtherEvent(raw);
+      if (other) this.#onOtherEvent(other);
+    } catch (error) {
+      this.context.emit({ type: 'fault', during: 'Reading an event', error });
+    }
+  }
+
+  #onSessionEvent(event: SessionEvent): void {
+    const { type, data } = event;
+    const session = data.sessionID;
+    if (type === 'session.execution.started') this.#running.add(session);
+    else if (type === 'session.step.started') this.#parked.delete(session);
+    else if (type.startsWith('session.execution.') || type === 'session.deleted') {
+      this.#running.delete(session);
+      this.#parked.delete(session);
+      this.#emit(this.#requests.forget(session));
+    }
+    if (!this.#translator.subagents.has(session)) this.place.follow(event);
+    this.#emit(this.#translator.translate(event, Date.now()));
+  }
+
+  #onOtherEvent(event: OtherEvent): void {
+    if (event.type.startsWith('credential.')) this.context.emit({ type: 'blocked', by: 'login', cause: null });
+    if (!('data' in event)) return this.checkSetup();
+    if (event.type !== 'form.created' || this.place.screen) return this.#emit(this.#requests.follow(event));
+    const { id, sessionID, title } = event.data.form;
+    this.context.emit({
+      type: 'notice',
+      text: `Nobody can answer a headless agent's form, so it was closed: ${title}`,
+    });
+    this.#attempt('Closing a form', this.api.call('DELETE', `/session/${sessionID}/form/${id}`));
+  }
+
+  checkSetup(): void {
+    this.#attempt('Reading its settings', this.setup.check());
+  }
+
+  #onParked(session: string, hadMail: boolean): void {
+    this.#parked.add(session);
+    // The mail has failed, so OpenCode must not act on it later. The person's own turn may keep its countdown.
+    if (hadMail) this.#attempt('Ending its retry', this.#stop([session]));
+  }
+
+  #emit(events: BridgeEvent[]): void {
+    for (const event of events) {
+      this.context.emit(event);
+      if (event.type === 'turn_start') this.started.resolve();
+      else if (event.type === 'turn_end') this.#emit(this.#requests.reopened());
+      else if (event.type === 'subagents' && event.running === 0) this.#reported.resolve();
+    }
+  }
+
+  /** Resolves once they have stopped. */
+  async #stop(sessions: string[]): Promise<void> {
+    await Promise.all(sessions.map((id) => this.api.call('POST', `/session/${id}/interrupt`).catch(unlessGone)));
+  }
+
+  #attempt(during: string, work: Promise<unknown>): void {
+    work.catch(unlessGone).catch((error: unknown) => {
+      if (error instanceof Refusal) this.context.emit({ type: 'fault', during, error });
+    });
+  }
+}

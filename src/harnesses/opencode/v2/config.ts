@@ -1,0 +1,29 @@
+import { MCP_TOOLS } from '../../../protocol/choices.js';
+import type { Environment } from '../../../system/programs.js';
+import type { BridgeContext } from '../../bridge.js';
+import { mcpVariablesWithoutToken } from '../../shared/mcp.js';
+import { agentConfig, MCP_TIMEOUT_MS } from '../config.js';
+import type { Flags } from './argv.js';
+
+/** The variable that adds the primer, the `nexus` tools, the plugin and what the argv chose to the user's settings. */
+export function serverConfig(context: BridgeContext, { model, agent }: Flags, headed: boolean): Environment {
+  const { mcp } = context;
+  const nexus = {
+    type: 'local',
+    command: [mcp.program, ...mcp.args],
+    environment: mcpVariablesWithoutToken(mcp),
+    timeout: { execution: MCP_TIMEOUT_MS },
+    // Otherwise the model would reach them only through a script, and not by the names in the primer.
+    codemode: false,
+  };
+  const allowed = MCP_TOOLS.map((tool) => ({ action: `nexus_${tool}`, resource: '*', effect: 'allow' }));
+  return agentConfig(context, {
+    mcp: { servers: { nexus } },
+    permission: undefined,
+    // Nobody could answer a headless agent's question.
+    permissions: headed ? allowed : [...allowed, { action: 'question', resource: '*', effect: 'deny' }],
+    plugins: [context.asset('opencode/v2')],
+    model: model && { providerID: model.providerID, model: model.id, variant: model.variant },
+    default_agent: agent,
+  });
+}

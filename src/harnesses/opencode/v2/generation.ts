@@ -1,0 +1,25 @@
+import { LIMITS } from '../../../protocol/limits.js';
+import type { Generation, HarnessMode } from '../../harness.js';
+import { readHeadedArgv, readHeadlessArgv } from './argv.js';
+
+const both = {
+  busy: { interrupt: 'cancel', steer: true },
+  largestPrompt: LIMITS.batchBytes,
+} satisfies Partial<HarnessMode>;
+
+export const opencode2: Required<Generation> = {
+  oldestVersion: '2.1.2',
+  testedVersion: '2.2.5',
+  headed: {
+    ...both,
+    startupMs: 90_000,
+    readArgv: readHeadedArgv,
+    start: async (context) => (await import('./start.js')).start(context, 'headed'),
+  },
+  headless: {
+    ...both,
+    startupMs: 180_000,
+    readArgv: readHeadlessArgv,
+    start: async (context) => (await import('./start.js')).start(context, 'headless'),
+  },
+};

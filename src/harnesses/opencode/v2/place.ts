@@ -1,0 +1,73 @@
+import type { BridgeContext } from '../../bridge.js';
+import type { Api } from './api.js';
+import type { Flags } from './argv.js';
+import { findSession, session } from './conversation.js';
+import type { SessionEvent } from './events.js';
+import { Screen } from './screen.js';
+import type { Target } from './setup.js';
+
+/** Which conversation is the agent's: the one that mail goes to and a revival resumes. Headed, it is the one on screen. */
+export class Place {
+  readonly screen?: Screen;
+  /** Null until there is one, and while the TUI is on its home screen. */
+  conversation: string | null = null;
+  onMove?: () => void;
+  /** Who gave the latest answer of this run. */
+  #last?: Pick<Target, 'agent' | 'model'>;
+
+  constructor(
+    private readonly api: Api,
+    private readonly context: BridgeContext,
+    private readonly flags: Flags,
+    headed: boolean,
+  ) {
+    if (headed) this.screen = new Screen(context, (id) => this.#onShown(id));
+  }
+
+  move(id: string | null): void {
+    if (id === this.conversation) return;
+    this.conversation = id;
+    this.context.emit({ type: 'conversation', id });
+    this.onMove?.();
+  }
+
+  /** Takes the events of every session but those of subagents. */
+  follow({ type, data }: SessionEvent): void {
+    if (type === 'session.step.started') this.#last = { agent: data.agent, model: data.model };
+    if (type === 'session.deleted' && data.sessionID === this.conversation) this.move(null);
+  }
+
+  async target(): Promise<Target> {
+    const found = this.conversation ? await findSession(this.api, this.conversation) : undefined;
+    return found ? { ...found, directory: found.location.directory } : this.#fresh();
+  }
+
+  /** The conversation, which is made and shown if there is none. */
+  async session(): Promise<string> {
+    if (this.conversation) return this.conversation;
+    const { directory, ...choice } = this.#fresh();
+    const { id } = session.parse(await this.api.call('POST', '/session', { ...choice, location: { directory } }));
+    // The person may have opened one meanwhile.
+    if (this.conversation) return id;
+    this.move(id);
+    this.screen?.show(id);
+    return id;
+  }
+
+  close(): void {
+    this.screen?.close();
+  }
+
+  /** Flags hold until the first answer, and a new conversation goes on as the last one did. */
+  #fresh(): Target {
+    const [last, selected] = [this.#last, this.screen?.model];
+    const model = last ? (selected ?? last.model) : (this.flags.model ?? selected);
+    return { directory: this.context.cwd, agent: (last ?? this.flags).agent, model };
+  }
+
+  #onShown(id: string | null): void {
+    // Built-in commands raise no event, but this one is the way from a conversation to the home screen.
+    if (!id && this.conversation) this.context.emit({ type: 'command', name: 'new' });
+    this.move(id);
+  }
+}

@@ -1,0 +1,89 @@
+import * as z from 'zod';
+import { deferred } from '../../../system/deferred.js';
+import type { BridgeContext } from '../../bridge.js';
+import { listOf, text } from '../../shared/lenient.js';
+import type { Api } from './api.js';
+import type { Model } from './argv.js';
+import { model } from './events.js';
+
+const servers = listOf(z.object({ name: z.string(), status: z.object({ status: z.string(), error: text }) }));
+const agents = listOf(
+  z.object({ id: z.string(), permissions: listOf(z.object({ action: z.string(), effect: z.string() })) }),
+);
+
+/** Where the next mail would go. With no agent or model, OpenCode takes its default. */
+export interface Target {
+  directory: string;
+  agent?: string;
+  model?: Model;
+}
+
+/** Watches the settings that would fail mail or keep the agent from answering it. They can change at any time. */
+export class Setup {
+  readonly #settled = deferred();
+  /** Settles once the `nexus` tools are there, or are known not to come. */
+  readonly settled = this.#settled.promise;
+  #checking = Promise.resolve();
+  #isDue = false;
+  #told?: string;
+
+  constructor(
+    private readonly api: Api,
+    private readonly context: Pick<BridgeContext, 'emit'>,
+    private readonly target: () => Promise<Target>,
+  ) {}
+
+  /** Changes come in bursts, and an older finding must not follow a newer one. */
+  check(): Promise<void> {
+    if (this.#isDue) return this.#checking;
+    this.#isDue = true;
+    const run = (): Promise<void> => {
+      this.#isDue = false;
+      return this.#look();
+    };
+    return (this.#checking = this.#checking.then(run, run));
+  }
+
+  async #look(): Promise<void> {
+    const target = await this.target();
+    const list = (path: string): Promise<unknown> =>
+      this.api.call('GET', `${path}?location[directory]=${encodeURIComponent(target.directory)}`);
+    // These two wait until the settings have been applied.
+    const [models, known] = [listOf(model).parse(await list('/model')), agents.parse(await list('/agent'))];
+    this.context.emit({ type: 'blocked', by: 'choice', cause: whyNoAnswer(target, models, known) ?? null });
+
+    const server = servers.parse(await list('/mcp')).find(({ name }) => name === 'nexus')?.status;
+    if (server?.status === 'pending') return;
+    this.#settled.resolve();
+    const why = whyNoTools(server, known.find(({ id }) => id === target.agent) ?? known[0]);
+    if (why && why !== this.#told) this.context.emit({ type: 'notice', text: `It cannot send messages: ${why}` });
+    this.#told = why;
+  }
+}
+
+function whyNoAnswer(target: Target, models: Model[], known: { id: string }[]): string | undefined {
+  if (models.length === 0) return 'OpenCode has no model. Run "opencode auth login", then "nexus restart".';
+  const { agent, model: wanted } = target;
+  if (wanted && !models.some(({ providerID, id }) => providerID === wanted.providerID && id === wanted.id)) {
+    const name = `${wanted.providerID}/${wanted.id}`;
+    return `OpenCode has no model ${name}. Log in to its provider and run "nexus restart", or choose one of "opencode models".`;
+  }
+  if (agent && !known.some(({ id }) => id === agent)) {
+    return `OpenCode has no agent "${agent}". Choose one of ${known.map(({ id }) => id).join(', ')}.`;
+  }
+}
+
+function whyNoTools(
+  server: z.infer<typeof servers>[number]['status'] | undefined,
+  agent: z.infer<typeof agents>[number] | undefined,
+): string | undefined {
+  if (!server) return 'a "policies" or "plugins" setting of OpenCode leaves out the MCP server "nexus".';
+  if (server.status !== 'connected')
+    return `the MCP server "nexus" is ${server.status}. ${server.error ?? 'Turn it on with /mcps.'}`;
+  const rule = agent?.permissions.findLast(({ action }) => covers(action, 'nexus_dm'));
+  if (rule?.effect === 'deny') return `the permissions of OpenCode's agent "${agent?.id}" deny nexus_dm.`;
+}
+
+function covers(pattern: string, action: string): boolean {
+  return new RegExp(`^${pattern.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`).test(action);
+}

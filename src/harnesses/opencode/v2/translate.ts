@@ -1,0 +1,117 @@
+import type { BridgeEvent, TurnEnd } from '../../bridge.js';
+import { endOfRetry } from '../limits.js';
+import { endOfFailure } from './ends.js';
+import type { InboxItem, SessionEvent } from './events.js';
+import { Subagents } from './subagents.js';
+import { Turn } from './turn.js';
+
+/** What the end of a turn may call for. */
+export interface Upkeep {
+  /** Takes mail out of a session's inbox, where the next prompt would find it. */
+  withdraw(session: string, inboxID: string): void;
+  /** A limit has ended the turn for Nexus, but the session waits to try again. */
+  parked(session: string, hadMail: boolean): void;
+}
+
+/**
+ * Turns the events of the agent's server into the bridge's. Every session there is the agent's, on screen or not.
+ * A person can run several at once, and a record has one turn at a time, so the others' events wait their turn.
+ */
+export class Translator {
+  readonly subagents = new Subagents();
+  readonly #inbox = new Map<string, InboxItem & { session: string }>();
+  #turn?: Turn;
+  #later: { event: SessionEvent; at: number }[] = [];
+
+  constructor(private readonly upkeep: Upkeep) {}
+
+  /** The session whose turn is being recorded. */
+  get busySession(): string | undefined {
+    return this.#turn?.session;
+  }
+
+  translate(event: SessionEvent, now: number): BridgeEvent[] {
+    const session = event.data.sessionID;
+    const isSubagent = this.subagents.has(session) || (event.type === 'session.created' && event.data.parentID);
+    if (!isSubagent && this.#turn && this.#turn.session !== session) {
+      this.#later.push({ event, at: now });
+      return [];
+    }
+    const used = this.subagents.follow(event);
+    const taken = this.#followInbox(event);
+    const made = isSubagent ? this.#ofSubagent(event) : this.#ofConversation(event, taken, now);
+    const caughtUp = this.#turn ? [] : this.#later.splice(0).flatMap(({ event, at }) => this.translate(event, at));
+    return [...used, ...made, ...caughtUp, ...this.subagents.news()];
+  }
+
+  /** Returns what the event took out of an inbox. */
+  #followInbox({ type, data }: SessionEvent): InboxItem | undefined {
+    if (type === 'session.inbox.enqueued') this.#inbox.set(data.inboxID, { ...data.item, session: data.sessionID });
+    if (type === 'session.execution.interrupted' || type === 'session.execution.failed') {
+      // Nothing wakes it for the reports that it has not read.
+      for (const [, item] of this.#waitingIn(data.sessionID)) this.subagents.settle(item);
+    }
+    if (type !== 'session.inbox.delivered' && type !== 'session.inbox.cancelled') return;
+    const item = this.#inbox.get(data.inboxID);
+    this.#inbox.delete(data.inboxID);
+    if (item) this.subagents.settle(item);
+    return item;
+  }
+
+  /** A slash command can start a subagent outside any turn. The agent is at work all the same. */
+  #ofSubagent({ type }: SessionEvent): BridgeEvent[] {
+    if (type !== 'session.execution.started' || this.#turn) return [];
+    return [{ type: 'turn_start' }, ...this.subagents.news(), { type: 'turn_end', outcome: 'completed' }];
+  }
+
+  #ofConversation(event: SessionEvent, taken: InboxItem | undefined, now: number): BridgeEvent[] {
+    const { type, data } = event;
+    const mail = taken?.payload.metadata?.nexus;
+    if (type === 'session.inbox.cancelled') return mail ? [{ type: 'returned', ids: mail }] : [];
+    const turn = this.#turn;
+    if (!turn) {
+      // A parked session goes on with no new start.
+      if (!/^session\.(execution\.started|step\.started|inbox\.delivered)$/.test(type)) return [];
+      this.#turn = new Turn(data.sessionID);
+      return [{ type: 'turn_start' }, ...this.#ofConversation(event, taken, now)];
+    }
+    switch (type) {
+      case 'session.inbox.delivered':
+        return taken ? turn.take(taken) : [];
+      case 'session.execution.succeeded':
+        return this.#end(turn, { outcome: 'completed' });
+      case 'session.execution.interrupted':
+      case 'session.deleted':
+        return this.#end(turn, { outcome: 'interrupted' });
+      case 'session.execution.failed':
+        return this.#end(turn, endOfFailure(data.error, now));
+      case 'session.retry.scheduled': {
+        const end = endOfRetry({ type: 'retry', message: data.error.message, next: data.at }, now);
+        if (!end) return turn.follow(event);
+        this.upkeep.parked(turn.session, turn.hasMail);
+        return this.#end(turn, end);
+      }
+      default:
+        return turn.follow(event);
+    }
+  }
+
+  #end(turn: Turn, how: TurnEnd): BridgeEvent[] {
+    this.#turn = undefined;
+    // Mail that just missed a completed turn starts the next.
+    const unread = how.outcome === 'completed' ? [] : this.#withdrawMail(turn.session);
+    return [...this.subagents.news(), ...turn.end(how, unread)];
+  }
+
+  #withdrawMail(session: string): string[] {
+    return this.#waitingIn(session).flatMap(([inboxID, { payload }]) => {
+      const ids = payload.metadata?.nexus ?? [];
+      if (ids.length > 0) this.upkeep.withdraw(session, inboxID);
+      return ids;
+    });
+  }
+
+  #waitingIn(session: string): [string, InboxItem][] {
+    return [...this.#inbox].filter(([, item]) => item.session === session);
+  }
+}
