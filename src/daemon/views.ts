@@ -93,6 +93,8 @@ function detailOf(member: Member, mailbox: Mailbox | undefined): string | null {
   if (state === 'limited') return `provider limit${facts.limit?.resetsAt ? `, resets at ${facts.limit.resetsAt}` : ''}`;
   if (state === 'waiting' && status?.blockedBy === 'login')
     return `Its login was refused. Log in again, then run "nexus resume ${label}". ${status.detail}`;
+  if (state === 'waiting' && status?.blockedBy === 'silence')
+    return `${status.detail} Try again with "nexus resume ${label}", or "nexus restart ${label}".`;
   if (state !== 'offline') return status?.detail ?? link.progress ?? null;
   if (data.registered) return 'Nothing listens for it.';
   if (status?.state === 'ending') return status.detail;

@@ -11,12 +11,15 @@ export interface Bridge {
    * A rejection says that the harness refused it, and fails the mail with that message.
    */
   deliver(prompt: Prompt): Promise<void>;
-  /** Asks the running turn to end. Follow it with `turn_end`. Between turns, it stops the subagents that still work. */
-  interrupt(): Promise<void>;
+  /**
+   * Asks the running turn to end. Follow it with `turn_end`.
+   * Unless it is only to let mail in, it also stops what else the agent has going, such as subagents.
+   */
+  interrupt(forMail?: boolean): Promise<void>;
   /** Answers one approval, for this once. */
   answer(key: string, allow: boolean): Promise<void>;
-  /** Called during a turn, just before the host ends the processes, for a harness that would work on after SIGTERM. */
-  halt?(): void;
+  /** Called while a turn or a subagent works, for a harness that would go on after SIGTERM. The host waits a moment. */
+  halt?(): void | Promise<void>;
   /** Lets go of sockets and timers. The host ends the processes. */
   close(): void;
 }
@@ -62,6 +65,8 @@ export type BridgeEvent =
    * One that the running turn has confirmed can be named too.
    */
   | { type: 'returned'; ids?: string[] }
+  /** The running turn goes on with the work that a provider's limit cut, so that mail has not failed after all. */
+  | { type: 'continued' }
   /** Streamed text that the host gathers into a row, until anything else is recorded or `chunk_end` comes. */
   | { type: 'chunk'; of: Prose; text: string }
   | { type: 'chunk_end' }
@@ -74,7 +79,8 @@ export type BridgeEvent =
   | { type: 'tool_end'; call: ToolCall; failed: boolean; output: string }
   | { type: 'plan'; entries: PlanEntry[] }
   | { type: 'command'; name: string }
-  | { type: 'notice'; text: string }
+  /** With `subagents`, a turn that the harness itself keeps open now waits for them: its text so far is no answer. */
+  | { type: 'notice'; text: string; subagents?: number }
   /** Something went wrong that the bridge can outlive. It is recorded, logged and shown. `during` starts a sentence. */
   | { type: 'fault'; during: string; error: unknown }
   /** Comes after the turn's last item, and closes its open tools and approvals. Ignored outside a turn. */

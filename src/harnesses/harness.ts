@@ -18,6 +18,8 @@ export interface ArgvReading {
   resumeId: string | null;
   /** The argv without what must not run twice: a prompt, and the arguments that pick a conversation. */
   revivalArgv: string[];
+  /** Set if the argv picks the latest conversation of its directory: the argv that takes a copy of it instead. */
+  forkArgv?: string[];
 }
 
 /** An npm package that makes a vendor's CLI speak ACP. */
@@ -44,8 +46,11 @@ export interface HarnessMode {
   measure?: (prompt: string) => number;
   /** How long a start may stay silent. After that a headed agent shows as waiting, and a headless one fails. */
   startupMs: number;
-  /** Throws a `bad_usage` NexusError for an argument that this mode can neither pass on nor translate. */
-  readArgv(argv: string[]): ArgvReading;
+  /**
+   * Throws a `bad_usage` NexusError for an argument that this mode can neither pass on nor translate.
+   * At a revival the argv may have been meant for an earlier generation.
+   */
+  readArgv(argv: string[], revival?: boolean): ArgvReading;
   /** Starts the harness. Only a host calls this, so it imports the bridge late. */
   start(context: BridgeContext): Promise<Bridge>;
 }

@@ -19,6 +19,7 @@ import { Reporter } from './reporter.js';
 import { Tracker, type Input } from './tracker.js';
 
 const NOTICE_DEATH_MS = 2000;
+const HALT_MS = 2000;
 
 /** One agent's life in one process: it starts the harness, does what the daemon asks, and ends what it started. */
 export class Host {
@@ -90,7 +91,7 @@ export class Host {
   }
 
   async cut(params: HostParams<'cut'>): Promise<void> {
-    if (this.#slot.beginCut(params)) await (await this.#bridge.promise).interrupt();
+    if (this.#slot.beginCut(params)) await (await this.#bridge.promise).interrupt(params.by !== undefined);
   }
 
   async answer({ id, allow }: HostParams<'answer'>): Promise<void> {
@@ -106,13 +107,14 @@ export class Host {
     if (this.#ending !== undefined) return;
     const why = (this.#ending = inFull(ending));
     const { tracker } = this;
-    if (tracker.turn) this.#startedBridge?.halt?.();
+    const halted = Promise.allSettled([tracker.works && this.#startedBridge?.halt?.()]);
     tracker.endTurn({ outcome: 'failed' }, { code: 'harness_exited', message: why });
     tracker.failMail({ code: 'outcome_unknown', message: `The harness had not confirmed it. ${why}` });
     tracker.follow({ type: 'notice', text: ending.cause });
     this.reporter.flush();
     try {
       const { id, spec } = this.runtime;
+      await within(HALT_MS, halted);
       this.#survivors = await sweep(this.#children.started, runtimeMarker(id), sharedServers(spec.sharedServers));
       if (this.#survivors.length > 0) this.reporter.flush();
       this.#startedBridge?.close();

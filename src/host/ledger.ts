@@ -9,6 +9,8 @@ export class Ledger {
   #unconfirmed: Mail[] = [];
   /** Confirmed in the running turn. */
   #inTurn: Handover[] = [];
+  /** Failed by a provider's limit, in the turns since the last that ended otherwise. */
+  #limited: Handover[] = [];
 
   get all(): Handover[] {
     return [...this.#handovers.values()];
@@ -53,8 +55,17 @@ export class Ledger {
   }
 
   endTurn({ error, continuedBy }: Pick<Handover, 'error' | 'continuedBy'>): void {
-    for (const handover of this.#inTurn.splice(0)) {
-      this.#set({ ...handover, state: error ? 'failed' : 'done', error, continuedBy });
+    const ended = this.#inTurn.splice(0);
+    for (const handover of ended) this.#set({ ...handover, state: error ? 'failed' : 'done', error, continuedBy });
+    this.#limited = error?.code === 'provider_limit' ? [...this.#limited, ...ended] : [];
+  }
+
+  /** What a limit failed goes on in this turn. */
+  resume(turn: number): void {
+    for (const handover of this.#limited.splice(0)) {
+      const resumed: Handover = { ...handover, state: 'delivered', turn, resumed: true };
+      this.#inTurn.push(resumed);
+      this.#set(resumed);
     }
   }
 

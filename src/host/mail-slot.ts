@@ -31,8 +31,10 @@ export class MailSlot {
   constructor(private readonly around: Surroundings) {}
 
   get cuttable(): boolean {
-    const { turn, ledger, isBlocked } = this.around.tracker;
-    return turn !== undefined && !isBlocked && !this.#cutting && (ledger.unconfirmedIds.length === 0 || !this.#grace);
+    const { turn, ledger, blocks } = this.around.tracker;
+    return (
+      turn !== undefined && blocks.size === 0 && !this.#cutting && (ledger.unconfirmedIds.length === 0 || !this.#grace)
+    );
   }
 
   /** It is worked out each time, so that mail which comes back or fails leaves no turn half cut. */
@@ -48,7 +50,7 @@ export class MailSlot {
     if (mail.every((each) => ledger.knows(each))) return true;
     const fits = how === 'start' ? tracker.state === 'idle' : tracker.state === 'busy' && !this.#cutting;
     const taken = ledger.unconfirmedIds.length > 0 || mail.some((each) => ledger.knows(each));
-    if (!fits || taken || tracker.facts.limit || tracker.isBlocked) return false;
+    if (!fits || taken || tracker.facts.limit || tracker.blocks.size > 0) return false;
 
     note(mail.map(sending));
     ledger.hand(mail);
@@ -64,7 +66,7 @@ export class MailSlot {
     const { turn } = tracker;
     if (!turn || number !== tracker.recorder.turn) return false;
     if (by !== undefined && (tracker.state !== 'busy' || !this.cuttable)) return false;
-    if (by !== undefined) tracker.cutFor(by);
+    tracker.cutFor(by);
     clearTimeout(this.#asked?.timer);
     const timer = setTimeout(() => {
       this.#asked = undefined;
@@ -87,6 +89,7 @@ export class MailSlot {
     this.#giveUp ??= setTimeout(() => {
       const message = 'The harness took it, and then stayed idle for a minute without confirming it.';
       tracker.failMail({ code: 'outcome_unknown', message });
+      tracker.follow({ type: 'blocked', by: 'silence', cause: 'Its harness took mail, and never confirmed it.' });
       onChange();
     }, UNCONFIRMED_WHILE_IDLE_MS);
   }

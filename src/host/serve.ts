@@ -20,7 +20,7 @@ export function serveDaemon(socket: Socket, starting: Promise<Host>): void {
     answer: (host, params) => host.answer(params),
     clearLimit({ tracker, reporter }) {
       tracker.learn({ limit: null });
-      tracker.follow({ type: 'blocked', by: 'login', cause: null });
+      tracker.blocks.retry();
       reporter.flush();
     },
     notice({ tracker, reporter }, notice) {

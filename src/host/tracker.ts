@@ -9,6 +9,8 @@ import { HUMAN } from '../protocol/names.js';
 import type { Usage } from '../protocol/row.js';
 import { addUsage } from '../protocol/usage.js';
 import { clip, oneLine } from '../text/strings.js';
+import { someSubagents } from '../text/words.js';
+import { Blocks } from './blocks.js';
 import { Ledger } from './ledger.js';
 import type { Recorder } from './recorder.js';
 
@@ -19,6 +21,8 @@ export type Input = Extract<BridgeEvent, { type: 'input' }>;
 interface Turn {
   /** The message that it is being ended for. */
   cutBy?: string;
+  /** Nexus has asked it to end. */
+  asked?: boolean;
   /** The harness has ended its own turn, and only subagents work. */
   resting?: boolean;
 }
@@ -28,6 +32,7 @@ export class Tracker {
   readonly ledger = new Ledger();
   /** By the bridge's key. */
   readonly approvals = new Map<string, Approval>();
+  readonly blocks = new Blocks();
   ready = false;
   dialog: string | null = null;
   /** How many prompts a person has typed. */
@@ -38,8 +43,6 @@ export class Tracker {
   #subagents = 0;
   /** What has been used since the last turn ended. */
   #usage?: Usage;
-  /** The cause of each thing that keeps mail out. */
-  readonly #blocks = new Map<string, string>();
 
   constructor(
     readonly recorder: Recorder,
@@ -53,17 +56,17 @@ export class Tracker {
     return this.#turn;
   }
 
+  get works(): boolean {
+    return this.turn !== undefined || this.#subagents > 0;
+  }
+
   get fault(): string | undefined {
     return this.#fault?.text;
   }
 
-  get isBlocked(): boolean {
-    return this.#blocks.size > 0;
-  }
-
   /** The block that it waits at. A turn that a person types is not held up by one. */
   get blockedBy(): string | undefined {
-    return this.turn || this.approvals.size > 0 || this.dialog !== null ? undefined : [...this.#blocks.keys()][0];
+    return this.turn || this.approvals.size > 0 || this.dialog !== null ? undefined : this.blocks.first;
   }
 
   get state(): Exclude<HostStatus['state'], 'ending'> {
@@ -76,8 +79,8 @@ export class Tracker {
     const [approval] = this.approvals.values();
     if (approval) return `approve or deny: ${approval.title}`;
     const unconfirmed = this.ledger.unconfirmedIds.length > 0 ? 'has not yet confirmed its mail' : null;
-    const block = this.#blocks.get(this.blockedBy ?? '');
-    const subagents = this.#subagents > 0 ? `${inWords(this.#subagents)} at work` : null;
+    const block = this.blocks.get(this.blockedBy ?? '');
+    const subagents = this.#subagents > 0 ? `${someSubagents(this.#subagents)} at work` : null;
     return this.dialog ?? block ?? this.recorder.runningTool ?? this.fault ?? unconfirmed ?? subagents;
   }
 
@@ -95,7 +98,7 @@ export class Tracker {
       case 'state':
         return this.learn({ bridgeState: { ...this.facts.bridgeState, ...event.state } });
       case 'turn_start':
-        return this.#startTurn();
+        return void this.#startTurn();
       case 'input':
         return this.#prompted(event);
       case 'confirmed':
@@ -119,16 +122,16 @@ export class Tracker {
       case 'command':
         return recorder.add({ kind: 'command', name: event.name });
       case 'notice':
-        return recorder.add({ kind: 'notice', text: event.text });
+        return recorder.add({ kind: 'notice', text: event.text, subagents: event.subagents });
       case 'fault':
         return this.#noteFault(`${event.during} failed in its Nexus host: ${messageOf(event.error)}`);
       case 'turn_end':
-        if (event.outcome === 'completed' && this.#subagents > 0) return this.#rest(event);
-        return this.endTurn(event, failureOf(event));
+        return this.#harnessEnded(event);
       case 'subagents':
-        this.#subagents = event.running;
-        if (this.turn?.resting && event.running === 0) this.endTurn({ outcome: 'completed' }, undefined);
-        return;
+        return this.#countSubagents(event.running);
+      case 'continued':
+        this.#startTurn();
+        return this.ledger.resume(recorder.turn);
       case 'usage':
         return this.#spend(event.usage);
       case 'blocked':
@@ -149,8 +152,8 @@ export class Tracker {
   }
 
   /** If the turn ends as interrupted, the answer that it owes is in the turn of this message. */
-  cutFor(id: string): void {
-    if (this.#turn) this.#turn.cutBy = id;
+  cutFor(id: string | undefined): void {
+    if (this.#turn) Object.assign(this.#turn, { asked: true, cutBy: id ?? this.#turn.cutBy });
   }
 
   failMail(error: Failure, ids = this.ledger.unconfirmedIds): void {
@@ -169,16 +172,32 @@ export class Tracker {
     this.#usage = undefined;
     this.ledger.endTurn({ error, continuedBy });
     this.learn({ limit: outcome === 'completed' ? null : (limit ?? this.facts.limit) });
-    if (outcome === 'completed') this.#blocks.delete('login');
-    if (login && error) this.#blocks.set('login', oneLine(clip(error.message, TITLE_LENGTH)));
+    if (outcome === 'completed') this.blocks.retry();
+    if (login && error) this.blocks.set('login', oneLine(clip(error.message, TITLE_LENGTH)));
   }
 
-  #rest({ usage }: TurnEnd): void {
-    if (!this.#turn || this.#turn.resting) return;
-    this.#turn.resting = true;
+  /** Subagents that outlive an Esc or an error get a turn of their own, since the agent is not finished. */
+  #harnessEnded(end: TurnEnd): void {
+    const { turn } = this;
+    if (!turn) return;
+    if (end.outcome === 'completed' && this.#subagents > 0) return this.#rest(end.usage);
+    this.endTurn(end, failureOf(end));
+    if (this.#subagents > 0 && !turn.asked && !end.limit && !end.login) this.#rest();
+  }
+
+  #countSubagents(running: number): void {
+    const areNew = running > this.#subagents;
+    this.#subagents = running;
+    if (areNew && !this.turn) this.#rest();
+    if (running === 0 && this.turn?.resting) this.endTurn({ outcome: 'completed' }, undefined);
+  }
+
+  #rest(usage?: Usage): void {
+    if (this.turn?.resting) return;
+    this.#startTurn().resting = true;
     this.#spend(usage);
     const subagents = this.#subagents;
-    this.recorder.add({ kind: 'notice', text: `It waits for ${inWords(subagents)}.`, subagents });
+    this.recorder.add({ kind: 'notice', text: `It waits for ${someSubagents(subagents)}.`, subagents });
   }
 
   #spend(usage: Usage | undefined): void {
@@ -187,17 +206,17 @@ export class Tracker {
   }
 
   #block(by: string, whole: string | null): void {
-    if (whole === null) return void this.#blocks.delete(by);
+    if (whole === null) return void this.blocks.delete(by);
     const cause = oneLine(clip(whole, TITLE_LENGTH));
-    if (cause !== this.#blocks.get(by)) this.recorder.add({ kind: 'notice', text: cause });
-    this.#blocks.set(by, cause);
+    if (cause !== this.blocks.get(by)) this.recorder.add({ kind: 'notice', text: cause });
+    this.blocks.set(by, cause);
   }
 
-  #startTurn(): void {
-    if (this.#turn) return void (this.#turn.resting = false);
-    this.#turn = {};
+  #startTurn(): Turn {
+    if (this.#turn) return Object.assign(this.#turn, { resting: false });
     this.recorder.startTurn();
     if (!this.facts.hadTurn) this.learn({ hadTurn: true });
+    return (this.#turn = {});
   }
 
   #prompted(input: Input): void {
@@ -235,10 +254,6 @@ export class Tracker {
     if (hadTurn) this.recorder.add({ kind: 'notice', text });
     this.learn({ resumeId: null, hadTurn: false, contextLost: contextLost || hadTurn });
   }
-}
-
-function inWords(subagents: number): string {
-  return subagents === 1 ? 'a subagent' : `${subagents} subagents`;
 }
 
 function failureOf({ outcome, error = 'The turn failed.', limit }: TurnEnd): Failure | undefined {

@@ -73,6 +73,8 @@ const handover = z.object({
   error: failure.optional(),
   /** The message that cut this one's turn, and whose turn therefore holds the answer. */
   continuedBy: z.string().optional(),
+  /** A limit had failed this attempt, and then the harness took its work up again by itself. */
+  resumed: z.boolean().optional(),
 });
 
 const hostStatus = z.object({
@@ -118,7 +120,7 @@ export const hostRequests = {
   /** Ends a turn: for the message `by`, or else because a person asked. */
   cut: z.object({ turn: z.number(), by: z.string().optional() }),
   answer: z.object({ id: z.string(), allow: z.boolean() }),
-  /** Also lifts the block of a refused login. */
+  /** Also lifts the blocks that only another try can prove gone. */
   clearLimit: z.object({}),
   /** Puts on record what another agent did to this one. Hosts of the first release do not know it. */
   notice: z.object({ text: z.string(), by: z.string() }),

@@ -46,3 +46,7 @@ export function withoutVariables(agent: string, names: string[]): string {
   const them = names.length === 1 ? 'it' : 'them';
   return `${agent} came back without ${someOf(names, 20)}. To mend that, run "nexus restart ${agent}" from a shell in its project that has ${them}.`;
 }
+
+export function someSubagents(count: number): string {
+  return count === 1 ? 'a subagent' : `${count} subagents`;
+}

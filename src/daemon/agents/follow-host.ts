@@ -8,6 +8,7 @@ import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
 import type { Mailbox } from '../mail/mailbox.js';
 import type { Receipts } from '../mail/receipts.js';
+import { ownerOf, type Members } from './conversations.js';
 import { HOST_ANSWER_MS, HostLink } from './host-link.js';
 import type { Member } from './member.js';
 
@@ -15,6 +16,7 @@ interface Parts {
   receipts: Receipts;
   events: Events;
   faults: Faults;
+  roster: Members;
 }
 
 export function followHost(member: Member, mailbox: Mailbox, socket: Socket, parts: Parts): HostLink {
@@ -31,6 +33,7 @@ export function followHost(member: Member, mailbox: Mailbox, socket: Socket, par
     if (status.fault && before && status.fault !== before.fault)
       faults.report(member.label, status.fault, member.label);
     if (before && status.typed !== before.typed) events.emit('typed');
+    warnOfSharing(member, parts);
     keepFacts(member, faults);
     member.changed();
   };
@@ -79,6 +82,14 @@ export async function askHost<M extends HostMethod>(
 
 export function explainSilence({ label, data }: Member): string {
   return `The Nexus host of ${label} (process ${data.runtime?.host.pid}) does not answer. Replace it with "nexus restart ${label}".`;
+}
+
+/** A person can open any conversation in a TUI. At a launch, that is refused instead. */
+function warnOfSharing({ data, facts, label }: Member, { roster, faults }: Parts): void {
+  const owner = !data.launch && facts.resumeId !== data.facts.resumeId && ownerOf(roster, data, facts.resumeId);
+  if (!owner) return;
+  const advice = 'Both now write to one history. Start a new conversation in one of them.';
+  faults.report(`${label} has opened the conversation of ${owner.label}`, advice, label);
 }
 
 /**

@@ -17,7 +17,7 @@ import type { Events } from '../events.js';
 import type { Shell } from '../environment/shell.js';
 import type { Member } from './member.js';
 import { pinBuild } from './pinned-build.js';
-import { checkVersion, readArgv, resolveCommand } from './resolve-command.js';
+import { checkVersion, modeOf, resolveCommand } from './resolve-command.js';
 import type { StartEnvironment } from './start-environment.js';
 
 const HOST_START_MS = 60_000;
@@ -106,7 +106,7 @@ export class HostStarter {
       version,
       sharedServers: settings.current.shared_servers,
       notices,
-      argv: launch ? data.argv : readArgv(entry, version, mode, data.argv).revivalArgv,
+      argv: launch ? data.argv : modeOf(entry, mode, version).readArgv(data.argv, true).revivalArgv,
       revival: !launch,
       initialPrompt: launch?.initialPrompt ?? null,
       promptedBy: launch && launchedBy && launchedBy.id !== HUMAN ? launchedBy.label : null,

@@ -1,7 +1,7 @@
 // What it takes to run an agent, checked afresh at its launch and at each revival.
 import { existsSync, statSync } from 'node:fs';
 import { findAdapter } from '../../harnesses/adapters.js';
-import type { ArgvReading, HarnessMode } from '../../harnesses/harness.js';
+import type { HarnessMode } from '../../harnesses/harness.js';
 import { atVersion, installedVersion, versionNeeded } from '../../harnesses/versions.js';
 import type { AgentMode } from '../../protocol/agent.js';
 import { codeOf, NexusError } from '../../protocol/errors.js';
@@ -13,8 +13,8 @@ import type { CatalogEntry } from '../catalog.js';
 
 export type ResolvedCommand = Pick<RuntimeSpec, 'manifest' | 'cwd' | 'shellEnv' | 'env' | 'program' | 'adapter'>;
 
-export function modeOf({ harness }: CatalogEntry, mode: AgentMode): HarnessMode {
-  const found = harness[mode];
+export function modeOf({ harness }: CatalogEntry, mode: AgentMode, version?: string | null): HarnessMode {
+  const found = atVersion(harness, version)[mode];
   if (found) return found;
   const why =
     mode === 'headed'
@@ -57,10 +57,6 @@ export async function checkVersion(
   if (needed)
     fail(`${program} is ${harness.id} ${version}, and Nexus needs ${needed} or later. Update it, then try again.`);
   return version ?? null;
-}
-
-export function readArgv(entry: CatalogEntry, version: string | null, mode: AgentMode, argv: string[]): ArgvReading {
-  return modeOf({ ...entry, harness: atVersion(entry.harness, version) }, mode).readArgv(argv);
 }
 
 /** The programs that it needs and would not find: its own, and those that they are scripts for. */

@@ -3,6 +3,7 @@ import { NexusError, toNexusError } from '../../protocol/errors.js';
 import { promptIdOf } from '../../protocol/ids.js';
 import { NEXUS_ITSELF, type Principal } from '../../protocol/principal.js';
 import { savedWork } from '../../text/words.js';
+import { checkUnowned } from '../agents/conversations.js';
 import { Overruled } from '../agents/lifecycle.js';
 import type { Member } from '../agents/member.js';
 import { removeAgent } from '../agents/removal.js';
@@ -53,6 +54,7 @@ export async function launchAgent(
     ]);
     onHost?.(member);
     await lifecycle.untilStarted(member);
+    checkUnowned(daemon.roster, member.data, member.facts.resumeId);
   } catch (error) {
     if (error instanceof Overruled || member.removed) throw error;
     throw member.data.stopped

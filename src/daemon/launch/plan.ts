@@ -12,7 +12,8 @@ import type { Principal } from '../../protocol/principal.js';
 import type { Settings } from '../../protocol/settings.js';
 import { FORMAT, type Descriptor } from '../../protocol/stored.js';
 import type { Environment } from '../../system/programs.js';
-import { checkVersion, readArgv, resolveCommand } from '../agents/resolve-command.js';
+import { checkUnowned, neighbourIn } from '../agents/conversations.js';
+import { checkVersion, modeOf, resolveCommand } from '../agents/resolve-command.js';
 import type { Roster } from '../agents/roster.js';
 import type { CatalogEntry } from '../catalog.js';
 import type { Daemon } from '../daemon.js';
@@ -110,7 +111,10 @@ export async function planLaunch(
   const shellEnv = withoutMarkers(worktree ? outsideCheckout(callerEnv) : callerEnv);
   const command = resolveCommand(home, entry, { mode, cwd: wanted, env }, shellEnv);
   const { cwd } = command;
-  const { resumeId } = readArgv(entry, await checkVersion(entry, command), mode, argv);
+  const { resumeId, forkArgv } = modeOf(entry, mode, await checkVersion(entry, command)).readArgv(argv);
+  checkUnowned(roster, blank, resumeId);
+  const neighbour = forkArgv && neighbourIn(roster, blank, cwd);
+  if (neighbour) notices.push(`The latest conversation here may be that of ${neighbour.label}, so this takes a copy.`);
   // Anyone else's prompt goes as mail, so that the model is told whose it is.
   const prompt = (by.kind === 'person' && initialPrompt) || null;
   const launch = { initialPrompt: prompt, worktree: null, reached: 'plan', process: null } as const;
@@ -122,7 +126,7 @@ export async function planLaunch(
     role,
     mode,
     cwd,
-    argv,
+    argv: neighbour ? forkArgv : argv,
     env,
     permissions,
     options,

@@ -5,11 +5,19 @@ import { isOpen } from '../../store/replay.js';
 
 export function progressAfter(
   message: Progress,
-  { id, attempt, state, ...receipt }: Handover,
+  { id, attempt, state, resumed, ...receipt }: Handover,
 ): Partial<Progress> | undefined {
+  const goesOn = resumed && (state === 'delivered' || state === 'done');
+  if (goesOn && awaitsRetry(message, attempt)) return { attempt, state, error: undefined, ...receipt };
   if (attempt !== message.attempt || !isOpen(message) || state === message.state) return undefined;
   if (state === 'returned') return { state: 'queued', attempt: attempt + 1, turn: undefined, deliveredAt: undefined };
   return state === 'sending' && message.state === 'delivered' ? undefined : { state, ...receipt };
+}
+
+/** A limit made this attempt a dead letter. If that was requeued and has not gone out, it would run twice. */
+function awaitsRetry({ state, error, purged, ...message }: Progress, attempt: number): boolean {
+  if (state === 'queued') return message.attempt === attempt + 1;
+  return message.attempt === attempt && error?.code === 'provider_limit' && !purged;
 }
 
 /** For a message that is out, when its host has no note of it. */

@@ -91,11 +91,11 @@ class AcpBridge implements Bridge {
     return Promise.resolve();
   }
 
-  async interrupt(): Promise<void> {
+  async interrupt(forMail?: boolean): Promise<void> {
     if (this.#turn) this.#turn.cancelled = true;
     this.peer.notify('session/cancel', { sessionId: this.#session?.id });
     this.#permissions.cancelAll();
-    if (this.#session) await this.profile.interrupt?.(this.#session);
+    if (this.#session) await this.profile.interrupt?.(this.#session, forMail);
   }
 
   answer(key: string, allow: boolean): Promise<void> {

@@ -53,7 +53,7 @@ export interface AcpProfile {
   /** The option that stands for an answer, where that is not the one of the kind `allow_once` or `reject_once`. */
   pickOption?: (options: PermissionOption[], allow: boolean) => PermissionOption | undefined;
   /** Runs after `session/cancel` has been sent, for what that leaves running. */
-  interrupt?(session: AcpSession): Promise<void>;
+  interrupt?(session: AcpSession, forMail?: boolean): Promise<void>;
   /** Corrects a tool call. `raw` is the agent's `tool_call` with its updates merged in. */
   describeTool?: (call: ToolCall, raw: JsonObject) => ToolCall;
   /** Corrects the end of a turn: limits, failures that look like success, usage. */

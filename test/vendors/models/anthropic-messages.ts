@@ -36,8 +36,9 @@ function flatten({ role, content }: Body['messages'][number]): ModelRequest['mes
   );
 }
 
-async function respond(response: ServerResponse, { fail, think, say, gate, call }: Reply, { model }: ModelRequest) {
-  if (fail) return refuse(response, fail);
+async function respond(response: ServerResponse, reply: Reply, { model }: ModelRequest) {
+  const { fail, resetsInS, think, say, gate, call } = reply;
+  if (fail) return refuse(response, fail, resetsInS ? Date.now() + resetsInS * 1000 : +RESETS_AT);
   const send = (type: string, fields?: object) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
   let index = -1;
@@ -74,7 +75,7 @@ async function respond(response: ServerResponse, { fail, think, say, gate, call 
   response.end();
 }
 
-function refuse(response: ServerResponse, failure: NonNullable<Reply['fail']>) {
+function refuse(response: ServerResponse, failure: NonNullable<Reply['fail']>, resetsAt: number) {
   const status = failure === 'limit' ? 429 : failure;
   const error = {
     401: { type: 'authentication_error', message: 'OAuth token has expired' },
@@ -84,7 +85,7 @@ function refuse(response: ServerResponse, failure: NonNullable<Reply['fail']>) {
   const quota = {
     'anthropic-ratelimit-unified-status': 'rejected',
     'anthropic-ratelimit-unified-representative-claim': 'five_hour',
-    'anthropic-ratelimit-unified-reset': String(RESETS_AT.getTime() / 1000),
+    'anthropic-ratelimit-unified-reset': String(Math.ceil(resetsAt / 1000)),
   };
   json(response, status, { type: 'error', error }, failure === 'limit' ? quota : {});
 }

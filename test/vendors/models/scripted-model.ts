@@ -33,6 +33,8 @@ export class Gate {
 export interface Reply {
   /** An HTTP error in place of a response. `limit` is the provider's usage limit, which resets at RESETS_AT. */
   fail?: 'limit' | 401 | 429 | 500;
+  /** A limit resets this soon instead, where the wire can say so. */
+  resetsInS?: number;
   think?: string;
   say?: string;
   /** The stream pauses here, in the middle of the text. With nothing before it, no token has been sent. */

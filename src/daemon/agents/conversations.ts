@@ -1,0 +1,37 @@
+// Two agents in one native conversation would write over each other's history.
+import { builtInHarness } from '../../harnesses/registry.js';
+import { NexusError } from '../../protocol/errors.js';
+import type { Descriptor } from '../../protocol/stored.js';
+import { isSamePlace } from '../../system/paths.js';
+import type { Member } from './member.js';
+
+type Asker = Pick<Descriptor, 'sessionId' | 'harness'>;
+
+export interface Members {
+  all(): Member[];
+}
+
+/** Another agent that has this conversation. A stopped one counts, since mail revives it. */
+export function ownerOf(roster: Members, asker: Asker, conversation: string | null): Member | undefined {
+  return othersOf(roster, asker).find(({ facts }) => facts.resumeId === conversation);
+}
+
+export function checkUnowned(roster: Members, asker: Asker, conversation: string | null): void {
+  const label = ownerOf(roster, asker, conversation)?.label;
+  if (label === undefined) return;
+  throw new NexusError(
+    'not_possible',
+    `The conversation ${conversation} belongs to ${label}. Write to ${label}, fork the conversation with the harness's own flag, or free it with "nexus rm ${label}".`,
+  );
+}
+
+/** Another agent whose conversation may be the latest in this directory. */
+export function neighbourIn(roster: Members, asker: Asker, cwd: string): Member | undefined {
+  return othersOf(roster, asker).find(({ data }) => isSamePlace(data.cwd, cwd));
+}
+
+/** The ids of a manifest's agent need not be unique. */
+function othersOf(roster: Members, { sessionId, harness }: Asker): Member[] {
+  if (!builtInHarness(harness)) return [];
+  return roster.all().filter(({ id, data, facts }) => id !== sessionId && data.harness === harness && facts.resumeId);
+}
