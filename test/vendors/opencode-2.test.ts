@@ -12,7 +12,9 @@ const wire: Wire = {
   async write(response, reply, request) {
     if (reply.say !== COME_BACK_LATER) return opencode2Rig.wire.write(response, reply, request);
     const error = { code: 'rate_limit_exceeded', message: 'Too many requests' };
-    response.writeHead(429, { 'content-type': 'application/json', 'retry-after': '600' }).end(JSON.stringify({ error }));
+    response
+      .writeHead(429, { 'content-type': 'application/json', 'retry-after': '600' })
+      .end(JSON.stringify({ error }));
   },
 };
 

@@ -60,23 +60,25 @@ export function readFlags(argv: string[]): Flags {
   };
 }
 
-export function readHeadedArgv(argv: string[]): ArgvReading {
+/** A revival refuses nothing, since nobody can change a stored argv. The bridge leaves out what it must. */
+export function readHeadedArgv(argv: string[], revival = false): ArgvReading {
   const args = splitArgv(argv, GRAMMAR);
-  for (const argument of args) {
+  for (const argument of revival ? [] : args) {
     const why = objection(argument);
     if (why) refuse(argument, why);
   }
-  const { forks, session } = readFlags(argv);
+  const { forks, continues, session } = readFlags(argv);
   return {
     resumeId: forks ? null : (session ?? null),
     revivalArgv: wordsOf(args.filter((argument) => !isOneOf(argument, ONCE))),
+    forkArgv: continues && !forks && !session ? [...argv, ...FORK] : undefined,
   };
 }
 
-export function readHeadlessArgv(argv: string[]): ArgvReading {
-  const reading = readHeadedArgv(argv);
+export function readHeadlessArgv(argv: string[], revival = false): ArgvReading {
+  const reading = readHeadedArgv(argv, revival);
   const stray = splitArgv(argv, GRAMMAR).find((argument) => !isOneOf(argument, [...TRANSLATED, ...LOGS]));
-  if (!stray) return reading;
+  if (!stray || revival) return reading;
   const instead = isOneOf(stray, AUTO) ? 'Use --permissions allow before the harness name.' : 'Leave it out.';
   return refuse(stray, `headless OpenCode does not take it. ${instead}`);
 }

@@ -19,12 +19,11 @@ export class ServerBridge implements Bridge {
   readonly #translator = new Translator({
     withdraw: (session, id) =>
       this.#attempt('Taking back mail', this.api.call('DELETE', `/session/${session}/inbox/${id}`)),
-    parked: (session, hadMail) => this.#onParked(session, hadMail),
+    stop: (session) => this.#attempt('Ending its retry', this.#holdMailFor(this.#stop([session]))),
   });
   /** The sessions that are at work, subagents included. */
   readonly #running = new Set<string>();
-  /** Those that met a provider limit, and that OpenCode would try again by itself. */
-  readonly #parked = new Set<string>();
+  #stopping: Promise<unknown> = Promise.resolve();
   #reported = deferred();
 
   constructor(
@@ -47,20 +46,14 @@ export class ServerBridge implements Bridge {
 
   /** The text is taken literally, and the person's draft is left alone. In a turn, the model's next request has it. */
   async submit(text: string, metadata?: object): Promise<void> {
-    // A new prompt would wait behind the parked one.
-    await this.#stop([...this.#parked]);
+    await this.#stopping;
     const session = this.#translator.busySession ?? (await this.place.session());
     await this.api.call('POST', `/session/${session}/prompt`, { text, metadata, delivery: 'steer' });
   }
 
-  async interrupt(): Promise<void> {
-    const { busySession, subagents } = this.#translator;
-    if (busySession) return this.#stop([busySession]);
-    this.#reported = deferred();
-    await this.#stop([...this.#running]);
-    // Their parent wakes to hear that they were stopped.
-    if (subagents.count > 0) await within(REPORT_MS, this.#reported.promise);
-    await this.#stop([...this.#running]);
+  interrupt(forMail = false): Promise<void> {
+    const { busySession } = this.#translator;
+    return this.#holdMailFor(forMail ? this.#stop(busySession ? [busySession] : []) : this.#stopAll());
   }
 
   answer(key: string, allow: boolean): Promise<void> {
@@ -68,8 +61,8 @@ export class ServerBridge implements Bridge {
   }
 
   /** OpenCode marks a turn that a signal has cut, and the user's background service would go on with it later. */
-  async halt(): Promise<void> {
-    while (this.#running.size > 0) await this.interrupt();
+  halt(): Promise<void> {
+    return this.#stopAll();
   }
 
   close(): void {
@@ -91,10 +84,8 @@ export class ServerBridge implements Bridge {
     const { type, data } = event;
     const session = data.sessionID;
     if (type === 'session.execution.started') this.#running.add(session);
-    else if (type === 'session.step.started') this.#parked.delete(session);
     else if (type.startsWith('session.execution.') || type === 'session.deleted') {
       this.#running.delete(session);
-      this.#parked.delete(session);
       this.#emit(this.#requests.forget(session));
     }
     if (!this.#translator.subagents.has(session)) this.place.follow(event);
@@ -117,12 +108,6 @@ export class ServerBridge implements Bridge {
     this.#attempt('Reading its settings', this.setup.check());
   }
 
-  #onParked(session: string, hadMail: boolean): void {
-    this.#parked.add(session);
-    // The mail has failed, so OpenCode must not act on it later. The person's own turn may keep its countdown.
-    if (hadMail) this.#attempt('Ending its retry', this.#stop([session]));
-  }
-
   #emit(events: BridgeEvent[]): void {
     for (const event of events) {
       this.context.emit(event);
@@ -132,7 +117,21 @@ export class ServerBridge implements Bridge {
     }
   }
 
-  /** Resolves once they have stopped. */
+  async #stopAll(): Promise<void> {
+    const reported = this.#translator.subagents.count > 0 ? (this.#reported = deferred()) : undefined;
+    await this.#stop([...this.#running]);
+    if (!reported) return;
+    // A parent wakes to hear that its subagents were stopped.
+    await within(REPORT_MS, reported.promise);
+    await this.#stop([...this.#running]);
+  }
+
+  /** A stop that is still under way would cut the next turn too. */
+  #holdMailFor(stopping: Promise<void>): Promise<void> {
+    this.#stopping = Promise.allSettled([this.#stopping, stopping]);
+    return stopping;
+  }
+
   async #stop(sessions: string[]): Promise<void> {
     await Promise.all(sessions.map((id) => this.api.call('POST', `/session/${id}/interrupt`).catch(unlessGone)));
   }

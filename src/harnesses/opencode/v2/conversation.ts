@@ -20,7 +20,7 @@ export const session = z.object({
 export type Session = z.infer<typeof session>;
 
 const waiting = listOf(inboxItem.extend({ id: z.string() }));
-const importStatus = z.object({ status: z.string() });
+const importing = z.object({ status: z.literal('running') });
 
 export async function findSession(api: Api, id: string): Promise<Session | undefined> {
   return session.optional().parse(await api.call('GET', `/session/${encodeURIComponent(id)}`).catch(unlessGone));
@@ -31,15 +31,12 @@ export async function openConversation(api: Api, context: BridgeContext, flags: 
   const { revival, resumeId, state } = context;
   const wanted = revival ? resumeId : (flags.session ?? (flags.continues ? await latestIn(api, context.cwd) : null));
   if (!wanted) return null;
-  const found = await findOnceImported(api, wanted);
+  const found = (await findSession(api, wanted)) ?? (await untilImported(api).then(() => findSession(api, wanted)));
   if (!found) {
     context.emit({ type: 'resume_failed' });
     return null;
   }
-  // Another agent may own the latest conversation, and two servers must not write to one.
-  const copies = flags.forks || (flags.continues && !flags.session);
-  const { id } = copies ? session.parse(await api.call('POST', `/session/${found.id}/fork`, {})) : found;
-  if (copies) context.emit({ type: 'notice', text: `It goes on in a copy of the conversation ${found.id}.` });
+  const { id } = flags.forks ? session.parse(await api.call('POST', `/session/${found.id}/fork`, {})) : found;
   if (revival && state.generation !== 2) context.emit({ type: 'notice', text: IMPORTED });
   if (!revival && flags.agent) await api.call('POST', `/session/${id}/agent`, { agent: flags.agent });
   if (!revival && flags.model) await api.call('POST', `/session/${id}/model`, { model: flags.model });
@@ -48,19 +45,15 @@ export async function openConversation(api: Api, context: BridgeContext, flags: 
 }
 
 async function latestIn(api: Api, directory: string): Promise<string | undefined> {
-  await findOnceImported(api, 'ses_none');
+  await untilImported(api);
   const query = new URLSearchParams({ directory, parentID: 'null', order: 'desc', limit: '1' });
   return listOf(session).parse(await api.call('GET', `/session?${query.toString()}`))[0]?.id;
 }
 
 /** At its first start OpenCode 2 copies the conversations of OpenCode 1, in the background and with no event. */
-async function findOnceImported(api: Api, id: string): Promise<Session | undefined> {
-  for (;;) {
-    const { data } = importStatus.safeParse(await api.call('GET', '/experimental/migration/v1').catch(unlessGone));
-    const found = await findSession(api, id);
-    if (found || data?.status !== 'running') return found;
-    await sleep(IMPORT_POLL_MS);
-  }
+async function untilImported(api: Api): Promise<void> {
+  const status = (): Promise<unknown> => api.call('GET', '/experimental/migration/v1').catch(unlessGone);
+  while (importing.safeParse(await status()).success) await sleep(IMPORT_POLL_MS);
 }
 
 /** An inbox outlives its server. Mail that the last run left there has failed, and must not be read as well. */

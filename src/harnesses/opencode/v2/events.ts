@@ -20,6 +20,8 @@ export const inboxItem = z.object({
   payload: z
     .object({
       text,
+      /** Where a `move` takes the session. */
+      location: maybe(z.object({ directory: z.string() })),
       metadata: maybe(
         z.object({
           /** The ids of the mail in it. */
@@ -28,6 +30,8 @@ export const inboxItem = z.object({
           source: text,
           /** The subagent that it is the report of. */
           childID: text,
+          /** Set on a command that the agent ran in the background, and not on one that the person ran. */
+          jobID: text,
           schedule: maybe(jsonObject),
         }),
       ),

@@ -9,8 +9,8 @@ import { Turn } from './turn.js';
 export interface Upkeep {
   /** Takes mail out of a session's inbox, where the next prompt would find it. */
   withdraw(session: string, inboxID: string): void;
-  /** A limit has ended the turn for Nexus, but the session waits to try again. */
-  parked(session: string, hadMail: boolean): void;
+  /** A limit has ended the turn, but the session would wait, and then act on mail that has failed. */
+  stop(session: string): void;
 }
 
 /**
@@ -39,7 +39,7 @@ export class Translator {
     }
     const used = this.subagents.follow(event);
     const taken = this.#followInbox(event);
-    const made = isSubagent ? this.#ofSubagent(event) : this.#ofConversation(event, taken, now);
+    const made = isSubagent ? [] : this.#ofConversation(event, taken, now);
     const caughtUp = this.#turn ? [] : this.#later.splice(0).flatMap(({ event, at }) => this.translate(event, at));
     return [...used, ...made, ...caughtUp, ...this.subagents.news()];
   }
@@ -58,19 +58,13 @@ export class Translator {
     return item;
   }
 
-  /** A slash command can start a subagent outside any turn. The agent is at work all the same. */
-  #ofSubagent({ type }: SessionEvent): BridgeEvent[] {
-    if (type !== 'session.execution.started' || this.#turn) return [];
-    return [{ type: 'turn_start' }, ...this.subagents.news(), { type: 'turn_end', outcome: 'completed' }];
-  }
-
   #ofConversation(event: SessionEvent, taken: InboxItem | undefined, now: number): BridgeEvent[] {
     const { type, data } = event;
     const mail = taken?.payload.metadata?.nexus;
     if (type === 'session.inbox.cancelled') return mail ? [{ type: 'returned', ids: mail }] : [];
     const turn = this.#turn;
     if (!turn) {
-      // A parked session goes on with no new start.
+      // A schedule may have started it before the bridge began to listen.
       if (!/^session\.(execution\.started|step\.started|inbox\.delivered)$/.test(type)) return [];
       this.#turn = new Turn(data.sessionID);
       return [{ type: 'turn_start' }, ...this.#ofConversation(event, taken, now)];
@@ -88,7 +82,7 @@ export class Translator {
       case 'session.retry.scheduled': {
         const end = endOfRetry({ type: 'retry', message: data.error.message, next: data.at }, now);
         if (!end) return turn.follow(event);
-        this.upkeep.parked(turn.session, turn.hasMail);
+        this.upkeep.stop(turn.session);
         return this.#end(turn, end);
       }
       default:

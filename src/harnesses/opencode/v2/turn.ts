@@ -7,7 +7,6 @@ import { callOf, endOf, startOf } from './tools.js';
 
 /** The model's side of one turn: its text, tools and usage. */
 export class Turn {
-  hasMail = false;
   /** Whether the model has been asked anything. */
   #stepped = false;
   /** Mail that is in the history, and that no request to the model has held yet. */
@@ -21,16 +20,18 @@ export class Turn {
   constructor(readonly session: string) {}
 
   /** An item has left the inbox for the history. */
-  take({ type, payload: { text, metadata } }: InboxItem): BridgeEvent[] {
+  take({ type, payload: { text, location, metadata } }: InboxItem): BridgeEvent[] {
     if (metadata?.nexus) {
-      this.hasMail = true;
       this.#unread.push(...metadata.nexus);
       return [{ type: 'confirmed', ids: metadata.nexus }];
     }
     if (type === 'compaction') return [{ type: 'command', name: 'compact' }];
-    const own = (metadata?.source ?? metadata?.schedule) !== undefined;
+    if (location) return [{ type: 'notice', text: `The conversation moved to ${location.directory}.` }];
+    const hasSource = (metadata?.source ?? metadata?.schedule) !== undefined;
     // The rest are reminders, and what an editor has selected.
-    return text !== undefined && (own || type === 'user') ? [{ type: 'input', text, own }] : [];
+    if (text === undefined || (type !== 'user' && !hasSource)) return [];
+    const isPersonsCommand = metadata?.source === 'shell' && !metadata.jobID;
+    return [{ type: 'input', text, own: hasSource && !isPersonsCommand }];
   }
 
   follow({ type, data }: SessionEvent): BridgeEvent[] {
