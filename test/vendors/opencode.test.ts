@@ -9,6 +9,9 @@ const headed = new Stages(new Pair(opencodeRig, 'tmux'));
 const headless = new Stages(new Pair(opencodeRig, null));
 const { tools } = opencodeRig;
 
+const questions = [{ question: 'Which fruit?', header: 'Fruit', options: [{ label: 'Fig', description: 'A fig' }] }];
+const QUESTION = { name: 'question', input: { questions } };
+
 /** OpenCode puts a reminder in each prompt to its `plan` agent. */
 const isPlanning = ({ model }: Stage) => /plan mode.*read-only/is.test(model.requests.at(-1)!.messages.at(-1)!.text);
 
@@ -37,8 +40,7 @@ test('headed: a delivery keeps the agent that the person picked, and waits for t
   await stage.chat();
   expect(isPlanning(stage)).toBe(true);
 
-  const questions = [{ question: 'Which fruit?', header: 'Fruit', options: [{ label: 'Fig', description: 'A fig' }] }];
-  const asking = await world.dm('ada', stage.cue({ call: { name: 'question', input: { questions } } }));
+  const asking = await world.dm('ada', stage.cue({ call: QUESTION }));
   expect(await world.until('ada', 'waiting')).toMatchObject({ detail: 'Which fruit?', approvals: [] });
   await person.sees('A fig');
   await person.press('Enter');
@@ -49,9 +51,18 @@ test('headed: a delivery keeps the agent that the person picked, and waits for t
 
 test('headless: --agent takes effect, a subagent’s approval reaches Nexus, and the server wants a password', async () => {
   const stage = await headless.empty();
+  stage.world.env.OPENCODE_ENABLE_QUESTION_TOOL = '1';
+  stage.world.write('my project/opencode.json', JSON.stringify({ agent: { plan: { tools: { nexus_dm: false } } } }));
   await stage.launch({ argv: ['--agent', 'plan'] });
   await stage.chat();
   expect(isPlanning(stage)).toBe(true);
+  expect((await stage.world.rows('ada'))[0], 'a tool that the settings take away is named').toMatchObject({
+    kind: 'notice',
+    text: expect.stringContaining('deny nexus_dm to its agent "plan"') as string,
+  });
+
+  const asking = await stage.world.dm('ada', stage.cue({ call: QUESTION }, { say: 'Nobody to ask.' }), '--wait');
+  expect(asking, 'a question cannot hold up the turn').toMatchObject({ answer: 'Nobody to ask.' });
 
   const commandLines = (await stage.world.agentProcesses()).map(({ args }) => args).join('\n');
   const [, port] = /acp --hostname 127\.0\.0\.1 --port (\d+)/.exec(commandLines)!;

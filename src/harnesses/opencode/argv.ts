@@ -8,6 +8,12 @@ const FORK = ['--fork'];
 const PROMPT = ['--prompt'];
 const PICKS_CONVERSATION = [...SESSION, '-c', '--continue', ...FORK];
 const WITHOUT_PLUGINS = ['--pure', '--mini'];
+const NO_TUI = ['-h', '--help', '-v', '--version'];
+/** As a first plain word, these are not the project's directory. */
+const SUBCOMMANDS = (
+  'acp agent attach auth completion console db debug export generate github import mcp models plug plugin pr ' +
+  'providers run serve session stats uninstall upgrade web'
+).split(' ');
 const AUTO = ['--auto', '--yolo', '--dangerously-skip-permissions'];
 /** What `opencode acp` takes and Nexus does not set itself. */
 const ACP_FLAGS = ['--print-logs', '--log-level', '--pure'];
@@ -45,6 +51,13 @@ export function readHeadedArgv(argv: string[]): ArgvReading {
   const args = splitArgv(argv, GRAMMAR);
   const blocker = args.find((argument) => isOneOf(argument, WITHOUT_PLUGINS));
   if (blocker) refuse(blocker, 'it keeps OpenCode from loading the plugin that delivers mail. Leave it out.');
+  const query = args.find((argument) => isOneOf(argument, NO_TUI));
+  if (query) refuse(query, 'OpenCode would print its answer and exit. Run it without Nexus.');
+  const word = args.find(({ flag }) => flag === null);
+  if (word && SUBCOMMANDS.includes(word.words[0] ?? '')) {
+    const instead = word.words[0] === 'run' ? 'Use --headless and --initial-prompt' : 'For a directory, use --cwd';
+    refuse(word, `it is a subcommand, and Nexus runs only OpenCode's own TUI. ${instead} before the harness name.`);
+  }
   return reading(args);
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -12,6 +12,9 @@ import { mcpVariablesWithoutToken } from '../shared/mcp.js';
 const FOLDER = 'nexus-opencode';
 /** A `dm` may wait for its answer, and OpenCode gives a tool a minute unless told otherwise. */
 export const MCP_TIMEOUT_MS = 60 * 60_000;
+
+/** Settings may hold comments, so they are searched and not parsed. */
+const PLUGIN_SWITCH = /^(?!\s*\/\/).*?"plugin_enabled"\s*:\s*\{[^}]*"nexus"\s*:\s*(true|false)/m;
 
 type Context = Pick<BridgeContext, 'env' | 'scratch' | 'primer' | 'mcp'>;
 
@@ -41,6 +44,20 @@ export function pluginConfig({ env, scratch }: Context, plugin: string, options:
     symlinkSync(join(configHome, 'opencode/AGENTS.md'), join(layer.OPENCODE_CONFIG_DIR, 'AGENTS.md'));
   }
   return layer;
+}
+
+/** Whether the person has turned the plugin off. The TUI's own switch lasts for all later runs, and overrules files. */
+export function isPluginOff({ env, cwd }: Pick<BridgeContext, 'env' | 'cwd'>): boolean {
+  const home = env.HOME ?? homedir();
+  const switches = join(env.XDG_STATE_HOME || join(home, '.local/state'), 'opencode/kv.json');
+  const folders = [join(cwd, '.opencode'), cwd, join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode')];
+  const settings = folders.flatMap((folder) => [join(folder, 'tui.jsonc'), join(folder, 'tui.json')]);
+  const files = [switches, ...settings, env.OPENCODE_TUI_CONFIG ?? ''].filter((path) => isFile(path));
+  return files.map((path) => PLUGIN_SWITCH.exec(readFileSync(path, 'utf8'))?.[1]).find(Boolean) === 'false';
+}
+
+function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
 }
 
 /** OpenCode merges all of these variables, but each holds one value. */

@@ -37,6 +37,14 @@ const userMessage = z.object({
   model: maybe(z.object({ providerID: z.string(), modelID: z.string(), variant: maybe(z.string()) })),
 });
 
+const sessionInfo = z.object({
+  /** Set on a subagent's session. */
+  parentID: maybe(z.string()),
+  time: maybe(z.object({ created: z.number() })),
+  /** The first message that /undo has taken back. */
+  revert: maybe(z.object({ messageID: z.string() })),
+});
+
 /** There is one for each request to the model. */
 const step = z.object({
   role: z.literal('assistant'),
@@ -71,8 +79,15 @@ const toolPart = z.object({
     input: jsonObject.catch({}),
     output: maybe(z.string()),
     error: maybe(z.string()),
-    /** A command that was killed has a null exit code. */
-    metadata: maybe(z.object({ exit: z.number().nullable() })),
+    metadata: maybe(
+      z.object({
+        /** Null for a command that was killed. */
+        exit: maybe(z.number().nullable()),
+        /** These two are a subagent's. */
+        sessionId: maybe(z.string()),
+        background: maybe(z.boolean()),
+      }),
+    ),
   }),
 });
 
@@ -88,6 +103,14 @@ const usagePart = z.object({
   }),
 });
 
+const compactionPart = z.object({
+  type: z.literal('compaction'),
+  messageID: z.string(),
+  auto: maybe(z.boolean()),
+  /** Added once the summary is written. */
+  tail_start_id: maybe(z.string()),
+});
+
 function eventOf<Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,
@@ -96,13 +119,17 @@ function eventOf<Type extends string, Shape extends z.ZodRawShape>(
 }
 
 const event = z.discriminatedUnion('type', [
-  eventOf('session.created', { info: z.object({ parentID: z.string().optional() }) }),
+  eventOf('session.created', { info: sessionInfo }),
+  eventOf('session.updated', { info: sessionInfo }),
   eventOf('session.deleted', {}),
   eventOf('session.status', { status: z.union([retry, z.object({ type: z.enum(['busy', 'idle']) })]) }),
   eventOf('session.error', { error: failure }),
   eventOf('session.compacted', {}),
   eventOf('message.updated', { info: z.discriminatedUnion('role', [userMessage, step]) }),
-  eventOf('message.part.updated', { part: z.discriminatedUnion('type', [textPart, toolPart, usagePart]) }),
+  eventOf('message.part.updated', {
+    part: z.discriminatedUnion('type', [textPart, toolPart, usagePart, compactionPart]),
+  }),
+  eventOf('message.removed', { messageID: z.string() }),
   eventOf('message.part.delta', { partID: z.string(), delta: z.string() }),
   eventOf('command.executed', { name: z.string() }),
   eventOf('todo.updated', { todos: z.array(z.object({ content: z.string(), status: maybe(z.string()) })) }),
@@ -112,6 +139,9 @@ const event = z.discriminatedUnion('type', [
   eventOf('question.replied', {}),
   eventOf('question.rejected', {}),
 ]);
+
+/** OpenCode has let go of its settings and logins, and reads them afresh. `/connect` ends with this. */
+const reload = z.object({ type: z.literal('server.instance.disposed') });
 
 export type VendorEvent = z.infer<typeof event>;
 export type Failure = z.infer<typeof failure>;
@@ -128,7 +158,11 @@ export function isAbort(error: Failure | undefined): boolean {
 }
 
 export function eventTypes(): string[] {
-  return event.options.map(({ shape }) => shape.type.value);
+  return [...event.options, reload].map(({ shape }) => shape.type.value);
+}
+
+export function isReload(raw: unknown): boolean {
+  return reload.safeParse(raw).success;
 }
 
 /** One of OpenCode's events, or undefined for one that Nexus has no use for. */

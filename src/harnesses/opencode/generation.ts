@@ -13,7 +13,7 @@ export const opencode1: Generation = {
     start: async (context) => (await import('./headed.js')).startHeaded(context),
   },
   headless: {
-    busy: { interrupt: 'cancel', steer: false },
+    busy: { interrupt: 'cancel', steer: true },
     largestPrompt: LIMITS.batchBytes,
     startupMs: 180_000,
     readArgv: readHeadlessArgv,

@@ -1,5 +1,5 @@
 import type { TurnEnd } from '../bridge.js';
-import { isAbort, type Failure, type Retry, type VendorEvent } from './events.js';
+import { isAbort, type Failure, type Retry } from './events.js';
 
 export const LIMIT_STATUSES = [402, 429, 529];
 /** OpenCode's own back-off stays under this. A longer wait is the provider's `retry-after`. */
@@ -16,14 +16,10 @@ export function endOfFailure(failure: Failure, now: number): TurnEnd {
   if (isAbort(failure)) return { outcome: 'interrupted' };
   const { name, data } = failure;
   const error = data.message ?? name;
+  if (data.statusCode === 401 || name === 'ProviderAuthError') return { outcome: 'failed', error, login: true };
   if (!LIMIT_STATUSES.includes(data.statusCode ?? 0)) return { outcome: 'failed', error };
   const seconds = data.responseHeaders?.['retry-after'];
   return { outcome: 'failed', error, limit: { resetsAt: seconds ? isoTime(now + seconds * 1000) : null } };
-}
-
-/** Whether OpenCode is waiting to try again. It does so even when the wait has ended the turn for Nexus. */
-export function isWaitingToRetry({ type, properties }: VendorEvent): boolean {
-  return type === 'session.status' && properties.status.type === 'retry';
 }
 
 /** Null for a time that is out of range. */

@@ -2,13 +2,18 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { request, type IncomingMessage } from 'node:http';
 import { createServer, type AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
 import split from 'split2';
+import type { JsonObject } from '../../protocol/agent.js';
+import { codeOf, NexusError } from '../../protocol/errors.js';
 import { deferred } from '../../system/deferred.js';
 import { parseJson } from '../../system/json.js';
 import type { Environment } from '../../system/programs.js';
+import { ROUTES, type Method, type Reply } from './api.js';
 
 const HOST = '127.0.0.1';
 const USER = 'nexus';
+const GONE = ['ECONNREFUSED', 'ECONNRESET', 'EPIPE'];
 
 /** The HTTP server that `opencode acp` always opens. Without a password, any local user could drive the agent. */
 export class Server {
@@ -39,6 +44,7 @@ export class Server {
   /** Resolves once events flow. The stream closes when OpenCode ends it. */
   async subscribe(onEvent: (event: unknown) => void): Promise<IncomingMessage> {
     const stream = await this.#send('GET', '/global/event');
+    if (stream.statusCode !== 200) throw new Error(`its event stream has status ${stream.destroy().statusCode}`);
     const flowing = deferred();
     stream.on('error', () => {}).on('close', () => flowing.reject(new Error('its event stream closed')));
     stream.pipe(split()).on('data', (line: string) => {
@@ -50,20 +56,30 @@ export class Server {
     return stream;
   }
 
-  async post(path: string, body: object): Promise<void> {
-    (await this.#send('POST', path, body)).resume();
+  /** The fields of the input that the route does not name are the body. */
+  async call(name: Method, input: JsonObject): Promise<Reply> {
+    const [method = '', route = ''] = ROUTES[name].split(' ');
+    const path = route.replace(/\{(\w+)\}/g, (_, key: string) => encodeURIComponent(String(input[key])));
+    const body = Object.fromEntries(Object.entries(input).filter(([key]) => !route.includes(`{${key}}`)));
+    try {
+      const response = await this.#send(method, path, method === 'POST' ? body : undefined);
+      const { statusCode: status = 0 } = response;
+      const data = parseJson(await text(response));
+      return status < 300 ? { status, data } : { status, error: data ?? `${name} got status ${status}` };
+    } catch (error) {
+      // Its exit follows, and explains it.
+      if (GONE.includes(codeOf(error) ?? '')) throw new NexusError('disconnected', 'OpenCode closed its server.');
+      throw error;
+    }
   }
 
-  async #send(method: string, path: string, body?: object): Promise<IncomingMessage> {
+  #send(method: string, path: string, body?: object): Promise<IncomingMessage> {
     const answered = deferred<IncomingMessage>();
     const url = `http://${HOST}:${this.port}${path}?directory=${encodeURIComponent(this.directory)}`;
     const headers = { 'content-type': 'application/json' };
     request(url, { method, headers, auth: `${USER}:${this.#password}`, agent: false }, answered.resolve)
       .on('error', answered.reject)
       .end(JSON.stringify(body));
-    const response = await answered.promise;
-    if (response.statusCode === 200) return response;
-    response.destroy();
-    throw new Error(`OpenCode answered ${method} ${path} with status ${response.statusCode}`);
+    return answered.promise;
   }
 }

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../protocol/agent.js';
 import type { ToolKind } from '../../protocol/row.js';
 import type { BridgeEvent } from '../bridge.js';
 import { diffOf, toolCall } from '../shared/tools.js';
-import type { ToolPart, VendorEvent } from './events.js';
+import type { ToolPart } from './events.js';
 
 export const KINDS = new Map<string, ToolKind>([
   ['bash', 'shell'],
@@ -25,28 +25,14 @@ export function toolEvents({ callID, tool: name, state }: ToolPart): BridgeEvent
   const tool = KINDS.get(name) ?? (name.includes('_') ? 'mcp' : 'other');
   const call = toolCall({ id: callID, tool, name, input: state.input });
   if (state.status === 'running') return [{ type: 'tool_start', call }];
-  const failed = state.status === 'error' || (state.metadata !== undefined && state.metadata.exit !== 0);
+  const exit = state.metadata?.exit;
+  const failed = state.status === 'error' || (exit !== undefined && exit !== 0);
   const diff = tool === 'edit' ? diffOfEdit(state.input) : undefined;
   return [{ type: 'tool_end', call: { ...call, diff }, failed, output: state.output ?? state.error ?? '' }];
 }
 
-/** What OpenCode asks of a person, whichever session asks: a subagent's request holds up its parent too. */
-export function requestEvents({ type, properties }: VendorEvent): BridgeEvent[] {
-  switch (type) {
-    case 'permission.asked': {
-      const { id, permission, patterns } = properties;
-      return [{ type: 'approval', key: id, title: `${KINDS.get(permission) ?? permission}: ${patterns.join(', ')}` }];
-    }
-    case 'permission.replied':
-      return [{ type: 'approval_closed', key: properties.requestID }];
-    case 'question.asked':
-      return [{ type: 'dialog', detail: properties.questions[0]?.question ?? 'a question' }];
-    case 'question.replied':
-    case 'question.rejected':
-      return [{ type: 'dialog', detail: null }];
-    default:
-      return [];
-  }
+export function approvalTitle(permission: string, patterns: string[]): string {
+  return `${KINDS.get(permission) ?? permission}: ${patterns.join(', ')}`;
 }
 
 export function diffOfEdit({ oldString = '', newString, content = newString }: JsonObject): string | undefined {

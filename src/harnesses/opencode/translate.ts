@@ -1,26 +1,38 @@
-import { messageIdsIn } from '../../protocol/envelope.js';
-import type { BridgeEvent, TurnEnd } from '../bridge.js';
-import { planEntry } from '../shared/tools.js';
-import type { Retry, Step, TextPart, UserMessage, VendorEvent } from './events.js';
-import { endOfFailure, endOfRetry } from './limits.js';
-import { Turn } from './turn.js';
+import type { BridgeEvent } from '../bridge.js';
+import type { UserMessage, VendorEvent } from './events.js';
+import { Requests } from './requests.js';
+import { Thread } from './thread.js';
 
-/** Turns the events of the agent's conversation into the bridge's. Those of subagents are left out. */
+/** A prompt in OpenCode's history. */
+export interface StoredPrompt {
+  sessionID: string;
+  messageID: string;
+}
+
+/**
+ * Turns OpenCode's events into the bridge's. A conversation works on when the person leaves it, so several can be
+ * at work at once. The record takes one turn at a time: the events of the others wait in line.
+ */
 export class Translator {
   /** Null while the TUI is on its home screen. */
   conversation: string | null = null;
   /** The newest prompt of this run, by the person or by Nexus. */
   lastPrompt?: UserMessage;
-  readonly #prompts = new Set<string>();
-  /** Prompts that are stored, and that neither started a turn nor were read in one yet. */
-  #unread: { id: string; event: BridgeEvent }[] = [];
-  #turn?: Turn;
+  /** By session. That of a subagent leads to its conversation's thread. */
+  readonly #threads = new Map<string, Thread>();
+  readonly #deleted = new Set<string>();
+  readonly #line: { thread: Thread; backlog: BridgeEvent[] }[] = [];
+  readonly #requests = new Requests();
 
   constructor(private readonly startedAt: number) {}
 
-  /** The session whose turn is running. It stays so while the person looks at another. */
+  /** The conversation whose work is being recorded. It stays so while the person looks at another. */
   get busySession(): string | undefined {
-    return this.#turn?.session;
+    return this.#line[0]?.thread.session;
+  }
+
+  get threads(): Thread[] {
+    return [...new Set(this.#threads.values())];
   }
 
   follow(id: string | null): BridgeEvent[] {
@@ -30,97 +42,91 @@ export class Translator {
   }
 
   translate(event: VendorEvent, now: number): BridgeEvent[] {
-    const { type, properties } = event;
-    const session = properties.sessionID;
+    const session = event.properties.sessionID;
+    if (this.#deleted.has(session)) return [];
+    const thread = this.#threadOf(event);
+    const own = this.#change(thread, () => thread.follow(event, now));
+    const requests = this.#requests.follow(event);
+    const reopened = own.some(({ type }) => type === 'turn_end') ? this.#requests.open : [];
+    const events = [...own, ...requests, ...reopened];
+
     // A prompt on the home screen makes a session, whose first events come before the TUI shows it.
-    if (type === 'session.created') return this.conversation || properties.info.parentID ? [] : this.follow(session);
-    if (session !== this.conversation && session !== this.busySession) return [];
-
-    const turn = session === this.busySession ? this.#turn : undefined;
-    switch (type) {
-      case 'message.updated':
-        return properties.info.role === 'user' ? this.#onPrompt(properties.info) : this.#onStep(properties.info, turn);
-      case 'message.part.updated': {
-        const { part } = properties;
-        if (part.type === 'text' && this.#prompts.has(part.messageID)) return this.#onPromptText(part);
-        return turn?.onPart(part) ?? [];
-      }
-      case 'message.part.delta':
-        return turn?.onDelta(properties.partID, properties.delta) ?? [];
-      case 'session.status':
-        if (properties.status.type === 'retry') return turn ? this.#onRetry(properties.status, turn, now) : [];
-        if (properties.status.type === 'idle') return turn?.endsAtIdle() ? this.#end(turn) : [];
-        return this.#onBusy(session);
-      case 'session.error':
-        if (turn) turn.outlook = endOfFailure(properties.error, now);
-        return [];
-      case 'session.deleted':
-        return session === this.conversation ? this.follow(null) : [];
-      case 'session.compacted':
-        return [{ type: 'notice', text: 'OpenCode compacted the conversation.' }];
-      case 'command.executed':
-        return [{ type: 'command', name: properties.name }];
-      case 'todo.updated': {
-        const todos = properties.todos.filter(({ status }) => status !== 'cancelled');
-        return [{ type: 'plan', entries: todos.map(({ content, status }) => planEntry(content, status)) }];
-      }
-      default:
-        return [];
+    if (event.type === 'session.created' && !this.conversation && thread.session === session)
+      events.push(...this.follow(session));
+    if (event.type === 'session.deleted') {
+      this.#deleted.add(session);
+      this.#threads.delete(session);
+      if (session === this.conversation) events.push(...this.follow(null));
     }
+    return events;
   }
 
-  #onPrompt(message: UserMessage): BridgeEvent[] {
-    // Older messages come again when they are summarised or forked.
-    if (message.time.created < this.startedAt || this.#prompts.has(message.id)) return [];
-    this.#prompts.add(message.id);
-    this.lastPrompt = message;
-    return [];
+  /** Whether something waits for an event that may never come. If so, call `expire` and `stranded` again later. */
+  get hasLooseEnds(): boolean {
+    return this.threads.some(
+      ({ inTurn, prompts, subagents }) => !inTurn && (prompts.holdsMail || subagents.running > 0),
+    );
   }
 
-  #onPromptText({ messageID, text, synthetic, ignored }: TextPart): BridgeEvent[] {
-    if (synthetic || ignored) return [];
-    const ids = messageIdsIn(text);
-    this.#unread.push({ id: messageID, event: ids.length > 0 ? { type: 'confirmed', ids } : { type: 'input', text } });
-    return [];
+  expire(now: number): BridgeEvent[] {
+    return this.threads
+      .filter(({ inTurn }) => !inTurn)
+      .flatMap((thread) => this.#change(thread, () => (thread.subagents.expire(now), [])));
   }
 
-  #onStep(step: Step, turn: Turn | undefined): BridgeEvent[] {
-    if (!turn) return [];
-    turn.onStep(step);
-    return this.#takeUnread(this.#unread.findLastIndex(({ id }) => id === step.parentID) + 1);
+  /** Mail that OpenCode has stored, and that no turn is going to read. */
+  stranded(now: number): StoredPrompt[] {
+    return this.threads
+      .filter(({ inTurn }) => !inTurn)
+      .flatMap(({ session, prompts }) => prompts.overdue(now).map((messageID) => ({ sessionID: session, messageID })));
   }
 
-  #onBusy(session: string): BridgeEvent[] {
-    if (session === this.busySession) {
-      this.#turn?.onBusy();
-      return [];
+  /** OpenCode can no longer be heard, so all that is open ends with this error. */
+  abandon(error: string, now: number): BridgeEvent[] {
+    const ends = this.threads.flatMap((thread) => this.#change(thread, () => thread.abandon(error, now)));
+    return [...ends, ...this.#requests.close()];
+  }
+
+  #threadOf({ type, properties }: VendorEvent): Thread {
+    const session = properties.sessionID;
+    const info = type === 'session.created' || type === 'session.updated' ? properties.info : undefined;
+    // A subagent of an earlier run gets its prompt before any event says whose it is.
+    const thread = info?.parentID ? this.#thread(info.parentID) : this.#thread(session, info?.time?.created);
+    this.#threads.set(session, thread);
+    return thread;
+  }
+
+  #thread(session: string, createdAt = 0): Thread {
+    const known = this.#threads.get(session);
+    if (known) return known;
+    const thread: Thread = new Thread(session, Math.max(createdAt, this.startedAt), (prompt) => {
+      if (session === this.conversation) this.lastPrompt = prompt;
+    });
+    this.#threads.set(session, thread);
+    return thread;
+  }
+
+  /** Makes a change to a thread, and returns the events whose time has come. */
+  #change(thread: Thread, change: () => BridgeEvent[]): BridgeEvent[] {
+    const before = thread.subagents.running;
+    const events = change();
+    const { running } = thread.subagents;
+    // The turn that waited for them gets no answer.
+    if (running === 0 && before > 0 && !thread.inTurn && !events.some(({ type }) => type === 'turn_end'))
+      events.push({ type: 'turn_end', outcome: thread.subagents.wereCut ? 'interrupted' : 'completed' });
+    if (running !== before) events.push({ type: 'subagents', running });
+
+    let place = this.#line.find((each) => each.thread === thread);
+    if (!place && (thread.isAtWork || events.some(({ type }) => type === 'turn_start')))
+      this.#line.push((place = { thread, backlog: [] }));
+    if (!place) return events;
+    place.backlog.push(...events);
+    let due: BridgeEvent[] = [];
+    for (const first of [...this.#line]) {
+      due = due.concat(first.backlog.splice(0));
+      if (first.thread.isAtWork) break;
+      this.#line.shift();
     }
-    const prompts = this.#takeUnread(this.#unread.length);
-    const left = this.#leaveTurn();
-    this.#turn = new Turn(session);
-    return [...left, { type: 'turn_start' }, ...prompts];
-  }
-
-  #onRetry(retry: Retry, turn: Turn, now: number): BridgeEvent[] {
-    const end = endOfRetry(retry, now);
-    if (end) return this.#end(turn, end);
-    return turn.onRetry(retry);
-  }
-
-  #leaveTurn(): BridgeEvent[] {
-    if (!this.#turn) return [];
-    const text = 'Another conversation was opened. The rest of this turn is not recorded.';
-    return [{ type: 'notice', text }, ...this.#end(this.#turn, { outcome: 'interrupted' })];
-  }
-
-  #end(turn: Turn, how: TurnEnd = turn.outlook): BridgeEvent[] {
-    this.#turn = undefined;
-    // A prompt that just missed a completed turn starts the next. After any other end it stays in the history.
-    const stranded = how.outcome === 'completed' ? [] : this.#takeUnread(this.#unread.length);
-    return [...stranded, turn.end(how)];
-  }
-
-  #takeUnread(count: number): BridgeEvent[] {
-    return this.#unread.splice(0, count).map(({ event }) => event);
+    return due;
   }
 }

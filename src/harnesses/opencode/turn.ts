@@ -1,4 +1,5 @@
 import type { Prose, Usage } from '../../protocol/row.js';
+import { addUsage } from '../../protocol/usage.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { isAbort, type Retry, type Step, type TextPart, type ToolPart, type UsagePart } from './events.js';
 import { toolEvents } from './tools.js';
@@ -12,11 +13,9 @@ export class Turn {
   /** The parts that had a delta, in order. */
   readonly #streamed: string[] = [];
   readonly #endedTools = new Set<string>();
-  #usage?: Required<Usage>;
+  #usage?: Usage;
   #retrying?: string;
   #wasIdle = false;
-
-  constructor(readonly session: string) {}
 
   onStep(step: Step): void {
     if (this.#steps.size === 0) this.outlook = { outcome: 'completed' };
@@ -28,6 +27,12 @@ export class Turn {
   /** Each request to the model begins with this, so OpenCode is past any earlier error or retry. */
   onBusy(): void {
     if (this.#steps.size > 0) this.outlook = { outcome: 'completed' };
+  }
+
+  /** The step that has begun and not ended. */
+  get openStep(): Step | undefined {
+    const last = [...this.#steps.values()].at(-1);
+    return last?.time.completed === undefined ? last : undefined;
   }
 
   onPart(part: TextPart | ToolPart | UsagePart): BridgeEvent[] {
@@ -91,12 +96,17 @@ export class Turn {
     return toolEvents(part);
   }
 
-  #count({ tokens, cost }: UsagePart): BridgeEvent[] {
-    const sum = (this.#usage ??= { inputTokens: 0, outputTokens: 0, cachedTokens: 0, costUsd: 0 });
-    sum.inputTokens += tokens.input + tokens.cache.write;
-    sum.outputTokens += tokens.output + tokens.reasoning;
-    sum.cachedTokens += tokens.cache.read;
-    sum.costUsd += cost;
+  #count(part: UsagePart): BridgeEvent[] {
+    this.#usage = addUsage(this.#usage, usageOf(part));
     return [];
   }
+}
+
+export function usageOf({ tokens, cost }: UsagePart): Usage {
+  return {
+    inputTokens: tokens.input + tokens.cache.write,
+    outputTokens: tokens.output + tokens.reasoning,
+    cachedTokens: tokens.cache.read,
+    costUsd: cost,
+  };
 }

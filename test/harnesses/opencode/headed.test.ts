@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { BridgeContext, BridgeEvent, Exit } from '../../../src/harnesses/bridge.js';
@@ -17,7 +18,15 @@ async function revive() {
   const events: BridgeEvent[] = [];
   const runs: { args: string[]; exit: Deferred<Exit> }[] = [];
   const context: Partial<BridgeContext> = {
-    ...{ env: {}, argv: [], revival: true, resumeId: ROOT, initialPrompt: null, primer: '' },
+    ...{
+      env: { HOME: world.home },
+      cwd: world.project,
+      argv: [],
+      revival: true,
+      resumeId: ROOT,
+      initialPrompt: null,
+      primer: '',
+    },
     mcp: { program: 'node', args: [], env: {} },
     scratch: world.directory('scratch'),
     asset: (name) => name,
@@ -37,6 +46,7 @@ async function revive() {
     onTestFinished(() => void socket.destroy());
     const plugin = linePeer(socket, socket);
     const calls: string[] = [];
+    plugin.handle('ping', () => null);
     plugin.handle('call', (params) => {
       calls.push((params as { method: string }).method);
       return { data: { id: ROOT } };
@@ -95,5 +105,34 @@ test('at a limit the person’s own turn keeps its countdown, until mail is deli
   expect(calls).toEqual([]);
 
   void bridge.deliver(MAIL);
-  await expect.poll(() => calls).toEqual(['abort', 'get', 'promptAsync']);
+  await expect.poll(() => calls).toEqual(['abort', 'status', 'agents', 'get', 'promptAsync']);
+});
+
+test('a link that drops is taken up again, and the turn whose events were missed fails', async () => {
+  const { events, connect, socketPath } = await revive();
+  const { socket, send } = await connect();
+  await send(...prompt('u1', 'hello', { created: Date.now() }), BUSY);
+
+  socket.destroy();
+  await expect.poll(() => existsSync(socketPath)).toBe(true);
+  await (await connect()).send(BUSY);
+
+  expect(events.slice(-2)).toMatchObject([{ type: 'turn_end', outcome: 'failed' }, { type: 'turn_start' }]);
+});
+
+test('mail for a conversation that another OpenCode has deleted goes to a new one', async () => {
+  const { bridge, events, connect } = await revive();
+  const { plugin } = await connect();
+  const prompted = deferred<unknown>();
+  plugin.handle('call', (params) => {
+    const { method, input } = params as { method: string; input: unknown };
+    if (method === 'promptAsync') prompted.resolve(input);
+    return method === 'get' ? { status: 404, error: {} } : { data: { id: 'ses_new' } };
+  });
+
+  void bridge.deliver(MAIL);
+
+  expect(await prompted.promise).toMatchObject({ sessionID: 'ses_new' });
+  expect(events).toContainEqual({ type: 'resume_failed' });
+  expect(events).toContainEqual({ type: 'conversation', id: 'ses_new' });
 });

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { missingTools } from '../../../src/harnesses/opencode/access.js';
 import { readFlags, readHeadedArgv, readHeadlessArgv } from '../../../src/harnesses/opencode/argv.js';
 import { choose } from '../../../src/harnesses/opencode/choice.js';
-import { agentConfig, pluginConfig } from '../../../src/harnesses/opencode/config.js';
+import { agentConfig, isPluginOff, pluginConfig } from '../../../src/harnesses/opencode/config.js';
 import { createWorld } from '../../support/world.js';
 
 const words = (line: string) => line.split(' ');
@@ -26,6 +27,9 @@ describe('argv', () => {
   test.for([
     [readHeadedArgv, '--pure', /"--pure".*plugin/],
     [readHeadedArgv, '--mini', /"--mini".*plugin/],
+    [readHeadedArgv, '-m a/b run hello', /"run".*subcommand.*--initial-prompt/],
+    [readHeadedArgv, 'attach http://localhost:4096', /"attach".*subcommand/],
+    [readHeadedArgv, '--version', /"--version".*exit/],
     [readHeadedArgv, '-m sonnet', /provider\/model/],
     [readHeadlessArgv, '--auto', /--permissions allow/],
     [readHeadlessArgv, '--prompt hi', /--initial-prompt/],
@@ -64,6 +68,36 @@ describe('configuration', () => {
     expect(Object.keys(layers(own))).toEqual(['OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR']);
     expect(Object.keys(layers(layers({})))).toEqual(Object.keys(own));
     expect(() => layers({ ...own, OPENCODE_CONFIG: '/mine.json' })).toThrow(/both set.*Unset/);
+  });
+});
+
+describe('settings that stand in the way', () => {
+  test.for([
+    [{}, false],
+    [{ '.config/opencode/tui.jsonc': '{\n  // Mine\n  "plugin_enabled": {\n "a": true, "nexus": false }\n}' }, true],
+    [{ '.config/opencode/tui.jsonc': '{\n  // "plugin_enabled": { "nexus": false }\n}' }, false],
+    [{ '.local/state/opencode/kv.json': '{"plugin_enabled":{"nexus":false}}' }, true],
+    [
+      {
+        '.config/opencode/tui.json': '{"plugin_enabled":{"nexus":false}}',
+        '.local/state/opencode/kv.json': '{"plugin_enabled":{"nexus":true}}',
+      },
+      false,
+    ],
+  ] as const)('with %j, the plugin is off: %s', ([files, isOff]) => {
+    const world = createWorld();
+    for (const [name, text] of Object.entries<string>(files)) world.write(`home/${name}`, text);
+    expect(isPluginOff({ env: world.env, cwd: world.project })).toBe(isOff);
+  });
+
+  test('the last rule that matches a tool decides whether it is missing', () => {
+    const missing = (...rules: [string, string][]) => {
+      const permission = rules.map(([permission, action]) => ({ permission, pattern: '*', action }));
+      return missingTools({ status: 'connected' }, { name: 'review', permission });
+    };
+    expect(missing(['*', 'deny'], ['nexus_*', 'allow'], ['nexus.dm', 'deny'])).toBeUndefined();
+    expect(missing(['*', 'allow'], ['nexus_d?', 'deny'])).toContain('deny nexus_dm to its agent "review"');
+    expect(missingTools({ status: 'failed', error: 'Connection closed' }, undefined)).toContain('Connection closed');
   });
 });
 

@@ -13,14 +13,16 @@ export const IDLE = status('idle');
 export const failure = (name: string, data: object) => event('session.error', { error: { name, data } });
 export const part = (fields: object, session?: string) => event('message.part.updated', { part: fields }, session);
 
-export function prompt(id: string, text: string, { created = NOW, session = ROOT } = {}) {
+export function prompt(id: string, text: string, { created = NOW, session = ROOT, synthetic = false } = {}) {
   const model = { providerID: 'scripted', modelID: 'usual' };
   const info = { role: 'user', id, time: { created }, agent: 'build', model };
   return [
     event('message.updated', { info }, session),
-    part({ type: 'text', id: `prt_${id}`, messageID: id, text }, session),
+    part({ type: 'text', id: `prt_${id}`, messageID: id, text, synthetic }, session),
   ];
 }
+
+export const ownPrompt = (id: string, text: string) => prompt(id, text, { synthetic: true });
 
 export const step = (id: string, parentID: string, more?: object) =>
   event('message.updated', { info: { role: 'assistant', id, parentID, time: { created: NOW }, ...more } });
@@ -39,10 +41,13 @@ export function streamed(messageID: string, type: 'text' | 'reasoning', text: st
 export const tool = (messageID: string, name: string, state: object) =>
   part({ type: 'tool', messageID, callID: 'call_1', tool: name, state });
 
-export const usage = (messageID: string) =>
-  part({
-    type: 'step-finish',
-    messageID,
-    cost: 0.25,
-    tokens: { total: 1055, input: 800, output: 40, reasoning: 10, cache: { read: 200, write: 5 } },
-  });
+export const usage = (messageID: string, session?: string) =>
+  part(
+    {
+      type: 'step-finish',
+      messageID,
+      cost: 0.25,
+      tokens: { total: 1055, input: 800, output: 40, reasoning: 10, cache: { read: 200, write: 5 } },
+    },
+    session,
+  );

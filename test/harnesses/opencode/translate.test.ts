@@ -2,24 +2,23 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
 import { readEvent } from '../../../src/harnesses/opencode/events.js';
-import { requestEvents } from '../../../src/harnesses/opencode/tools.js';
+import { START_MS } from '../../../src/harnesses/opencode/prompts.js';
 import { Translator } from '../../../src/harnesses/opencode/translate.js';
 import { row } from '../../../src/protocol/row.js';
 import { BUSY, event, failure, IDLE, NOW, part, prompt, ROOT, status } from './payloads.js';
-import { step, stepDone, streamed, tool, usage } from './payloads.js';
+import { ownPrompt, step, stepDone, streamed, tool, usage } from './payloads.js';
 
 const mail = (id: string) => `<nexus from="bea" kind="agent" id="${id}">hi</nexus>`;
 const OPENING = [...prompt('u1', mail('m_1')), BUSY, step('a1', 'u1'), BUSY];
 const ABORTED = failure('MessageAbortedError', { message: 'Aborted' });
+const REFUSED = failure('APIError', { message: 'No', statusCode: 401 });
 const ASKED = event('permission.asked', { id: 'per_1', permission: 'bash', patterns: ['rm x'] }, 'ses_child');
 
 /** Returns a function that feeds one translator, and gives what each feeding yields. */
 function following(conversation: string | null, translator = new Translator(NOW)) {
   translator.follow(conversation);
   return (...payloads: unknown[]) =>
-    payloads
-      .flatMap((payload) => readEvent(payload) ?? [])
-      .flatMap((each) => [...translator.translate(each, NOW), ...requestEvents(each)]);
+    payloads.flatMap((payload) => readEvent(payload) ?? []).flatMap((each) => translator.translate(each, NOW));
 }
 
 function inTurn() {
@@ -29,21 +28,24 @@ function inTurn() {
 }
 
 describe('prompts', () => {
-  test('mail is confirmed once its turn runs, and other text is the person’s', () => {
+  test('mail is confirmed once a request holds it, and other text is the person’s', () => {
     const feed = following(ROOT);
     expect(feed(...prompt('u1', mail('m_1')))).toEqual([]);
-    expect(feed(BUSY, BUSY)).toEqual([{ type: 'turn_start' }, { type: 'confirmed', ids: ['m_1'] }]);
+    expect(feed(BUSY, BUSY, step('a1', 'u1'))).toEqual([{ type: 'turn_start' }]);
+    expect(feed(BUSY)).toEqual([{ type: 'confirmed', ids: ['m_1'] }]);
     expect(feed(IDLE, ...prompt('u2', 'hello'), BUSY).at(-1)).toEqual({ type: 'input', text: 'hello' });
   });
 
   test('a steer is confirmed by the request that holds it', () => {
     const feed = inTurn();
     expect(feed(...prompt('u2', mail('m_2')), stepDone('a1', 'u1'), BUSY)).toEqual([]);
-    expect(feed(step('a2', 'u2'))).toEqual([{ type: 'confirmed', ids: ['m_2'] }]);
+    expect(feed(step('a2', 'u2'), BUSY)).toEqual([{ type: 'confirmed', ids: ['m_2'] }]);
   });
 
   test('a steer that just misses its turn belongs to the next', () => {
-    expect(inTurn()(stepDone('a1', 'u1'), ...prompt('u2', mail('m_2')), IDLE, BUSY)).toMatchObject([
+    expect(
+      inTurn()(stepDone('a1', 'u1'), ...prompt('u2', mail('m_2')), IDLE, BUSY, step('a2', 'u2'), BUSY),
+    ).toMatchObject([
       { type: 'turn_end', outcome: 'completed' },
       { type: 'turn_start' },
       { type: 'confirmed', ids: ['m_2'] },
@@ -54,10 +56,48 @@ describe('prompts', () => {
     expect(inTurn()(IDLE)).toMatchObject([{ type: 'turn_end', outcome: 'failed' }]);
   });
 
-  test('a steer stays in the history after an abort, so it is not sent again', () => {
-    expect(inTurn()(...prompt('u2', mail('m_2')), ABORTED, IDLE, IDLE)).toMatchObject([
-      { type: 'confirmed', ids: ['m_2'] },
+  test.for([
+    ['a steer before an abort', [...OPENING, ...prompt('u2', mail('m_2')), ABORTED, IDLE, IDLE], 0],
+    ['a steer before a failure', [...OPENING, ...prompt('u2', mail('m_2')), REFUSED, IDLE, IDLE], 0],
+    ['mail that is cut before its request', [...prompt('u2', mail('m_2')), BUSY, IDLE], 0],
+    ['a steer that starts no turn', [...OPENING, stepDone('a1', 'u1'), ...prompt('u2', mail('m_2')), IDLE], START_MS],
+  ] as const)('%s is unread, and comes back once it has left the history', ([, payloads, wait]) => {
+    const translator = new Translator(NOW);
+    const feed = following(ROOT, translator);
+
+    expect(feed(...payloads)).not.toContainEqual({ type: 'confirmed', ids: ['m_2'] });
+
+    expect(translator.stranded(NOW + wait - 1)).toEqual([]);
+    expect(translator.stranded(NOW + wait)).toEqual([{ sessionID: ROOT, messageID: 'u2' }]);
+    expect(feed(event('message.removed', { messageID: 'u2' }))).toEqual([{ type: 'returned', ids: ['m_2'] }]);
+    expect(translator.hasLooseEnds).toBe(false);
+  });
+
+  test('mail whose turn fails before any request fails with it', () => {
+    const unknown = failure('UnknownError', { message: 'Model not found' });
+    expect(following(ROOT)(...prompt('u1', mail('m_1')), BUSY, unknown, IDLE).slice(1)).toMatchObject([
+      { type: 'confirmed', ids: ['m_1'] },
+      { type: 'turn_end', outcome: 'failed', error: 'Model not found' },
+    ]);
+  });
+
+  test('a steer is read by the request after a compaction, and not by the summary’s', () => {
+    const feed = inTurn();
+    const compaction = [
+      ...prompt('u2', mail('m_2')),
+      ...ownPrompt('u3', ''),
+      step('a2', 'u3', { summary: true }),
+      BUSY,
+    ];
+    expect(feed(stepDone('a1', 'u1'), ...compaction)).toEqual([]);
+    expect(feed(...ownPrompt('u4', 'Continue'), step('a3', 'u4'), BUSY)).toEqual([{ type: 'confirmed', ids: ['m_2'] }]);
+  });
+
+  test('mail in a conversation that is deleted comes back if it is unread', () => {
+    expect(inTurn()(...prompt('u2', mail('m_2')), event('session.deleted'), BUSY)).toMatchObject([
+      { type: 'returned', ids: ['m_2'] },
       { type: 'turn_end', outcome: 'interrupted' },
+      { type: 'conversation', id: null },
     ]);
   });
 
@@ -151,6 +191,10 @@ describe('limits', () => {
     expect(endOf(payload)).toEqual({ type: 'turn_end', outcome: 'failed', error: expect.any(String) as string, limit });
   });
 
+  test.for([REFUSED, failure('ProviderAuthError', { message: 'No key' })])('%j needs a login', (payload) => {
+    expect(endOf(payload)).toMatchObject({ outcome: 'failed', login: true });
+  });
+
   test('a short wait is a notice, and the turn goes on unless it is aborted', () => {
     expect(inTurn()(retry(2000), BUSY, retry(32_000))).toMatchObject([{ type: 'notice' }]);
     expect(endOf(retry(2000), BUSY)).toMatchObject({ outcome: 'completed' });
@@ -161,12 +205,68 @@ describe('limits', () => {
 describe('other sessions', () => {
   const created = (id: string, parentID?: string) => event('session.created', { info: { id, parentID } }, id);
 
-  test('of a subagent only the approvals count', () => {
-    const session = 'ses_child';
-    const child = [created(session, ROOT), ...prompt('c1', 'task', { session }), status('busy', {}, session)];
-    expect(inTurn()(...child, ASKED, status('idle', {}, session))).toEqual([
+  const CHILD = 'ses_child';
+  const CHILD_STARTS = [created(CHILD, ROOT), ...prompt('c1', 'task', { session: CHILD }), status('busy', {}, CHILD)];
+  const CHILD_ENDS = status('idle', {}, CHILD);
+  const SENT_OFF = tool('a1', 'task', { status: 'completed', metadata: { sessionId: CHILD, background: true } });
+  const REPORT = `<task id="${CHILD}" state="completed">`;
+
+  function resting(translator = new Translator(NOW)) {
+    const feed = following(ROOT, translator);
+    feed(...OPENING, ...CHILD_STARTS, SENT_OFF, stepDone('a1', 'u1'), IDLE);
+    return feed;
+  }
+
+  test('of a subagent the tokens and the approvals count, and its idleness closes those', () => {
+    expect(inTurn()(...CHILD_STARTS, ASKED, usage('c2', CHILD), CHILD_ENDS)).toMatchObject([
+      { type: 'subagents', running: 1 },
       { type: 'approval', key: 'per_1', title: 'shell: rm x' },
+      { type: 'usage', usage: { inputTokens: 805, outputTokens: 50 } },
+      { type: 'subagents', running: 0 },
+      { type: 'approval_closed', key: 'per_1' },
     ]);
+  });
+
+  test('one in the background counts until a turn has taken its report, which is the agent’s own prompt', () => {
+    const feed = resting();
+    expect(feed(CHILD_ENDS, ...ownPrompt('u2', REPORT))).toEqual([]);
+    expect(feed(BUSY)).toEqual([
+      { type: 'turn_start' },
+      { type: 'input', text: REPORT, own: true },
+      { type: 'subagents', running: 0 },
+    ]);
+  });
+
+  test('the wait for one ends as interrupted if it is cancelled, and ends too if no report comes', () => {
+    const cancelled = event('session.error', { error: { name: 'MessageAbortedError' } }, CHILD);
+    expect(resting()(cancelled, CHILD_ENDS)).toMatchObject([{ outcome: 'interrupted' }, { running: 0 }]);
+
+    const translator = new Translator(NOW);
+    resting(translator)(CHILD_ENDS);
+    expect(translator.expire(NOW + START_MS)).toEqual([]);
+    expect(translator.expire(NOW + 2 * START_MS)).toMatchObject([{ outcome: 'completed' }, { running: 0 }]);
+  });
+
+  test('the limit of one in the foreground is the turn’s', () => {
+    const parked = status('retry', { message: 'Slow down', next: NOW + 3_600_000 }, CHILD);
+    expect(inTurn()(...CHILD_STARTS, parked).at(-1)).toMatchObject({ outcome: 'failed', limit: {} });
+    expect(resting()(parked)).toMatchObject([{ type: 'notice' }]);
+  });
+
+  test('the copies of this run’s prompts in a fork are no input', () => {
+    const session = 'ses_fork';
+    const fork = event('session.created', { info: { time: { created: NOW + 2 } } }, session);
+    const prompts = [...prompt('f1', mail('m_1'), { session }), ...prompt('f2', 'new', { session, created: NOW + 3 })];
+    const translator = new Translator(NOW);
+    const events = following(ROOT, translator)(
+      fork,
+      ...prompts,
+      status('busy', {}, session),
+      status('idle', {}, session),
+    );
+
+    expect(events).toMatchObject([{ type: 'turn_start' }, { type: 'input', text: 'new' }, { type: 'turn_end' }]);
+    expect(translator.hasLooseEnds).toBe(false);
   });
 
   test('a session that is made on the home screen becomes the conversation, until it is deleted', () => {
@@ -177,21 +277,25 @@ describe('other sessions', () => {
     ]);
   });
 
-  test('a turn is followed off screen, until one starts on screen', () => {
+  test('mail is followed in a conversation that the person has just left', () => {
+    expect(following(null)(...OPENING)).toEqual([{ type: 'turn_start' }, { type: 'confirmed', ids: ['m_1'] }]);
+  });
+
+  test('of two turns at once, the second is told when the first has ended', () => {
     const translator = new Translator(NOW);
     const feed = following(ROOT, translator);
+    const session = 'ses_next';
     feed(...OPENING);
-    translator.follow('ses_next');
+    translator.follow(session);
 
+    expect(feed(...prompt('n1', 'hello', { session }), status('busy', {}, session))).toEqual([]);
     expect(feed(...streamed('a1', 'text', 'still here'))[0]).toMatchObject({ text: 'still here' });
-    expect(feed(...prompt('n1', 'hello', { session: 'ses_next' }), status('busy', {}, 'ses_next'), IDLE)).toMatchObject(
-      [
-        { type: 'notice' },
-        { type: 'turn_end', outcome: 'interrupted' },
-        { type: 'turn_start' },
-        { type: 'input', text: 'hello' },
-      ],
-    );
+    expect(feed(stepDone('a1', 'u1'), IDLE)).toMatchObject([
+      { type: 'turn_end', outcome: 'completed' },
+      { type: 'turn_start' },
+      { type: 'input', text: 'hello' },
+    ]);
+    expect(translator.busySession).toBe(session);
   });
 });
 

@@ -1,8 +1,12 @@
 // Runs inside OpenCode's TUI. It passes events to the host and makes the host's calls; the host decides everything.
-import { linePeer } from '../../../transport/rpc.js';
+import { setTimeout as pause } from 'node:timers/promises';
+import { linePeer, type Peer } from '../../../transport/rpc.js';
 import { dial } from '../../../transport/sockets.js';
 
-type Method = (input: unknown) => Promise<{ data?: unknown; error?: unknown }>;
+const REDIALS = 5;
+const REDIAL_MS = 500;
+
+type Method = (input: unknown) => Promise<{ data?: unknown; error?: unknown; response?: { status: number } }>;
 
 interface TuiApi {
   client: Record<string, Record<string, Method>>;
@@ -11,36 +15,87 @@ interface TuiApi {
     current: { name: string; params?: { sessionID?: string } };
     navigate(name: string, params: unknown): void;
   };
-  state: { session: { get(id: string): { id: string; parentID?: string } | undefined } };
-  lifecycle: { onDispose(handler: () => void): void };
+  state: {
+    session: {
+      get(id: string): { id: string; parentID?: string } | undefined;
+      status(id: string): { type: string } | undefined;
+      permission(id: string): unknown[];
+      question(id: string): unknown[];
+    };
+  };
+  kv: { get(key: string, fallback: object): Record<string, unknown> };
+  lifecycle: { signal: AbortSignal; onDispose(handler: () => void): void };
 }
 
 async function tui(api: TuiApi, options: { socket: string; events: string[] }): Promise<void> {
   const { createEffect, createRoot } = await import('solid-js');
-  const socket = await dial(options.socket);
+  let host = await connect();
   // The host takes one connection, so a copy of OpenCode that the agent runs stops here.
-  if (!socket) return;
-  const host = linePeer(socket, socket);
-
-  host.handle('call', async (params) => {
-    const { group, method, input } = params as { group: string; method: string; input: unknown };
-    const reply = await api.client[group]?.[method]?.(input);
-    return reply ? { data: reply.data, error: reply.error } : { error: `It has no ${group}.${method}.` };
-  });
-  host.handle('show', (params) => api.route.navigate('session', params));
-  for (const type of options.events) api.event.on(type, (event) => host.notify('event', event));
+  if (!host) return;
+  for (const type of options.events) api.event.on(type, (event) => host?.notify('event', event));
 
   // Moving between sessions raises no event, but the route is reactive.
   createRoot((dispose) => {
     api.lifecycle.onDispose(dispose);
     createEffect(() => {
-      const { name, params } = api.route.current;
-      const session = params?.sessionID ? api.state.session.get(params.sessionID) : undefined;
-      if (name === 'home') host.notify('shown', { id: null });
-      else if (session && !session.parentID) host.notify('shown', { id: session.id });
+      const id = onScreen(api);
+      if (id !== undefined) host?.notify('shown', { id });
     });
   });
-  api.lifecycle.onDispose(() => socket.end());
+
+  async function connect(): Promise<Peer | undefined> {
+    const socket = await dial(options.socket);
+    if (!socket) return undefined;
+    const peer = linePeer(socket, socket);
+    serve(api, peer);
+    catchUp(api, peer);
+    api.lifecycle.onDispose(() => {
+      if (api.kv.get('plugin_enabled', {}).nexus === false) peer.notify('off', {});
+      socket.end();
+    });
+    peer.closed.then(redial).catch(console.error);
+    return peer;
+  }
+
+  async function redial(): Promise<void> {
+    for (let tries = 0; tries < REDIALS && !host?.open; tries++) {
+      await pause(REDIAL_MS);
+      if (!api.lifecycle.signal.aborted) host = await connect();
+    }
+  }
+}
+
+function serve(api: TuiApi, host: Peer): void {
+  host.handle('ping', () => null);
+  host.handle('show', (params) => api.route.navigate('session', params));
+  host.handle('call', async (params) => {
+    const { group, method, input } = params as { group: string; method: string; input: unknown };
+    const reply = await api.client[group]?.[method]?.(input);
+    if (!reply) return { error: `It has no ${group}.${method}.` };
+    return { status: reply.response?.status, data: reply.data, error: reply.error };
+  });
+}
+
+/** The conversation on screen, also from its subagent's view. Null on the home screen, and undefined on any other. */
+function onScreen({ route, state }: TuiApi): string | null | undefined {
+  const { name, params } = route.current;
+  if (name === 'home') return null;
+  let session = params?.sessionID ? state.session.get(params.sessionID) : undefined;
+  while (session?.parentID) session = state.session.get(session.parentID) ?? { id: session.parentID };
+  return session?.id;
+}
+
+/** The plugin can be turned on in the middle of a turn. */
+function catchUp(api: TuiApi, host: Peer): void {
+  const sessionID = onScreen(api);
+  const { session } = api.state;
+  const tell = (type: string, properties: unknown): void => host.notify('event', { type, properties });
+  if (sessionID && session.status(sessionID)?.type === 'busy') {
+    tell('session.status', { sessionID, status: { type: 'busy' } });
+    for (const request of session.permission(sessionID)) tell('permission.asked', request);
+    for (const request of session.question(sessionID)) tell('question.asked', request);
+  }
+  if (sessionID !== undefined) host.notify('shown', { id: sessionID });
 }
 
 export default { id: 'nexus', tui };

@@ -1,0 +1,173 @@
+import { isDisconnect } from '../../protocol/errors.js';
+import { deferred, within, type Deferred } from '../../system/deferred.js';
+import type { BridgeEvent, Prompt } from '../bridge.js';
+import { missingTools } from './access.js';
+import { ApiError, isNotFound, type Api } from './api.js';
+import type { Flags } from './argv.js';
+import { choose } from './choice.js';
+import { isAbort, isReload, readEvent, type Session, type VendorEvent } from './events.js';
+import { Translator, type StoredPrompt } from './translate.js';
+
+const TIDY_MS = 1000;
+const RELOAD_MS = 30_000;
+
+interface Surroundings {
+  api: Api;
+  flags: Flags;
+  emit: (event: BridgeEvent) => void;
+  /** Puts a session that Nexus has made on screen. */
+  show?: (session: string) => void;
+}
+
+/** What both modes do alike: prompts go in through OpenCode's API, and its events say what became of them. */
+export class Driver {
+  readonly #translator = new Translator(Date.now());
+  readonly #firstTurn = deferred();
+  readonly firstTurn = this.#firstTurn.promise;
+  /** Settles when a turn starts in that session, or when OpenCode refuses the prompt that was to start it. */
+  #starting?: Deferred<void> & { session: string };
+  /** Mail that OpenCode has not been handed yet. */
+  #unsent: string[] = [];
+  /** Set from a refused login until OpenCode reads its logins again. */
+  #staleLogin?: Deferred<void>;
+  #toolsNotice?: string;
+  #tidying?: NodeJS.Timeout;
+
+  constructor(private readonly around: Surroundings) {}
+
+  get conversation(): string | null {
+    return this.#translator.conversation;
+  }
+
+  follow(id: string | null): void {
+    this.#emit(this.#translator.follow(id));
+  }
+
+  async deliver({ text, ids }: Prompt): Promise<void> {
+    this.#unsent = ids;
+    try {
+      await this.submit(text);
+    } catch (error) {
+      if (isDisconnect(error)) return;
+      this.#unsent = [];
+      // The conversation was deleted just now.
+      if (isNotFound(error)) this.around.emit({ type: 'returned', ids });
+      else throw error;
+    }
+  }
+
+  async submit(text: string): Promise<void> {
+    const { api, flags } = this.around;
+    // A new prompt would wait behind a parked one.
+    for (const { session, parked } of this.#translator.threads) if (parked) await api.abort(session);
+    if (this.#staleLogin && !this.#translator.busySession) {
+      await Promise.all([within(RELOAD_MS, this.#staleLogin.promise), api.reload()]);
+    }
+    const [server, agents] = await Promise.all([api.mcpStatus('nexus'), api.agents()]);
+    const session = await this.#target();
+    const choice = choose(session, flags, this.#translator.lastPrompt);
+    this.#noteTools(missingTools(server, choice.agent ? agents.find(({ name }) => name === choice.agent) : agents[0]));
+
+    const joins = this.#translator.threads.some((thread) => thread.session === session.id && thread.inTurn);
+    const starting = (this.#starting = joins ? undefined : { ...deferred(), session: session.id });
+    this.#unsent = [];
+    await api.prompt(session.id, choice, text);
+    await starting?.promise;
+  }
+
+  async interrupt(): Promise<void> {
+    const { busySession } = this.#translator;
+    if (busySession) await this.around.api.abort(busySession);
+  }
+
+  onEvent(raw: unknown): void {
+    if (isReload(raw)) return this.#onReload();
+    const event = readEvent(raw);
+    if (!event) return;
+    const wasParked = this.#translator.threads.filter(({ parked }) => parked);
+    this.#emit(this.#translator.translate(event, Date.now()));
+    this.#settleStart(event);
+    for (const thread of this.#translator.threads) {
+      // The mail has failed, so OpenCode must not act on it later. The person's own turn may keep its countdown.
+      if (thread.parked?.withMail && !wasParked.includes(thread))
+        this.#see('Ending its retry', this.around.api.abort(thread.session));
+    }
+    this.#tidy();
+  }
+
+  /** OpenCode can no longer be reached. With an error, what it was doing ends with that. */
+  lose(error?: string): void {
+    if (this.#unsent.length > 0) this.around.emit({ type: 'returned', ids: this.#unsent });
+    this.#unsent = [];
+    if (error) this.#emit(this.#translator.abandon(error, Date.now()));
+  }
+
+  close(): void {
+    clearTimeout(this.#tidying);
+  }
+
+  async #target(): Promise<Session> {
+    const { api, show } = this.around;
+    const known = this.#translator.busySession ?? this.conversation;
+    try {
+      if (known) return await api.getSession(known);
+    } catch (error) {
+      if (!isNotFound(error)) throw error;
+      // Another copy of OpenCode can delete a conversation without an event in this one.
+      if (known === this.conversation) this.around.emit({ type: 'resume_failed' });
+    }
+    const created = await api.createSession();
+    show?.(created.id);
+    this.follow(created.id);
+    return created;
+  }
+
+  #settleStart({ type, properties }: VendorEvent): void {
+    if (properties.sessionID !== this.#starting?.session) return;
+    if (type === 'session.status' || type === 'session.deleted') this.#starting.resolve();
+    if (type === 'session.error' && !isAbort(properties.error))
+      this.#starting.reject(new Error(properties.error.data.message ?? properties.error.name));
+  }
+
+  #noteTools(text: string | undefined): void {
+    if (text && text !== this.#toolsNotice) this.around.emit({ type: 'notice', text });
+    this.#toolsNotice = text;
+  }
+
+  #onReload(): void {
+    if (!this.#staleLogin) return;
+    this.#staleLogin.resolve();
+    this.#staleLogin = undefined;
+    this.around.emit({ type: 'blocked', by: 'login', cause: null });
+  }
+
+  #tidy(): void {
+    const now = Date.now();
+    this.#emit(this.#translator.expire(now));
+    for (const prompt of this.#translator.stranded(now)) this.#see('Taking back unread mail', this.#withdraw(prompt));
+    clearTimeout(this.#tidying);
+    if (this.#translator.hasLooseEnds) this.#tidying = setTimeout(() => this.#tidy(), TIDY_MS);
+  }
+
+  /** The event of its removal gives the mail back. If a turn has started meanwhile, that turn reads it. */
+  async #withdraw(prompt: StoredPrompt): Promise<void> {
+    try {
+      await this.around.api.remove(prompt);
+    } catch (error) {
+      if (isNotFound(error)) this.onEvent({ type: 'message.removed', properties: prompt });
+      else if (!(error instanceof ApiError && [400, 409].includes(error.status ?? 0))) throw error;
+    }
+  }
+
+  #see(during: string, work: Promise<void>): void {
+    work.catch((error: unknown) => isDisconnect(error) || this.around.emit({ type: 'fault', during, error }));
+  }
+
+  #emit(events: BridgeEvent[]): void {
+    for (const event of events) {
+      this.around.emit(event);
+      if (event.type === 'turn_start') this.#firstTurn.resolve();
+      if (event.type === 'turn_end') this.#staleLogin = event.login ? deferred() : undefined;
+    }
+  }
+}

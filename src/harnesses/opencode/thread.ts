@@ -1,0 +1,164 @@
+import type { BridgeEvent, TurnEnd } from '../bridge.js';
+import { planEntry } from '../shared/tools.js';
+import { isAbort, type Failure, type Retry, type UserMessage, type VendorEvent } from './events.js';
+import { endOfFailure, endOfRetry } from './limits.js';
+import { Prompts, START_MS } from './prompts.js';
+import { Subagents } from './subagents.js';
+import { Turn } from './turn.js';
+
+type Part = Extract<VendorEvent, { type: 'message.part.updated' }>['properties']['part'];
+
+/** One conversation with its subagents: it turns their events into the bridge's. */
+export class Thread {
+  readonly subagents = new Subagents();
+  readonly prompts = new Prompts((subagent) => this.subagents.reported(subagent));
+  /** Set while OpenCode waits out a provider's limit that has ended the turn for Nexus. */
+  parked?: { withMail: boolean };
+  #turn?: Turn;
+  /** Whether the running turn has sent a request to the model, and whether one held mail. */
+  #sent = { request: false, mail: false };
+  #undone?: string;
+
+  /** Prompts from before `since` are old ones, which come again when they are summarised or forked. */
+  constructor(
+    readonly session: string,
+    private readonly since: number,
+    private readonly onPrompt: (prompt: UserMessage) => void,
+  ) {}
+
+  get inTurn(): boolean {
+    return this.#turn !== undefined;
+  }
+
+  get isAtWork(): boolean {
+    return this.inTurn || this.subagents.running > 0;
+  }
+
+  follow(event: VendorEvent, now: number): BridgeEvent[] {
+    const { type, properties } = event;
+    if (properties.sessionID !== this.session) return this.#onSubagent(event, now);
+    switch (type) {
+      case 'message.updated':
+        if (properties.info.role === 'user') this.#onPrompt(properties.info, now);
+        else this.#turn?.onStep(properties.info);
+        return [];
+      case 'message.removed':
+        return this.prompts.remove(properties.messageID);
+      case 'message.part.updated':
+        return this.#onPart(properties.part, now);
+      case 'message.part.delta':
+        return this.#turn?.onDelta(properties.partID, properties.delta) ?? [];
+      case 'session.status':
+        if (properties.status.type === 'retry') return this.#onRetry(properties.status, now);
+        this.parked = undefined;
+        if (properties.status.type === 'busy') return this.#onBusy();
+        return this.#turn?.endsAtIdle() ? this.#end(this.#turn.outlook, now) : [];
+      case 'session.error':
+        return this.#onError(properties.error, now);
+      case 'session.updated':
+        return this.#onUndo(properties.info.revert?.messageID);
+      case 'session.deleted':
+        this.subagents.forget();
+        return [...this.prompts.remove(), ...this.#end({ outcome: 'interrupted' }, now)];
+      case 'session.compacted':
+        return [{ type: 'notice', text: 'OpenCode compacted the conversation.' }];
+      case 'command.executed':
+        return [{ type: 'command', name: properties.name }];
+      case 'todo.updated': {
+        const todos = properties.todos.filter(({ status }) => status !== 'cancelled');
+        return [{ type: 'plan', entries: todos.map(({ content, status }) => planEntry(content, status)) }];
+      }
+      default:
+        return [];
+    }
+  }
+
+  /** No more of its events will come. Mail that OpenCode has stored fails, since it may yet be read. */
+  abandon(error: string, now: number): BridgeEvent[] {
+    const opening: BridgeEvent[] = this.inTurn ? [] : [{ type: 'turn_start' }];
+    if (!this.isAtWork && !this.prompts.holdsMail) return [];
+    this.#turn ??= new Turn();
+    this.subagents.forget();
+    return [...opening, ...this.prompts.takeAll(), ...this.#end({ outcome: 'failed', error }, now)];
+  }
+
+  #onPrompt(prompt: UserMessage, now: number): void {
+    if (prompt.time.created < this.since || this.prompts.knows(prompt.id)) return;
+    this.prompts.add(prompt.id, now);
+    this.onPrompt(prompt);
+  }
+
+  #onPart(part: Part, now: number): BridgeEvent[] {
+    if (part.type === 'compaction') {
+      const isNew = !part.auto && !part.tail_start_id && this.prompts.knows(part.messageID);
+      return isNew ? [{ type: 'command', name: 'compact' }] : [];
+    }
+    if (part.type === 'text' && this.prompts.knows(part.messageID)) {
+      this.prompts.onText(part);
+      return [];
+    }
+    const events = this.#turn?.onPart(part) ?? [];
+    const { sessionId, background } = (part.type === 'tool' && part.state.metadata) || {};
+    if (events.length > 0 && sessionId && background) this.subagents.sentToBackground(sessionId, now);
+    return events;
+  }
+
+  /** OpenCode says "busy" as a turn starts, and again between making a step and sending its request. */
+  #onBusy(): BridgeEvent[] {
+    if (!this.#turn) {
+      this.#turn = new Turn();
+      this.#sent = { request: false, mail: false };
+      return [{ type: 'turn_start' }, ...this.prompts.opening()];
+    }
+    this.#turn.onBusy();
+    const step = this.#turn.openStep;
+    // A compaction's request asks for a summary, and not for an answer to the prompts in it.
+    if (!step || step.summary) return [];
+    const read = this.prompts.readUpTo(step.parentID);
+    this.#sent = { request: true, mail: this.#sent.mail || read.some(({ type }) => type === 'confirmed') };
+    return read;
+  }
+
+  #onRetry(retry: Retry, now: number): BridgeEvent[] {
+    const end = endOfRetry(retry, now);
+    if (!this.#turn || !end) return this.#turn?.onRetry(retry) ?? [];
+    const withMail = this.#sent.mail || this.prompts.holdsMail;
+    this.parked = { withMail };
+    return this.#end(end, now);
+  }
+
+  #onError(error: Failure, now: number): BridgeEvent[] {
+    const end = endOfFailure(error, now);
+    if (this.#turn) this.#turn.outlook = end;
+    return this.#turn || isAbort(error) ? [] : [{ type: 'notice', text: `OpenCode reported: ${end.error}` }];
+  }
+
+  /** Ids rise with time, so /redo moves this one forward. */
+  #onUndo(first: string | undefined): BridgeEvent[] {
+    const isUndo = first !== undefined && (this.#undone === undefined || first < this.#undone);
+    this.#undone = first;
+    return isUndo ? [{ type: 'command', name: 'undo' }] : [];
+  }
+
+  #onSubagent(event: VendorEvent, now: number): BridgeEvent[] {
+    const { type, properties } = event;
+    const events = this.subagents.follow(event, now);
+    if (type !== 'session.status' || properties.status.type !== 'retry') return events;
+    // The turn waits for one in the foreground, so that one's limit is the turn's.
+    if (!this.subagents.inBackground(properties.sessionID))
+      return endOfRetry(properties.status, now) ? this.#onRetry(properties.status, now) : events;
+    return [{ type: 'notice', text: `A subagent will try again after: ${properties.status.message}` }];
+  }
+
+  #end(how: TurnEnd, now: number): BridgeEvent[] {
+    const turn = this.#turn;
+    if (!turn) return [];
+    this.#turn = undefined;
+    // A prompt that just missed a completed turn starts the next.
+    this.prompts.expectTurnBy(now + START_MS);
+    if (how.outcome === 'completed') return [turn.end(how)];
+    // Mail whose own turn fails before any request, as with an unknown model, would only fail again.
+    const failsToo = how.outcome === 'failed' && !this.#sent.request;
+    return [...(failsToo ? this.prompts.takeAll() : this.prompts.strand(now)), turn.end(how)];
+  }
+}
