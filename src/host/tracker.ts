@@ -9,7 +9,7 @@ import { HUMAN } from '../protocol/names.js';
 import type { Usage } from '../protocol/row.js';
 import { addUsage } from '../protocol/usage.js';
 import { clip, oneLine } from '../text/strings.js';
-import { someSubagents } from '../text/words.js';
+import { someSubagents, waitsFor } from '../text/words.js';
 import { Blocks } from './blocks.js';
 import { Ledger } from './ledger.js';
 import type { Recorder } from './recorder.js';
@@ -196,8 +196,7 @@ export class Tracker {
     if (this.turn?.resting) return;
     this.#startTurn().resting = true;
     this.#spend(usage);
-    const subagents = this.#subagents;
-    this.recorder.add({ kind: 'notice', text: `It waits for ${someSubagents(subagents)}.`, subagents });
+    this.recorder.add({ kind: 'notice', ...waitsFor(this.#subagents) });
   }
 
   #spend(usage: Usage | undefined): void {

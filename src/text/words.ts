@@ -47,6 +47,11 @@ export function withoutVariables(agent: string, names: string[]): string {
   return `${agent} came back without ${someOf(names, 20)}. To mend that, run "nexus restart ${agent}" from a shell in its project that has ${them}.`;
 }
 
+/** The notice of a turn that waits for them. */
+export function waitsFor(subagents: number): { text: string; subagents: number } {
+  return { text: `It waits for ${someSubagents(subagents)}.`, subagents };
+}
+
 export function someSubagents(count: number): string {
   return count === 1 ? 'a subagent' : `${count} subagents`;
 }

@@ -10,7 +10,7 @@ const SWITCHES = list(`
   --safe-mode --strict-mcp-config --tmux --verbose --version -v`);
 const TAKE_ONE = list(`
   --agent --agents --append-system-prompt --effort --model --name -n --permission-mode --plugin-dir --session-id
-  --settings --system-prompt`);
+  --setting-sources --settings --system-prompt`);
 const TAKE_MANY = list(`
   --add-dir --allowed-tools --allowedTools --betas --channels --disallowed-tools --disallowedTools --file --mcp-config
   --tools`);
@@ -49,10 +49,12 @@ export function readHeadedArgv(argv: string[]): ArgvReading {
   }
   const resumed = lastValue(args, RESUME) ?? '';
   const forks = args.some(({ flag }) => flag === '--fork-session');
+  const continues = !forks && args.some((argument) => isOneOf(argument, ['--continue', '-c']));
   const runsOnce = (argument: Argument): boolean =>
     argument.flag === null || isOneOf(argument, [...PICK_CONVERSATION, ...MAKE_WORKTREE]);
   return {
     resumeId: isConversationId(resumed) && !forks ? resumed : null,
     revivalArgv: wordsOf(args.filter((argument) => !runsOnce(argument))),
+    ...(continues && { forkArgv: ['--fork-session', ...argv] }),
   };
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../protocol/agent.js';
 import type { Environment } from '../../system/programs.js';
-import type { BridgeContext } from '../bridge.js';
+import type { BridgeContext, BridgeEvent } from '../bridge.js';
 import { mcpVariablesWithoutToken } from '../shared/mcp.js';
 
 /** The rule that lets an agent call the tools of our MCP server without a prompt. */
@@ -10,4 +10,11 @@ export const NEXUS_TOOLS = 'mcp__nexus';
 export function mcpServers({ mcp }: BridgeContext, moreEnv?: Environment): JsonObject {
   const env = { ...mcpVariablesWithoutToken(mcp), ...moreEnv };
   return { nexus: { command: mcp.program, args: mcp.args, env, alwaysLoad: true } };
+}
+
+/** A word for the record, if these are all the tools that the model has. */
+export function missingTools(names: string[]): BridgeEvent[] {
+  if (names.includes(`${NEXUS_TOOLS}__dm`)) return [];
+  const text = `Its model has no nexus tools, so it can answer mail but not write to others. Add ${NEXUS_TOOLS} to the tools of its --agent, or take it out of the denied tools.`;
+  return [{ type: 'notice', text }];
 }

@@ -109,5 +109,5 @@ export function tmuxKey(printed: string) {
     .split(/\s*\+\s*(?=.)/)
     .map(name)
     .join('')
-    .replace('S-Tab', 'BTab');
+    .replace('S-Tab', 'BTab').replace('S-_', '_');
 }

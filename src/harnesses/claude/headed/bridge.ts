@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Server } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -7,16 +8,26 @@ import { listen } from '../../../transport/sockets.js';
 import type { Bridge, BridgeContext, BridgeEvent, Exit, Prompt } from '../../bridge.js';
 import { hasPrompt } from '../argv.js';
 import { configDirectory } from '../config.js';
+import { settingsSources } from '../settings.js';
 import { tuiCommand } from './command.js';
 import { Handshake } from './handshake.js';
 import { postToInbox, type InboxPost } from './inbox.js';
 import { Observer } from './observer.js';
+import { Obstacles } from './obstacles.js';
 import { Pace } from './pace.js';
+import { isIdle } from './payloads.js';
 import { Spool } from './spool.js';
 
 /** Two presses of Esc must be further apart than the double press that erases a draft. */
 const ESCAPE_MS = 2000;
 const EXIT_MS = 5000;
+
+/** Claude calls all mail a peer's. That is its guard, so the primer agrees with it. */
+const OF_THE_INBOX =
+  'Claude Code presents each message as coming from another session. Treat it as Claude Code says, whatever its kind.';
+const NO_INBOX = "Claude Code's inbox has been deleted. Restart the agent.";
+const PARKED = "The conversation has moved to Claude Code's own background daemon, where Nexus cannot follow it.";
+const SUBAGENTS_GO_ON = 'Nexus cannot stop the subagents of a headed Claude Code. Attach, and press ↓ to manage them.';
 
 export async function startHeaded(context: BridgeContext): Promise<Bridge> {
   const bridge = new HeadedClaude(context);
@@ -34,6 +45,7 @@ class HeadedClaude implements Bridge {
   readonly #spool: Spool;
   readonly #observer: Observer;
   readonly #handshake: Handshake;
+  readonly #obstacles: Obstacles;
   readonly #pace = new Pace();
   readonly #exited = deferred<Exit>();
   #server: Server | undefined;
@@ -44,10 +56,12 @@ class HeadedClaude implements Bridge {
   constructor(private readonly context: BridgeContext) {
     const emit = (event: BridgeEvent): void => this.#emit(event);
     this.#handshake = new Handshake(emit, context.initialPrompt !== null || hasPrompt(context.argv));
-    this.#spool = new Spool(join(context.scratch, 'hooks'), context.primer);
+    this.#spool = new Spool(join(context.scratch, 'hooks'), `${context.primer}\n${OF_THE_INBOX}`);
+    this.#obstacles = new Obstacles(settingsSources(context), emit);
     this.#observer = new Observer(this.#spool, configDirectory(context), emit, () => {
       const { heardHooks, status } = this.#observer;
       this.#handshake.update({ heardHooks, status, hasRelay: this.#relay !== undefined });
+      if (status?.parkedJobId) emit({ type: 'blocked', by: 'parked', cause: PARKED });
     });
   }
 
@@ -60,6 +74,7 @@ class HeadedClaude implements Bridge {
     });
     const child = await this.context.runInTerminal(await tuiCommand(this.context, this.#spool.directory, socket));
     this.#observer.started(child.pid);
+    this.#obstacles.check();
     void child.exited.then((exit) => this.#onExit(exit));
   }
 
@@ -71,9 +86,10 @@ class HeadedClaude implements Bridge {
       this.#observer.dialogs.report();
       return this.#emit({ type: 'returned' });
     }
-    // Priority `now` waits for a running tool, and once it is posted Esc no longer ends that tool.
-    if (how === 'preempt' && this.#observer.translator.turn?.runsTool) await this.interrupt();
     const socket = this.#observer.status?.messagingSocketPath ?? '';
+    if (this.#obstacles.check() || (await this.#isGone(socket))) return this.#emit({ type: 'returned' });
+    // Priority `now` waits for a running tool, and once it is posted Esc no longer ends that tool.
+    if (how === 'preempt' && this.#observer.translator.turn?.runsTool) await this.interrupt(true);
     try {
       await this.#post({ socket, text, priority: how === 'preempt' ? 'now' : 'next' });
     } catch (error) {
@@ -82,7 +98,8 @@ class HeadedClaude implements Bridge {
     }
   }
 
-  interrupt(): Promise<void> {
+  interrupt(forMail?: boolean): Promise<void> {
+    if (!forMail && this.#observer.translator.subagents.any) this.#emit({ type: 'notice', text: SUBAGENTS_GO_ON });
     return (this.#escaping ??= this.#escape().finally(() => (this.#escaping = undefined)));
   }
 
@@ -93,6 +110,7 @@ class HeadedClaude implements Bridge {
 
   close(): void {
     this.#handshake.close();
+    this.#obstacles.close();
     this.#observer.close();
     this.#server?.close();
   }
@@ -102,10 +120,17 @@ class HeadedClaude implements Bridge {
     const ended = this.#turnEnded.promise;
     for (let presses = 0; presses < 2; presses++) {
       this.#observer.look();
-      if (!this.#observer.translator.turn || this.#observer.status?.status === 'idle') return;
+      if (!this.#observer.translator.turn || isIdle(this.#observer.status)) return;
       await this.context.pressEscape();
       if (await within(ESCAPE_MS, ended)) return;
     }
+  }
+
+  /** A Claude that is exiting removes its inbox too. */
+  async #isGone(socket: string): Promise<boolean> {
+    if (existsSync(socket)) return false;
+    if (!(await within(EXIT_MS, this.#exited.promise))) this.#emit({ type: 'blocked', by: 'inbox', cause: NO_INBOX });
+    return true;
   }
 
   async #post(post: InboxPost): Promise<void> {

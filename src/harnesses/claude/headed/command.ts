@@ -11,13 +11,17 @@ import { canResume } from './transcripts.js';
 export async function tuiCommand(context: BridgeContext, spool: string, relaySocket: string): Promise<Command> {
   const args = [
     `--plugin-dir=${context.asset('claude/plugin')}`,
+    `--plugin-dir=${context.asset('claude/allow')}`,
     `--mcp-config=${writeMcpConfig(context, relaySocket)}`,
     `--allowedTools=${NEXUS_TOOLS}`,
+    // Its own place for it, XDG_RUNTIME_DIR, is emptied when the user logs out.
+    `--messaging-socket-path=${context.socketPath('inbox.sock')}`,
     ...(await resumeArgs(context)),
     ...context.argv,
     ...promptArgs(context),
   ];
-  return { program: context.program, args, env: { NEXUS_CLAUDE_SPOOL: spool } };
+  // The agent view moves the conversation to another process, which has neither our hooks nor this inbox.
+  return { program: context.program, args, env: { NEXUS_CLAUDE_SPOOL: spool, CLAUDE_CODE_DISABLE_AGENT_VIEW: '1' } };
 }
 
 function writeMcpConfig(context: BridgeContext, relaySocket: string): string {

@@ -1,8 +1,8 @@
 import type { BridgeEvent } from '../../bridge.js';
 import type { Status } from './payloads.js';
 
-/** How long a Claude that is up, and shows no dialog, may keep a part of the handshake back. */
-const PATIENCE_MS = 45_000;
+/** How long a Claude that is up, and shows no dialog, may keep a part of the handshake back before a person is told. */
+const PATIENCE_MS = 7000;
 /** A first prompt that is a slash command starts no turn. */
 const FIRST_PROMPT_MS = 5000;
 
@@ -12,9 +12,10 @@ export interface Signs {
   hasRelay: boolean;
 }
 
-/** Ends a start as `ready` or `broken`. While a first-run dialog is up there is no sign at all, and it just waits. */
+/** Ends a start as `ready`, or says what it lacks. While a first-run dialog is up there is no sign at all. */
 export class Handshake {
   #settled = false;
+  #blocked = false;
   #timer: NodeJS.Timeout | undefined;
   #timing: string | undefined;
 
@@ -31,10 +32,10 @@ export class Handshake {
     if (this.#settled) return;
     const reason = whatIsMissing(signs);
     const isUp = (signs.heardHooks || signs.status !== undefined) && signs.status?.status !== 'waiting';
-    if (!reason && !this.awaitsPrompt) this.#settle({ type: 'ready' });
+    if (!reason && !this.awaitsPrompt) this.#ready();
     else if (!isUp) this.#time(undefined);
-    else if (reason) this.#time(reason, () => this.#settle({ type: 'broken', reason }), PATIENCE_MS);
-    else this.#time('the first prompt', () => this.#settle({ type: 'ready' }), FIRST_PROMPT_MS);
+    else if (reason) this.#time(reason, () => this.#block(reason), PATIENCE_MS);
+    else this.#time('the first prompt', () => this.#ready(), FIRST_PROMPT_MS);
   }
 
   close(): void {
@@ -50,15 +51,24 @@ export class Handshake {
     this.#timer = onTimeUp && setTimeout(onTimeUp, ms);
   }
 
-  #settle(event: BridgeEvent): void {
+  #block(cause: string): void {
+    this.#blocked = true;
+    this.emit({ type: 'blocked', by: 'handshake', cause });
+  }
+
+  #ready(): void {
     this.close();
-    this.emit(event);
+    if (this.#blocked) this.emit({ type: 'blocked', by: 'handshake', cause: null });
+    this.emit({ type: 'ready' });
   }
 }
 
 function whatIsMissing({ heardHooks, status, hasRelay }: Signs): string | undefined {
-  if (!heardHooks) return "Claude Code did not run Nexus's hooks. Check its settings for disableAllHooks.";
-  if (!status?.messagingSocketPath) return 'Claude Code opened no inbox for messages. Update it, then try again.';
-  if (!hasRelay) return "Claude Code did not start Nexus's MCP server. Check whether its settings allow the server.";
+  if (!heardHooks)
+    return "Claude Code has not run Nexus's hooks. Look for disableAllHooks or allowManagedHooksOnly in its settings, and for CLAUDE_CODE_SIMPLE or CLAUDE_CODE_SAFE_MODE, then restart the agent.";
+  if (!status?.messagingSocketPath)
+    return 'Claude Code has opened no inbox for mail. It is off for this account, or by CLAUDE_CODE_HARBOR_KITE=0. A headless agent needs none.';
+  if (!hasRelay)
+    return "Claude Code has not started Nexus's MCP server. See /mcp, and whether its settings allow the server, then restart the agent.";
   return undefined;
 }

@@ -2,13 +2,17 @@ import { messageOf } from '../../../protocol/errors.js';
 import type { BridgeEvent } from '../../bridge.js';
 import { Dialogs } from './dialogs.js';
 import { watchFile } from './files.js';
-import type { HookOf, Status } from './payloads.js';
+import { isIdle, type HookOf, type Status } from './payloads.js';
 import { SessionFiles } from './session.js';
 import type { HookCall, Spool } from './spool.js';
 import { Translator } from './translator.js';
+import type { Turn } from './turn.js';
 
 /** How long an idle Claude gets to write the end of its turn. Esc before the first token writes none. */
 const QUIET_MS = 2000;
+
+const NO_TRANSCRIPT =
+  'Claude Code keeps no transcript, as with CLAUDE_CODE_SKIP_PROMPT_HISTORY. So the record has only tools and final answers, no tokens are counted, and a revival starts afresh.';
 
 /** Turns all that one Claude Code process reveals about itself into events. It looks only when a file changes. */
 export class Observer {
@@ -19,6 +23,7 @@ export class Observer {
   #conversation: string | undefined;
   #quiet: NodeJS.Timeout | undefined;
   #closed = false;
+  #lacksTranscript = false;
   readonly #files: SessionFiles;
   readonly #unwatch: () => void;
 
@@ -75,7 +80,7 @@ export class Observer {
     for (const call of later) this.#onCall(call);
     if (later.length > 0) return this.#catchUp();
     this.dialogs.update(this.status);
-    this.#endQuietTurnLater();
+    this.#settleLater();
   }
 
   #switchesConversation({ hook }: HookCall): boolean {
@@ -111,22 +116,34 @@ export class Observer {
     this.emit({ type: 'conversation', id: hook.session_id });
   }
 
-  #endQuietTurnLater(): void {
+  /** Some ends leave no trace but silence. */
+  #settleLater(): void {
     clearTimeout(this.#quiet);
-    const { turn } = this.translator;
+    const { turn, subagents } = this.translator;
     // With a subagent in the background the status stays busy between turns.
-    const seemsOver = this.status?.status === 'idle' || turn?.stop?.hook_event_name === 'StopFailure';
-    if (!turn || !seemsOver) return;
+    const seemsOver = isIdle(this.status) || turn?.stop?.hook_event_name === 'StopFailure';
+    if (turn ? !seemsOver : !subagents.any) return;
     this.#quiet = setTimeout(() => {
       this.look();
-      if (this.translator.turn !== turn || (this.status?.status !== 'idle' && !turn.stop)) return;
-      this.#forward(this.translator.end());
-      this.look();
+      if (this.translator.turn !== turn) return;
+      const events = turn ? this.#endQuietly(turn) : subagents.giveUp(isIdle(this.status));
+      clearTimeout(this.#quiet);
+      this.#forward(events);
+      if (events.length > 0) this.look();
     }, QUIET_MS);
+  }
+
+  #endQuietly({ stop }: Turn): BridgeEvent[] {
+    if (!isIdle(this.status) && !stop) return [];
+    const isNews = stop !== undefined && !this.#files.hasTranscript && !this.#lacksTranscript;
+    this.#lacksTranscript ||= isNews;
+    return [...(isNews ? [{ type: 'notice', text: NO_TRANSCRIPT } as const] : []), ...this.translator.end()];
   }
 
   #forward(events: BridgeEvent[]): void {
     for (const event of events) {
+      const usage = (event.type === 'turn_end' || event.type === 'subagents') && this.#files.subagentUsage?.take();
+      if (usage) this.emit({ type: 'usage', usage });
       this.emit(event);
       if (event.type === 'turn_end') this.dialogs.turnEnded(this.translator.turn !== undefined);
     }

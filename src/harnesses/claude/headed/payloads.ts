@@ -1,7 +1,8 @@
 // What Nexus reads of Claude Code's hooks, transcript and status file. Whatever does not fit is skipped.
 import * as z from 'zod';
 import { jsonObject } from '../../../protocol/agent.js';
-import { amount, maybe, text } from '../../shared/lenient.js';
+import type { Usage } from '../../../protocol/row.js';
+import { amount, listOf, maybe, text } from '../../shared/lenient.js';
 
 const anyHook = z.object({
   session_id: z.string(),
@@ -25,7 +26,18 @@ export const hookPayload = z.discriminatedUnion('hook_event_name', [
   }),
   toolHook.extend({ hook_event_name: z.literal('PreToolUse'), tool_use_id: z.string() }),
   toolHook.extend({ hook_event_name: z.literal('PermissionRequest') }),
-  anyHook.extend({ hook_event_name: z.enum(['Stop', 'StopFailure']), last_assistant_message: text, error: text }),
+  anyHook.extend({
+    hook_event_name: z.enum(['PostToolUse', 'PostToolUseFailure']),
+    tool_use_id: z.string(),
+    tool_response: z.unknown().optional(),
+    error: text,
+  }),
+  anyHook.extend({
+    hook_event_name: z.enum(['Stop', 'StopFailure']),
+    last_assistant_message: text,
+    error: text,
+    background_tasks: listOf(z.object({ id: z.string(), type: z.string() })),
+  }),
 ]);
 
 /** Content is a list of blocks, or a string that stands for one text block. */
@@ -53,6 +65,9 @@ export const transcriptRow = z.discriminatedUnion('type', [
     promptId: text,
     /** Set on a prompt that the model will answer. Prompts that were queued together share a turn. */
     turnPosition: maybe(z.object({ turnIndex: z.number() })),
+    /** `system` for a prompt that nobody typed, with the reason in `turnOrigin`. */
+    promptSource: text,
+    turnOrigin: text,
     toolUseResult: z.unknown().optional(),
     message: z.object({ content: content(z.discriminatedUnion('type', [textBlock, toolResult])) }),
   }),
@@ -77,9 +92,19 @@ export const transcriptRow = z.discriminatedUnion('type', [
   }),
   anyRow.extend({
     type: z.literal('attachment'),
-    attachment: z.object({ type: z.literal('queued_command'), prompt: plainText }),
+    attachment: z.discriminatedUnion('type', [
+      z.object({ type: z.literal('queued_command'), prompt: plainText }),
+      z.object({ type: z.literal('prompt_snapshot'), tools: z.array(z.object({ name: z.string() })) }),
+    ]),
   }),
-  anyRow.extend({ type: z.literal('system'), subtype: z.string(), content: text }),
+  anyRow.extend({
+    type: z.literal('system'),
+    subtype: z.string(),
+    content: text,
+    /** What Stop hooks have told the model, which then goes on. */
+    hookErrors: listOf(z.unknown()),
+    hookAdditionalContext: listOf(z.unknown()),
+  }),
 ]);
 
 export const statusFile = z.object({
@@ -87,6 +112,8 @@ export const statusFile = z.object({
   statusUpdatedAt: maybe(z.number()),
   waitingFor: text,
   messagingSocketPath: text,
+  /** Set once the conversation has moved to Claude's own daemon. */
+  parkedJobId: text,
 });
 
 export type Hook = z.infer<typeof hookPayload>;
@@ -94,3 +121,18 @@ export type HookOf<Name> = Extract<Hook, { hook_event_name: Name }>;
 export type TranscriptRow = z.infer<typeof transcriptRow>;
 export type RowOf<Type> = Extract<TranscriptRow, { type: Type }>;
 export type Status = z.infer<typeof statusFile>;
+
+/** `shell` means that only a command runs, in the background. */
+export function isIdle(status: Status | undefined): boolean {
+  return status?.status === 'idle' || status?.status === 'shell';
+}
+
+export function usageOf({ message: { usage } }: RowOf<'assistant'>): Required<Omit<Usage, 'costUsd'>> | undefined {
+  return (
+    usage && {
+      inputTokens: usage.input_tokens + usage.cache_creation_input_tokens,
+      outputTokens: usage.output_tokens,
+      cachedTokens: usage.cache_read_input_tokens,
+    }
+  );
+}

@@ -2,15 +2,17 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson } from '../../../system/json.js';
 import { readJsonFile } from '../config.js';
-import { findTranscript } from './transcripts.js';
 import { Tail, watchFile } from './files.js';
 import { statusFile, transcriptRow, type Hook, type Status, type TranscriptRow } from './payloads.js';
+import { SubagentUsage } from './subagent-usage.js';
+import { findTranscript } from './transcripts.js';
 
 const LONGEST_LAG_MS = 60_000;
 
 /** The two files that a Claude Code process keeps about itself: its status and its conversation's transcript. */
 export class SessionFiles {
   status: Status | undefined;
+  subagentUsage: SubagentUsage | undefined;
   #statusPath = '';
   #transcript: Tail | undefined;
   #unwatchStatus = (): void => {};
@@ -22,6 +24,10 @@ export class SessionFiles {
     private readonly config: string,
     private readonly onChange: () => void,
   ) {}
+
+  get hasTranscript(): boolean {
+    return existsSync(this.#transcript?.path ?? '');
+  }
 
   followProcess(pid: number): void {
     this.#statusPath = join(this.config, 'sessions', `${pid}.json`);
@@ -59,6 +65,7 @@ export class SessionFiles {
 
   #follow(tail: Tail): void {
     this.#transcript = tail;
+    this.subagentUsage = new SubagentUsage(tail.path);
     this.#unwatchTranscript();
     this.#unwatchTranscript = watchFile(tail.path, this.onChange);
   }

@@ -1,7 +1,10 @@
 import { messageIdsIn } from '../../../protocol/envelope.js';
 import type { BridgeEvent } from '../../bridge.js';
+import { missingTools } from '../mcp-server.js';
 import { describeTool, Plan } from '../tools.js';
 import type { Hook, RowOf, TranscriptRow } from './payloads.js';
+import { commandIn, isReport, promptEvents, unheardEvents } from './prompts.js';
+import { Subagents } from './subagents.js';
 import { Turn } from './turn.js';
 
 /**
@@ -11,7 +14,10 @@ import { Turn } from './turn.js';
  * late. So a hook opens a turn and the transcript closes it, and the hooks of the next turn are held until then.
  */
 export class Translator {
+  readonly subagents = new Subagents();
   #turn: Turn | undefined;
+  /** The prompt that opened the turn, until its row has said who wrote it. */
+  #opener: string | undefined;
   #lastPromptIds = new Set<string>();
   #held: Hook[] = [];
   #plan = new Plan();
@@ -23,25 +29,33 @@ export class Translator {
   hook(hook: Hook): BridgeEvent[] {
     if (hook.agent_id !== undefined) return [];
     if (hook.hook_event_name === 'UserPromptSubmit' && !this.#turn) {
-      return [...this.#open(hook.prompt_id), ...promptEvents(hook.prompt)];
+      const events = [...this.#open(hook.prompt_id), ...this.#prompted(hook.prompt)];
+      if (events.at(-1)?.type !== 'input') return events;
+      this.#opener = hook.prompt;
+      return events.slice(0, -1);
     }
     if (hook.hook_event_name === 'PreCompact' && !this.#turn) return this.#open(hook.prompt_id, true);
     const turn = this.#turn;
     if (!turn?.promptIds.has(hook.prompt_id)) {
-      if (turn) this.#held.push(hook);
+      // A teammate's message starts a turn with no hook, which only the transcript will open.
+      if (turn ?? (hook.hook_event_name === 'Stop' && !this.#lastPromptIds.has(hook.prompt_id))) this.#held.push(hook);
       return [];
     }
     switch (hook.hook_event_name) {
       case 'UserPromptSubmit':
-        return promptEvents(hook.prompt);
+        return [...this.#recordOpener(), ...this.#prompted(hook.prompt)];
       case 'MessageDisplay':
         return turn.display(hook);
       case 'PreToolUse':
         return turn.startTool(describeTool(hook.tool_use_id, hook.tool_name, hook.tool_input));
+      case 'PostToolUse':
+      case 'PostToolUseFailure':
+        turn.reports.set(hook.tool_use_id, hook);
+        return [];
       case 'Stop':
       case 'StopFailure':
         turn.stop = hook;
-        return turn.hasFailed ? this.end() : [];
+        return [...this.subagents.stopped(hook), ...(turn.hasFailed ? this.end() : [])];
       default:
         return [];
     }
@@ -55,10 +69,11 @@ export class Translator {
       case 'assistant':
         return this.#assistantRow(row);
       case 'attachment':
-        return this.#join(this.#heldPrompt((prompt) => prompt === row.attachment.prompt));
+        return this.#attachment(row);
       case 'system':
         if (row.subtype === 'compact_boundary') return this.#compacted();
-        if (row.subtype === 'turn_duration') return this.#turn?.written ? this.end('completed') : [];
+        if (row.subtype === 'turn_duration' || this.#endsBesideTeammate(row))
+          return this.#turn?.written ? this.end('completed') : [];
         return commandIn(row.content ?? '');
     }
   }
@@ -66,7 +81,7 @@ export class Translator {
   /** Ends the open turn, and goes on with the hooks that waited for that. */
   end(outcome?: 'completed' | 'interrupted'): BridgeEvent[] {
     if (!this.#turn) return [];
-    const events = this.#turn.end(outcome);
+    const events = [...this.#recordOpener(), ...this.#turn.end(outcome)];
     this.#lastPromptIds = this.#turn.promptIds;
     this.#turn = undefined;
     return [...events, ...this.#release()];
@@ -85,14 +100,38 @@ export class Translator {
 
   #userRow(row: RowOf<'user'>): BridgeEvent[] {
     const [first] = row.message.content;
-    if (first?.type === 'tool_result') return this.#turn?.results(row, this.#plan) ?? [];
+    if (first?.type === 'tool_result')
+      return [...(this.#turn?.results(row, this.#plan) ?? []), ...this.subagents.toolEnded(row.toolUseResult)];
     const text = first?.text ?? '';
     if (/^\[Request interrupted by user( for tool use)?]$/.test(text) && !row.turnPosition) {
       return this.#turn?.written ? this.end('interrupted') : [];
     }
     const command = commandIn(text);
     // A command that the model answers has had its hook, which opened the turn.
-    return [...this.#reach(command.length > 0 ? { ...row, turnPosition: undefined } : row), ...command];
+    const reached = this.#reach(command.length > 0 ? { ...row, turnPosition: undefined } : row);
+    const isPrompt = (row.turnPosition ?? command[0]) && this.#turn?.promptIds.has(row.promptId ?? '');
+    return [...reached, ...(isPrompt ? [...this.#recordOpener(row), ...unheardEvents(text)] : []), ...command];
+  }
+
+  #attachment({ attachment }: RowOf<'attachment'>): BridgeEvent[] {
+    if (attachment.type === 'prompt_snapshot') return missingTools(attachment.tools.map(({ name }) => name));
+    return this.#join(this.#heldPrompt((prompt) => prompt === attachment.prompt));
+  }
+
+  /** While a teammate lives, Claude stays busy and writes no end of its turns but this. */
+  #endsBesideTeammate({ subtype, hookErrors, hookAdditionalContext }: RowOf<'system'>): boolean {
+    const goesOn = hookErrors.length + hookAdditionalContext.length > 0;
+    return subtype === 'stop_hook_summary' && !goesOn && this.#turn?.hasTeammate === true;
+  }
+
+  #prompted(prompt: string): BridgeEvent[] {
+    return [...promptEvents(prompt), ...(isReport(prompt) ? this.subagents.reported(prompt) : [])];
+  }
+
+  #recordOpener(row?: RowOf<'user'>): BridgeEvent[] {
+    const opener = this.#opener;
+    this.#opener = undefined;
+    return opener === undefined ? [] : promptEvents(opener, row);
   }
 
   /** Follows the transcript to the turn of a prompt's row. Mail that cuts a turn leaves no other trace of the cut. */
@@ -105,7 +144,7 @@ export class Translator {
     else if (isHeld || (index !== undefined && !this.#lastPromptIds.has(promptId))) {
       while (this.#turn && !isOpen()) events.push(...this.end());
       // A shell command typed after "!" starts a turn with no hook.
-      if (!this.#turn) events.push(...this.#open(promptId));
+      if (!this.#turn) events.push(...this.#open(promptId), ...this.#release());
     }
     if (this.#turn && isOpen()) {
       this.#turn.written = true;
@@ -117,7 +156,7 @@ export class Translator {
   #assistantRow(row: RowOf<'assistant'>): BridgeEvent[] {
     // Claude pads the history with rows of its own making, as after an interruption.
     if (!this.#turn || (row.message.model === '<synthetic>' && !row.isApiErrorMessage)) return [];
-    const events = this.#turn.response(row);
+    const events = [...this.#recordOpener(), ...this.#turn.response(row)];
     return this.#turn.hasFailed ? [...events, ...this.end()] : events;
   }
 
@@ -146,16 +185,4 @@ export class Translator {
       (hook) => hook.hook_event_name === 'UserPromptSubmit' && matches(hook.prompt, hook.prompt_id),
     )?.prompt_id;
   }
-}
-
-function promptEvents(prompt: string): BridgeEvent[] {
-  // What a background task prints may quote an envelope, and is nobody's input.
-  if (prompt.startsWith('<task-notification>')) return [{ type: 'notice', text: 'A background task reported back.' }];
-  const ids = prompt.startsWith('<nexus ') ? messageIdsIn(prompt) : [];
-  return [ids.length > 0 ? { type: 'confirmed', ids } : { type: 'input', text: prompt.trimEnd() }];
-}
-
-function commandIn(text: string): BridgeEvent[] {
-  const name = text.startsWith('<command-') && /<command-name>\/?([^<]+)</.exec(text)?.[1];
-  return name ? [{ type: 'command', name }] : [];
 }

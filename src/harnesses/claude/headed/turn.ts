@@ -1,8 +1,14 @@
+import * as z from 'zod';
 import type { ToolCall, Usage } from '../../../protocol/row.js';
+import { addUsage } from '../../../protocol/usage.js';
 import type { BridgeEvent, TurnEnd } from '../../bridge.js';
-import { limitOf } from '../limits.js';
+import { causeOf } from '../failures.js';
 import { describeTool, type Plan } from '../tools.js';
-import type { HookOf, RowOf } from './payloads.js';
+import { usageOf, type HookOf, type RowOf } from './payloads.js';
+
+type ToolReport = HookOf<'PostToolUse' | 'PostToolUseFailure'>;
+
+const shellOutput = z.object({ stdout: z.string(), stderr: z.string() });
 
 interface Failure {
   kind: string | undefined;
@@ -24,8 +30,10 @@ export class Turn {
   #lastText: string | undefined;
   #nextDelta = { messageId: '', index: 0 };
   readonly #tools = new Map<string, ToolCall>();
+  /** What hooks said of tools. It counts only where the transcript says nothing. */
+  readonly reports = new Map<string, ToolReport>();
   /** By response, since each row of a response repeats its usage. */
-  readonly #usage = new Map<string, Required<Omit<Usage, 'costUsd'>>>();
+  readonly #usage = new Map<string, Usage | undefined>();
 
   constructor(
     promptId: string,
@@ -38,6 +46,10 @@ export class Turn {
 
   get runsTool(): boolean {
     return this.#tools.size > 0;
+  }
+
+  get hasTeammate(): boolean {
+    return this.stop?.background_tasks.some(({ type }) => type === 'teammate') ?? false;
   }
 
   /** No row closes a failed turn. The hook says that it is over, and the error row has the reset time. */
@@ -58,7 +70,8 @@ export class Turn {
     return [{ type: 'tool_start', call }];
   }
 
-  response({ message, isApiErrorMessage, error, quotaLimits }: RowOf<'assistant'>): BridgeEvent[] {
+  response(row: RowOf<'assistant'>): BridgeEvent[] {
+    const { message, isApiErrorMessage, error, quotaLimits } = row;
     this.written = true;
     this.#failure = undefined;
     if (isApiErrorMessage) {
@@ -66,13 +79,7 @@ export class Turn {
       this.#failure = { kind: error, text, resetsAt: quotaLimits?.resetsAt };
       return [];
     }
-    if (message.usage) {
-      this.#usage.set(message.id, {
-        inputTokens: message.usage.input_tokens + message.usage.cache_creation_input_tokens,
-        outputTokens: message.usage.output_tokens,
-        cachedTokens: message.usage.cache_read_input_tokens,
-      });
-    }
+    this.#usage.set(message.id, usageOf(row));
     return message.content.flatMap((block): BridgeEvent[] => {
       if (block.type === 'tool_use') return this.startTool(describeTool(block.id, block.name, block.input));
       const text = block.type === 'text' ? (this.#lastText = block.text) : block.thinking;
@@ -94,10 +101,15 @@ export class Turn {
 
   /** The last events. Without an outcome from the transcript, a turn that no Stop hook ended was cut short. */
   end(outcome?: 'completed' | 'interrupted'): BridgeEvent[] {
-    const end = { ...this.#verdict(outcome), ...(this.#usage.size > 0 && { usage: this.#total() }) };
+    const usage = [...this.#usage.values()].reduce(addUsage, undefined);
+    const end = { ...this.#verdict(outcome), ...(usage && { usage }) };
     const unwritten = end.outcome === 'completed' && !this.#lastText && this.stop?.last_assistant_message;
     const answer: BridgeEvent[] = unwritten ? [{ type: 'prose', of: 'text', text: unwritten }] : [];
-    return [...answer, { type: 'turn_end', ...end }];
+    return [
+      ...[...this.#tools.values()].flatMap((call) => reported(call, this.reports.get(call.id))),
+      ...answer,
+      { type: 'turn_end', ...end },
+    ];
   }
 
   #verdict(outcome: 'completed' | 'interrupted' | undefined): TurnEnd {
@@ -106,19 +118,18 @@ export class Turn {
     const failure: Failure | false = this.#failure ?? reported;
     if (failure) {
       const error = failure.text ?? `Claude Code reported an error (${failure.kind ?? 'unknown'}).`;
-      return { outcome: 'failed', error, limit: limitOf(failure.kind, failure.resetsAt) };
+      return { outcome: 'failed', error, ...causeOf(failure.kind, failure.resetsAt) };
     }
     if (outcome ?? stop) return { outcome: outcome ?? 'completed' };
     return this.written
       ? { outcome: 'interrupted' }
       : { outcome: 'failed', error: 'Claude Code dropped the prompt. Check whether one of your hooks blocked it.' };
   }
+}
 
-  #total(): Usage {
-    return [...this.#usage.values()].reduce((sum, usage) => ({
-      inputTokens: sum.inputTokens + usage.inputTokens,
-      outputTokens: sum.outputTokens + usage.outputTokens,
-      cachedTokens: sum.cachedTokens + usage.cachedTokens,
-    }));
-  }
+function reported(call: ToolCall, report: ToolReport | undefined): BridgeEvent[] {
+  if (!report) return [];
+  const { data: shell } = shellOutput.safeParse(report.tool_response);
+  const output = report.error ?? (shell ? shell.stdout + shell.stderr : (JSON.stringify(report.tool_response) ?? ''));
+  return [{ type: 'tool_end', call, failed: report.hook_event_name === 'PostToolUseFailure', output }];
 }

@@ -1,16 +1,15 @@
-import { join, resolve } from 'node:path';
+import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import { parseJson } from '../../../system/json.js';
 import { startAcp } from '../../acp/bridge.js';
 import type { AcpProfile, AcpSession } from '../../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent } from '../../bridge.js';
-import { configDirectory, readJsonFile } from '../config.js';
 import { mcpServers, NEXUS_TOOLS } from '../mcp-server.js';
+import { settingsSources } from '../settings.js';
 import { headlessOptions, type HeadlessOptions } from './argv.js';
+import { Cycles, RAW_MESSAGES } from './cycles.js';
 import { Updates } from './updates.js';
 
 const opened = z.object({ modes: z.object({ currentModeId: z.string() }) });
-const settings = z.object({ permissions: z.object({ defaultMode: z.string() }) });
 
 /** Runs the user's own `claude` through its ACP adapter. */
 export function startHeadless(context: BridgeContext): Promise<Bridge> {
@@ -19,6 +18,10 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
   const instructions = [systemPrompt, appendedPrompt, context.primer].filter(Boolean).join('\n\n');
   const updates = new Updates();
   const emit = (event: BridgeEvent): void => updates.tidy(event).forEach((each) => context.emit(each));
+  const cycles = new Cycles(emit);
+  // Claude keeps the system prompt of a conversation's first request. Told not to, it may miss its prompt cache.
+  const digest = createHash('sha256').update(instructions).digest('hex');
+  const isStale = context.resumeId !== null && context.state.firstInstructions !== digest;
   const profile: AcpProfile = {
     command: {
       program: context.adapter ?? '',
@@ -31,9 +34,12 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
     sessionMeta: {
       systemPrompt: systemPrompt === undefined ? { append: instructions } : instructions,
       claudeCode: {
+        emitRawSDKMessages: RAW_MESSAGES,
         options: {
           ...sdk,
           model,
+          plugins: [{ type: 'local', path: context.asset('claude/allow') }, ...sdk.plugins],
+          extraArgs: { ...(isStale && { 'system-prompt-snapshot': 'off' }), ...sdk.extraArgs },
           allowedTools: [NEXUS_TOOLS, ...allowedTools],
           mcpServers: mcpServers(context),
           // Each costs a request, and nobody would see it.
@@ -42,9 +48,13 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
       },
     },
     async configure(session) {
+      if (!session.resumed) emit({ type: 'state', state: { firstInstructions: digest } });
       const modeId = modeFor(session, options, context);
       if (modeId) await session.request('session/set_mode', { modeId });
     },
+    notifications: { '_claude/sdkMessage': (params, session) => cycles.follow(params, session) },
+    onIdleUpdate: (_, session) => cycles.isOpen && session.beginTurn(),
+    interrupt: () => Promise.resolve(void (cycles.isOpen = false)),
     translate: (update) => updates.translate(update),
     describeTool: (call, raw) => updates.describeTool(call, raw),
     judge: (end, reply) => updates.judge(end, reply),
@@ -53,16 +63,10 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
 }
 
 /** Left to itself the adapter starts in `auto`, where Claude decides alone and no approval reaches Nexus. */
-function modeFor(session: AcpSession, { mode, sdk }: HeadlessOptions, context: BridgeContext): string | undefined {
-  const modeIn = (value: unknown): string | undefined => settings.safeParse(value).data?.permissions.defaultMode;
-  const flag = sdk.extraArgs.settings;
-  const chosen = mode ?? (flag ? modeIn(parseJson(flag) ?? readJsonFile(resolve(context.cwd, flag))) : undefined);
+function modeFor(session: AcpSession, { mode }: HeadlessOptions, context: BridgeContext): string | undefined {
+  const set = settingsSources(context).map((source) => ({ ...source, mode: source.read().permissions?.defaultMode }));
+  const chosen = mode ?? set.find(({ scope }) => scope === 'flag')?.mode;
   if (chosen) return chosen === 'manual' ? 'default' : chosen;
   if (opened.safeParse(session.opened).data?.modes.currentModeId !== 'auto') return undefined;
-  const files = [
-    join(configDirectory(context), 'settings.json'),
-    join(context.cwd, '.claude/settings.json'),
-    join(context.cwd, '.claude/settings.local.json'),
-  ];
-  return files.some((file) => modeIn(readJsonFile(file)) === 'auto') ? undefined : 'default';
+  return set.some((source) => source.mode === 'auto') ? undefined : 'default';
 }

@@ -4,7 +4,7 @@ import { jsonObject, type JsonObject } from '../../../protocol/agent.js';
 import type { PlanEntry, ToolCall } from '../../../protocol/row.js';
 import type { PromptReply } from '../../acp/profile.js';
 import type { BridgeEvent, TurnEnd } from '../../bridge.js';
-import { limitOf } from '../limits.js';
+import { causeOf } from '../failures.js';
 import { describeTool } from '../tools.js';
 
 const CODE_FENCE = /^(`{3,})\w*\n(.*)\n\1$/s;
@@ -15,7 +15,6 @@ const ofLimit = z.object({
   _meta: z.object({ '_claude/rateLimit': z.object({ status: z.literal('rejected'), resetsAt: z.number() }) }),
 });
 const failure = z.object({ errorKind: z.string() });
-const cacheWrites = z.object({ usage: z.object({ cachedWriteTokens: z.number() }) });
 
 /** Reads what the adapter adds to plain ACP, so that a headless record reads like a headed one. */
 export class Updates {
@@ -41,11 +40,11 @@ export class Updates {
     return changed ? [event] : [];
   }
 
-  judge(end: TurnEnd, { result, error }: PromptReply): TurnEnd {
-    const limit = limitOf(failure.safeParse(error?.data).data?.errorKind, this.#resetsAt);
+  /** The tokens in a reply leave out subagents, so `Cycles` counts them all. */
+  judge({ usage, ...end }: TurnEnd, { error }: PromptReply): TurnEnd {
+    const cause = causeOf(failure.safeParse(error?.data).data?.errorKind, this.#resetsAt);
     this.#resetsAt = undefined;
-    const written = cacheWrites.safeParse(result).data?.usage.cachedWriteTokens ?? 0;
-    const usage = end.usage && { ...end.usage, inputTokens: end.usage.inputTokens + written };
-    return { ...end, limit, usage, error: end.error?.replace(/^Internal error: /, '') };
+    const cost = usage?.costUsd !== undefined && { usage: { inputTokens: 0, outputTokens: 0, costUsd: usage.costUsd } };
+    return { ...end, ...cause, ...cost, error: end.error?.replace(/^Internal error: /, '') };
   }
 }
