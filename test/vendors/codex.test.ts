@@ -128,16 +128,16 @@ test('the primer outlasts a compaction, and a subagentâ€™s approval the parentâ€
   const gate = new Gate();
   const spawn = { namespace: 'multi_agent_v1', name: 'spawn_agent', input: { message } };
 
-  const sent = await world.dm('ada', stage.cue({ call: spawn }, { say: 'Delegated.', gate }));
+  await world.dm('ada', stage.cue({ call: spawn }, { say: 'Delegated.', gate }));
   await world.until('ada', 'waiting');
   gate.open();
-  await expect.poll(async () => (await world.message(sent.id)).state).toBe('done');
+  await expect.poll(record).toContain('It waits for a subagent.');
   await world.nexus('approve', 'ada');
 
   await expect.poll(() => model.requests.at(-1)!.messages.at(-1)!.text).toContain('exited with code 0');
   expect(existsSync(path)).toBe(true);
   expect(await world.until('ada', 'idle')).toMatchObject({ resumeId });
-  expect(await record()).not.toContain('The subagent speaks.');
+  expect(await world.rows('ada')).not.toContainEqual(expect.objectContaining({ text: 'The subagent speaks.' }));
 });
 
 test.for(['headed', 'headless'])('%s, a turn does not go on after `stop`', async (mode) => {

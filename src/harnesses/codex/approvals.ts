@@ -23,9 +23,11 @@ interface Question {
   title: string;
   /** Without these, only the person at the TUI can answer. */
   answers?: { allow: JsonObject; deny: JsonObject };
+  /** The answer to such a question where there is no TUI. */
+  pass?: JsonObject;
 }
 
-/** The server's open questions, which the TUI shows as well. Whoever answers first decides. */
+/** The server's open questions, which a TUI shows as well. Whoever answers first decides. */
 export class Approvals {
   readonly #open = new Map<string, Question & { id: ServerCall['id']; threadId: string }>();
   /** A request to edit names only its item, which has the paths. */
@@ -34,6 +36,7 @@ export class Approvals {
   constructor(
     private readonly server: Pick<AppServer, 'respond'>,
     private readonly emit: (event: BridgeEvent) => void,
+    private readonly attended: boolean,
   ) {}
 
   see({ id, method, params }: ServerCall): void {
@@ -56,6 +59,11 @@ export class Approvals {
     const { data } = request.safeParse(params);
     const question = data && readQuestion(method, data, this.#editedPaths.get(data.itemId));
     if (!question) return;
+    if (!question.answers && !this.attended) {
+      this.emit({ type: 'notice', text: `Left unanswered, as the agent has no TUI: ${question.title}` });
+      return this.server.respond(id, question.pass);
+    }
+    if (!data.isBlocking) return;
     const key = String(id);
     this.#open.set(key, { ...question, id, threadId: data.threadId });
     const { title, answers } = question;
@@ -95,9 +103,10 @@ function readQuestion(method: string, params: z.infer<typeof request>, paths?: s
       return {
         title: message,
         answers: params._meta && { allow: { action: 'accept', content: {} }, deny: { action: 'decline' } },
+        pass: { action: 'decline' },
       };
     case 'item/tool/requestUserInput':
-      return params.isBlocking ? { title: 'Codex is asking a question.' } : undefined;
+      return { title: 'Codex is asking a question.', pass: { answers: {} } };
     default:
       return undefined;
   }

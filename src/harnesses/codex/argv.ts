@@ -14,6 +14,7 @@ const OTHER_COMMANDS = `agents exec e review login logout mcp plugin app-server 
 const THREAD_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 const REFUSED: [flags: string[], why: string][] = [
+  [['-h', '--help', '-V', '--version'], 'Codex would print it and exit. Run it with codex itself.'],
   [['--remote', '--remote-auth-token-env', '--cloud', '--env'], 'each agent runs its own Codex server. Leave it out.'],
   [['-C', '--cd'], 'Nexus has to know where the agent works. Use "nexus launch --cwd".'],
   [['--worktree'], 'the Codex server makes no worktrees. Use "nexus launch --worktree".'],
@@ -65,7 +66,11 @@ export function readHeadedArgv(argv: string[]): ArgvReading {
   if (permission && pick[0]?.words[0] === 'resume' && !resumeId) {
     refuse(permission, 'Codex takes it with "resume" only when the thread is named by its id. Give the id.');
   }
-  return { resumeId, revivalArgv: wordsOf(flags) };
+  const reading = { resumeId, revivalArgv: wordsOf(flags) };
+  if (pick[0]?.words[0] !== 'resume' || !wordsOf(pick).includes('--last')) return reading;
+  const words = splitArgv(argv, GRAMMAR).map(({ words }) => words);
+  const command = words.findIndex(([word]) => word === 'resume');
+  return { ...reading, forkArgv: words.with(command, ['fork']).flat() };
 }
 
 export function readHeadlessArgv(argv: string[]): ArgvReading {

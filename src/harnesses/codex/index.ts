@@ -29,12 +29,8 @@ export const codex: Harness = {
     start: async (context) => (await import('./headed.js')).startHeaded(context),
   },
   headless: {
-    // The adapter can steer, but gives no receipt, and a steer is lost if its turn is interrupted.
+    // ACP has no way to add to a running turn.
     busy: { interrupt: 'cancel', steer: false },
-    lacks: {
-      reset_time: 'The time is only in the text of the error.',
-      read_output: 'A read is recorded with its path, but not with what it returned.',
-    },
     adapter: { package: '@agentclientprotocol/codex-acp', version: '2.13.0', program: 'codex-acp' },
     largestPrompt: 2 ** 20,
     startupMs: 90_000,

@@ -14,7 +14,7 @@ const joinedText = z
   .array(z.object({ text: z.string().optional() }))
   .transform((parts) => parts.flatMap((part) => part.text ?? []).join('\n'))
   .catch('');
-export const mcpOutcome = z.object({
+const mcpOutcome = z.object({
   result: z.object({ content: joinedText }).nullish(),
   error: z.object({ message: text }).nullish(),
 });
@@ -38,13 +38,27 @@ const toolItem = z.discriminatedUnion('type', [
     ...mcpOutcome.shape,
   }),
   tool.extend({ type: z.literal('dynamicToolCall'), tool: text, arguments: jsonObject.catch({}) }),
-  tool.extend({ type: z.literal('collabAgentToolCall'), tool: text, prompt: text }),
+  tool.extend({
+    type: z.literal('collabAgentToolCall'),
+    tool: text,
+    prompt: text,
+    receiverThreadIds: z.array(z.string()).catch([]),
+  }),
+  tool.extend({
+    type: z.literal('subAgentActivity'),
+    // A fourth kind, `completed`, is no call of the agent's.
+    kind: z.enum(['started', 'interacted', 'interrupted']),
+    agentThreadId: z.string(),
+    agentPath: text,
+  }),
+  tool.extend({ type: z.literal(['sleep', 'imageGeneration']) }),
   tool.extend({ type: z.literal('webSearch'), query: text }),
   tool.extend({ type: z.literal('imageView'), path: text }),
 ]);
 
 const proseItem = z.discriminatedUnion('type', [
   z.object({ type: z.literal('userMessage'), clientId: text, content: joinedText }),
+  z.object({ type: z.literal('hookPrompt'), fragments: joinedText }),
   z.object({ type: z.enum(['agentMessage', 'plan']), text: z.string() }),
   z.object({ type: z.literal('reasoning'), summary: z.array(text).catch([]), content: z.array(text).catch([]) }),
   z.object({ type: z.literal('contextCompaction') }),
@@ -60,8 +74,18 @@ export function itemStarted(item: unknown): BridgeEvent[] {
 export function itemCompleted(item: unknown): BridgeEvent[] {
   const { data } = toolItem.safeParse(item);
   if (!data) return proseCompleted(item);
+  // Its row ends with the subagent's report.
+  if (startsSubagent(data)) return itemStarted(item);
   const failed = data.status === 'failed' || data.status === 'declined';
   return callsOf(data).map((call) => ({ type: 'tool_end', call, failed, output: outputOf(data) }));
+}
+
+/** The subagents that a finished item names, in either of Codex's protocols, and its call if it started them. */
+export function subagentsIn(item: unknown): { threadIds: string[]; startedBy?: ToolCall } {
+  const { data } = toolItem.safeParse(item);
+  const startedBy = data && startsSubagent(data) ? callsOf(data)[0] : undefined;
+  if (data?.type === 'subAgentActivity') return { threadIds: [data.agentThreadId], startedBy };
+  return { threadIds: data?.type === 'collabAgentToolCall' ? data.receiverThreadIds : [], startedBy };
 }
 
 /** The command as the model wrote it, without the `bash -lc` that Codex puts around it. */
@@ -75,8 +99,13 @@ export function unwrapCommand(command: string): string {
   }
 }
 
-export function mcpOutput({ result, error }: z.infer<typeof mcpOutcome>): string {
+function mcpOutput({ result, error }: z.infer<typeof mcpOutcome>): string {
   return error?.message ?? result?.content ?? '';
+}
+
+function startsSubagent(item: ToolItem): boolean {
+  if (item.type === 'subAgentActivity') return item.kind === 'started';
+  return item.type === 'collabAgentToolCall' && item.tool === 'spawnAgent' && item.receiverThreadIds.length > 0;
 }
 
 function proseCompleted(item: unknown): BridgeEvent[] {
@@ -88,6 +117,8 @@ function proseCompleted(item: unknown): BridgeEvent[] {
       return data.clientId.startsWith(MAIL_PREFIX)
         ? [{ type: 'confirmed', ids: messageIdsIn(data.content) }]
         : [{ type: 'input', text: data.content }];
+    case 'hookPrompt':
+      return [{ type: 'input', text: data.fragments, own: true }];
     case 'agentMessage':
     case 'plan':
       return data.text ? [{ type: 'prose', of: 'text', text: data.text }] : [];
@@ -115,6 +146,11 @@ function callsOf(item: ToolItem): ToolCall[] {
       return [toolCall({ id, tool: 'other', name: item.tool, input: item.arguments })];
     case 'collabAgentToolCall':
       return [toolCall({ id, tool: 'task', name: item.tool, input: item.prompt ? { prompt: item.prompt } : {} })];
+    case 'subAgentActivity':
+      return [toolCall({ id, tool: 'task', name: item.kind, title: item.agentPath, input: { agent: item.agentPath } })];
+    case 'sleep':
+    case 'imageGeneration':
+      return [toolCall({ id, tool: 'other', name, input: {} })];
     case 'webSearch':
       return [toolCall({ id, tool: 'fetch', name, input: { query: item.query } })];
     case 'imageView':

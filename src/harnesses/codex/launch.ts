@@ -3,7 +3,10 @@ import type { JsonObject } from '../../protocol/agent.js';
 import type { BridgeContext } from '../bridge.js';
 import { splitArgv, wordsOf, type Argument } from '../shared/argv.js';
 import { readInvocation } from './argv.js';
-import { configFlags, identityOverrides, isPermission, mcpOverrides, overridesOf, serverFlags } from './overrides.js';
+import { configFlags, isPermission, overridesOf, ownOverrides, serverFlags } from './overrides.js';
+
+/** The prompt comes before the TUI makes its thread, and would hold a launch that nobody watches. */
+const NO_UPDATE_PROMPT = configFlags([['check_for_update_on_startup', false]]);
 
 /** The user's argv, shared out between the server, the TUI and the bridge. */
 export interface HeadedLaunch {
@@ -24,12 +27,9 @@ export function planLaunch(context: Pick<BridgeContext, 'argv' | 'cwd' | 'mcp' |
   const texts = [...(prompt?.values ?? []), context.initialPrompt ?? ''].filter(Boolean);
   const paths = images.flatMap(({ values }) => values).flatMap((list) => list.split(','));
   return {
-    serverArgs: [
-      ...serverFlags(flags),
-      ...configFlags([...mcpOverrides(context.mcp), ...identityOverrides(context.mcp)]),
-    ],
-    freshArgs: wordsOf([...(resumeId ? [] : pick), ...flags]),
-    resumeArgs: wordsOf(flags.filter((flag) => !isPermission(flag))),
+    serverArgs: [...serverFlags(flags), ...configFlags(ownOverrides(context.mcp))],
+    freshArgs: [...wordsOf(resumeId ? [] : pick), ...NO_UPDATE_PROMPT, ...wordsOf(flags)],
+    resumeArgs: [...NO_UPDATE_PROMPT, ...wordsOf(flags.filter((flag) => !isPermission(flag)))],
     resumeSettings: {
       model: chosen.model,
       sandbox: chosen.sandbox_mode,

@@ -62,8 +62,13 @@ export function configFlags(overrides: Override[]): string[] {
   return overrides.flatMap(([key, value]) => ['-c', `${key}=${JSON.stringify(value)}`]);
 }
 
+/** What Nexus sets on the server, after the user's own flags. */
+export function ownOverrides(mcp: BridgeContext['mcp']): Override[] {
+  return [...mcpOverrides(mcp), ...identityOverrides(mcp)];
+}
+
 /** Adds the `nexus` MCP server to the user's own. Its variables go by name, so Codex must have them. */
-export function mcpOverrides({ program, args, env }: BridgeContext['mcp']): Override[] {
+function mcpOverrides({ program, args, env }: BridgeContext['mcp']): Override[] {
   return Object.entries({
     command: program,
     args,
@@ -79,7 +84,7 @@ export function mcpOverrides({ program, args, env }: BridgeContext['mcp']): Over
 }
 
 /** A policy may start commands with next to no variables. These two are no secrets, and say whose command it is. */
-export function identityOverrides({ env }: BridgeContext['mcp']): Override[] {
+function identityOverrides({ env }: BridgeContext['mcp']): Override[] {
   return ['NEXUS_HOME', 'NEXUS_RUNTIME'].flatMap((name): Override[] =>
     env[name] ? [[`shell_environment_policy.set.${name}`, env[name]]] : [],
   );

@@ -1,23 +1,24 @@
 import * as z from 'zod';
 import type { Usage } from '../../protocol/row.js';
-import type { BridgeEvent, TurnEnd } from '../bridge.js';
+import type { BridgeEvent } from '../bridge.js';
 import { planEntry } from '../shared/tools.js';
+import { endOf, failure, turn, type Omens } from './endings.js';
 import { itemCompleted, itemStarted } from './items.js';
 
-const LIMIT_ERROR = /^(usage|rate|\w+Spend)LimitExceeded$/;
 const LATEST_SECOND = 8.64e12;
 
-const failure = z.object({
-  message: z.string().catch('Codex gave no reason.'),
-  codexErrorInfo: z.unknown().optional(),
-});
-const httpFailure = z.record(z.string(), z.object({ httpStatusCode: z.number().nullish() }));
-const turn = z.object({ id: z.string(), status: z.string().catch(''), error: failure.nullish().catch(null) });
 const tokens = z.object({ inputTokens: z.number(), outputTokens: z.number(), cachedInputTokens: z.number().catch(0) });
 const window = z
   .object({ usedPercent: z.number(), resetsAt: z.number().min(0).max(LATEST_SECOND) })
   .nullish()
   .catch(null);
+const hookRun = z.object({
+  eventName: z.string(),
+  status: z.enum(['blocked', 'stopped']),
+  sourcePath: z.string().catch('its settings'),
+  entries: z.array(z.object({ text: z.string() })).catch([]),
+});
+const modelOutput = z.object({ type: z.enum(['agentMessage', 'reasoning', 'plan']) });
 
 const on = <const M extends string[], P extends z.ZodRawShape>(
   methods: M,
@@ -34,37 +35,61 @@ const notification = z.discriminatedUnion('method', [
   on(['turn/plan/updated'], { plan: z.array(z.object({ step: z.string(), status: z.string() })) }),
   on(['thread/tokenUsage/updated'], { tokenUsage: z.object({ total: tokens, last: tokens }) }),
   on(['account/rateLimits/updated'], { rateLimits: z.object({ primary: window, secondary: window }) }),
+  on(['thread/goal/updated', 'thread/goal/cleared'], {
+    goal: z.object({ objective: z.string(), status: z.string() }).nullish(),
+  }),
+  on(['hook/completed'], { run: hookRun }),
   on(['error'], { willRetry: z.literal(true), error: failure }),
 ]);
 
 /** What has to be remembered between the notifications of one thread. */
-export interface ThreadMemory {
+export interface ThreadMemory extends Omens {
   /** The turn that is running. */
   turnId?: string;
   endedTurns: Set<string>;
   usage?: Usage;
   totalTokens?: number;
-  resetsAt?: string;
+  /** The objective that Codex starts turns for by itself, while it does. */
+  goal?: string;
+  /** Whether the latest turn has had a prompt. */
+  prompted?: boolean;
+  /** Whether the model is thinking or writing. */
+  responding?: boolean;
+  /** What a hook said in keeping a prompt out of the latest turn. */
+  blockedPrompt?: string;
 }
 
 /** The events in one notification about the agent's thread; none for one that is unknown. */
 export function translate(call: unknown, memory: ThreadMemory): BridgeEvent[] {
-  const { data } = notification.safeParse(call);
+  const events = eventsIn(notification.safeParse(call).data, memory);
+  if (events.some(({ type }) => type === 'input' || type === 'confirmed')) memory.prompted = true;
+  const isAtWork = events.some(({ type }) => type === 'chunk' || type === 'prose' || type === 'tool_start');
+  if (!isAtWork || memory.prompted || !memory.goal) return events;
+  // Codex does not echo the prompts of its goal loop.
+  memory.prompted = true;
+  return [{ type: 'input', text: `Work on toward the goal: ${memory.goal}`, own: true }, ...events];
+}
+
+function eventsIn(data: z.infer<typeof notification> | undefined, memory: ThreadMemory): BridgeEvent[] {
   switch (data?.method) {
     case undefined:
       return [];
     case 'turn/started':
+      // The reply to `turn/start` may have told of it already.
+      if (memory.turnId === data.params.turn.id) return [];
       memory.turnId = data.params.turn.id;
-      memory.usage = undefined;
+      memory.usage = memory.prompted = memory.responding = memory.blockedPrompt = memory.blockedRequest = undefined;
       return [{ type: 'turn_start' }];
     case 'turn/completed':
+      // A review starts under one id and ends under another.
+      memory.endedTurns.add(data.params.turn.id).add(memory.turnId ?? '');
       memory.turnId = undefined;
-      memory.endedTurns.add(data.params.turn.id);
       return [{ type: 'turn_end', ...endOf(data.params.turn, memory), usage: memory.usage }];
     case 'item/started':
     case 'item/completed':
       // A command outlives an interrupt, and reports back during some later turn.
       if (memory.endedTurns.has(data.params.turnId)) return [];
+      memory.responding = data.method === 'item/started' && modelOutput.safeParse(data.params.item).success;
       return data.method === 'item/started' ? itemStarted(data.params.item) : itemCompleted(data.params.item);
     case 'item/agentMessage/delta':
     case 'item/plan/delta':
@@ -84,20 +109,24 @@ export function translate(call: unknown, memory: ThreadMemory): BridgeEvent[] {
       memory.resetsAt = resets.length > 0 ? new Date(Math.max(...resets) * 1000).toISOString() : undefined;
       return [];
     }
+    case 'thread/goal/updated':
+    case 'thread/goal/cleared':
+      memory.goal = data.params.goal?.status === 'active' ? data.params.goal.objective : undefined;
+      return [];
+    case 'hook/completed':
+      return onHookBlock(data.params.run, memory);
     case 'error':
       return [{ type: 'notice', text: `Codex is trying again: ${data.params.error.message}` }];
   }
 }
 
-function endOf({ status, error }: z.infer<typeof turn>, { resetsAt }: ThreadMemory): TurnEnd {
-  if (status !== 'failed') return { outcome: status === 'interrupted' ? 'interrupted' : 'completed' };
-  const limit = isLimit(error?.codexErrorInfo) ? { resetsAt: resetsAt ?? null } : undefined;
-  return { outcome: 'failed', error: error?.message, limit };
-}
-
-function isLimit(info: unknown): boolean {
-  if (typeof info === 'string') return LIMIT_ERROR.test(info);
-  return Object.values(httpFailure.safeParse(info).data ?? {}).some(({ httpStatusCode }) => httpStatusCode === 429);
+function onHookBlock(run: z.infer<typeof hookRun>, memory: ThreadMemory): BridgeEvent[] {
+  const said = run.entries.map(({ text }) => text).join(' ') || 'It gave no reason.';
+  const text = `Codex's ${run.eventName} hook in ${run.sourcePath} said no: ${said}`;
+  if (run.eventName === 'preModelRequest') memory.blockedRequest = text;
+  else if (run.eventName === 'userPromptSubmit' || run.eventName === 'sessionStart') memory.blockedPrompt = text;
+  else return [];
+  return [{ type: 'notice', text }];
 }
 
 function addUsage({ total, last }: Record<'total' | 'last', z.infer<typeof tokens>>, memory: ThreadMemory): void {

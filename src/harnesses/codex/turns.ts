@@ -1,26 +1,36 @@
 import * as z from 'zod';
-import { RemoteError, type Peer } from '../../transport/rpc.js';
+import { deferred, type Deferred } from '../../system/deferred.js';
+import { RemoteError } from '../../transport/rpc.js';
 import type { BridgeEvent, Prompt, TurnEnd } from '../bridge.js';
+import type { AppServer } from './app-server.js';
 import { MAIL_PREFIX } from './items.js';
 import { translate, type ThreadMemory } from './translate.js';
 
 const started = z.object({ turn: z.object({ id: z.string() }) });
 
-interface Unconfirmed {
-  ids: string[];
+/** Sends a prompt in by another client of the server, and resolves when its turn is over. */
+export type Submit = (text: string) => Promise<unknown>;
+
+interface Unconfirmed extends Prompt {
   /** The turn that Codex put it in, once it has said so. */
   turnId?: string;
+  /** Why Codex will not take it, however often it is sent. */
+  refusal?: string;
+  settled: Deferred<void>;
 }
 
 /** The turns of one thread: reports them, and follows mail from the hand-over to its receipt. */
 export class Turns {
   readonly #memory: ThreadMemory = { endedTurns: new Set() };
+  readonly #began = deferred();
+  /** Resolves when the first turn starts. */
+  readonly began = this.#began.promise;
   #unconfirmed?: Unconfirmed;
-  /** Whether the latest turn read any prompt, and so was not refused by a hook or a fault. */
-  #tookInput = false;
+  /** Set while a turn of Codex's is being ended so that mail can go on with it. */
+  #seam?: Deferred<void>;
 
   constructor(
-    private readonly server: Pick<Peer, 'request'>,
+    private readonly server: Pick<AppServer, 'request' | 'tryRequest' | 'cutsForSteers'>,
     readonly threadId: string,
     private readonly emit: (event: BridgeEvent) => void,
   ) {}
@@ -31,11 +41,14 @@ export class Turns {
 
   see(call: unknown): void {
     for (const event of translate(call, this.#memory)) {
-      if (event.type === 'turn_start') this.#tookInput = false;
-      if (event.type === 'input' || event.type === 'confirmed') this.#tookInput = true;
-      if (event.type === 'confirmed') this.#unconfirmed = undefined;
-      if (event.type === 'turn_end') this.#settle(event);
-      this.emit(event);
+      const mail = this.#unconfirmed;
+      if (event.type === 'turn_start') this.#began.resolve();
+      if (event.type === 'turn_end') this.#onEnd(event);
+      // The adapter does not mark its prompts as mail.
+      else if (mail && (event.type === 'confirmed' || (event.type === 'input' && event.text === mail.text))) {
+        this.#take()?.settled.resolve();
+        this.emit({ type: 'confirmed', ids: mail.ids });
+      } else this.emit(event);
     }
   }
 
@@ -49,22 +62,20 @@ export class Turns {
     return id;
   }
 
-  async deliver({ text, ids }: Prompt): Promise<void> {
-    const mail: Unconfirmed = (this.#unconfirmed = { ids });
-    try {
-      mail.turnId = await this.start([{ type: 'text', text }], `${MAIL_PREFIX}${ids[0]}`);
-    } catch (error) {
+  /** Resolves when the mail has been confirmed or given back, and rejects if Codex refuses it. */
+  deliver(prompt: Prompt, submit?: Submit): Promise<void> {
+    const mail: Unconfirmed = (this.#unconfirmed = { ...prompt, settled: deferred() });
+    (submit ? this.#sendBy(submit, mail) : this.#send(mail)).catch((error: unknown) => {
       // With the server gone, the report of its exit gives the mail back.
-      if (!(error instanceof RemoteError)) return;
-      if (!error.message.includes('NotSteerable')) {
-        this.#unconfirmed = undefined;
-        throw error;
-      }
-      // A compaction or a review takes no mail. Giving it back at once would only bring it again.
-      mail.turnId = this.#memory.turnId;
-      this.#tookInput = true;
-    }
-    if (!mail.turnId || this.#memory.endedTurns.has(mail.turnId)) this.giveBack();
+      if (error instanceof RemoteError && this.#unconfirmed === mail) this.#take()?.settled.reject(error);
+    });
+    return mail.settled.promise;
+  }
+
+  async pauseGoal(): Promise<void> {
+    if (!this.#memory.goal) return;
+    await this.server.request('thread/goal/set', { threadId: this.threadId, status: 'paused' });
+    this.emit({ type: 'notice', text: 'The goal is paused.' });
   }
 
   async interrupt(): Promise<void> {
@@ -77,21 +88,76 @@ export class Turns {
 
   /** Codex echoes a prompt before the model sees it, so one with no echo is unread. */
   giveBack(): void {
-    if (this.#unconfirmed) this.emit({ type: 'returned', ids: this.#unconfirmed.ids });
-    this.#unconfirmed = undefined;
+    const mail = this.#take();
+    if (mail) this.emit({ type: 'returned', ids: mail.ids });
+    mail?.settled.resolve();
   }
 
   /** The TUI has gone to another thread, and nothing more will be heard of this one. */
   leave(): void {
-    if (this.#memory.turnId) this.emit({ type: 'turn_end', outcome: 'interrupted' });
+    if (!this.#memory.turnId) return;
+    this.emit({ type: 'notice', text: 'The TUI went to another thread. The rest of this turn is not recorded.' });
+    this.emit({ type: 'turn_end', outcome: 'interrupted', usage: this.#memory.usage });
   }
 
-  /** Codex drops a steer without a word when its turn ends first. */
-  #settle({ outcome, limit }: TurnEnd): void {
-    const turnId = this.#unconfirmed?.turnId;
-    if (!turnId || !this.#memory.endedTurns.has(turnId)) return;
-    // A prompt that was refused outright would be refused again, for ever.
-    if (this.#tookInput || outcome === 'interrupted' || limit) this.giveBack();
-    else this.#unconfirmed = undefined;
+  async #send(mail: Unconfirmed): Promise<void> {
+    const sewn = mail.how === 'steer' && (await this.#cutResponse());
+    try {
+      mail.turnId = await this.start([{ type: 'text', text: mail.text }], `${MAIL_PREFIX}${mail.ids[0]}`);
+    } catch (error) {
+      if (sewn) this.emit({ type: 'turn_end', outcome: 'interrupted' });
+      if (!(error instanceof RemoteError) || !/NotSteerable|cannot steer/.test(error.message)) throw error;
+      // A compaction or a review takes no mail. Giving it back at once would only bring it again.
+      mail.turnId = this.#memory.turnId;
+    }
+    if (!mail.turnId || this.#memory.endedTurns.has(mail.turnId)) this.#settle(mail);
   }
+
+  async #sendBy(submit: Submit, mail: Unconfirmed): Promise<void> {
+    await submit(mail.text);
+    // The answer to any request comes after all that the server has told its other client.
+    await this.server.tryRequest('thread/loaded/list', {});
+    this.#settle(mail);
+  }
+
+  /** An older Codex lets a steer wait for the model's response. Ending its turn instead leaves Nexus's turn open. */
+  async #cutResponse(): Promise<boolean> {
+    if (this.server.cutsForSteers || !this.#memory.turnId || !this.#memory.responding) return false;
+    const seam = (this.#seam = deferred());
+    await this.interrupt().catch(() => seam.resolve());
+    await seam.promise;
+    this.#seam = undefined;
+    return !this.#memory.turnId;
+  }
+
+  #onEnd(end: { type: 'turn_end' } & TurnEnd): void {
+    this.#seam?.resolve();
+    if (this.#seam && end.outcome === 'interrupted') {
+      this.emit({ type: 'chunk_end' });
+      if (end.usage) this.emit({ type: 'usage', usage: end.usage });
+      return;
+    }
+    const mail = this.#unconfirmed;
+    if (mail) mail.refusal = refusalIn(end, this.#memory);
+    if (mail?.turnId && this.#memory.endedTurns.has(mail.turnId)) this.#settle(mail);
+    this.emit(end);
+  }
+
+  /** Its turn is over. Codex drops a prompt that it has not read by then, without a word. */
+  #settle(mail: Unconfirmed): void {
+    if (this.#unconfirmed !== mail) return;
+    if (mail.refusal) this.#take()?.settled.reject(new Error(mail.refusal));
+    else this.giveBack();
+  }
+
+  #take(): Unconfirmed | undefined {
+    const mail = this.#unconfirmed;
+    this.#unconfirmed = undefined;
+    return mail;
+  }
+}
+
+/** Why a turn did not read the mail that it was given, if another turn would not either. */
+function refusalIn({ error, limit, login }: TurnEnd, { blockedPrompt, prompted }: ThreadMemory): string | undefined {
+  return blockedPrompt ?? (prompted || limit || login ? undefined : error);
 }

@@ -1,15 +1,9 @@
 import * as z from 'zod';
-import { messageOf, NexusError } from '../../protocol/errors.js';
-import { within } from '../../system/deferred.js';
-import type { BridgeContext } from '../bridge.js';
 import { text } from '../shared/lenient.js';
-import { overPipes } from './app-server.js';
-
-const LAST_OUTPUT_MS = 1000;
+import type { AppServer } from './app-server.js';
 
 const userConfig = z.object({
   config: z.object({
-    developer_instructions: text,
     sandbox_mode: text,
     approval_policy: text,
     approvals_reviewer: text,
@@ -22,28 +16,17 @@ const userConfig = z.object({
 export type UserConfig = z.infer<typeof userConfig>;
 
 /** Asks Codex itself what the user's settings and flags come to in the agent's directory. */
-export async function readUserConfig(context: BridgeContext, flags: string[]): Promise<UserConfig> {
-  const child = await context.runPiped({ program: context.program, args: ['app-server', ...flags] });
-  const server = overPipes(child);
-  try {
-    await server.initialize();
-    return userConfig.parse(await server.request('config/read', { cwd: context.cwd, includeLayers: true }));
-  } catch (error) {
-    const cause = (await within(LAST_OUTPUT_MS, child.exited))?.output || messageOf(error);
-    throw new NexusError('launch_failed', `Codex could not read its settings. Fix them, then try again.\n${cause}`);
-  } finally {
-    child.stdin.end();
-  }
+export async function readUserConfig(server: AppServer, cwd: string): Promise<UserConfig> {
+  return userConfig.parse(await server.request('config/read', { cwd, includeLayers: true }));
 }
 
 /** The adapter marks the directory as trusted, which would load settings that Codex itself holds back. */
-export function requireTrust({ layers }: UserConfig): void {
+export function untrustedSettings({ layers }: UserConfig): string | undefined {
   const folder = layers.find(({ name, disabledReason }) => name.dotCodexFolder && disabledReason)?.name.dotCodexFolder;
-  if (!folder) return;
-  throw new NexusError(
-    'launch_failed',
+  return (
+    folder &&
     `Headless Codex would load the settings and hooks in ${folder}, which you have not trusted. ` +
-      'Run codex there and trust the folder, or launch with --tui.',
+      'Run codex there and trust the folder, or launch with --tui.'
   );
 }
 

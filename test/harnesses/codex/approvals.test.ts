@@ -2,10 +2,14 @@ import { expect, test } from 'vitest';
 import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
 import { Approvals } from '../../../src/harnesses/codex/approvals.js';
 
-function setUp() {
+function setUp(attended = true) {
   const events: BridgeEvent[] = [];
   const responses: unknown[] = [];
-  const approvals = new Approvals({ respond: (...given) => responses.push(given) }, (event) => events.push(event));
+  const approvals = new Approvals(
+    { respond: (...given) => responses.push(given) },
+    (event) => events.push(event),
+    attended,
+  );
   return { approvals, events, responses };
 }
 
@@ -36,4 +40,16 @@ test('forms and unknown requests are left to the TUI', () => {
     { type: 'dialog', detail: null },
   ]);
   expect(responses).toEqual([]);
+});
+
+test('with no TUI, a form or a question is passed over, so that the turn goes on', () => {
+  const { approvals, events, responses } = setUp(false);
+  approvals.see({ id: 1, method: 'mcpServer/elicitation/request', params: { message: 'Which region?', _meta: null } });
+  approvals.see({ id: 2, method: 'item/tool/requestUserInput', params: { isBlocking: false } });
+
+  expect(events.map(({ type }) => type)).toEqual(['notice', 'notice']);
+  expect(responses).toEqual([
+    [1, { action: 'decline' }],
+    [2, { answers: {} }],
+  ]);
 });

@@ -3,6 +3,7 @@ import { readHeadedArgv, readHeadlessArgv } from '../../../src/harnesses/codex/a
 import { planLaunch } from '../../../src/harnesses/codex/launch.js';
 import { overridesOf } from '../../../src/harnesses/codex/overrides.js';
 
+const NO_UPDATE_PROMPT = ['-c', 'check_for_update_on_startup=false'];
 const ID = '01a2aeba-46d5-7830-8db3-cd7a5b9a045b';
 const words = (line: string) => line.split(' ').filter(Boolean);
 const mcp = { program: '/bin/node', args: ['/my files/mcp.cjs'], env: { NEXUS_TOKEN: 'secret' } };
@@ -19,11 +20,17 @@ describe('headed', () => {
     ['hello -i a.png b.png --no-daemon --no-alt-screen', null, '--no-alt-screen'],
     ['-m resume -- exec', null, '-m resume'],
   ] as const)('reads "%s"', ([argv, resumeId, revival]) => {
-    expect(readHeadedArgv(words(argv))).toEqual({ resumeId, revivalArgv: words(revival) });
+    expect(readHeadedArgv(words(argv))).toMatchObject({ resumeId, revivalArgv: words(revival) });
+  });
+
+  test('only the latest thread is forked, for when it may be another agent’s', () => {
+    expect(readHeadedArgv(words('-m resume resume --last hi')).forkArgv).toEqual(words('-m resume fork --last hi'));
+    expect(readHeadedArgv(words('resume my-thread')).forkArgv).toBeUndefined();
   });
 
   test.for([
     ['exec hello', /"exec".*no conversation/],
+    ['--version', /"--version".*exit/],
     ['--remote ws://elsewhere', /"--remote"/],
     ['--cd=/tmp', /nexus launch --cwd/],
     ['--worktree', /nexus launch --worktree/],
@@ -37,7 +44,7 @@ describe('headed', () => {
   test('a TUI that resumes gets no permission flag, and the server gets them all', () => {
     const launch = plan(words(`resume ${ID} -m big -a never -c sandbox_mode=workspace-write --add-dir ../lib`));
 
-    expect(launch.resumeArgs).toEqual(['-m', 'big']);
+    expect(launch.resumeArgs).toEqual([...NO_UPDATE_PROMPT, '-m', 'big']);
     expect(launch.resumeSettings).toEqual({ model: 'big', sandbox: 'workspace-write', approvalPolicy: 'never' });
     expect(launch.serverArgs).toContain('sandbox_workspace_write.writable_roots=["/lib"]');
     expect(launch.freshArgs.slice(0, 4)).toEqual(words('-m big -a never'));
@@ -46,7 +53,7 @@ describe('headed', () => {
   test('the prompt and its images go to the bridge, and the token to no argv', () => {
     const launch = plan(words('resume --last first -i a.png,b.png'), 'second');
 
-    expect(launch.freshArgs).toEqual(['resume', '--last']);
+    expect(launch.freshArgs).toEqual(['resume', '--last', ...NO_UPDATE_PROMPT]);
     expect(launch.firstInput).toEqual([
       { type: 'localImage', path: '/project/a.png' },
       { type: 'localImage', path: '/project/b.png' },

@@ -90,13 +90,32 @@ test.for([
   ['rateLimitExceeded', true],
   ['projectSpendLimitExceeded', true],
   [{ responseTooManyFailedAttempts: { httpStatusCode: 429 } }, true],
-  [{ httpConnectionFailed: { httpStatusCode: 401 } }, false],
+  [{ httpConnectionFailed: { httpStatusCode: 403 } }, false],
   ['contextWindowExceeded', false],
   ['serverOverloaded', false],
 ] as const)('%j is a limit: %s', ([info, limited]) => {
   const limit = limited ? { resetsAt: '2027-01-15T08:00:00.000Z' } : undefined;
   expect(eventsOf(LIMITS, ended('failed', info))).toEqual([
     { type: 'turn_end', outcome: 'failed', error: 'No.', limit },
+  ]);
+});
+
+test.for(['unauthorized', { httpConnectionFailed: { httpStatusCode: 401 } }])('%j is a refused login', (info) => {
+  expect(eventsOf(ended('failed', info))).toEqual([{ type: 'turn_end', outcome: 'failed', error: 'No.', login: true }]);
+});
+
+test('a turn whose request a hook keeps from the model has failed, and a hook’s own prompt is the agent’s', () => {
+  const run = {
+    eventName: 'preModelRequest',
+    status: 'blocked',
+    sourcePath: '/hooks.json',
+    entries: [{ text: 'No.' }],
+  };
+  const goOn = completed({ type: 'hookPrompt', fragments: [{ text: 'Go on.' }] });
+  expect(eventsOf(STARTED, goOn, call('hook/completed', { run }), ended('completed')).slice(1)).toMatchObject([
+    { type: 'input', text: 'Go on.', own: true },
+    { type: 'notice' },
+    { outcome: 'failed', error: "Codex's preModelRequest hook in /hooks.json said no: No." },
   ]);
 });
 

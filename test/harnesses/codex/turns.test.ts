@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
 import { Turns } from '../../../src/harnesses/codex/turns.js';
@@ -6,29 +7,36 @@ import { RemoteError } from '../../../src/transport/rpc.js';
 const text = '<nexus from="bea" kind="agent" id="m_1">hi</nexus>';
 const RETURNED = [{ type: 'returned', ids: ['m_1'] }];
 
-function setUp(reply: () => Promise<unknown> = () => Promise.resolve({ turn: { id: 't1' } })) {
+function setUp(reply: () => Promise<unknown> = () => Promise.resolve({ turn: { id: 't1' } }), cutsForSteers = true) {
   const events: BridgeEvent[] = [];
-  const turns = new Turns({ request: reply }, 'thread', (event) => events.push(event));
-  const hear = (clientId: string) => {
-    const item = { type: 'userMessage', clientId, content: [{ text }] };
-    turns.see({ method: 'item/completed', params: { turnId: 't1', item } });
-  };
+  const asked: string[] = [];
+  const request = (method: string) => (asked.push(method), reply());
+  const turns = new Turns({ request, tryRequest: request, cutsForSteers }, 'thread', (event) => events.push(event));
+  const see = (method: string, params: object) => turns.see({ method, params: { turnId: 't1', ...params } });
   return {
-    hear,
-    begin: () => turns.see({ method: 'turn/started', params: { turn: { id: 't1' } } }),
-    end: (status: string) => turns.see({ method: 'turn/completed', params: { turn: { id: 't1', status } } }),
-    deliver: () => turns.deliver({ text, ids: ['m_1'], how: 'steer' }),
-    returned: () => events.filter(({ type }) => type === 'returned'),
+    see,
+    asked,
+    hear: (clientId: string, heard = text) =>
+      see('item/completed', { item: { type: 'userMessage', clientId, content: [{ text: heard }] } }),
+    begin: (id = 't1') => see('turn/started', { turn: { id } }),
+    end: (status: string) => see('turn/completed', { turn: { id: 't1', status, error: { message: 'It broke.' } } }),
+    /** Returns once Codex has replied. */
+    async deliver() {
+      const settled = turns.deliver({ text, ids: ['m_1'], how: 'steer' }).catch((error: Error) => error.message);
+      await setImmediate();
+      return { settled };
+    },
+    emitted: (wanted: BridgeEvent['type']) => events.filter(({ type }) => type === wanted),
   };
 }
 
 test.for(['interrupted', 'failed'])('a steer is given back when its turn is %s before the echo', async (status) => {
   const turn = setUp();
   turn.begin();
-  turn.hear('the person');
+  turn.hear('the person', 'Hello.');
   await turn.deliver();
   turn.end(status);
-  expect(turn.returned()).toEqual(RETURNED);
+  expect(turn.emitted('returned')).toEqual(RETURNED);
 });
 
 test('also when the turn ends before Codex replies', async () => {
@@ -36,7 +44,7 @@ test('also when the turn ends before Codex replies', async () => {
   const delivered = turn.deliver();
   turn.end('interrupted');
   await delivered;
-  expect(turn.returned()).toEqual(RETURNED);
+  expect(turn.emitted('returned')).toEqual(RETURNED);
 });
 
 test('a steer that was echoed is not', async () => {
@@ -44,26 +52,44 @@ test('a steer that was echoed is not', async () => {
   await turn.deliver();
   turn.hear('nexus-m_1');
   turn.end('interrupted');
-  expect(turn.returned()).toEqual([]);
+  expect(turn.emitted('returned')).toEqual([]);
 });
 
-test('a prompt that its own turn refuses is not sent round again', async () => {
+test('a prompt whose own turn fails before the echo is refused, and not sent round again', async () => {
   const turn = setUp();
-  await turn.deliver();
-  turn.end('completed');
-  expect(turn.returned()).toEqual([]);
+  const { settled } = await turn.deliver();
+  turn.end('failed');
+  expect(await settled).toBe('It broke.');
+  expect(turn.emitted('returned')).toEqual([]);
 });
 
-test('mail waits out a compaction', async () => {
-  const turn = setUp(() => Promise.reject(new RemoteError('ActiveTurnNotSteerable { turn_kind: Compact }', -32603)));
-  turn.begin();
+test.for([
+  ['Compact', 't1'],
+  ['Review', 'an id that its end does not have'],
+])('mail waits out a turn of the kind %s', async ([kind, id]) => {
+  const turn = setUp(() => Promise.reject(new RemoteError(`ActiveTurnNotSteerable { turn_kind: ${kind} }`, -32603)));
+  turn.begin(id);
   await turn.deliver();
-  expect(turn.returned()).toEqual([]);
+  expect(turn.emitted('returned')).toEqual([]);
   turn.end('completed');
-  expect(turn.returned()).toEqual(RETURNED);
+  expect(turn.emitted('returned')).toEqual(RETURNED);
 });
 
 test('any other refusal fails the mail', async () => {
-  const turn = setUp(() => Promise.reject(new RemoteError('thread not found', -32600)));
-  await expect(turn.deliver()).rejects.toThrow('thread not found');
+  const turn = setUp(() => Promise.reject(new RemoteError('Invalid request', -32600)));
+  expect(await (await turn.deliver()).settled).toBe('Invalid request');
+});
+
+test.for([
+  ['agentMessage', ['turn/interrupt', 'turn/start']],
+  ['commandExecution', ['turn/start']],
+] as const)('where a steer does not cut, an open %s leads to %j in one turn of Nexus', async ([type, asked]) => {
+  const turn = setUp(() => Promise.resolve({ turn: { id: 't2' } }), false);
+  turn.begin();
+  turn.see('item/started', { item: { type } });
+  await turn.deliver();
+  if (asked.length > 1) turn.end('interrupted');
+  await setImmediate();
+  expect(turn.asked).toEqual(asked);
+  expect(turn.emitted('turn_end')).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { RESETS_AT, TOKENS, type ModelRequest, type Reply, type ToolUse, type Wire } from './scripted-model.js';
 
-type Content = string | { text?: string }[];
+type Content = string | { text?: string; encrypted_content?: string }[];
 
 interface InputItem {
   type?: string;
@@ -44,12 +44,16 @@ export const openaiResponses: Wire = {
 function toMessage({ type = 'message', role, content, output, name = '' }: InputItem): ModelRequest['messages'] {
   if (type.endsWith('_output')) return [{ role: 'tool', text: textOf(output) }];
   if (type.endsWith('_call')) return [{ role: 'assistant', text: name }];
+  // What one of Codex's agents writes to another.
+  if (type === 'agent_message') return [{ role: 'user', text: textOf(content) }];
   if (type !== 'message') return [];
   return [{ role: role === 'user' || role === 'assistant' ? role : 'system', text: textOf(content) }];
 }
 
 function textOf(content: Content = '') {
-  return typeof content === 'string' ? content : content.map((part) => part.text ?? '').join('\n');
+  return typeof content === 'string'
+    ? content
+    : content.map((part) => part.text ?? part.encrypted_content ?? '').join('\n');
 }
 
 function refuse(response: ServerResponse, fail: NonNullable<Reply['fail']>) {

@@ -67,3 +67,8 @@ trust_level = "trusted"
     clear: '/new',
   },
 };
+
+/** Whether the Codex under test knows a feature flag. */
+export async function hasFeature(world: World, name: string) {
+  return (await world.run('codex', ['features', 'list'])).stdout.split(/\s+/).includes(name);
+}

@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import type { TurnEnd } from '../bridge.js';
+
+const LIMIT_ERROR = /^(usage|rate|\w+Spend)LimitExceeded$/;
+
+export const failure = z.object({
+  message: z.string().catch('Codex gave no reason.'),
+  codexErrorInfo: z.unknown().optional(),
+});
+export const turn = z.object({ id: z.string(), status: z.string().catch(''), error: failure.nullish().catch(null) });
+const httpFailure = z.record(z.string(), z.object({ httpStatusCode: z.number().nullish() }));
+
+/** What came before the end of a turn, and bears on it. */
+export interface Omens {
+  resetsAt?: string;
+  /** What a hook said in keeping the turn's last request from the model. */
+  blockedRequest?: string;
+}
+
+export function endOf({ status, error }: z.infer<typeof turn>, { resetsAt, blockedRequest }: Omens): TurnEnd {
+  if (status === 'interrupted') return { outcome: 'interrupted' };
+  if (blockedRequest) return { outcome: 'failed', error: blockedRequest };
+  if (status !== 'failed') return { outcome: 'completed' };
+  const info = error?.codexErrorInfo;
+  const code = Object.values(httpFailure.safeParse(info).data ?? {})[0]?.httpStatusCode;
+  const limited = code === 429 || (typeof info === 'string' && LIMIT_ERROR.test(info));
+  return {
+    outcome: 'failed',
+    error: error?.message,
+    ...(limited && { limit: { resetsAt: resetsAt ?? null } }),
+    ...((code === 401 || info === 'unauthorized') && { login: true }),
+  };
+}

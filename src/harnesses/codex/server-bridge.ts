@@ -1,0 +1,126 @@
+import type { Socket } from 'node:net';
+import { isDisconnect, messageOf } from '../../protocol/errors.js';
+import { within } from '../../system/deferred.js';
+import { signal } from '../../system/processes.js';
+import { dial } from '../../transport/sockets.js';
+import type { Bridge, BridgeContext, BridgeEvent, Child, Exit, Prompt } from '../bridge.js';
+import { overSocket, type AppServer } from './app-server.js';
+import { Approvals } from './approvals.js';
+import { Subagents } from './subagents.js';
+import { Threads } from './threads.js';
+import type { Submit } from './turns.js';
+
+const LISTEN_MS = 180_000;
+const REDIAL_MS = 40;
+const LAST_EVENTS_MS = 2000;
+
+export interface Connection {
+  server: AppServer;
+  threads: Threads;
+}
+
+/** Runs an app-server for this agent alone. It has two clients: the bridge, and the TUI or the ACP adapter. */
+export class ServerBridge implements Bridge {
+  /** Sends mail in by way of the other client. */
+  submit?: Submit;
+  /** The adapter's bridge, which may have questions of its own. */
+  other?: Pick<Bridge, 'answer'>;
+  #socket?: Socket;
+  #connection?: Connection & { approvals: Approvals; subagents: Subagents };
+  #ending = false;
+
+  static async start(context: BridgeContext, flags: string[]): Promise<ServerBridge> {
+    const path = context.socketPath('codex');
+    const child = await context.runPiped({
+      program: context.program,
+      args: ['app-server', '--listen', `unix://${path}`, ...flags],
+      env: context.mcp.env,
+    });
+    child.stdout.resume();
+    return new ServerBridge(context, child, path);
+  }
+
+  private constructor(
+    private readonly context: BridgeContext,
+    private readonly serverProcess: Child,
+    readonly path: string,
+  ) {
+    void serverProcess.exited.then((exit) => this.endWith(exit));
+  }
+
+  /** Undefined if the server exits first. `attended` says that a person can answer its questions at a TUI. */
+  async connect({ attended }: { attended: boolean }): Promise<Connection | undefined> {
+    const deadline = performance.now() + LISTEN_MS;
+    while (!(this.#socket = await dial(this.path))) {
+      if (performance.now() > deadline) throw new Error(`it did not listen within ${LISTEN_MS / 1000} s`);
+      if (await within(REDIAL_MS, this.serverProcess.exited)) return undefined;
+    }
+    const emit = (event: BridgeEvent): void => this.context.emit(event);
+    const server = await overSocket(this.#socket, (error) =>
+      emit({ type: 'fault', during: 'Reading an event', error }),
+    );
+    const threads = new Threads(server, this.context, (error) => this.fail(error));
+    const approvals = new Approvals(server, emit, attended);
+    const subagents = new Subagents(server, emit, () => threads.current?.threadId);
+    for (const part of [threads, approvals, subagents]) server.listen((call) => part.see(call));
+    void server.closed.then((fault) => this.#onHangUp(fault));
+    this.#connection = { server, threads, approvals, subagents };
+    await server.initialize();
+    return this.#connection;
+  }
+
+  async deliver(prompt: Prompt): Promise<void> {
+    const turns = await this.#connection?.threads.settled();
+    if (this.#ending) this.context.emit({ type: 'returned', ids: prompt.ids });
+    else await turns?.deliver(prompt, this.submit);
+  }
+
+  async interrupt(forMail?: boolean): Promise<void> {
+    const { threads, subagents } = this.#connection ?? {};
+    // As Esc does in the TUI. Otherwise the next turn would start the goal's loop again.
+    if (!forMail) await threads?.current?.pauseGoal();
+    await Promise.all([threads?.current?.interrupt(), !forMail && subagents?.interrupt()]);
+  }
+
+  async answer(key: string, allow: boolean): Promise<void> {
+    this.#connection?.approvals.answer(key, allow);
+    await this.other?.answer(key, allow);
+  }
+
+  /** On SIGTERM the server would finish its turn first, tools and all. */
+  halt(): void {
+    signal(-this.serverProcess.pid, 'SIGKILL');
+  }
+
+  close(): void {
+    this.#ending = true;
+    this.#connection?.subagents.close();
+    this.#socket?.destroy();
+  }
+
+  fail(error: unknown): void {
+    // A lost connection is reported as the exit that caused it.
+    if (this.#ending || isDisconnect(error)) return;
+    this.context.emit({ type: 'broken', reason: `Talking to its app-server failed: ${messageOf(error)}.` });
+  }
+
+  /** The server and its other client each outlive the other, and the agent needs both. */
+  async endWith(exit: Exit): Promise<void> {
+    if (this.#ending) return;
+    this.#ending = true;
+    const { server, threads } = this.#connection ?? {};
+    if (server && threads?.current?.hasUnconfirmed) {
+      // A server that lives on could still read the mail after it has been given back.
+      this.halt();
+      await within(LAST_EVENTS_MS, server.closed);
+      threads.current.giveBack();
+    }
+    this.context.emit({ type: 'exited', exit });
+  }
+
+  async #onHangUp(fault?: Error): Promise<void> {
+    if (this.#ending || (await within(LAST_EVENTS_MS, this.serverProcess.exited))) return;
+    this.#connection?.threads.current?.giveBack();
+    this.fail(fault ?? new Error('it closed the connection'));
+  }
+}

@@ -1,0 +1,102 @@
+import * as z from 'zod';
+import type { JsonObject } from '../../protocol/agent.js';
+import { RemoteError } from '../../transport/rpc.js';
+import type { BridgeContext } from '../bridge.js';
+import { maybe } from '../shared/lenient.js';
+import type { AppServer, ServerCall } from './app-server.js';
+import { permissions, restoring, type Permissions } from './permissions.js';
+import type { Threads } from './threads.js';
+
+/** Any other refusal to resume may pass, and must not cost the conversation. */
+const THREAD_GONE = /no rollout found|thread not found|invalid (thread|session) id|is archived/;
+
+const rootThread = z.object({
+  thread: z.object({
+    id: z.string(),
+    ephemeral: z.literal(false).optional(),
+    parentThreadId: z.null().optional(),
+    forkedFromId: z.string().nullish(),
+  }),
+});
+const aboutThread = z.object({
+  threadId: z.string(),
+  status: maybe(z.object({ type: z.string() })),
+  threadSettings: maybe(permissions),
+});
+
+/** Keeps the bridge on the thread that the TUI shows, through /new, /fork and /resume. */
+export class TuiThreads {
+  readonly #active = new Set<string>();
+  #permissions?: Permissions;
+  /** A TUI that resumes cannot be given permission flags, so its new threads would get the defaults. */
+  #resumed = false;
+
+  constructor(
+    private readonly server: AppServer,
+    private readonly threads: Threads,
+    private readonly context: Pick<BridgeContext, 'emit' | 'state'>,
+  ) {
+    this.#permissions = permissions.safeParse(context.state.permissions).data;
+  }
+
+  /** Loads a thread before the TUI does. False if it is gone. */
+  resume(threadId: string, settings: JsonObject): Promise<boolean> {
+    return this.threads.change(async () => {
+      try {
+        await this.server.request('thread/resume', { threadId, excludeTurns: true, ...settings });
+      } catch (error) {
+        if (error instanceof RemoteError && THREAD_GONE.test(error.message)) return false;
+        throw error;
+      }
+      await this.threads.primeResumed(threadId);
+      await this.#moveTo(threadId, { keep: this.#permissions });
+      return (this.#resumed = true);
+    });
+  }
+
+  see({ method, params }: ServerCall): void {
+    const { threads } = this;
+    if (method === 'thread/started') return threads.changeSoon(() => this.#onStarted(params));
+    const { data } = aboutThread.safeParse(params);
+    if (!data) return;
+    const becameActive = data.status && this.#noteStatus(data.threadId, data.status.type);
+    if (data.threadId === threads.current?.threadId) {
+      if (data.threadSettings) this.#remember(data.threadSettings);
+    } else if (becameActive || method === 'thread/goal/cleared') {
+      // Nothing announces that the TUI has resumed a thread, but these two follow it.
+      threads.changeSoon(() => this.#onSignOf(data.threadId));
+    }
+  }
+
+  #noteStatus(threadId: string, status: string): boolean {
+    const wasActive = this.#active.delete(threadId);
+    if (status === 'active') this.#active.add(threadId);
+    return status === 'active' && !wasActive;
+  }
+
+  async #onStarted(params: unknown): Promise<void> {
+    const thread = rootThread.safeParse(params).data?.thread;
+    if (!thread) return;
+    const keep = this.#resumed || !this.threads.current ? this.#permissions : undefined;
+    await this.threads.prime(thread.id);
+    await this.#moveTo(thread.id, { keep, isNew: !thread.forkedFromId });
+  }
+
+  async #onSignOf(threadId: string): Promise<void> {
+    if (threadId === this.threads.current?.threadId) return;
+    if (!rootThread.safeParse(await this.server.tryRequest('thread/read', { threadId })).success) return;
+    await this.threads.prime(threadId);
+    await this.#moveTo(threadId, {});
+  }
+
+  async #moveTo(threadId: string, { keep, isNew }: { keep?: Permissions; isNew?: boolean }): Promise<void> {
+    if (keep) await this.server.request('thread/settings/update', { threadId, ...restoring(keep) });
+    const reply = await this.threads.moveTo(threadId, { isNew });
+    this.#remember(keep ?? permissions.parse({ ...reply, sandboxPolicy: reply.sandbox }));
+  }
+
+  #remember(current: Permissions): void {
+    this.#permissions = current;
+    this.context.emit({ type: 'state', state: { permissions: current } });
+  }
+}
