@@ -47,7 +47,7 @@ describe('headed', () => {
     expect(launch.resumeArgs).toEqual([...NO_UPDATE_PROMPT, '-m', 'big']);
     expect(launch.resumeSettings).toEqual({ model: 'big', sandbox: 'workspace-write', approvalPolicy: 'never' });
     expect(launch.serverArgs).toContain('sandbox_workspace_write.writable_roots=["/lib"]');
-    expect(launch.freshArgs.slice(0, 4)).toEqual(words('-m big -a never'));
+    expect(launch.freshArgs.slice(2, 6)).toEqual(words('-m big -a never'));
   });
 
   test('the prompt and its images go to the bridge, and the token to no argv', () => {
