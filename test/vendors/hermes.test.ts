@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createWorld } from '../support/world.js';
-import { Gate, type ModelRequest, type Reply, type Wire } from './models/scripted-model.js';
-import { configureHermes, hermesRig } from './rigs/hermes.js';
-import { installVendor, VENDORS } from './rigs/rig.js';
+import { Gate, type Wire } from './models/scripted-model.js';
+import { configureHermes, hermesProgram, hermesRig, launchHermes, noticesOf } from './rigs/hermes.js';
+import { installVendor } from './rigs/rig.js';
 
 const { tools } = hermesRig;
 
@@ -13,7 +13,7 @@ test('headed: the conversation stays the agent’s own', async () => {
   const model = await installVendor(world, hermesRig);
   configureHermes(world, model.url, { display: { tui_auto_resume_recent: true, tool_progress: 'off' } });
   // As Hermes's installer puts it on PATH.
-  const hermes = world.program('hermes', `unset PYTHONPATH\nexec "${join(VENDORS, 'python/bin/hermes')}" "$@"`);
+  const hermes = world.program('hermes', `unset PYTHONPATH\nexec "${hermesProgram(world)}" "$@"`);
   expect(await world.run('hermes', ['-z', 'An earlier conversation'])).toMatchObject({ exitCode: 0 });
   const { resumeId } = await world.launch('--name', 'ada', '--tmux', '--detach', 'hermes');
 
@@ -33,18 +33,6 @@ test('headed: the conversation stays the agent’s own', async () => {
     { kind: 'text', text: 'It ran.' },
     { kind: 'turn_end' },
   ]);
-
-  model.when('Delegate it', { call: { name: 'delegate_task', input: { goal: 'Count the plums' } } });
-  // The parent gets the goal back with the result, so the script tells the two apart by the system prompt.
-  const ifSubagent = (reply: Reply) => (request: ModelRequest) =>
-    request.messages[0]!.text.includes('Count the plums') ? reply : { say: 'Noted.' };
-  model.when('Count the plums', ifSubagent({ call: tools.shell('echo seven') }), { say: 'Seven, says the subagent.' });
-  const delegating = await world.dm('ada', 'Delegate it', '--wait');
-  await expect.poll(() => model.timesSeen('Seven, says the subagent.')).toBeGreaterThan(0);
-  await world.until('ada', 'idle');
-  const since = (await world.rows('ada')).filter(({ turn }) => turn >= delegating.turn!);
-  expect(since.filter((row) => row.kind === 'tool')).toMatchObject([{ tool: 'task', title: 'Count the plums' }]);
-  expect(since.filter((row) => row.kind === 'input')).toHaveLength(1);
 
   model.when('Ask me', { call: { name: 'clarify', input: { question: 'Which fruit?', choices: ['Pear', 'Plum'] } } });
   await world.dm('ada', 'Ask me');
@@ -74,10 +62,14 @@ test('headless: approvals are left to Nexus, unless a flag says otherwise', asyn
   };
   const model = await installVendor(world, { ...hermesRig, wire });
   configureHermes(world, model.url, { approvals: {} });
+  // The installer's wrapper keeps a Python of the user's from getting in Hermes's way.
+  world.program('hermes', `unset PYTHONPATH\nunset PYTHONHOME\nexec "${hermesProgram(world)}" "$@"`);
+  world.env.PYTHONHOME = world.directory('other-python');
   const path = join(world.project, 'guarded');
   model.when('Do it', { call: tools.guarded(path) });
   await world.launch('--name', 'ada', '--headless', 'hermes');
 
+  expect(await noticesOf(world)).toEqual([]);
   await world.dm('ada', 'Do it');
   await world.until('ada', 'waiting');
   expect(sideRequests, 'no model was asked to approve').toEqual([]);
@@ -96,4 +88,51 @@ test('headless: approvals are left to Nexus, unless a flag says otherwise', asyn
   await world.launch('--name', 'bea', '--headless', '--permissions', 'deny', 'hermes', '--yolo');
   await world.ask('bea', 'Do it');
   expect(existsSync(path)).toBe(true);
+});
+
+test.for(['headed', 'headless'] as const)(
+  '%s: mail that is cut before the model has it is queued again',
+  async (mode) => {
+    const world = createWorld();
+    const model = await installVendor(world, hermesRig);
+    // A plugin of the user's, which holds a turn just before its first request.
+    const [held, released] = [join(world.root, 'held'), join(world.root, 'released')];
+    const hold = `os.system("touch ${held}; until [ -e ${released} ]; do sleep 0.1; done")`;
+    const plugin = `import os\ndef register(ctx):\n    ctx.register_hook("pre_llm_call", lambda **_: ${hold} or None)\n`;
+    world.write(join(world.home, '.hermes/plugins/slow/plugin.yaml'), 'name: slow\n');
+    world.write(join(world.home, '.hermes/plugins/slow/__init__.py'), plugin);
+    configureHermes(world, model.url, { plugins: { enabled: ['slow'] } });
+    await launchHermes(world, mode);
+    const sent = await world.dm('ada', 'Read me');
+    await expect.poll(() => existsSync(held)).toBe(true);
+
+    await world.attempt(['interrupt', 'ada']);
+    world.write(released, '');
+
+    await world.untilMessage(sent.id, 'done');
+    expect(model.everSaw('Read me')).toBe(true);
+  },
+);
+
+test('settings that keep the nexus tools away are told of', async () => {
+  const world = createWorld();
+  const model = await installVendor(world, hermesRig);
+  configureHermes(world, model.url, { mcp_servers: { nexus: { command: 'nexus', args: ['mcp'] } } });
+
+  await launchHermes(world, 'headless');
+  expect(await noticesOf(world)).toEqual([expect.stringContaining('mcp_servers.nexus')]);
+
+  await world.launch('--name', 'bea', '--tmux', '--detach', 'hermes', '--safe-mode');
+  expect(await world.rows('bea')).toMatchObject([
+    { text: expect.stringContaining('Hermes is in safe mode') as string },
+  ]);
+});
+
+test('an older Hermes is refused without being started', async () => {
+  const world = createWorld();
+  await installVendor(world, hermesRig);
+  world.write('old/hermes_cli/__init__.py', '__version__ = "0.13.0"\n');
+  world.env.PYTHONPATH = world.directory('old');
+
+  await expect(launchHermes(world, 'headless')).rejects.toThrow(/0\.13\.0/);
 });

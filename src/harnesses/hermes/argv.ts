@@ -6,8 +6,13 @@ const RESUME = ['--session', '--resume', '-r'];
 const CONTINUE = ['--continue', '-c'];
 const FIRST_PROMPT = ['--query', '-q', '--image'];
 const ONE_SHOT = ['--oneshot', '-z'];
-const MODEL_AND_PROFILE = ['--model', '-m', '--provider', '--profile', '-p'];
+const MODEL = ['--model', '-m'];
+const PROFILE = ['--profile', '-p'];
+const MODEL_AND_PROFILE = [...MODEL, '--provider', ...PROFILE];
+const NO_CHAT = ['--help', '-h', '--version', '-V'];
 const HEADLESS = [...RESUME, ...MODEL_AND_PROFILE, '--yolo', '--accept-hooks'];
+const WORKTREE = ['--worktree', '-w'];
+const MEANINGFUL = [...RESUME, ...CONTINUE, ...FIRST_PROMPT, ...ONE_SHOT, ...WORKTREE, ...NO_CHAT, '--cli'];
 const OTHERS_WITH_VALUE = ['--toolsets', '-t', '--skills', '-s', '--max-turns', '--source', '--usage-file'];
 
 export function readHeadedArgv(argv: string[]): ArgvReading {
@@ -17,7 +22,9 @@ export function readHeadedArgv(argv: string[]): ArgvReading {
       refuse(argument, 'only the chat of Hermes runs as an agent. Give a first prompt with --initial-prompt.');
     if (isOneOf(argument, ['--cli', ...ONE_SHOT]))
       refuse(argument, 'Nexus can reach Hermes only in its TUI. Leave the flag out, or launch with --headless.');
-    if (isOneOf(argument, ['--worktree', '-w']))
+    if (isDisguised(argument)) refuse(argument, 'Nexus must know what it stands for. Write each flag out in full.');
+    if (isOneOf(argument, NO_CHAT)) refuse(argument, 'Hermes would print its answer and end. Run it without Nexus.');
+    if (isOneOf(argument, WORKTREE))
       refuse(argument, 'Hermes would make a new worktree at each revival. Use "nexus launch --worktree hermes".');
   }
   return read(args);
@@ -41,6 +48,16 @@ export function acpArgs(argv: string[]): string[] {
   return [...without(split(argv), RESUME), 'acp'];
 }
 
+/** What the user has chosen, of the things that Nexus must know too. */
+export function choicesIn(argv: string[]): { model?: string; provider?: string; profile?: string } {
+  const args = split(argv);
+  return {
+    model: lastValue(args, MODEL),
+    provider: lastValue(args, ['--provider']),
+    profile: lastValue(args, PROFILE),
+  };
+}
+
 function read(args: Argument[]): ArgvReading {
   const bare = args.find((argument) => isOneOf(argument, RESUME) && !argument.values[0]);
   if (bare) refuse(bare, 'it needs the id of a conversation. "hermes sessions list" shows them.');
@@ -53,6 +70,13 @@ function read(args: Argument[]): ArgvReading {
 function split(argv: string[]): Argument[] {
   const one = [...RESUME, ...FIRST_PROMPT, ...ONE_SHOT, ...MODEL_AND_PROFILE, ...OTHERS_WITH_VALUE];
   return splitArgv(argv, { one, optional: CONTINUE });
+}
+
+/** Hermes takes `--work` for `--worktree`, and `-Qw` for `-Q -w`. */
+function isDisguised({ flag }: Argument): boolean {
+  if (flag === null || MEANINGFUL.includes(flag)) return false;
+  if (flag.startsWith('--')) return MEANINGFUL.some((whole) => whole.startsWith(flag));
+  return /^-[Qv]+[rcqzwhVp]/.test(flag) || /^-[whV]./.test(flag);
 }
 
 function without(args: Argument[], flags: string[]): string[] {

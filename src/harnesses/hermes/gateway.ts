@@ -1,25 +1,29 @@
 import * as z from 'zod';
-import { messageIdsIn } from '../../protocol/envelope.js';
-import type { BridgeEvent, TurnEnd } from '../bridge.js';
-import { readResult, TOOLS_MISSING, translateTool } from './reports.js';
+import type { BridgeEvent } from '../bridge.js';
+import { Losses } from './losses.js';
+import { Questions } from './questions.js';
+import { translateUsage } from './reports.js';
+import { TuiTurns } from './turn.js';
 
 const text = z.string().catch('');
-const flag = z.boolean().catch(false);
 
-const frame = z.object({ type: z.string(), session_id: z.string().nullish(), payload: z.unknown().optional() });
-const opened = z.object({ method: text, live: z.string(), stored: z.string(), running: flag });
-/** The fields that we read, of all the other payloads together. */
+const frame = z.object({
+  type: z.string(),
+  session_id: z.string().nullish(),
+  /** The stored id of the session that a report is about. */
+  conversation: z.string().nullish(),
+  payload: z.unknown().optional(),
+});
+/** The fields that we read, of all the payloads together. */
 const fields = z.object({
-  text,
+  id: text,
+  live: text,
+  stored: text,
+  running: z.boolean().catch(false),
   message: text,
-  question: text,
-  command: text,
   method: text,
   typed: text,
-  nexus_key: text,
   stored_session_id: text,
-  already_streamed: flag,
-  response_previewed: flag,
 });
 type Fields = z.infer<typeof fields>;
 
@@ -30,120 +34,107 @@ const COMMANDS = new Map([
   ['session.compress', 'compress'],
   ['session.undo', 'undo'],
 ]);
+const BUILD_FAILED = /^agent init failed: /;
+const LEFT_RUNNING = 'The TUI has left a conversation during its turn. Nexus does not record the rest of that turn.';
 
 /** Translates the events of the TUI's backend, for the one session that the TUI shows. */
 export class GatewayTranslator {
+  readonly questions = new Questions();
+  readonly #losses = new Losses('headed');
+  readonly turns = new TuiTurns(() => this.#losses.translate({ feature: 'reports', why: 'a turn went by unreported' }));
   /** The id that calls take. It lasts only as long as the backend. */
   session: string | null = null;
-  /** The id that resumes. Compaction can change it. */
+  /** Until then, what would block the agent fails its start. */
+  isReady = false;
+  /** The id that resumes each session. Compaction can change it. */
+  readonly #stored = new Map<string, string>();
   #conversation?: string;
-  /** What the person has submitted, until a turn takes it. */
-  #typed: string[] = [];
-  #result?: TurnEnd;
 
   translate(event: unknown): BridgeEvent[] {
     const { data } = frame.safeParse(event);
     if (!data) return [];
-    if (data.session_id && data.session_id !== this.session) return [];
-    const { type, payload } = data;
+    const { type, session_id, conversation, payload } = data;
     const said = fields.safeParse(payload).data ?? fields.parse({});
+    // A branch tells its stored id before the TUI has heard of it.
+    if (session_id && said.stored_session_id) this.#stored.set(session_id, said.stored_session_id);
+    if ((session_id && session_id !== this.session) || this.#isOffScreen(conversation)) return [];
+    const [kind = '', verb] = type.split('.');
+    if (verb === 'request' && kind !== 'nexus') return this.questions.ask(kind, payload);
     switch (type) {
       case 'nexus.opened':
-        return this.#open(payload);
+        return this.#open(said);
+      case 'nexus.unopened':
+        return [{ type: 'broken', reason: `Its TUI could not open a conversation: ${said.message}` }];
       case 'nexus.resume_failed':
         return [{ type: 'resume_failed' }];
-      case 'nexus.broken':
-        return [{ type: 'broken', reason: `Nexus could not attach to its backend: ${said.message}.` }];
+      case 'nexus.lost':
+        return this.#losses.translate(payload);
+      case 'nexus.usage':
+        return translateUsage(payload);
       case 'nexus.request':
         return this.#onRequest(said);
+      case 'nexus.question':
+        return this.questions.ask(said.method, payload);
+      case 'nexus.answered':
+      case 'request.cancel':
+        return this.questions.close(said.id);
       case 'session.info':
-        return this.#follow(said.stored_session_id);
-      case 'message.start':
-        return [{ type: 'turn_start' }];
-      case 'nexus.prompt':
-        return this.#onPrompt(said.text);
-      case 'message.delta':
-        return [{ type: 'chunk', of: 'text', text: said.text }];
-      case 'reasoning.delta':
-        return [{ type: 'chunk', of: 'thinking', text: said.text }];
-      case 'message.interim':
-        return said.already_streamed ? [] : [{ type: 'prose', of: 'text', text: said.text }];
-      case 'nexus.tool':
-        return translateTool(payload);
-      case 'nexus.tools_missing':
-        return [TOOLS_MISSING];
-      case 'nexus.result':
-        this.#result = readResult(payload);
-        return [];
-      case 'message.complete':
-        return this.#complete(said);
-      case 'error':
-        return this.#end({ ...this.#result, outcome: 'failed', error: said.message });
-      case 'approval.request':
-        return said.nexus_key ? [{ type: 'approval', key: said.nexus_key, title: `shell: ${said.command}` }] : [];
-      case 'nexus.approval_closed':
-        return [{ type: 'approval_closed', key: said.nexus_key }];
-      case 'clarify.request':
-        return [{ type: 'dialog', detail: `Hermes asks: ${said.question}` }];
-      case 'sudo.request':
-      case 'secret.request':
-        return [{ type: 'dialog', detail: 'Hermes asks for a password or a key' }];
-      case 'nexus.dialog_closed':
-        return [{ type: 'dialog', detail: null }];
+        return this.#follow();
       default:
-        return [];
+        return [...this.#inTurn(type, payload), ...(type === 'error' ? this.#onError(said.message) : [])];
     }
   }
 
-  #open(payload: unknown): BridgeEvent[] {
-    const { data } = opened.safeParse(payload);
-    if (!data || data.live === this.session) return [];
-    const events = this.session ? this.#leave(data.method) : [];
-    this.session = data.live;
-    events.push(...this.#follow(data.stored));
-    return data.running ? [...events, { type: 'turn_start' }] : events;
+  /** Only a tool asks questions, so none is left when the last one has ended. */
+  #inTurn(type: string, payload: unknown): BridgeEvent[] {
+    const events = this.turns.translate(type, payload);
+    const isOver = events.some((each) => each.type === 'tool_end' || each.type === 'turn_end') && !this.turns.runsTool;
+    return isOver ? [...this.questions.closeAll(), ...events] : events;
   }
 
-  /** The TUI now shows another session. Whatever the old one still does is no longer this agent's. */
+  /** A session whose agent could not be built fails every prompt. */
+  #onError(error: string): BridgeEvent[] {
+    if (!BUILD_FAILED.test(error)) return [];
+    const why = `Hermes could not build its agent: ${error.replace(BUILD_FAILED, '').replace(/\.?$/, '.')}`;
+    const cause = `${why} Mend that, then restart the agent.`;
+    return [this.isReady ? { type: 'blocked', by: 'session', cause } : { type: 'broken', reason: why }];
+  }
+
+  #isOffScreen(conversation?: string | null): boolean {
+    return conversation !== this.#conversation && [...this.#stored.values()].some((id) => id === conversation);
+  }
+
+  #open({ method, live, stored, running }: Fields): BridgeEvent[] {
+    if (!live || live === this.session) return [];
+    const events = this.session ? this.#leave(method) : [];
+    this.session = live;
+    if (stored) this.#stored.set(live, stored);
+    return [...events, ...this.#follow(), ...(running ? this.turns.translate('message.start', {}) : [])];
+  }
+
   #leave(method: string): BridgeEvent[] {
-    this.#typed = [];
     return [
-      ...this.#end({ outcome: 'interrupted' }),
-      { type: 'dialog', detail: null },
+      ...(this.turns.isRunning ? [{ type: 'notice', text: LEFT_RUNNING } as const] : []),
+      ...this.questions.closeAll(),
+      ...this.turns.leave(),
+      { type: 'blocked', by: 'session', cause: null },
       ...command(COMMANDS.get(method)),
     ];
   }
 
-  #follow(id: string): BridgeEvent[] {
+  #follow(): BridgeEvent[] {
+    const id = this.#stored.get(this.session ?? '');
     if (!id || id === this.#conversation) return [];
     this.#conversation = id;
     return [{ type: 'conversation', id }];
   }
 
   #onRequest({ method, typed }: Fields): BridgeEvent[] {
-    if (method === 'session.steer') return [{ type: 'input', text: typed }];
-    if (method === 'prompt.submit') this.#typed.push(typed);
-    if (method === 'session.interrupt') this.#typed = [];
+    if (method.endsWith('.respond')) return this.questions.closeOldest(method.slice(0, -'.respond'.length));
+    if (method === 'session.steer') return this.turns.isRunning ? [{ type: 'input', text: typed }] : [];
+    if (method === 'prompt.submit') this.turns.typed.push(typed);
+    if (method === 'session.interrupt') this.turns.typed = [];
     return command(method === 'slash.exec' ? typed.split(/\s/)[0] : COMMANDS.get(method));
-  }
-
-  /** A prompt that is neither mail nor typed is Hermes's own, such as the news that a background job has ended. */
-  #onPrompt(prompt: string): BridgeEvent[] {
-    const ids = messageIdsIn(prompt);
-    const isMail = ids.length > 0 && !this.#typed.includes(prompt);
-    return isMail ? [{ type: 'confirmed', ids }] : this.#typed.splice(0).map((text) => ({ type: 'input', text }));
-  }
-
-  #complete({ text, response_previewed }: Fields): BridgeEvent[] {
-    const end = this.#result ?? { outcome: 'completed' };
-    // The text of any other ending is the error, or a note on the interruption.
-    const isAnswer = end.outcome === 'completed' && text !== '' && !response_previewed;
-    return [...(isAnswer ? [{ type: 'prose', of: 'text', text } as const] : []), ...this.#end(end)];
-  }
-
-  #end(end: TurnEnd): BridgeEvent[] {
-    this.#result = undefined;
-    return [{ type: 'turn_end', ...end }];
   }
 }
 

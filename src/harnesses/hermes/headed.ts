@@ -3,15 +3,15 @@ import type { Server, Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { quote } from 'shell-quote';
-import type { JsonObject } from '../../protocol/agent.js';
-import { isDisconnect, messageOf } from '../../protocol/errors.js';
-import type { Peer } from '../../transport/rpc.js';
+import { isDisconnect, messageOf, NexusError } from '../../protocol/errors.js';
 import { listen } from '../../transport/sockets.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../bridge.js';
 import { harnessPeer } from '../shared/peer.js';
 import { tuiArgs } from './argv.js';
-import { GatewayTranslator } from './gateway.js';
-import { equipment, findPython } from './python.js';
+import { Backend } from './backend.js';
+import { refuseOtherBackend } from './dotenv.js';
+import { equipment } from './equipment.js';
+import { findInstall } from './install.js';
 import { returningUnread } from './unread.js';
 
 /** When the person quits, the backend goes first. This is how long the TUI gets to follow it. */
@@ -25,39 +25,36 @@ export async function startHeaded(context: BridgeContext): Promise<Bridge> {
 
 /** The TUI starts its backend with whatever HERMES_PYTHON names. Ours is that backend, with a link to this host. */
 class TuiBridge implements Bridge {
-  readonly #gateway = new GatewayTranslator();
   #server?: Server;
-  #backend?: Peer;
+  #backend?: Backend;
   #opened = false;
 
   constructor(private readonly context: BridgeContext) {}
 
   async start(): Promise<void> {
     const { context } = this;
+    refuseOtherBackend(context);
     const socketPath = context.socketPath('gateway');
-    const shim = join(context.scratch, 'python');
-    const backend = quote([findPython(context), context.asset('hermes/nexus_tui.py'), socketPath]);
-    writeFileSync(shim, `#!/bin/sh\nexec ${backend}\n`, { mode: 0o700 });
+    const env = { HERMES_PYTHON: writeShim(context, socketPath), HERMES_TUI_GATEWAY_URL: '' };
     this.#server = await listen(socketPath, (socket) => void this.#serve(socket));
-    const env = { HERMES_PYTHON: shim };
     const tui = await context.runInTerminal({ program: context.program, args: tuiArgs(context), env });
     void tui.exited.then((exit) => this.context.emit({ type: 'exited', exit }));
   }
 
-  async deliver({ text, ids }: Prompt): Promise<void> {
+  async deliver(prompt: Prompt): Promise<void> {
     try {
-      if (!(await this.#call('submit', { text }))) this.context.emit({ type: 'returned', ids });
+      await this.#backend?.deliver(prompt);
     } catch (error) {
       if (!isDisconnect(error)) throw error;
     }
   }
 
   async interrupt(): Promise<void> {
-    await this.#call('interrupt');
+    await this.#backend?.interrupt();
   }
 
   async answer(key: string, allow: boolean): Promise<void> {
-    await this.#backend?.request('answer', { key, choice: allow ? 'once' : 'deny' });
+    await this.#backend?.answer(key, allow);
   }
 
   close(): void {
@@ -67,36 +64,48 @@ class TuiBridge implements Bridge {
   /** Serves the one backend. If it dies the TUI starts another but never listens to it, so the agent ends there. */
   async #serve(socket: Socket): Promise<void> {
     this.#server?.close();
-    const backend = (this.#backend = harnessPeer(this.context, socket, socket));
-    backend.notify('launch', equipment(this.context));
-    backend.handle('event', (event) => this.#emit(this.#gateway.translate(event)));
-    await backend.closed;
+    const peer = harnessPeer(this.context, socket, socket);
+    this.#backend = new Backend(peer, (events) => this.#emit(events));
+    peer.notify('launch', equipment(this.context));
+    await peer.closed;
     await setTimeout(TUI_EXIT_MS, undefined, { ref: false });
     this.context.emit({ type: 'broken', reason: 'The backend of its TUI ended.' });
   }
 
   #emit(events: BridgeEvent[]): void {
     for (const event of events) this.context.emit(event);
-    if (this.#gateway.session && !this.#opened) void this.#becomeReady();
+    if (this.#backend?.gateway.session && !this.#opened) void this.#becomeReady(this.#backend);
   }
 
-  async #becomeReady(): Promise<void> {
+  async #becomeReady(backend: Backend): Promise<void> {
     const { context } = this;
     this.#opened = true;
     try {
-      await this.#call('await_agent');
+      await backend.built();
       if (context.initialPrompt !== null) {
-        await this.#call('submit_as_user', { text: context.initialPrompt });
         context.emit({ type: 'turn_start' });
+        await backend.submitAsUser(context.initialPrompt);
       }
+      backend.gateway.isReady = true;
       context.emit({ type: 'ready' });
     } catch (error) {
       if (isDisconnect(error)) return;
       context.emit({ type: 'broken', reason: `Its backend could not start the agent (${messageOf(error)}).` });
     }
   }
+}
 
-  async #call(method: string, params?: JsonObject): Promise<unknown> {
-    return this.#backend?.request(method, { session_id: this.#gateway.session, ...params });
+function writeShim(context: BridgeContext, socketPath: string): string {
+  const install = findInstall(context.program, context.env);
+  if (!install) {
+    const cause = `Nexus cannot find the Python that ${context.program} runs on.`;
+    throw new NexusError(
+      'launch_failed',
+      `${cause} Name it with --env HERMES_PYTHON=<path>, or launch with --headless.`,
+    );
   }
+  const shim = join(context.scratch, 'python');
+  const backend = quote([install.python, context.asset('hermes/nexus_tui.py'), socketPath, install.root ?? '']);
+  writeFileSync(shim, `#!/bin/sh\nexec ${backend} "$@"\n`, { mode: 0o700 });
+  return shim;
 }

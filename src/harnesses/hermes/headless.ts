@@ -1,14 +1,21 @@
 import * as z from 'zod';
 import type { JsonObject } from '../../protocol/agent.js';
+import { messageIdsIn } from '../../protocol/envelope.js';
+import { isDisconnect } from '../../protocol/errors.js';
 import { startAcp } from '../acp/bridge.js';
-import type { AcpProfile } from '../acp/profile.js';
-import type { Bridge, BridgeContext, BridgeEvent, TurnEnd } from '../bridge.js';
-import { acpArgs } from './argv.js';
-import { equipment, findPython } from './python.js';
-import { readResult, TOOLS_MISSING, translateTool } from './reports.js';
+import type { AcpProfile, AcpSession } from '../acp/profile.js';
+import type { Bridge, BridgeContext, BridgeEvent, Command, TurnEnd } from '../bridge.js';
+import { acpArgs, choicesIn } from './argv.js';
+import { equipment } from './equipment.js';
+import { findInstall } from './install.js';
+import { Losses } from './losses.js';
+import { readResult, translateTool, translateUsage, wasUnread } from './reports.js';
 import { returningUnread } from './unread.js';
 
-const carrier = z.object({ _meta: z.object({ nexus: z.object({ type: z.string(), payload: z.unknown() }) }) });
+const report = z.object({ type: z.string(), payload: z.unknown() });
+const carrier = z.object({ _meta: z.object({ nexus: report }) });
+const earlyLosses = z.object({ losses: z.array(z.unknown()) });
+const currentModel = z.object({ models: z.object({ currentModelId: z.string() }) });
 // Our reports say the same sooner, with the tool's name and arguments.
 const REPORTED_UPDATES = new Set<unknown>(['tool_call', 'tool_call_update', 'plan']);
 
@@ -17,39 +24,91 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
 }
 
 function profile(context: BridgeContext): AcpProfile {
-  const turn = new AcpTurn();
+  const emit = (events: BridgeEvent[]): void => events.forEach((event) => context.emit(event));
+  const turn = new AcpTurn(emit);
+  const losses = new Losses('headless');
   return {
-    command: {
-      program: findPython(context),
-      args: [context.asset('hermes/nexus_acp.py'), ...acpArgs(context.argv)],
-      env: { NEXUS_HERMES_LAUNCH: JSON.stringify(equipment(context)) },
-    },
-    bringsMcp: true,
+    command: command(context),
     // For an unknown id, `session/resume` quietly starts afresh and `session/load` answers with an empty result.
     alwaysLoad: true,
     isLoaded: (reply) => 'modes' in reply,
+    async configure(session) {
+      emit((await lossesAtStart(session)).flatMap((loss) => losses.translate(loss)));
+      if (['plain', 'reports', 'model'].some((feature) => losses.has(feature))) await setModel(session, context);
+    },
+    notifications: {
+      '_nexus/report': (params) => {
+        const { type, payload } = report.parse(params);
+        emit(type === 'nexus.lost' ? losses.translate(payload) : translateUsage(payload));
+      },
+    },
     translate: (update) => turn.translate(update),
     judge: (end) => turn.judge(end),
   };
 }
 
+function command(context: BridgeContext): Command {
+  const { program, argv, env, primer } = context;
+  const install = findInstall(program, env);
+  if (!install) {
+    const hint = [env.HERMES_ENVIRONMENT_HINT, primer].filter(Boolean).join('\n\n');
+    return { program, args: acpArgs(argv), env: { HERMES_ENVIRONMENT_HINT: hint } };
+  }
+  const launch = { ...equipment(context), ...choicesIn(argv), program, root: install.root };
+  const python = [install.python, context.asset('hermes/nexus_acp.py'), ...acpArgs(argv)];
+  return {
+    program: '/bin/sh',
+    args: ['-c', [...install.unset.map((name) => `unset ${name}`), 'exec "$@"'].join('; '), 'sh', ...python],
+    env: { NEXUS_HERMES_LAUNCH: JSON.stringify(launch) },
+  };
+}
+
+/** runtime/nexus_acp.py answers this, if it runs at all. */
+async function lossesAtStart(session: AcpSession): Promise<unknown[]> {
+  const reply = await session.request('_nexus/losses', {}).catch((error: unknown) => {
+    if (isDisconnect(error)) throw error;
+  });
+  const why = 'it found no Python that imports Hermes; --env HERMES_PYTHON=<path> names one';
+  return earlyLosses.safeParse(reply).data?.losses ?? [{ feature: 'plain', why }];
+}
+
+/** `hermes acp` ignores --model and --provider. A switch builds a new agent, which has to be given our server again. */
+async function setModel(session: AcpSession, { argv, cwd, mcp }: BridgeContext): Promise<void> {
+  const { model, provider } = choicesIn(argv);
+  if (!model && !provider) return;
+  const [current, ...name] = currentModel.safeParse(session.opened).data?.models.currentModelId.split(':') ?? [];
+  const modelId = [provider ?? current, model ?? name.join(':')].filter(Boolean).join(':');
+  await session.request('session/set_model', { modelId });
+  const env = Object.entries(mcp.env).map(([name, value]) => ({ name, value }));
+  await session.request('session/load', {
+    cwd,
+    mcpServers: [{ name: 'nexus', command: mcp.program, args: mcp.args, env }],
+  });
+}
+
 /** Over ACP a failed turn looks like a good one, with the error as its answer. Our reports tell them apart. */
 export class AcpTurn {
-  #reported?: TurnEnd;
+  /** The mail of a turn that is being reported. */
+  #mail?: string[];
+  #result?: { end: TurnEnd; unread: boolean };
+
+  constructor(private readonly emit: (events: BridgeEvent[]) => void) {}
 
   translate(update: JsonObject): BridgeEvent[] | undefined {
-    const report = carrier.safeParse(update).data?._meta.nexus;
-    if (report?.type === 'nexus.prompt') return [{ type: 'turn_start' }];
-    if (report?.type === 'nexus.tools_missing') return [TOOLS_MISSING];
-    if (report?.type === 'nexus.tool') return translateTool(report.payload);
-    if (report?.type === 'nexus.result') this.#reported = readResult(report.payload);
-    const isExcuse = this.#reported && this.#reported.outcome !== 'completed';
-    return isExcuse || REPORTED_UPDATES.has(update.sessionUpdate) ? [] : undefined;
+    const { type, payload } = carrier.safeParse(update).data?._meta.nexus ?? {};
+    if (type === 'nexus.prompt')
+      this.#mail = messageIdsIn(z.object({ text: z.string() }).safeParse(payload).data?.text ?? '');
+    if (type === 'nexus.asked') return [{ type: 'turn_start' }];
+    if (type === 'nexus.tool') return translateTool(payload);
+    if (type === 'nexus.result') this.#result = { end: readResult(payload), unread: wasUnread(payload) };
+    const isExcuse = this.#result && this.#result.end.outcome !== 'completed';
+    return isExcuse || (this.#mail && REPORTED_UPDATES.has(update.sessionUpdate)) ? [] : undefined;
   }
 
   judge(end: TurnEnd): TurnEnd {
-    const reported = this.#reported;
-    this.#reported = undefined;
-    return reported ?? end;
+    const result = this.#result;
+    if (result?.unread) this.emit([{ type: 'returned', ids: this.#mail ?? [] }]);
+    this.#result = this.#mail = undefined;
+    return result?.end ?? end;
   }
 }

@@ -1,6 +1,7 @@
 import { LIMITS } from '../../protocol/limits.js';
 import type { Harness } from '../harness.js';
 import { readHeadedArgv, readHeadlessArgv } from './argv.js';
+import { readVersion } from './install.js';
 
 // Hermes takes a steer, but loses it if the turn calls no further tool.
 const busy = { interrupt: 'cancel', steer: false } as const;
@@ -29,6 +30,7 @@ export const hermes: Harness = {
     'HERMES_INTERACTIVE',
     'TERMINAL_CWD',
   ],
+  readVersion,
   configVariables: ['HERMES_HOME', 'HERMES_PYTHON'],
   headed: {
     busy,

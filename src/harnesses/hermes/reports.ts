@@ -19,17 +19,15 @@ const TOOL_KINDS = new Map<string, ToolKind>([
   ['delegate_task', 'task'],
 ]);
 const LIMIT_REASONS = ['rate_limit', 'upstream_rate_limit', 'billing'];
-
-export const TOOLS_MISSING: BridgeEvent = {
-  type: 'notice',
-  text: 'Hermes could not start the nexus tools. Check that it is installed with its [mcp] extra, then restart the agent.',
-};
+const LOGIN_REASONS = ['auth', 'auth_permanent'];
+/** Hermes calls this `auth` too, but it can be about one model or one request. */
+const FORBIDDEN = 403;
 
 const toolReport = z.object({
   id: z.string(),
   name: z.string(),
   args: jsonObject.catch({}),
-  end: z.object({ result: z.unknown().optional(), failed: z.boolean().catch(false) }).optional(),
+  end: z.object({ result: z.unknown().optional() }).optional(),
 });
 
 /** Most tools answer with JSON, and keep what a reader wants under one of these keys. */
@@ -40,6 +38,8 @@ const toolResult = z
     result: text,
     error: text,
     diff: text,
+    exit_code: maybe(z.number()),
+    success: maybe(z.boolean()),
     todos: maybe(z.array(z.object({ content: z.string(), status: text }))),
   })
   .catch({});
@@ -67,6 +67,7 @@ const resultReport = z
     interrupted: maybe(z.boolean()),
     error: text,
     reason: text,
+    status: maybe(z.number()),
     reset_at: maybe(resetTime),
     used: maybe(used),
   })
@@ -89,18 +90,31 @@ export function translateTool(payload: unknown): BridgeEvent[] {
   }
   const shown = [result.output ?? result.content ?? result.result, result.error].filter((part) => part !== undefined);
   const output = shown.length > 0 ? shown.filter(Boolean).join('\n') : raw;
-  const diff = tool === 'edit' && !end.failed ? diffIn(result.diff, args.content) : undefined;
-  return [{ type: 'tool_end', call: { ...call, diff }, failed: end.failed, output }];
+  const failed = Boolean(result.exit_code ?? result.error) || result.success === false || raw.startsWith('Error');
+  const diff = tool === 'edit' && !failed ? diffIn(result.diff, args.content) : undefined;
+  return [{ type: 'tool_end', call: { ...call, diff }, failed, output }];
 }
 
 /** How a turn ended, by its `nexus.result` report. */
 export function readResult(payload: unknown): TurnEnd {
-  const { interrupted, error, reason = '', reset_at, used } = resultReport.parse(payload);
+  const { interrupted, error, reason = '', status, reset_at, used } = resultReport.parse(payload);
   const usage = used && usageOf(used);
   if (interrupted) return { outcome: 'interrupted', usage };
   if (!error) return { outcome: 'completed', usage };
+  if (LOGIN_REASONS.includes(reason) && status !== FORBIDDEN) return { outcome: 'failed', usage, error, login: true };
   const resetsAt = reset_at === undefined ? null : new Date(reset_at).toISOString();
   return { outcome: 'failed', usage, error, ...(LIMIT_REASONS.includes(reason) && { limit: { resetsAt } }) };
+}
+
+/** Whether the turn of a `nexus.result` report was cut before its first request to the model. */
+export function wasUnread(payload: unknown): boolean {
+  return z.object({ unread: z.literal(true) }).safeParse(payload).success;
+}
+
+/** The events in a `nexus.usage` report, which counts for a subagent or another helper. */
+export function translateUsage(payload: unknown): BridgeEvent[] {
+  const { data } = used.safeParse(payload);
+  return data ? [{ type: 'usage', usage: usageOf(data) }] : [];
 }
 
 function usageOf(counts: z.infer<typeof used>): Usage {

@@ -26,6 +26,9 @@ test.for([
   [['--cli'], /only in its TUI/],
   [['-z', 'hello'], /only in its TUI/],
   [['-w'], /nexus launch --worktree/],
+  [['--version'], /print its answer and end/],
+  [['--work'], /"--work".*out in full/],
+  [['chat', '-Qw'], /"-Qw".*out in full/],
   [['--session'], /needs the id/],
 ] as const)('headed refuses %j', ([argv, why]) => {
   expect(() => readHeadedArgv([...argv])).toThrow(why);

@@ -21,13 +21,13 @@ const LIMITED = {
   used: USED,
 };
 
-const tool = (name: string, args: object, result: object, failed = false) => ({
+const tool = (name: string, args: object, result: object) => ({
   id: 'call_1',
   name,
   args,
-  end: { result: JSON.stringify(result), failed },
+  end: { result: JSON.stringify(result) },
 });
-const SHELL = tool('terminal', { command: 'false' }, { output: 'no', exit_code: 1, error: null }, true);
+const SHELL = tool('terminal', { command: 'false' }, { output: 'no', exit_code: 1, error: null });
 const PATCH = tool('patch', { path: '/p/f' }, { success: true, diff: '--- a//p/f\n+++ b//p/f\n@@ -1 +1 @@\n-a\n+b\n' });
 const TODO = tool(
   'todo',
@@ -44,6 +44,12 @@ const event = (type: string, payload?: object, session_id: string | null = 'live
 const opened = (live: string, stored: string) =>
   event('nexus.opened', { method: 'session.create', live, stored }, null);
 const request = (method: string, typed?: string) => event('nexus.request', { method, typed });
+const prompt = (text: string) => event('nexus.prompt', { text });
+const submitted = event('nexus.submitted', { text: MAIL });
+const asked = event('nexus.asked');
+const START = { type: 'turn_start' };
+const CONFIRMED = { type: 'confirmed', ids: ['m_1'] };
+const RETURNED = { type: 'returned', ids: ['m_1'] };
 
 function translated(...events: unknown[]) {
   const gateway = new GatewayTranslator();
@@ -75,6 +81,11 @@ describe('reports', () => {
     });
   });
 
+  test('a refused login is one, and a forbidden request is not', () => {
+    expect(readResult({ error: 'HTTP 401', reason: 'auth', status: 401 })).toMatchObject({ login: true });
+    expect(readResult({ error: 'HTTP 403', reason: 'auth', status: 403 })).not.toHaveProperty('login');
+  });
+
   test('only the typed reason of a failed turn makes a limit', () => {
     expect(readResult({ ...LIMITED, reason: 'overloaded' })).not.toHaveProperty('limit');
     expect(readResult({ ...LIMITED, interrupted: true })).not.toHaveProperty('limit');
@@ -84,14 +95,74 @@ describe('reports', () => {
 
 describe('headed', () => {
   test('a prompt is mail, the person’s, or Hermes’s own', () => {
-    const prompt = (text: string) => event('nexus.prompt', { text });
-
-    expect(translated(prompt(MAIL))).toEqual([{ type: 'confirmed', ids: ['m_1'] }]);
-    expect(translated(request('prompt.submit', MAIL), prompt(MAIL))).toEqual([{ type: 'input', text: MAIL }]);
+    expect(translated(submitted, prompt(MAIL), asked)).toEqual([START, CONFIRMED]);
+    expect(translated(request('prompt.submit', MAIL), prompt(MAIL), asked)).toEqual([
+      START,
+      { type: 'input', text: MAIL },
+    ]);
     expect(translated(request('prompt.submit', 'see @file:a'), prompt('see @file:a\n\nthe file'))).toEqual([
+      START,
       { type: 'input', text: 'see @file:a' },
     ]);
-    expect(translated(prompt('[IMPORTANT: Background process completed]'))).toEqual([]);
+    expect(translated(submitted, prompt('A job has ended'), asked)).toEqual([
+      START,
+      { type: 'input', text: 'A job has ended', own: true },
+    ]);
+  });
+
+  test('mail goes back if its turn is cut before the first request, or its session is left', () => {
+    const cut = [event('nexus.result', { interrupted: true, unread: true }), event('message.complete', {})];
+
+    expect(translated(submitted, prompt(MAIL), ...cut)).toMatchObject([START, RETURNED, { outcome: 'interrupted' }]);
+    expect(translated(submitted, opened('live2', 'stored2'))[0]).toEqual(RETURNED);
+  });
+
+  test('without reports, the backend’s own events tell of mail, tools and a typed cause', () => {
+    const surface = { code: 'rate_limit', resets_at: LIMITED.reset_at };
+    const events = translated(
+      submitted,
+      event('message.start'),
+      event('tool.complete', { tool_id: 't', name: 'terminal', args: { command: 'ls' }, result: { output: 'a' } }),
+      event('message.complete', { status: 'error', error: 'HTTP 429', error_surface: surface }),
+    );
+
+    expect(events).toMatchObject([
+      START,
+      CONFIRMED,
+      { type: 'tool_end', call: { title: 'ls' }, output: 'a' },
+      { type: 'turn_end', outcome: 'failed', limit: { resetsAt: '2026-12-25T20:49:12.000Z' } },
+    ]);
+  });
+
+  test('a question that comes as a request lasts until its response or its withdrawal', () => {
+    const events = translated(
+      event('nexus.question', { id: 'srq-1', method: 'approval', command: 'rm -r x' }),
+      event('request.cancel', { id: 'srq-1', reason: 'timeout' }),
+      event('nexus.question', { id: 'srq-2', method: 'clarify', questions: [{ qid: 'q', question: 'Pear?' }] }),
+      event('nexus.answered', { id: 'srq-2' }, null),
+      event('nexus.question', { id: 'srq-3', method: 'terminal.read' }),
+      event('nexus.question', { id: 'srq-4', method: 'sudo', command: 'sudo ls' }),
+    );
+
+    expect(events).toEqual([
+      { type: 'approval', key: 'srq-1', title: 'shell: rm -r x' },
+      { type: 'approval_closed', key: 'srq-1' },
+      { type: 'dialog', detail: 'Hermes asks: Pear?' },
+      { type: 'dialog', detail: null },
+      { type: 'dialog', detail: 'Hermes asks for a password or a key' },
+    ]);
+  });
+
+  test('two approvals with no ids are left to the person, since an answer could go to the wrong one', () => {
+    const asks = (command: string) => event('approval.request', { command });
+
+    expect(translated(asks('rm -r a'), asks('rm -r b'), request('approval.respond'))).toMatchObject([
+      { type: 'approval', title: 'shell: rm -r a' },
+      { type: 'dialog', detail: 'Hermes asks about several commands at once' },
+      { type: 'approval_closed' },
+      { type: 'approval', title: 'shell: rm -r b' },
+      { type: 'dialog', detail: null },
+    ]);
   });
 
   test('the text of a failed turn is no answer, and its result does not reach the next turn', () => {
@@ -103,6 +174,7 @@ describe('headed', () => {
 
     expect(events).toMatchObject([
       { type: 'turn_end', outcome: 'failed' },
+      { type: 'notice', text: expect.stringContaining('a turn went by unreported') as string },
       { type: 'prose', text: 'Fine.' },
       { type: 'turn_end', outcome: 'completed' },
     ]);
@@ -114,12 +186,30 @@ describe('headed', () => {
       opened('live2', 'stored2'),
       event('session.info', { stored_session_id: 'compacted' }),
       event('message.delta', { text: 'late' }),
+      { type: 'nexus.tool', conversation: 'compacted', payload: SHELL },
     );
 
-    expect(events.filter(({ type }) => type !== 'turn_end' && type !== 'dialog')).toEqual([
+    expect(events.filter(({ type }) => type !== 'turn_end' && type !== 'blocked')).toEqual([
       { type: 'conversation', id: 'compacted' },
       { type: 'command', name: 'new' },
       { type: 'conversation', id: 'stored2' },
+    ]);
+  });
+
+  test('an agent that cannot be built fails a start, and later blocks mail until another session opens', () => {
+    const failure = event('error', { message: 'agent init failed: No credentials found.' });
+    const gateway = Object.assign(new GatewayTranslator(), { isReady: true });
+    const later = [opened('live1', 'stored1'), failure, opened('live2', 'stored2')].flatMap((each) =>
+      gateway.translate(each),
+    );
+
+    expect(translated(failure).at(-1)).toEqual({
+      type: 'broken',
+      reason: 'Hermes could not build its agent: No credentials found.',
+    });
+    expect(later.filter(({ type }) => type === 'blocked')).toMatchObject([
+      { cause: expect.stringContaining('No credentials found. Mend that') as string },
+      { cause: null },
     ]);
   });
 
@@ -129,13 +219,23 @@ describe('headed', () => {
 });
 
 test('headless: a failure that ACP calls end_turn is a failure, and its text is no answer', () => {
-  const turn = new AcpTurn();
+  const turn = new AcpTurn(() => {});
   const text = { sessionUpdate: 'agent_message_chunk', content: { text: 'API call failed' } };
   turn.translate({ sessionUpdate: 'session_info_update', _meta: { nexus: event('nexus.result', LIMITED) } });
 
   expect(turn.translate(text)).toEqual([]);
   expect(turn.judge({ outcome: 'completed' })).toMatchObject({ outcome: 'failed', error: LIMITED.error });
   expect(turn.translate(text), 'the next turn is left to the usual translation').toBeUndefined();
+});
+
+test('headless: mail whose turn is cut before the first request goes back', () => {
+  const emitted: BridgeEvent[] = [];
+  const turn = new AcpTurn((events) => emitted.push(...events));
+  const reports = [prompt(MAIL), event('nexus.result', { interrupted: true, unread: true })];
+
+  expect(reports.flatMap((nexus) => turn.translate({ _meta: { nexus } }) ?? [])).toEqual([]);
+  expect(turn.judge({ outcome: 'completed' })).toMatchObject({ outcome: 'interrupted' });
+  expect(emitted).toEqual([RETURNED]);
 });
 
 test('arbitrary and damaged payloads yield only well-formed events', () => {
@@ -146,7 +246,10 @@ test('arbitrary and damaged payloads yield only well-formed events', () => {
     event('message.delta', { text: 'o' }),
     event('message.complete', { text: 'ok', response_previewed: false }),
     event('error', { message: 'agent init failed' }),
-    event('approval.request', { command: 'rm -r x', nexus_key: 'ccf4' }),
+    event('approval.request', { command: 'rm -r x' }),
+    event('nexus.question', { id: 'srq-1', method: 'approval', command: 'rm -r x' }),
+    event('nexus.lost', { feature: 'plugin', why: 'gone' }),
+    submitted,
     request('prompt.submit', 'hi'),
     opened('live1', 'stored2'),
   ];
@@ -161,7 +264,7 @@ test('arbitrary and damaged payloads yield only well-formed events', () => {
 
   fc.assert(
     fc.property(fc.array(fc.oneof(damaged, emptied, fc.jsonValue()), { minLength: 1 }), (frames) => {
-      const turn = new AcpTurn();
+      const turn = new AcpTurn(() => {});
       const headless = frames.flatMap((nexus) => turn.translate({ _meta: { nexus } }) ?? []);
       const end: BridgeEvent = { type: 'turn_end', ...turn.judge({ outcome: 'completed' }) };
       for (const each of [...translated(...frames), ...headless, end]) expectWellFormed(each);

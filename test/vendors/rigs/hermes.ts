@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
+import type { AgentMode } from '../../../src/protocol/agent.js';
+import { findProgram } from '../../../src/system/programs.js';
 import type { World } from '../../support/world.js';
 import { chatCompletions } from '../models/chat-completions.js';
 import type { Rig } from './rig.js';
@@ -29,6 +31,23 @@ export function configureHermes(world: World, modelUrl: string, changes: object 
     ...changes,
   };
   world.write(configFile(world), JSON.stringify(config, null, 2));
+}
+
+/** The Hermes under test. */
+export const hermesProgram = (world: World) => findProgram('hermes', world.env)!;
+
+export function launchHermes(world: World, mode: AgentMode, ...argv: string[]) {
+  return world.launch(
+    '--name',
+    'ada',
+    ...(mode === 'headed' ? ['--tmux', '--detach'] : ['--headless']),
+    'hermes',
+    ...argv,
+  );
+}
+
+export async function noticesOf(world: World) {
+  return (await world.rows('ada')).flatMap((row) => (row.kind === 'notice' ? [row.text] : []));
 }
 
 export const hermesRig: Rig = {

@@ -1,94 +1,124 @@
-"""Runs `hermes <flags> acp`. Reports travel in the `_meta` of session updates, in order with all the others."""
+"""Runs `hermes <flags> acp`, and adds reports to its output. Whatever cannot be added, plain ACP does without."""
 
-import asyncio
-import functools
+import inspect
 import json
 import os
 import sys
 
 sys.dont_write_bytecode = True  # Nothing but Nexus's own files belongs beside this one.
-from nexus_agent import around, connect_tools, observe
+from nexus_agent import Equipment, hint_primer
+from nexus_routes import around, enter_checkout, find, optional, owners
+from nexus_stdio import Stdio
 
 sys.dont_write_bytecode = sys.flags.dont_write_bytecode
 
-
-def open_reports():
-    """Returns a function that sends a report from a turn's thread, and waits until it is written."""
-    from acp.schema import SessionInfoUpdate
-    from acp_adapter.events import _send_update
-    from acp_adapter.server import HermesACPAgent
-
-    client = {}
-
-    @around(HermesACPAgent, "on_connect")
-    def _(on_connect, server, connection):
-        client.update(conn=connection, loop=asyncio.get_running_loop())
-        on_connect(server, connection)
-
-    def report(session_id, kind, payload):
-        meta = {"nexus": {"type": kind, "payload": payload}}
-        update = SessionInfoUpdate(session_update="session_info_update", field_meta=meta)
-        _send_update(session_id=session_id, update=update, **client)
-
-    return report
+A_YEAR = 365 * 24 * 3600
 
 
-def equip_agents(launch, flags, report):
-    from acp_adapter import session
+class AcpEquipment(Equipment):
+    without_server = "tool_timeout"  # ACP's own list brings the server too, but has no field for that.
 
-    connect_once = functools.cache(lambda: connect_tools(launch["servers"]))
+    def is_own(self, options):
+        return options.get("platform") == "acp" and not options.get("parent_session_id")
 
-    @around(session, "_expand_acp_enabled_toolsets")
-    def _(expand, toolsets=None, mcp_server_names=None):
-        return expand(toolsets, [*(mcp_server_names or []), *launch["servers"]])
-
-    @around(session.SessionManager, "_make_agent")
-    def _(make, manager, **options):
-        connect_once()
-        # `hermes acp` accepts these two flags and ignores them.
-        if flags.model:
-            options["model"] = flags.model
-        if flags.provider:
-            options.update(requested_provider=flags.provider, base_url=None, api_mode=None)
-        agent = make(manager, **options)
-
-        @around(agent, "run_conversation")
-        def _(run, *args, **kwargs):
-            # Some cancelled turns end with None here. The server fails on that, and stays busy for ever.
-            result = run(*args, **kwargs)
-            return {**result, "final_response": result.get("final_response") or ""}
-
-        return observe(agent, launch["primer"], functools.partial(report, options["session_id"]))
+    def adjust(self, options):
+        """`hermes acp` accepts --model and --provider, and ignores them."""
+        model, provider = self.launch.get("model"), self.launch.get("provider")
+        if provider:
+            try:
+                resolve = find("resolve_runtime_provider", "hermes_cli.runtime_provider")
+            except LookupError as error:
+                return self.report("nexus.lost", {"feature": "model", "why": str(error)})
+            runtime = resolve(requested=provider)
+            options.update({key: runtime.get(key) for key in ("provider", "api_mode", "base_url", "api_key", "command")})
+            options["args"] = list(runtime.get("args") or [])
+            if "credential_pool" in options:
+                options["credential_pool"] = runtime.get("credential_pool")
+        if model:
+            options["model"] = model
 
 
-def leave_approvals_to_nexus():
-    from acp_adapter import edit_approval, server
-    from hermes_cli.config import read_raw_config
-    from tools import approval
+def ask_nexus_for_approvals():
+    """Unless the user has chosen a mode, Hermes lets a model approve commands."""
+    read_config = find("read_raw_config", "hermes_cli.config")
 
-    # Unless the user has chosen a mode, Hermes lets a model approve commands.
-    @around(approval, "_get_approval_mode")
-    def _(read_mode):
+    def manual_by_default(read_mode):
         mode = read_mode()
-        return "manual" if mode == "smart" and "mode" not in (read_raw_config().get("approvals") or {}) else mode
+        return "manual" if mode == "smart" and "mode" not in (read_config().get("approvals") or {}) else mode
 
-    # Hermes denies after a minute, which suits only someone who is watching.
-    for owner, name in ((server, "make_approval_callback"), (edit_approval, "make_acp_edit_approval_requester")):
-        setattr(owner, name, functools.partial(getattr(owner, name), timeout=None))
+    for owner in owners("_get_approval_mode", "tools.approval_context", "tools.approval"):
+        around(owner, "_get_approval_mode")(manual_by_default)
+
+
+def wait_for_approvals():
+    """Hermes denies after a minute, which suits only someone who is watching."""
+    makers = {"make_approval_callback": "server", "make_acp_edit_approval_requester": "edit_approval"}
+    for name, module in makers.items():
+        (owner,) = owners(name, f"acp_adapter.{module}")
+        if "timeout" not in inspect.signature(getattr(owner, name)).parameters:
+            raise LookupError(f"{name} takes no timeout")
+        around(owner, name)(lambda make, *args, **kwargs: make(*args, **{**kwargs, "timeout": A_YEAR}))
+
+
+def keep_subagents_in_the_turn():
+    """Over ACP nothing would bring a background subagent's result back."""
+    (owner,) = owners("async_delivery_supported", "gateway.session_context")
+    owner.async_delivery_supported = lambda: False
+
+
+class Relay:
+    def __init__(self, launch):
+        self.launch, self.equipped, self.session = launch, False, None
+        self.losses = []  # Until the host asks for them.
+        self.stdio = Stdio(self.from_client, lambda frame: True)
+
+    def report(self, kind, payload, conversation=None):
+        frame = {"method": "_nexus/report", "params": {"type": kind, "payload": payload}}
+        if conversation:  # A turn's reports travel as its updates, so that they confirm its mail.
+            update = {"sessionUpdate": "session_info_update", "_meta": {"nexus": frame["params"]}}
+            frame = {"method": "session/update", "params": {"sessionId": self.session, "update": update}}
+        with self.stdio.in_order():
+            if kind == "nexus.lost" and self.losses is not None:
+                self.losses.append(payload)
+            else:
+                self.stdio.to_client(frame)
+
+    def from_client(self, frame):
+        method = frame.get("method", "")
+        if method == "_nexus/losses":
+            with self.stdio.in_order():
+                self.stdio.to_client({"id": frame["id"], "result": {"losses": self.losses}})
+                self.losses = None
+            return False
+        if method == "session/prompt":
+            self.session = frame["params"]["sessionId"]
+        # No sooner: Hermes must apply --profile and --yolo before the modules that read them are imported.
+        if method.startswith("session/") and not self.equipped:
+            self.equipped = True
+            self.equip()
+        return True
+
+    def equip(self):
+        AcpEquipment(self.launch, self.report).install()
+        with optional("approval_mode", self.report):
+            ask_nexus_for_approvals()
+        with optional("approval_wait", self.report):
+            wait_for_approvals()
+        with optional("subagents", self.report):
+            keep_subagents_in_the_turn()
 
 
 def main():
     launch = json.loads(os.environ.pop("NEXUS_HERMES_LAUNCH"))
-    import hermes_cli.main as cli
-
-    # No sooner: --profile and --yolo must be applied before the modules that read them are imported.
-    @around(cli, "cmd_acp")
-    def _(serve, flags):
-        equip_agents(launch, flags, open_reports())
-        leave_approvals_to_nexus()
-        serve(flags)
-
-    cli.main()
+    args = sys.argv[1:]  # Importing the CLI takes --profile out of it.
+    try:
+        enter_checkout(launch.get("root"))
+        hermes = find("main", "hermes_cli.main")
+    except Exception:
+        hint_primer(launch["primer"])
+        os.execv(launch["program"], [launch["program"], *args])
+    Relay(launch).stdio.start()
+    sys.exit(hermes())
 
 
 if __name__ == "__main__":

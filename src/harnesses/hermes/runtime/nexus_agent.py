@@ -1,107 +1,129 @@
-"""What Nexus adds to a Hermes agent in both modes: its tools, its primer, and reports of each turn.
-
-Neither of Hermes's protocols echoes a prompt, names the cause of a failure or shows a tool's arguments
-in time. The agent object behind both knows all three. Subagents are other objects, and go unobserved.
-"""
+"""Gives Hermes's agent its tools and its primer, and reports its turns, through the class that Hermes documents."""
 
 import contextlib
+import contextvars
+import functools
+import os
+import re
+import weakref
 
-COUNTERS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "estimated_cost_usd")
+import nexus_plugin
+from nexus_routes import around, find, optional
+from nexus_turn import Turn, counting
 
-
-def around(owner, name):
-    """Replaces owner.name with the decorated function, which gets the original as its first argument."""
-    original = getattr(owner, name)
-
-    def replace(wrapper):
-        setattr(owner, name, lambda *args, **kwargs: wrapper(original, *args, **kwargs))
-
-    return replace
-
-
-def connect_tools(servers):
-    """Starts MCP servers as if the user's config listed them, so that they outlast /reload-mcp."""
-    from tools import mcp_tool
-
-    @around(mcp_tool, "_load_mcp_config")
-    def _(load):
-        return {**load(), **servers}
-
-    mcp_tool.register_mcp_servers(servers)
+TOOLSET = "mcp-nexus"
+DM_TOOL = re.compile(r"mcp_+nexus_+dm")
 
 
-def observe(agent, primer, report):
-    """Calls report(type, payload) for the agent's turns and tools."""
-    from tools.mcp_tool import _existing_tool_names
+def hint_primer(primer):
+    """Second best: Hermes stores this hint with a conversation, so a revival cannot change it."""
+    os.environ["HERMES_ENVIRONMENT_HINT"] = f"{os.environ.get('HERMES_ENVIRONMENT_HINT', '')}\n\n{primer}".strip()
 
-    failure = {}
-    tools_missing = "mcp__nexus__dm" not in _existing_tool_names()
 
-    @around(agent, "_extract_api_error_context")
-    def _(extract, error):
-        context = extract(error)
-        failure["reset_at"] = context.get("reset_at")
-        return context
+class Equipment:
+    """Each mode says which agents are Nexus's own. All others are helpers, such as subagents."""
 
-    @around(agent, "_invoke_api_request_error_hook")
-    def _(invoke, **details):
-        failure.update(reason=details.get("reason"), calls=agent.session_api_calls)
-        invoke(**details)
+    without_server = "server"
 
-    @around(agent, "run_conversation")
-    def _(run, user_message, *args, **kwargs):
-        nonlocal tools_missing
-        report("nexus.prompt", {"text": user_message})
-        if tools_missing:
-            tools_missing = False
-            report("nexus.tools_missing", {})
-        failure.clear()
-        before = _counters(agent)
+    def __init__(self, launch, report):
+        self.launch, self.report = launch, report
+        self.costs = weakref.WeakKeyDictionary()  # Of each own agent, as far as reported.
+        self.plugged = self.connected = False
+        self.register_servers = self.explain = None
+
+    def is_own(self, options):
+        raise NotImplementedError
+
+    def adjust(self, options):
+        """May change the arguments that an own agent is built with."""
+
+    def restore(self, prompt):
+        return prompt
+
+    def install(self):
         try:
-            with _primed(agent, primer):
-                result = run(user_message, *args, **kwargs)
+            agents = find("AIAgent", "run_agent")
+            around(agents, "run_conversation")(self._run)
+            around(agents, "__init__")(self._build)
         except Exception as error:
-            report("nexus.result", {"error": str(error)})
+            self.report("nexus.lost", {"feature": "reports", "why": str(error)})
+            return hint_primer(self.launch["primer"])
+        if os.environ.get("HERMES_SAFE_MODE", "").strip().lower() in ("1", "true", "yes", "on"):
+            self.report("nexus.lost", {"feature": "safe_mode", "why": ""})
+            return
+        with optional("plugin", self.report):
+            nexus_plugin.install()
+            self.plugged = True
+        with optional("reset_time", self.report):
+            self.explain = find("extract_api_error_context", "agent.agent_runtime_helpers")
+        with optional(self.without_server, self.report):
+            self.register_servers = find("register_mcp_servers", "tools.mcp_tool_discovery", "tools.mcp_tool")
+        with contextlib.suppress(Exception):  # Only a warning depends on it.
+            if find("read_raw_config", "hermes_cli.config")()["mcp_servers"]["nexus"].get("enabled", True):
+                self.report("nexus.lost", {"feature": "name", "why": ""})
+
+    def _build(self, build, agent, *args, **options):
+        if self.is_own(options):
+            self.adjust(options)
+            options["enabled_toolsets"] = self._connect(options.get("enabled_toolsets"))
+            self.costs[agent] = 0
+        build(agent, *args, **options)
+
+    def _connect(self, toolsets):
+        """Starts the nexus server unless it runs, and returns the toolsets with ours. None stands for all."""
+        if not self.register_servers:
+            return toolsets
+        with optional("server", self.report):
+            self.connected = any(map(DM_TOOL.fullmatch, self.register_servers({"nexus": self.launch["server"]})))
+            if not self.connected:
+                raise RuntimeError("its MCP server did not start")
+        return toolsets if toolsets is None or TOOLSET in toolsets else [*toolsets, TOOLSET]
+
+    def _run(self, run, agent, user_message, *args, **options):
+        if agent not in self.costs:
+            return contextvars.copy_context().run(self._help, run, agent, user_message, *args, **options)
+        report = functools.partial(self.report, conversation=options.get("task_id") or agent.session_id)
+        prompt = self.restore(user_message)
+        if options.get("persist_user_message"):
+            options["persist_user_message"] = self.restore(options["persist_user_message"])
+        report("nexus.prompt", {"text": prompt if isinstance(prompt, str) else ""})
+        if self.connected:  # /reload-mcp and /tools keep only what config.yaml lists.
+            agent.enabled_toolsets = self._connect(getattr(agent, "enabled_toolsets", None))
+        turn = Turn(agent, report)
+        try:
+            with counting(agent) as used, turn.observed(self.launch["primer"]):
+                result = run(agent, prompt, *args, **options)
+        except Exception as error:
+            self._end(turn, {"error": str(error)}, used)
             raise
-        # A failed request is not the cause if a later one succeeded.
-        cause = failure if failure.get("calls") == agent.session_api_calls else {}
-        used = {name: count - before[name] for name, count in _counters(agent).items()}
-        outcome = {key: result.get(key) for key in ("interrupted", "error")}
-        report("nexus.result", {**outcome, **cause, "used": used})
-        return result
+        self._end(turn, result, used)
+        # Some cancelled turns end with None here. The ACP server fails on that, and stays busy for ever.
+        return {**result, "final_response": result.get("final_response") or ""}
 
-    _observe_tools(agent, report)
-    return agent
+    def _help(self, run, agent, *args, **options):
+        nexus_plugin.current_turn.set(None)
+        try:
+            with counting(agent) as used:
+                return run(agent, *args, **options)
+        finally:
+            self.report("nexus.usage", used)
 
-
-def _observe_tools(agent, report):
-    from agent.display import _detect_tool_failure
-
-    on_start, on_complete = agent.tool_start_callback, agent.tool_complete_callback
-
-    def started(call_id, name, args):
-        report("nexus.tool", {"id": call_id, "name": name, "args": args})
-        if on_start:
-            on_start(call_id, name, args)
-
-    def completed(call_id, name, args, result):
-        end = {"result": result, "failed": _detect_tool_failure(name, result)[0]}
-        report("nexus.tool", {"id": call_id, "name": name, "args": args, "end": end})
-        if on_complete:
-            on_complete(call_id, name, args, result)
-
-    agent.tool_start_callback, agent.tool_complete_callback = started, completed
-
-
-@contextlib.contextmanager
-def _primed(agent, primer):
-    """Hermes stores its system prompt with a conversation, but not this part, so a revival gets a fresh primer."""
-    agent.ephemeral_system_prompt = f"{agent.ephemeral_system_prompt or ''}\n\n{primer}"
-    try:
-        yield
-    finally:
-        agent.ephemeral_system_prompt = (agent.ephemeral_system_prompt or "").removesuffix(f"\n\n{primer}")
-
-
-def _counters(agent):
-    return {name: getattr(agent, f"session_{name}", 0) for name in COUNTERS}
+    def _end(self, turn, result, used):
+        agent, interrupted = turn.agent, bool(result.get("interrupted"))
+        # Hermes adds what subagents cost to this, also between turns.
+        cost = getattr(agent, "session_estimated_cost_usd", 0) or 0
+        used["estimated_cost_usd"], self.costs[agent] = max(cost - self.costs[agent], 0), cost
+        end = {"interrupted": interrupted, "error": result.get("error"), "reason": result.get("failure_reason")}
+        if turn.exception and self.explain:
+            with optional("reset_time", self.report):
+                end["reset_at"] = self.explain(turn.exception).get("reset_at")
+        # Where Hermes hands its turns to Codex, no request passes the plugin.
+        sees_requests = self.plugged and getattr(agent, "api_mode", None) != "codex_app_server"
+        if sees_requests and not turn.asked and not interrupted:
+            with optional("plugin", self.report):
+                nexus_plugin.install()  # Some tools reload all plugins, which drops this one.
+        names = getattr(agent, "valid_tool_names", None) or ()
+        if self.connected and names and "tool_search" not in names and not any(map(DM_TOOL.fullmatch, names)):
+            self.report("nexus.lost", {"feature": "toolset", "why": ""})
+        unread = sees_requests and interrupted and not turn.asked
+        turn.report("nexus.result", {**end, **turn.cause, "unread": unread, "used": used})

@@ -1,26 +1,26 @@
-"""Runs the backend of `hermes --tui`, with a socket to the agent's host beside the TUI's own pipes.
-
-The host gets a copy of the backend's events, and hears of the TUI's requests. It never sees the rest of a
-request or a reply: those carry passwords and keys.
-"""
+"""Runs the backend of `hermes --tui`, and serves the agent's host over a socket beside the TUI's own pipes."""
 
 import contextlib
 import functools
 import json
 import os
+import re
+import runpy
 import socket
 import sys
 import threading
-import time
-import uuid
 
 sys.dont_write_bytecode = True  # Nothing but Nexus's own files belongs beside this one.
-from nexus_agent import around, connect_tools, observe
+from nexus_agent import Equipment
+from nexus_relay import Refused, Relay
+from nexus_routes import enter_checkout
 
 sys.dont_write_bytecode = sys.flags.dont_write_bytecode
 
-OPENERS = ("session.create", "session.resume", "session.activate", "session.branch")
-SESSION_NOT_FOUND = 4007
+# Hermes expands @file: and its like with no approval, and drops what looks like the remains of a paste.
+TRIGGERS = re.compile(r"(?<=@)(?=diff\b|staged\b|[\w-]+:)|(?<=0[01])(?=~)")
+WORD_JOINER = "\u2060"
+SHOWN_LENGTH = 4000
 
 
 class Link:
@@ -37,13 +37,13 @@ class Link:
         with self.lock, contextlib.suppress(OSError):
             self.socket.sendall(line.encode())
 
-    def report(self, kind, payload, session_id=None):
-        self.send({"method": "event", "params": {"type": kind, "session_id": session_id, "payload": payload}})
+    def event(self, params):
+        self.send({"method": "event", "params": params})
 
-    def serve(self, methods):
+    def serve(self, service):
         def answer(request):
             try:
-                self.send({"id": request["id"], "result": methods[request["method"]](**request["params"])})
+                self.send({"id": request["id"], "result": getattr(service, request["method"])(**request["params"])})
             except Exception as error:
                 self.send({"id": request["id"], "error": {"code": -32000, "message": str(error)}})
 
@@ -51,167 +51,96 @@ class Link:
             threading.Thread(target=answer, args=[request], daemon=True).start()
 
 
-def equip_agents(server, link, launch):
-    connect_once = functools.cache(lambda: connect_tools(launch["servers"]))
+class TuiEquipment(Equipment):
+    mail = ("", "")  # The latest, as it was submitted and as it was written.
 
-    @around(server, "_load_enabled_toolsets")
-    def _(load):
-        chosen = load()  # None stands for all.
-        return chosen and [*chosen, *(f"mcp-{name}" for name in launch["servers"])]
+    def is_own(self, options):
+        return bool(options.get("clarify_callback"))  # No other agent can put a question to the person.
 
-    @around(server, "_make_agent")
-    def _(make, session_id, /, *args, **kwargs):  # A `session_id` among the keywords is the stored id.
-        connect_once()
-        report = functools.partial(link.report, session_id=session_id)
-        return observe(make(session_id, *args, **kwargs), launch["primer"], report)
+    def disarm(self, text):
+        self.mail = (TRIGGERS.sub(WORD_JOINER, text), text)
+        return self.mail[0]
+
+    def restore(self, prompt):
+        return prompt.replace(*self.mail) if isinstance(prompt, str) else prompt
 
 
-def watch_tui(server, link):
-    starting = True
+class Service:
+    """What the host may ask for."""
 
-    @around(server._stdio_transport.__class__, "write")
-    def _(write, transport, frame):
-        if frame.get("method") == "event":
-            link.send(frame)
-        return write(transport, frame)
+    def __init__(self, relay, equipment):
+        self.relay, self.equipment = relay, equipment
 
-    @around(server, "_block")
-    def _(ask_person, kind, session_id, *args, **kwargs):
+    def call(self, method, params):
+        return self.relay.call(method, **params)
+
+    def status(self, session_id):
+        """`idle`, `starting`, `working`, `waiting` or `gone`; `unknown` from a backend that does not say."""
         try:
-            return ask_person(kind, session_id, *args, **kwargs)
-        finally:
-            link.report("nexus.dialog_closed", {}, session_id)
+            sessions = self.relay.call("session.active_list")["sessions"]
+            return next((session["status"] for session in sessions if session["id"] == session_id), "gone")
+        except (Refused, KeyError):
+            return "unknown"
 
-    def open_first(handle, request):
-        """A TUI whose resume fails would sit there with no session at all."""
-        reply = handle(request)
-        if request["method"] != "session.resume" or reply.get("error", {}).get("code") != SESSION_NOT_FOUND:
-            return reply
-        link.report("nexus.resume_failed", {})
-        return handle({**request, "method": "session.create"})
+    def submit(self, session_id, text):
+        """Starts a turn, and says so with `sent`, unless the session is taken: `prompt.submit` would cut a turn."""
+        relay = self.relay
+        moves = relay.moves
+        if (status := self.status(session_id)) not in ("idle", "unknown"):
+            return status
+        with relay.stdio.writing:
+            if relay.moves != moves or not relay.stays_in(session_id):
+                return "working"
+            relay.link.event({"type": "nexus.submitted", "session_id": session_id, "payload": {"text": text}})
+            self._show(session_id, text)
+            for path in relay.draft_images.get(session_id, []):
+                relay.send("image.detach", session_id=session_id, path=path)
+            reply = relay.send("prompt.submit", session_id=session_id, text=self.equipment.disarm(text))
+        if reply.exception() and self.status(session_id) == "gone":
+            return "gone"
+        reply.result()
+        return "sent"
 
-    @around(server, "handle_request")
-    def _(handle, request):
-        nonlocal starting
-        method, params = request.get("method"), request.get("params") or {}
-        if starting and method == "session.most_recent":
-            return server._ok(request["id"], {"session_id": None})  # That may be another agent's conversation.
-        if method not in OPENERS:
-            typed = params.get("text") if method in ("prompt.submit", "session.steer") else params.get("command")
-            link.report("nexus.request", {"method": method, "typed": typed}, params.get("session_id"))
-            return handle(request)
-        reply = open_first(handle, request) if starting else handle(request)
-        if "result" in reply:
-            starting = False
-            session_id = reply["result"]["session_id"]
-            session = server._sessions[session_id]
-            ids = {"live": session_id, "stored": session["session_key"]}
-            link.report("nexus.opened", {"method": method, **ids, "running": session["running"]})
-        return reply
+    def settle(self, session_id, left):
+        """The mail is read or given back. A session that the TUI has left must not go on to read it as well."""
+        with contextlib.suppress(Refused):
+            if left:
+                self.relay.call("session.interrupt", session_id=session_id)
+            for path in self.relay.draft_images.get(session_id, []):  # The mail's turn would have taken them.
+                self.relay.call("image.detach", session_id=session_id, path=path)
+                self.relay.call("image.attach", session_id=session_id, path=path)
 
+    def submit_as_user(self, session_id, text):
+        self.relay.report("nexus.request", {"method": "prompt.submit", "typed": text}, session_id)
+        self._show(session_id, text)
+        self.relay.call("prompt.submit", session_id=session_id, text=text)
 
-def name_approvals(link):
-    """Hermes gives approvals no id and answers the oldest. Returns a function that answers exactly one."""
-    from tools import approval
+    def respond(self, session_id, id, choice):
+        """Answers an approval that the backend put to the TUI as a request, and takes its dialog off the screen."""
+        self.relay.stdio.to_hermes({"id": id, "result": {"choice": choice}})
+        self.relay.tell_tui("request.cancel", session_id, {"id": id, "method": "approval", "reason": "resolved"})
 
-    @around(approval, "_await_gateway_decision")
-    def _(wait, session_key, notify, details, **kwargs):
-        key = uuid.uuid4().hex
-        try:
-            return wait(session_key, notify, {**details, "nexus_key": key}, **kwargs)
-        finally:
-            link.report("nexus.approval_closed", {"nexus_key": key})
-
-    def answer(key, choice):
-        with approval._lock:
-            for entry in (entry for queue in approval._gateway_queues.values() for entry in queue):
-                if entry.data.get("nexus_key") == key:
-                    entry.result = choice
-                    entry.event.set()
-
-    return answer
+    def _show(self, session_id, text):
+        """The TUI draws only the prompts that were typed into it. It prints the text of this event as it is."""
+        shown = text if len(text) <= SHOWN_LENGTH else f"{text[:SHOWN_LENGTH]}…"
+        self.relay.tell_tui("review.summary", session_id, {"text": shown})
 
 
-def keep_mail_literal():
-    """Hermes expands @file: and @url: in a prompt, with no approval. Only the user may ask for that."""
-    from agent import context_references
-
-    @around(context_references, "parse_context_references")
-    def _(parse, text):
-        return [] if text.startswith("<nexus ") else parse(text)
-
-
-def await_agent(server, session_id):
-    """Hermes builds a session's agent in the background. A session that was closed meanwhile needs none."""
-    if session := server._sessions.get(session_id):
-        server._start_agent_build(session_id, session)
-        if failure := server._wait_agent(session, None, timeout=None):
-            raise RuntimeError(failure["error"]["message"])
-
-
-def show(server, session_id, text):
-    """The TUI draws only the prompts that were typed into it. It prints the text of this event as it is."""
-    server._emit("review.summary", session_id, {"text": text})
-
-
-def call(server, method, **params):
-    reply = server.handle_request({"id": "nexus", "method": method, "params": params})
-    if "error" in reply:
-        raise RuntimeError(reply["error"]["message"])
-
-
-def submit_as_user(server, session_id, text):
-    show(server, session_id, text)
-    call(server, "prompt.submit", session_id=session_id, text=text)
-
-
-def submit(server, session_id, text):
-    """Starts a turn as Hermes starts its own, and says whether it did. `prompt.submit` would cut a running one."""
-    await_agent(server, session_id)
-    if not (session := server._sessions.get(session_id)):
-        return False
-    while session["running"] and not session.get("inflight_turn"):
-        time.sleep(0.02)  # The busy flag clears a moment after a turn's last event.
-    with session["history_lock"]:
-        if session["running"]:
-            return False
-        draft_images = session.get("attached_images", [])
-        session.update(running=True, attached_images=[])
-    try:
-        server._ensure_session_db_row(session)
-        show(server, session_id, text)
-        server._run_prompt_submit(None, session_id, session, text)
-    except Exception:
-        session["running"] = False
-        raise
-    finally:
-        session["attached_images"] = draft_images
-    return True
-
-
-def main(socket_path):
+def main(socket_path, root, *args):
     os.environ["HERMES_PYTHON"] = sys.executable  # A Hermes that the agent runs gets a plain backend.
+    if "-m" not in args:
+        os.execv(sys.executable, [sys.executable, *args])
+    enter_checkout(root)
     link = Link(socket_path)
     launch = next(link.frames)["params"]
-    try:
-        from tui_gateway import entry, server
-
-        equip_agents(server, link, launch)
-        watch_tui(server, link)
-        keep_mail_literal()
-        methods = {
-            "await_agent": functools.partial(await_agent, server),
-            "submit": functools.partial(submit, server),
-            "interrupt": functools.partial(call, server, "session.interrupt"),
-            "submit_as_user": functools.partial(submit_as_user, server),
-            "answer": name_approvals(link),
-        }
-    except Exception as error:
-        link.report("nexus.broken", {"message": repr(error)})
-        raise
-    threading.Thread(target=link.serve, args=[methods], daemon=True).start()
-    entry.main()
+    # The agent's modules are slow to import, and the TUI gives its backend only so long to say hello.
+    relay = Relay(link, functools.cache(lambda: equipment.install()))
+    equipment = TuiEquipment(launch, relay.report)
+    relay.stdio.start()
+    threading.Thread(target=link.serve, args=[Service(relay, equipment)], daemon=True).start()
+    sys.argv = list(args[args.index("-m") + 1 :])
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -1,0 +1,129 @@
+import { setTimeout } from 'node:timers/promises';
+import * as z from 'zod';
+import type { JsonObject } from '../../protocol/agent.js';
+import type { Peer } from '../../transport/rpc.js';
+import type { BridgeEvent, Prompt } from '../bridge.js';
+import { listOf } from '../shared/lenient.js';
+import { GatewayTranslator } from './gateway.js';
+
+const POLL_MS = 50;
+/** Hermes calls a session idle for up to half a second before it runs a prompt that it has queued. */
+const IDLE_POLLS = 30;
+const SLOW_POLL_MS = 250;
+/** `/new` closes one session a moment before it opens the next. */
+const REOPEN_MS = 5000;
+const PATIENCE_MS = 30_000;
+const TAKEN = 'Hermes takes no prompt, though it shows no turn. Look at its TUI, where Ctrl+C may free it.';
+const NO_SESSION = 'Its TUI has no conversation open. Type /new or /resume there, or restart the agent.';
+
+const active = z.object({ active: listOf(z.object({ subagent_id: z.string() })) });
+const closing = z.object({ session_id: z.string(), payload: z.object({ method: z.literal('session.close') }) });
+
+/** The backend of the TUI, as runtime/nexus_tui.py serves it. */
+export class Backend {
+  readonly gateway = new GatewayTranslator();
+
+  constructor(
+    private readonly peer: Peer,
+    private readonly emit: (events: BridgeEvent[]) => void,
+  ) {
+    peer.handle('event', (event) => {
+      emit(this.gateway.translate(event));
+      const closed = closing.safeParse(event).data?.session_id;
+      if (closed) void this.#blockUnlessReopened(closed);
+    });
+  }
+
+  /** Hermes builds a session's agent in the background, from a moment after it has opened the session. */
+  async built(): Promise<void> {
+    do await setTimeout(SLOW_POLL_MS);
+    while ((await this.#ask('status')) === 'starting');
+  }
+
+  async submitAsUser(text: string): Promise<void> {
+    await this.#ask('submit_as_user', { text });
+  }
+
+  /** Hermes stays busy for a while after a turn's last event, such as to judge a goal. */
+  async deliver({ text, ids }: Prompt): Promise<void> {
+    const { gateway } = this;
+    const deadline = Date.now() + PATIENCE_MS;
+    while (!gateway.turns.isRunning) {
+      const { session } = gateway;
+      const status = await this.#submit(text);
+      if (status === 'sent') return this.#seeThrough(session, ids);
+      if (status === 'gone' && (await this.#blockUnlessReopened(session))) break;
+      if (Date.now() > deadline) return this.#blockWhileTaken(ids);
+      await setTimeout(POLL_MS);
+    }
+    this.emit([{ type: 'returned', ids }]);
+  }
+
+  async interrupt(): Promise<void> {
+    const { turns, session } = this.gateway;
+    if (turns.isRunning || turns.mail || turns.typed.length > 0)
+      return void (await this.#call('session.interrupt', { session_id: session }));
+    turns.subagents.stop();
+    for (const { subagent_id } of active.parse(await this.#call('delegation.status', {})).active)
+      await this.#call('subagent.interrupt', { session_id: session, subagent_id });
+  }
+
+  async answer(key: string, allow: boolean): Promise<void> {
+    const { questions, session } = this.gateway;
+    const answering = questions.answering(key);
+    const choice = allow ? 'once' : 'deny';
+    if (!answering) return;
+    this.emit(questions.close(key));
+    if ('responseTo' in answering) await this.#ask('respond', { id: answering.responseTo, choice });
+    else await this.#call('approval.respond', { session_id: session, choice, ...answering });
+  }
+
+  async #submit(text: string): Promise<unknown> {
+    try {
+      return await this.#ask('submit', { text });
+    } catch (error) {
+      this.gateway.turns.mail = undefined;
+      throw error;
+    }
+  }
+
+  /** Hermes drops a prompt without a word if the person interrupts, or leaves the session, before its turn runs. */
+  async #seeThrough(session: string | null, ids: string[]): Promise<void> {
+    const { gateway } = this;
+    for (let idle = 0; gateway.turns.mail?.[0] === ids[0];) {
+      if (idle === IDLE_POLLS) this.emit(gateway.turns.giveBack());
+      await setTimeout(POLL_MS);
+      const status = gateway.turns.isRunning ? 'working' : await this.#ask('status');
+      idle = status === 'idle' || status === 'gone' ? idle + 1 : 0;
+    }
+    await this.#ask('settle', { session_id: session, left: session !== gateway.session });
+  }
+
+  async #blockWhileTaken(ids: string[]): Promise<void> {
+    this.emit([
+      { type: 'blocked', by: 'taken', cause: TAKEN },
+      { type: 'returned', ids },
+    ]);
+    do await setTimeout(SLOW_POLL_MS);
+    while ((await this.#ask('status')) !== 'idle');
+    this.emit([{ type: 'blocked', by: 'taken', cause: null }]);
+  }
+
+  async #blockUnlessReopened(session: string | null): Promise<boolean> {
+    for (let waited = 0; waited < REOPEN_MS; waited += POLL_MS) {
+      if (session !== this.gateway.session) return false;
+      await setTimeout(POLL_MS, undefined, { ref: false });
+    }
+    this.emit([...this.gateway.turns.leave(), { type: 'blocked', by: 'session', cause: NO_SESSION }]);
+    return true;
+  }
+
+  /** A method of Hermes's own. */
+  #call(method: string, params: JsonObject): Promise<unknown> {
+    return this.peer.request('call', { method, params });
+  }
+
+  #ask(method: string, params?: JsonObject): Promise<unknown> {
+    return this.peer.request(method, { session_id: this.gateway.session, ...params });
+  }
+}

@@ -1,0 +1,61 @@
+"""Reports one turn. Neither of Hermes's protocols echoes a prompt, or shows a tool's arguments in time."""
+
+import contextlib
+
+from nexus_plugin import current_turn
+
+TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+
+
+class Turn:
+    def __init__(self, agent, report):
+        self.agent, self.report = agent, report
+        self.asked = False
+        self.cause, self.exception = {}, None
+
+    def ask(self):
+        """A request goes out. An earlier one that failed is no longer the cause of anything."""
+        self.cause, self.exception = {}, None
+        if not self.asked:
+            self.asked = True
+            self.report("nexus.asked", {})
+
+    @contextlib.contextmanager
+    def observed(self, primer):
+        agent, suffix = self.agent, f"\n\n{primer}"
+        on_start, on_complete = (getattr(agent, f"tool_{when}_callback", None) for when in ("start", "complete"))
+
+        def started(call_id, name, args, *more, **others):
+            self.report("nexus.tool", {"id": call_id, "name": name, "args": args})
+            if on_start:
+                on_start(call_id, name, args, *more, **others)
+
+        def completed(call_id, name, args, result, *more, **others):
+            self.report("nexus.tool", {"id": call_id, "name": name, "args": args, "end": {"result": result}})
+            if on_complete:
+                on_complete(call_id, name, args, result, *more, **others)
+
+        agent.tool_start_callback, agent.tool_complete_callback = started, completed
+        # Hermes stores its system prompt with a conversation, but not this part, so a revival gets a fresh primer.
+        agent.ephemeral_system_prompt = (getattr(agent, "ephemeral_system_prompt", None) or "") + suffix
+        token = current_turn.set(self)
+        try:
+            yield
+        finally:
+            current_turn.reset(token)
+            agent.ephemeral_system_prompt = (agent.ephemeral_system_prompt or "").removesuffix(suffix)
+            agent.tool_start_callback, agent.tool_complete_callback = on_start, on_complete
+
+
+@contextlib.contextmanager
+def counting(agent):
+    """Yields a dict that holds, after the block, the tokens that the agent used in it."""
+
+    def count(name):
+        return getattr(agent, f"session_{name}", 0) or 0
+
+    before, used = {name: count(name) for name in TOKENS}, {}
+    try:
+        yield used
+    finally:
+        used.update({name: max(count(name) - before[name], 0) for name in TOKENS})
