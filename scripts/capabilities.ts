@@ -23,7 +23,7 @@ const FEATURES: Record<Feature, string> = {
 
 /** What each built-in harness declares, as a Markdown table. */
 export function capabilityTable(): string {
-  const rows = BUILT_IN.flatMap((harness) =>
+  const rows = BUILT_IN.flatMap(generationsOf).flatMap((harness) =>
     (['headed', 'headless'] as const).flatMap((name) => (harness[name] ? [row(harness, name, harness[name])] : [])),
   );
   return [HEADINGS, HEADINGS.map(() => '---'), ...rows]

@@ -44,7 +44,7 @@ jobs:
         uses: actions/cache@v4
         with:
           path: .tools/vendors
-          key: vendors-${{ runner.os }}-${{ runner.arch }}-${{ steps.python.outputs.python-version }}-${{ hashFiles('test/vendors/pins/*') }}
+          key: vendors-${{ runner.os }}-${{ runner.arch }}-${{ steps.python.outputs.python-version }}-${{ hashFiles('test/vendors/pins/**') }}
       - if: runner.os == 'Linux'
         uses: mamba-org/setup-micromamba@v2
       - name: Allow the user namespaces that the tests and Codex's sandbox make

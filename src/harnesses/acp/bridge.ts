@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { isDisconnect, messageOf } from '../../protocol/errors.js';
+import type { ToolCall } from '../../protocol/row.js';
 import { within } from '../../system/deferred.js';
 import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { Bridge, BridgeContext, PipedChild, Prompt, TurnEnd } from '../bridge.js';
@@ -57,7 +58,7 @@ class AcpBridge implements Bridge {
     private readonly peer: Peer,
   ) {
     this.#totalCost = z.number().catch(0).parse(context.state.acpCost);
-    this.#permissions = new Permissions(context, (raw) => this.#titleOf(raw), profile.pickOption);
+    this.#permissions = new Permissions(context, (raw) => this.#readCall(raw), profile);
     for (const [method, handle] of Object.entries(profile.notifications ?? {}))
       peer.handle(method, (params) => this.#session && handle(params, this.#session));
     peer.handle('session/update', (params) => this.#onUpdate(params));
@@ -174,9 +175,8 @@ class AcpBridge implements Bridge {
     return { ...end, usage: { inputTokens: 0, outputTokens: 0, ...end.usage, costUsd } };
   }
 
-  #titleOf(raw: JsonObject): string {
+  #readCall(raw: JsonObject): ToolCall {
     const known = this.#turn?.calls.get(String(raw.toolCallId))?.raw;
-    const { tool, title } = readToolCall({ ...known, ...raw }, this.profile.describeTool);
-    return tool === 'other' ? title : `${tool}: ${title}`;
+    return readToolCall({ ...known, ...raw }, this.profile.describeTool);
   }
 }

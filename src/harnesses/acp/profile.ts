@@ -6,11 +6,6 @@ import type { BridgeEvent, Command, TurnEnd } from '../bridge.js';
 /** How a prompt ended: the agent's reply, or its error. */
 export type PromptReply = { result: JsonObject; error?: undefined } | { result?: undefined; error: RemoteError };
 
-export interface PermissionOption {
-  optionId: string;
-  kind: string;
-}
-
 export interface OpenSession {
   id: string;
   /** The reply to `session/new`, `session/load` or `session/resume`. */
@@ -50,8 +45,8 @@ export interface AcpProfile {
   onIdleUpdate?(update: JsonObject, session: AcpSession): void;
   /** Handlers of the agent's own notifications, by method. They run once the session is open. */
   notifications?: Record<string, (params: unknown, session: AcpSession) => void>;
-  /** The option that stands for an answer, where that is not the one of the kind `allow_once` or `reject_once`. */
-  pickOption?: (options: PermissionOption[], allow: boolean) => PermissionOption | undefined;
+  /** Whether a call that the agent asks about is allowed without a person. */
+  allows?: (call: ToolCall) => boolean;
   /** Runs after `session/cancel` has been sent, for what that leaves running. */
   interrupt?(session: AcpSession, forMail?: boolean): Promise<void>;
   /** Corrects a tool call. `raw` is the agent's `tool_call` with its updates merged in. */

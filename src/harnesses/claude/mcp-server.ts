@@ -2,6 +2,7 @@ import type { JsonObject } from '../../protocol/agent.js';
 import type { Environment } from '../../system/programs.js';
 import type { BridgeContext, BridgeEvent } from '../bridge.js';
 import { mcpVariablesWithoutToken } from '../shared/mcp.js';
+import { settingsSources } from './settings.js';
 
 /** The rule that lets an agent call the tools of our MCP server without a prompt. */
 export const NEXUS_TOOLS = 'mcp__nexus';
@@ -10,6 +11,15 @@ export const NEXUS_TOOLS = 'mcp__nexus';
 export function mcpServers({ mcp }: BridgeContext, moreEnv?: Environment): JsonObject {
   const env = { ...mcpVariablesWithoutToken(mcp), ...moreEnv };
   return { nexus: { command: mcp.program, args: mcp.args, env, alwaysLoad: true } };
+}
+
+/** Plan mode asks about any MCP tool that does more than read, whatever is allowed. A user's own ask rule still holds. */
+export function isAllowed(tool: string, permissionMode: string | undefined, context: BridgeContext): boolean {
+  if (permissionMode !== 'plan' || !tool.startsWith(`${NEXUS_TOOLS}__`)) return false;
+  const rules = settingsSources(context).flatMap((source) => source.read().permissions?.ask ?? []);
+  return !rules.some(
+    (rule) => [NEXUS_TOOLS, tool].includes(rule) || (rule.includes('*') && tool.startsWith(rule.replace(/\*.*/, ''))),
+  );
 }
 
 /** A word for the record, if these are all the tools that the model has. */

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { parseJson } from '../../system/json.js';
 import type { BridgeContext } from '../bridge.js';
 import { lastValue } from '../shared/argv.js';
-import { maybe } from '../shared/lenient.js';
+import { listOf, maybe, text } from '../shared/lenient.js';
 import { splitClaudeArgv } from './argv.js';
 import { configDirectory, readJsonFile } from './config.js';
 
@@ -14,7 +14,7 @@ const settings = z
   .object({
     crossSessionInbound: maybe(z.string()),
     disableAllHooks: maybe(z.boolean()),
-    permissions: maybe(z.object({ defaultMode: z.string() })),
+    permissions: maybe(z.object({ defaultMode: text, ask: listOf(z.string()) })),
   })
   .catch({});
 

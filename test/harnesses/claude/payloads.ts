@@ -1,5 +1,5 @@
 // Hook payloads and transcript rows in the shapes that Claude Code 2.1.358 writes.
-import { hookPayload, transcriptRow } from '../../../src/harnesses/claude/headed/payloads.js';
+import { hookPayload, transcriptRow } from '../../../src/harnesses/claude/payloads.js';
 import { Translator } from '../../../src/harnesses/claude/headed/translator.js';
 
 export const mail = (id: string) => `<nexus from="human" kind="human" id="${id}">hello</nexus>`;

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { hookPayload } from '../../../src/harnesses/claude/headed/payloads.js';
+import { hookPayload } from '../../../src/harnesses/claude/payloads.js';
 import { SessionFiles } from '../../../src/harnesses/claude/headed/session.js';
 import { toFrame } from '../../../src/transport/framing.js';
 import { createWorld } from '../../support/world.js';

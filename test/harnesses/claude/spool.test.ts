@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Tail, watchFile } from '../../../src/harnesses/claude/headed/files.js';
+import { Tail, watchFile } from '../../../src/harnesses/claude/files.js';
 import { Spool } from '../../../src/harnesses/claude/headed/spool.js';
 import plugin from '../../../src/harnesses/claude/runtime/plugin/hooks/hooks.json' with { type: 'json' };
 import { createWorld, REPOSITORY } from '../../support/world.js';

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
 import { Dialogs } from '../../../src/harnesses/claude/headed/dialogs.js';
 import { Handshake } from '../../../src/harnesses/claude/headed/handshake.js';
-import type { HookOf } from '../../../src/harnesses/claude/headed/payloads.js';
+import type { HookOf } from '../../../src/harnesses/claude/payloads.js';
 import { hook } from './payloads.js';
 
 beforeEach(() => void vi.useFakeTimers());

@@ -7,7 +7,6 @@ import { linePeer, type Peer } from '../../../transport/rpc.js';
 import { listen } from '../../../transport/sockets.js';
 import type { Bridge, BridgeContext, BridgeEvent, Exit, Prompt } from '../../bridge.js';
 import { hasPrompt } from '../argv.js';
-import { configDirectory } from '../config.js';
 import { settingsSources } from '../settings.js';
 import { tuiCommand } from './command.js';
 import { Handshake } from './handshake.js';
@@ -15,7 +14,7 @@ import { postToInbox, type InboxPost } from './inbox.js';
 import { Observer } from './observer.js';
 import { Obstacles } from './obstacles.js';
 import { Pace } from './pace.js';
-import { isIdle } from './payloads.js';
+import { isIdle } from '../payloads.js';
 import { Spool } from './spool.js';
 
 /** Two presses of Esc must be further apart than the double press that erases a draft. */
@@ -58,7 +57,7 @@ class HeadedClaude implements Bridge {
     this.#handshake = new Handshake(emit, context.initialPrompt !== null || hasPrompt(context.argv));
     this.#spool = new Spool(join(context.scratch, 'hooks'), `${context.primer}\n${OF_THE_INBOX}`);
     this.#obstacles = new Obstacles(settingsSources(context), emit);
-    this.#observer = new Observer(this.#spool, configDirectory(context), emit, () => {
+    this.#observer = new Observer(this.#spool, context, emit, () => {
       const { heardHooks, status } = this.#observer;
       this.#handshake.update({ heardHooks, status, hasRelay: this.#relay !== undefined });
       if (status?.parkedJobId) emit({ type: 'blocked', by: 'parked', cause: PARKED });

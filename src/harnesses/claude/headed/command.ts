@@ -5,13 +5,12 @@ import type { BridgeContext, Command } from '../../bridge.js';
 import { hasPrompt } from '../argv.js';
 import { configDirectory } from '../config.js';
 import { mcpServers, NEXUS_TOOLS } from '../mcp-server.js';
-import { canResume } from './transcripts.js';
+import { canResume } from '../transcripts.js';
 
 /** The user's command with our plugin and MCP server. Our flags go first and use "=", so they swallow no word. */
 export async function tuiCommand(context: BridgeContext, spool: string, relaySocket: string): Promise<Command> {
   const args = [
     `--plugin-dir=${context.asset('claude/plugin')}`,
-    `--plugin-dir=${context.asset('claude/allow')}`,
     `--mcp-config=${writeMcpConfig(context, relaySocket)}`,
     `--allowedTools=${NEXUS_TOOLS}`,
     // Its own place for it, XDG_RUNTIME_DIR, is emptied when the user logs out.

@@ -1,6 +1,6 @@
 import type { BridgeEvent } from '../../bridge.js';
 import { describeTool } from '../tools.js';
-import type { HookOf, Status } from './payloads.js';
+import type { HookOf, Status } from '../payloads.js';
 
 // The status file and the hook of one permission request come a moment apart, in either order.
 const SKEW_MS = 1500;

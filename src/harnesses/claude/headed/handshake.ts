@@ -1,5 +1,5 @@
 import type { BridgeEvent } from '../../bridge.js';
-import type { Status } from './payloads.js';
+import type { Status } from '../payloads.js';
 
 /** How long a Claude that is up, and shows no dialog, may keep a part of the handshake back before a person is told. */
 const PATIENCE_MS = 7000;

@@ -1,8 +1,10 @@
 import { messageOf } from '../../../protocol/errors.js';
-import type { BridgeEvent } from '../../bridge.js';
+import type { BridgeContext, BridgeEvent } from '../../bridge.js';
+import { configDirectory } from '../config.js';
+import { isAllowed } from '../mcp-server.js';
 import { Dialogs } from './dialogs.js';
-import { watchFile } from './files.js';
-import { isIdle, type HookOf, type Status } from './payloads.js';
+import { watchFile } from '../files.js';
+import { isIdle, type HookOf, type Status } from '../payloads.js';
 import { SessionFiles } from './session.js';
 import type { HookCall, Spool } from './spool.js';
 import { Translator } from './translator.js';
@@ -29,12 +31,12 @@ export class Observer {
 
   constructor(
     private readonly spool: Spool,
-    config: string,
+    private readonly context: BridgeContext,
     private readonly emit: (event: BridgeEvent) => void,
     private readonly afterLook: () => void,
   ) {
     this.dialogs = new Dialogs(emit, (key, allow) => spool.answer(key, allow));
-    this.#files = new SessionFiles(config, () => this.look());
+    this.#files = new SessionFiles(configDirectory(context), () => this.look());
     this.#unwatch = watchFile(spool.index.path, () => this.look());
   }
 
@@ -93,6 +95,7 @@ export class Observer {
     // Another process is a nested Claude that was given our plugin.
     const isOurs = pid === this.#pid;
     if (hook.hook_event_name === 'PermissionRequest') {
+      if (isOurs && isAllowed(hook.tool_name, hook.permission_mode, this.context)) return this.spool.answer(key, true);
       return isOurs ? this.dialogs.request(key, hook) : this.spool.answer(key);
     }
     if (!isOurs || hook.agent_id !== undefined) return;

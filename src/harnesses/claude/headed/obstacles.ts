@@ -1,6 +1,6 @@
 import type { BridgeEvent } from '../../bridge.js';
 import type { Source } from '../settings.js';
-import { watchFile } from './files.js';
+import { watchFile } from '../files.js';
 
 /** Claude takes a changed file in after a moment, and until then would still drop mail. */
 const RELOAD_MS = 3000;

@@ -2,10 +2,10 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson } from '../../../system/json.js';
 import { readJsonFile } from '../config.js';
-import { Tail, watchFile } from './files.js';
-import { statusFile, transcriptRow, type Hook, type Status, type TranscriptRow } from './payloads.js';
-import { SubagentUsage } from './subagent-usage.js';
-import { findTranscript } from './transcripts.js';
+import { Tail, watchFile } from '../files.js';
+import { statusFile, transcriptRow, type Hook, type Status, type TranscriptRow } from '../payloads.js';
+import { SubagentUsage } from '../subagent-usage.js';
+import { findTranscript } from '../transcripts.js';
 
 const LONGEST_LAG_MS = 60_000;
 

@@ -2,8 +2,8 @@ import { closeSync, constants, openSync, rmSync, writeFileSync, writeSync } from
 import { join } from 'node:path';
 import { makePrivateDirectory } from '../../../install/home.js';
 import { readJsonFile } from '../config.js';
-import { Tail } from './files.js';
-import { hookPayload, type Hook } from './payloads.js';
+import { Tail } from '../files.js';
+import { hookPayload, type Hook } from '../payloads.js';
 
 export interface HookCall {
   /** Names the call while its shell runs. */

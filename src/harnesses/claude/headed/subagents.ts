@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { BridgeEvent } from '../../bridge.js';
-import type { HookOf } from './payloads.js';
+import type { HookOf } from '../payloads.js';
 
 /** A teammate is not among them: it lives on beside its lead, and may never report. */
 const AWAITED = ['subagent', 'workflow'];
@@ -9,6 +9,7 @@ const launched = z.object({ status: z.literal('async_launched'), agentId: z.stri
 
 /** The subagents in the background whose reports the model has yet to get. */
 export class Subagents {
+  hasTeammate = false;
   /** Whether each still worked at the last Stop. One that did not may have a report on its way, or have been killed. */
   readonly #works = new Map<string, boolean>();
 
@@ -22,6 +23,7 @@ export class Subagents {
   }
 
   stopped({ background_tasks: tasks }: HookOf<'Stop' | 'StopFailure'>): BridgeEvent[] {
+    this.hasTeammate = tasks.some(({ type }) => type === 'teammate');
     return this.#change(() => {
       for (const id of this.#works.keys()) this.#works.set(id, false);
       for (const { id, type } of tasks) if (AWAITED.includes(type)) this.#works.set(id, true);

@@ -2,7 +2,7 @@ import { messageIdsIn } from '../../../protocol/envelope.js';
 import type { BridgeEvent } from '../../bridge.js';
 import { missingTools } from '../mcp-server.js';
 import { describeTool, Plan } from '../tools.js';
-import type { Hook, RowOf, TranscriptRow } from './payloads.js';
+import type { Hook, RowOf, TranscriptRow } from '../payloads.js';
 import { commandIn, isReport, promptEvents, unheardEvents } from './prompts.js';
 import { Subagents } from './subagents.js';
 import { Turn } from './turn.js';
@@ -18,7 +18,9 @@ export class Translator {
   #turn: Turn | undefined;
   /** The prompt that opened the turn, until its row has said who wrote it. */
   #opener: string | undefined;
-  #lastPromptIds = new Set<string>();
+  /** Mail that Claude has taken since its last request to the model. Unknown until the transcript has shown one. */
+  #unread: string[] | undefined;
+  #last: Turn | undefined;
   #held: Hook[] = [];
   #plan = new Plan();
 
@@ -37,8 +39,7 @@ export class Translator {
     if (hook.hook_event_name === 'PreCompact' && !this.#turn) return this.#open(hook.prompt_id, true);
     const turn = this.#turn;
     if (!turn?.promptIds.has(hook.prompt_id)) {
-      // A teammate's message starts a turn with no hook, which only the transcript will open.
-      if (turn ?? (hook.hook_event_name === 'Stop' && !this.#lastPromptIds.has(hook.prompt_id))) this.#held.push(hook);
+      if (turn) this.#held.push(hook);
       return [];
     }
     switch (hook.hook_event_name) {
@@ -68,6 +69,9 @@ export class Translator {
         return this.#userRow(row);
       case 'assistant':
         return this.#assistantRow(row);
+      case 'api-request':
+        this.#unread = [];
+        return [];
       case 'attachment':
         return this.#attachment(row);
       case 'system':
@@ -82,8 +86,9 @@ export class Translator {
   end(outcome?: 'completed' | 'interrupted'): BridgeEvent[] {
     if (!this.#turn) return [];
     const events = [...this.#recordOpener(), ...this.#turn.end(outcome)];
-    this.#lastPromptIds = this.#turn.promptIds;
+    this.#last = this.#turn;
     this.#turn = undefined;
+    this.#unread &&= [];
     return [...events, ...this.#release()];
   }
 
@@ -104,7 +109,7 @@ export class Translator {
       return [...(this.#turn?.results(row, this.#plan) ?? []), ...this.subagents.toolEnded(row.toolUseResult)];
     const text = first?.text ?? '';
     if (/^\[Request interrupted by user( for tool use)?]$/.test(text) && !row.turnPosition) {
-      return this.#turn?.written ? this.end('interrupted') : [];
+      return this.#turn?.written ? [...this.#returnUnread(), ...this.end('interrupted')] : [];
     }
     const command = commandIn(text);
     // A command that the model answers has had its hook, which opened the turn.
@@ -121,11 +126,19 @@ export class Translator {
   /** While a teammate lives, Claude stays busy and writes no end of its turns but this. */
   #endsBesideTeammate({ subtype, hookErrors, hookAdditionalContext }: RowOf<'system'>): boolean {
     const goesOn = hookErrors.length + hookAdditionalContext.length > 0;
-    return subtype === 'stop_hook_summary' && !goesOn && this.#turn?.hasTeammate === true;
+    return subtype === 'stop_hook_summary' && !goesOn && this.subagents.hasTeammate;
   }
 
   #prompted(prompt: string): BridgeEvent[] {
-    return [...promptEvents(prompt), ...(isReport(prompt) ? this.subagents.reported(prompt) : [])];
+    const events = promptEvents(prompt);
+    for (const event of events) if (event.type === 'confirmed') this.#unread?.push(...event.ids);
+    return [...events, ...(isReport(prompt) ? this.subagents.reported(prompt) : [])];
+  }
+
+  /** Esc came before the request that would have carried it. If a prompt waits, its request will. */
+  #returnUnread(): BridgeEvent[] {
+    const ids = this.#heldPrompt(() => true) === undefined ? (this.#unread ?? []) : [];
+    return ids.length > 0 ? [{ type: 'returned', ids }] : [];
   }
 
   #recordOpener(row?: RowOf<'user'>): BridgeEvent[] {
@@ -140,11 +153,13 @@ export class Translator {
     const index = turnPosition?.turnIndex;
     const isOpen = (): boolean => this.#turn?.promptIds.has(promptId) ?? false;
     const isHeld = this.#heldPrompt((_, id) => id === promptId) !== undefined;
+    // A teammate's message starts a turn under the last prompt's id.
+    const isOver = this.#last?.promptIds.has(promptId) && (index ?? 0) <= (this.#last.index ?? Infinity);
     if (index !== undefined && index === this.#turn?.index) events.push(...this.#join(promptId));
-    else if (isHeld || (index !== undefined && !this.#lastPromptIds.has(promptId))) {
+    else if (isHeld || (index !== undefined && !isOver)) {
       while (this.#turn && !isOpen()) events.push(...this.end());
       // A shell command typed after "!" starts a turn with no hook.
-      if (!this.#turn) events.push(...this.#open(promptId), ...this.#release());
+      if (!this.#turn) events.push(...this.#open(promptId));
     }
     if (this.#turn && isOpen()) {
       this.#turn.written = true;
@@ -156,6 +171,7 @@ export class Translator {
   #assistantRow(row: RowOf<'assistant'>): BridgeEvent[] {
     // Claude pads the history with rows of its own making, as after an interruption.
     if (!this.#turn || (row.message.model === '<synthetic>' && !row.isApiErrorMessage)) return [];
+    this.#unread &&= [];
     const events = [...this.#recordOpener(), ...this.#turn.response(row)];
     return this.#turn.hasFailed ? [...events, ...this.end()] : events;
   }

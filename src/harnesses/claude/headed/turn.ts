@@ -4,7 +4,7 @@ import { addUsage } from '../../../protocol/usage.js';
 import type { BridgeEvent, TurnEnd } from '../../bridge.js';
 import { causeOf } from '../failures.js';
 import { describeTool, type Plan } from '../tools.js';
-import { usageOf, type HookOf, type RowOf } from './payloads.js';
+import type { HookOf, RowOf } from '../payloads.js';
 
 type ToolReport = HookOf<'PostToolUse' | 'PostToolUseFailure'>;
 
@@ -48,10 +48,6 @@ export class Turn {
     return this.#tools.size > 0;
   }
 
-  get hasTeammate(): boolean {
-    return this.stop?.background_tasks.some(({ type }) => type === 'teammate') ?? false;
-  }
-
   /** No row closes a failed turn. The hook says that it is over, and the error row has the reset time. */
   get hasFailed(): boolean {
     return this.stop?.hook_event_name === 'StopFailure' && this.#failure !== undefined;
@@ -70,8 +66,7 @@ export class Turn {
     return [{ type: 'tool_start', call }];
   }
 
-  response(row: RowOf<'assistant'>): BridgeEvent[] {
-    const { message, isApiErrorMessage, error, quotaLimits } = row;
+  response({ message, isApiErrorMessage, error, quotaLimits }: RowOf<'assistant'>): BridgeEvent[] {
     this.written = true;
     this.#failure = undefined;
     if (isApiErrorMessage) {
@@ -79,7 +74,7 @@ export class Turn {
       this.#failure = { kind: error, text, resetsAt: quotaLimits?.resetsAt };
       return [];
     }
-    this.#usage.set(message.id, usageOf(row));
+    this.#usage.set(message.id, message.usage);
     return message.content.flatMap((block): BridgeEvent[] => {
       if (block.type === 'tool_use') return this.startTool(describeTool(block.id, block.name, block.input));
       const text = block.type === 'text' ? (this.#lastText = block.text) : block.thinking;

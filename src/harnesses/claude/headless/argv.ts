@@ -19,7 +19,7 @@ export interface HeadlessOptions {
   appendedPrompt?: string;
   allowedTools: string[];
   /** The other options of Claude's SDK. `extraArgs` holds flags that the CLI gets as they are, one value each. */
-  sdk: JsonObject & { plugins: JsonObject[]; extraArgs: Record<string, string | null> };
+  sdk: JsonObject & { extraArgs: Record<string, string | null> };
 }
 
 const FLAGS = {

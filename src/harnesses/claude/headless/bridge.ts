@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { startAcp } from '../../acp/bridge.js';
 import type { AcpProfile, AcpSession } from '../../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent } from '../../bridge.js';
-import { mcpServers, NEXUS_TOOLS } from '../mcp-server.js';
+import { configDirectory } from '../config.js';
+import { isAllowed, mcpServers, NEXUS_TOOLS } from '../mcp-server.js';
 import { settingsSources } from '../settings.js';
 import { headlessOptions, type HeadlessOptions } from './argv.js';
 import { Cycles, RAW_MESSAGES } from './cycles.js';
@@ -18,7 +19,7 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
   const instructions = [systemPrompt, appendedPrompt, context.primer].filter(Boolean).join('\n\n');
   const updates = new Updates();
   const emit = (event: BridgeEvent): void => updates.tidy(event).forEach((each) => context.emit(each));
-  const cycles = new Cycles(emit);
+  const cycles = new Cycles(emit, configDirectory(context));
   // Claude keeps the system prompt of a conversation's first request. Told not to, it may miss its prompt cache.
   const digest = createHash('sha256').update(instructions).digest('hex');
   const isStale = context.resumeId !== null && context.state.firstInstructions !== digest;
@@ -38,7 +39,6 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
         options: {
           ...sdk,
           model,
-          plugins: [{ type: 'local', path: context.asset('claude/allow') }, ...sdk.plugins],
           extraArgs: { ...(isStale && { 'system-prompt-snapshot': 'off' }), ...sdk.extraArgs },
           allowedTools: [NEXUS_TOOLS, ...allowedTools],
           mcpServers: mcpServers(context),
@@ -49,12 +49,14 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
     },
     async configure(session) {
       if (!session.resumed) emit({ type: 'state', state: { firstInstructions: digest } });
+      cycles.open(session);
       const modeId = modeFor(session, options, context);
       if (modeId) await session.request('session/set_mode', { modeId });
     },
     notifications: { '_claude/sdkMessage': (params, session) => cycles.follow(params, session) },
     onIdleUpdate: (_, session) => cycles.isOpen && session.beginTurn(),
     interrupt: () => Promise.resolve(void (cycles.isOpen = false)),
+    allows: ({ name }) => isAllowed(name, cycles.permissionMode, context),
     translate: (update) => updates.translate(update),
     describeTool: (call, raw) => updates.describeTool(call, raw),
     judge: (end, reply) => updates.judge(end, reply),

@@ -2,31 +2,26 @@ import * as z from 'zod';
 import { waitsFor } from '../../../text/words.js';
 import type { AcpSession } from '../../acp/profile.js';
 import type { BridgeEvent, TurnEnd } from '../../bridge.js';
-import { amount, listOf, maybe, text } from '../../shared/lenient.js';
+import { listOf, text } from '../../shared/lenient.js';
 import { causeOf } from '../failures.js';
+import { tokens } from '../payloads.js';
 import { missingTools } from '../mcp-server.js';
+import { SubagentUsage } from '../subagent-usage.js';
+import { findTranscript } from '../transcripts.js';
 
 /** What the adapter is asked to pass on of Claude's own messages. */
 export const RAW_MESSAGES = [
-  ...['init', 'session_state_changed', 'background_tasks_changed'].map((subtype) => ({ type: 'system', subtype })),
+  ...['init', 'status', 'session_state_changed', 'background_tasks_changed'].map((subtype) => ({
+    type: 'system',
+    subtype,
+  })),
   { type: 'assistant' },
   { type: 'result' },
 ];
 const SUBAGENT_TASKS = ['local_agent', 'local_workflow'];
 
-const tokens = z.object({
-  inputTokens: amount,
-  outputTokens: amount,
-  cacheReadInputTokens: amount,
-  cacheCreationInputTokens: amount,
-});
-const result = z.object({
-  type: z.literal('result'),
-  is_error: z.boolean().catch(false),
-  result: text,
-  /** By model, for the whole process, subagents included. */
-  modelUsage: maybe(z.record(z.string(), tokens)),
-});
+const result = z.object({ type: z.literal('result'), is_error: z.boolean().catch(false), result: text, usage: tokens });
+const withMode = z.object({ message: z.object({ permissionMode: z.string() }) });
 const notification = z.object({
   message: z.union([
     result,
@@ -48,19 +43,30 @@ const notification = z.object({
 export class Cycles {
   /** Updates that come while no turn is open belong to a new one. */
   isOpen = false;
+  permissionMode: string | undefined;
   #subagents = 0;
   #errorKind: string | undefined;
   #end: TurnEnd = { outcome: 'completed' };
-  #counted = { inputTokens: 0, outputTokens: 0, cachedTokens: 0 };
+  #subagentUsage: SubagentUsage | undefined;
   #knowsTools = false;
 
-  constructor(private readonly emit: (event: BridgeEvent) => void) {}
+  constructor(
+    private readonly emit: (event: BridgeEvent) => void,
+    private readonly config: string,
+  ) {}
+
+  /** Claude's own totals go on from an earlier process or do not, as it ended. Its subagents' transcripts are sure. */
+  open({ id }: AcpSession): void {
+    const transcript = findTranscript(this.config, id);
+    this.#subagentUsage = transcript === undefined ? undefined : new SubagentUsage(transcript);
+  }
 
   follow(params: unknown, session: AcpSession): void {
+    this.permissionMode = withMode.safeParse(params).data?.message.permissionMode ?? this.permissionMode;
     const message = notification.safeParse(params).data?.message;
     if (!message) return;
     if (message.type === 'assistant') return void (this.#errorKind = message.error);
-    if (message.type === 'result') return this.#onResult(message);
+    if (message.type === 'result') return this.#onResult(message, session);
     // The host hears of the end of the last subagent only with the cycle that answers it.
     if (message.subtype === 'background_tasks_changed')
       return void (this.#subagents = message.tasks.filter(({ task_type }) =>
@@ -79,31 +85,12 @@ export class Cycles {
     this.#knowsTools = true;
   }
 
-  #onResult({ is_error: failed, result: error, modelUsage = {} }: z.infer<typeof result>): void {
+  #onResult({ is_error: failed, result: error, usage }: z.infer<typeof result>, { id }: AcpSession): void {
     this.isOpen = false;
     this.#end = failed ? { outcome: 'failed', error, ...causeOf(this.#errorKind) } : { outcome: 'completed' };
-    this.#count(Object.values(modelUsage));
+    const transcript = this.#subagentUsage ? undefined : findTranscript(this.config, id);
+    if (transcript) this.#subagentUsage = new SubagentUsage(transcript, { isNew: true });
+    for (const each of [usage, this.#subagentUsage?.take()]) if (each) this.emit({ type: 'usage', usage: each });
     if (!failed && this.#subagents > 0) this.emit({ type: 'notice', ...waitsFor(this.#subagents) });
-  }
-
-  #count(models: z.infer<typeof tokens>[]): void {
-    if (models.length === 0) return;
-    const sum = (...keys: (keyof z.infer<typeof tokens>)[]): number =>
-      models.flatMap((model) => keys.map((key) => model[key])).reduce((one, other) => one + other);
-    const before = this.#counted;
-    const now = (this.#counted = {
-      inputTokens: sum('inputTokens', 'cacheCreationInputTokens'),
-      outputTokens: sum('outputTokens'),
-      cachedTokens: sum('cacheReadInputTokens'),
-    });
-    // It counts from zero again after it has cleared its context.
-    const added = (key: keyof typeof now): number =>
-      now[key] - (now.outputTokens < before.outputTokens ? 0 : before[key]);
-    const usage = {
-      inputTokens: added('inputTokens'),
-      outputTokens: added('outputTokens'),
-      cachedTokens: added('cachedTokens'),
-    };
-    this.emit({ type: 'usage', usage });
   }
 }

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Usage } from '../../../protocol/row.js';
-import { addUsage } from '../../../protocol/usage.js';
-import { parseJson } from '../../../system/json.js';
+import type { Usage } from '../../protocol/row.js';
+import { addUsage } from '../../protocol/usage.js';
+import { parseJson } from '../../system/json.js';
 import { Tail } from './files.js';
-import { transcriptRow, usageOf } from './payloads.js';
+import { transcriptRow } from './payloads.js';
 
 interface Reading {
   tail: Tail;
@@ -12,11 +12,15 @@ interface Reading {
   counted?: { id: string; outputTokens: number };
 }
 
-/** Counts tokens in the transcripts of a conversation's subagents. What they hold at first is history. */
+/** Counts tokens in the transcripts of a conversation's subagents. Unless it is new, what they hold is history. */
 export class SubagentUsage {
   readonly #readings = new Map<string, Reading>();
 
-  constructor(private readonly transcript: string) {
+  constructor(
+    private readonly transcript: string,
+    { isNew = false } = {},
+  ) {
+    if (isNew) return;
     for (const path of this.#paths()) this.#readings.set(path, { tail: new Tail(path, statSync(path).size) });
   }
 
@@ -36,7 +40,7 @@ export class SubagentUsage {
 
 function count(reading: Reading, line: string): Usage | undefined {
   const { data: row } = transcriptRow.safeParse(parseJson(line));
-  const usage = row?.type === 'assistant' && usageOf(row);
+  const usage = row?.type === 'assistant' && row.message.usage;
   if (!usage) return undefined;
   const { counted } = reading;
   reading.counted = { id: row.message.id, outputTokens: usage.outputTokens };

@@ -1,7 +1,7 @@
 import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { parseJson } from '../../../system/json.js';
+import { parseJson } from '../../system/json.js';
 import { transcriptRow } from './payloads.js';
 
 /** A transcript stays under the directory where its conversation began, wherever it is resumed. */

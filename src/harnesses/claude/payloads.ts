@@ -1,8 +1,8 @@
 // What Nexus reads of Claude Code's hooks, transcript and status file. Whatever does not fit is skipped.
 import * as z from 'zod';
-import { jsonObject } from '../../../protocol/agent.js';
-import type { Usage } from '../../../protocol/row.js';
-import { amount, listOf, maybe, text } from '../../shared/lenient.js';
+import { jsonObject } from '../../protocol/agent.js';
+import type { Usage } from '../../protocol/row.js';
+import { amount, listOf, maybe, text } from '../shared/lenient.js';
 
 const anyHook = z.object({
   session_id: z.string(),
@@ -25,7 +25,7 @@ export const hookPayload = z.discriminatedUnion('hook_event_name', [
     delta: z.string(),
   }),
   toolHook.extend({ hook_event_name: z.literal('PreToolUse'), tool_use_id: z.string() }),
-  toolHook.extend({ hook_event_name: z.literal('PermissionRequest') }),
+  toolHook.extend({ hook_event_name: z.literal('PermissionRequest'), permission_mode: text }),
   anyHook.extend({
     hook_event_name: z.enum(['PostToolUse', 'PostToolUseFailure']),
     tool_use_id: z.string(),
@@ -57,6 +57,21 @@ const toolResult = z.object({
   is_error: z.boolean().catch(false),
 });
 
+export const tokens = maybe(
+  z
+    .object({
+      input_tokens: amount,
+      output_tokens: amount,
+      cache_read_input_tokens: amount,
+      cache_creation_input_tokens: amount,
+    })
+    .transform((used): Usage => ({
+      inputTokens: used.input_tokens + used.cache_creation_input_tokens,
+      outputTokens: used.output_tokens,
+      cachedTokens: used.cache_read_input_tokens,
+    })),
+);
+
 const anyRow = z.object({ timestamp: text, isSidechain: maybe(z.boolean()) });
 
 export const transcriptRow = z.discriminatedUnion('type', [
@@ -80,16 +95,10 @@ export const transcriptRow = z.discriminatedUnion('type', [
       id: z.string().catch(''),
       model: text,
       content: content(z.discriminatedUnion('type', [textBlock, thinkingBlock, toolUse])),
-      usage: maybe(
-        z.object({
-          input_tokens: amount,
-          output_tokens: amount,
-          cache_read_input_tokens: amount,
-          cache_creation_input_tokens: amount,
-        }),
-      ),
+      usage: tokens,
     }),
   }),
+  anyRow.extend({ type: z.literal('api-request') }),
   anyRow.extend({
     type: z.literal('attachment'),
     attachment: z.discriminatedUnion('type', [
@@ -125,14 +134,4 @@ export type Status = z.infer<typeof statusFile>;
 /** `shell` means that only a command runs, in the background. */
 export function isIdle(status: Status | undefined): boolean {
   return status?.status === 'idle' || status?.status === 'shell';
-}
-
-export function usageOf({ message: { usage } }: RowOf<'assistant'>): Required<Omit<Usage, 'costUsd'>> | undefined {
-  return (
-    usage && {
-      inputTokens: usage.input_tokens + usage.cache_creation_input_tokens,
-      outputTokens: usage.output_tokens,
-      cachedTokens: usage.cache_read_input_tokens,
-    }
-  );
 }
