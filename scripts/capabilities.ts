@@ -1,7 +1,19 @@
 import type { BusyAbilities, Feature, Harness, HarnessMode } from '../src/harnesses/harness.js';
 import { BUILT_IN } from '../src/harnesses/registry.js';
+import { generationsOf } from '../src/harnesses/versions.js';
+import { LIMITS } from '../src/protocol/limits.js';
+import { grouped } from '../src/text/words.js';
 
-const HEADINGS = ['Harness', 'Mode', 'Tested with', '`interrupt` mail', '`steer` mail', 'What it lacks'];
+const HEADINGS = [
+  'Harness',
+  'Mode',
+  'Oldest',
+  'Tested with',
+  '`interrupt` mail',
+  '`steer` mail',
+  'Largest prompt',
+  'What it lacks',
+];
 
 const INTERRUPTS: Record<BusyAbilities['interrupt'], string> = {
   cancel: 'cuts the turn',
@@ -31,14 +43,18 @@ export function capabilityTable(): string {
     .join('\n');
 }
 
-function row({ id, testedVersion = '' }: Harness, name: string, { adapter, busy, lacks = {} }: HarnessMode): string[] {
+function row({ id, oldestVersion = '', testedVersion = '', next }: Harness, name: string, mode: HarnessMode): string[] {
+  const { adapter, busy, largestPrompt, lacks = {} } = mode;
+  const page = next?.testedVersion === testedVersion ? `${id}-${parseInt(testedVersion)}` : id;
   const gaps = Object.entries(lacks).map(([feature, instead]) => `**${FEATURES[feature as Feature]}:** ${instead}`);
   return [
-    `[\`${id}\`](harnesses/${id}.md)`,
+    `[\`${id}\`](harnesses/${page}.md)`,
     name,
+    oldestVersion,
     adapter ? `${testedVersion}, adapter ${adapter.version}` : testedVersion,
     INTERRUPTS[busy.interrupt],
     busy.steer ? 'joins the turn' : 'waits',
+    largestPrompt < LIMITS.batchBytes ? grouped(largestPrompt) : 'any batch',
     gaps.join('<br>') || 'nothing',
   ];
 }

@@ -135,7 +135,8 @@ export class Sitting {
     await this.#until('the prompt took no text', async () => {
       await this.#calm();
       await this.#person.type(text);
-      const shows = async () => (await this.#person.screen()).includes(text);
+      const { holds = (screen: string) => screen.includes(text) } = this.tui;
+      const shows = async () => holds(await this.#person.screen(), text);
       return vi.waitUntil(shows, { timeout: 5000 }).catch(() => false);
     });
     await this.#person.press('Enter');

@@ -21,6 +21,8 @@ export interface Tui {
   avoid?: Record<Move, string>;
   /** Whether the main view shows, with an empty prompt that takes keys. A turn may be running. */
   atPrompt(screen: string): boolean;
+  /** Whether typed text went to the prompt, where a view that opened late could show it too. */
+  holds?: (screen: string, text: string) => boolean;
   /** Keys that may lead from this screen back to the prompt. It is asked again until they do. */
   leave(screen: string, attempt: number): string[];
   /** The causes for which Nexus may rightly hold mail with the prompt on screen. A restart must lift each. */
@@ -109,5 +111,6 @@ export function tmuxKey(printed: string) {
     .split(/\s*\+\s*(?=.)/)
     .map(name)
     .join('')
-    .replace('S-Tab', 'BTab').replace('S-_', '_');
+    .replace('S-Tab', 'BTab')
+    .replace('S-_', '_');
 }

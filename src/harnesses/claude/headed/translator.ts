@@ -114,7 +114,8 @@ export class Translator {
     const command = commandIn(text);
     // A command that the model answers has had its hook, which opened the turn.
     const reached = this.#reach(command.length > 0 ? { ...row, turnPosition: undefined } : row);
-    const isPrompt = (row.turnPosition ?? command[0]) && this.#turn?.promptIds.has(row.promptId ?? '');
+    const isPrompt =
+      (row.turnPosition ?? row.promptSource ?? command[0]) && this.#turn?.promptIds.has(row.promptId ?? '');
     return [...reached, ...(isPrompt ? [...this.#recordOpener(row), ...unheardEvents(text)] : []), ...command];
   }
 
