@@ -95,7 +95,7 @@ test('a model that OpenCode lacks holds mail, and settings that take the nexus t
 
   await world.untilMessage(held.id, 'done');
   expect(stage.model.timesSeen('Be terse.')).toBe(1);
-  expect(await notices(stage)).toContain(`the permissions of OpenCode's agent "terse" deny nexus_dm`);
+  expect(await notices(stage)).toContain('to its agent "terse"');
 });
 
 test('the user’s own variable and a rule that denies every tool leave the nexus tools, and --continue takes a copy', async () => {

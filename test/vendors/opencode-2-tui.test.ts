@@ -38,7 +38,7 @@ test('mail that meets /new is recorded, on whichever side of it it falls', async
   }
 });
 
-test('a turn left running in one tab and a turn typed in another are both recorded whole', async () => {
+test('a turn left running in one conversation and a turn typed in another are both recorded whole', async () => {
   const stage = await stages.shared();
   const { world } = stage;
   await stage.chat();
@@ -47,10 +47,10 @@ test('a turn left running in one tab and a turn typed in another are both record
   await gate.reached;
 
   const person = await leaveConversation(stage);
-  const typed = stage.cue({ say: 'Said in the new tab.' });
+  const typed = stage.cue({ say: 'Said in the new one.' });
   await person.type(typed);
   await person.press('Enter');
-  await person.sees('Said in the new tab.');
+  await person.sees('Said in the new one.');
   gate.open();
 
   const { turn, rows } = await stage.outcome(sent);
@@ -58,11 +58,23 @@ test('a turn left running in one tab and a turn typed in another are both record
   expect(rows.flatMap((row) => (row.kind === 'text' ? row.text : [])).join('')).toBe('Said off screen.');
   expect((await world.rows('ada')).filter((row) => row.turn > turn!)).toMatchObject([
     { from: 'human', text: typed },
-    { text: 'Said in the new tab.' },
+    { text: 'Said in the new one.' },
     { outcome: 'completed' },
   ]);
   await stage.chat();
   expect(stage.model.timesSeen(typed)).toBe(1);
+});
+
+test('its conversation is no tab in the other TUIs of its directory', async () => {
+  const stage = await stages.shared();
+  const { world } = stage;
+  const person = await sitAtTerminal(stage);
+
+  await person.sees((await stage.chat()).answer!);
+
+  const shared = Object.entries(world.files(`${world.home}/.local/state/opencode`));
+  const tabs = shared.filter(([path]) => path.includes('tabs')).join();
+  expect(tabs).not.toContain(await resumeId(stage));
 });
 
 test('a question waits for the person', async () => {

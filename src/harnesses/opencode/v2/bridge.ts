@@ -3,7 +3,7 @@ import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../../bridge.js
 import { Refusal, unlessGone, type Api } from './api.js';
 import { readOtherEvent, readSessionEvent, type OtherEvent, type SessionEvent } from './events.js';
 import type { Place } from './place.js';
-import { Requests } from './requests.js';
+import { ServerRequests } from './requests.js';
 import { Setup } from './setup.js';
 import { Translator } from './translate.js';
 
@@ -15,7 +15,7 @@ export class ServerBridge implements Bridge {
   readonly setup: Setup;
   /** Settles at the first turn. */
   readonly started = deferred();
-  readonly #requests: Requests;
+  readonly #requests: ServerRequests;
   readonly #translator = new Translator({
     withdraw: (session, id) =>
       this.#attempt('Taking back mail', this.api.call('DELETE', `/session/${session}/inbox/${id}`)),
@@ -31,7 +31,7 @@ export class ServerBridge implements Bridge {
     private readonly context: BridgeContext,
     private readonly place: Place,
   ) {
-    this.#requests = new Requests(api);
+    this.#requests = new ServerRequests(api);
     this.setup = new Setup(api, context, () => place.target());
   }
 
@@ -86,7 +86,7 @@ export class ServerBridge implements Bridge {
     if (type === 'session.execution.started') this.#running.add(session);
     else if (type.startsWith('session.execution.') || type === 'session.deleted') {
       this.#running.delete(session);
-      this.#emit(this.#requests.forget(session));
+      this.#emit(this.#requests.close(session));
     }
     if (!this.#translator.subagents.has(session)) this.place.follow(event);
     this.#emit(this.#translator.translate(event, Date.now()));
@@ -95,7 +95,7 @@ export class ServerBridge implements Bridge {
   #onOtherEvent(event: OtherEvent): void {
     if (event.type.startsWith('credential.')) this.context.emit({ type: 'blocked', by: 'login', cause: null });
     if (!('data' in event)) return this.checkSetup();
-    if (event.type !== 'form.created' || this.place.screen) return this.#emit(this.#requests.follow(event));
+    if (event.type !== 'form.created' || this.place.screen) return this.#emit(this.#requests.take(event));
     const { id, sessionID, title } = event.data.form;
     this.context.emit({
       type: 'notice',
@@ -112,7 +112,7 @@ export class ServerBridge implements Bridge {
     for (const event of events) {
       this.context.emit(event);
       if (event.type === 'turn_start') this.started.resolve();
-      else if (event.type === 'turn_end') this.#emit(this.#requests.reopened());
+      else if (event.type === 'turn_end') this.#emit(this.#requests.open);
       else if (event.type === 'subagents' && event.running === 0) this.#reported.resolve();
     }
   }

@@ -1,4 +1,7 @@
+import { jsonObject } from '../../../protocol/agent.js';
 import { MCP_TOOLS } from '../../../protocol/choices.js';
+import { NexusError } from '../../../protocol/errors.js';
+import { parseJson } from '../../../system/json.js';
 import type { Environment } from '../../../system/programs.js';
 import type { BridgeContext } from '../../bridge.js';
 import { mcpVariablesWithoutToken } from '../../shared/mcp.js';
@@ -26,4 +29,18 @@ export function serverConfig(context: BridgeContext, { model, agent }: Flags, he
     model: model && { providerID: model.providerID, model: model.id, variant: model.variant },
     default_agent: agent,
   });
+}
+
+/**
+ * OpenCode keeps one row of tabs for all the TUIs in a directory. The agent's conversation would show in the others,
+ * and closing its tab would move it, and its mail, into one of theirs.
+ */
+export function tuiConfig(env: Environment): Environment {
+  const own = jsonObject.safeParse(parseJson(env.OPENCODE_CLI_CONFIG_CONTENT || '{}')).data;
+  if (!own)
+    throw new NexusError(
+      'launch_failed',
+      'Nexus adds to OPENCODE_CLI_CONFIG_CONTENT. Make it plain JSON, or unset it.',
+    );
+  return { OPENCODE_CLI_CONFIG_CONTENT: JSON.stringify({ ...own, tabs: { mode: 'off' } }) };
 }

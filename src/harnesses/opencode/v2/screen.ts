@@ -7,6 +7,7 @@ import type { BridgeContext, Child } from '../../bridge.js';
 import { harnessPeer } from '../../shared/peer.js';
 import type { Api } from './api.js';
 import type { Model } from './argv.js';
+import { tuiConfig } from './config.js';
 import { model } from './events.js';
 
 const FIRST_LOAD_MS = 30_000;
@@ -43,7 +44,7 @@ export class Screen {
     return context.runInTerminal({
       program: context.program,
       args: ['--server', url, ...(conversation ? ['--session', conversation] : []), ...argv],
-      env: { OPENCODE_PASSWORD: password, NEXUS_OPENCODE_SCREEN: socket },
+      env: { ...tuiConfig(context.env), OPENCODE_PASSWORD: password, NEXUS_OPENCODE_SCREEN: socket },
     });
   }
 

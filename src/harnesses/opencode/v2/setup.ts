@@ -1,15 +1,17 @@
 import * as z from 'zod';
-import { deferred } from '../../../system/deferred.js';
 import type { BridgeContext } from '../../bridge.js';
 import { listOf, text } from '../../shared/lenient.js';
+import { missingTools } from '../access.js';
 import type { Api } from './api.js';
 import type { Model } from './argv.js';
 import { model } from './events.js';
 
 const servers = listOf(z.object({ name: z.string(), status: z.object({ status: z.string(), error: text }) }));
-const agents = listOf(
-  z.object({ id: z.string(), permissions: listOf(z.object({ action: z.string(), effect: z.string() })) }),
-);
+/** In the shape that OpenCode 1 gives them. */
+const rule = z
+  .object({ action: z.string(), resource: z.string(), effect: z.string() })
+  .transform(({ action, resource, effect }) => ({ permission: action, pattern: resource, action: effect }));
+const agents = listOf(z.object({ id: z.string(), permissions: listOf(rule) }));
 
 /** Where the next mail would go. With no agent or model, OpenCode takes its default. */
 export interface Target {
@@ -20,9 +22,6 @@ export interface Target {
 
 /** Watches the settings that would fail mail or keep the agent from answering it. They can change at any time. */
 export class Setup {
-  readonly #settled = deferred();
-  /** Settles once the `nexus` tools are there, or are known not to come. */
-  readonly settled = this.#settled.promise;
   #checking = Promise.resolve();
   #isDue = false;
   #told?: string;
@@ -54,9 +53,10 @@ export class Setup {
 
     const server = servers.parse(await list('/mcp')).find(({ name }) => name === 'nexus')?.status;
     if (server?.status === 'pending') return;
-    this.#settled.resolve();
-    const why = whyNoTools(server, known.find(({ id }) => id === target.agent) ?? known[0]);
-    if (why && why !== this.#told) this.context.emit({ type: 'notice', text: `It cannot send messages: ${why}` });
+    // The default agent comes first.
+    const agent = known.find(({ id }) => id === target.agent) ?? known[0];
+    const why = missingTools(server, agent && { name: agent.id, permission: agent.permissions });
+    if (why && why !== this.#told) this.context.emit({ type: 'notice', text: why });
     this.#told = why;
   }
 }
@@ -71,19 +71,4 @@ function whyNoAnswer(target: Target, models: Model[], known: { id: string }[]): 
   if (agent && !known.some(({ id }) => id === agent)) {
     return `OpenCode has no agent "${agent}". Choose one of ${known.map(({ id }) => id).join(', ')}.`;
   }
-}
-
-function whyNoTools(
-  server: z.infer<typeof servers>[number]['status'] | undefined,
-  agent: z.infer<typeof agents>[number] | undefined,
-): string | undefined {
-  if (!server) return 'a "policies" or "plugins" setting of OpenCode leaves out the MCP server "nexus".';
-  if (server.status !== 'connected')
-    return `the MCP server "nexus" is ${server.status}. ${server.error ?? 'Turn it on with /mcps.'}`;
-  const rule = agent?.permissions.findLast(({ action }) => covers(action, 'nexus_dm'));
-  if (rule?.effect === 'deny') return `the permissions of OpenCode's agent "${agent?.id}" deny nexus_dm.`;
-}
-
-function covers(pattern: string, action: string): boolean {
-  return new RegExp(`^${pattern.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`).test(action);
 }

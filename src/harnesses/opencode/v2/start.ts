@@ -11,8 +11,6 @@ import { startServer, type Server } from './server.js';
 
 /** An exit closes the event stream too, and is the better explanation. */
 const EXIT_MS = 2000;
-/** The first prompt goes without the `nexus` tools if they take longer. */
-const TOOLS_MS = 30_000;
 
 export async function start(context: BridgeContext, mode: AgentMode): Promise<Bridge> {
   const flags = readFlags(context.argv);
@@ -40,8 +38,7 @@ export async function start(context: BridgeContext, mode: AgentMode): Promise<Br
 }
 
 async function becomeReady(context: BridgeContext, bridge: ServerBridge, place: Place, flags: Flags): Promise<void> {
-  await bridge.setup.check();
-  await Promise.all([within(TOOLS_MS, bridge.setup.settled), place.screen?.opened]);
+  await Promise.all([bridge.setup.check(), place.screen?.opened]);
   for (const prompt of [flags.prompt, context.initialPrompt]) {
     if (!prompt) continue;
     await bridge.submit(prompt);
