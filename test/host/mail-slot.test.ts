@@ -33,6 +33,7 @@ test('mail that a harness takes without starting a turn is never called delivere
   expect(tracker.detail).toBe('has not yet confirmed its mail');
   vi.advanceTimersByTime(1000);
   expect(tracker.ledger.all).toMatchObject([{ state: 'failed', error: { code: 'outcome_unknown' } }]);
+  expect([tracker.state, take('m_2')]).toEqual(['waiting', false]);
   expect(bridge.deliver).toHaveBeenCalledTimes(1);
 });
 
@@ -153,4 +154,13 @@ test.each([
 test.each([undefined, 'm_2'])('a cut ends the wait for subagents, and only a person stops them (by: %s)', (by) => {
   const { tracker, slot } = restingAgent();
   expect([slot.beginCut({ turn: 1, by }), tracker.state]).toEqual([by === undefined, 'idle']);
+});
+
+test.each([false, true])('subagents that outlive their turn keep it busy, unless Nexus cut it (%s)', (asked) => {
+  const { tracker, slot } = restingAgent();
+  tracker.follow({ type: 'turn_start' });
+  if (asked) slot.beginCut({ turn: 1 });
+  tracker.follow({ type: 'turn_end', outcome: 'interrupted' });
+  expect([tracker.state, tracker.detail]).toEqual([asked ? 'idle' : 'busy', 'a subagent at work']);
+  expect(tracker.ledger.all).toMatchObject([{ state: 'done' }]);
 });

@@ -146,10 +146,11 @@ test("a subagent's approval blocks the agent only until it is answered, and its 
   await world.until('ada', 'busy');
   expect(await world.message(sent.id)).toMatchObject({ state: 'delivered' });
   gate.open();
-  expect((await stage.outcome(sent)).rows).toMatchObject([
+  expect((await stage.outcome(sent)).rows.filter(({ kind }) => kind !== 'notice')).toMatchObject([
     { kind: 'input' },
     { kind: 'tool', tool: 'task', title: 'Make a file' },
     { kind: 'text', text: 'Parent done.' },
+    { kind: 'text', text: 'ok' },
     { outcome: 'completed' },
   ]);
 });

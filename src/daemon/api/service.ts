@@ -56,10 +56,16 @@ export const serviceHandlers: Handlers<'hello' | 'ping' | 'hostUp' | 'shutdown' 
 
     async troubles(_, { daemon, connection: { env } }) {
       const found = await Promise.all(daemon.roster.descriptors().map((data) => troublesOf(daemon, data, env)));
+      const blocked = daemon.roster.all().filter(({ state, link }) => state === 'waiting' && link.status?.blockedBy);
       const left = daemon.worktrees.holdings.all().filter(({ agent }) => !agent).length;
       const why = `Removed agents have left ${count(left, 'worktree')}.`;
       return [
         ...found.flat(),
+        ...blocked.map((member) => ({
+          agent: member.label,
+          why: `${member.label} can take no mail.`,
+          cure: daemon.views.agent(member).detail ?? '',
+        })),
         ...(left > 0 ? [{ agent: '', why, cure: 'See "nexus worktrees", and "nexus worktrees prune".' }] : []),
       ];
     },

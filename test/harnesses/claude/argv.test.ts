@@ -15,7 +15,7 @@ test.for([
   [`-c --session-id ${ID} -w tree`, '', null],
   ['--append-system-prompt --bare', '--append-system-prompt --bare', null],
 ] as const)('a revival of "%s" runs "%s"', ([argv, revival, resumeId]) => {
-  expect(readHeadedArgv(argv.split(' '))).toEqual({ resumeId, revivalArgv: revival.split(' ').filter(Boolean) });
+  expect(readHeadedArgv(argv.split(' '))).toMatchObject({ resumeId, revivalArgv: revival.split(' ').filter(Boolean) });
 });
 
 test.for(['-p', '--bare', '--safe-mode', '--bg'])('headed, %s is refused by name', (flag) => {

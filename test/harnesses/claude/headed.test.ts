@@ -1,4 +1,6 @@
 // The whole headed bridge, against the stand-in TUI.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installStandInTui } from '../../support/stand-in-tui/install.js';
 import { batches, hold, seen } from '../../support/stand-in/install.js';
@@ -24,7 +26,7 @@ test('mail of the largest size goes in whole, and a revival resumes the conversa
 
   expect(batches(world)).toEqual([[], [body], ['[[mcp whoami]]']]);
   const { id } = seen(world, 'conversation')[1]!;
-  expect(seen(world, 'start')[1]!.argv!.slice(3)).toEqual([`--resume=${id}`, '--model', 'opus']);
+  expect(seen(world, 'start')[1]!.argv!.slice(4)).toEqual([`--resume=${id}`, '--model', 'opus']);
 });
 
 test('mail cuts a turn, and ends its tool first', async () => {
@@ -77,4 +79,17 @@ test('mail still goes in after the MCP server has died', async () => {
   await expect.poll(servers).toEqual([]);
 
   expect(await world.ask('ada', 'still there')).toBe('echo: still there');
+});
+
+test('with its inbox deleted it needs a person, `doctor` says so, and its mail waits for the restart', async () => {
+  const world = await launchAda();
+  rmSync(join(world.env.XDG_RUNTIME_DIR!, `${(await world.show('ada')).pid}.sock`));
+
+  const { id } = await world.dm('ada', 'hello');
+
+  expect((await world.until('ada', 'waiting')).detail).toContain('inbox has been deleted');
+  expect((await world.attempt(['doctor'])).stdout).toContain('ada can take no mail.');
+  expect(await world.untilMessage(id, 'queued')).toMatchObject({ heldBecause: 'waiting' });
+  await world.nexus('restart', 'ada');
+  await world.untilMessage(id, 'done');
 });

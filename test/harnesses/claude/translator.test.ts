@@ -67,7 +67,7 @@ test('prompts that share a turn do not cut it', () => {
 });
 
 test('Esc ends the turn, and a late row of that turn does not end the next', () => {
-  const next = [p.submitted('p2', 'again'), p.turnDuration];
+  const next = [p.submitted('p2', 'again'), p.turnDuration, p.promptRow('p2')];
   expect(types([...opening, p.escaped('p1'), ...next]).slice(2)).toEqual(['interrupted', 'turn_start', 'input']);
 });
 
@@ -100,10 +100,13 @@ test.for([0, 1])('a limit has its reset time, whether the hook or the row comes 
 
 test.for([
   [[p.submitted('p1', 'hi'), p.promptRow('p1')], [{ outcome: 'interrupted' }]],
-  [[p.submitted('p1', 'hi')], [{ outcome: 'failed', error: expect.stringContaining('hooks') as string }]],
+  [
+    [p.submitted('p1', 'hi')],
+    [{ type: 'input' }, { outcome: 'failed', error: expect.stringContaining('hooks') as string }],
+  ],
   [
     [p.submitted('p1', 'hi'), p.hook('Stop', 'p1', { last_assistant_message: 'Hi' })],
-    [{ text: 'Hi' }, { outcome: 'completed' }],
+    [{ type: 'input' }, { text: 'Hi' }, { outcome: 'completed' }],
   ],
 ])('a turn that the transcript never closes is judged by what is known (%#)', ([payloads, events]) => {
   const translator = new Translator();
@@ -118,6 +121,29 @@ test('subagents and background tasks neither end a turn nor confirm mail', () =>
     p.submitted('p1', `<task-notification>${p.mail('m_2')}`),
   ];
   expect(types([...opening, ...others]).slice(2)).toEqual(['notice']);
+});
+
+test.for([
+  ['before its request', [], ['returned', 'interrupted']],
+  ['after its request', [{ type: 'api-request' }], ['interrupted']],
+  ['with another prompt waiting', [p.submitted('p3', p.mail('m_3'))], ['interrupted', 'turn_start', 'confirmed']],
+] as const)('mail is queued again only if Esc leaves it unread: %s', ([, between, expected]) => {
+  const first = [...opening, { type: 'api-request' }, p.turnDuration];
+  const second = [p.submitted('p2', p.mail('m_2')), p.promptRow('p2'), ...between, p.escaped('p2')];
+  expect(types([...first, ...second]).slice(5)).toEqual(expected);
+});
+
+test('a subagent counts until the turn of its report has started, even if it ended before the Stop', () => {
+  const launch = p.resultRow('t1', '', { status: 'async_launched', agentId: 'a1' });
+  const report = p.submitted('p2', '<task-notification><task-id>a1</task-id>');
+  const events = p.translate([...opening, launch, p.hook('Stop', 'p1'), report, p.turnDuration]);
+  expect(events.slice(2)).toMatchObject([
+    { running: 1 },
+    { type: 'turn_end' },
+    { type: 'turn_start' },
+    { type: 'notice' },
+    { running: 0 },
+  ]);
 });
 
 test('task calls build up the plan', () => {
@@ -154,7 +180,7 @@ test('any payloads, in any order, give well-formed events in whole turns', () =>
   const property = fc.property(fc.array(fc.oneof(known, mutated), { maxLength: 60, size: 'max' }), (payloads) => {
     let open = false;
     for (const event of p.translate(payloads)) {
-      if (event.type !== 'notice' && event.type !== 'command') expect(open).toBe(event.type !== 'turn_start');
+      if (!['notice', 'command', 'subagents'].includes(event.type)) expect(open).toBe(event.type !== 'turn_start');
       if (event.type === 'turn_start' || event.type === 'turn_end') open = event.type === 'turn_start';
       const stamp = { seq: 1, at: '', turn: 1 };
       if (event.type === 'prose') row.parse({ ...stamp, kind: event.of, text: event.text });

@@ -67,19 +67,30 @@ test('a question is a dialog, not an approval', () => {
 });
 
 const up = { heardHooks: true, hasRelay: true, status: { status: 'idle', messagingSocketPath: '/inbox' } };
-const broken = (cause: string) => [{ type: 'broken', reason: expect.stringContaining(cause) as string }];
+const blocked = (cause: string) => [
+  { type: 'blocked', by: 'handshake', cause: expect.stringContaining(cause) as string },
+];
 
 test.for([
   ['all is there', up, [{ type: 'ready' }]],
   ['a first-run dialog is up', { heardHooks: false, hasRelay: false, status: undefined }, []],
   ['a picker is up', { ...up, heardHooks: false, status: { status: 'waiting' } }, []],
-  ['hooks are off', { ...up, heardHooks: false }, broken('disableAllHooks')],
-  ['there is no inbox', { ...up, status: undefined }, broken('inbox')],
-  ['the MCP server is not allowed', { ...up, hasRelay: false }, broken('MCP server')],
+  ['hooks are off', { ...up, heardHooks: false }, blocked('disableAllHooks')],
+  ['there is no inbox', { ...up, status: undefined }, blocked('inbox')],
+  ['the MCP server is not allowed', { ...up, hasRelay: false }, blocked('MCP server')],
 ] as const)('the handshake, when %s', ([, signs, expected]) => {
   const events: BridgeEvent[] = [];
   new Handshake((event) => events.push(event), true).update(signs);
   expect(events).toEqual([]);
   vi.runAllTimers();
   expect(events).toEqual(expected);
+});
+
+test('a part of the handshake that comes late lifts the block', () => {
+  const events: BridgeEvent[] = [];
+  const handshake = new Handshake((event) => events.push(event), false);
+  handshake.update({ ...up, hasRelay: false });
+  vi.runAllTimers();
+  handshake.update(up);
+  expect(events.slice(1)).toEqual([{ type: 'blocked', by: 'handshake', cause: null }, { type: 'ready' }]);
 });
