@@ -12,8 +12,8 @@ import { VENDORS } from './rigs/rig.js';
 const stages = new Stages(new Pair(opencode2Rig, null));
 const { tools } = opencode2Rig;
 
-const notices = async ({ world }: Stage) =>
-  (await world.rows('ada')).flatMap((row) => (row.kind === 'notice' ? row.text : [])).join('\n');
+const notices = async ({ world }: Stage, agent = 'ada') =>
+  (await world.rows(agent)).flatMap((row) => (row.kind === 'notice' ? row.text : [])).join('\n');
 
 async function freePort() {
   const probe = createServer().listen(0, '127.0.0.1');
@@ -23,7 +23,7 @@ async function freePort() {
   return String(port);
 }
 
-test('agents keep apart from each other and from the user’s service, which takes up no turn of a stopped one', async () => {
+test('agents keep apart from each other and from the user’s service, which runs no turn of theirs unnoticed', async () => {
   const stage = await stages.empty();
   const { world, model } = stage;
   const opencode = async (...args: string[]) => {
@@ -32,8 +32,6 @@ test('agents keep apart from each other and from the user’s service, which tak
     return stdout;
   };
   await opencode('service', 'set', 'port', await freePort());
-  await opencode('service', 'start');
-  const service = await world.agentProcesses();
   await world.nexus('register', '--name', 'cy');
   const greeting = () => stage.cue({ call: tools.dm('headless', { to: 'cy', message: 'Hello.' }) });
   await stage.launch({ flags: ['--initial-prompt', greeting()] });
@@ -43,9 +41,19 @@ test('agents keep apart from each other and from the user’s service, which tak
   expect((await world.json<Message[]>('messages', 'cy')).map(({ from }) => from).sort()).toEqual(['ada', 'bea']);
   expect([model.timesSeen('the agent "ada"'), model.timesSeen('the agent "bea"') > 0]).toEqual([0, true]);
 
+  const late = stage.longCommand();
+  await world.dm('bea', stage.cue({ call: late.call }));
+  await late.started();
+  await opencode('service', 'start');
+  await expect.poll(() => model.everSaw('The server restarted')).toBe(true);
+  late.release();
+  await expect.poll(() => notices(stage, 'bea')).toContain('background service started during a turn');
+  const service = (await world.agentProcesses()).filter(({ args }) => args.includes('--service'));
+
   const command = stage.longCommand();
   await world.dm('ada', stage.cue({ call: command.call }));
   await command.started();
+  const asked = model.requests.length;
   await world.nexus('stop', 'ada');
   await world.nexus('stop', 'bea');
 
@@ -54,7 +62,7 @@ test('agents keep apart from each other and from the user’s service, which tak
   await opencode('service', 'restart');
   expect(await opencode('run', stage.cue({ say: 'For the user.' }))).toContain('For the user.');
   expect(model.timesSeen('You are the agent')).toBe(0);
-  expect(model.everSaw('The server restarted')).toBe(false);
+  expect(model.requests).toHaveLength(asked + 1);
   await opencode('service', 'stop');
 });
 

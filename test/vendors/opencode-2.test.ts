@@ -148,6 +148,17 @@ test('the agent’s commands have its identity, and neither its configuration no
   expect(output).not.toMatch(/OPENCODE_(CONFIG|PASSWORD)/);
 });
 
+test('a conversation that another OpenCode has deleted is said to be lost, and mail starts a new one', async () => {
+  const stage = await stages.shared();
+  const { world } = stage;
+  const { resumeId } = await world.show('ada');
+
+  await world.run('opencode', ['session', 'delete', '--standalone', resumeId!]);
+
+  expect(await stage.chat()).toMatchObject({ contextLost: true });
+  expect((await world.show('ada')).resumeId).not.toBe(resumeId);
+});
+
 test('mail that a killed server had not read is not read after the revival', async () => {
   const stage = await stages.shared();
   const { world, model } = stage;

@@ -2,6 +2,7 @@ import { request, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import split from 'split2';
 import * as z from 'zod';
+import { codeOf } from '../../../protocol/errors.js';
 import { deferred } from '../../../system/deferred.js';
 import { parseJson } from '../../../system/json.js';
 
@@ -24,6 +25,11 @@ export class Refusal extends Error {
 export function unlessGone(error: unknown): undefined {
   if (error instanceof Refusal && [400, 404, 409].includes(error.status)) return undefined;
   throw error;
+}
+
+/** Whether a request failed because the server has gone. Its exit is the better explanation. */
+export function isCutOff(error: unknown): boolean {
+  return ['ECONNREFUSED', 'ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '');
 }
 
 /** The HTTP API of one OpenCode server. */

@@ -1,10 +1,11 @@
 import { deferred, within } from '../../../system/deferred.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../../bridge.js';
-import { Refusal, unlessGone, type Api } from './api.js';
+import { isCutOff, unlessGone, type Api } from './api.js';
 import { readOtherEvent, readSessionEvent, type OtherEvent, type SessionEvent } from './events.js';
 import type { Place } from './place.js';
 import { ServerRequests } from './requests.js';
 import { Setup } from './setup.js';
+import { Takeovers } from './takeover.js';
 import { Translator } from './translate.js';
 
 /** How long the reports of stopped subagents may take to reach their parent. */
@@ -16,6 +17,7 @@ export class ServerBridge implements Bridge {
   /** Settles at the first turn. */
   readonly started = deferred();
   readonly #requests: ServerRequests;
+  readonly #takeovers: Takeovers;
   readonly #translator = new Translator({
     withdraw: (session, id) =>
       this.#attempt('Taking back mail', this.api.call('DELETE', `/session/${session}/inbox/${id}`)),
@@ -32,6 +34,7 @@ export class ServerBridge implements Bridge {
     private readonly place: Place,
   ) {
     this.#requests = new ServerRequests(api);
+    this.#takeovers = new Takeovers(api, context);
     this.setup = new Setup(api, context, () => place.target());
   }
 
@@ -39,8 +42,7 @@ export class ServerBridge implements Bridge {
     try {
       await this.submit(text, { nexus: ids });
     } catch (error) {
-      // Anything else means that the server has gone, and its exit is the better explanation.
-      if (error instanceof Refusal) throw error;
+      if (!isCutOff(error)) throw error;
     }
   }
 
@@ -87,6 +89,7 @@ export class ServerBridge implements Bridge {
     else if (type.startsWith('session.execution.') || type === 'session.deleted') {
       this.#running.delete(session);
       this.#emit(this.#requests.close(session));
+      this.checkHistory(session);
     }
     if (!this.#translator.subagents.has(session)) this.place.follow(event);
     this.#emit(this.#translator.translate(event, Date.now()));
@@ -106,6 +109,10 @@ export class ServerBridge implements Bridge {
 
   checkSetup(): void {
     this.#attempt('Reading its settings', this.setup.check());
+  }
+
+  checkHistory(session: string): void {
+    this.#attempt('Reading its history', this.#takeovers.check(session));
   }
 
   #emit(events: BridgeEvent[]): void {
@@ -138,7 +145,7 @@ export class ServerBridge implements Bridge {
 
   #attempt(during: string, work: Promise<unknown>): void {
     work.catch(unlessGone).catch((error: unknown) => {
-      if (error instanceof Refusal) this.context.emit({ type: 'fault', during, error });
+      if (!isCutOff(error)) this.context.emit({ type: 'fault', during, error });
     });
   }
 }

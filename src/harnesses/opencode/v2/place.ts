@@ -44,7 +44,13 @@ export class Place {
 
   /** The conversation, which is made and shown if there is none. */
   async session(): Promise<string> {
-    if (this.conversation) return this.conversation;
+    const known = this.conversation;
+    if (known && (await findSession(this.api, known))) return known;
+    // Another OpenCode has deleted it, which raises no event here.
+    if (known && known === this.conversation) {
+      this.context.emit({ type: 'resume_failed' });
+      this.conversation = null;
+    }
     const { directory, ...choice } = this.#fresh();
     const { id } = session.parse(await this.api.call('POST', '/session', { ...choice, location: { directory } }));
     // The person may have opened one meanwhile.

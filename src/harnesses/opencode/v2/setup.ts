@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { BridgeContext } from '../../bridge.js';
 import { listOf, text } from '../../shared/lenient.js';
 import { missingTools } from '../access.js';
-import type { Api } from './api.js';
+import { Refusal, type Api } from './api.js';
 import type { Model } from './argv.js';
 import { model } from './events.js';
 
@@ -38,9 +38,16 @@ export class Setup {
     this.#isDue = true;
     const run = (): Promise<void> => {
       this.#isDue = false;
-      return this.#look();
+      return this.#look().catch((error: unknown) => this.#onFailure(error));
     };
     return (this.#checking = this.#checking.then(run, run));
+  }
+
+  /** Such as for a conversation whose directory is gone. A prompt would be refused likewise. */
+  #onFailure(error: unknown): void {
+    if (!(error instanceof Refusal)) throw error;
+    const cause = `OpenCode cannot load its settings for this conversation: ${error.message} Mend that, then run "nexus restart".`;
+    this.context.emit({ type: 'blocked', by: 'settings', cause });
   }
 
   async #look(): Promise<void> {
@@ -49,7 +56,7 @@ export class Setup {
       this.api.call('GET', `${path}?location[directory]=${encodeURIComponent(target.directory)}`);
     // These two wait until the settings have been applied.
     const [models, known] = [listOf(model).parse(await list('/model')), agents.parse(await list('/agent'))];
-    this.context.emit({ type: 'blocked', by: 'choice', cause: whyNoAnswer(target, models, known) ?? null });
+    this.context.emit({ type: 'blocked', by: 'settings', cause: whyNoAnswer(target, models, known) ?? null });
 
     const server = servers.parse(await list('/mcp')).find(({ name }) => name === 'nexus')?.status;
     if (server?.status === 'pending') return;

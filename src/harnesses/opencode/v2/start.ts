@@ -25,6 +25,7 @@ export async function start(context: BridgeContext, mode: AgentMode): Promise<Br
   const place = new Place(api, context, flags, headed);
   const bridge = new ServerBridge(api, context, place);
   place.move(await openConversation(api, context, flags));
+  if (place.conversation) bridge.checkHistory(place.conversation);
   place.onMove = () => bridge.checkSetup();
   context.emit({ type: 'state', state: { generation: 2 } });
   const { closed } = await api.subscribe((event) => bridge.onEvent(event));
