@@ -83,6 +83,7 @@ test('headless: approvals are left to Nexus, unless a flag says otherwise', asyn
   await gate.reached;
   model.when('Never mind', { say: 'All right.' });
   expect(await world.ask('ada', 'Never mind')).toBe('All right.');
+  expect(model.timesSeen('Say nothing yet'), 'a request that went out is not sent again').toBe(1);
 
   await world.nexus('stop', 'ada');
   await world.launch('--name', 'bea', '--headless', '--permissions', 'deny', 'hermes', '--yolo');

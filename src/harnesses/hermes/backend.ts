@@ -59,11 +59,11 @@ export class Backend {
     this.emit([{ type: 'returned', ids }]);
   }
 
-  async interrupt(): Promise<void> {
+  async interrupt(forMail = false): Promise<void> {
     const { turns, session } = this.gateway;
     if (turns.isRunning || turns.mail || turns.typed.length > 0)
-      return void (await this.#call('session.interrupt', { session_id: session }));
-    turns.subagents.stop();
+      await this.#call('session.interrupt', { session_id: session });
+    if (forMail || !turns.subagents.stop()) return;
     for (const { subagent_id } of active.parse(await this.#call('delegation.status', {})).active)
       await this.#call('subagent.interrupt', { session_id: session, subagent_id });
   }

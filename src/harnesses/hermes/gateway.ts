@@ -19,7 +19,7 @@ const fields = z.object({
   id: text,
   live: text,
   stored: text,
-  running: z.boolean().catch(false),
+  running: z.boolean().optional().catch(undefined),
   message: text,
   method: text,
   typed: text,
@@ -79,7 +79,7 @@ export class GatewayTranslator {
       case 'request.cancel':
         return this.questions.close(said.id);
       case 'session.info':
-        return this.#follow();
+        return [...(said.running === false ? this.turns.onIdle() : []), ...this.#follow()];
       default:
         return [...this.#inTurn(type, payload), ...(type === 'error' ? this.#onError(said.message) : [])];
     }
@@ -109,7 +109,7 @@ export class GatewayTranslator {
     const events = this.session ? this.#leave(method) : [];
     this.session = live;
     if (stored) this.#stored.set(live, stored);
-    return [...events, ...this.#follow(), ...(running ? this.turns.translate('message.start', {}) : [])];
+    return [...events, ...this.#follow(), ...(running ? this.turns.adopt() : [])];
   }
 
   #leave(method: string): BridgeEvent[] {

@@ -49,8 +49,8 @@ class TuiBridge implements Bridge {
     }
   }
 
-  async interrupt(): Promise<void> {
-    await this.#backend?.interrupt();
+  async interrupt(forMail?: boolean): Promise<void> {
+    await this.#backend?.interrupt(forMail);
   }
 
   async answer(key: string, allow: boolean): Promise<void> {

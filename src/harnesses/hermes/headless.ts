@@ -18,6 +18,7 @@ const earlyLosses = z.object({ losses: z.array(z.unknown()) });
 const currentModel = z.object({ models: z.object({ currentModelId: z.string() }) });
 // Our reports say the same sooner, with the tool's name and arguments.
 const REPORTED_UPDATES = new Set<unknown>(['tool_call', 'tool_call_update', 'plan']);
+const ANSWERS = new Set<unknown>(['agent_message_chunk', 'agent_thought_chunk']);
 
 export function startHeadless(context: BridgeContext): Promise<Bridge> {
   return startAcp(returningUnread(context), profile(context));
@@ -59,7 +60,7 @@ function command(context: BridgeContext): Command {
   return {
     program: '/bin/sh',
     args: ['-c', [...install.unset.map((name) => `unset ${name}`), 'exec "$@"'].join('; '), 'sh', ...python],
-    env: { NEXUS_HERMES_LAUNCH: JSON.stringify(launch) },
+    env: { ...install.exported, NEXUS_HERMES_LAUNCH: JSON.stringify(launch) },
   };
 }
 
@@ -90,6 +91,7 @@ async function setModel(session: AcpSession, { argv, cwd, mcp }: BridgeContext):
 export class AcpTurn {
   /** The mail of a turn that is being reported. */
   #mail?: string[];
+  #answered = false;
   #result?: { end: TurnEnd; unread: boolean };
 
   constructor(private readonly emit: (events: BridgeEvent[]) => void) {}
@@ -98,6 +100,7 @@ export class AcpTurn {
     const { type, payload } = carrier.safeParse(update).data?._meta.nexus ?? {};
     if (type === 'nexus.prompt')
       this.#mail = messageIdsIn(z.object({ text: z.string() }).safeParse(payload).data?.text ?? '');
+    if (ANSWERS.has(update.sessionUpdate) && !this.#result) this.#answered = true;
     if (type === 'nexus.asked') return [{ type: 'turn_start' }];
     if (type === 'nexus.tool') return translateTool(payload);
     if (type === 'nexus.result') this.#result = { end: readResult(payload), unread: wasUnread(payload) };
@@ -107,8 +110,9 @@ export class AcpTurn {
 
   judge(end: TurnEnd): TurnEnd {
     const result = this.#result;
-    if (result?.unread) this.emit([{ type: 'returned', ids: this.#mail ?? [] }]);
+    if (result?.unread && !this.#answered) this.emit([{ type: 'returned', ids: this.#mail ?? [] }]);
     this.#result = this.#mail = undefined;
+    this.#answered = false;
     return result?.end ?? end;
   }
 }

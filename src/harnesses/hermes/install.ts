@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parse } from 'shell-quote';
-import { findProgram, type Environment } from '../../system/programs.js';
+import { findProgram, programVersion, type Environment } from '../../system/programs.js';
 
 /** How the `hermes` program starts Python. Our files in runtime/ import Hermes, so they must start the same way. */
 export interface Install {
@@ -11,12 +11,15 @@ export interface Install {
   root?: string;
   /** Variables that the launcher takes away. */
   unset: string[];
+  /** Variables that it sets. */
+  exported: Environment;
 }
 
 const SHEBANG = /^#! *(\/\S*\/python[\d.]*)\s/;
 // Hermes's installers, and pip for a long path, write a shell script that ends in the next program.
 const EXEC = /^(?:'''exec'|exec) +(.*)/ms;
 const UNSET = /^unset +([\w ]+)$/gm;
+const EXPORT = /^export +(\w+)=("[^"`$\n]*"|'[^'\n]*'|[\w/.:-]+)$/gm;
 // The newest installer hands Python its start-up code in the same line.
 const ROOT_IN_CODE = /sys\.path\.insert\(0, '([^']+)'\)/;
 const POPPED_IN_CODE = /os\.environ\.pop\('(\w+)'/g;
@@ -27,7 +30,7 @@ const VERSION_MS = 10_000;
 
 /** Undefined for a layout that hides its Python, such as a container. */
 export function findInstall(program: string, env: Environment): Install | undefined {
-  const found = follow(program, LONGEST_CHAIN);
+  const found = follow(program, env, LONGEST_CHAIN);
   const python = findProgram(env.HERMES_PYTHON || found.python, env);
   return python ? { ...found, python } : undefined;
 }
@@ -35,23 +38,26 @@ export function findInstall(program: string, env: Environment): Install | undefi
 /** `hermes --version` imports all of the CLI, and may look for updates. */
 export function readVersion(program: string, env: Environment): Promise<string | undefined> {
   const install = findInstall(program, env);
-  if (!install) return Promise.resolve(undefined);
+  if (!install) return programVersion(program, env);
   const args = ['-c', PRINT_VERSION, ...(install.root ? [install.root] : [])];
   const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !install.unset.includes(name)));
   // Without the first entry of its path, Python cannot take a module of the project for Hermes's.
   return new Promise((resolve) => {
-    execFile(install.python, args, { env: kept, timeout: VERSION_MS }, (_error, stdout) =>
+    execFile(install.python, args, { env: { ...kept, ...install.exported }, timeout: VERSION_MS }, (_error, stdout) =>
       resolve(/^\d+\.\d+\.\d+/.exec(stdout)?.[0]),
     );
   });
 }
 
-function follow(program: string, hops: number): Install {
+function follow(program: string, env: Environment, hops: number): Install {
   const script = realpathSync(program);
   const source = readFileSync(script, 'utf8');
   const unset = [...source.matchAll(UNSET)].flatMap(([, names = '']) => names.trim().split(/ +/));
+  const exported = Object.fromEntries(
+    [...source.matchAll(EXPORT)].map(([, name = '', value = '']) => [name, value.replace(/^["']|["']$/g, '')]),
+  );
   const named = SHEBANG.exec(source)?.[1];
-  const [next = '', ...args] = named ? [named] : execWords(source);
+  const [next = '', ...args] = named ? [named] : execWords(source, env);
   if (isPython(next)) {
     const code = args.join('\n');
     const popped = [...code.matchAll(POPPED_IN_CODE)].flatMap(([, name]) => name ?? []);
@@ -60,16 +66,19 @@ function follow(program: string, hops: number): Install {
       python: next,
       root: ROOT_IN_CODE.exec(code)?.[1] ?? (entry && dirname(entry)),
       unset: [...unset, ...popped],
+      exported,
     };
   }
   const leadsOn = hops > 0 && next.startsWith('/') && next.includes('hermes') && findProgram(next, {});
-  const rest = leadsOn ? follow(next, hops - 1) : { python: join(dirname(script), 'python3'), unset: [] };
-  return { ...rest, unset: [...unset, ...rest.unset] };
+  const rest = leadsOn
+    ? follow(next, env, hops - 1)
+    : { python: join(dirname(script), 'python3'), unset: [], exported: {} };
+  return { ...rest, unset: [...unset, ...rest.unset], exported: { ...exported, ...rest.exported } };
 }
 
-function execWords(source: string): string[] {
+function execWords(source: string, env: Environment): string[] {
   const command = EXEC.exec(source)?.[1]?.split(' "$@"')[0] ?? '';
-  return command.includes('${') ? [] : parse(command).filter((word) => typeof word === 'string');
+  return command.includes('${') ? [] : parse(command, env).filter((word) => typeof word === 'string');
 }
 
 function isPython(program: string): boolean {

@@ -27,8 +27,10 @@ export class Subagents {
     return this.#forget([...this.#counts.keys()].filter((id) => own.includes(id) || this.#stopped.includes(id)));
   }
 
-  stop(): void {
+  /** Returns whether there are any. */
+  stop(): boolean {
     this.#stopped = [...this.#counts.keys()];
+    return this.#stopped.length > 0;
   }
 
   forgetAll(): BridgeEvent[] {

@@ -29,6 +29,9 @@ interface Turn {
   /** Its mail, until the model has been sent it. */
   unread?: string[];
   result?: unknown;
+  error?: string;
+  /** It was running when the TUI came to its session, so its last event may have gone by. */
+  adopted?: boolean;
   tools: Set<string>;
 }
 
@@ -86,10 +89,22 @@ export class TuiTurns {
       case 'message.complete':
         return this.#complete(said);
       case 'error':
-        return this.#fail(said.message);
+        return this.#onError(said.message);
       default:
         return [];
     }
+  }
+
+  adopt(): BridgeEvent[] {
+    this.#begin().adopted = true;
+    return [{ type: 'turn_start' }];
+  }
+
+  /** The backend says that no turn runs. That ends one which no `message.complete` will. */
+  onIdle(): BridgeEvent[] {
+    const { error, adopted, result } = this.#turn ?? {};
+    if (error === undefined) return adopted ? this.#end(readResult(result)) : [];
+    return [...this.#read(), ...this.#end({ ...readResult(result), outcome: 'failed', error })];
   }
 
   /** The mail that no turn has read goes back to the queue. */
@@ -143,7 +158,7 @@ export class TuiTurns {
   }
 
   #complete({ text, status, error, error_surface, response_previewed }: Fields): BridgeEvent[] {
-    const { result, reported, unread } = this.#begin();
+    const { result, reported, unread, error: aside } = this.#begin();
     const plain = {
       interrupted: status === 'interrupted',
       error: status === 'error' ? error || text || 'The turn failed.' : undefined,
@@ -156,17 +171,20 @@ export class TuiTurns {
     return [
       ...(wasUnread(result) && unread?.length ? this.giveBack() : this.#read()),
       ...(!reported && end.outcome === 'completed' ? this.onUnreported() : []),
+      ...(aside ? [{ type: 'notice', text: `Hermes: ${aside}` } as const] : []),
       ...(isAnswer ? [{ type: 'prose', of: 'text', text } as const] : []),
       ...this.#end(end),
     ];
   }
 
-  /** Hermes tells of other failures this way too, such as a model switch, while the turn goes on. */
-  #fail(error: string): BridgeEvent[] {
-    const turn = this.#turn;
-    if (turn?.reported && turn.result === undefined) return [{ type: 'notice', text: `Hermes: ${error}` }];
+  /** An error may end a turn, or be about something else, such as a model switch. Only what follows it tells. */
+  #onError(error: string): BridgeEvent[] {
+    if (this.#turn) {
+      this.#turn.error = error;
+      return [];
+    }
     if (this.mail || this.typed.length > 0) this.#begin();
-    return [...this.#read(), ...this.#end({ ...readResult(turn?.result), outcome: 'failed', error })];
+    return [...this.#read(), ...this.#end({ outcome: 'failed', error })];
   }
 
   #end(end: TurnEnd): BridgeEvent[] {

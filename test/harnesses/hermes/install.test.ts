@@ -14,13 +14,13 @@ function install(script: (venv: string) => string, directory = 'venv/bin') {
 
 test('pip names the interpreter in the first line', () => {
   const { python, program, env } = install((venv) => `#!${venv}/python3\nimport sys\n`);
-  expect(findInstall(program, env)).toEqual({ python, unset: [] });
+  expect(findInstall(program, env)).toEqual({ python, exported: {}, unset: [] });
 });
 
 test('pip writes a shell preamble for a path with a space', () => {
   const preamble = (venv: string) => `#!/bin/sh\n'''exec' "${venv}/python3" "$0" "$@"\n' '''\nimport sys\n`;
   const { python, program, env } = install(preamble, 'my venv/bin');
-  expect(findInstall(program, env)).toEqual({ python, unset: [] });
+  expect(findInstall(program, env)).toEqual({ python, exported: {}, unset: [] });
 });
 
 test('the installer’s wrapper leads into the virtual environment, without the variables that it unsets', () => {
@@ -28,19 +28,27 @@ test('the installer’s wrapper leads into the virtual environment, without the 
     (venv) => `#!/usr/bin/env bash\nunset PYTHONPATH\nunset PYTHONHOME\nexec "${venv}/hermes" "$@"\n`,
   );
   world.write('venv/bin/hermes', '#!/usr/bin/env python3\n', 0o700);
-  expect(findInstall(program, env)).toEqual({ python, unset: ['PYTHONPATH', 'PYTHONHOME'] });
+  expect(findInstall(program, env)).toEqual({ python, exported: {}, unset: ['PYTHONPATH', 'PYTHONHOME'] });
 });
 
 test('a wrapper may name the interpreter and a checkout', () => {
   const { python, program, env } = install((venv) => `#!/bin/sh\nexec "${venv}/python3" "/src/agent/hermes" "$@"\n`);
-  expect(findInstall(program, env)).toEqual({ python, root: '/src/agent', unset: [] });
+  expect(findInstall(program, env)).toEqual({ python, exported: {}, root: '/src/agent', unset: [] });
 });
 
 test('a launcher may lead to another, which holds the start-up code', () => {
   const { world, python, program, env } = install((venv) => `#!/bin/sh\nexec ${venv}/hermes "$@"\n`);
   const code = "import os, sys\nos.environ.pop('PYTHONHOME', None)\nsys.path.insert(0, '/my src')\nmain()\n";
   world.write('venv/bin/hermes', `#!/bin/sh\nexec ${python} -I -c '${code.replaceAll("'", `'"'"'`)}' "$@"\n`, 0o700);
-  expect(findInstall(program, env)).toEqual({ python, root: '/my src', unset: ['PYTHONHOME'] });
+  expect(findInstall(program, env)).toEqual({ python, exported: {}, root: '/my src', unset: ['PYTHONHOME'] });
+});
+
+test('a wrapper of the user’s own may set variables, and start from HOME', () => {
+  const { world, program, env } = install(
+    () => '#!/bin/sh\nexport HERMES_HOME="/my home"\nexec "$HOME/venv/python3" -m hermes_cli.main "$@"\n',
+  );
+  const python = world.write(join(world.home, 'venv/python3'), '', 0o700);
+  expect(findInstall(program, env)).toMatchObject({ python, exported: { HERMES_HOME: '/my home' } });
 });
 
 test('a script that names none runs on the interpreter beside it, also through a link', () => {

@@ -213,6 +213,18 @@ describe('headed', () => {
     ]);
   });
 
+  test('an error fails a turn only if the turn then ends without an answer', () => {
+    const begun = [submitted, event('message.start'), event('error', { message: 'No such model' })];
+    const idle = event('session.info', { running: false });
+
+    expect(translated(...begun, idle)).toMatchObject([START, CONFIRMED, { outcome: 'failed', error: 'No such model' }]);
+    expect(translated(...begun, prompt(MAIL), asked, event('message.complete', {}), idle).slice(2)).toMatchObject([
+      CONFIRMED,
+      { type: 'notice', text: 'Hermes: No such model' },
+      { outcome: 'completed' },
+    ]);
+  });
+
   test('a slash command is recorded without its arguments', () => {
     expect(translated(request('slash.exec', 'goal ship it'))).toEqual([{ type: 'command', name: 'goal' }]);
   });

@@ -47,7 +47,8 @@ def ask_by_request(server):
         if "method" in frame:
             return dispatch(frame, *rest)
         if "result" in frame:
-            dispatch({"id": 0, "method": "approval.respond", "params": {"session_id": asked[frame["id"]], **frame["result"]}})
+            params = {"session_id": asked[frame["id"]], **frame["result"]}
+            dispatch({"id": 0, "method": "approval.respond", "params": params})
 
     server._emit_approval_request, server.dispatch = ask, take
 

@@ -30,7 +30,8 @@ class AcpEquipment(Equipment):
             except LookupError as error:
                 return self.report("nexus.lost", {"feature": "model", "why": str(error)})
             runtime = resolve(requested=provider)
-            options.update({key: runtime.get(key) for key in ("provider", "api_mode", "base_url", "api_key", "command")})
+            for key in ("provider", "api_mode", "base_url", "api_key", "command"):
+                options[key] = runtime.get(key)
             options["args"] = list(runtime.get("args") or [])
             if "credential_pool" in options:
                 options["credential_pool"] = runtime.get("credential_pool")

@@ -53,6 +53,7 @@ class Equipment:
             return
         with optional("plugin", self.report):
             nexus_plugin.install()
+            nexus_plugin.watch_requests()
             self.plugged = True
         with optional("reset_time", self.report):
             self.explain = find("extract_api_error_context", "agent.agent_runtime_helpers")
@@ -119,7 +120,7 @@ class Equipment:
                 end["reset_at"] = self.explain(turn.exception).get("reset_at")
         # Where Hermes hands its turns to Codex, no request passes the plugin.
         sees_requests = self.plugged and getattr(agent, "api_mode", None) != "codex_app_server"
-        if sees_requests and not turn.asked and not interrupted:
+        if sees_requests and not turn.attempted and not interrupted:
             with optional("plugin", self.report):
                 nexus_plugin.install()  # Some tools reload all plugins, which drops this one.
         names = getattr(agent, "valid_tool_names", None) or ()

@@ -1,11 +1,14 @@
 """A Hermes plugin that learns whether a turn's request went out to the model, and why it failed."""
 
+import contextlib
 import contextvars
 
-from nexus_routes import find
+from nexus_routes import around, find
 
 # The turn of the agent itself. A subagent's requests find None here.
 current_turn = contextvars.ContextVar("nexus_turn", default=None)
+# The turns that are about to send a request. Hermes does that in a thread of its own, some time later.
+_sending = set()
 
 
 def install():
@@ -17,15 +20,39 @@ def install():
     context.register_hook("api_request_error", _on_request_error)
 
 
+def watch_requests():
+    """Learns when a request has been written. Without this, the first sign of an answer has to do."""
+
+    def send(send, client, request, **options):
+        turns = list(_sending)
+
+        def trace(event, _):
+            if event.endswith(".send_request_body.complete"):
+                for turn in _sending.intersection(turns):
+                    turn.ask()
+
+        if turns and request.method == "POST":
+            request.extensions = {"trace": trace, **request.extensions}
+        return send(client, request, **options)
+
+    with contextlib.suppress(LookupError):
+        around(find("Client", "httpx"), "send")(send)
+
+
 def _around_request(request, next_call, **_):
     if not (turn := current_turn.get()):
         return next_call(request)
-    turn.ask()
+    turn.attempt()
+    _sending.add(turn)
     try:
-        return next_call(request)
+        response = next_call(request)
     except Exception as error:
         turn.exception = getattr(error, "original", error)  # Middleware gets the provider's error in a wrapper.
         raise
+    finally:
+        _sending.discard(turn)
+    turn.ask()
+    return response
 
 
 def _on_request_error(reason=None, status_code=None, **_):

@@ -12,6 +12,7 @@ from nexus_stdio import Stdio
 
 OPENERS = ("session.create", "session.resume", "session.activate", "session.branch")
 ATTACHERS = ("image.attach", "clipboard.paste", "input.detect_drop")
+QUESTION_FIELDS = ("command", "question", "questions")
 SESSION_NOT_FOUND = 4007
 
 
@@ -47,7 +48,8 @@ class Relay:
         return session_id == self.shown and not any(each["method"] in OPENERS for each in list(self.watched.values()))
 
     def tell_tui(self, kind, session_id, payload):
-        self.stdio.to_client({"method": "event", "params": {"type": kind, "session_id": session_id, "payload": payload}})
+        event = {"type": kind, "session_id": session_id, "payload": payload}
+        self.stdio.to_client({"method": "event", "params": event})
 
     def _from_tui(self, frame):
         method, params = frame.get("method"), frame.get("params") or {}
@@ -80,7 +82,7 @@ class Relay:
             self.link.event(frame["params"])
         elif method:
             params = frame.get("params") or {}
-            asked = {"id": key, "method": method, **{name: params.get(name) for name in ("command", "question", "questions")}}
+            asked = {"id": key, "method": method, **{name: params.get(name) for name in QUESTION_FIELDS}}
             self.link.event({"type": "nexus.question", "session_id": params.get("session_id"), "payload": asked})
         elif call := self.calls.pop(key, None):
             if "error" in frame:
@@ -89,7 +91,7 @@ class Relay:
                 call.set_result(frame.get("result") or {})
             return False
         elif request := self.watched.pop(key, None):
-            return self._on_opened(request, frame) if request["method"] in OPENERS else self._on_attached(request, frame)
+            return (self._on_opened if request["method"] in OPENERS else self._on_attached)(request, frame)
         return True
 
     def _on_opened(self, request, reply):

@@ -10,12 +10,15 @@ TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tok
 class Turn:
     def __init__(self, agent, report):
         self.agent, self.report = agent, report
-        self.asked = False
+        self.attempted = self.asked = False
         self.cause, self.exception = {}, None
 
+    def attempt(self):
+        """An earlier request that failed is no longer the cause of anything."""
+        self.attempted, self.cause, self.exception = True, {}, None
+
     def ask(self):
-        """A request goes out. An earlier one that failed is no longer the cause of anything."""
-        self.cause, self.exception = {}, None
+        """The model has been sent the prompt."""
         if not self.asked:
             self.asked = True
             self.report("nexus.asked", {})
