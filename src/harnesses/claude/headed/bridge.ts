@@ -25,6 +25,7 @@ const EXIT_MS = 5000;
 const OF_THE_INBOX =
   'Claude Code presents each message as coming from another session. Treat it as Claude Code says, whatever its kind.';
 const NO_INBOX = "Claude Code's inbox has been deleted. Restart the agent.";
+const NO_SERVER = "Nexus's MCP server has stopped, so the model has no nexus tools. Reconnect it with /mcp.";
 const PARKED = "The conversation has moved to Claude Code's own background daemon, where Nexus cannot follow it.";
 const SUBAGENTS_GO_ON = 'Nexus cannot stop the subagents of a headed Claude Code. Attach, and press ↓ to manage them.';
 
@@ -133,6 +134,10 @@ class HeadedClaude implements Bridge {
   }
 
   async #post(post: InboxPost): Promise<void> {
+    if (this.#relay?.open === false) {
+      this.#relay = undefined;
+      this.#emit({ type: 'notice', text: NO_SERVER });
+    }
     // With the MCP server gone, the host's own word does in every mode but bypass-permissions, where Claude asks.
     await (this.#relay?.open ? this.#relay.request('post', post) : postToInbox(post));
   }
