@@ -49,6 +49,8 @@ export class Sitting {
     const { world } = this.stage;
     const before = await world.show('ada');
     await this.#disturb(step);
+    const late = this.tui.late?.[step.move];
+    if (late) await this.#person.sees(late).catch(() => 'It need not open.');
     const held = await this.#calm();
     if (held) await this.recover();
     const { pid, resumeId } = await world.show('ada');

@@ -19,6 +19,8 @@ export interface Tui {
   always: Move[];
   /** Never made, each with the reason. */
   avoid?: Record<Move, string>;
+  /** Views that open seconds after their move, and then take the keys. */
+  late?: Record<Move, RegExp>;
   /** Whether the main view shows, with an empty prompt that takes keys. A turn may be running. */
   atPrompt(screen: string): boolean;
   /** Whether typed text went to the prompt, where a view that opened late could show it too. */
