@@ -79,6 +79,12 @@ test('headless: --agent takes effect, a subagent’s approval reaches Nexus, and
   expect(isPlanning(stage), 'in the agent that it had').toBe(true);
 });
 
+test('headed: a model that OpenCode does not know fails the launch, by name', async () => {
+  const { world } = await headed.empty();
+  const { message } = await world.failure(['launch', '--tmux', '--detach', 'opencode', '-m', 'scripted/none']);
+  expect(message).toContain('no model "scripted/none" for --model');
+});
+
 async function expectSubagentToAsk(stage: Stage) {
   const { world } = stage;
   const path = stage.path('by-the-subagent');

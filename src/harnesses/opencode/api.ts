@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { JsonObject } from '../../protocol/agent.js';
+import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { listOf, maybe } from '../shared/lenient.js';
 import type { Choice } from './choice.js';
 import { session, type Session } from './events.js';
@@ -15,6 +15,7 @@ export const ROUTES = {
   'permission.reply': 'POST /permission/{requestID}/reply',
   'mcp.status': 'GET /mcp',
   'app.agents': 'GET /agent',
+  'config.providers': 'GET /config/providers',
   'instance.dispose': 'POST /instance/dispose',
 } as const;
 
@@ -29,6 +30,7 @@ export interface Reply {
 const servers = z.record(z.string(), z.object({ status: z.string(), error: maybe(z.string()) })).catch({});
 const rule = z.object({ permission: z.string(), pattern: z.string(), action: z.string() });
 const agent = z.object({ name: z.string(), permission: listOf(rule) });
+const catalogue = z.object({ providers: listOf(z.object({ id: z.string(), models: jsonObject })) });
 const words = z.object({ message: z.string() });
 const explained = z.union([words, z.object({ data: words }).transform(({ data }) => data)]);
 
@@ -86,6 +88,12 @@ export class Api {
   /** The default agent comes first. */
   async agents(): Promise<VendorAgent[]> {
     return listOf(agent).parse(await this.#call('app.agents'));
+  }
+
+  /** As `provider/model`, of the providers that are logged in. */
+  async models(): Promise<string[]> {
+    const { providers } = catalogue.parse(await this.#call('config.providers'));
+    return providers.flatMap(({ id, models }) => Object.keys(models).map((model) => `${id}/${model}`));
   }
 
   /** The answer comes before the work, and an event after it. */

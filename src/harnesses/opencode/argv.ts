@@ -6,7 +6,8 @@ const AGENT = ['--agent'];
 const SESSION = ['-s', '--session'];
 const FORK = ['--fork'];
 const PROMPT = ['--prompt'];
-const PICKS_CONVERSATION = [...SESSION, '-c', '--continue', ...FORK];
+const CONTINUE = ['-c', '--continue'];
+const PICKS_CONVERSATION = [...SESSION, ...CONTINUE, ...FORK];
 const WITHOUT_PLUGINS = ['--pure', '--mini'];
 const NO_TUI = ['-h', '--help', '-v', '--version'];
 /** As a first plain word, these are not the project's directory. */
@@ -74,7 +75,9 @@ function reading(args: Argument[]): ArgvReading {
     refuse(model, 'OpenCode names a model as provider/model. "opencode models" lists them.');
   }
   const forks = args.some((argument) => isOneOf(argument, FORK));
+  const continues = args.some((argument) => isOneOf(argument, CONTINUE));
   return {
+    ...(continues && !forks && { forkArgv: [...wordsOf(args), ...FORK] }),
     resumeId: forks ? null : (lastValue(args, SESSION) ?? null),
     revivalArgv: wordsOf(args.filter((argument) => !isOneOf(argument, [...PICKS_CONVERSATION, ...PROMPT]))),
   };

@@ -36,7 +36,9 @@ export function agentConfig({ env, scratch, primer, mcp }: Context, more: object
 
 /** The variable that adds a plugin to those of the user's TUI. */
 export function pluginConfig({ env, scratch }: Context, plugin: string, options: object): Environment {
-  const file = write(scratch, 'tui.json', JSON.stringify({ plugin: [[pathToFileURL(plugin).href, options]] }));
+  // No shell waits behind the TUI, so nothing would bring it back after ctrl+z.
+  const settings = { plugin: [[pathToFileURL(plugin).href, options]], keybinds: { terminal_suspend: 'none' } };
+  const file = write(scratch, 'tui.json', JSON.stringify(settings));
   const layer = firstFree(env, { OPENCODE_TUI_CONFIG: file, OPENCODE_CONFIG_DIR: join(scratch, FOLDER) });
   if (layer.OPENCODE_CONFIG_DIR) {
     // OpenCode now looks for the user's global instructions in that folder alone.

@@ -103,6 +103,9 @@ const usagePart = z.object({
   }),
 });
 
+/** The provider has begun to answer. */
+const startPart = z.object({ type: z.literal('step-start'), messageID: z.string() });
+
 const compactionPart = z.object({
   type: z.literal('compaction'),
   messageID: z.string(),
@@ -127,7 +130,7 @@ const event = z.discriminatedUnion('type', [
   eventOf('session.compacted', {}),
   eventOf('message.updated', { info: z.discriminatedUnion('role', [userMessage, step]) }),
   eventOf('message.part.updated', {
-    part: z.discriminatedUnion('type', [textPart, toolPart, usagePart, compactionPart]),
+    part: z.discriminatedUnion('type', [textPart, toolPart, usagePart, startPart, compactionPart]),
   }),
   eventOf('message.removed', { messageID: z.string() }),
   eventOf('message.part.delta', { partID: z.string(), delta: z.string() }),
@@ -155,6 +158,13 @@ export type UsagePart = z.infer<typeof usagePart>;
 
 export function isAbort(error: Failure | undefined): boolean {
   return error?.name === 'MessageAbortedError';
+}
+
+/** Whether the event shows that the session's latest request has reached the provider, or failed for good. */
+export function isAnswer({ type, properties }: VendorEvent): boolean {
+  if (type === 'session.error') return !isAbort(properties.error);
+  if (type === 'session.status') return properties.status.type === 'retry';
+  return type === 'message.part.updated' && properties.part.type === 'step-start';
 }
 
 export function eventTypes(): string[] {

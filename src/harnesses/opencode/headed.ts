@@ -2,7 +2,7 @@ import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import { deferred } from '../../system/deferred.js';
 import type { Bridge, BridgeContext, BridgeEvent } from '../bridge.js';
 import { Api } from './api.js';
-import { readFlags } from './argv.js';
+import { readFlags, type Flags } from './argv.js';
 import { Driver } from './driver.js';
 import { PluginLink } from './plugin-link.js';
 import { startTui } from './tui.js';
@@ -35,7 +35,10 @@ export async function startHeaded(context: BridgeContext): Promise<Bridge> {
   }
 
   async function becomeReady(): Promise<void> {
-    await (flags.prompts ? driver.firstTurn : opened.promise);
+    await opened.promise;
+    const refusal = context.revival ? undefined : await unknownChoice(api, flags);
+    if (refusal) return context.emit({ type: 'broken', reason: refusal });
+    if (flags.prompts) await driver.firstTurn;
     if (context.initialPrompt !== null) await driver.submit(context.initialPrompt);
     context.emit({ type: 'ready' });
   }
@@ -54,4 +57,13 @@ export async function startHeaded(context: BridgeContext): Promise<Bridge> {
       plugin.close();
     },
   };
+}
+
+/** The TUI passes over a model or an agent that it does not know, but each message would fail on it. */
+async function unknownChoice(api: Api, { model, agent }: Flags): Promise<string | undefined> {
+  if (model && !(await api.models()).includes(model))
+    return `OpenCode has no model "${model}" for --model, or no login for it. "opencode models" lists them.`;
+  if (agent && !(await api.agents()).some(({ name }) => name === agent))
+    return `OpenCode has no agent "${agent}" for --agent. "opencode agent list" lists them.`;
+  return undefined;
 }

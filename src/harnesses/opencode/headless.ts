@@ -1,9 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import * as z from 'zod';
-import { deferred } from '../../system/deferred.js';
+import { deferred, within } from '../../system/deferred.js';
 import { startAcp } from '../acp/bridge.js';
 import type { AcpSession } from '../acp/profile.js';
-import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../bridge.js';
+import type { Bridge, BridgeContext, BridgeEvent, Prompt, TurnEnd } from '../bridge.js';
 import { Api } from './api.js';
 import { readFlags } from './argv.js';
 import { agentConfig } from './config.js';
@@ -13,6 +13,8 @@ import { Server } from './server.js';
 
 /** An exit closes the event stream too, and is the better explanation. */
 const EXIT_MS = 10_000;
+/** How far the event stream may lag behind ACP. */
+const STREAM_LAG_MS = 5000;
 /** Nobody could answer this tool's questions, and the turn would wait for ever. */
 const NO_QUESTIONS = { OPENCODE_ENABLE_QUESTION_TOOL: 'false' };
 
@@ -35,7 +37,7 @@ export async function startHeadless(context: BridgeContext): Promise<Bridge> {
 class HeadlessBridge implements Bridge {
   readonly #api = new Api((method, input) => this.server.call(method, input));
   readonly #driver: Driver;
-  readonly #initialPromptEnded = deferred();
+  readonly #initialPromptEnded = deferred<TurnEnd>();
   #runs = 0;
   #stream?: IncomingMessage;
   #lost?: NodeJS.Timeout;
@@ -94,7 +96,7 @@ class HeadlessBridge implements Bridge {
   }
 
   #onAcpEvent(event: BridgeEvent): void {
-    if (event.type === 'turn_end') this.#initialPromptEnded.resolve();
+    if (event.type === 'turn_end') this.#initialPromptEnded.resolve(event);
     else if (event.type === 'ready') void this.#becomeReady();
     else if (event.type === 'exited' && !this.#stream && lostRace(event.exit, this.#runs)) void this.#startAgain(event);
     else if (event.type === 'exited' || event.type === 'broken') this.#end(event);
@@ -102,8 +104,20 @@ class HeadlessBridge implements Bridge {
   }
 
   async #becomeReady(): Promise<void> {
-    if (this.context.initialPrompt !== null)
-      await Promise.race([this.#driver.firstTurn, this.#initialPromptEnded.promise]);
+    const text = this.context.initialPrompt;
+    const { firstTurn } = this.#driver;
+    const refusal = text !== null && (await Promise.race([firstTurn, this.#initialPromptEnded.promise]));
+    // A prompt that OpenCode refuses starts no turn, so only ACP tells of it.
+    if (
+      refusal &&
+      !(await within(
+        STREAM_LAG_MS,
+        firstTurn.then(() => true),
+      ))
+    ) {
+      this.context.emit({ type: 'input', text });
+      this.context.emit({ type: 'turn_end', ...refusal });
+    }
     this.context.emit({ type: 'ready' });
   }
 

@@ -16,6 +16,9 @@ export function endOfFailure(failure: Failure, now: number): TurnEnd {
   if (isAbort(failure)) return { outcome: 'interrupted' };
   const { name, data } = failure;
   const error = data.message ?? name;
+  // OpenCode drops the models of a provider that it has no login for.
+  if (error.startsWith('Model not found:'))
+    return { outcome: 'failed', error: `${error} If the name is wrong, pick another model.`, login: true };
   if (data.statusCode === 401 || name === 'ProviderAuthError') return { outcome: 'failed', error, login: true };
   if (!LIMIT_STATUSES.includes(data.statusCode ?? 0)) return { outcome: 'failed', error };
   const seconds = data.responseHeaders?.['retry-after'];

@@ -5,6 +5,9 @@ import type { TextPart } from './events.js';
 /** How long a stored prompt may take to start a turn. One that comes in the last instant of a turn never does. */
 export const START_MS = 5000;
 
+/** OpenCode announces a request a moment before it sends it. After this long it has, even if no answer has begun. */
+export const SEND_MS = 2000;
+
 const SUBAGENT_REPORT = /^<task id="(\w+)"/;
 
 interface Stored {
@@ -21,6 +24,7 @@ interface Stored {
 export class Prompts {
   readonly #seen = new Set<string>();
   #unread: Stored[] = [];
+  #request?: { upTo: string; sentBy: number };
 
   /** `onReport` hears that a turn has taken the report of a subagent that ran in the background. */
   constructor(private readonly onReport: (subagent: string) => void) {}
@@ -50,9 +54,17 @@ export class Prompts {
     return this.#take((prompt) => !isMail(prompt), true);
   }
 
-  /** A request to the model has gone out, with all prompts up to this one. */
-  readUpTo(id: string): BridgeEvent[] {
-    const last = this.#unread.findIndex((prompt) => prompt.id === id);
+  /** OpenCode is about to send a request that holds all prompts up to this one. */
+  announce(upTo: string, now: number): void {
+    this.#request ??= { upTo, sentBy: now + SEND_MS };
+  }
+
+  /** What the announced request holds, if it is out by `now`. With no time, the provider has answered it. */
+  read(now = Infinity): BridgeEvent[] {
+    const request = this.#request;
+    if (!request || now < request.sentBy) return [];
+    this.#request = undefined;
+    const last = this.#unread.findIndex(({ id }) => id === request.upTo);
     return this.#take((_, index) => index <= last);
   }
 
@@ -66,7 +78,9 @@ export class Prompts {
     return this.#take((prompt) => !isMail(prompt));
   }
 
+  /** The turn is over, and what it has not read needs another. */
   expectTurnBy(time: number): void {
+    this.#request = undefined;
     for (const prompt of this.#unread) prompt.dueAt = time;
   }
 

@@ -37,7 +37,8 @@ export class Subagents {
     // One that is cancelled sends no report.
     if (isCancellation(event)) {
       this.wereCut = true;
-      this.reported(session);
+      if (this.#toReport.delete(session) && type !== 'session.deleted')
+        return [{ type: 'notice', text: 'OpenCode ended a subagent in the background, as it does at any interrupt.' }];
     }
     if (type === 'session.status' && properties.status.type !== 'idle') {
       this.wereCut = false;

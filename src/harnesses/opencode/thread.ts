@@ -1,6 +1,6 @@
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { planEntry } from '../shared/tools.js';
-import { isAbort, type Failure, type Retry, type UserMessage, type VendorEvent } from './events.js';
+import { isAbort, isAnswer, type Failure, type Retry, type UserMessage, type VendorEvent } from './events.js';
 import { endOfFailure, endOfRetry } from './limits.js';
 import { Prompts, START_MS } from './prompts.js';
 import { Subagents } from './subagents.js';
@@ -15,8 +15,8 @@ export class Thread {
   /** Set while OpenCode waits out a provider's limit that has ended the turn for Nexus. */
   parked?: { withMail: boolean };
   #turn?: Turn;
-  /** Whether the running turn has sent a request to the model, and whether one held mail. */
-  #sent = { request: false, mail: false };
+  /** Whether the running turn has had a request to the model, and any mail. */
+  #had = { request: false, mail: false };
   #undone?: string;
 
   /** Prompts from before `since` are old ones, which come again when they are summarised or forked. */
@@ -35,8 +35,27 @@ export class Thread {
   }
 
   follow(event: VendorEvent, now: number): BridgeEvent[] {
-    const { type, properties } = event;
-    if (properties.sessionID !== this.session) return this.#onSubagent(event, now);
+    if (event.properties.sessionID !== this.session) return this.#onSubagent(event, now);
+    const read = isAnswer(event) ? this.prompts.read() : this.prompts.read(now);
+    return [...read, ...this.#onOwn(event, now)];
+  }
+
+  /** Acts on what has not happened in time. */
+  expire(now: number): BridgeEvent[] {
+    if (!this.inTurn) this.subagents.expire(now);
+    return this.prompts.read(now);
+  }
+
+  /** No more of its events will come. Mail that OpenCode has stored fails, since it may yet be read. */
+  abandon(error: string, now: number): BridgeEvent[] {
+    const opening: BridgeEvent[] = this.inTurn ? [] : [{ type: 'turn_start' }];
+    if (!this.isAtWork && !this.prompts.holdsMail) return [];
+    this.#turn ??= new Turn();
+    this.subagents.forget();
+    return [...opening, ...this.prompts.takeAll(), ...this.#end({ outcome: 'failed', error }, now)];
+  }
+
+  #onOwn({ type, properties }: VendorEvent, now: number): BridgeEvent[] {
     switch (type) {
       case 'message.updated':
         if (properties.info.role === 'user') this.#onPrompt(properties.info, now);
@@ -51,7 +70,7 @@ export class Thread {
       case 'session.status':
         if (properties.status.type === 'retry') return this.#onRetry(properties.status, now);
         this.parked = undefined;
-        if (properties.status.type === 'busy') return this.#onBusy();
+        if (properties.status.type === 'busy') return this.#onBusy(now);
         return this.#turn?.endsAtIdle() ? this.#end(this.#turn.outlook, now) : [];
       case 'session.error':
         return this.#onError(properties.error, now);
@@ -73,15 +92,6 @@ export class Thread {
     }
   }
 
-  /** No more of its events will come. Mail that OpenCode has stored fails, since it may yet be read. */
-  abandon(error: string, now: number): BridgeEvent[] {
-    const opening: BridgeEvent[] = this.inTurn ? [] : [{ type: 'turn_start' }];
-    if (!this.isAtWork && !this.prompts.holdsMail) return [];
-    this.#turn ??= new Turn();
-    this.subagents.forget();
-    return [...opening, ...this.prompts.takeAll(), ...this.#end({ outcome: 'failed', error }, now)];
-  }
-
   #onPrompt(prompt: UserMessage, now: number): void {
     if (prompt.time.created < this.since || this.prompts.knows(prompt.id)) return;
     this.prompts.add(prompt.id, now);
@@ -89,6 +99,7 @@ export class Thread {
   }
 
   #onPart(part: Part, now: number): BridgeEvent[] {
+    if (part.type === 'step-start') return [];
     if (part.type === 'compaction') {
       const isNew = !part.auto && !part.tail_start_id && this.prompts.knows(part.messageID);
       return isNew ? [{ type: 'command', name: 'compact' }] : [];
@@ -104,25 +115,25 @@ export class Thread {
   }
 
   /** OpenCode says "busy" as a turn starts, and again between making a step and sending its request. */
-  #onBusy(): BridgeEvent[] {
+  #onBusy(now: number): BridgeEvent[] {
     if (!this.#turn) {
       this.#turn = new Turn();
-      this.#sent = { request: false, mail: false };
+      this.#had = { request: false, mail: false };
       return [{ type: 'turn_start' }, ...this.prompts.opening()];
     }
     this.#turn.onBusy();
     const step = this.#turn.openStep;
     // A compaction's request asks for a summary, and not for an answer to the prompts in it.
     if (!step || step.summary) return [];
-    const read = this.prompts.readUpTo(step.parentID);
-    this.#sent = { request: true, mail: this.#sent.mail || read.some(({ type }) => type === 'confirmed') };
-    return read;
+    this.prompts.announce(step.parentID, now);
+    this.#had = { request: true, mail: this.#had.mail || this.prompts.holdsMail };
+    return [];
   }
 
   #onRetry(retry: Retry, now: number): BridgeEvent[] {
     const end = endOfRetry(retry, now);
     if (!this.#turn || !end) return this.#turn?.onRetry(retry) ?? [];
-    const withMail = this.#sent.mail || this.prompts.holdsMail;
+    const withMail = this.#had.mail || this.prompts.holdsMail;
     this.parked = { withMail };
     return this.#end(end, now);
   }
@@ -130,7 +141,9 @@ export class Thread {
   #onError(error: Failure, now: number): BridgeEvent[] {
     const end = endOfFailure(error, now);
     if (this.#turn) this.#turn.outlook = end;
-    return this.#turn || isAbort(error) ? [] : [{ type: 'notice', text: `OpenCode reported: ${end.error}` }];
+    // A crash is reported after its turn has ended, and is the reason why that turn's mail comes back.
+    if (this.#turn || isAbort(error) || !this.prompts.holdsMail) return [];
+    return [{ type: 'notice', text: `OpenCode reported: ${end.error?.split('\n')[0]}` }];
   }
 
   /** Ids rise with time, so /redo moves this one forward. */
@@ -158,7 +171,7 @@ export class Thread {
     this.prompts.expectTurnBy(now + START_MS);
     if (how.outcome === 'completed') return [turn.end(how)];
     // Mail whose own turn fails before any request, as with an unknown model, would only fail again.
-    const failsToo = how.outcome === 'failed' && !this.#sent.request;
+    const failsToo = how.outcome === 'failed' && !this.#had.request;
     return [...(failsToo ? this.prompts.takeAll() : this.prompts.strand(now)), turn.end(how)];
   }
 }

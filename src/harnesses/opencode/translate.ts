@@ -64,14 +64,12 @@ export class Translator {
   /** Whether something waits for an event that may never come. If so, call `expire` and `stranded` again later. */
   get hasLooseEnds(): boolean {
     return this.threads.some(
-      ({ inTurn, prompts, subagents }) => !inTurn && (prompts.holdsMail || subagents.running > 0),
+      ({ inTurn, prompts, subagents }) => prompts.holdsMail || (!inTurn && subagents.running > 0),
     );
   }
 
   expire(now: number): BridgeEvent[] {
-    return this.threads
-      .filter(({ inTurn }) => !inTurn)
-      .flatMap((thread) => this.#change(thread, () => (thread.subagents.expire(now), [])));
+    return this.threads.flatMap((thread) => this.#change(thread, () => thread.expire(now)));
   }
 
   /** Mail that OpenCode has stored, and that no turn is going to read. */

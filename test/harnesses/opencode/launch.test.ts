@@ -15,7 +15,16 @@ describe('argv', () => {
     ['-s ses_1 --fork --port 4000', null, '--port 4000'],
     ['-c --model=a/b/c', null, '--model=a/b/c'],
   ] as const)('headed: %s', ([argv, resumeId, revival]) => {
-    expect(readHeadedArgv(words(argv))).toEqual({ resumeId, revivalArgv: words(revival) });
+    expect(readHeadedArgv(words(argv))).toMatchObject({ resumeId, revivalArgv: words(revival) });
+  });
+
+  test('headed: --continue can take a copy instead', () => {
+    const forked = (argv: string) => readHeadedArgv(words(argv)).forkArgv;
+    expect(['-c --auto', '-c --fork', '-s ses_1'].map(forked)).toEqual([
+      words('-c --auto --fork'),
+      undefined,
+      undefined,
+    ]);
   });
 
   test('headless: the model and the agent are translated, and logging flags passed on', () => {

@@ -26,6 +26,7 @@ export const ownPrompt = (id: string, text: string) => prompt(id, text, { synthe
 
 export const step = (id: string, parentID: string, more?: object) =>
   event('message.updated', { info: { role: 'assistant', id, parentID, time: { created: NOW }, ...more } });
+export const answering = (messageID: string) => part({ type: 'step-start', messageID });
 export const stepDone = (id: string, parentID: string) => step(id, parentID, { time: { completed: NOW } });
 
 /** The announcement of a streamed part, its delta, and the part in full. */

@@ -2,14 +2,14 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
 import { readEvent } from '../../../src/harnesses/opencode/events.js';
-import { START_MS } from '../../../src/harnesses/opencode/prompts.js';
+import { SEND_MS, START_MS } from '../../../src/harnesses/opencode/prompts.js';
 import { Translator } from '../../../src/harnesses/opencode/translate.js';
 import { row } from '../../../src/protocol/row.js';
 import { BUSY, event, failure, IDLE, NOW, part, prompt, ROOT, status } from './payloads.js';
-import { ownPrompt, step, stepDone, streamed, tool, usage } from './payloads.js';
+import { answering, ownPrompt, step, stepDone, streamed, tool, usage } from './payloads.js';
 
 const mail = (id: string) => `<nexus from="bea" kind="agent" id="${id}">hi</nexus>`;
-const OPENING = [...prompt('u1', mail('m_1')), BUSY, step('a1', 'u1'), BUSY];
+const OPENING = [...prompt('u1', mail('m_1')), BUSY, step('a1', 'u1'), BUSY, answering('a1')];
 const ABORTED = failure('MessageAbortedError', { message: 'Aborted' });
 const REFUSED = failure('APIError', { message: 'No', statusCode: 401 });
 const ASKED = event('permission.asked', { id: 'per_1', permission: 'bash', patterns: ['rm x'] }, 'ses_child');
@@ -31,20 +31,27 @@ describe('prompts', () => {
   test('mail is confirmed once a request holds it, and other text is the person’s', () => {
     const feed = following(ROOT);
     expect(feed(...prompt('u1', mail('m_1')))).toEqual([]);
-    expect(feed(BUSY, BUSY, step('a1', 'u1'))).toEqual([{ type: 'turn_start' }]);
-    expect(feed(BUSY)).toEqual([{ type: 'confirmed', ids: ['m_1'] }]);
+    expect(feed(BUSY, BUSY, step('a1', 'u1'), BUSY)).toEqual([{ type: 'turn_start' }]);
+    expect(feed(answering('a1'))).toEqual([{ type: 'confirmed', ids: ['m_1'] }]);
     expect(feed(IDLE, ...prompt('u2', 'hello'), BUSY).at(-1)).toEqual({ type: 'input', text: 'hello' });
+  });
+
+  test('a request whose answer is slow to begin counts as sent after a while', () => {
+    const translator = new Translator(NOW);
+    following(ROOT, translator)(...OPENING.slice(0, -1));
+    expect(translator.expire(NOW + SEND_MS - 1)).toEqual([]);
+    expect(translator.expire(NOW + SEND_MS)).toEqual([{ type: 'confirmed', ids: ['m_1'] }]);
   });
 
   test('a steer is confirmed by the request that holds it', () => {
     const feed = inTurn();
     expect(feed(...prompt('u2', mail('m_2')), stepDone('a1', 'u1'), BUSY)).toEqual([]);
-    expect(feed(step('a2', 'u2'), BUSY)).toEqual([{ type: 'confirmed', ids: ['m_2'] }]);
+    expect(feed(step('a2', 'u2'), BUSY, answering('a2'))).toEqual([{ type: 'confirmed', ids: ['m_2'] }]);
   });
 
   test('a steer that just misses its turn belongs to the next', () => {
     expect(
-      inTurn()(stepDone('a1', 'u1'), ...prompt('u2', mail('m_2')), IDLE, BUSY, step('a2', 'u2'), BUSY),
+      inTurn()(stepDone('a1', 'u1'), ...prompt('u2', mail('m_2')), IDLE, BUSY, step('a2', 'u2'), BUSY, answering('a2')),
     ).toMatchObject([
       { type: 'turn_end', outcome: 'completed' },
       { type: 'turn_start' },
@@ -59,7 +66,11 @@ describe('prompts', () => {
   test.for([
     ['a steer before an abort', [...OPENING, ...prompt('u2', mail('m_2')), ABORTED, IDLE, IDLE], 0],
     ['a steer before a failure', [...OPENING, ...prompt('u2', mail('m_2')), REFUSED, IDLE, IDLE], 0],
-    ['mail that is cut before its request', [...prompt('u2', mail('m_2')), BUSY, IDLE], 0],
+    [
+      'mail that is cut before its request',
+      [...prompt('u2', mail('m_2')), BUSY, step('a2', 'u2'), BUSY, ABORTED, IDLE, IDLE],
+      0,
+    ],
     ['a steer that starts no turn', [...OPENING, stepDone('a1', 'u1'), ...prompt('u2', mail('m_2')), IDLE], START_MS],
   ] as const)('%s is unread, and comes back once it has left the history', ([, payloads, wait]) => {
     const translator = new Translator(NOW);
@@ -90,7 +101,9 @@ describe('prompts', () => {
       BUSY,
     ];
     expect(feed(stepDone('a1', 'u1'), ...compaction)).toEqual([]);
-    expect(feed(...ownPrompt('u4', 'Continue'), step('a3', 'u4'), BUSY)).toEqual([{ type: 'confirmed', ids: ['m_2'] }]);
+    expect(feed(...ownPrompt('u4', 'Continue'), step('a3', 'u4'), BUSY, answering('a3'))).toEqual([
+      { type: 'confirmed', ids: ['m_2'] },
+    ]);
   });
 
   test('mail in a conversation that is deleted comes back if it is unread', () => {
@@ -191,7 +204,11 @@ describe('limits', () => {
     expect(endOf(payload)).toEqual({ type: 'turn_end', outcome: 'failed', error: expect.any(String) as string, limit });
   });
 
-  test.for([REFUSED, failure('ProviderAuthError', { message: 'No key' })])('%j needs a login', (payload) => {
+  test.for([
+    REFUSED,
+    failure('ProviderAuthError', { message: 'No key' }),
+    failure('UnknownError', { message: 'Model not found: a/b.' }),
+  ])('%j needs a login', (payload) => {
     expect(endOf(payload)).toMatchObject({ outcome: 'failed', login: true });
   });
 
@@ -239,7 +256,11 @@ describe('other sessions', () => {
 
   test('the wait for one ends as interrupted if it is cancelled, and ends too if no report comes', () => {
     const cancelled = event('session.error', { error: { name: 'MessageAbortedError' } }, CHILD);
-    expect(resting()(cancelled, CHILD_ENDS)).toMatchObject([{ outcome: 'interrupted' }, { running: 0 }]);
+    expect(resting()(cancelled, CHILD_ENDS)).toMatchObject([
+      { type: 'notice' },
+      { outcome: 'interrupted' },
+      { running: 0 },
+    ]);
 
     const translator = new Translator(NOW);
     resting(translator)(CHILD_ENDS);
