@@ -1,0 +1,4 @@
+import { opencodeTui } from './opencode.js';
+import { restless } from './restless.js';
+
+restless(opencodeTui);
