@@ -65,13 +65,14 @@ async function sendOffSubagent(stage: Stage) {
   const gate = new Gate();
   const report = stage.cue({ say: 'The subagent found figs.' });
   const call = task(stage.cue({ say: report, gate }), true);
-  const sent = await stage.world.dm('ada', stage.cue({ call }, { say: 'I have sent one off.' }));
+  const answered = stage.world.dm('ada', stage.cue({ call }, { say: 'I have sent one off.' }), '--wait');
   await gate.reached;
-  await expect
-    .poll(async () => (await stage.world.rows('ada')).at(-1))
-    .toMatchObject({ kind: 'notice', text: 'It waits for a subagent.' });
-  return { sent, gate };
+  await restsAfter(stage, 'I have sent one off.');
+  return { answered, gate };
 }
+
+const restsAfter = ({ world }: Stage, text: string) =>
+  expect.poll(async () => (await world.rows('ada')).slice(-2)).toMatchObject([{ text }, { subagents: 1 }]);
 
 describe.for(['headed', 'headless'])('%s', (mode) => {
   const backend = mode === 'headed' ? 'tmux' : null;
@@ -114,12 +115,13 @@ describe.for(['headed', 'headless'])('%s', (mode) => {
   test('a turn lasts while a subagent works in the background, and its answer is the one that follows', async () => {
     const stage = await stages.shared();
     const { world } = stage;
-    const { sent, gate } = await sendOffSubagent(stage);
+    const { answered, gate } = await sendOffSubagent(stage);
     expect(await world.show('ada')).toMatchObject({ state: 'busy' });
 
     gate.open();
 
-    const { rows, end } = await stage.outcome(sent);
+    expect(await answered).toMatchObject({ answer: 'The subagent found figs.' });
+    const { rows, end } = await stage.outcome(await answered);
     expect(rows.slice(-3, -1)).toMatchObject([
       { kind: 'input', from: 'ada', text: expect.stringContaining('Background task completed') as string },
       { kind: 'text', text: 'The subagent found figs.' },
@@ -127,13 +129,18 @@ describe.for(['headed', 'headless'])('%s', (mode) => {
     expect(end).toMatchObject({ outcome: 'completed', usage: usageOf(4) });
   });
 
-  test('an interrupt ends a subagent in the background', async () => {
+  test('mail leaves a subagent in the background at work, and an interrupt ends it', async () => {
     const stage = await stages.shared();
-    const { sent } = await sendOffSubagent(stage);
+    const { answered } = await sendOffSubagent(stage);
+    const waited = answered.catch(String);
+    const sent = await stage.world.dm('ada', stage.cue({ say: 'Still here.' }));
+    await restsAfter(stage, 'Still here.');
 
     await stage.world.nexus('interrupt', 'ada');
 
     expect((await stage.outcome(sent)).end).toMatchObject({ outcome: 'interrupted' });
+    expect(await notices(stage)).toContain('ended a subagent in the background');
+    await waited;
     await stage.chat();
   });
 

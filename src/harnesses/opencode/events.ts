@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { jsonObject } from '../../protocol/agent.js';
 import { amount, maybe } from '../shared/lenient.js';
+import { spending } from './usage.js';
 
 const failure = z.object({
   name: z.string(),
@@ -91,17 +92,7 @@ const toolPart = z.object({
   }),
 });
 
-const usagePart = z.object({
-  type: z.literal('step-finish'),
-  messageID: z.string(),
-  cost: amount,
-  tokens: z.object({
-    input: amount,
-    output: amount,
-    reasoning: amount,
-    cache: z.object({ read: amount, write: amount }).catch({ read: 0, write: 0 }),
-  }),
-});
+const usagePart = spending.extend({ type: z.literal('step-finish'), messageID: z.string() });
 
 /** The provider has begun to answer. */
 const startPart = z.object({ type: z.literal('step-start'), messageID: z.string() });

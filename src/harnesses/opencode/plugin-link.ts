@@ -14,7 +14,7 @@ import { isPluginOff } from './config.js';
 const LOAD_MS = 180_000;
 /** The plugin is unloaded first when the TUI quits, so for this long an exit may follow. */
 const EXIT_MS = 10_000;
-const PING_MS = 10_000;
+const PING_MS = 20_000;
 
 const TURN_ON = 'In its pane press ctrl+p, pick "Plugins" and turn "nexus" on.';
 const CAUSES = {

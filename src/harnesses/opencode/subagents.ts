@@ -1,7 +1,7 @@
 import type { BridgeEvent } from '../bridge.js';
 import { isAbort, type VendorEvent } from './events.js';
 import { START_MS } from './prompts.js';
-import { usageOf } from './turn.js';
+import { usageOf } from './usage.js';
 
 /** The subagents of one conversation, at any depth. Each has a session of its own, whose text is not recorded. */
 export class Subagents {

@@ -18,8 +18,9 @@ export class Translator {
   conversation: string | null = null;
   /** The newest prompt of this run, by the person or by Nexus. */
   lastPrompt?: UserMessage;
-  /** By session. That of a subagent leads to its conversation's thread. */
   readonly #threads = new Map<string, Thread>();
+  /** The thread of each subagent's session. */
+  readonly #owners = new Map<string, Thread>();
   readonly #deleted = new Set<string>();
   readonly #line: { thread: Thread; backlog: BridgeEvent[] }[] = [];
   readonly #requests = new Requests();
@@ -32,7 +33,7 @@ export class Translator {
   }
 
   get threads(): Thread[] {
-    return [...new Set(this.#threads.values())];
+    return [...this.#threads.values()];
   }
 
   follow(id: string | null): BridgeEvent[] {
@@ -88,14 +89,16 @@ export class Translator {
   #threadOf({ type, properties }: VendorEvent): Thread {
     const session = properties.sessionID;
     const info = type === 'session.created' || type === 'session.updated' ? properties.info : undefined;
-    // A subagent of an earlier run gets its prompt before any event says whose it is.
-    const thread = info?.parentID ? this.#thread(info.parentID) : this.#thread(session, info?.time?.created);
-    this.#threads.set(session, thread);
-    return thread;
+    if (info?.parentID) {
+      this.#owners.set(session, this.#thread(info.parentID));
+      // A subagent of an earlier run gets its prompt before any event says whose it is.
+      this.#threads.delete(session);
+    }
+    return this.#thread(session, info?.time?.created);
   }
 
   #thread(session: string, createdAt = 0): Thread {
-    const known = this.#threads.get(session);
+    const known = this.#owners.get(session) ?? this.#threads.get(session);
     if (known) return known;
     const thread: Thread = new Thread(session, Math.max(createdAt, this.startedAt), (prompt) => {
       if (session === this.conversation) this.lastPrompt = prompt;

@@ -3,6 +3,7 @@ import { addUsage } from '../../protocol/usage.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { isAbort, type Retry, type Step, type TextPart, type ToolPart, type UsagePart } from './events.js';
 import { toolEvents } from './tools.js';
+import { usageOf } from './usage.js';
 
 /** The model's side of one turn: its steps, and the text, tools and usage in them. */
 export class Turn {
@@ -100,13 +101,4 @@ export class Turn {
     this.#usage = addUsage(this.#usage, usageOf(part));
     return [];
   }
-}
-
-export function usageOf({ tokens, cost }: UsagePart): Usage {
-  return {
-    inputTokens: tokens.input + tokens.cache.write,
-    outputTokens: tokens.output + tokens.reasoning,
-    cachedTokens: tokens.cache.read,
-    costUsd: cost,
-  };
 }
