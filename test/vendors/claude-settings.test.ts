@@ -116,3 +116,21 @@ test.for([
 
   await expect.poll(() => world.show('ada')).toMatchObject({ state: 'waiting', detail: containing(cause) });
 });
+
+test("a user's hook that blocks mail fails it in Claude's words, and each requeue is heard", async () => {
+  const stage = await headed.empty();
+  const { world } = stage;
+  const gate = world.write('closed', '');
+  const command = `if [ -e ${gate} ]; then echo Not today >&2; exit 2; fi`;
+  writeSettings(world, { hooks: { UserPromptSubmit: [{ hooks: [{ type: 'command', command }] }] } });
+  await stage.launch();
+  const sent = await world.dm('ada', stage.cue({ say: 'Today.' }));
+
+  for (const round of [1, 2]) {
+    expect((await stage.outcome(sent)).error?.message).toContain('Not today');
+    if (round === 2) rmSync(gate);
+    await world.nexus('admin', 'dlq', 'requeue', sent.id);
+  }
+
+  expect(await stage.outcome(sent)).toMatchObject({ state: 'done' });
+});

@@ -34,7 +34,10 @@ export class Receipts {
       if (change && state === 'returned') mailbox.drops.set(id, (mailbox.drops.get(id) ?? 0) + 1);
     }
     // A harness that takes part of a batch and gives the rest back is getting on.
-    if (handovers.some(({ turn }) => turn !== undefined)) mailbox.clearSetbacks();
+    const taken = handovers.filter(({ turn }) => turn !== undefined);
+    if (taken.length > 0) mailbox.revivals = mailbox.refusals = 0;
+    // Until its turn ends, mail may still come back unread.
+    if (taken.some(isOver)) mailbox.clearSetbacks();
     if (mailbox.settled.length >= FORGET_AFTER) void this.#letForget(mailbox);
   }
 

@@ -83,6 +83,8 @@ export const transcriptRow = z.discriminatedUnion('type', [
     /** `system` for a prompt that nobody typed, with the reason in `turnOrigin`. */
     promptSource: text,
     turnOrigin: text,
+    /** On the mark of an Esc, if the provider had begun to answer. */
+    interruptedMessageId: text,
     toolUseResult: z.unknown().optional(),
     message: z.object({ content: content(z.discriminatedUnion('type', [textBlock, toolResult])) }),
   }),
@@ -98,7 +100,6 @@ export const transcriptRow = z.discriminatedUnion('type', [
       usage: tokens,
     }),
   }),
-  anyRow.extend({ type: z.literal('api-request') }),
   anyRow.extend({
     type: z.literal('attachment'),
     attachment: z.discriminatedUnion('type', [
@@ -110,6 +111,8 @@ export const transcriptRow = z.discriminatedUnion('type', [
     type: z.literal('system'),
     subtype: z.string(),
     content: text,
+    /** A hook has blocked the prompt. */
+    preventContinuation: maybe(z.boolean()),
     /** What Stop hooks have told the model, which then goes on. */
     hookErrors: listOf(z.unknown()),
     hookAdditionalContext: listOf(z.unknown()),

@@ -68,7 +68,7 @@ test('prompts that share a turn do not cut it', () => {
 
 test('Esc ends the turn, and a late row of that turn does not end the next', () => {
   const next = [p.submitted('p2', 'again'), p.turnDuration, p.promptRow('p2')];
-  expect(types([...opening, p.escaped('p1'), ...next]).slice(2)).toEqual(['interrupted', 'turn_start', 'input']);
+  expect(types([...opening, p.escaped('p1'), ...next]).slice(3)).toEqual(['interrupted', 'turn_start', 'input']);
 });
 
 test('a shell command typed after "!" is a turn with no hook', () => {
@@ -100,9 +100,13 @@ test.for([0, 1])('a limit has its reset time, whether the hook or the row comes 
 
 test.for([
   [[p.submitted('p1', 'hi'), p.promptRow('p1')], [{ outcome: 'interrupted' }]],
+  [[p.submitted('p1', p.mail('m_1'))], [{ type: 'returned', ids: ['m_1'] }, { outcome: 'interrupted' }]],
   [
-    [p.submitted('p1', 'hi')],
-    [{ type: 'input' }, { outcome: 'failed', error: expect.stringContaining('hooks') as string }],
+    [
+      p.submitted('p1', p.mail('m_1')),
+      { type: 'system', subtype: 'informational', preventContinuation: true, content: 'Blocked.' },
+    ],
+    [{ outcome: 'failed', error: 'Blocked.' }],
   ],
   [
     [p.submitted('p1', 'hi'), p.hook('Stop', 'p1', { last_assistant_message: 'Hi' })],
@@ -124,13 +128,21 @@ test('subagents and background tasks neither end a turn nor confirm mail', () =>
 });
 
 test.for([
-  ['before its request', [], ['returned', 'interrupted']],
-  ['after its request', [{ type: 'api-request' }], ['interrupted']],
-  ['with another prompt waiting', [p.submitted('p3', p.mail('m_3'))], ['interrupted', 'turn_start', 'confirmed']],
-] as const)('mail is queued again only if Esc leaves it unread: %s', ([, between, expected]) => {
-  const first = [...opening, { type: 'api-request' }, p.turnDuration];
-  const second = [p.submitted('p2', p.mail('m_2')), p.promptRow('p2'), ...between, p.escaped('p2')];
-  expect(types([...first, ...second]).slice(5)).toEqual(expected);
+  ['before the provider answers', [p.escaped('p1')], ['returned', 'interrupted']],
+  ['once it has begun to', [{ ...p.escaped('p1'), interruptedMessageId: 'msg_1' }], ['interrupted']],
+  [
+    'with a prompt waiting',
+    [p.submitted('p2', p.mail('m_2')), p.escaped('p1')],
+    ['interrupted', 'turn_start', 'confirmed'],
+  ],
+] as const)('mail is queued again only if Esc leaves it unread: %s', ([, payloads, expected]) => {
+  expect(types([...opening, ...payloads]).slice(2)).toEqual(expected);
+});
+
+test('mail that Claude takes again after an Esc during its hooks stays in its turn', () => {
+  const twice = ['p1', 'p2'].map((id) => p.submitted(id, p.mail('m_1')));
+  const rest = [p.promptRow('p2'), p.textRow('Hi'), p.turnDuration];
+  expect(types([...twice, ...rest])).toEqual(['turn_start', 'confirmed', 'prose', 'completed']);
 });
 
 test('a subagent counts until the turn of its report has started, even if it ended before the Stop', () => {

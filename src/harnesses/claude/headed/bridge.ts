@@ -51,6 +51,7 @@ class HeadedClaude implements Bridge {
   #server: Server | undefined;
   #relay: Peer | undefined;
   #turnEnded = deferred<true>();
+  #lastPost = { text: '', repeats: 0 };
   #escaping: Promise<void> | undefined;
 
   constructor(private readonly context: BridgeContext) {
@@ -91,7 +92,7 @@ class HeadedClaude implements Bridge {
     // Priority `now` waits for a running tool, and once it is posted Esc no longer ends that tool.
     if (how === 'preempt' && this.#observer.translator.turn?.runsTool) await this.interrupt(true);
     try {
-      await this.#post({ socket, text, priority: how === 'preempt' ? 'now' : 'next' });
+      await this.#post({ socket, text: this.#numbered(text), priority: how === 'preempt' ? 'now' : 'next' });
     } catch (error) {
       // If Claude has just died, its exit returns the mail.
       if (!(await within(EXIT_MS, this.#exited.promise))) throw error;
@@ -124,6 +125,13 @@ class HeadedClaude implements Bridge {
       await this.context.pressEscape();
       if (await within(ESCAPE_MS, ended)) return;
     }
+  }
+
+  /** The inbox drops, without a word, a text that equals the one before. */
+  #numbered(text: string): string {
+    const repeats = text === this.#lastPost.text ? this.#lastPost.repeats + 1 : 0;
+    this.#lastPost = { text, repeats };
+    return repeats === 0 ? text : `${text}\n(Attempt ${repeats + 1} at delivering this.)`;
   }
 
   /** A Claude that is exiting removes its inbox too. */

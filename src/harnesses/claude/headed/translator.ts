@@ -18,8 +18,6 @@ export class Translator {
   #turn: Turn | undefined;
   /** The prompt that opened the turn, until its row has said who wrote it. */
   #opener: string | undefined;
-  /** Mail that Claude has taken since its last request to the model. Unknown until the transcript has shown one. */
-  #unread: string[] | undefined;
   #last: Turn | undefined;
   #held: Hook[] = [];
   #plan = new Plan();
@@ -38,6 +36,9 @@ export class Translator {
     }
     if (hook.hook_event_name === 'PreCompact' && !this.#turn) return this.#open(hook.prompt_id, true);
     const turn = this.#turn;
+    // After an Esc during its hooks, Claude takes the same mail again as a new prompt.
+    if (hook.hook_event_name === 'UserPromptSubmit' && turn?.isTakenAgain(messageIdsIn(hook.prompt)))
+      return this.#join(hook.prompt_id);
     if (!turn?.promptIds.has(hook.prompt_id)) {
       if (turn) this.#held.push(hook);
       return [];
@@ -69,15 +70,14 @@ export class Translator {
         return this.#userRow(row);
       case 'assistant':
         return this.#assistantRow(row);
-      case 'api-request':
-        this.#unread = [];
-        return [];
       case 'attachment':
         return this.#attachment(row);
       case 'system':
         if (row.subtype === 'compact_boundary') return this.#compacted();
         if (row.subtype === 'turn_duration' || this.#endsBesideTeammate(row))
           return this.#turn?.written ? this.end('completed') : [];
+        if (row.preventContinuation && this.#turn?.written === false)
+          this.#turn.refusal = row.content?.split('\n\n')[0];
         return commandIn(row.content ?? '');
     }
   }
@@ -88,7 +88,6 @@ export class Translator {
     const events = [...this.#recordOpener(), ...this.#turn.end(outcome)];
     this.#last = this.#turn;
     this.#turn = undefined;
-    this.#unread &&= [];
     return [...events, ...this.#release()];
   }
 
@@ -109,7 +108,10 @@ export class Translator {
       return [...(this.#turn?.results(row, this.#plan) ?? []), ...this.subagents.toolEnded(row.toolUseResult)];
     const text = first?.text ?? '';
     if (/^\[Request interrupted by user( for tool use)?]$/.test(text) && !row.turnPosition) {
-      return this.#turn?.written ? [...this.#returnUnread(), ...this.end('interrupted')] : [];
+      if (!this.#turn?.written) return [];
+      // If a prompt waits, its request will carry the mail that this turn's did not.
+      if (row.interruptedMessageId ?? this.#heldPrompt(() => true)) this.#turn.unread.length = 0;
+      return this.end('interrupted');
     }
     const command = commandIn(text);
     // A command that the model answers has had its hook, which opened the turn.
@@ -132,14 +134,8 @@ export class Translator {
 
   #prompted(prompt: string): BridgeEvent[] {
     const events = promptEvents(prompt);
-    for (const event of events) if (event.type === 'confirmed') this.#unread?.push(...event.ids);
+    for (const event of events) if (event.type === 'confirmed') this.#turn?.unread.push(...event.ids);
     return [...events, ...(isReport(prompt) ? this.subagents.reported(prompt) : [])];
-  }
-
-  /** Esc came before the request that would have carried it. If a prompt waits, its request will. */
-  #returnUnread(): BridgeEvent[] {
-    const ids = this.#heldPrompt(() => true) === undefined ? (this.#unread ?? []) : [];
-    return ids.length > 0 ? [{ type: 'returned', ids }] : [];
   }
 
   #recordOpener(row?: RowOf<'user'>): BridgeEvent[] {
@@ -172,7 +168,6 @@ export class Translator {
   #assistantRow(row: RowOf<'assistant'>): BridgeEvent[] {
     // Claude pads the history with rows of its own making, as after an interruption.
     if (!this.#turn || (row.message.model === '<synthetic>' && !row.isApiErrorMessage)) return [];
-    this.#unread &&= [];
     const events = [...this.#recordOpener(), ...this.#turn.response(row)];
     return this.#turn.hasFailed ? [...events, ...this.end()] : events;
   }

@@ -26,6 +26,10 @@ export class Turn {
   index: number | undefined;
   /** What the Stop or StopFailure hook said. */
   stop: HookOf<'Stop' | 'StopFailure'> | undefined;
+  /** What Claude said when a hook of the user's blocked the prompt. */
+  refusal: string | undefined;
+  /** The mail that it has taken since the model's last sign of life. */
+  readonly unread: string[] = [];
   #failure: Failure | undefined;
   #lastText: string | undefined;
   #nextDelta = { messageId: '', index: 0 };
@@ -53,8 +57,13 @@ export class Turn {
     return this.stop?.hook_event_name === 'StopFailure' && this.#failure !== undefined;
   }
 
+  isTakenAgain(ids: string[]): boolean {
+    return !this.written && ids.length > 0 && ids.every((id) => this.unread.includes(id));
+  }
+
   /** These hooks race each other and the transcript, so only an unbroken start of each text is passed on. */
   display({ message_id: messageId, index, final, delta }: HookOf<'MessageDisplay'>): BridgeEvent[] {
+    this.unread.length = 0;
     const expected = this.#nextDelta.messageId === messageId ? this.#nextDelta.index : 0;
     if (final || index !== expected || this.#lastText?.startsWith(delta)) return [];
     this.#nextDelta = { messageId, index: index + 1 };
@@ -62,12 +71,14 @@ export class Turn {
   }
 
   startTool(call: ToolCall): BridgeEvent[] {
+    this.unread.length = 0;
     this.#tools.set(call.id, call);
     return [{ type: 'tool_start', call }];
   }
 
   response({ message, isApiErrorMessage, error, quotaLimits }: RowOf<'assistant'>): BridgeEvent[] {
     this.written = true;
+    this.unread.length = 0;
     this.#failure = undefined;
     if (isApiErrorMessage) {
       const text = message.content.find((block) => block.type === 'text')?.text;
@@ -98,11 +109,15 @@ export class Turn {
   end(outcome?: 'completed' | 'interrupted'): BridgeEvent[] {
     const usage = [...this.#usage.values()].reduce(addUsage, undefined);
     const end = { ...this.#verdict(outcome), ...(usage && { usage }) };
+    // Mail that cuts a turn carries that turn's own with it. Esc, and a prompt that was never written, do not.
+    const isDropped = end.outcome === 'interrupted' && (outcome === 'interrupted' || !this.written);
+    const dropped: BridgeEvent[] = isDropped && this.unread.length > 0 ? [{ type: 'returned', ids: this.unread }] : [];
     const unwritten = end.outcome === 'completed' && !this.#lastText && this.stop?.last_assistant_message;
     const answer: BridgeEvent[] = unwritten ? [{ type: 'prose', of: 'text', text: unwritten }] : [];
     return [
       ...[...this.#tools.values()].flatMap((call) => reported(call, this.reports.get(call.id))),
       ...answer,
+      ...dropped,
       { type: 'turn_end', ...end },
     ];
   }
@@ -116,9 +131,7 @@ export class Turn {
       return { outcome: 'failed', error, ...causeOf(failure.kind, failure.resetsAt) };
     }
     if (outcome ?? stop) return { outcome: outcome ?? 'completed' };
-    return this.written
-      ? { outcome: 'interrupted' }
-      : { outcome: 'failed', error: 'Claude Code dropped the prompt. Check whether one of your hooks blocked it.' };
+    return this.refusal === undefined ? { outcome: 'interrupted' } : { outcome: 'failed', error: this.refusal };
   }
 }
 
