@@ -3,7 +3,7 @@ import type { Generation } from '../harness.js';
 import { readHeadedArgv, readHeadlessArgv } from './argv.js';
 
 export const opencode1: Generation = {
-  oldestVersion: '1.15.13',
+  oldestVersion: '1.17.0',
   testedVersion: '1.19.5',
   headed: {
     busy: { interrupt: 'cancel', steer: true },
