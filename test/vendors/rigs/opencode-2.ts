@@ -4,6 +4,7 @@ import type { World } from '../../support/world.js';
 import { opencodeRig } from './opencode.js';
 import { VENDORS, type Rig } from './rig.js';
 
+const tuiSettings = (world: World) => join(world.home, '.config/opencode/cli.json');
 const shell = (command: string) => ({ name: 'shell', input: { command } });
 
 /** Adds to the user's `opencode.json`. */
@@ -20,10 +21,12 @@ export const opencode2Rig: Rig = {
   prepare(world, modelUrl) {
     opencodeRig.prepare(world, modelUrl);
     world.env.OPENCODE_DISABLE_FILEWATCHER = '1';
+    // A screen that moves by itself never rests.
+    world.write(tuiSettings(world), JSON.stringify({ animations: false }));
     // The scripted model takes any length, whatever context it declares.
     addSettings(world, { experimental: { todo: true }, compaction: { auto: false } });
   },
-  settingsFiles: (world) => [...opencodeRig.settingsFiles(world), join(world.home, '.config/opencode/cli.json')],
+  settingsFiles: (world) => [...opencodeRig.settingsFiles(world), tuiSettings(world)],
   tools: {
     ...opencodeRig.tools,
     shell,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { BridgeContext } from '../../bridge.js';
 import type { Api } from './api.js';
 import type { Flags } from './argv.js';
@@ -5,6 +6,9 @@ import { findSession, session } from './conversation.js';
 import type { SessionEvent } from './events.js';
 import { Screen } from './screen.js';
 import type { Target } from './setup.js';
+
+/** The TUI shows a new conversation a moment before its server has it. */
+const CREATION_MS = 2000;
 
 /** Which conversation is the agent's: the one that mail goes to and a revival resumes. Headed, it is the one on screen. */
 export class Place {
@@ -45,7 +49,7 @@ export class Place {
   /** The conversation, which is made and shown if there is none. */
   async session(): Promise<string> {
     const known = this.conversation;
-    if (known && (await findSession(this.api, known))) return known;
+    if (known && (await this.#exists(known))) return known;
     // Another OpenCode has deleted it, which raises no event here.
     if (known && known === this.conversation) {
       this.context.emit({ type: 'resume_failed' });
@@ -62,6 +66,11 @@ export class Place {
 
   close(): void {
     this.screen?.close();
+  }
+
+  async #exists(id: string): Promise<boolean> {
+    const found = (await findSession(this.api, id)) ?? (await sleep(CREATION_MS).then(() => findSession(this.api, id)));
+    return found !== undefined;
   }
 
   /** Flags hold until the first answer, and a new conversation goes on as the last one did. */

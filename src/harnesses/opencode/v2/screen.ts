@@ -10,9 +10,9 @@ import type { Model } from './argv.js';
 import { tuiConfig } from './config.js';
 import { model } from './events.js';
 
-const FIRST_LOAD_MS = 30_000;
+const FIRST_LOAD_MS = 60_000;
 /** The TUI loads its plugins again when their list changes, and unloads them before it quits. */
-const RELOAD_MS = 2000;
+const RELOAD_MS = 5000;
 const NO_PLUGIN =
   'The "nexus" plugin is not running in its TUI, so Nexus cannot tell which conversation is on screen. ' +
   'Turn it on with /plugins, and check that no "plugins" or "policies" setting leaves it out.';
