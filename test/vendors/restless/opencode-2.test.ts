@@ -13,7 +13,7 @@ const TERMINAL = /╹▀{30,62}(?!▀)/;
 /** Dialogs name this key in their title row, and panels in their last. */
 const OVERLAY = / {2}esc(?:\/enter)?(?: {2}| *$)|\besc (?:close|back|cancel|dismiss)/m;
 
-const isCovered = (screen: string) => OVERLAY.test(screen) || TERMINAL.test(screen);
+const atPrompt = (screen: string) => EMPTY_PROMPT.test(screen) && !OVERLAY.test(screen) && !TERMINAL.test(screen);
 const down = (rows: number) => Array<string>(rows).fill('Down');
 
 function movesOf(printed: string): Move[] {
@@ -42,8 +42,10 @@ restless({
   avoid: {
     '/update': 'It would replace the program under test.',
   },
-  atPrompt: (screen) => EMPTY_PROMPT.test(screen) && !isCovered(screen),
-  holds: (screen, text) => screen.includes(`┃  ${text}`) && !isCovered(screen),
+  late: { '/terminal': TERMINAL, 'C-x t': TERMINAL },
+  atPrompt,
+  // An undo puts its prompt back in the box, a little later.
+  holds: (screen, text) => screen.includes(`┃  ${text}`) && atPrompt(screen.replace(text, ' '.repeat(text.length))),
   leave(screen, attempt) {
     if (OVERLAY.test(screen)) return ['Escape'];
     if (TERMINAL.test(screen)) return ['C-x', 't'];
