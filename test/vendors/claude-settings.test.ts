@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { builtInHarness } from '../../src/harnesses/registry.js';
 import type { Agent } from '../../src/protocol/agent.js';
 import { Pair, type Stage } from './conformance/stage.js';
 import { Stages } from './conformance/stages.js';
@@ -40,7 +41,10 @@ test.for([headed, headless])('an --agent whose tools leave ours out is told so: 
 
   await stage.chat();
 
-  expect(await notices(stage)).toEqual([containing('no nexus tools')]);
+  const { stdout: version } = await stage.world.run('claude', ['--version']);
+  // The oldest TUI does not write down which tools its model has.
+  const isHidden = stages === headed && version.startsWith(builtInHarness('claude')!.oldestVersion!);
+  expect(await notices(stage)).toEqual(isHidden ? [] : [containing('no nexus tools')]);
 });
 
 test.for([

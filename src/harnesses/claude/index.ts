@@ -6,7 +6,7 @@ import { readHeadlessArgv } from './headless/argv.js';
 export const claude: Harness = {
   id: 'claude',
   program: 'claude',
-  oldestVersion: '2.1.283',
+  oldestVersion: '2.1.260',
   testedVersion: '2.1.358',
   markers: [
     'CLAUDECODE',

@@ -80,9 +80,9 @@ export const transcriptRow = z.discriminatedUnion('type', [
     promptId: text,
     /** Set on a prompt that the model will answer. Prompts that were queued together share a turn. */
     turnPosition: maybe(z.object({ turnIndex: z.number() })),
-    /** `system` for a prompt that nobody typed, with the reason in `turnOrigin`. */
+    /** `system` for a prompt that nobody typed, with the reason in `origin`. */
     promptSource: text,
-    turnOrigin: text,
+    origin: maybe(z.object({ kind: z.string() })),
     /** On the mark of an Esc, if the provider had begun to answer. */
     interruptedMessageId: text,
     toolUseResult: z.unknown().optional(),

@@ -13,13 +13,13 @@ export function promptEvents(prompt: string, row?: RowOf<'user'>): BridgeEvent[]
   if (isReport(prompt)) return [{ type: 'notice', text: 'A background task reported back.' }];
   const ids = prompt.startsWith('<nexus ') ? messageIdsIn(prompt) : [];
   if (ids.length > 0) return [{ type: 'confirmed', ids }];
-  if (row?.turnOrigin === 'auto_continuation')
+  if (row?.origin?.kind === 'auto-continuation')
     return [{ type: 'continued' }, { type: 'notice', text: 'Claude Code goes on with the work that the limit cut.' }];
   return [{ type: 'input', text: prompt.trimEnd(), ...(row?.promptSource === 'system' && { own: true }) }];
 }
 
-/** For a prompt that ran no hook. */
-export function unheardEvents(text: string): BridgeEvent[] {
+/** A teammate's message starts a turn with no hook, under the id of the prompt before. */
+export function teammateIn(text: string): BridgeEvent[] {
   const mate = /^.*\n<teammate-message teammate_id="([^"]*)"/.exec(text)?.[1];
   return mate === undefined ? [] : [{ type: 'notice', text: `Its teammate ${mate} wrote to it.` }];
 }

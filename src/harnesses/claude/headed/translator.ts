@@ -3,7 +3,7 @@ import type { BridgeEvent } from '../../bridge.js';
 import { missingTools } from '../mcp-server.js';
 import { describeTool, Plan } from '../tools.js';
 import type { Hook, RowOf, TranscriptRow } from '../payloads.js';
-import { commandIn, isReport, promptEvents, unheardEvents } from './prompts.js';
+import { commandIn, isReport, promptEvents, teammateIn } from './prompts.js';
 import { Subagents } from './subagents.js';
 import { Turn } from './turn.js';
 
@@ -18,7 +18,7 @@ export class Translator {
   #turn: Turn | undefined;
   /** The prompt that opened the turn, until its row has said who wrote it. */
   #opener: string | undefined;
-  #last: Turn | undefined;
+  #lastPromptIds = new Set<string>();
   #held: Hook[] = [];
   #plan = new Plan();
 
@@ -86,7 +86,7 @@ export class Translator {
   end(outcome?: 'completed' | 'interrupted'): BridgeEvent[] {
     if (!this.#turn) return [];
     const events = [...this.#recordOpener(), ...this.#turn.end(outcome)];
-    this.#last = this.#turn;
+    this.#lastPromptIds = this.#turn.promptIds;
     this.#turn = undefined;
     return [...events, ...this.#release()];
   }
@@ -113,12 +113,14 @@ export class Translator {
       if (row.interruptedMessageId ?? this.#heldPrompt(() => true)) this.#turn.unread.length = 0;
       return this.end('interrupted');
     }
+    const mate = teammateIn(text);
+    if (mate.length > 0 && !this.#turn) return [...this.#open(row.promptId ?? ''), ...mate];
     const command = commandIn(text);
     // A command that the model answers has had its hook, which opened the turn.
     const reached = this.#reach(command.length > 0 ? { ...row, turnPosition: undefined } : row);
     const isPrompt =
       (row.turnPosition ?? row.promptSource ?? command[0]) && this.#turn?.promptIds.has(row.promptId ?? '');
-    return [...reached, ...(isPrompt ? [...this.#recordOpener(row), ...unheardEvents(text)] : []), ...command];
+    return [...reached, ...(isPrompt ? this.#recordOpener(row) : []), ...command];
   }
 
   #attachment({ attachment }: RowOf<'attachment'>): BridgeEvent[] {
@@ -150,10 +152,8 @@ export class Translator {
     const index = turnPosition?.turnIndex;
     const isOpen = (): boolean => this.#turn?.promptIds.has(promptId) ?? false;
     const isHeld = this.#heldPrompt((_, id) => id === promptId) !== undefined;
-    // A teammate's message starts a turn under the last prompt's id.
-    const isOver = this.#last?.promptIds.has(promptId) && (index ?? 0) <= (this.#last.index ?? Infinity);
     if (index !== undefined && index === this.#turn?.index) events.push(...this.#join(promptId));
-    else if (isHeld || (index !== undefined && !isOver)) {
+    else if (isHeld || (index !== undefined && !this.#lastPromptIds.has(promptId))) {
       while (this.#turn && !isOpen()) events.push(...this.end());
       // A shell command typed after "!" starts a turn with no hook.
       if (!this.#turn) events.push(...this.#open(promptId));
