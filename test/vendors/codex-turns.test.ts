@@ -26,9 +26,12 @@ function shareAgent(backend: 'tmux' | null, argv: (stage: Stage) => Promise<stri
 async function delegate(stage: Stage, namespace: string, more = {}) {
   const gate = new Gate();
   const message = stage.cue({ say: 'The subagent reports.', gate });
-  const call = { namespace, name: 'spawn_agent', input: { message, ...more } };
+  // Codex takes one of the two calls, according to its version.
+  const calls = [namespace, undefined].map((each) => ({
+    call: { namespace: each, name: 'spawn_agent', input: { message, ...more } },
+  }));
   const before = stage.model.requests.length;
-  const answered = stage.world.dm('ada', stage.cue({ call }, { say: 'Delegated.' }), '--wait');
+  const answered = stage.world.dm('ada', stage.cue(...calls, { say: 'Delegated.' }), '--wait');
   await gate.reached;
   const rests = async () => (await stage.world.rows('ada')).at(-1);
   await expect.poll(rests).toMatchObject({ kind: 'notice', subagents: 1 });
@@ -63,6 +66,16 @@ describe.for(MODES)('$mode', ({ backend }) => {
 
     expect(await answer).toBe('So be it.');
     expect([stage.path('denied'), path].filter(existsSync)).toEqual([]);
+  });
+
+  test('`interrupt` mail does not wait for the model’s response to end', async () => {
+    const { stage } = shared;
+    const { world } = stage;
+    const gate = new Gate();
+    await world.dm('ada', stage.cue({ say: 'This never ends.', gate }));
+    await gate.reached;
+
+    expect(await world.ask('ada', stage.cue({ say: 'Heard you.' }))).toContain('Heard you.');
   });
 
   test('a subagent keeps the turn open, with a row and its tokens', async () => {

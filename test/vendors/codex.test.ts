@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { BackendId } from '../../src/protocol/agent.js';
+import { printDiagnosis } from './conformance/diagnose.js';
 import { Pair, Stage, WORK } from './conformance/stage.js';
 import { sitAtTerminal } from './conformance/terminal.js';
 import { Gate } from './models/scripted-model.js';
@@ -12,7 +13,10 @@ const PRIMER = 'You are the agent "ada"';
 
 async function createStage(backend: BackendId | null) {
   const stage = await Stage.create(new Pair(codexRig, backend));
-  onTestFinished(() => stage.close());
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === 'fail') await printDiagnosis(stage.world, [stage.model]);
+    await stage.close();
+  });
   return stage;
 }
 
@@ -60,7 +64,8 @@ test('the sandbox and approval policy hold after a revival, and in a thread star
 test('a steer that is lost to Esc, or to a crash, is delivered once', async () => {
   const stage = await createStage('tmux');
   const { world, model } = stage;
-  await stage.launch();
+  // Killed in mid-command, an older sandbox leaves folders wherever it could write.
+  await stage.launch({ argv: ['-c', 'sandbox_workspace_write.exclude_slash_tmp=true'] });
   const person = await sitAtTerminal(stage);
 
   for (const cut of [() => world.press('ada', 'Escape'), () => world.killHarness('ada')]) {
@@ -158,10 +163,35 @@ test('headless, an untrusted folder stays read-only and its settings are not loa
   const stage = await createStage(null);
   const { world } = stage;
   const folder = world.directory('stranger');
+  world.directory('stranger/.codex');
   await stage.launch({ flags: ['--cwd', folder] });
   expect(await outputOf(stage, 'touch forbidden')).toMatch(/Read-only file system|not permitted/);
 
   world.write(join(folder, '.codex/config.toml'), 'model = "theirs"\n');
   await world.nexus('rm', 'ada');
   await expect(stage.launch({ flags: ['--cwd', folder] })).rejects.toThrow(/you have not trusted/);
+});
+
+test('a side conversation is said to be off the record, and mail waits while the thread is archived', async () => {
+  const stage = await createStage('tmux');
+  const { world } = stage;
+  await stage.launch();
+  await stage.chat();
+  const person = await sitAtTerminal(stage);
+  await person.type('/side');
+  await person.insist(['Enter'], async () => (await world.nexus('log', 'ada')).includes('A side conversation began.'));
+  await person.sees(/Side from/);
+  await person.press('C-c');
+  await expect.poll(person.screen).not.toMatch(/Side from/);
+
+  await person.type('/archive');
+  await person.insist(['Enter'], async () => (await person.screen()).includes('Yes, archive'));
+  await person.press('2');
+  // An older TUI exits, and the agent with it.
+  const stopsTakingMail = async () => (await world.show('ada')).state;
+  await expect.poll(stopsTakingMail).toMatch(/waiting|offline/);
+  const held = await world.dm('ada', stage.cue({ say: 'In a new thread.' }));
+  await world.nexus('restart', 'ada');
+
+  expect(await stage.outcome(held)).toMatchObject({ state: 'done', contextLost: true });
 });

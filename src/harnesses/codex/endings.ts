@@ -22,7 +22,7 @@ export function endOf({ status, error }: z.infer<typeof turn>, { resetsAt, block
   if (blockedRequest) return { outcome: 'failed', error: blockedRequest };
   if (status !== 'failed') return { outcome: 'completed' };
   const info = error?.codexErrorInfo;
-  const code = Object.values(httpFailure.safeParse(info).data ?? {})[0]?.httpStatusCode;
+  const code = error && statusOf(error);
   const limited = code === 429 || (typeof info === 'string' && LIMIT_ERROR.test(info));
   return {
     outcome: 'failed',
@@ -30,4 +30,10 @@ export function endOf({ status, error }: z.infer<typeof turn>, { resetsAt, block
     ...(limited && { limit: { resetsAt: resetsAt ?? null } }),
     ...((code === 401 || info === 'unauthorized') && { login: true }),
   };
+}
+
+function statusOf({ message, codexErrorInfo: info }: z.infer<typeof failure>): number | null | undefined {
+  // An older Codex gives the status only in its own opening words, before those of the provider.
+  if (info === 'other') return Number(/^unexpected status (\d+) /.exec(message)?.[1]);
+  return Object.values(httpFailure.safeParse(info).data ?? {})[0]?.httpStatusCode;
 }

@@ -4,7 +4,7 @@ import { readHeadedArgv, readHeadlessArgv } from './argv.js';
 export const codex: Harness = {
   id: 'codex',
   program: 'codex',
-  oldestVersion: '0.142.3',
+  oldestVersion: '0.137.0',
   testedVersion: '0.177.3',
   markers: [
     'CODEX_THREAD_ID',

@@ -70,9 +70,10 @@ export class ServerBridge implements Bridge {
   }
 
   async deliver(prompt: Prompt): Promise<void> {
-    const turns = await this.#connection?.threads.settled();
-    if (this.#ending) this.context.emit({ type: 'returned', ids: prompt.ids });
-    else await turns?.deliver(prompt, this.submit);
+    const threads = this.#connection?.threads;
+    const turns = await threads?.settled();
+    if (this.#ending || !turns) this.context.emit({ type: 'returned', ids: prompt.ids });
+    else await threads?.deliver(turns, prompt, this.submit);
   }
 
   async interrupt(forMail?: boolean): Promise<void> {

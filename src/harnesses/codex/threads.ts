@@ -1,16 +1,30 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
+import { messageOf } from '../../protocol/errors.js';
 import { deferred } from '../../system/deferred.js';
-import type { BridgeContext } from '../bridge.js';
+import type { BridgeContext, Prompt } from '../bridge.js';
 import type { AppServer, ServerCall } from './app-server.js';
-import { Turns } from './turns.js';
+import { Turns, type Submit } from './turns.js';
+
+/** What these notifications say of a thread that takes no more turns. */
+const FATES: Record<string, string> = {
+  'thread/archived': 'archived',
+  'thread/deleted': 'deleted',
+  'thread/closed': 'closed',
+};
+
+/** Archiving takes a while, and the thread refuses turns before anything is said of it. */
+const UNLOADED = /thread not (found|loaded)|is closing|shutting down/;
 
 const aboutThread = z.object({ threadId: z.string() });
-const compacted = z.object({
-  method: z.literal('item/completed'),
-  params: z.object({ threadId: z.string(), item: z.object({ type: z.literal('contextCompaction') }) }),
-});
+const shortened = z.union([
+  z.object({ method: z.literal('thread/reverted') }),
+  z.object({
+    method: z.literal('item/completed'),
+    params: z.object({ item: z.object({ type: z.literal('contextCompaction') }) }),
+  }),
+]);
 const pastTurn = z.looseObject({ id: z.string(), status: z.string(), items: z.array(jsonObject) });
 const subscription = z.looseObject({
   initialTurnsPage: z
@@ -24,6 +38,7 @@ export class Threads {
   readonly #inOrder = pLimit(1);
   readonly #first = deferred<Turns>();
   readonly first = this.#first.promise;
+  #lost = false;
   current?: Turns;
 
   constructor(
@@ -32,10 +47,25 @@ export class Threads {
     private readonly fail: (error: unknown) => void,
   ) {}
 
+  /** Whether the bridge is on this thread, and it takes turns. */
+  holds(threadId: string): boolean {
+    return !this.#lost && threadId === this.current?.threadId;
+  }
+
   /** The current thread, once any move to another is complete. */
   async settled(): Promise<Turns> {
     await this.first;
     return this.#inOrder(() => this.current ?? this.first);
+  }
+
+  async deliver(turns: Turns, prompt: Prompt, submit?: Submit): Promise<void> {
+    try {
+      await turns.deliver(prompt, submit);
+    } catch (error) {
+      if (!UNLOADED.test(messageOf(error))) throw error;
+      if (this.holds(turns.threadId)) this.#lose('closed');
+      this.context.emit({ type: 'returned', ids: prompt.ids });
+    }
   }
 
   /** Runs a change of thread after those before it. Mail waits for it. */
@@ -51,12 +81,14 @@ export class Threads {
   see(call: ServerCall): void {
     const threadId = aboutThread.safeParse(call.params).data?.threadId;
     if (threadId !== undefined && threadId !== this.current?.threadId) return;
-    if (threadId && compacted.safeParse(call).success) this.changeSoon(() => this.prime(threadId));
+    if (threadId && shortened.safeParse(call).success) this.changeSoon(() => this.prime(threadId));
     this.current?.see(call);
+    const fate = FATES[call.method];
+    if (fate) this.#lose(fate);
   }
 
   /**
-   * Unlike `developer_instructions`, this leaves the user's own in place, but a compaction drops it.
+   * Unlike `developer_instructions`, this leaves the user's own in place, but a compaction or a rewind drops it.
    * It also saves a thread with no turns, which could not be subscribed to otherwise.
    */
   async prime(threadId: string): Promise<void> {
@@ -83,13 +115,23 @@ export class Threads {
     const left = this.current;
     left?.leave();
     const turns = (this.current = new Turns(server, threadId, (event) => context.emit(event)));
+    this.#lost = false;
     context.emit({ type: 'conversation', id: threadId });
+    context.emit({ type: 'blocked', by: 'thread', cause: null });
     turns.see({ method: 'thread/goal/updated', params: goal });
     const latest = reply.initialTurnsPage?.data[0];
     if (latest && (isNew || latest.status === 'inProgress')) catchUp(turns, latest);
     this.#first.resolve(turns);
-    if (left) void server.tryRequest('thread/unsubscribe', { threadId: left.threadId });
+    if (left && left.threadId !== threadId) void server.tryRequest('thread/unsubscribe', { threadId: left.threadId });
     return reply;
+  }
+
+  #lose(fate: string): void {
+    this.#lost = true;
+    const cause = `Its conversation has been ${fate} in Codex. Open another in its TUI, or restart the agent.`;
+    this.context.emit({ type: 'blocked', by: 'thread', cause });
+    this.current?.giveBack();
+    this.current?.leave();
   }
 }
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { JsonObject } from '../../protocol/agent.js';
 import { RemoteError } from '../../transport/rpc.js';
 import type { BridgeContext } from '../bridge.js';
-import { maybe } from '../shared/lenient.js';
+import { maybe, text } from '../shared/lenient.js';
 import type { AppServer, ServerCall } from './app-server.js';
 import { permissions, restoring, type Permissions } from './permissions.js';
 import type { Threads } from './threads.js';
@@ -18,8 +18,12 @@ const rootThread = z.object({
     forkedFromId: z.string().nullish(),
   }),
 });
+const sideThread = z.object({
+  thread: z.object({ ephemeral: z.literal(true), forkedFromId: z.string(), threadSource: z.literal('user').nullish() }),
+});
 const aboutThread = z.object({
   threadId: z.string(),
+  turnId: text,
   status: maybe(z.object({ type: z.string() })),
   threadSettings: maybe(permissions),
 });
@@ -27,6 +31,8 @@ const aboutThread = z.object({
 /** Keeps the bridge on the thread that the TUI shows, through /new, /fork and /resume. */
 export class TuiThreads {
   readonly #active = new Set<string>();
+  /** What each thread so far may do. An older TUI that goes back to one would give it the defaults. */
+  readonly #visited = new Map<string, Permissions>();
   #permissions?: Permissions;
   /** A TUI that resumes cannot be given permission flags, so its new threads would get the defaults. */
   #resumed = false;
@@ -60,10 +66,10 @@ export class TuiThreads {
     const { data } = aboutThread.safeParse(params);
     if (!data) return;
     const becameActive = data.status && this.#noteStatus(data.threadId, data.status.type);
-    if (data.threadId === threads.current?.threadId) {
-      if (data.threadSettings) this.#remember(data.threadSettings);
-    } else if (becameActive || method === 'thread/goal/cleared') {
-      // Nothing announces that the TUI has resumed a thread, but these two follow it.
+    if (threads.holds(data.threadId)) {
+      if (data.threadSettings) this.#remember(data.threadId, data.threadSettings);
+    } else if (becameActive || (method.startsWith('thread/goal/') && !data.turnId)) {
+      // Nothing announces that the TUI has resumed a thread, but it then hears of the thread's goal.
       threads.changeSoon(() => this.#onSignOf(data.threadId));
     }
   }
@@ -75,6 +81,10 @@ export class TuiThreads {
   }
 
   async #onStarted(params: unknown): Promise<void> {
+    if (sideThread.safeParse(params).success) {
+      const text = 'A side conversation began. Codex keeps nothing of it, so its turns and tokens are not recorded.';
+      return this.context.emit({ type: 'notice', text });
+    }
     const thread = rootThread.safeParse(params).data?.thread;
     if (!thread) return;
     const keep = this.#resumed || !this.threads.current ? this.#permissions : undefined;
@@ -83,19 +93,20 @@ export class TuiThreads {
   }
 
   async #onSignOf(threadId: string): Promise<void> {
-    if (threadId === this.threads.current?.threadId) return;
+    if (this.threads.holds(threadId)) return;
     if (!rootThread.safeParse(await this.server.tryRequest('thread/read', { threadId })).success) return;
-    await this.threads.prime(threadId);
-    await this.#moveTo(threadId, {});
+    if (!this.#visited.has(threadId)) await this.threads.prime(threadId);
+    await this.#moveTo(threadId, { keep: this.#visited.get(threadId) });
   }
 
   async #moveTo(threadId: string, { keep, isNew }: { keep?: Permissions; isNew?: boolean }): Promise<void> {
     if (keep) await this.server.request('thread/settings/update', { threadId, ...restoring(keep) });
     const reply = await this.threads.moveTo(threadId, { isNew });
-    this.#remember(keep ?? permissions.parse({ ...reply, sandboxPolicy: reply.sandbox }));
+    this.#remember(threadId, keep ?? permissions.parse({ ...reply, sandboxPolicy: reply.sandbox }));
   }
 
-  #remember(current: Permissions): void {
+  #remember(threadId: string, current: Permissions): void {
+    this.#visited.set(threadId, current);
     this.#permissions = current;
     this.context.emit({ type: 'state', state: { permissions: current } });
   }

@@ -54,7 +54,13 @@ export class Turns {
 
   /** Starts a turn or, if one is running, steers it. */
   async start(input: object[], clientUserMessageId?: string): Promise<string> {
-    const reply = await this.server.request('turn/start', { threadId: this.threadId, input, clientUserMessageId });
+    const params = { threadId: this.threadId, input, clientUserMessageId };
+    // An older Codex steers at `turn/start` too, but then replies with the id of no turn.
+    const expectedTurnId = !this.server.cutsForSteers && this.#memory.turnId;
+    if (expectedTurnId && (await this.server.tryRequest('turn/steer', { ...params, expectedTurnId }))) {
+      return expectedTurnId;
+    }
+    const reply = await this.server.request('turn/start', params);
     const { id } = started.parse(reply).turn;
     if (!this.#memory.turnId && !this.#memory.endedTurns.has(id)) {
       this.see({ method: 'turn/started', params: { turn: { id } } });
@@ -93,10 +99,11 @@ export class Turns {
     mail?.settled.resolve();
   }
 
-  /** The TUI has gone to another thread, and nothing more will be heard of this one. */
+  /** The TUI has left this thread, and nothing more will be heard of this one. */
   leave(): void {
     if (!this.#memory.turnId) return;
-    this.emit({ type: 'notice', text: 'The TUI went to another thread. The rest of this turn is not recorded.' });
+    this.#memory.turnId = undefined;
+    this.emit({ type: 'notice', text: 'The TUI has left this thread. The rest of the turn is not recorded.' });
     this.emit({ type: 'turn_end', outcome: 'interrupted', usage: this.#memory.usage });
   }
 

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import * as z from 'zod';
 import { text } from '../shared/lenient.js';
 import type { AppServer } from './app-server.js';
@@ -22,7 +23,9 @@ export async function readUserConfig(server: AppServer, cwd: string): Promise<Us
 
 /** The adapter marks the directory as trusted, which would load settings that Codex itself holds back. */
 export function untrustedSettings({ layers }: UserConfig): string | undefined {
-  const folder = layers.find(({ name, disabledReason }) => name.dotCodexFolder && disabledReason)?.name.dotCodexFolder;
+  const heldBack = layers.flatMap(({ name, disabledReason }) => (disabledReason && name.dotCodexFolder) || []);
+  // Codex's own sandbox can leave an empty one behind.
+  const folder = heldBack.find((path) => readdirSync(path).length > 0);
   return (
     folder &&
     `Headless Codex would load the settings and hooks in ${folder}, which you have not trusted. ` +

@@ -104,6 +104,16 @@ test.for(['unauthorized', { httpConnectionFailed: { httpStatusCode: 401 } }])('%
   expect(eventsOf(ended('failed', info))).toEqual([{ type: 'turn_end', outcome: 'failed', error: 'No.', login: true }]);
 });
 
+test.for([
+  ['unexpected status 401 Unauthorized: expired', true],
+  ['unexpected status 400 Bad Request: unexpected status 401 upstream', undefined],
+] as const)('from an older Codex, "%s" is a refused login: %s', ([message, login]) => {
+  const turn = { id: 't1', status: 'failed', error: { message, codexErrorInfo: 'other' } };
+  expect(eventsOf(call('turn/completed', { turn }))).toEqual([
+    { type: 'turn_end', outcome: 'failed', error: message, login },
+  ]);
+});
+
 test('a turn whose request a hook keeps from the model has failed, and a hook’s own prompt is the agent’s', () => {
   const run = {
     eventName: 'preModelRequest',

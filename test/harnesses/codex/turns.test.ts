@@ -82,7 +82,7 @@ test('any other refusal fails the mail', async () => {
 
 test.for([
   ['agentMessage', ['turn/interrupt', 'turn/start']],
-  ['commandExecution', ['turn/start']],
+  ['commandExecution', ['turn/steer']],
 ] as const)('where a steer does not cut, an open %s leads to %j in one turn of Nexus', async ([type, asked]) => {
   const turn = setUp(() => Promise.resolve({ turn: { id: 't2' } }), false);
   turn.begin();

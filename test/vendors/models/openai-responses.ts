@@ -44,8 +44,9 @@ export const openaiResponses: Wire = {
 function toMessage({ type = 'message', role, content, output, name = '' }: InputItem): ModelRequest['messages'] {
   if (type.endsWith('_output')) return [{ role: 'tool', text: textOf(output) }];
   if (type.endsWith('_call')) return [{ role: 'assistant', text: name }];
-  // What one of Codex's agents writes to another.
-  if (type === 'agent_message') return [{ role: 'user', text: textOf(content) }];
+  // What one of Codex's agents writes to another. An older Codex puts it in the model's own mouth.
+  if (type === 'agent_message' || textOf(content).startsWith('{"author":'))
+    return [{ role: 'user', text: textOf(content) }];
   if (type !== 'message') return [];
   return [{ role: role === 'user' || role === 'assistant' ? role : 'system', text: textOf(content) }];
 }
