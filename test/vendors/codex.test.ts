@@ -180,9 +180,10 @@ test('a side conversation is said to be off the record, and mail waits while the
   const person = await sitAtTerminal(stage);
   await person.type('/side');
   await person.insist(['Enter'], async () => (await world.nexus('log', 'ada')).includes('A side conversation began.'));
-  await person.sees(/Side from/);
+  const sideView = /Side from|Ask a follow-up/;
+  await person.sees(sideView);
   await person.press('C-c');
-  await expect.poll(person.screen).not.toMatch(/Side from/);
+  await expect.poll(person.screen).not.toMatch(sideView);
 
   await person.type('/archive');
   await person.insist(['Enter'], async () => (await person.screen()).includes('Yes, archive'));

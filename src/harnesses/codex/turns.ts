@@ -57,8 +57,10 @@ export class Turns {
     const params = { threadId: this.threadId, input, clientUserMessageId };
     // An older Codex steers at `turn/start` too, but then replies with the id of no turn.
     const expectedTurnId = !this.server.cutsForSteers && this.#memory.turnId;
-    if (expectedTurnId && (await this.server.tryRequest('turn/steer', { ...params, expectedTurnId }))) {
-      return expectedTurnId;
+    if (expectedTurnId) {
+      const steered = await this.server.tryRequest('turn/steer', { ...params, expectedTurnId });
+      // A turn that refuses and runs on is a compaction or a review, whose end gives the mail back.
+      if (steered || this.#memory.turnId === expectedTurnId) return expectedTurnId;
     }
     const reply = await this.server.request('turn/start', params);
     const { id } = started.parse(reply).turn;
@@ -146,7 +148,9 @@ export class Turns {
     }
     const mail = this.#unconfirmed;
     if (mail) mail.refusal = refusalIn(end, this.#memory);
-    if (mail?.turnId && this.#memory.endedTurns.has(mail.turnId)) this.#settle(mail);
+    // An older Codex also accepts, and drops, a prompt that a compaction has just overtaken.
+    const overtaken = !this.server.cutsForSteers && !this.#memory.prompted;
+    if (mail?.turnId && (overtaken || this.#memory.endedTurns.has(mail.turnId))) this.#settle(mail);
     this.emit(end);
   }
 
