@@ -13,6 +13,8 @@ const rule = z
   .transform(({ action, resource, effect }) => ({ permission: action, pattern: resource, action: effect }));
 const agents = listOf(z.object({ id: z.string(), permissions: listOf(rule) }));
 
+const LEFT_OUT = { status: 'absent', error: 'a "policies" or "plugins" setting leaves it out, so change that first' };
+
 /** Where the next mail would go. With no agent or model, OpenCode takes its default. */
 export interface Target {
   directory: string;
@@ -46,7 +48,7 @@ export class Setup {
   /** Such as for a conversation whose directory is gone. A prompt would be refused likewise. */
   #onFailure(error: unknown): void {
     if (!(error instanceof Refusal)) throw error;
-    const cause = `OpenCode cannot load its settings for this conversation: ${error.message} Mend that, then run "nexus restart".`;
+    const cause = `OpenCode cannot load its settings for this conversation (${error.message}). Mend that, then run "nexus restart".`;
     this.context.emit({ type: 'blocked', by: 'settings', cause });
   }
 
@@ -62,7 +64,7 @@ export class Setup {
     if (server?.status === 'pending') return;
     // The default agent comes first.
     const agent = known.find(({ id }) => id === target.agent) ?? known[0];
-    const why = missingTools(server, agent && { name: agent.id, permission: agent.permissions });
+    const why = missingTools(server ?? LEFT_OUT, agent && { name: agent.id, permission: agent.permissions });
     if (why && why !== this.#told) this.context.emit({ type: 'notice', text: why });
     this.#told = why;
   }
