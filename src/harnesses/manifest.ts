@@ -10,7 +10,7 @@ export function harnessFromManifest(id: string, { command, limits }: Manifest): 
     configVariables: [],
     headless: {
       busy: { interrupt: 'cancel', steer: false },
-      largestPrompt: Infinity,
+      largestPrompt: limits.largest_prompt ?? Infinity,
       startupMs: 60_000,
       readArgv: (argv) => ({ resumeId: null, revivalArgv: argv }),
       async start(context) {

@@ -95,7 +95,7 @@ export class Host {
   }
 
   async answer({ id, allow }: HostParams<'answer'>): Promise<void> {
-    const [key] = [...this.tracker.approvals].find(([, approval]) => approval.id === id) ?? [];
+    const [key] = [...this.tracker.needs.approvals].find(([, approval]) => approval.id === id) ?? [];
     if (key === undefined) throw new NexusError('not_possible', `The request ${id} has been answered already.`);
     await (await this.#bridge.promise).answer(key, allow);
     this.#follow({ type: 'approval_closed', key });
@@ -178,7 +178,7 @@ export class Host {
       turn: tracker.recorder.turn,
       cuttable: this.#slot.cuttable,
       pid: this.#children.pid,
-      approvals: [...tracker.approvals.values()],
+      approvals: [...tracker.needs.approvals.values()],
       busy: this.mode.busy,
       typed: tracker.typed,
       fault: tracker.fault,

@@ -31,9 +31,12 @@ export class MailSlot {
   constructor(private readonly around: Surroundings) {}
 
   get cuttable(): boolean {
-    const { turn, ledger, blocks } = this.around.tracker;
+    const { turn, ledger, needs } = this.around.tracker;
     return (
-      turn !== undefined && blocks.size === 0 && !this.#cutting && (ledger.unconfirmedIds.length === 0 || !this.#grace)
+      turn !== undefined &&
+      needs.blocks.size === 0 &&
+      !this.#cutting &&
+      (ledger.unconfirmedIds.length === 0 || !this.#grace)
     );
   }
 
@@ -50,7 +53,7 @@ export class MailSlot {
     if (mail.every((each) => ledger.knows(each))) return true;
     const fits = how === 'start' ? tracker.state === 'idle' : tracker.state === 'busy' && !this.#cutting;
     const taken = ledger.unconfirmedIds.length > 0 || mail.some((each) => ledger.knows(each));
-    if (!fits || taken || tracker.facts.limit || tracker.blocks.size > 0) return false;
+    if (!fits || taken || tracker.facts.limit || tracker.needs.blocks.size > 0) return false;
 
     note(mail.map(sending));
     ledger.hand(mail);

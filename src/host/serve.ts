@@ -20,7 +20,7 @@ export function serveDaemon(socket: Socket, starting: Promise<Host>): void {
     answer: (host, params) => host.answer(params),
     clearLimit({ tracker, reporter }) {
       tracker.learn({ limit: null });
-      tracker.blocks.retry();
+      tracker.needs.retry();
       reporter.flush();
     },
     notice({ tracker, reporter }, notice) {

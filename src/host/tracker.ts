@@ -1,8 +1,6 @@
 import type { BridgeEvent, TurnEnd } from '../harnesses/bridge.js';
-import type { Approval } from '../protocol/agent.js';
 import { messageOf } from '../protocol/errors.js';
 import type { Facts, HostStatus } from '../protocol/host-api.js';
-import { newId } from '../protocol/ids.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Failure } from '../protocol/message.js';
 import { HUMAN } from '../protocol/names.js';
@@ -10,11 +8,11 @@ import type { Usage } from '../protocol/row.js';
 import { addUsage } from '../protocol/usage.js';
 import { clip, oneLine } from '../text/strings.js';
 import { someSubagents, waitsFor } from '../text/words.js';
-import { Blocks } from './blocks.js';
 import { Ledger } from './ledger.js';
+import { asDetail, Needs } from './needs.js';
 import type { Recorder } from './recorder.js';
 
-const TITLE_LENGTH = 500;
+const ERROR_LENGTH = 2000;
 
 export type Input = Extract<BridgeEvent, { type: 'input' }>;
 
@@ -30,11 +28,8 @@ interface Turn {
 /** Follows a bridge's events: what the agent is doing, what became of its mail, and what goes on record. */
 export class Tracker {
   readonly ledger = new Ledger();
-  /** By the bridge's key. */
-  readonly approvals = new Map<string, Approval>();
-  readonly blocks = new Blocks();
+  readonly needs = new Needs();
   ready = false;
-  dialog: string | null = null;
   /** How many prompts a person has typed. */
   typed = 0;
   /** The latest thing that went wrong in the host, until a later turn has completed. */
@@ -64,24 +59,22 @@ export class Tracker {
     return this.#fault?.text;
   }
 
-  /** The block that it waits at. A turn that a person types is not held up by one. */
+  /** The block that it waits at, if it waits for nothing else. */
   get blockedBy(): string | undefined {
-    return this.turn || this.approvals.size > 0 || this.dialog !== null ? undefined : this.blocks.first;
+    return this.turn || this.needs.question !== null ? undefined : [...this.needs.blocks.keys()][0];
   }
 
   get state(): Exclude<HostStatus['state'], 'ending'> {
-    if (this.approvals.size > 0 || this.dialog !== null || this.blockedBy) return 'waiting';
+    if (this.needs.question !== null || this.blockedBy) return 'waiting';
     if (!this.ready) return 'starting';
     return this.turn ? 'busy' : 'idle';
   }
 
   get detail(): string | null {
-    const [approval] = this.approvals.values();
-    if (approval) return `approve or deny: ${approval.title}`;
     const unconfirmed = this.ledger.unconfirmedIds.length > 0 ? 'has not yet confirmed its mail' : null;
-    const block = this.blocks.get(this.blockedBy ?? '');
+    const block = this.needs.blocks.get(this.blockedBy ?? '');
     const subagents = this.#subagents > 0 ? `${someSubagents(this.#subagents)} at work` : null;
-    return this.dialog ?? block ?? this.recorder.runningTool ?? this.fault ?? unconfirmed ?? subagents;
+    return this.needs.question ?? block ?? this.recorder.runningTool ?? this.fault ?? unconfirmed ?? subagents;
   }
 
   follow(event: BridgeEvent): void {
@@ -136,14 +129,12 @@ export class Tracker {
         return this.#spend(event.usage);
       case 'blocked':
         return this.#block(event.by, event.cause);
-      case 'approval': {
-        const id = this.approvals.get(event.key)?.id ?? newId('a');
-        return void this.approvals.set(event.key, { id, title: oneLine(clip(event.title, TITLE_LENGTH)) });
-      }
+      case 'approval':
+        return this.needs.ask(event.key, event.title);
       case 'approval_closed':
-        return void this.approvals.delete(event.key);
+        return void this.needs.approvals.delete(event.key);
       case 'dialog':
-        this.dialog = event.detail && oneLine(event.detail);
+        this.needs.dialog = event.detail && oneLine(event.detail);
     }
   }
 
@@ -167,13 +158,13 @@ export class Tracker {
     const continuedBy = outcome === 'interrupted' ? this.turn.cutBy : undefined;
     this.#turn = undefined;
     if (outcome === 'completed' && this.#fault?.turn !== this.recorder.turn) this.#fault = undefined;
-    this.approvals.clear();
+    this.needs.approvals.clear();
     this.recorder.endTurn({ outcome, usage: this.#usage, error });
     this.#usage = undefined;
     this.ledger.endTurn({ error, continuedBy });
     this.learn({ limit: outcome === 'completed' ? null : (limit ?? this.facts.limit) });
-    if (outcome === 'completed') this.blocks.retry();
-    if (login && error) this.blocks.set('login', oneLine(clip(error.message, TITLE_LENGTH)));
+    if (outcome === 'completed') this.needs.retry();
+    if (login && error) this.needs.blocks.set('login', asDetail(error.message));
   }
 
   /** Subagents that outlive an Esc or an error get a turn of their own, since the agent is not finished. */
@@ -205,10 +196,10 @@ export class Tracker {
   }
 
   #block(by: string, whole: string | null): void {
-    if (whole === null) return void this.blocks.delete(by);
-    const cause = oneLine(clip(whole, TITLE_LENGTH));
-    if (cause !== this.blocks.get(by)) this.recorder.add({ kind: 'notice', text: cause });
-    this.blocks.set(by, cause);
+    if (whole === null) return void this.needs.blocks.delete(by);
+    const cause = asDetail(whole);
+    if (cause !== this.needs.blocks.get(by)) this.recorder.add({ kind: 'notice', text: cause });
+    this.needs.blocks.set(by, cause);
   }
 
   #startTurn(): Turn {
@@ -227,7 +218,7 @@ export class Tracker {
 
   /** A handler that fails at each event of a stream goes on record once. */
   #noteFault(whole: string): void {
-    const text = oneLine(clip(whole, TITLE_LENGTH));
+    const text = asDetail(whole);
     if (text !== this.fault) this.recorder.add({ kind: 'notice', text });
     this.#fault = { text, turn: this.recorder.turn };
   }
@@ -257,7 +248,7 @@ export class Tracker {
 
 function failureOf({ outcome, error = 'The turn failed.', limit }: TurnEnd): Failure | undefined {
   if (outcome !== 'failed') return undefined;
-  const message = clip(error, TITLE_LENGTH * 4);
+  const message = clip(error, ERROR_LENGTH);
   if (!limit) return { code: 'harness_error', message };
   return { code: 'provider_limit', message: limit.resetsAt ? `${message} (resets at ${limit.resetsAt})` : message };
 }

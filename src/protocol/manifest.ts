@@ -13,6 +13,7 @@ export const manifest = z.strictObject({
   limits: z
     .strictObject({
       error_codes: z.array(z.int()).default([]).describe('JSON-RPC error codes that mean a provider limit.'),
+      largest_prompt: z.int().min(1000).optional().describe('The most characters that one prompt may have.'),
     })
     .prefault({}),
 });

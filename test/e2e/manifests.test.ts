@@ -2,7 +2,7 @@ import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { HarnessInfo } from '../../src/protocol/daemon-api.js';
-import { seen, STAND_IN_MANIFEST, worldWith } from '../support/stand-in/install.js';
+import { batches, seen, STAND_IN_MANIFEST, worldWith } from '../support/stand-in/install.js';
 import { follow } from '../support/stream.js';
 
 const withArgument = (argument: string) => STAND_IN_MANIFEST.replace(/\]\n$/, `, "${argument}"]\n`);
@@ -93,4 +93,19 @@ test('harness check shows what an agent can do, or its stderr, and leaves no pro
   expect((await world.failure(['harness', 'check', 'q.toml'])).message).toMatch(/ended with code 2.*unknown flag/s);
   expect(await world.failure(['harness', 'check', 'stand-on'])).toMatchObject({ exitCode: 3 });
   expect(await world.agentProcesses()).toEqual([]);
+});
+
+test("batches fit a manifest's largest prompt, and a message that cannot fails alone", async () => {
+  const world = await worldWith();
+  world.write(join(world.nexusHome, 'harnesses/small.toml'), `${STAND_IN_MANIFEST}[limits]\nlargest_prompt = 1000\n`);
+  await world.launch('--name', 'ada', 'small');
+  await world.nexus('pause', 'ada');
+  const bodies = ['a'.repeat(600), 'b'.repeat(1000), 'c'.repeat(600), 'd'];
+  for (const body of bodies) await world.dm('ada', body);
+
+  await world.nexus('resume', 'ada');
+
+  await world.until('ada', 'idle');
+  expect(batches(world)).toEqual([[bodies[0]], [bodies[2], bodies[3]]]);
+  expect(await world.json('admin', 'dlq', 'list')).toMatchObject([{ body: bodies[1] }]);
 });

@@ -92,11 +92,12 @@ class AcpBridge implements Bridge {
     return Promise.resolve();
   }
 
-  async interrupt(forMail?: boolean): Promise<void> {
+  interrupt(): Promise<void> {
     if (this.#turn) this.#turn.cancelled = true;
     this.peer.notify('session/cancel', { sessionId: this.#session?.id });
     this.#permissions.cancelAll();
-    if (this.#session) await this.profile.interrupt?.(this.#session, forMail);
+    this.profile.onCancel?.();
+    return Promise.resolve();
   }
 
   answer(key: string, allow: boolean): Promise<void> {

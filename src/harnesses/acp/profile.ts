@@ -47,8 +47,8 @@ export interface AcpProfile {
   notifications?: Record<string, (params: unknown, session: AcpSession) => void>;
   /** Whether a call that the agent asks about is allowed without a person. */
   allows?: (call: ToolCall) => boolean;
-  /** Runs after `session/cancel` has been sent, for what that leaves running. */
-  interrupt?(session: AcpSession, forMail?: boolean): Promise<void>;
+  /** Runs when `session/cancel` has been sent. */
+  onCancel?(): void;
   /** Corrects a tool call. `raw` is the agent's `tool_call` with its updates merged in. */
   describeTool?: (call: ToolCall, raw: JsonObject) => ToolCall;
   /** Corrects the end of a turn: limits, failures that look like success, usage. */

@@ -55,7 +55,7 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
     },
     notifications: { '_claude/sdkMessage': (params, session) => cycles.follow(params, session) },
     onIdleUpdate: (_, session) => cycles.isOpen && session.beginTurn(),
-    interrupt: () => Promise.resolve(void (cycles.isOpen = false)),
+    onCancel: () => void (cycles.isOpen = false),
     allows: ({ name }) => isAllowed(name, cycles.permissionMode, context),
     translate: (update) => updates.translate(update),
     describeTool: (call, raw) => updates.describeTool(call, raw),
