@@ -18,7 +18,7 @@ const settings = z
   })
   .catch({});
 
-export type Settings = z.infer<typeof settings>;
+type Settings = z.infer<typeof settings>;
 
 export interface Source {
   scope: 'user' | 'project' | 'local' | 'flag' | 'managed';
