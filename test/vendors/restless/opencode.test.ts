@@ -37,6 +37,10 @@ restless({
 async function discover(person: Person): Promise<Move[]> {
   await person.sees(opencodeRig.tui.ready);
   await person.type('/');
+  await person.sees(/┃ \/agents/);
+  // The list wraps round, so steps of five could pass over its end.
+  await person.press('Up');
+  await person.sees(/┃ \/undo/);
   const commands = await person.scroll(SLASH_COMMAND, Array<string>(5).fill('Down'), 4);
   await person.press('C-c');
   await person.press('C-p');
@@ -47,12 +51,14 @@ async function discover(person: Person): Promise<Move[]> {
   return [...commands, ...keys, 'C-p', ...CHOICES, ...UNLISTED];
 }
 
-/** The last line in the prompt's box, which ends with a gap, the agent's name and a rule. Undefined without the box. */
+/** The text in the prompt's box, which ends with a gap, the agent's name and a rule. Undefined without the box. */
 function draftOn(screen: string) {
   const lines = screen.split('\n');
   const rule = lines.findLastIndex((line) => line.includes('╹▀'));
   if (rule === -1 || !/┃ {2}\w+ · /.test(lines[rule - 1]!)) return undefined;
   const { index, 0: edge } = /╹▀+/.exec(lines[rule]!)!;
-  const draft = lines[rule - 3]!.slice(index + 1, index + edge.length).trim();
+  const top = lines.findLastIndex((line, row) => row < rule && line[index] !== '┃');
+  const inside = lines.slice(top + 1, rule - 1).map((line) => line.slice(index + 1, index + edge.length));
+  const draft = inside.join('').trim();
   return draft.startsWith('Ask anything') ? '' : draft;
 }
