@@ -7,7 +7,7 @@ import { claudeRig } from './rigs/claude.js';
 
 const headed = new Stages(new Pair(claudeRig, 'tmux'));
 const headless = new Stages(new Pair(claudeRig, null));
-const { shell } = claudeRig.tools;
+const { tools } = claudeRig;
 const REPORT = '<task-notification>';
 
 const subagent = (prompt: string, more?: object) => ({
@@ -20,7 +20,7 @@ test.for([headed, headless])('a turn waits for its subagent, and counts its toke
   const stage = await stages.shared();
   const { world, model } = stage;
   const [{ tokens }, requests, gate] = [await world.show('ada'), model.requests.length, new Gate()];
-  const errand = stage.cue({ call: shell('echo looking') }, { say: 'Found it.', gate });
+  const errand = stage.cue({ call: tools.shell('echo looking') }, { say: 'Found it.', gate });
   model.when(REPORT, { say: 'The final answer.' });
   const call = subagent(errand, { run_in_background: true });
 
