@@ -51,7 +51,8 @@ function toMessage({ type = 'message', role, content, output, name = '' }: Input
   return [{ role: role === 'user' || role === 'assistant' ? role : 'system', text: textOf(content) }];
 }
 
-function textOf(content: Content = '') {
+function textOf(given?: Content | null) {
+  const content = given ?? '';
   return typeof content === 'string'
     ? content
     : content.map((part) => part.text ?? part.encrypted_content ?? '').join('\n');
