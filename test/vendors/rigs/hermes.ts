@@ -76,5 +76,6 @@ export const hermesRig: Rig = {
     guarded: (path) => shell(`touch ${quote([path])} && chmod 777 ${quote([path])}`),
     dm: (_mode, input) => ({ name: 'mcp__nexus__dm', input }),
   },
-  tui: { ready: /ready/, approval: /Allow once/, approveKeys: ['1'], clear: '/new' },
+  // After a very quick turn its status can stay at "running…". The time since that turn shows only when it is idle.
+  tui: { ready: /ready|│ ✓ \d/, approval: /Allow once/, approveKeys: ['1'], clear: '/new' },
 };
