@@ -32,7 +32,11 @@ export class Roster {
   all({ project, role }: { project?: string; role?: string } = {}): Member[] {
     const fits = (wanted: string | undefined, actual: string | null): boolean =>
       wanted === undefined || wanted.toLowerCase() === actual?.toLowerCase();
-    return [...this.#members.values()].filter(({ data }) => fits(project, data.project) && fits(role, data.role));
+    const found = [...this.#members.values()].filter(
+      ({ data }) => fits(project, data.project) && fits(role, data.role),
+    );
+    // Launches that were asked for in order may be enrolled out of it.
+    return found.sort((one, other) => Date.parse(one.data.createdAt) - Date.parse(other.data.createdAt));
   }
 
   descriptors(): Readonly<Descriptor>[] {

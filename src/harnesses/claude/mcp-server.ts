@@ -1,7 +1,9 @@
 import type { JsonObject } from '../../protocol/agent.js';
 import type { Environment } from '../../system/programs.js';
 import type { BridgeContext, BridgeEvent } from '../bridge.js';
+import { isOneOf } from '../shared/argv.js';
 import { mcpVariablesWithoutToken } from '../shared/mcp.js';
+import { splitClaudeArgv } from './argv.js';
 import { settingsSources } from './settings.js';
 
 /** The rule that lets an agent call the tools of our MCP server without a prompt. */
@@ -22,9 +24,18 @@ export function isAllowed(tool: string, permissionMode: string | undefined, cont
   );
 }
 
-/** A word for the record, if these are all the tools that the model has. */
-export function missingTools(names: string[]): BridgeEvent[] {
-  if (names.includes(`${NEXUS_TOOLS}__dm`)) return [];
+/** A word for the record, if these are all the tools that the model has. With no choice of tools, the server is only late. */
+export function missingTools(names: string[], context: BridgeContext): BridgeEvent[] {
+  if (names.includes(`${NEXUS_TOOLS}__dm`) || !choosesTools(context)) return [];
   const text = `Its model has no nexus tools, so it can answer mail but not write to others. Add ${NEXUS_TOOLS} to the tools of its --agent, or take it out of the denied tools.`;
   return [{ type: 'notice', text }];
+}
+
+function choosesTools(context: BridgeContext): boolean {
+  const flags = ['--agent', '--tools', '--disallowedTools', '--disallowed-tools'];
+  const settings = settingsSources(context).map((source) => source.read());
+  return (
+    splitClaudeArgv(context.argv).some((argument) => isOneOf(argument, flags)) ||
+    settings.some(({ agent, permissions }) => agent ?? permissions?.deny.some((rule) => /^(mcp__|\*)/.test(rule)))
+  );
 }

@@ -12,9 +12,10 @@ const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/Cl
 
 const settings = z
   .object({
+    agent: text,
     crossSessionInbound: maybe(z.string()),
     disableAllHooks: maybe(z.boolean()),
-    permissions: maybe(z.object({ defaultMode: text, ask: listOf(z.string()) })),
+    permissions: maybe(z.object({ defaultMode: text, ask: listOf(z.string()), deny: listOf(z.string()) })),
   })
   .catch({});
 

@@ -11,7 +11,9 @@ const call = z.object({
   params: z.unknown().optional(),
   id: z.union([z.string(), z.number()]).optional(),
 });
-const features = z.object({ data: z.array(z.object({ name: z.string(), defaultEnabled: z.boolean() })) });
+const features = z.object({
+  data: z.array(z.object({ name: z.string(), enabled: z.boolean(), defaultEnabled: z.boolean() })),
+});
 
 /** A notification or, with an id, a request from the server. */
 export type ServerCall = z.infer<typeof call>;
@@ -20,6 +22,8 @@ export type ServerCall = z.infer<typeof call>;
 export class AppServer extends Peer {
   /** Whether a steer cuts the model's response short, or would if the user had not turned that off. */
   cutsForSteers = true;
+  /** Whether a subagent's report starts a turn of an idle agent. */
+  wakesForReports = false;
   readonly #listeners: ((call: ServerCall) => void)[] = [];
 
   constructor(
@@ -65,6 +69,7 @@ export class AppServer extends Peer {
     this.notify('initialized', undefined);
     const known = features.safeParse(await this.tryRequest('experimentalFeature/list', { limit: 1000 })).data?.data;
     this.cutsForSteers = known?.find(({ name }) => name === 'instant_interrupt')?.defaultEnabled ?? !known;
+    this.wakesForReports = known?.some(({ name, enabled }) => name === 'wake_on_agent_messages' && enabled) ?? false;
   }
 }
 

@@ -5,8 +5,8 @@ import type { AppServer, ServerCall } from './app-server.js';
 import { subagentsIn } from './items.js';
 import { translate, type ThreadMemory } from './translate.js';
 
-/** Codex may wake the agent for a subagent's report. It does so at once, but nothing says whether it will. */
-const WAKE_MS = 1000;
+/** How long the turn for a subagent's report is awaited: when Codex is set to start one, and when it still might. */
+const WAKE_MS = { expected: 15_000, possible: 1000 };
 
 const aboutThread = z.object({ threadId: z.string(), item: z.unknown().optional(), turn: z.unknown().optional() });
 const waitedFor = z.object({ tool: z.literal('wait'), status: z.literal('completed') });
@@ -25,10 +25,11 @@ interface OtherThread {
 export class Subagents {
   readonly #threads = new Map<string, OtherThread>();
   #running = 0;
+  #agentWorks = false;
   #wake?: NodeJS.Timeout;
 
   constructor(
-    private readonly server: Pick<AppServer, 'tryRequest'>,
+    private readonly server: Pick<AppServer, 'tryRequest' | 'wakesForReports'>,
     private readonly emit: (event: BridgeEvent) => void,
     private readonly agentThread: () => string | undefined,
   ) {}
@@ -37,6 +38,7 @@ export class Subagents {
     const { data } = aboutThread.safeParse(call.params);
     if (!data || !/^(turn\/|item\/|thread\/(tokenUsage|closed))/.test(call.method)) return;
     const isOwn = data.threadId === this.agentThread();
+    if (isOwn && /^turn\/(started|completed)$/.test(call.method)) this.#agentWorks = call.method === 'turn/started';
     if (call.method === 'item/completed') this.#discover(data.item, isOwn);
     if (!isOwn) this.#follow(this.#thread(data.threadId), call);
     else if (call.method === 'turn/started' || waitedFor.safeParse(data.item).success) this.#stopWaiting();
@@ -90,10 +92,13 @@ export class Subagents {
 
   #awaitWake(): void {
     this.#stopWaiting();
-    this.#wake = setTimeout(() => {
-      this.#stopWaiting();
-      this.#review();
-    }, WAKE_MS);
+    this.#wake = setTimeout(
+      () => {
+        this.#stopWaiting();
+        this.#review();
+      },
+      this.server.wakesForReports && !this.#agentWorks ? WAKE_MS.expected : WAKE_MS.possible,
+    );
   }
 
   #stopWaiting(): void {

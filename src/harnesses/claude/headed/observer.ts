@@ -1,7 +1,7 @@
 import { messageOf } from '../../../protocol/errors.js';
 import type { BridgeContext, BridgeEvent } from '../../bridge.js';
 import { configDirectory } from '../config.js';
-import { isAllowed } from '../mcp-server.js';
+import { isAllowed, missingTools } from '../mcp-server.js';
 import { Dialogs } from './dialogs.js';
 import { watchFile } from '../files.js';
 import { isIdle, type HookOf, type Status } from '../payloads.js';
@@ -18,7 +18,7 @@ const NO_TRANSCRIPT =
 
 /** Turns all that one Claude Code process reveals about itself into events. It looks only when a file changes. */
 export class Observer {
-  readonly translator = new Translator();
+  readonly translator = new Translator((tools) => missingTools(tools, this.context));
   readonly dialogs: Dialogs;
   /** Known from the first SessionStart. Behind a wrapper script it is not the process that was started. */
   #pid: number | undefined;

@@ -1,6 +1,5 @@
 import { messageIdsIn } from '../../../protocol/envelope.js';
 import type { BridgeEvent } from '../../bridge.js';
-import { missingTools } from '../mcp-server.js';
 import { describeTool, Plan } from '../tools.js';
 import type { Hook, RowOf, TranscriptRow } from '../payloads.js';
 import { commandIn, isReport, promptEvents, teammateIn } from './prompts.js';
@@ -21,6 +20,8 @@ export class Translator {
   #lastPromptIds = new Set<string>();
   #held: Hook[] = [];
   #plan = new Plan();
+
+  constructor(private readonly judgeTools: (names: string[]) => BridgeEvent[] = () => []) {}
 
   get turn(): Turn | undefined {
     return this.#turn;
@@ -124,7 +125,7 @@ export class Translator {
   }
 
   #attachment({ attachment }: RowOf<'attachment'>): BridgeEvent[] {
-    if (attachment.type === 'prompt_snapshot') return missingTools(attachment.tools.map(({ name }) => name));
+    if (attachment.type === 'prompt_snapshot') return this.judgeTools(attachment.tools.map(({ name }) => name));
     return this.#join(this.#heldPrompt((prompt) => prompt === attachment.prompt));
   }
 

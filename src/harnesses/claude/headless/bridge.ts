@@ -3,7 +3,6 @@ import * as z from 'zod';
 import { startAcp } from '../../acp/bridge.js';
 import type { AcpProfile, AcpSession } from '../../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent } from '../../bridge.js';
-import { configDirectory } from '../config.js';
 import { isAllowed, mcpServers, NEXUS_TOOLS } from '../mcp-server.js';
 import { settingsSources } from '../settings.js';
 import { headlessOptions, type HeadlessOptions } from './argv.js';
@@ -19,7 +18,7 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
   const instructions = [systemPrompt, appendedPrompt, context.primer].filter(Boolean).join('\n\n');
   const updates = new Updates();
   const emit = (event: BridgeEvent): void => updates.tidy(event).forEach((each) => context.emit(each));
-  const cycles = new Cycles(emit, configDirectory(context));
+  const cycles = new Cycles(emit, context);
   // Claude keeps the system prompt of a conversation's first request. Told not to, it may miss its prompt cache.
   const digest = createHash('sha256').update(instructions).digest('hex');
   const isStale = context.resumeId !== null && context.state.firstInstructions !== digest;

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { waitsFor } from '../../../text/words.js';
 import type { AcpSession } from '../../acp/profile.js';
-import type { BridgeEvent, TurnEnd } from '../../bridge.js';
+import type { BridgeContext, BridgeEvent, TurnEnd } from '../../bridge.js';
 import { listOf, text } from '../../shared/lenient.js';
+import { configDirectory } from '../config.js';
 import { causeOf } from '../failures.js';
 import { tokens } from '../payloads.js';
 import { missingTools } from '../mcp-server.js';
@@ -52,12 +53,12 @@ export class Cycles {
 
   constructor(
     private readonly emit: (event: BridgeEvent) => void,
-    private readonly config: string,
+    private readonly context: BridgeContext,
   ) {}
 
   /** Claude's own totals go on from an earlier process or do not, as it ended. Its subagents' transcripts are sure. */
   open({ id }: AcpSession): void {
-    const transcript = findTranscript(this.config, id);
+    const transcript = findTranscript(configDirectory(this.context), id);
     this.#subagentUsage = transcript === undefined ? undefined : new SubagentUsage(transcript);
   }
 
@@ -81,14 +82,14 @@ export class Cycles {
     this.isOpen = true;
     this.#errorKind = undefined;
     session.beginTurn();
-    if (!this.#knowsTools) missingTools(tools).forEach(this.emit);
+    if (!this.#knowsTools) missingTools(tools, this.context).forEach(this.emit);
     this.#knowsTools = true;
   }
 
   #onResult({ is_error: failed, result: error, usage }: z.infer<typeof result>, { id }: AcpSession): void {
     this.isOpen = false;
     this.#end = failed ? { outcome: 'failed', error, ...causeOf(this.#errorKind) } : { outcome: 'completed' };
-    const transcript = this.#subagentUsage ? undefined : findTranscript(this.config, id);
+    const transcript = this.#subagentUsage ? undefined : findTranscript(configDirectory(this.context), id);
     if (transcript) this.#subagentUsage = new SubagentUsage(transcript, { isNew: true });
     for (const each of [usage, this.#subagentUsage?.take()]) if (each) this.emit({ type: 'usage', usage: each });
     if (!failed && this.#subagents > 0) this.emit({ type: 'notice', ...waitsFor(this.#subagents) });
