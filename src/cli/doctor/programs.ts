@@ -47,10 +47,11 @@ async function checkHarness(home: string, harness: Harness, env: Environment): P
   const version = await installedVersion(harness, path, env);
   const { testedVersion, headless } = atVersion(harness, version);
   const needed = versionNeeded(harness, version);
-  const own =
-    version && needed
-      ? checkAge(id, version, needed)
-      : checkTested(id, version, testedVersion, `If it misbehaves, install ${testedVersion}.`);
+  // Like a vendor that is not installed, an old one matters only to those who use it.
+  const advice = needed
+    ? `Nexus does not start one so old. Install ${needed} or later.`
+    : `If it misbehaves, install ${testedVersion}.`;
+  const own = checkTested(id, version, testedVersion, advice);
   if (!headless?.adapter) return [own];
   const check = `${id} adapter`;
   const setUp = `"nexus harness setup ${id}"`;
