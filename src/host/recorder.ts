@@ -17,6 +17,8 @@ export class Recorder {
   readonly #tools = new Map<string, ToolCall>();
   #seq = 0;
   #text?: { kind: Prose; text: string };
+  /** The harness sends each text whole after its chunks. */
+  #repeatsChunks = false;
   #turnLength = 0;
   /** Rows that the disk has refused so far. */
   #unwritten = '';
@@ -67,7 +69,8 @@ export class Recorder {
 
   /** Records a whole text, in place of any chunks of it. */
   prose(kind: Prose, text: string): void {
-    if (this.#text?.kind !== kind) this.closeText();
+    if (this.#text?.kind === kind) this.#repeatsChunks = true;
+    else this.closeText();
     this.#text = { kind, text };
     this.closeText();
   }
@@ -89,12 +92,14 @@ export class Recorder {
   endTool(call: ToolCall, failed: boolean, output: string): void {
     this.#tools.delete(call.id);
     const status = failed ? 'failed' : 'completed';
-    this.add({ kind: 'tool', ...bounded(call), status, output: clip(output, LIMITS.toolTextLength) });
+    // A tool in the background may end in the middle of a text, which would then be on record twice.
+    if (!this.#repeatsChunks) this.closeText();
+    this.#store({ kind: 'tool', ...bounded(call), status, output: clip(output, LIMITS.toolTextLength) });
   }
 
   endTurn(end: Omit<TurnEndItem, 'kind'>): void {
-    for (const call of this.#tools.values()) this.endTool(call, true, 'The turn ended before this call did.');
     this.closeText();
+    for (const call of this.#tools.values()) this.endTool(call, true, 'The turn ended before this call did.');
     this.#turnLength = 0;
     this.#store({ kind: 'turn_end', ...end });
   }

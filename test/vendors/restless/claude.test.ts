@@ -2,7 +2,7 @@ import { claudeRig } from '../rigs/claude.js';
 import { restless } from './restless.js';
 import { tmuxKey } from './tui.js';
 
-const KEY = /(?:ctrl|alt|shift)\+\S+|[←↓](?= (?:for|to) )|(?<=^ +)[!@/?](?= for )/gm;
+const KEY = /(?:(?:ctrl|alt|shift) ?\+ ?)+\S+|[←↓](?= (?:for|to) )|(?<=^ +)[!@/?](?= for )/gm;
 const EMPTY_PROMPT = /^─{20}.*\n❯\s*(Try ".*|Press up to edit.*)?\n─{20}/m;
 const DIALOG = /^▔{20}|esc to (close|cancel|go back|exit)|detailed transcript/im;
 
@@ -11,7 +11,7 @@ restless({
   async discover(person) {
     const help = (await person.screen()) + (await person.press('?'));
     await person.press('BSpace', '/');
-    const commands = await person.scroll(/^ {2}[❯ ] (\/[\w:-]+) /gm, ['Down', 'Down', 'Down']);
+    const commands = await person.scroll(/^ {2}(?:[❯ ] )?(\/[\w:-]+) /gm, ['Down', 'Down', 'Down']);
     // The footer invites Left wherever the agent view is on, and Down while something runs in the background.
     return [...(help.match(KEY) ?? []).map(tmuxKey), '?', 'Left', 'Down', 'Escape', 'Escape Escape', ...commands];
   },
