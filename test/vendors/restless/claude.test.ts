@@ -9,9 +9,12 @@ const DIALOG = /^▔{20}|esc to (close|cancel|go back|exit)|detailed transcript/
 restless({
   rig: claudeRig,
   async discover(person) {
-    const help = (await person.screen()) + (await person.press('?'));
+    const footer = await person.screen();
+    await person.press('?');
+    const help = footer + (await person.sees(/to customize/));
     await person.press('BSpace', '/');
-    const commands = await person.scroll(/^ {2}(?:[❯ ] )?(\/[\w:-]+) /gm, ['Down', 'Down', 'Down']);
+    await person.sees(/\/add-dir/);
+    const commands = await person.scroll(/^ {2}(?:[❯ ] )?(\/[\w:-]+) /gm, ['Down', 'Down']);
     // The footer invites Left wherever the agent view is on, and Down while something runs in the background.
     return [...(help.match(KEY) ?? []).map(tmuxKey), '?', 'Left', 'Down', 'Escape', 'Escape Escape', ...commands];
   },

@@ -4,6 +4,8 @@ import type { Rig } from '../rigs/rig.js';
 
 /** How long a key that may do nothing gets to change the screen, and a screen that may never rest to do so. */
 const REACTION_MS = 700;
+/** A page of a list that is not waited for is never read. */
+const SCROLL_MS = 3000;
 
 /** What a TUI advertises: `/command`, or else keys as tmux names them, with spaces between. */
 export type Move = string;
@@ -40,7 +42,11 @@ export class Person {
   }
 
   /** Presses keys, and returns the screen once it has taken them in. */
-  async press(...keys: string[]) {
+  press(...keys: string[]) {
+    return this.#press(keys, REACTION_MS);
+  }
+
+  async #press(keys: string[], timeout: number) {
     let last = await this.screen();
     let changed = false;
     await this.world.press('ada', ...keys);
@@ -49,7 +55,7 @@ export class Person {
       changed ||= now !== before;
       return changed && now === before;
     };
-    await vi.waitUntil(rests, { timeout: REACTION_MS, interval: 80 }).catch(() => 'It need not.');
+    await vi.waitUntil(rests, { timeout, interval: 80 }).catch(() => 'It need not.');
     return last;
   }
 
@@ -71,7 +77,7 @@ export class Person {
   async scroll(pattern: RegExp, keys: string[], patience = 3) {
     const found = new Set<string>();
     let screen = await this.screen();
-    for (let stale = 0; stale < patience; screen = await this.press(...keys)) {
+    for (let stale = 0; stale < patience; screen = await this.#press(keys, SCROLL_MS)) {
       const { size } = found;
       for (const [, match] of screen.matchAll(pattern)) found.add(match!);
       stale = found.size === size ? stale + 1 : 0;

@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
+import { isOlder } from '../../../src/system/programs.js';
 import type { World } from '../../support/world.js';
 import { openaiResponses } from '../models/openai-responses.js';
-import type { Rig } from './rig.js';
+import { VENDORS, type Rig } from './rig.js';
 
 // Codex gives a name that starts with a known model that model's tools, and does not offer to upgrade it.
 const MODEL = 'gpt-5.5-scripted';
@@ -14,8 +16,14 @@ const shell = (cmd: string, more = {}) => ({
   input: { cmd, login: false, yield_time_ms: 30_000, ...more },
 });
 
+function installedVersion() {
+  const manifest = readFileSync(join(VENDORS, 'node_modules/@openai/codex/package.json'), 'utf8');
+  return (JSON.parse(manifest) as { version: string }).version;
+}
+
 export const codexRig: Rig = {
   harness: 'codex',
+  reportsCommandsLate: () => isOlder(installedVersion(), '0.157.1'),
   wire: openaiResponses,
   prepare(world, modelUrl) {
     world.write(

@@ -15,6 +15,8 @@ export interface Rig {
   /** It runs the harness's `next` generation. */
   next?: boolean;
   wire: Wire;
+  /** The version under test may report a command's end after the text that follows it, and without its output. */
+  reportsCommandsLate?: () => boolean;
   /** Points the vendor at the model, through `world.env` and files in the scratch HOME. No dialog, update or telemetry. */
   prepare(world: World, modelUrl: string): void;
   /** The vendor's argv for every launch. Under it `tools.shell` needs no approval, and the sandbox is the default. */

@@ -61,7 +61,8 @@ async function expectToJoin(stage: Stage, activity: Activity, timing: Timing) {
 
   const { turn, rows } = await stage.outcome(first);
   expect(await world.message(second.id)).toMatchObject({ state: 'done', turn });
-  expect(rows.slice(-2)).toMatchObject([{ text: 'Heard you.' }, { kind: 'turn_end', outcome: 'completed' }]);
+  const said = rows.filter(({ kind }) => kind !== 'tool');
+  expect(said.slice(-2)).toMatchObject([{ text: 'Heard you.' }, { kind: 'turn_end', outcome: 'completed' }]);
   expect(stage.model.timesSeen(second.body)).toBe(1);
 }
 
