@@ -7,7 +7,7 @@ import { startAcp } from '../acp/bridge.js';
 import type { AcpSession } from '../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent } from '../bridge.js';
 import { readInvocation, type Invocation } from './argv.js';
-import { configFlags, ownOverrides, overridesOf, serverFlags } from './overrides.js';
+import { adapterConfig, configFlags, ownOverrides, overridesOf, serverFlags } from './overrides.js';
 import { ServerBridge } from './server-bridge.js';
 import { checkTools } from './tool-check.js';
 import { adapterMode, readUserConfig, untrustedSettings } from './user-config.js';
@@ -39,7 +39,7 @@ async function open(context: BridgeContext, bridge: ServerBridge, { flags, promp
   context.emit({ type: 'state', state: { mode } });
 
   const session = await openSession(context, bridge, {
-    CODEX_CONFIG: JSON.stringify(Object.fromEntries([...flags.flatMap(overridesOf), ...ownOverrides(context.mcp)])),
+    CODEX_CONFIG: JSON.stringify(adapterConfig([...flags.flatMap(overridesOf), ...ownOverrides(context.mcp)])),
     INITIAL_AGENT_MODE: mode,
   });
   await threads.change(async () => {

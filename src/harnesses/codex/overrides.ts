@@ -62,6 +62,24 @@ export function configFlags(overrides: Override[]): string[] {
   return overrides.flatMap(([key, value]) => ['-c', `${key}=${JSON.stringify(value)}`]);
 }
 
+/** The adapter adds a `features` table of its own, and Codex lets that or a dotted key win at random. */
+export function adapterConfig(overrides: Override[]): JsonObject {
+  const features: JsonObject = {};
+  const others: JsonObject = {};
+  for (const [key, value] of overrides) {
+    const [table, ...path] = key.split('.');
+    if (table === 'features') merge(features, path, value);
+    else others[key] = value;
+  }
+  return { ...others, features };
+}
+
+function merge(table: JsonObject, [key, ...below]: string[], value: unknown): void {
+  if (key === undefined) return void Object.assign(table, value);
+  if (below.length === 0) return void (table[key] = value);
+  merge((table[key] = Object.assign({}, table[key])), below, value);
+}
+
 /** What Nexus sets on the server, after the user's own flags. */
 export function ownOverrides(mcp: BridgeContext['mcp']): Override[] {
   return [...mcpOverrides(mcp), ...identityOverrides(mcp)];
