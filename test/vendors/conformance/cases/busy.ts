@@ -61,7 +61,7 @@ async function expectToJoin(stage: Stage, activity: Activity, timing: Timing) {
 
   const { turn, rows } = await stage.outcome(first);
   expect(await world.message(second.id)).toMatchObject({ state: 'done', turn });
-  const said = rows.filter(({ kind }) => kind !== 'tool');
+  const said = stage.pair.rig.reportsCommandsLate?.() ? rows.filter(({ kind }) => kind !== 'tool') : rows;
   expect(said.slice(-2)).toMatchObject([{ text: 'Heard you.' }, { kind: 'turn_end', outcome: 'completed' }]);
   expect(stage.model.timesSeen(second.body)).toBe(1);
 }
