@@ -138,8 +138,6 @@ export interface BridgeContext {
   /** Full paths of the harness's program and, in a mode that has one, of its adapter. */
   program: string;
   adapter: string | null;
-  /** Of the program, if it has said. */
-  version: string | null;
   /** Verbatim at the launch; `revivalArgv` when `revival` is set. */
   argv: string[];
   revival: boolean;

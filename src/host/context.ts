@@ -31,7 +31,7 @@ export function bridgeContext(
   { children, terminal, emit }: { children: Children; terminal?: Terminal; emit: BridgeContext['emit'] },
 ): BridgeContext {
   const { home, id, spec } = runtime;
-  const { sessionId, name, cwd, program, adapter, version, argv, revival, initialPrompt, options } = spec;
+  const { sessionId, name, cwd, program, adapter, argv, revival, initialPrompt, options } = spec;
   const headed = (): Terminal => {
     if (!terminal) throw new Error('A headless agent has no terminal.');
     return terminal;
@@ -42,7 +42,6 @@ export function bridgeContext(
     cwd,
     program,
     adapter,
-    version,
     argv,
     revival,
     initialPrompt: initialPrompt?.toWellFormed() ?? null,

@@ -4,7 +4,7 @@ import type { Bridge, BridgeEvent } from '../harnesses/bridge.js';
 import type { Harness, HarnessMode } from '../harnesses/harness.js';
 import { messageOf, NexusError } from '../protocol/errors.js';
 import { runtimeMarker, type HostParams, type HostStatus, type RuntimeSpec } from '../protocol/host-api.js';
-import { HUMAN } from '../protocol/names.js';
+import { HUMAN, labelOf } from '../protocol/names.js';
 import { recordPath } from '../store/record.js';
 import { deferred, within } from '../system/deferred.js';
 import { isDying, type ProcessId } from '../system/processes.js';
@@ -68,7 +68,7 @@ export class Host {
       this.tracker.recorder.open();
       for (const text of [...(spec.revival ? ['Revived.'] : []), ...spec.notices])
         this.tracker.follow({ type: 'notice', text });
-      const running = { home, sessionId, place, label: spec.name ?? sessionId, runtimeId: id };
+      const running = { home, sessionId, place, label: labelOf(spec), runtimeId: id };
       const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(running));
       const emit = (event: BridgeEvent): void => this.#follow(event);
       const bridge = await this.mode.start(bridgeContext(this.runtime, { children: this.#children, terminal, emit }));
@@ -164,7 +164,7 @@ export class Host {
     const { spec } = this.runtime;
     const silent = `${this.harness.id} has not reported in after ${this.mode.startupMs / 1000} s`;
     if (spec.mode === 'headless') return this.#break(`${silent}, and may not be speaking ACP.`);
-    const hint = `${silent}, and may be showing a first-run dialog. See it with "nexus attach ${spec.name ?? spec.sessionId}".`;
+    const hint = `${silent}, and may be showing a first-run dialog. See it with "nexus attach ${labelOf(spec)}".`;
     this.#silence = hint + adviseOnStart(this.harness, spec);
     this.#changed();
   }
@@ -188,8 +188,9 @@ export class Host {
 }
 
 /** A prompt among the harness's own arguments is the word of whoever launched it. */
-function authorOf({ text, own }: Input, { promptedBy, argv, name, sessionId }: RuntimeSpec): string {
-  if (own) return name ?? sessionId;
+function authorOf({ text, own }: Input, spec: RuntimeSpec): string {
+  if (own) return labelOf(spec);
+  const { promptedBy, argv } = spec;
   const prompt = text.trim();
   const inArgv = (word: string): boolean => word.trim() === prompt || word.trimEnd().endsWith(`=${prompt}`);
   return promptedBy !== null && argv.some(inArgv) ? promptedBy : HUMAN;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Usage } from '../../protocol/row.js';
+import { addUsage } from '../../protocol/usage.js';
 import type { BridgeEvent } from '../bridge.js';
 import { planEntry } from '../shared/tools.js';
 import { endOf, failure, turn, type Omens } from './endings.js';
@@ -100,7 +101,7 @@ function eventsIn(data: z.infer<typeof notification> | undefined, memory: Thread
     case 'turn/plan/updated':
       return [{ type: 'plan', entries: data.params.plan.map(({ step, status }) => planEntry(step, status)) }];
     case 'thread/tokenUsage/updated':
-      addUsage(data.params.tokenUsage, memory);
+      countTokens(data.params.tokenUsage, memory);
       return [];
     case 'account/rateLimits/updated': {
       const resets = Object.values(data.params.rateLimits).flatMap((each) =>
@@ -129,15 +130,14 @@ function onHookBlock(run: z.infer<typeof hookRun>, memory: ThreadMemory): Bridge
   return [{ type: 'notice', text }];
 }
 
-function addUsage({ total, last }: Record<'total' | 'last', z.infer<typeof tokens>>, memory: ThreadMemory): void {
+function countTokens({ total, last }: Record<'total' | 'last', z.infer<typeof tokens>>, memory: ThreadMemory): void {
   const totalTokens = total.inputTokens + total.outputTokens;
   // After a failed request, Codex repeats the figures of the one before.
   if (totalTokens === memory.totalTokens) return;
   memory.totalTokens = totalTokens;
-  const { inputTokens = 0, outputTokens = 0, cachedTokens = 0 } = memory.usage ?? {};
-  memory.usage = {
-    inputTokens: inputTokens + last.inputTokens - last.cachedInputTokens,
-    outputTokens: outputTokens + last.outputTokens,
-    cachedTokens: cachedTokens + last.cachedInputTokens,
-  };
+  memory.usage = addUsage(memory.usage, {
+    inputTokens: last.inputTokens - last.cachedInputTokens,
+    outputTokens: last.outputTokens,
+    cachedTokens: last.cachedInputTokens,
+  });
 }
