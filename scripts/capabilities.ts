@@ -31,6 +31,11 @@ const FEATURES: Record<Feature, string> = {
   reset_time: 'Reset time',
   mcp: 'MCP tools',
   read_output: 'Output of reads',
+  question: 'Questions',
+  plan_review: 'Plan reviews',
+  reason: 'Reasons',
+  always: '`--always`',
+  edit_diff: 'Diffs in requests',
 };
 
 /** What each built-in harness declares, as a Markdown table. */

@@ -29,6 +29,7 @@ export function optionalArg(description: string): Interfaces.Arg<string | undefi
 }
 
 export const AGENT = "An agent's name or session id.";
+export const REQUEST = 'An id from "nexus show". Needed only when several are open.';
 export const TEAM_FILE = 'A team file, or its directory. Default: nexus.toml in this directory or one above.';
 
 /** Every command has `--json`, a client and an output. The entry reports what it throws. */

@@ -3,6 +3,7 @@ export type { Agent, AgentMode, AgentState, Approval, BackendId, Permissions, Re
 export { NexusError, type ErrorCode } from '../protocol/errors.js';
 export type { Action, Alert, NexusEvent, WorktreeRemoved } from '../protocol/events.js';
 export type { Failure, HeldReason, Message, MessageState, Timing } from '../protocol/message.js';
+export type { AgentRequest, Answered, Question, Reply } from '../protocol/request.js';
 export type { PlanEntry, Row, ToolKind, Usage } from '../protocol/row.js';
 export type { Pruned, Worktree } from '../protocol/worktree.js';
 export { Nexus } from './nexus.js';

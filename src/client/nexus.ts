@@ -4,12 +4,15 @@ import type { Agent, Removed } from '../protocol/agent.js';
 import { checkBody } from '../protocol/body.js';
 import type { NexusEvent } from '../protocol/events.js';
 import type { Message, Timing } from '../protocol/message.js';
+import type { Answered, Reply } from '../protocol/request.js';
 import type { Row } from '../protocol/row.js';
 import type { Pruned, Worktree } from '../protocol/worktree.js';
 import { Calls } from './calls.js';
 import { launch } from './launching.js';
 import type {
+  ApproveOptions,
   AskOptions,
+  DenyOptions,
   Group,
   EventOptions,
   LaunchOptions,
@@ -97,12 +100,18 @@ export class Nexus {
   }
 
   /** The request's id may be left out when only one is open. */
-  approve(agent: string, id?: string): Promise<Agent> {
-    return this.calls.call('answer', { agent, id, allow: true });
+  approve(agent: string, id?: string, { always }: ApproveOptions = {}): Promise<Agent & Answered> {
+    return this.calls.call('answer', { agent, id, allow: true, always });
   }
 
-  deny(agent: string, id?: string): Promise<Agent> {
-    return this.calls.call('answer', { agent, id, allow: false });
+  /** It also dismisses a question. */
+  deny(agent: string, id?: string, { reason }: DenyOptions = {}): Promise<Agent & Answered> {
+    return this.calls.call('answer', { agent, id, allow: false, reason });
+  }
+
+  /** Takes one reply for each question of the request. */
+  answer(agent: string, replies: Reply[], id?: string): Promise<Agent & Answered> {
+    return this.calls.call('answer', { agent, id, allow: true, replies });
   }
 
   pause(agent: string): Promise<Agent> {

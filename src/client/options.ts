@@ -33,6 +33,16 @@ export interface PruneOptions extends RemoveOptions {
   names?: string[];
 }
 
+export interface ApproveOptions {
+  /** Also allows what the request's `always` names, for the rest of this conversation. */
+  always?: boolean;
+}
+
+export interface DenyOptions {
+  /** The model is told this. */
+  reason?: string;
+}
+
 export interface Group {
   project?: string;
   role?: string;

@@ -1,16 +1,14 @@
-import { AGENT, NexusCommand, optionalArg, requiredArg } from '../cli/command.js';
-import { agentLine } from '../ui/agents.js';
+import { AGENT, flagsFrom, NexusCommand, optionalArg, REQUEST, requiredArg } from '../cli/command.js';
+import { answeredLines } from '../ui/answered.js';
 
 export class Deny extends NexusCommand {
-  static override summary = "Refuse an agent's open request.";
-  static override examples = ['nexus deny ada', 'nexus deny ada a_x3k9qz'];
-  static override args = {
-    agent: requiredArg(AGENT),
-    request: optionalArg('An id from "nexus show". Needed only when several are open.'),
-  };
+  static override summary = "Refuse an agent's open request or plan, or dismiss its question.";
+  static override examples = ['nexus deny ada', 'nexus deny ada a_x3k9qz -m "use the staging database"'];
+  static override args = { agent: requiredArg(AGENT), request: optionalArg(REQUEST) };
+  static override flags = flagsFrom({ message: { description: 'Tell the model why.', value: 'WHY', char: 'm' } });
 
   async run(): Promise<void> {
-    const { args } = await this.parse(Deny);
-    this.out.print(await this.nexus.deny(args.agent, args.request), agentLine);
+    const { args, flags } = await this.parse(Deny);
+    this.out.print(await this.nexus.deny(args.agent, args.request, { reason: flags.message }), answeredLines);
   }
 }

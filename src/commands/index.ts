@@ -1,6 +1,7 @@
 import { DlqList } from './admin/dlq/list.js';
 import { DlqPurge } from './admin/dlq/purge.js';
 import { DlqRequeue } from './admin/dlq/requeue.js';
+import { Answer } from './answer.js';
 import { Approve } from './approve.js';
 import { Attach } from './attach.js';
 import { Autocomplete } from './autocomplete.js';
@@ -66,6 +67,7 @@ export const COMMANDS = {
   wait: Wait,
   approve: Approve,
   deny: Deny,
+  answer: Answer,
   dm: Dm,
   reply: Reply,
   broadcast: Broadcast,

@@ -19,6 +19,7 @@ const DONE: Record<Action['action'], string> = {
   register: 'Registered',
   approve: 'Approved',
   deny: 'Denied',
+  answer: 'Answered',
   resume: 'Resumed',
   pause: 'Paused',
   interrupt: 'Interrupted',

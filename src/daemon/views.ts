@@ -46,6 +46,7 @@ export class Views {
       pid: live?.pid ?? null,
       resumeId: facts.resumeId,
       tmux: (state !== 'offline' && data.runtime && backendFor(backend).address?.(data.place)) || null,
+      requests: live?.requests ?? live?.approvals.map((each) => ({ ...each, kind: 'permission' as const })) ?? [],
       approvals: live?.approvals ?? [],
       resetsAt: facts.limit?.resetsAt ?? null,
       tokens: facts.tokens,

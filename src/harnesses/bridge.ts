@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import type { JsonObject, ProviderLimit } from '../protocol/agent.js';
 import type { LaunchChoices } from '../protocol/launch-options.js';
+import type { Answer, Asked } from '../protocol/request.js';
 import type { PlanEntry, Prose, ToolCall, TurnOutcome, Usage } from '../protocol/row.js';
 import type { Environment } from '../system/programs.js';
 
@@ -16,8 +17,8 @@ export interface Bridge {
    * Unless it is only to let mail in, it also stops what else the agent has going, such as subagents.
    */
   interrupt(forMail?: boolean): Promise<void>;
-  /** Answers one approval, for this once. */
-  answer(key: string, allow: boolean): Promise<void>;
+  /** Answers one request, with no more than it offered. A rejection leaves it open. */
+  answer(key: string, answer: Answer): Promise<void>;
   /** Called while a turn or a subagent works, for a harness that would go on after SIGTERM. The host waits a moment. */
   halt?(): void | Promise<void>;
   /** Lets go of sockets and timers. The host ends the processes. */
@@ -92,7 +93,8 @@ export type BridgeEvent =
   | { type: 'subagents'; running: number }
   /** Tokens that no `turn_end` will count, such as a subagent's. */
   | { type: 'usage'; usage: Usage }
-  | { type: 'approval'; key: string; title: string }
+  /** A permission, a plan or a question that `answer` can settle. It may repeat as more becomes known. */
+  | { type: 'approval'; key: string; asked: Asked }
   | { type: 'approval_closed'; key: string }
   /** Something that only a person at the terminal can answer; null once it is gone. */
   | { type: 'dialog'; detail: string | null }

@@ -32,7 +32,20 @@ export interface Adapter {
 
 /** What a vendor may be unable to do, or to report, in one mode. */
 export type Feature =
-  'thinking' | 'plan' | 'command' | 'usage' | 'approval' | 'limit' | 'reset_time' | 'mcp' | 'read_output';
+  | 'thinking'
+  | 'plan'
+  | 'command'
+  | 'usage'
+  | 'approval'
+  | 'limit'
+  | 'reset_time'
+  | 'mcp'
+  | 'read_output'
+  | 'question'
+  | 'plan_review'
+  | 'reason'
+  | 'always'
+  | 'edit_diff';
 
 /** One way to run a harness: in its own TUI, or headless. */
 export interface HarnessMode {

@@ -14,6 +14,7 @@ import { Children } from './children.js';
 import { agentEnvironment, bridgeContext, type Runtime } from './context.js';
 import { adviseOnStart, explainExit, inFull, type Ending } from './explain.js';
 import { MailSlot } from './mail-slot.js';
+import { answerByPolicy } from './permissions.js';
 import { Recorder } from './recorder.js';
 import { Reporter } from './reporter.js';
 import { Tracker, type Input } from './tracker.js';
@@ -94,10 +95,10 @@ export class Host {
     if (this.#slot.beginCut(params)) await (await this.#bridge.promise).interrupt(params.by !== undefined);
   }
 
-  async answer({ id, allow }: HostParams<'answer'>): Promise<void> {
-    const [key] = [...this.tracker.needs.approvals].find(([, approval]) => approval.id === id) ?? [];
+  async answer({ id, ...answer }: HostParams<'answer'>): Promise<void> {
+    const [key] = [...this.tracker.needs.requests].find(([, request]) => request.id === id) ?? [];
     if (key === undefined) throw new NexusError('not_possible', `The request ${id} has been answered already.`);
-    await (await this.#bridge.promise).answer(key, allow);
+    await (await this.#bridge.promise).answer(key, answer);
     this.#follow({ type: 'approval_closed', key });
     this.reporter.flush();
   }
@@ -139,9 +140,10 @@ export class Host {
 
   /** If the answer cannot be given, the request is left to a person. */
   async #answerByPolicy(request: Extract<BridgeEvent, { type: 'approval' }>, allow: boolean): Promise<void> {
-    this.tracker.follow({ type: 'notice', text: `${allow ? 'Allowed' : 'Denied'} by --permissions: ${request.title}` });
+    const { answer, notice } = answerByPolicy(request.asked, allow);
+    this.tracker.follow({ type: 'notice', text: notice });
     try {
-      await (await this.#bridge.promise).answer(request.key, allow);
+      await (await this.#bridge.promise).answer(request.key, answer);
     } catch (error) {
       this.tracker.follow(request);
       this.#follow({ type: 'fault', during: 'Answering by --permissions', error });
@@ -178,7 +180,8 @@ export class Host {
       turn: tracker.recorder.turn,
       cuttable: this.#slot.cuttable,
       pid: this.#children.pid,
-      approvals: [...tracker.needs.approvals.values()],
+      approvals: tracker.needs.approvals,
+      requests: [...tracker.needs.requests.values()],
       busy: this.mode.busy,
       typed: tracker.typed,
       fault: tracker.fault,

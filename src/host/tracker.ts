@@ -130,9 +130,9 @@ export class Tracker {
       case 'blocked':
         return this.#block(event.by, event.cause);
       case 'approval':
-        return this.needs.ask(event.key, event.title);
+        return this.needs.ask(event.key, event.asked);
       case 'approval_closed':
-        return void this.needs.approvals.delete(event.key);
+        return void this.needs.requests.delete(event.key);
       case 'dialog':
         this.needs.dialog = event.detail && oneLine(event.detail);
     }
@@ -158,7 +158,7 @@ export class Tracker {
     const continuedBy = outcome === 'interrupted' ? this.turn.cutBy : undefined;
     this.#turn = undefined;
     if (outcome === 'completed' && this.#fault?.turn !== this.recorder.turn) this.#fault = undefined;
-    this.needs.approvals.clear();
+    this.needs.requests.clear();
     this.recorder.endTurn({ outcome, usage: this.#usage, error });
     this.#usage = undefined;
     this.ledger.endTurn({ error, continuedBy });

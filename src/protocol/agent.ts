@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { AGENT_MODES, BACKEND_IDS, PERMISSIONS, type AGENT_STATES } from './choices.js';
 import { keeping } from './keeping.js';
+import type { AgentRequest } from './request.js';
 
 export const agentMode = z.enum(AGENT_MODES);
 export const backendId = z.enum(BACKEND_IDS);
@@ -40,6 +41,9 @@ export interface Agent {
   pid: number | null;
   resumeId: string | null;
   tmux: { socket: string; pane: string } | null;
+  /** What it asks of a person, oldest first. */
+  requests: AgentRequest[];
+  /** Those of the requests that `approve` takes. */
   approvals: Approval[];
   /** When the provider says that its limit lifts. */
   resetsAt: string | null;

@@ -9,6 +9,7 @@ import { label, requestShape } from './launch-schemas.js';
 import { messageState, timing, type Message } from './message.js';
 import type { RunningPlace } from './place.js';
 import type { PrincipalKind } from './principal.js';
+import { answer, reply, type Answered } from './request.js';
 import type { Row } from './row.js';
 import type { Pruned, Worktree } from './worktree.js';
 
@@ -76,7 +77,12 @@ export const requests = {
   stop: oneAgent,
   restart: oneAgent,
   remove: oneAgent.extend({ force }),
-  answer: oneAgent.extend({ id: z.string().optional(), allow: z.boolean() }),
+  /** With `replies` it answers a question, and without them it approves or denies. */
+  answer: oneAgent.extend({
+    id: z.string().optional(),
+    ...answer.omit({ answers: true }).shape,
+    replies: z.array(reply).optional(),
+  }),
   waitFor: oneAgent.extend({ until: z.enum(AGENT_STATES).optional() }),
   worktrees: nothing,
   /** With no names, all that have no agent. */
@@ -181,7 +187,7 @@ export interface Results {
   stop: Agent;
   restart: Agent;
   remove: Agent & Removed;
-  answer: Agent;
+  answer: Agent & Answered;
   waitFor: Agent;
   worktrees: Worktree[];
   prune: Pruned[];

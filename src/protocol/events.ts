@@ -16,6 +16,7 @@ export interface Action {
     | 'register'
     | 'approve'
     | 'deny'
+    | 'answer'
     | 'resume'
     | 'pause'
     | 'interrupt'

@@ -13,6 +13,7 @@ import {
 import { keeping } from './keeping.js';
 import { manifest } from './manifest.js';
 import { failure } from './message.js';
+import { agentRequest, answer } from './request.js';
 
 /** What a host learns that has to outlast it. */
 export const facts = keeping({
@@ -86,6 +87,8 @@ const hostStatus = z.object({
   cuttable: z.boolean(),
   pid: z.number().nullable(),
   approvals: z.array(approval),
+  /** Hosts of the first release give only the `approvals`. */
+  requests: z.array(agentRequest).optional(),
   busy: z.object({ interrupt: z.enum(['cancel', 'preempt', 'steer']), steer: z.boolean() }),
   /** How many prompts a person has typed into it. */
   typed: z.number().optional(),
@@ -119,7 +122,7 @@ export const hostRequests = {
   deliver: z.object({ how: z.enum(['start', 'steer', 'preempt']), mail: z.array(mail) }),
   /** Ends a turn: for the message `by`, or else because a person asked. */
   cut: z.object({ turn: z.number(), by: z.string().optional() }),
-  answer: z.object({ id: z.string(), allow: z.boolean() }),
+  answer: answer.extend({ id: z.string() }),
   /** Also lifts the blocks that only another try can prove gone. */
   clearLimit: z.object({}),
   /** Puts on record what another agent did to this one. Hosts of the first release do not know it. */

@@ -13,6 +13,8 @@ export const LIMITS = {
   agents: 1000,
   toolTextLength: 64 * KIB,
   rowTextLength: MIB,
+  /** The command, the diff or the text of a request. */
+  requestTextLength: 256 * KIB,
   answerLength: 4 * MIB,
   /** What one turn may add to the record. */
   turnRecordLength: 64 * MIB,

@@ -39,7 +39,19 @@ export const answer = z.object({
   answers: z.array(z.array(z.string())).optional(),
 });
 
+/**
+ * A person's reply to one question: an option's number or label, several of them, or their own words.
+ * In one string, several are separated by commas.
+ */
+export const reply = z.union([z.string(), z.array(z.string()), z.object({ text: z.string() })]);
+
+export type Reply = z.infer<typeof reply>;
 export type Question = z.infer<typeof question>;
 export type Asked = z.infer<typeof asked>;
 export type AgentRequest = z.infer<typeof agentRequest>;
 export type Answer = z.infer<typeof answer>;
+
+/** What was settled. `reasonSentAs` is the message that carries a reason for which the harness has no place. */
+export interface Answered {
+  answered: Answer & { request: AgentRequest; reasonSentAs: string | null };
+}

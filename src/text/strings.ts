@@ -6,6 +6,13 @@ export function printable(text: string): string {
   return withoutControls(stripVTControlCharacters(text));
 }
 
+/** For text that a person is to judge: what would drive a terminal or reorder the line is spelt out, not dropped. */
+export function visible(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (hidden) =>
+    hidden === '\r' ? '\\r' : `\\u${hidden.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, ' ').trim();
 }

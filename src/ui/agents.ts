@@ -1,8 +1,9 @@
 import type { Agent, AgentState } from '../protocol/agent.js';
 import { HUMAN, labelOf } from '../protocol/names.js';
 import type { Paint, Style } from '../text/paint.js';
+import { howToAnswer, requestLines } from '../text/requests.js';
 import { oneLine, printable } from '../text/strings.js';
-import { excerpt, leftRunning, moment, someOf, withoutVariables } from '../text/words.js';
+import { excerpt, indent, leftRunning, moment, someOf, withoutVariables } from '../text/words.js';
 import { table } from './table.js';
 
 const DETAIL_LENGTH = 48;
@@ -55,15 +56,11 @@ export function agentTable(agents: Agent[], paint: Paint, whenEmpty = NO_AGENTS)
 }
 
 export function agentSheet(agent: Agent, paint: Paint): string {
-  const { tmux, worktree, approvals } = agent;
+  const { tmux, worktree, requests } = agent;
   const label = labelOf(agent);
-  const requests = approvals.map(({ id, title }) => `${id}  ${title}`);
   const facts = {
     session: agent.sessionId,
     detail: agent.detail,
-    requests:
-      approvals.length > 0 &&
-      [...requests, `Answer with "nexus approve ${label}" or "nexus deny ${label}".`].join('\n'),
     queued: agent.queued,
     harness: `${agent.harness}, ${agent.backend ? `in ${agent.backend}` : 'headless'}`,
     pane: tmux && `${tmux.pane} on ${tmux.socket}`,
@@ -83,5 +80,14 @@ export function agentSheet(agent: Agent, paint: Paint): string {
     const lines = value ? printable(String(value)).split('\n') : [];
     return lines.map((line, index) => [index === 0 ? paint('dim', key) : '', line]);
   });
-  return `${paint('bold', label)} is ${stateOf(agent, paint)} since ${moment(agent.since)}\n${table(rows)}`;
+  const asked = requests.flatMap((request) => [
+    `\n${paint('yellow', request.kind)} ${request.id}`,
+    indent(requestLines(request, paint).join('\n')),
+    howToAnswer(requests.length > 1 ? `${label} ${request.id}` : label, request),
+  ]);
+  return [
+    `${paint('bold', label)} is ${stateOf(agent, paint)} since ${moment(agent.since)}`,
+    table(rows),
+    ...asked,
+  ].join('\n');
 }

@@ -92,7 +92,9 @@ export class Simulation {
     ready: () => this.#host?.tracker.follow({ type: 'ready' }),
     confirm: () => this.#confirm(),
     drop: () => this.#takePrompt() && this.#host?.tracker.follow({ type: 'returned' }),
-    ask: () => this.#host?.tracker.turn && this.#host.tracker.follow({ type: 'approval', key: 'k', title: '' }),
+    ask: () =>
+      this.#host?.tracker.turn &&
+      this.#host.tracker.follow({ type: 'approval', key: 'k', asked: { kind: 'permission', title: '' } }),
     answer: () => this.#host?.tracker.follow({ type: 'approval_closed', key: 'k' }),
     finish: () => this.#host?.tracker.follow({ type: 'turn_end', outcome: 'completed' }),
     limit: () => this.#host?.tracker.follow({ type: 'turn_end', outcome: 'failed', limit: { resetsAt: null } }),

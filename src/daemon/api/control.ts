@@ -1,5 +1,5 @@
 // What is done to an agent.
-import type { Agent, Approval } from '../../protocol/agent.js';
+import type { Agent } from '../../protocol/agent.js';
 import type { ItemOf } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
@@ -14,7 +14,7 @@ import { shellOf, type Handlers } from './call.js';
 
 const TURN_ENDS_MS = 10_000;
 
-type Method = 'locate' | 'revive' | 'resume' | 'pause' | 'interrupt' | 'stop' | 'restart' | 'remove' | 'answer';
+type Method = 'locate' | 'revive' | 'resume' | 'pause' | 'interrupt' | 'stop' | 'restart' | 'remove';
 
 export const controlHandlers: Handlers<Method> = {
   async locate({ agent }, { daemon, connection, by }) {
@@ -105,17 +105,6 @@ export const controlHandlers: Handlers<Method> = {
     await daemon.actions.record(by, 'rm', member);
     return { ...daemon.views.agent(member), ...removed };
   },
-
-  async answer({ agent, id, allow }, { daemon, by }) {
-    const member = daemon.roster.find(agent);
-    if (allow && (by.id === member.id || (by.kind === 'program' && daemon.roster.descendsFrom(by.id, member))))
-      throw new NexusError('not_possible', 'An agent cannot approve its own request. Ask your user.');
-    const approval = chooseApproval(daemon.views.agent(member), member.label, id);
-    await askHost(member, 'answer', { id: approval.id, allow }, () =>
-      daemon.actions.record(by, allow ? 'approve' : 'deny', member, approval.title),
-    );
-    return daemon.views.agent(member);
-  },
 };
 
 async function recordRevival({ actions }: Daemon, by: Principal, member: Member): Promise<void> {
@@ -145,14 +134,4 @@ function checkLaunched({ label, data }: Member): void {
     'not_possible',
     `${label} joined with "nexus register", so Nexus does not run it. Stop its program yourself.`,
   );
-}
-
-function chooseApproval({ approvals, state, detail }: Agent, label: string, id: string | undefined): Approval {
-  const [chosen, another] = approvals.filter((approval) => id === undefined || approval.id === id);
-  if (chosen && !another) return chosen;
-  const open = approvals.map((approval) => `\n  ${approval.id}  ${approval.title}`).join('');
-  if (chosen) throw new NexusError('bad_usage', `${label} has several open requests. Name one:${open}`);
-  if (open) throw new NexusError('not_possible', `${label} has no open request ${id}. These are open:${open}`);
-  const dialog = state === 'waiting' ? ` It waits for something else: ${detail}` : '';
-  throw new NexusError('not_possible', `${label} has no open request.${dialog}`);
 }

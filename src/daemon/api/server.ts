@@ -11,6 +11,7 @@ import { admit } from '../callers/admit.js';
 import { identify, type Caller } from '../callers/identify.js';
 import type { Daemon } from '../daemon.js';
 import { agentHandlers } from './agents.js';
+import { answerHandlers } from './answer.js';
 import type { Call, Connection, Handlers } from './call.js';
 import { controlHandlers } from './control.js';
 import { deadLetterHandlers } from './dead-letters.js';
@@ -30,6 +31,7 @@ const HANDLERS: Handlers<Method> = {
   ...launchHandlers,
   ...agentHandlers,
   ...controlHandlers,
+  ...answerHandlers,
   ...worktreeHandlers,
   ...sendHandlers,
   ...listenHandlers,

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { isDisconnect, messageOf } from '../../protocol/errors.js';
+import type { Answer } from '../../protocol/request.js';
 import type { ToolCall } from '../../protocol/row.js';
 import { within } from '../../system/deferred.js';
 import { RemoteError, type Peer } from '../../transport/rpc.js';
@@ -100,8 +101,8 @@ class AcpBridge implements Bridge {
     return Promise.resolve();
   }
 
-  answer(key: string, allow: boolean): Promise<void> {
-    this.#permissions.answer(key, allow);
+  answer(key: string, answer: Answer): Promise<void> {
+    this.#permissions.answer(key, answer);
     return Promise.resolve();
   }
 

@@ -22,6 +22,12 @@ export interface AcpSession extends OpenSession {
   endTurn(end: TurnEnd): void;
 }
 
+export interface PermissionOption {
+  optionId: string;
+  kind: string;
+  name: string;
+}
+
 /** Where one ACP agent departs from the plain protocol. All but the command is optional. */
 export interface AcpProfile {
   command: Command;
@@ -47,6 +53,8 @@ export interface AcpProfile {
   notifications?: Record<string, (params: unknown, session: AcpSession) => void>;
   /** Whether a call that the agent asks about is allowed without a person. */
   allows?: (call: ToolCall) => boolean;
+  /** The option that allows such calls for this conversation and stores nothing, with what it covers in words. */
+  grant?: (options: PermissionOption[], call: ToolCall) => { option: PermissionOption; covers: string } | undefined;
   /** Runs when `session/cancel` has been sent. */
   onCancel?(): void;
   /** Corrects a tool call. `raw` is the agent's `tool_call` with its updates merged in. */

@@ -67,13 +67,15 @@ export class Approvals {
     const key = String(id);
     this.#open.set(key, { ...question, id, threadId: data.threadId });
     const { title, answers } = question;
-    this.emit(answers ? { type: 'approval', key, title } : { type: 'dialog', detail: title });
+    this.emit(
+      answers ? { type: 'approval', key, asked: { kind: 'permission', title } } : { type: 'dialog', detail: title },
+    );
   }
 
   /** The end of the agent's turn closes its approvals, but a subagent that works on still waits for its own. */
   #repeatOthers(endedIn: string | undefined): void {
     for (const [key, { threadId, title, answers }] of this.#open) {
-      if (answers && threadId !== endedIn) this.emit({ type: 'approval', key, title });
+      if (answers && threadId !== endedIn) this.emit({ type: 'approval', key, asked: { kind: 'permission', title } });
     }
   }
 

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import type { Answer } from '../../protocol/request.js';
 import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import { within } from '../../system/deferred.js';
 import { signal } from '../../system/processes.js';
@@ -83,9 +84,9 @@ export class ServerBridge implements Bridge {
     await Promise.all([threads?.current?.interrupt(), !forMail && subagents?.interrupt()]);
   }
 
-  async answer(key: string, allow: boolean): Promise<void> {
-    this.#connection?.approvals.answer(key, allow);
-    await this.other?.answer(key, allow);
+  async answer(key: string, answer: Answer): Promise<void> {
+    this.#connection?.approvals.answer(key, answer.allow);
+    await this.other?.answer(key, answer);
   }
 
   /** On SIGTERM the server would finish its turn first, tools and all. */

@@ -75,7 +75,7 @@ export class Questions {
     return [
       ...approvals
         .filter(({ key }) => !before.approvals.includes(key))
-        .map(({ key, words }) => ({ type: 'approval', key, title: words }) as const),
+        .map(({ key, words }) => ({ type: 'approval', key, asked: { kind: 'permission', title: words } }) as const),
       ...(dialog === before.dialog ? [] : [{ type: 'dialog', detail: dialog } as const]),
       ...before.approvals
         .filter((key) => !this.#shown.approvals.includes(key))

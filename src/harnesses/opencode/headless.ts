@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import * as z from 'zod';
+import type { Answer } from '../../protocol/request.js';
 import { deferred, within } from '../../system/deferred.js';
 import { startAcp } from '../acp/bridge.js';
 import type { AcpSession } from '../acp/profile.js';
@@ -73,7 +74,7 @@ class HeadlessBridge implements Bridge {
     return this.#driver.interrupt();
   }
 
-  answer(key: string, allow: boolean): Promise<void> {
+  answer(key: string, { allow }: Answer): Promise<void> {
     return this.#api.answer(key, allow);
   }
 

@@ -10,7 +10,11 @@ export class Requests {
 
   /** The host closes all approvals at the end of a turn, and those of other sessions outlast it. */
   get open(): BridgeEvent[] {
-    return [...this.#approvals].map(([key, { title }]) => ({ type: 'approval', key, title }));
+    return [...this.#approvals].map(([key, { title }]) => ({
+      type: 'approval',
+      key,
+      asked: { kind: 'permission', title },
+    }));
   }
 
   follow({ type, properties }: VendorEvent): BridgeEvent[] {
@@ -19,7 +23,7 @@ export class Requests {
       case 'permission.asked': {
         const title = approvalTitle(properties.permission, properties.patterns);
         this.#approvals.set(properties.id, { session, title });
-        return [{ type: 'approval', key: properties.id, title }];
+        return [{ type: 'approval', key: properties.id, asked: { kind: 'permission', title } }];
       }
       case 'permission.replied':
         this.#approvals.delete(properties.requestID);

@@ -15,6 +15,7 @@ export function agent(name: string, more: Partial<Agent> = {}): Agent {
     ...{
       resumeId: null,
       tmux: null,
+      requests: [],
       approvals: [],
       resetsAt: null,
       tokens: 0,

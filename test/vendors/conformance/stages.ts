@@ -1,4 +1,5 @@
 import { afterAll, onTestFinished } from 'vitest';
+import type { World } from '../../support/world.js';
 import { printDiagnosis } from './diagnose.js';
 import { GREETING, INITIAL_PROMPT, type Pair, Stage } from './stage.js';
 
@@ -9,7 +10,11 @@ import { GREETING, INITIAL_PROMPT, type Pair, Stage } from './stage.js';
 export class Stages {
   #shared?: Stage;
 
-  constructor(readonly pair: Pair) {
+  /** `argv` is what else the shared agent is launched with. */
+  constructor(
+    readonly pair: Pair,
+    private readonly argv: (world: World) => string[] = () => [],
+  ) {
     afterAll(() => this.#shared?.close());
   }
 
@@ -24,7 +29,10 @@ export class Stages {
     });
     if (!launched) {
       stage.model.when(INITIAL_PROMPT, { say: GREETING });
-      await stage.launch({ flags: ['--initial-prompt', INITIAL_PROMPT], argv: this.pair.rig.otherModel.argv });
+      await stage.launch({
+        flags: ['--initial-prompt', INITIAL_PROMPT],
+        argv: [...this.pair.rig.otherModel.argv, ...this.argv(stage.world)],
+      });
     }
     await stage.world.until('ada', 'idle');
     return stage;

@@ -8,6 +8,7 @@ import { limitCases } from './cases/limit.js';
 import { loginCases } from './cases/login.js';
 import { messagingCases } from './cases/messaging.js';
 import { recordCases } from './cases/record.js';
+import { requestCases } from './cases/requests.js';
 import { freshStartCases, revivalCases } from './cases/revival.js';
 import { sizeCases } from './cases/size.js';
 import { stopCases } from './cases/stop.js';
@@ -26,6 +27,7 @@ export function conformance(rig: Rig, mode: AgentMode) {
   loginCases(stages);
   revivalCases(stages);
   messagingCases(stages);
+  requestCases(stages);
   freshStartCases(stages);
   argvCases(stages);
   stopCases(stages);

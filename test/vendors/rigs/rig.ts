@@ -2,7 +2,8 @@ import { delimiter, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { AgentMode } from '../../../src/protocol/agent.js';
 import { REPOSITORY, type World } from '../../support/world.js';
-import { ScriptedModel, type ToolUse, type Wire } from '../models/scripted-model.js';
+import type { Stage } from '../conformance/stage.js';
+import { ScriptedModel, type Step, type ToolUse, type Wire } from '../models/scripted-model.js';
 
 /** Where scripts/test-vendors.sh has installed the versions under test. */
 export const VENDORS = join(REPOSITORY, process.env.VENDORS ?? '.tools/vendors');
@@ -41,6 +42,21 @@ export interface Rig {
     guarded(path: string): ToolUse;
     /** Sends a Nexus message as the primer tells this vendor to. */
     dm(mode: AgentMode, message: { to: string; message: string; wait?: boolean }): ToolUse;
+  };
+  /** For the cases on requests. Each is needed unless the harness declares that it lacks the feature. */
+  requests?: {
+    /** The vendor's argv, and changes to the world, for an agent that asks about all of these. Default: the shared agent. */
+    argv?(mode: AgentMode, world: World): string[];
+    /** Calls that end with one that needs approval to put `after` in a file that holds `before`. Both are one line. */
+    edit?(path: string, before: string, after: string): ToolUse[];
+    /** A call that asks one question, with one answer. */
+    question?(text: string, options: { label: string; description: string }[]): ToolUse;
+    plan?: {
+      /** Gets the idle agent ready to propose a plan, if the steps do not. */
+      enter?(stage: Stage): Promise<void>;
+      /** The model's steps that put the plan up for review. */
+      steps(text: string, world: World): Step[];
+    };
   };
   tui: {
     /** Shows while the TUI is idle and takes keys, in a new conversation or an old one. */

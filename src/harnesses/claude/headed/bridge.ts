@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Server } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Answer } from '../../../protocol/request.js';
 import { deferred, within } from '../../../system/deferred.js';
 import { linePeer, type Peer } from '../../../transport/rpc.js';
 import { listen } from '../../../transport/sockets.js';
@@ -104,7 +105,7 @@ class HeadedClaude implements Bridge {
     return (this.#escaping ??= this.#escape().finally(() => (this.#escaping = undefined)));
   }
 
-  answer(key: string, allow: boolean): Promise<void> {
+  answer(key: string, { allow }: Answer): Promise<void> {
     this.#observer.dialogs.answer(key, allow);
     return Promise.resolve();
   }

@@ -78,7 +78,7 @@ export class Dialogs {
   turnEnded(nextHasBegun: boolean): void {
     for (const [key, { bySubagent, listed, title }] of this.#requests) {
       if (!bySubagent && !nextHasBegun) this.answer(key);
-      else if (listed) this.emit({ type: 'approval', key, title });
+      else if (listed) this.emit({ type: 'approval', key, asked: { kind: 'permission', title } });
     }
   }
 
@@ -112,7 +112,7 @@ export class Dialogs {
 
   #list(key: string, request: Request): void {
     clearTimeout(request.timer);
-    if (!request.listed) this.emit({ type: 'approval', key, title: request.title });
+    if (!request.listed) this.emit({ type: 'approval', key, asked: { kind: 'permission', title: request.title } });
     request.listed = true;
   }
 }

@@ -1,3 +1,4 @@
+import type { Answer } from '../../../protocol/request.js';
 import { deferred, within } from '../../../system/deferred.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../../bridge.js';
 import { isCutOff, unlessGone, type Api } from './api.js';
@@ -58,7 +59,7 @@ export class ServerBridge implements Bridge {
     return this.#holdMailFor(forMail ? this.#stop(busySession ? [busySession] : []) : this.#stopAll());
   }
 
-  answer(key: string, allow: boolean): Promise<void> {
+  answer(key: string, { allow }: Answer): Promise<void> {
     return this.#requests.answer(key, allow);
   }
 
