@@ -22,6 +22,7 @@ export function harnessFromManifest(id: string, { command, limits }: Manifest): 
           {
             command: { program: context.program, args: [...command.args, ...context.argv] },
             limitCodes: limits.error_codes,
+            forms: true,
           },
         );
       },

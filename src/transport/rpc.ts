@@ -16,7 +16,8 @@ export { JSONRPCErrorException as RemoteError };
 /** The JSON-RPC code under which a NexusError travels, with its own code as the data. */
 const NEXUS_ERROR = 7000;
 
-type Handler = (params: unknown) => unknown;
+/** `id` is that of a request. */
+type Handler = (params: unknown, id?: unknown) => unknown;
 
 /** With nobody else to hear of it, a fault goes to the process's own handler. */
 function throwLater(fault: unknown): void {
@@ -31,7 +32,7 @@ export class Peer {
   /** Resolves once the transport is gone, with the fault that ended it if there was one. */
   readonly closed = this.#ended.promise;
   // The failure of a request goes back to whoever asked.
-  readonly #server = new JSONRPCServer({ errorListener: () => {} });
+  readonly #server = new JSONRPCServer<unknown>({ errorListener: () => {} });
   readonly #handlers = new Map<string, Handler>();
   readonly #client: JSONRPCClient;
   #open = true;
@@ -78,7 +79,7 @@ export class Peer {
     if (isJSONRPCResponse(frame)) this.#client.receive(frame);
     else if (!isJSONRPCRequest(frame)) return;
     else if (frame.id === undefined) this.#notice(frame.method, frame.params).catch(this.onFault);
-    else void this.#server.receive(frame).then((response) => response && this.#open && this.send(response));
+    else void this.#server.receive(frame, frame.id).then((response) => response && this.#open && this.send(response));
   }
 
   /** Tells the peer that its transport is gone. */

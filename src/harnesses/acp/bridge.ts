@@ -2,20 +2,22 @@ import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import type { Answer } from '../../protocol/request.js';
-import type { ToolCall } from '../../protocol/row.js';
 import { within } from '../../system/deferred.js';
 import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { Bridge, BridgeContext, PipedChild, Prompt, TurnEnd } from '../bridge.js';
 import { harnessPeer } from '../shared/peer.js';
+import { FORM_CANCELLED, formRequest, readForm } from './forms.js';
 import { causeOf, openSession } from './handshake.js';
-import { Permissions } from './permissions.js';
-import type { AcpProfile, AcpSession, PromptReply } from './profile.js';
+import { PERMISSION_CANCELLED, permissionRequest, readPermission } from './permissions.js';
+import type { AcpProfile, AcpSession, OpenRequest, PromptReply, RequestSource } from './profile.js';
+import { Requests } from './requests.js';
 import { readToolCall, readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
 
 const LAST_OUTPUT_MS = 1000;
 const INTERNAL_ERROR = -32603;
 
 const notification = z.object({ sessionId: z.string(), update: jsonObject });
+const withdrawal = z.object({ requestId: z.unknown() });
 const costUpdate = z.object({ cost: z.object({ amount: z.number(), currency: z.literal('USD') }) });
 
 interface Turn extends TurnMemory {
@@ -48,7 +50,7 @@ async function reportEnd(context: BridgeContext, child: PipedChild, peer: Peer):
 }
 
 class AcpBridge implements Bridge {
-  readonly #permissions: Permissions;
+  readonly #requests: Requests;
   #session?: AcpSession;
   #turn?: Turn;
   #totalCost: number;
@@ -59,14 +61,13 @@ class AcpBridge implements Bridge {
     private readonly peer: Peer,
   ) {
     this.#totalCost = z.number().catch(0).parse(context.state.acpCost);
-    this.#permissions = new Permissions(context, (raw) => this.#readCall(raw), profile);
+    this.#requests = new Requests(context);
     for (const [method, handle] of Object.entries(profile.notifications ?? {}))
       peer.handle(method, (params) => this.#session && handle(params, this.#session));
     peer.handle('session/update', (params) => this.#onUpdate(params));
-    peer.handle('session/request_permission', (params) => {
-      this.#confirm();
-      return this.#permissions.ask(params);
-    });
+    peer.handle('session/request_permission', (params, id) => this.#onPermission(params, id));
+    if (profile.forms) peer.handle('elicitation/create', (params, id) => this.#onForm(params, id));
+    peer.handle('$/cancel_request', (params) => this.#requests.withdraw(withdrawal.safeParse(params).data?.requestId));
   }
 
   async open(): Promise<void> {
@@ -96,14 +97,13 @@ class AcpBridge implements Bridge {
   interrupt(): Promise<void> {
     if (this.#turn) this.#turn.cancelled = true;
     this.peer.notify('session/cancel', { sessionId: this.#session?.id });
-    this.#permissions.cancelAll();
+    this.#requests.cancelAll();
     this.profile.onCancel?.();
     return Promise.resolve();
   }
 
   answer(key: string, answer: Answer): Promise<void> {
-    this.#permissions.answer(key, answer);
-    return Promise.resolve();
+    return new Promise((resolve) => resolve(this.#requests.answer(key, answer)));
   }
 
   close(): void {}
@@ -127,7 +127,7 @@ class AcpBridge implements Bridge {
 
   #endTurn(turn: Turn, end: TurnEnd): void {
     this.#turn = undefined;
-    this.#permissions.cancelAll();
+    this.#requests.cancelAll();
     // Agents give all sorts of stop reasons for a turn that was cancelled.
     this.context.emit({
       type: 'turn_end',
@@ -177,8 +177,25 @@ class AcpBridge implements Bridge {
     return { ...end, usage: { inputTokens: 0, outputTokens: 0, ...end.usage, costUsd } };
   }
 
-  #readCall(raw: JsonObject): ToolCall {
-    const known = this.#turn?.calls.get(String(raw.toolCallId))?.raw;
-    return readToolCall({ ...known, ...raw }, this.profile.describeTool);
+  async #onPermission(params: unknown, id: unknown): Promise<JsonObject> {
+    this.#confirm();
+    const request = permissionRequest.parse(params);
+    const toolCall = { ...this.#turn?.calls.get(String(request.toolCall.toolCallId))?.raw, ...request.toolCall };
+    const call = readToolCall(toolCall, this.profile.describeTool);
+    const plain = readPermission({ ...request, toolCall }, call, this.profile.grant);
+    if (this.profile.allows?.(call)) return plain.reply({ allow: true });
+    return (await this.#ask(id, plain, { method: 'session/request_permission', params, call })) ?? PERMISSION_CANCELLED;
+  }
+
+  async #onForm(params: unknown, id: unknown): Promise<JsonObject> {
+    this.#confirm();
+    const { data: form } = formRequest.safeParse(params);
+    if (!form) return FORM_CANCELLED;
+    const call = this.#turn?.calls.get(form.toolCallId ?? '')?.call;
+    return (await this.#ask(id, readForm(form), { method: 'elicitation/create', params, call })) ?? FORM_CANCELLED;
+  }
+
+  #ask(id: unknown, plain: OpenRequest, source: RequestSource): Promise<JsonObject | undefined> {
+    return this.#requests.ask(id, this.profile.review?.(plain, source) ?? plain);
   }
 }

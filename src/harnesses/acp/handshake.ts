@@ -29,11 +29,14 @@ export interface AcpAbilities {
   logins: string[];
 }
 
-export async function initialize(peer: Peer, clientMeta?: JsonObject): Promise<AcpAbilities> {
+export async function initialize(
+  peer: Peer,
+  { clientMeta, forms }: Pick<AcpProfile, 'clientMeta' | 'forms'> = {},
+): Promise<AcpAbilities> {
   const { data } = greeting.safeParse(
     await peer.request('initialize', {
       protocolVersion: ACP_VERSION,
-      clientCapabilities: { _meta: clientMeta },
+      clientCapabilities: { _meta: clientMeta, ...(forms && { elicitation: { form: {} } }) },
       clientInfo: { name: 'nexus', version: currentBuild().version },
     }),
   );
@@ -48,7 +51,7 @@ export async function initialize(peer: Peer, clientMeta?: JsonObject): Promise<A
 
 /** Opens the stored conversation where the agent can, else a new one. */
 export async function openSession(peer: Peer, context: BridgeContext, profile: AcpProfile): Promise<OpenSession> {
-  const abilities = await initialize(peer, profile.clientMeta);
+  const abilities = await initialize(peer, profile);
   const env = Object.entries(context.mcp.env).map(([name, value]) => ({ name, value }));
   const params = {
     cwd: profile.command.cwd ?? context.cwd,

@@ -1,58 +1,77 @@
+// `session/request_permission`, as a person sees and answers it.
+import { quote } from 'shell-quote';
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
-import type { Answer, Asked } from '../../protocol/request.js';
+import { NexusError } from '../../protocol/errors.js';
+import type { Asked } from '../../protocol/request.js';
 import type { ToolCall } from '../../protocol/row.js';
-import { deferred } from '../../system/deferred.js';
-import type { BridgeContext } from '../bridge.js';
-import { permissionFor } from '../shared/requests.js';
-import type { AcpProfile } from './profile.js';
+import { listOf } from '../shared/lenient.js';
+import { fileDiff, permissionFor, PLAN_TITLE } from '../shared/requests.js';
+import { diffOf } from '../shared/tools.js';
+import type { AcpProfile, Grant, OpenRequest, PermissionOption } from './profile.js';
+import { contentOf } from './translate.js';
 
-const permissionRequest = z.object({
+export const PERMISSION_CANCELLED = { outcome: { outcome: 'cancelled' } };
+const FOR_THE_SESSION = /\b(for|this|the) (session|conversation)\b/i;
+const NOT_ONCE = 'The agent offers no way to allow this just once. Deny it, or use --always where that is offered.';
+
+export const permissionRequest = z.object({
   toolCall: jsonObject.catch({}),
-  options: z.array(z.object({ optionId: z.string(), kind: z.string(), name: z.string().catch('') })).catch([]),
+  options: listOf(z.object({ optionId: z.string(), kind: z.string(), name: z.string().catch('') })),
 });
 
-/** The agent's open permission requests. */
-export class Permissions {
-  readonly #open = new Map<string, (answer: Answer | null) => void>();
-  #asked = 0;
+/** `toolCall` is the agent's own account of `call`, with what its updates have said merged in. */
+export function readPermission(
+  { toolCall, options }: z.infer<typeof permissionRequest>,
+  call: ToolCall,
+  findGrant: AcpProfile['grant'] = sessionGrant,
+): OpenRequest {
+  const asked = askedOf(call, toolCall);
+  // For a plan, "always" is a wider mode.
+  const grant = asked.kind === 'plan' ? undefined : findGrant(options, call);
+  return {
+    asked: { ...asked, ...(grant && { always: grant.covers }) },
+    reply({ allow, always }) {
+      // Option ids and their order differ between agents.
+      const option = always
+        ? grant?.option
+        : options.find(({ kind }) => kind === (allow ? 'allow_once' : 'reject_once'));
+      if (allow && !option) throw new NexusError('not_possible', NOT_ONCE);
+      return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : PERMISSION_CANCELLED;
+    },
+  };
+}
 
-  constructor(
-    private readonly context: Pick<BridgeContext, 'emit'>,
-    private readonly readCall: (toolCall: JsonObject) => ToolCall,
-    private readonly profile: Pick<AcpProfile, 'allows' | 'grant'>,
-  ) {}
+/** ACP does not say how long `allow_always` lasts, so the option's name has to. Agents list the widest first. */
+function sessionGrant(options: PermissionOption[]): Grant | undefined {
+  const option = options.findLast(({ kind, name }) => kind === 'allow_always' && FOR_THE_SESSION.test(name));
+  return option && { option, covers: `what the agent calls "${option.name}"` };
+}
 
-  /** Serves `session/request_permission`. */
-  async ask(params: unknown): Promise<JsonObject> {
-    const { toolCall, options } = permissionRequest.parse(params);
-    const call = this.readCall(toolCall);
-    const grant = this.profile.grant?.(options, call);
-    const answer: Answer | null = this.profile.allows?.(call)
-      ? { allow: true }
-      : await this.#askPerson({ ...permissionFor(call), always: grant?.covers });
-    const kind = answer && (answer.allow ? 'allow_once' : 'reject_once');
-    // Option ids and their order differ between agents. With no option for this once, nothing is chosen.
-    const option = answer?.always ? grant?.option : options.find((each) => each.kind === kind);
-    return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
-  }
+function askedOf(call: ToolCall, raw: JsonObject): Asked {
+  const { texts, edits } = contentOf(raw);
+  const said = texts.join('\n');
+  const plan = raw.kind === 'switch_mode' && z.string().catch(said).parse(call.input.plan);
+  if (plan) return { kind: 'plan', title: PLAN_TITLE, text: plan };
 
-  answer(key: string, answer: Answer): void {
-    this.#open.get(key)?.(answer);
-  }
+  const plain = permissionFor(call);
+  const diffs = edits.map(({ path, before, after }) =>
+    fileDiff(path, diffOf(before, after) ?? replaced(before, after)),
+  );
+  if (diffs.length > 0) return { ...plain, diff: diffs.join('\n'), text: said || undefined };
+  const command = plain.command ?? (call.tool === 'shell' ? commandOf(call) : undefined);
+  const text = [said, plain.text].filter(Boolean).join('\n\n');
+  return { ...plain, command, text: text || undefined };
+}
 
-  cancelAll(): void {
-    for (const choose of this.#open.values()) choose(null);
-  }
+/** Some agents give the command as a list of words, and some give no input and have it as the title. */
+function commandOf({ input, title }: ToolCall): string | undefined {
+  const words = z.array(z.string()).safeParse(input.command).data;
+  if (words) return quote(words);
+  return Object.keys(input).length === 0 ? title : undefined;
+}
 
-  async #askPerson(asked: Asked): Promise<Answer | null> {
-    const key = `acp-${++this.#asked}`;
-    const choice = deferred<Answer | null>();
-    this.#open.set(key, choice.resolve);
-    this.context.emit({ type: 'approval', key, asked });
-    const answer = await choice.promise;
-    this.#open.delete(key);
-    this.context.emit({ type: 'approval_closed', key });
-    return answer;
-  }
+/** For an edit that is too large to compare. */
+function replaced(before: string, after: string): string {
+  return `${before.replace(/^/gm, '-')}\n${after.replace(/^/gm, '+')}`;
 }

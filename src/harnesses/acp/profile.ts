@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../protocol/agent.js';
+import type { Answer, Asked } from '../../protocol/request.js';
 import type { ToolCall } from '../../protocol/row.js';
 import type { RemoteError } from '../../transport/rpc.js';
 import type { BridgeEvent, Command, TurnEnd } from '../bridge.js';
@@ -28,6 +29,25 @@ export interface PermissionOption {
   name: string;
 }
 
+export interface Grant {
+  option: PermissionOption;
+  covers: string;
+}
+
+/** What the agent asks, and how a person's answer goes back. */
+export interface OpenRequest {
+  asked: Asked;
+  /** The response to the agent's request. Throws, at once, if the answer cannot be given. */
+  reply(answer: Answer): JsonObject | Promise<JsonObject>;
+}
+
+export interface RequestSource {
+  method: 'session/request_permission' | 'elicitation/create';
+  params: unknown;
+  /** The call that it is about. A form may name none. */
+  call?: ToolCall;
+}
+
 /** Where one ACP agent departs from the plain protocol. All but the command is optional. */
 export interface AcpProfile {
   command: Command;
@@ -53,8 +73,15 @@ export interface AcpProfile {
   notifications?: Record<string, (params: unknown, session: AcpSession) => void>;
   /** Whether a call that the agent asks about is allowed without a person. */
   allows?: (call: ToolCall) => boolean;
-  /** The option that allows such calls for this conversation and stores nothing, with what it covers in words. */
-  grant?: (options: PermissionOption[], call: ToolCall) => { option: PermissionOption; covers: string } | undefined;
+  /**
+   * The option that allows such calls for this conversation and stores nothing, with what it covers in words.
+   * By default, one whose name says that it is for the session.
+   */
+  grant?: (options: PermissionOption[], call: ToolCall) => Grant | undefined;
+  /** Tells the agent that it may ask with forms, which become questions. */
+  forms?: boolean;
+  /** Corrects a request before a person sees it, or gives its answer another route. */
+  review?: (plain: OpenRequest, source: RequestSource) => OpenRequest | Promise<OpenRequest>;
   /** Runs when `session/cancel` has been sent. */
   onCancel?(): void;
   /** Corrects a tool call. `raw` is the agent's `tool_call` with its updates merged in. */

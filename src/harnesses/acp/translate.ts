@@ -17,6 +17,12 @@ const TOOL_KINDS = new Map<unknown, ToolKind>([
   ['fetch', 'fetch'],
 ]);
 
+const STOPPED_SHORT = new Map([
+  ['max_tokens', 'The model ran out of output tokens.'],
+  ['max_turn_requests', 'The turn reached its limit of model requests.'],
+  ['refusal', 'The model refused to go on.'],
+]);
+
 const update = z.discriminatedUnion('sessionUpdate', [
   z.object({
     sessionUpdate: z.enum(['agent_message_chunk', 'agent_thought_chunk']),
@@ -97,13 +103,33 @@ export function readTurnEnd({ result, error }: PromptReply, limitCodes: number[]
   }
   const { data: used } = usage.safeParse(result.usage);
   return {
-    outcome: result.stopReason === 'cancelled' ? 'interrupted' : 'completed',
+    ...outcomeOf(z.string().catch('end_turn').parse(result.stopReason)),
     usage: used && {
       inputTokens: used.inputTokens,
       outputTokens: used.outputTokens,
       cachedTokens: used.cachedReadTokens ?? undefined,
     },
   };
+}
+
+/** What a tool call shows: its texts, and each file that it changes. */
+export function contentOf(raw: JsonObject): {
+  texts: string[];
+  edits: { path: string; before: string; after: string }[];
+} {
+  const { content } = rawCall.parse(raw);
+  return {
+    texts: content.flatMap((each) => each.content?.text ?? []),
+    edits: content.flatMap(({ path = '', oldText: before = '', newText: after }) =>
+      after === undefined ? [] : { path, before, after },
+    ),
+  };
+}
+
+function outcomeOf(stopReason: string): TurnEnd {
+  if (stopReason === 'end_turn') return { outcome: 'completed' };
+  if (stopReason === 'cancelled') return { outcome: 'interrupted' };
+  return { outcome: 'failed', error: STOPPED_SHORT.get(stopReason) ?? `The turn stopped short (${stopReason}).` };
 }
 
 function translateTool(
@@ -131,7 +157,7 @@ function withEditOf(earlier: ToolCall | undefined, call: ToolCall): ToolCall {
 }
 
 function outputOf(raw: JsonObject): string {
-  const shown = rawCall.parse(raw).content.flatMap(({ content }) => content?.text ?? []);
+  const shown = contentOf(raw).texts;
   if (shown.length > 0 || raw.rawOutput === undefined) return shown.join('\n');
   return typeof raw.rawOutput === 'string' ? raw.rawOutput : JSON.stringify(raw.rawOutput);
 }
