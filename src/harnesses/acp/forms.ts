@@ -75,7 +75,7 @@ function choicesOf({ enum: plain, oneOf, anyOf }: z.infer<typeof choices>): Choi
 
 /** A form cannot say "or something else". So an optional choice is followed by a text field that is named after it. */
 function withOtherBoxes(fields: Field[]): Field[] {
-  const isBox = (box: Field | undefined, of: Field | undefined): box is Field =>
+  const isBox = (box: Field | undefined, of: Field | undefined): boolean =>
     box?.type === 'string' &&
     !box.required &&
     box.choices.length === 0 &&
@@ -85,7 +85,7 @@ function withOtherBoxes(fields: Field[]): Field[] {
   return fields.flatMap((field, index) => {
     const next = fields[index + 1];
     if (isBox(field, fields[index - 1])) return [];
-    if (isBox(next, field)) return { ...field, other: next.key };
+    if (isBox(next, field)) return { ...field, other: next?.key };
     return field.required ? field : { ...field, choices: [...field.choices, SKIP] };
   });
 }
