@@ -1,10 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
 import * as z from 'zod';
 import type { JsonObject } from '../../protocol/agent.js';
+import type { Answer } from '../../protocol/request.js';
 import type { Peer } from '../../transport/rpc.js';
 import type { BridgeEvent, Prompt } from '../bridge.js';
 import { listOf } from '../shared/lenient.js';
 import { GatewayTranslator } from './gateway.js';
+import { approvalResult, clarifyResult, noteOf, steerFor } from './requests.js';
 
 const POLL_MS = 50;
 /** Hermes calls a session idle for up to half a second before it runs a prompt that it has queued. */
@@ -15,7 +17,9 @@ const REOPEN_MS = 5000;
 const PATIENCE_MS = 30_000;
 const TAKEN = 'Hermes takes no prompt, though it shows no turn. Look at its TUI, where Ctrl+C may free it.';
 const NO_SESSION = 'Its TUI has no conversation open. Type /new or /resume there, or restart the agent.';
+const OVER = 'Hermes no longer waits for that answer.';
 
+const tooLate = z.union([z.object({ resolved: z.literal(0) }), z.object({ status: z.literal('expired') })]);
 const active = z.object({ active: listOf(z.object({ subagent_id: z.string() })) });
 const closing = z.object({ session_id: z.string(), payload: z.object({ method: z.literal('session.close') }) });
 
@@ -68,14 +72,21 @@ export class Backend {
       await this.#call('subagent.interrupt', { session_id: session, subagent_id });
   }
 
-  async answer(key: string, allow: boolean): Promise<void> {
+  async answer(key: string, answer: Answer): Promise<void> {
     const { questions, session } = this.gateway;
-    const answering = questions.answering(key);
-    const choice = allow ? 'once' : 'deny';
-    if (!answering) return;
+    if (answer.reason && questions.find(key))
+      await this.#call('session.steer', { session_id: session, text: steerFor(answer.reason) });
+    const question = questions.find(key);
+    if (!question) throw new Error(OVER);
+    const { kind, request, asked } = question;
+    const { id, request_id } = request;
+    const result = kind === 'approval' ? approvalResult(answer) : clarifyResult(request, answer);
+    const note = noteOf(asked, answer);
     this.emit(questions.close(key));
-    if ('responseTo' in answering) await this.#ask('respond', { id: answering.responseTo, choice });
-    else await this.#call('approval.respond', { session_id: session, choice, ...answering });
+    if (id) return void (await this.#ask('respond', { id, kind, result, note }));
+    const params = { ...result, ...(request_id && { request_id }) };
+    const reply = await this.#ask('answer', { kind, params, note, alone: questions.isEmpty });
+    if (tooLate.safeParse(reply).success) throw new Error(OVER);
   }
 
   async #submit(text: string): Promise<unknown> {

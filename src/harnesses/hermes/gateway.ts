@@ -59,7 +59,7 @@ export class GatewayTranslator {
     if (session_id && said.stored_session_id) this.#stored.set(session_id, said.stored_session_id);
     if ((session_id && session_id !== this.session) || this.#isOffScreen(conversation)) return [];
     const [kind = '', verb] = type.split('.');
-    if (verb === 'request' && kind !== 'nexus') return this.questions.ask(kind, payload);
+    if (verb === 'request' && kind !== 'nexus') return this.#ask(kind, payload);
     switch (type) {
       case 'nexus.opened':
         return this.#open(said);
@@ -74,7 +74,9 @@ export class GatewayTranslator {
       case 'nexus.request':
         return this.#onRequest(said);
       case 'nexus.question':
-        return this.questions.ask(said.method, payload);
+        return this.#ask(said.method, payload);
+      case 'nexus.expired':
+        return this.questions.expire();
       case 'nexus.answered':
       case 'request.cancel':
         return this.questions.close(said.id);
@@ -85,11 +87,17 @@ export class GatewayTranslator {
     }
   }
 
-  /** Only a tool asks questions, so none is left when the last one has ended. */
+  /** A reason goes as a steer, which reaches only the agent itself. An approval does not say whose it is. */
+  #ask(kind: string, payload: unknown): BridgeEvent[] {
+    return this.questions.ask(kind, payload, kind !== 'approval' || !this.turns.subagents.areAtWork);
+  }
+
+  /** Only a tool asks questions, so none is left when the last one has ended, but for a subagent's approvals. */
   #inTurn(type: string, payload: unknown): BridgeEvent[] {
     const events = this.turns.translate(type, payload);
     const isOver = events.some((each) => each.type === 'tool_end' || each.type === 'turn_end') && !this.turns.runsTool;
-    return isOver ? [...this.questions.closeAll(), ...events] : events;
+    const kept = this.turns.subagents.areAtWork ? 'approval' : undefined;
+    return isOver ? [...this.questions.closeAll(kept), ...events] : events;
   }
 
   /** A session whose agent could not be built fails every prompt. */

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { quote } from 'shell-quote';
 import { isDisconnect, messageOf, NexusError } from '../../protocol/errors.js';
-import { listen } from '../../transport/sockets.js';
 import type { Answer } from '../../protocol/request.js';
+import { listen } from '../../transport/sockets.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../bridge.js';
 import { harnessPeer } from '../shared/peer.js';
 import { tuiArgs } from './argv.js';
@@ -54,8 +54,8 @@ class TuiBridge implements Bridge {
     await this.#backend?.interrupt(forMail);
   }
 
-  async answer(key: string, { allow }: Answer): Promise<void> {
-    await this.#backend?.answer(key, allow);
+  async answer(key: string, answer: Answer): Promise<void> {
+    await this.#backend?.answer(key, answer);
   }
 
   close(): void {

@@ -9,7 +9,7 @@ import { acpArgs, choicesIn } from './argv.js';
 import { equipment } from './equipment.js';
 import { findInstall } from './install.js';
 import { Losses } from './losses.js';
-import { readResult, translateTool, translateUsage, wasUnread } from './reports.js';
+import { endsInExcuse, readResult, translateTool, translateUsage, wasUnread } from './reports.js';
 import { returningUnread } from './unread.js';
 
 const report = z.object({ type: z.string(), payload: z.unknown() });
@@ -92,7 +92,7 @@ export class AcpTurn {
   /** The mail of a turn that is being reported. */
   #mail?: string[];
   #answered = false;
-  #result?: { end: TurnEnd; unread: boolean };
+  #result?: { end: TurnEnd; unread: boolean; excused: boolean };
 
   constructor(private readonly emit: (events: BridgeEvent[]) => void) {}
 
@@ -103,9 +103,8 @@ export class AcpTurn {
     if (ANSWERS.has(update.sessionUpdate) && !this.#result) this.#answered = true;
     if (type === 'nexus.asked') return [{ type: 'turn_start' }];
     if (type === 'nexus.tool') return translateTool(payload);
-    if (type === 'nexus.result') this.#result = { end: readResult(payload), unread: wasUnread(payload) };
-    const isExcuse = this.#result && this.#result.end.outcome !== 'completed';
-    return isExcuse || (this.#mail && REPORTED_UPDATES.has(update.sessionUpdate)) ? [] : undefined;
+    if (type === 'nexus.result') this.#result = { end: readResult(payload), unread: wasUnread(payload), excused: endsInExcuse(payload) };
+    return this.#result?.excused || (this.#mail && REPORTED_UPDATES.has(update.sessionUpdate)) ? [] : undefined;
   }
 
   judge(end: TurnEnd): TurnEnd {

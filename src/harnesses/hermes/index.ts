@@ -5,6 +5,7 @@ import { readVersion } from './install.js';
 
 // Hermes takes a steer, but loses it if the turn calls no further tool.
 const busy = { interrupt: 'cancel', steer: false } as const;
+const NO_PLAN_REVIEW = 'Hermes has no plan mode. A plan comes as an answer, and you reply with a message.';
 
 export const hermes: Harness = {
   id: 'hermes',
@@ -36,6 +37,7 @@ export const hermes: Harness = {
     busy,
     largestPrompt: LIMITS.batchBytes,
     startupMs: 90_000,
+    lacks: { plan_review: NO_PLAN_REVIEW, edit_diff: 'Its TUI edits files without asking.' },
     readArgv: readHeadedArgv,
     start: async (context) => (await import('./headed.js')).startHeaded(context),
   },
@@ -43,6 +45,8 @@ export const hermes: Harness = {
     busy,
     largestPrompt: LIMITS.batchBytes,
     startupMs: 120_000,
+    lacks: {
+ plan_review: NO_PLAN_REVIEW, question: 'Its ACP server has no question tool, so the model asks in its answer.' },
     readArgv: readHeadlessArgv,
     start: async (context) => (await import('./headless.js')).startHeadless(context),
   },

@@ -1,25 +1,22 @@
-import * as z from 'zod';
+import type { Asked } from '../../protocol/request.js';
 import type { BridgeEvent } from '../bridge.js';
-import { listOf, text } from '../shared/lenient.js';
+import { readApproval, readClarify, request, type Request } from './requests.js';
 
-/** How an approval is answered: by a response to the backend's request, or with `approval.respond`. */
-export type Answering = { responseTo: string } | { request_id?: string };
-
-interface Question {
+/** One that Nexus can answer. */
+export interface Answerable {
   key: string;
-  /** The title of an approval, or the detail of a dialog. */
-  words: string;
   kind: string;
-  answering?: Answering;
+  request: Request;
+  asked: Asked;
 }
 
-const asked = z.object({
-  id: text,
-  request_id: text,
-  command: z.string().catch(''),
-  question: text,
-  questions: listOf(z.object({ question: z.string() })),
-});
+/** One that only the TUI can. */
+interface Dialog {
+  key: string;
+  kind: string;
+  detail: string;
+}
+
 const SECRETS = /^(sudo|secret|vault\.)/;
 const AMBIGUOUS = 'Hermes asks about several commands at once';
 
@@ -28,25 +25,29 @@ const AMBIGUOUS = 'Hermes asks about several commands at once';
  * question is over. Later it sends requests, and withdraws them.
  */
 export class Questions {
-  #open: Question[] = [];
-  #shown: { approvals: string[]; dialog: string | null } = { approvals: [], dialog: null };
+  #open: (Answerable | Dialog)[] = [];
+  #shown: { approvals: Answerable[]; dialog: string | null } = { approvals: [], dialog: null };
   #asked = 0;
 
-  ask(kind: string, payload: unknown): BridgeEvent[] {
-    const { data } = asked.safeParse(payload);
+  get isEmpty(): boolean {
+    return this.#open.length === 0;
+  }
+
+  ask(kind: string, payload: unknown, takesReason: boolean): BridgeEvent[] {
+    const { data } = request.safeParse(payload);
     if (!data) return [];
-    const { id, request_id, command, question = data.questions[0]?.question } = data;
-    const key = id || request_id || `question-${++this.#asked}`;
-    if (kind === 'approval')
-      this.#open.push({ key, kind, words: `shell: ${command}`, answering: id ? { responseTo: id } : { request_id } });
-    else if (SECRETS.test(kind)) this.#open.push({ key, kind, words: 'Hermes asks for a password or a key' });
-    else if (question !== undefined) this.#open.push({ key, kind, words: `Hermes asks: ${question}` });
+    const key = data.id || data.request_id || `question-${++this.#asked}`;
+    const asked = kind === 'approval' ? readApproval(data) : readClarify(data);
+    if (SECRETS.test(kind)) this.#open.push({ key, kind, detail: `Hermes asks for ${secretIn(kind, data)}` });
+    else if (asked && isAnswerable(kind, data))
+      this.#open.push({ key, kind, request: data, asked: { ...asked, takesReason } });
+    else if (asked) this.#open.push({ key, kind, detail: `Hermes asks: ${asked.title}` });
     return this.#show();
   }
 
   /** Undefined unless Nexus may answer it now. */
-  answering(key: string): Answering | undefined {
-    return this.#shown.approvals.includes(key) ? this.#open.find((each) => each.key === key)?.answering : undefined;
+  find(key: string): Answerable | undefined {
+    return this.#shown.approvals.find((each) => each.key === key);
   }
 
   close(key: string): BridgeEvent[] {
@@ -59,27 +60,51 @@ export class Questions {
     return this.close(this.#open.find((each) => each.kind === kind)?.key ?? '');
   }
 
-  closeAll(): BridgeEvent[] {
-    this.#open = [];
+  /** An approval with no id has timed out. All wait equally long, so it is the oldest. */
+  expire(): BridgeEvent[] {
+    return this.close(this.#answerable.find(isNameless)?.key ?? '');
+  }
+
+  closeAll(except?: 'approval'): BridgeEvent[] {
+    this.#open = this.#open.filter(({ kind }) => kind === except);
     return this.#show();
+  }
+
+  get #answerable(): Answerable[] {
+    return this.#open.filter((each) => 'asked' in each);
   }
 
   #show(): BridgeEvent[] {
     // With no id, an answer goes to the oldest that Hermes still holds, and that one may have timed out unseen.
-    const nameless = this.#open.filter(({ answering }) => answering && !Object.values(answering).some(Boolean));
+    const nameless = this.#answerable.filter(isNameless);
     const ambiguous = nameless.length > 1 ? nameless : [];
-    const approvals = this.#open.filter((each) => each.answering && !ambiguous.includes(each));
-    const dialog = this.#open.find(({ answering }) => !answering)?.words ?? (ambiguous.length > 0 ? AMBIGUOUS : null);
+    const approvals = this.#answerable.filter((each) => !ambiguous.includes(each));
+    const commands = ambiguous.map(({ request }) => request.command).join('; ');
+    const several = ambiguous.length > 0 ? `${AMBIGUOUS}: ${commands}` : null;
+    const dialog = this.#open.find((each) => 'detail' in each)?.detail ?? several;
     const before = this.#shown;
-    this.#shown = { approvals: approvals.map(({ key }) => key), dialog };
+    this.#shown = { approvals, dialog };
     return [
       ...approvals
-        .filter(({ key }) => !before.approvals.includes(key))
-        .map(({ key, words }) => ({ type: 'approval', key, asked: { kind: 'permission', title: words } }) as const),
+        .filter((each) => !before.approvals.includes(each))
+        .map(({ key, asked }) => ({ type: 'approval', key, asked }) as const),
       ...(dialog === before.dialog ? [] : [{ type: 'dialog', detail: dialog } as const]),
       ...before.approvals
-        .filter((key) => !this.#shown.approvals.includes(key))
-        .map((key) => ({ type: 'approval_closed', key }) as const),
+        .filter((each) => !approvals.includes(each))
+        .map(({ key }) => ({ type: 'approval_closed', key }) as const),
     ];
   }
+}
+
+/** `clarify.respond` takes one answer, so several questions need a request to respond to. */
+function isAnswerable(kind: string, { id, request_id, questions }: Request): boolean {
+  return kind === 'approval' || (kind === 'clarify' && Boolean(id || (request_id && questions.length === 0)));
+}
+
+function isNameless({ request }: Answerable): boolean {
+  return !request.id && !request.request_id;
+}
+
+function secretIn(kind: string, { env_var }: Request): string {
+  return kind === 'sudo' ? 'the password for sudo' : (env_var ?? 'a password or a key');
 }

@@ -22,6 +22,15 @@ const LIMIT_REASONS = ['rate_limit', 'upstream_rate_limit', 'billing'];
 const LOGIN_REASONS = ['auth', 'auth_permanent'];
 /** Hermes calls this `auth` too, but it can be about one model or one request. */
 const FORBIDDEN = 403;
+/** The ways in which Hermes gives up on a turn with no error, by its `turn_exit_reason`. */
+const SHORT_STOPS = new Map([
+  ['max_iterations_reached', 'Hermes reached its limit of steps for one turn.'],
+  ['guardrail_halt', 'Hermes stopped a tool call that kept repeating.'],
+  ['empty_response_exhausted', 'The model gave no answer.'],
+  ['partial_stream_recovery', 'The answer of the model broke off.'],
+  ['local_processing_error', 'Hermes could not process the answer of the model.'],
+  ['error_near_max_iterations', 'Hermes gave up after repeated errors.'],
+]);
 
 const toolReport = z.object({
   id: z.string(),
@@ -67,6 +76,8 @@ const resultReport = z
     interrupted: maybe(z.boolean()),
     error: text,
     reason: text,
+    completed: maybe(z.boolean()),
+    exit: text,
     status: maybe(z.number()),
     reset_at: maybe(resetTime),
     used: maybe(used),
@@ -97,13 +108,21 @@ export function translateTool(payload: unknown): BridgeEvent[] {
 
 /** How a turn ended, by its `nexus.result` report. */
 export function readResult(payload: unknown): TurnEnd {
-  const { interrupted, error, reason = '', status, reset_at, used } = resultReport.parse(payload);
+  const report = resultReport.parse(payload);
+  const { interrupted, reason = '', status, reset_at, used } = report;
+  const error = report.error || shortStop(report);
   const usage = used && usageOf(used);
   if (interrupted) return { outcome: 'interrupted', usage };
   if (!error) return { outcome: 'completed', usage };
   if (LOGIN_REASONS.includes(reason) && status !== FORBIDDEN) return { outcome: 'failed', usage, error, login: true };
   const resetsAt = reset_at === undefined ? null : new Date(reset_at).toISOString();
   return { outcome: 'failed', usage, error, ...(LIMIT_REASONS.includes(reason) && { limit: { resetsAt } }) };
+}
+
+/** Whether the last text of that turn is only its error, or a note on the interruption. */
+export function endsInExcuse(payload: unknown): boolean {
+  const { interrupted, error } = resultReport.parse(payload);
+  return Boolean(interrupted || error);
 }
 
 /** Whether the turn of a `nexus.result` report was cut before its first request to the model. */
@@ -115,6 +134,11 @@ export function wasUnread(payload: unknown): boolean {
 export function translateUsage(payload: unknown): BridgeEvent[] {
   const { data } = used.safeParse(payload);
   return data ? [{ type: 'usage', usage: usageOf(data) }] : [];
+}
+
+function shortStop({ completed, exit = 'no reason given' }: z.infer<typeof resultReport>): string | undefined {
+  const known = SHORT_STOPS.get(exit.replace(/\(.*/s, ''));
+  return known ?? (completed === false ? `Hermes stopped short (${exit}).` : undefined);
 }
 
 function usageOf(counts: z.infer<typeof used>): Usage {

@@ -14,6 +14,10 @@ export class Subagents {
   readonly #counts = new Map<string, number>();
   #stopped: string[] = [];
 
+  get areAtWork(): boolean {
+    return this.#counts.size > 0;
+  }
+
   onTool(report: unknown): BridgeEvent[] {
     const result = delegation.safeParse(report).data?.end.result;
     const { data } = dispatched.safeParse(result && parseJson(result));

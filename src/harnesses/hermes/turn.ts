@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { messageIdsIn } from '../../protocol/envelope.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { maybe, text } from '../shared/lenient.js';
-import { readResult, translateTool, wasUnread } from './reports.js';
+import { endsInExcuse, readResult, translateTool, wasUnread } from './reports.js';
 import { Subagents } from './subagents.js';
 
 const flag = z.boolean().catch(false);
@@ -166,8 +166,7 @@ export class TuiTurns {
       reset_at: error_surface?.resets_at,
     };
     const end = readResult(result ?? plain);
-    // The text of any other ending is the error, or a note on the interruption.
-    const isAnswer = end.outcome === 'completed' && text !== '' && !response_previewed;
+    const isAnswer = !endsInExcuse(result ?? plain) && text !== '' && !response_previewed;
     return [
       ...(wasUnread(result) && unread?.length ? this.giveBack() : this.#read()),
       ...(!reported && end.outcome === 'completed' ? this.onUnreported() : []),

@@ -52,7 +52,7 @@ class Equipment:
             self.report("nexus.lost", {"feature": "safe_mode", "why": ""})
             return
         with optional("plugin", self.report):
-            nexus_plugin.install()
+            nexus_plugin.install(self.report)
             nexus_plugin.watch_requests()
             self.plugged = True
         with optional("reset_time", self.report):
@@ -115,6 +115,7 @@ class Equipment:
         cost = getattr(agent, "session_estimated_cost_usd", 0) or 0
         used["estimated_cost_usd"], self.costs[agent] = max(cost - self.costs[agent], 0), cost
         end = {"interrupted": interrupted, "error": result.get("error"), "reason": result.get("failure_reason")}
+        end.update(completed=result.get("completed"), exit=result.get("turn_exit_reason"))
         if turn.exception and self.explain:
             with optional("reset_time", self.report):
                 end["reset_at"] = self.explain(turn.exception).get("reset_at")
@@ -122,7 +123,7 @@ class Equipment:
         sees_requests = self.plugged and getattr(agent, "api_mode", None) != "codex_app_server"
         if sees_requests and not turn.attempted and not interrupted:
             with optional("plugin", self.report):
-                nexus_plugin.install()  # Some tools reload all plugins, which drops this one.
+                nexus_plugin.install(self.report)  # Some tools reload all plugins, which drops this one.
         names = getattr(agent, "valid_tool_names", None) or ()
         if self.connected and names and "tool_search" not in names and not any(map(DM_TOOL.fullmatch, names)):
             self.report("nexus.lost", {"feature": "toolset", "why": ""})

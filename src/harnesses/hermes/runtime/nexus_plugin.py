@@ -1,7 +1,8 @@
-"""A Hermes plugin that learns whether a turn's request went out to the model, and why it failed."""
+"""A Hermes plugin that learns whether a turn's request went out to the model, why it failed, and what timed out."""
 
 import contextlib
 import contextvars
+import functools
 
 from nexus_routes import around, find
 
@@ -11,13 +12,14 @@ current_turn = contextvars.ContextVar("nexus_turn", default=None)
 _sending = set()
 
 
-def install():
+def install(report):
     """Hermes loads only the plugins that config.yaml lists, and Nexus leaves that file alone."""
     manifest = find("PluginManifest", "hermes_cli.plugins", "hermes_cli.plugins_manifest")(name="nexus")
     manager = find("get_plugin_manager", "hermes_cli.plugins")()
     context = find("PluginContext", "hermes_cli.plugins")(manifest, manager)
     context.register_middleware("llm_execution", _around_request)
     context.register_hook("api_request_error", _on_request_error)
+    context.register_hook("post_approval_response", functools.partial(_on_decision, report))
 
 
 def watch_requests():
@@ -58,3 +60,9 @@ def _around_request(request, next_call, **_):
 def _on_request_error(reason=None, status_code=None, **_):
     if turn := current_turn.get():
         turn.cause = {"reason": reason, "status": status_code}
+
+
+def _on_decision(report, choice=None, session_key=None, **_):
+    """The TUI's backend does not tell its client when it gives up on an approval."""
+    if choice == "timeout":
+        report("nexus.expired", {}, conversation=session_key)

@@ -12,12 +12,16 @@ from nexus_stdio import Stdio
 
 OPENERS = ("session.create", "session.resume", "session.activate", "session.branch")
 ATTACHERS = ("image.attach", "clipboard.paste", "input.detect_drop")
-QUESTION_FIELDS = ("command", "question", "questions")
+QUESTION_FIELDS = ("command", "description", "pattern_key", "question", "questions", "choices", "multi_select", "env_var")
 SESSION_NOT_FOUND = 4007
 
 
 class Refused(Exception):
     pass
+
+
+def _event(kind, session_id, payload):
+    return {"method": "event", "params": {"type": kind, "session_id": session_id, "payload": payload}}
 
 
 class Relay:
@@ -29,6 +33,7 @@ class Relay:
         self.calls, self.ids = {}, itertools.count()
         self.moves = 0  # Counts the TUI's requests that start a turn or leave a session.
         self.draft_images = {}  # What the person has attached and not yet sent, by session.
+        self.answering = set()  # The sessions whose TUI shows a turn.
 
     def report(self, kind, payload, session_id=None, conversation=None):
         with self.stdio.in_order():
@@ -48,8 +53,14 @@ class Relay:
         return session_id == self.shown and not any(each["method"] in OPENERS for each in list(self.watched.values()))
 
     def tell_tui(self, kind, session_id, payload):
-        event = {"type": kind, "session_id": session_id, "payload": payload}
-        self.stdio.to_client({"method": "event", "params": event})
+        self.stdio.to_client(_event(kind, session_id, payload))
+
+    def close_dialogs(self, session_id):
+        """No event withdraws a dialog, but the TUI drops it when a message ends. So this one ends, and the next begins."""
+        with self.stdio.in_order():
+            kinds = ["message.complete", "message.start"] if session_id in self.answering else ["message.complete"]
+            # In one write: a TUI that sees itself idle in between sends the prompts that the person has queued.
+            self.stdio.to_client(*(_event(kind, session_id, {}) for kind in kinds))
 
     def _from_tui(self, frame):
         method, params = frame.get("method"), frame.get("params") or {}
@@ -80,6 +91,7 @@ class Relay:
         method, key = frame.get("method"), frame.get("id")
         if method == "event":
             self.link.event(frame["params"])
+            self._follow_turn(frame["params"])
         elif method:
             params = frame.get("params") or {}
             asked = {"id": key, "method": method, **{name: params.get(name) for name in QUESTION_FIELDS}}
@@ -93,6 +105,12 @@ class Relay:
         elif request := self.watched.pop(key, None):
             return (self._on_opened if request["method"] in OPENERS else self._on_attached)(request, frame)
         return True
+
+    def _follow_turn(self, event):
+        if event["type"] == "message.start":
+            self.answering.add(event.get("session_id"))
+        elif event["type"] in ("message.complete", "error"):
+            self.answering.discard(event.get("session_id"))
 
     def _on_opened(self, request, reply):
         method, error = request["method"], reply.get("error")

@@ -33,9 +33,9 @@ class Stdio:
         with self.writing:
             _write(self.hermes_in, _encode(frame))
 
-    def to_client(self, frame):
+    def to_client(self, *frames):
         with self.reading:
-            _write(self.client_out, _encode(frame))
+            _write(self.client_out, b"".join(map(_encode, frames)))
 
     @contextlib.contextmanager
     def in_order(self):

@@ -115,10 +115,18 @@ class Service:
         self._show(session_id, text)
         self.relay.call("prompt.submit", session_id=session_id, text=text)
 
-    def respond(self, session_id, id, choice):
-        """Answers an approval that the backend put to the TUI as a request, and takes its dialog off the screen."""
-        self.relay.stdio.to_hermes({"id": id, "result": {"choice": choice}})
-        self.relay.tell_tui("request.cancel", session_id, {"id": id, "method": "approval", "reason": "resolved"})
+    def respond(self, session_id, id, kind, result, note):
+        """Answers what the backend put to the TUI as a request, and takes its dialog off the screen."""
+        self.relay.tell_tui("request.cancel", session_id, {"id": id, "method": kind, "reason": "resolved"})
+        self._show(session_id, note)
+        self.relay.stdio.to_hermes({"id": id, "result": result})
+
+    def answer(self, session_id, kind, params, note, alone):
+        """Answers what the backend asked with an event. The dialog goes first, since another may follow at once."""
+        if alone:
+            self.relay.close_dialogs(session_id)
+        self._show(session_id, note)
+        return self.relay.call(f"{kind}.respond", session_id=session_id, **params)
 
     def _show(self, session_id, text):
         """The TUI draws only the prompts that were typed into it. It prints the text of this event as it is."""
