@@ -5,6 +5,7 @@ import { isDisconnect } from '../../protocol/errors.js';
 import { startAcp } from '../acp/bridge.js';
 import type { AcpProfile, AcpSession } from '../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent, Command, TurnEnd } from '../bridge.js';
+import { AcpApprovals, sessionGrant } from './acp-approvals.js';
 import { acpArgs, choicesIn } from './argv.js';
 import { equipment } from './equipment.js';
 import { findInstall } from './install.js';
@@ -28,12 +29,14 @@ function profile(context: BridgeContext): AcpProfile {
   const emit = (events: BridgeEvent[]): void => events.forEach((event) => context.emit(event));
   const turn = new AcpTurn(emit);
   const losses = new Losses('headless');
+  const approvals = new AcpApprovals();
   return {
     command: command(context),
     // For an unknown id, `session/resume` quietly starts afresh and `session/load` answers with an empty result.
     alwaysLoad: true,
     isLoaded: (reply) => 'modes' in reply,
     async configure(session) {
+      approvals.session = session;
       emit((await lossesAtStart(session)).flatMap((loss) => losses.translate(loss)));
       if (['plain', 'reports', 'model'].some((feature) => losses.has(feature))) await setModel(session, context);
     },
@@ -43,7 +46,9 @@ function profile(context: BridgeContext): AcpProfile {
         emit(type === 'nexus.lost' ? losses.translate(payload) : translateUsage(payload));
       },
     },
-    translate: (update) => turn.translate(update),
+    grant: sessionGrant,
+    review: (plain, { call }) => approvals.review(plain, call),
+    translate: (update) => (approvals.isReceipt(update) ? [] : turn.translate(update)),
     judge: (end) => turn.judge(end),
   };
 }
@@ -103,7 +108,8 @@ export class AcpTurn {
     if (ANSWERS.has(update.sessionUpdate) && !this.#result) this.#answered = true;
     if (type === 'nexus.asked') return [{ type: 'turn_start' }];
     if (type === 'nexus.tool') return translateTool(payload);
-    if (type === 'nexus.result') this.#result = { end: readResult(payload), unread: wasUnread(payload), excused: endsInExcuse(payload) };
+    if (type === 'nexus.result')
+      this.#result = { end: readResult(payload), unread: wasUnread(payload), excused: endsInExcuse(payload) };
     return this.#result?.excused || (this.#mail && REPORTED_UPDATES.has(update.sessionUpdate)) ? [] : undefined;
   }
 

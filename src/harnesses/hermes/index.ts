@@ -46,7 +46,9 @@ export const hermes: Harness = {
     largestPrompt: LIMITS.batchBytes,
     startupMs: 120_000,
     lacks: {
- plan_review: NO_PLAN_REVIEW, question: 'Its ACP server has no question tool, so the model asks in its answer.' },
+      plan_review: NO_PLAN_REVIEW,
+      question: 'Its ACP server has no question tool, so the model asks in its answer.',
+    },
     readArgv: readHeadlessArgv,
     start: async (context) => (await import('./headless.js')).startHeadless(context),
   },

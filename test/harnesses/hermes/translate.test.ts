@@ -86,6 +86,15 @@ describe('reports', () => {
     expect(readResult({ error: 'HTTP 403', reason: 'auth', status: 403 })).not.toHaveProperty('login');
   });
 
+  test('a turn that Hermes gives up with no error has failed', () => {
+    const outcomeOf = (exit: string, completed: boolean) => readResult({ exit, completed }).outcome;
+
+    expect(outcomeOf('text_response(finish_reason=stop)', true)).toBe('completed');
+    expect(outcomeOf('partial_stream_recovery', true)).toBe('failed');
+    expect(outcomeOf('max_iterations_reached(90/90)', false)).toBe('failed');
+    expect(outcomeOf('something_new', false)).toBe('failed');
+  });
+
   test('only the typed reason of a failed turn makes a limit', () => {
     expect(readResult({ ...LIMITED, reason: 'overloaded' })).not.toHaveProperty('limit');
     expect(readResult({ ...LIMITED, interrupted: true })).not.toHaveProperty('limit');
@@ -144,12 +153,12 @@ describe('headed', () => {
       event('nexus.question', { id: 'srq-4', method: 'sudo', command: 'sudo ls' }),
     );
 
-    expect(events).toEqual([
-      { type: 'approval', key: 'srq-1', title: 'shell: rm -r x' },
+    expect(events).toMatchObject([
+      { type: 'approval', key: 'srq-1', asked: { kind: 'permission', command: 'rm -r x' } },
       { type: 'approval_closed', key: 'srq-1' },
-      { type: 'dialog', detail: 'Hermes asks: Pear?' },
-      { type: 'dialog', detail: null },
-      { type: 'dialog', detail: 'Hermes asks for a password or a key' },
+      { type: 'approval', key: 'srq-2', asked: { kind: 'question', questions: [{ text: 'Pear?' }] } },
+      { type: 'approval_closed', key: 'srq-2' },
+      { type: 'dialog', detail: expect.stringContaining('password') as string },
     ]);
   });
 
@@ -157,11 +166,18 @@ describe('headed', () => {
     const asks = (command: string) => event('approval.request', { command });
 
     expect(translated(asks('rm -r a'), asks('rm -r b'), request('approval.respond'))).toMatchObject([
-      { type: 'approval', title: 'shell: rm -r a' },
-      { type: 'dialog', detail: 'Hermes asks about several commands at once' },
+      { type: 'approval', asked: { command: 'rm -r a' } },
+      { type: 'dialog', detail: 'Hermes asks about several commands at once: rm -r a; rm -r b' },
       { type: 'approval_closed' },
-      { type: 'approval', title: 'shell: rm -r b' },
+      { type: 'approval', asked: { command: 'rm -r b' } },
       { type: 'dialog', detail: null },
+    ]);
+  });
+
+  test('an approval closes when Hermes gives up on it', () => {
+    expect(translated(event('approval.request', { command: 'rm -r a' }), event('nexus.expired'))).toMatchObject([
+      { type: 'approval' },
+      { type: 'approval_closed' },
     ]);
   });
 

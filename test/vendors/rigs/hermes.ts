@@ -78,7 +78,10 @@ export const hermesRig: Rig = {
   },
   requests: {
     edit: (path, old_string, new_string) => [{ name: 'patch', input: { path, old_string, new_string } }],
-    question: (question, options) => ({ name: 'clarify', input: { question, choices: options.map(({ label }) => label) } }),
+    question: (question, options) => ({
+      name: 'clarify',
+      input: { question, choices: options.map(({ label }) => label) },
+    }),
   },
   // After a very quick turn its status can stay at "running…". The time since that turn shows only when it is idle.
   tui: { ready: /ready|│ ✓ \d/, approval: /Allow once/, approveKeys: ['1'], clear: '/new' },

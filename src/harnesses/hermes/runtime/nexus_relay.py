@@ -12,7 +12,8 @@ from nexus_stdio import Stdio
 
 OPENERS = ("session.create", "session.resume", "session.activate", "session.branch")
 ATTACHERS = ("image.attach", "clipboard.paste", "input.detect_drop")
-QUESTION_FIELDS = ("command", "description", "pattern_key", "question", "questions", "choices", "multi_select", "env_var")
+APPROVAL_FIELDS = ("command", "description", "pattern_key", "choices")
+QUESTION_FIELDS = (*APPROVAL_FIELDS, "question", "questions", "multi_select", "env_var")
 SESSION_NOT_FOUND = 4007
 
 
@@ -56,7 +57,7 @@ class Relay:
         self.stdio.to_client(_event(kind, session_id, payload))
 
     def close_dialogs(self, session_id):
-        """No event withdraws a dialog, but the TUI drops it when a message ends. So this one ends, and the next begins."""
+        """No event withdraws a dialog, but the TUI drops it when a message ends. So one ends, and the next begins."""
         with self.stdio.in_order():
             kinds = ["message.complete", "message.start"] if session_id in self.answering else ["message.complete"]
             # In one write: a TUI that sees itself idle in between sends the prompts that the person has queued.
