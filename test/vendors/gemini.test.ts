@@ -52,21 +52,24 @@ test('it answers, and after kill -9 comes back with its history and its flags', 
 
 test('its tools wait for an approval, it can send mail, and the error code that the manifest names is a limit', async () => {
   const { world, model } = await launchGemini();
-  const approve = async () => {
+  const approve = async (...flags: string[]) => {
     const { approvals } = await world.until('gem', 'waiting');
-    await world.nexus('approve', 'gem', approvals[0]!.id);
+    await world.nexus('approve', 'gem', approvals[0]!.id, ...flags);
     await world.until('gem', 'idle');
   };
   model.when('Make a file', { call: { name: 'run_shell_command', input: { command: 'touch made.txt' } } });
   model.when('Write to me', { call: { name: 'mcp_nexus_dm', input: { to: 'human', message: 'It is made.' } } });
 
   await world.dm('gem', 'Make a file');
-  await world.until('gem', 'waiting');
+  const { requests } = await world.until('gem', 'waiting');
+  expect(requests).toMatchObject([{ command: expect.stringContaining('touch made.txt') as string }]);
   expect(existsSync(join(world.project, 'made.txt'))).toBe(false);
-  await approve();
+  await approve('--always');
   expect(existsSync(join(world.project, 'made.txt'))).toBe(true);
   const tools = (await world.rows('gem')).filter((row) => row.kind === 'tool');
   expect(tools).toMatchObject([{ tool: 'shell', status: 'completed' }]);
+  await world.ask('gem', 'Make a file');
+  expect(existsSync(join(world.home, '.gemini/policies'))).toBe(false);
 
   await world.dm('gem', 'Write to me');
   await approve();

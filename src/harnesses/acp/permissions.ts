@@ -43,7 +43,9 @@ export function readPermission(
 }
 
 /** ACP does not say how long `allow_always` lasts, so the option's name has to. Agents list the widest first. */
-function sessionGrant(options: PermissionOption[]): Grant | undefined {
+function sessionGrant(options: PermissionOption[], { title }: ToolCall): Grant | undefined {
+  // A name may quote the call, which the model wrote.
+  if (FOR_THE_SESSION.test(title)) return undefined;
   const option = options.findLast(({ kind, name }) => kind === 'allow_always' && FOR_THE_SESSION.test(name));
   return option && { option, covers: `what the agent calls "${option.name}"` };
 }

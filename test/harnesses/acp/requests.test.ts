@@ -44,6 +44,8 @@ test('only an option that says it is for the session is offered as always, and t
     option('allow_always', name),
   );
   expect(permission({}, [...lasting, ...ONCE]).asked.always).toBeUndefined();
+  const quoting = option('allow_always', 'Always allow echo this session');
+  expect(permission({ title: 'echo this session' }, [quoting]).asked.always).toBeUndefined();
 
   const request = permission({}, [...brief, ...lasting, ...ONCE]);
 
