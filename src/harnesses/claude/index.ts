@@ -33,6 +33,10 @@ export const claude: Harness = {
   },
   headless: {
     busy: { interrupt: 'cancel', steer: false },
+    lacks: {
+      reason: 'The adapter denies in fixed words, so the reason follows as a message.',
+      always: 'Only for reading and editing files. For a command, the adapter may write a settings file.',
+    },
     adapter: { package: '@agentclientprotocol/claude-agent-acp', version: '0.101.0', program: 'claude-agent-acp' },
     largestPrompt: LIMITS.batchBytes,
     startupMs: 90_000,

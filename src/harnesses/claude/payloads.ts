@@ -25,7 +25,11 @@ export const hookPayload = z.discriminatedUnion('hook_event_name', [
     delta: z.string(),
   }),
   toolHook.extend({ hook_event_name: z.literal('PreToolUse'), tool_use_id: z.string() }),
-  toolHook.extend({ hook_event_name: z.literal('PermissionRequest'), permission_mode: text }),
+  toolHook.extend({
+    hook_event_name: z.literal('PermissionRequest'),
+    permission_mode: text,
+    permission_suggestions: z.unknown().optional(),
+  }),
   anyHook.extend({
     hook_event_name: z.enum(['PostToolUse', 'PostToolUseFailure']),
     tool_use_id: z.string(),

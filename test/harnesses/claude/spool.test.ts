@@ -40,15 +40,15 @@ test('the start of a session is answered with the primer', async () => {
 });
 
 test.for([
-  [true, /"behavior":"allow"/],
-  [false, /"behavior":"deny"/],
+  [{ behavior: 'allow' }, /"behavior":"allow"/],
+  [{ behavior: 'deny', message: 'No.\nNever.' }, /"behavior":"deny"/],
   [undefined, /^$/],
-] as const)('a permission hook waits for its answer: %s', async ([allow, output]) => {
+] as const)('a permission hook waits for its answer: %j', async ([decision, output]) => {
   const { spool, call } = setUp();
   const asking = call('PermissionRequest', hook('PermissionRequest', 'p', { tool_name: 'Bash', tool_input: {} }));
   await expect.poll(() => existsSync(spool.index.path) && spool.index.movedTo(spool.index.path).read()).toHaveLength(1);
 
-  spool.answer(spool.take()[0]!.key, allow);
+  spool.answer(spool.take()[0]!.key, decision);
 
   expect((await asking).stdout).toMatch(output);
 });

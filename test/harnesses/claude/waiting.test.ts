@@ -15,7 +15,8 @@ const request = (fields?: object) =>
     tool_input: { command: 'rm x' },
     ...fields,
   }) as HookOf<'PermissionRequest'>;
-const approval = { type: 'approval', key: 'k', title: 'Bash: rm x' };
+const asked = { kind: 'permission', title: 'Bash: rm x', command: 'rm x', takesReason: true };
+const approval = { type: 'approval', key: 'k', asked };
 
 function setUp() {
   const events: BridgeEvent[] = [];
@@ -59,10 +60,11 @@ test("a subagent's approval outlasts the turn", () => {
   expect(answerHook).not.toHaveBeenCalled();
 });
 
-test('a question is a dialog, not an approval', () => {
+test('a question in an unknown shape is left to the terminal', () => {
   const { events, dialogs } = setUp();
   dialogs.request('k', request({ tool_name: 'AskUserQuestion' }));
   dialogs.update({ status: 'waiting', waitingFor: 'input needed' });
+  vi.runAllTimers();
   expect(events).toEqual([{ type: 'dialog', detail: 'Claude Code asks a question. Attach to answer it.' }]);
 });
 

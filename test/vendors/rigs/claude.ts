@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { World } from '../../support/world.js';
 import { anthropicMessages } from '../models/anthropic-messages.js';
+import type { ModelRequest } from '../models/scripted-model.js';
 import type { Rig } from './rig.js';
 
 /** Stands for a subscription's login, the kind whose limits come with a reset time. */
@@ -18,6 +19,10 @@ export function writeSettings(world: World, more?: object) {
   const permissions = { allow: ['Bash(echo:*)', 'Bash(sh:*)'] };
   world.write(settingsFile(world), JSON.stringify({ permissions, ...more }));
 }
+
+/** Claude names the file when plan mode begins. */
+const planFileIn = ({ messages }: ModelRequest) =>
+  messages.flatMap(({ text }) => text.match(/\/\S+\/plans\/[\w-]+\.md/g) ?? []).at(-1);
 
 export const claudeRig: Rig = {
   harness: 'claude',
@@ -47,6 +52,23 @@ export const claudeRig: Rig = {
     plan: (steps) => steps.map((subject) => ({ name: 'TaskCreate', input: { subject, description: subject } })),
     guarded: (path) => ({ name: 'Bash', input: { command: `touch '${path}'` } }),
     dm: (_, input) => ({ name: 'mcp__nexus__dm', input }),
+  },
+  requests: {
+    edit: (file_path, old_string, new_string) => [
+      { name: 'Read', input: { file_path } },
+      { name: 'Edit', input: { file_path, old_string, new_string } },
+    ],
+    question: (question, options) => ({
+      name: 'AskUserQuestion',
+      input: { questions: [{ question, header: 'Choice', options, multiSelect: false }] },
+    }),
+    plan: {
+      steps: (content) => [
+        { call: { name: 'EnterPlanMode', input: {} } },
+        (request) => ({ call: { name: 'Write', input: { file_path: planFileIn(request), content } } }),
+        { call: { name: 'ExitPlanMode', input: {} } },
+      ],
+    },
   },
   tui: { ready: /^❯/m, approval: /Do you want to proceed\?/, approveKeys: ['Enter'], clear: '/clear' },
 };

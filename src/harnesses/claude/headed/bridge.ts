@@ -105,8 +105,8 @@ class HeadedClaude implements Bridge {
     return (this.#escaping ??= this.#escape().finally(() => (this.#escaping = undefined)));
   }
 
-  answer(key: string, { allow }: Answer): Promise<void> {
-    this.#observer.dialogs.answer(key, allow);
+  answer(key: string, answer: Answer): Promise<void> {
+    this.#observer.dialogs.answer(key, answer);
     return Promise.resolve();
   }
 

@@ -1,19 +1,18 @@
+import type { Answer } from '../../../protocol/request.js';
 import type { BridgeEvent } from '../../bridge.js';
-import { describeTool } from '../tools.js';
 import type { HookOf, Status } from '../payloads.js';
+import { readRequest, type Decision, type HookRequest } from './decisions.js';
 
 // The status file and the hook of one permission request come a moment apart, in either order.
 const SKEW_MS = 1500;
 const PERMISSION = 'permission prompt';
-/** These need more of an answer than yes or no. */
-const QUESTIONS = ['AskUserQuestion', 'ExitPlanMode'];
+const QUESTION = 'input needed';
 const DETAILS = new Map([
   [PERMISSION, 'asks for a permission'],
-  ['input needed', 'asks a question'],
+  [QUESTION, 'asks a question'],
 ]);
 
-interface Request {
-  title: string;
+interface Request extends HookRequest {
   /** Whether the host knows of it. */
   listed: boolean;
   bySubagent: boolean;
@@ -22,7 +21,7 @@ interface Request {
   timer?: NodeJS.Timeout;
 }
 
-/** What Claude waits on a person for: approvals, which Nexus can answer too, and other dialogs. */
+/** What Claude waits on a person for: requests, which Nexus can answer too, and other dialogs. */
 export class Dialogs {
   readonly #requests = new Map<string, Request>();
   #status: Status | undefined;
@@ -31,7 +30,7 @@ export class Dialogs {
 
   constructor(
     private readonly emit: (event: BridgeEvent) => void,
-    private readonly answerHook: (key: string, allow?: boolean) => void,
+    private readonly answerHook: (key: string, decision?: Decision) => void,
   ) {}
 
   get open(): boolean {
@@ -39,23 +38,23 @@ export class Dialogs {
   }
 
   request(key: string, hook: HookOf<'PermissionRequest'>): void {
-    if (QUESTIONS.includes(hook.tool_name)) return this.answerHook(key);
-    const { name, title } = describeTool(key, hook.tool_name, hook.tool_input);
+    const read = readRequest(hook);
+    if (!read) return this.answerHook(key);
     const bySubagent = hook.agent_id !== undefined;
-    const request: Request = { title: title === name ? name : `${name}: ${title}`, listed: false, bySubagent };
+    const request: Request = { ...read, listed: false, bySubagent };
     this.#requests.set(key, request);
     // A background subagent shows no dialog while our hook runs. The person at the terminal must not be shut out.
     if (bySubagent) request.timer = setTimeout(() => this.answer(key), SKEW_MS);
     else this.#list(key, request);
   }
 
-  /** With no decision, it only lets the hook go. */
-  answer(key: string, allow?: boolean): void {
+  /** With no answer, it only lets the hook go. */
+  answer(key: string, answer?: Answer): void {
     const request = this.#requests.get(key);
     if (!request) return;
     this.#requests.delete(key);
     clearTimeout(request.timer);
-    this.answerHook(key, allow);
+    this.answerHook(key, answer && request.decide(answer));
     if (request.listed) this.emit({ type: 'approval_closed', key });
     this.#review();
   }
@@ -66,7 +65,10 @@ export class Dialogs {
     for (const [key, request] of this.#requests) {
       // An answer at the terminal does not end the hook. It shows only as the end of the waiting.
       if (request.shownIn !== undefined && request.shownIn !== spell) this.answer(key);
-      else if (spell !== undefined && status?.waitingFor === PERMISSION) {
+      else if (
+        spell !== undefined &&
+        status?.waitingFor === (request.asked.kind === 'question' ? QUESTION : PERMISSION)
+      ) {
         request.shownIn = spell;
         this.#list(key, request);
       }
@@ -76,9 +78,9 @@ export class Dialogs {
 
   /** The host closes every approval with the turn, but one of a subagent or of the next turn is still open. */
   turnEnded(nextHasBegun: boolean): void {
-    for (const [key, { bySubagent, listed, title }] of this.#requests) {
+    for (const [key, { bySubagent, listed, asked }] of this.#requests) {
       if (!bySubagent && !nextHasBegun) this.answer(key);
-      else if (listed) this.emit({ type: 'approval', key, asked: { kind: 'permission', title } });
+      else if (listed) this.emit({ type: 'approval', key, asked });
     }
   }
 
@@ -98,7 +100,7 @@ export class Dialogs {
   }
 
   #review(): void {
-    if (this.#unexplainedWait() === PERMISSION) this.#timer ??= setTimeout(() => this.report(), SKEW_MS);
+    if (DETAILS.has(this.#unexplainedWait() ?? '')) this.#timer ??= setTimeout(() => this.report(), SKEW_MS);
     else this.report();
   }
 
@@ -112,7 +114,7 @@ export class Dialogs {
 
   #list(key: string, request: Request): void {
     clearTimeout(request.timer);
-    if (!request.listed) this.emit({ type: 'approval', key, asked: { kind: 'permission', title: request.title } });
+    if (!request.listed) this.emit({ type: 'approval', key, asked: request.asked });
     request.listed = true;
   }
 }

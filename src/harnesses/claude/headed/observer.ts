@@ -35,7 +35,7 @@ export class Observer {
     private readonly emit: (event: BridgeEvent) => void,
     private readonly afterLook: () => void,
   ) {
-    this.dialogs = new Dialogs(emit, (key, allow) => spool.answer(key, allow));
+    this.dialogs = new Dialogs(emit, (key, decision) => spool.answer(key, decision));
     this.#files = new SessionFiles(configDirectory(context), () => this.look());
     this.#unwatch = watchFile(spool.index.path, () => this.look());
   }
@@ -95,7 +95,8 @@ export class Observer {
     // Another process is a nested Claude that was given our plugin.
     const isOurs = pid === this.#pid;
     if (hook.hook_event_name === 'PermissionRequest') {
-      if (isOurs && isAllowed(hook.tool_name, hook.permission_mode, this.context)) return this.spool.answer(key, true);
+      if (isOurs && isAllowed(hook.tool_name, hook.permission_mode, this.context))
+        return this.spool.answer(key, { behavior: 'allow' });
       return isOurs ? this.dialogs.request(key, hook) : this.spool.answer(key);
     }
     if (!isOurs || hook.agent_id !== undefined) return;

@@ -4,6 +4,7 @@ import { makePrivateDirectory } from '../../../install/home.js';
 import { readJsonFile } from '../config.js';
 import { Tail } from '../files.js';
 import { hookPayload, type Hook } from '../payloads.js';
+import type { Decision } from './decisions.js';
 
 export interface HookCall {
   /** Names the call while its shell runs. */
@@ -41,13 +42,12 @@ export class Spool {
   }
 
   /** Lets a permission hook go. With no decision, the question stays with the person at the terminal. */
-  answer(key: string, allow?: boolean): void {
-    const decision = allow ? { behavior: 'allow' } : { behavior: 'deny', message: 'The user denied this in Nexus.' };
+  answer(key: string, decision?: Decision): void {
     const output = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } };
     const path = join(this.directory, `${key}.answer`);
     // Opened for reading too, so that it does not matter whether the hook still waits.
     const pipe = openSync(path, constants.O_RDWR | constants.O_CREAT, 0o600);
-    writeSync(pipe, `${allow === undefined ? '' : JSON.stringify(output)}\n`);
+    writeSync(pipe, `${decision ? JSON.stringify(output) : ''}\n`);
     closeSync(pipe);
     rmSync(path);
   }

@@ -7,6 +7,7 @@ import { isAllowed, mcpServers, NEXUS_TOOLS } from '../mcp-server.js';
 import { settingsSources } from '../settings.js';
 import { headlessOptions, type HeadlessOptions } from './argv.js';
 import { Cycles, RAW_MESSAGES } from './cycles.js';
+import { grantIn, review } from './requests.js';
 import { Updates } from './updates.js';
 
 const opened = z.object({ modes: z.object({ currentModeId: z.string() }) });
@@ -56,6 +57,9 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
     onIdleUpdate: (_, session) => cycles.isOpen && session.beginTurn(),
     onCancel: () => void (cycles.isOpen = false),
     allows: ({ name }) => isAllowed(name, cycles.permissionMode, context),
+    forms: true,
+    grant: grantIn,
+    review,
     translate: (update) => updates.translate(update),
     describeTool: (call, raw) => updates.describeTool(call, raw),
     judge: (end, reply) => updates.judge(end, reply),
