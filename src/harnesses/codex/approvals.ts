@@ -1,115 +1,127 @@
+import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import { jsonObject, type JsonObject } from '../../protocol/agent.js';
+import { jsonObject } from '../../protocol/agent.js';
+import type { Answer, Asked } from '../../protocol/request.js';
 import type { BridgeEvent } from '../bridge.js';
-import { maybe } from '../shared/lenient.js';
+import { text } from '../shared/lenient.js';
 import type { AppServer, ServerCall } from './app-server.js';
-import { unwrapCommand } from './items.js';
+import { ANSWER_PREFIX, change, type Change } from './items.js';
+import { readRequest } from './requests.js';
+import { answeredBy, questionsIn, replyTo } from './side-questions.js';
 
-const text = z.string().catch('');
-const request = z.object({
-  threadId: text,
-  itemId: text,
-  command: text,
-  reason: text,
-  message: text,
-  permissions: jsonObject.catch({}),
-  isBlocking: z.boolean().catch(true),
-  _meta: maybe(z.object({ codex_approval_kind: z.string() })),
-});
+const about = z.object({ threadId: text, turnId: text, itemId: text, item: z.unknown().optional() });
 const resolved = z.object({ requestId: z.union([z.string(), z.number()]) });
-const fileChange = z.object({ item: z.object({ id: z.string(), changes: z.array(z.object({ path: z.string() })) }) });
+const fileChange = z.object({ id: z.string(), changes: z.array(change) });
 
-interface Question {
-  title: string;
-  /** Without these, only the person at the TUI can answer. */
-  answers?: { allow: JsonObject; deny: JsonObject };
-  /** The answer to such a question where there is no TUI. */
-  pass?: JsonObject;
+type About = z.infer<typeof about>;
+
+interface Open {
+  threadId?: string;
+  asked: Asked;
+  give: (answer: Answer) => Promise<void>;
 }
 
-/** The server's open questions, which a TUI shows as well. Whoever answers first decides. */
+/** What Codex asks during its turns, which a TUI shows as well. Whoever answers first decides. */
 export class Approvals {
-  readonly #open = new Map<string, Question & { id: ServerCall['id']; threadId: string }>();
-  /** A request to edit names only its item, which has the paths. */
-  readonly #editedPaths = new Map<string, string>();
+  readonly #open = new Map<string, Open>();
+  readonly #dialogs = new Map<string, string>();
+  /** A request to edit names only its item. */
+  readonly #edits = new Map<string | undefined, Change[]>();
 
   constructor(
-    private readonly server: Pick<AppServer, 'respond'>,
+    private readonly server: Pick<AppServer, 'respond' | 'request'>,
     private readonly emit: (event: BridgeEvent) => void,
+    private readonly agentThread: () => string | undefined,
     private readonly attended: boolean,
   ) {}
 
   see({ id, method, params }: ServerCall): void {
-    if (id !== undefined) this.#ask(id, method, params);
+    const { data } = about.safeParse(params);
+    if (!data) return;
+    if (id !== undefined) this.#onRequest({ id, method, params }, data);
     else if (method === 'serverRequest/resolved') this.#close(String(resolved.safeParse(params).data?.requestId));
-    else if (method === 'turn/completed') this.#repeatOthers(request.safeParse(params).data?.threadId);
-    else if (method === 'item/started' || method === 'item/completed') {
-      const item = fileChange.safeParse(params).data?.item;
-      if (item && method === 'item/completed') this.#editedPaths.delete(item.id);
-      else if (item) this.#editedPaths.set(item.id, item.changes.map(({ path }) => path).join(', '));
+    else if (method === 'turn/completed') this.#onTurnEnd(data.threadId);
+    else if (method === 'item/completed') this.#onItemEnd(data);
+    else if (method === 'item/started') {
+      const edit = fileChange.safeParse(data.item).data;
+      if (edit) this.#edits.set(edit.id, edit.changes);
     }
   }
 
-  answer(key: string, allow: boolean): void {
-    const { id, answers } = this.#open.get(key) ?? {};
-    if (answers) this.server.respond(id, allow ? answers.allow : answers.deny);
+  has(key: string): boolean {
+    return this.#open.has(key);
   }
 
-  #ask(id: string | number, method: string, params: unknown): void {
-    const { data } = request.safeParse(params);
-    const question = data && readQuestion(method, data, this.#editedPaths.get(data.itemId));
-    if (!question) return;
-    if (!question.answers && !this.attended) {
-      this.emit({ type: 'notice', text: `Left unanswered, as the agent has no TUI: ${question.title}` });
-      return this.server.respond(id, question.pass);
-    }
-    if (!data.isBlocking) return;
-    const key = String(id);
-    this.#open.set(key, { ...question, id, threadId: data.threadId });
-    const { title, answers } = question;
-    this.emit(
-      answers ? { type: 'approval', key, asked: { kind: 'permission', title } } : { type: 'dialog', detail: title },
-    );
+  async answer(key: string, answer: Answer): Promise<void> {
+    await this.#open.get(key)?.give(answer);
+    this.#close(key);
   }
 
-  /** The end of the agent's turn closes its approvals, but a subagent that works on still waits for its own. */
-  #repeatOthers(endedIn: string | undefined): void {
-    for (const [key, { threadId, title, answers }] of this.#open) {
-      if (answers && threadId !== endedIn) this.emit({ type: 'approval', key, asked: { kind: 'permission', title } });
+  #onRequest({ id, method, params }: ServerCall, turn: About): void {
+    const request = readRequest(method, jsonObject.parse(params), this.#edits.get(turn.itemId) ?? []);
+    if (!request) return;
+    if ('asked' in request) {
+      // A subagent may take no prompts but its parent's.
+      const takesReason = turn.turnId !== undefined && turn.threadId === this.agentThread();
+      return this.#ask(String(id), {
+        threadId: turn.threadId,
+        asked: { ...request.asked, takesReason },
+        give: async (answer) => {
+          const result = request.result(answer);
+          // A response has no place for it. Sent first, it waits in the turn and goes to the model with the denial.
+          if (answer.reason) await this.#steer(turn, `I denied that request. The reason: ${answer.reason}`);
+          if (!this.has(String(id))) throw new Error('The request was settled in Codex meanwhile.');
+          this.server.respond(id, result);
+        },
+      });
     }
+    if (this.attended) {
+      this.#dialogs.set(String(id), request.detail);
+      return this.emit({ type: 'dialog', detail: request.detail });
+    }
+    this.emit({ type: 'notice', text: `Left unanswered, as the agent has no TUI: ${request.detail}` });
+    this.server.respond(id, request.pass);
+  }
+
+  #onItemEnd(turn: About): void {
+    const { item, threadId } = turn;
+    const edit = fileChange.safeParse(item).data;
+    if (edit) this.#edits.delete(edit.id);
+    for (const id of answeredBy(item)) this.#close(id);
+    for (const question of threadId === this.agentThread() ? questionsIn(item) : []) {
+      const give = (answer: Answer): Promise<void> =>
+        this.#steer(turn, replyTo(question, answer)).catch((error: unknown) => {
+          // The end of the turn has dismissed it just as well.
+          if (answer.allow || answer.reason) throw error;
+        });
+      this.#ask(question.id, { threadId, asked: question.asked, give });
+    }
+  }
+
+  /** The host closes all requests with the agent's turn, but a subagent that works on still waits for its own. */
+  #onTurnEnd(endedIn: string | undefined): void {
+    for (const [key, { threadId, asked }] of this.#open) {
+      if (threadId === endedIn) this.#close(key);
+      else if (endedIn === this.agentThread()) this.emit({ type: 'approval', key, asked });
+    }
+  }
+
+  #ask(key: string, open: Open): void {
+    this.#open.set(key, open);
+    this.emit({ type: 'approval', key, asked: open.asked });
   }
 
   #close(key: string): void {
-    const question = this.#open.get(key);
-    if (!question) return;
-    this.#open.delete(key);
-    if (question.answers) this.emit({ type: 'approval_closed', key });
-    else this.emit({ type: 'dialog', detail: [...this.#open.values()].find(({ answers }) => !answers)?.title ?? null });
+    if (this.#open.delete(key)) this.emit({ type: 'approval_closed', key });
+    if (this.#dialogs.delete(key)) this.emit({ type: 'dialog', detail: [...this.#dialogs.values()][0] ?? null });
   }
-}
 
-function readQuestion(method: string, params: z.infer<typeof request>, paths?: string): Question | undefined {
-  const { command, reason, message, permissions } = params;
-  const decisions = { allow: { decision: 'accept' }, deny: { decision: 'decline' } };
-  switch (method) {
-    case 'item/commandExecution/requestApproval':
-      return { title: `shell: ${unwrapCommand(command) || reason}`, answers: decisions };
-    case 'item/fileChange/requestApproval':
-      return { title: `edit: ${paths ?? reason}`, answers: decisions };
-    case 'item/permissions/requestApproval':
-      return {
-        title: `permissions: ${JSON.stringify(permissions)}`,
-        answers: { allow: { permissions, scope: 'turn' }, deny: { permissions: {}, scope: 'turn' } },
-      };
-    case 'mcpServer/elicitation/request':
-      return {
-        title: message,
-        answers: params._meta && { allow: { action: 'accept', content: {} }, deny: { action: 'decline' } },
-        pass: { action: 'decline' },
-      };
-    case 'item/tool/requestUserInput':
-      return { title: 'Codex is asking a question.', pass: { answers: {} } };
-    default:
-      return undefined;
+  async #steer({ threadId, turnId }: About, text: string): Promise<void> {
+    await this.server.request('turn/steer', {
+      threadId,
+      expectedTurnId: turnId,
+      input: [{ type: 'text', text }],
+      clientUserMessageId: `${ANSWER_PREFIX}${randomUUID()}`,
+    });
   }
 }

@@ -5,9 +5,12 @@ import { messageIdsIn } from '../../protocol/envelope.js';
 import type { ToolCall } from '../../protocol/row.js';
 import type { BridgeEvent } from '../bridge.js';
 import { diffOf, toolCall } from '../shared/tools.js';
+import { inPlainWords } from './side-questions.js';
 
 /** Starts the client id of every prompt that carries mail. */
 export const MAIL_PREFIX = 'nexus-';
+/** The same for a prompt that Nexus words for whoever has answered a request. */
+export const ANSWER_PREFIX = 'answer-';
 
 const text = z.string().catch('');
 const joinedText = z
@@ -20,7 +23,7 @@ const mcpOutcome = z.object({
 });
 const tool = z.object({ id: z.string(), status: text });
 const action = z.object({ type: z.string(), command: text, path: text });
-const change = z.object({ path: z.string(), kind: z.object({ type: z.string() }), diff: text });
+export const change = z.object({ path: z.string(), kind: z.object({ type: z.string(), move_path: z.string().nullish() }), diff: text });
 
 const toolItem = z.discriminatedUnion('type', [
   tool.extend({
@@ -64,6 +67,7 @@ const proseItem = z.discriminatedUnion('type', [
   z.object({ type: z.literal('contextCompaction') }),
 ]);
 
+export type Change = z.infer<typeof change>;
 type ToolItem = z.infer<typeof toolItem>;
 
 export function itemStarted(item: unknown): BridgeEvent[] {
@@ -113,10 +117,13 @@ function proseCompleted(item: unknown): BridgeEvent[] {
   switch (data?.type) {
     case undefined:
       return [];
-    case 'userMessage':
-      return data.clientId.startsWith(MAIL_PREFIX)
-        ? [{ type: 'confirmed', ids: messageIdsIn(data.content) }]
-        : [{ type: 'input', text: data.content }];
+    case 'userMessage': {
+      if (data.clientId.startsWith(MAIL_PREFIX)) return [{ type: 'confirmed', ids: messageIdsIn(data.content) }];
+      const said = inPlainWords(data.content);
+      // Another agent may have answered, so it is no input of the person's.
+      if (data.clientId.startsWith(ANSWER_PREFIX)) return [{ type: 'notice', text: `Codex was told: ${said}` }];
+      return [{ type: 'input', text: said }];
+    }
     case 'hookPrompt':
       return [{ type: 'input', text: data.fragments, own: true }];
     case 'agentMessage':
@@ -170,7 +177,7 @@ function commandCall(item: Extract<ToolItem, { type: 'commandExecution' }>): Too
 }
 
 /** For a file that is added or deleted, Codex gives its content in place of a diff. */
-function hunksOf(kind: string, diff: string): string | undefined {
+export function hunksOf(kind: string, diff: string): string | undefined {
   if (kind === 'add') return diffOf('', diff);
   return kind === 'delete' ? diffOf(diff, '') : diff.trimEnd();
 }

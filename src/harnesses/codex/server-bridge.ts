@@ -61,8 +61,14 @@ export class ServerBridge implements Bridge {
       emit({ type: 'fault', during: 'Reading an event', error }),
     );
     const threads = new Threads(server, this.context, (error) => this.fail(error));
-    const approvals = new Approvals(server, emit, attended);
-    const subagents = new Subagents(server, emit, () => threads.current?.threadId);
+    const agentThread = (): string | undefined => threads.current?.threadId;
+    const approvals = new Approvals(server, emit, agentThread, attended);
+    const ofSubagents = (event: BridgeEvent): void => {
+      emit(event);
+      // The host ends a turn that waited for them only now, and closes its requests.
+      if (event.type === 'subagents' && event.running === 0) threads.review?.repeat();
+    };
+    const subagents = new Subagents(server, ofSubagents, agentThread);
     for (const part of [threads, approvals, subagents]) server.listen((call) => part.see(call));
     void server.closed.then((fault) => this.#onHangUp(fault));
     this.#connection = { server, threads, approvals, subagents };
@@ -85,8 +91,11 @@ export class ServerBridge implements Bridge {
   }
 
   async answer(key: string, answer: Answer): Promise<void> {
-    this.#connection?.approvals.answer(key, answer.allow);
-    await this.other?.answer(key, answer);
+    const { approvals, threads } = this.#connection ?? {};
+    if (approvals?.has(key)) await approvals.answer(key, answer);
+    else if (threads?.review?.has(key)) await threads.review.answer(answer);
+    else if (this.other) await this.other.answer(key, answer);
+    else throw new Error('Codex no longer waits for this answer.');
   }
 
   /** On SIGTERM the server would finish its turn first, tools and all. */

@@ -5,6 +5,7 @@ import { messageOf } from '../../protocol/errors.js';
 import { deferred } from '../../system/deferred.js';
 import type { BridgeContext, Prompt } from '../bridge.js';
 import type { AppServer, ServerCall } from './app-server.js';
+import { PlanReview } from './plan-review.js';
 import { Turns, type Submit } from './turns.js';
 
 /** What these notifications say of a thread that takes no more turns. */
@@ -40,6 +41,7 @@ export class Threads {
   readonly first = this.#first.promise;
   #lost = false;
   current?: Turns;
+  review?: PlanReview;
 
   constructor(
     private readonly server: AppServer,
@@ -83,6 +85,7 @@ export class Threads {
     if (threadId !== undefined && threadId !== this.current?.threadId) return;
     if (threadId && shortened.safeParse(call).success) this.changeSoon(() => this.prime(threadId));
     this.current?.see(call);
+    this.review?.see(call);
     const fate = FATES[call.method];
     if (fate) this.#lose(fate);
   }
@@ -114,7 +117,9 @@ export class Threads {
     );
     const left = this.current;
     left?.leave();
+    this.review?.close();
     const turns = (this.current = new Turns(server, threadId, (event) => context.emit(event)));
+    this.review = new PlanReview(server, threadId, reply, (event) => context.emit(event));
     this.#lost = false;
     context.emit({ type: 'conversation', id: threadId });
     context.emit({ type: 'blocked', by: 'thread', cause: null });
@@ -132,6 +137,7 @@ export class Threads {
     this.context.emit({ type: 'blocked', by: 'thread', cause });
     this.current?.giveBack();
     this.current?.leave();
+    this.review?.close();
   }
 }
 

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { isOlder } from '../../../src/system/programs.js';
 import type { World } from '../../support/world.js';
+import type { Stage } from '../conformance/stage.js';
+import { sitAtTerminal } from '../conformance/terminal.js';
 import { openaiResponses } from '../models/openai-responses.js';
 import { VENDORS, type Rig } from './rig.js';
 
@@ -15,6 +17,26 @@ const shell = (cmd: string, more = {}) => ({
   name: 'exec_command',
   input: { cmd, login: false, yield_time_ms: 30_000, ...more },
 });
+
+const patch = (body: string) => ({
+  name: 'apply_patch',
+  input: { freeform: `*** Begin Patch\n${body}\n*** End Patch\n` },
+});
+const write = (path: string, content: string) => patch(`*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, '+')}`);
+/** Edits ask in this sandbox. Without the feature, only Plan mode has the tool for questions. */
+const ASKING = ['-s', 'read-only', '--enable', 'default_mode_request_user_input'];
+
+async function enterPlanMode(stage: Stage) {
+  if (stage.pair.mode === 'headless') {
+    // The adapter takes a slash command only as the first prompt.
+    await stage.world.nexus('rm', 'ada');
+    await stage.launch({ argv: [...ASKING, '/plan'] });
+    return void (await stage.world.until('ada', 'idle'));
+  }
+  const person = await sitAtTerminal(stage);
+  await person.sees(codexRig.tui.ready);
+  await person.insist(['BTab'], async () => (await person.screen()).includes('Plan mode'));
+}
 
 function installedVersion() {
   const manifest = readFileSync(join(VENDORS, 'node_modules/@openai/codex/package.json'), 'utf8');
@@ -57,16 +79,21 @@ trust_level = "trusted"
   tools: {
     shell: (command) => shell(command),
     read: (path) => shell(quote(['cat', path])),
-    write: (path, content) => ({
-      name: 'apply_patch',
-      input: {
-        freeform: `*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, '+')}\n*** End Patch\n`,
-      },
-    }),
+    write,
     plan: (steps) => [{ name: 'update_plan', input: { plan: steps.map((step) => ({ step, status: 'pending' })) } }],
     guarded: (path) =>
       shell(quote(['touch', path]), { sandbox_permissions: 'require_escalated', justification: 'May I make it?' }),
     dm: (_mode, input) => ({ namespace: 'mcp__nexus', name: 'dm', input }),
+  },
+  requests: {
+    argv: () => ASKING,
+    edit: (path, before, after) => [patch(`*** Update File: ${path}\n@@\n-${before}\n+${after}`)],
+    grantable: (path) => write(path, 'granted'),
+    question: (question, options) => ({
+      name: 'request_user_input',
+      input: { questions: [{ id: 'choice', header: 'Choice', question, options }] },
+    }),
+    plan: { enter: enterPlanMode, steps: (text) => [{ say: `<proposed_plan>\n${text}\n</proposed_plan>` }] },
   },
   tui: {
     ready: /gpt-5\.5-\w+ \w+ · /,

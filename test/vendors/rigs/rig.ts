@@ -49,6 +49,8 @@ export interface Rig {
     argv?(mode: AgentMode, world: World): string[];
     /** Calls that end with one that needs approval to put `after` in a file that holds `before`. Both are one line. */
     edit?(path: string, before: string, after: string): ToolUse[];
+    /** A call that creates the file and has a grant for the conversation, if `tools.guarded` has none. */
+    grantable?(path: string): ToolUse;
     /** A call that asks one question, with one answer. */
     question?(text: string, options: { label: string; description: string }[]): ToolUse;
     plan?: {

@@ -107,7 +107,7 @@ export function requestCases(shared: Stages) {
       const { world } = stage;
       const nexus = await world.client();
       const path = stage.path('granted');
-      const call = rig.tools.guarded(path);
+      const call = asks.grantable?.(path) ?? rig.tools.guarded(path);
       const [settings, project] = [stage.settings(), Object.keys(world.files(world.project))];
       const { sent, request } = await provoke(stage, { call });
       expect(request.always === undefined).toBe(lacks.always !== undefined);
