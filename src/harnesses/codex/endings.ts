@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { TurnEnd } from '../bridge.js';
 
 const LIMIT_ERROR = /^(usage|rate|\w+Spend)LimitExceeded$/;
+const UNFINISHED = 'The turn ended without the message that the model had begun. The model may have refused.';
 
 export const failure = z.object({
   message: z.string().catch('Codex gave no reason.'),
@@ -15,11 +16,18 @@ export interface Omens {
   resetsAt?: string;
   /** What a hook said in keeping the turn's last request from the model. */
   blockedRequest?: string;
+  /** What a hook said in keeping a prompt out of the latest turn. */
+  blockedPrompt?: string;
+  /** Whether the model is thinking or writing. */
+  responding?: boolean;
 }
 
-export function endOf({ status, error }: z.infer<typeof turn>, { resetsAt, blockedRequest }: Omens): TurnEnd {
+export function endOf({ status, error }: z.infer<typeof turn>, omens: Omens): TurnEnd {
+  const { resetsAt, blockedRequest, blockedPrompt, responding } = omens;
   if (status === 'interrupted') return { outcome: 'interrupted' };
   if (blockedRequest) return { outcome: 'failed', error: blockedRequest };
+  // Codex drops a message that it cannot read, such as a provider's refusal, and calls the turn complete.
+  if (status === 'completed' && responding && !blockedPrompt) return { outcome: 'failed', error: UNFINISHED };
   if (status !== 'failed') return { outcome: 'completed' };
   const info = error?.codexErrorInfo;
   const code = error && statusOf(error);

@@ -23,7 +23,11 @@ const mcpOutcome = z.object({
 });
 const tool = z.object({ id: z.string(), status: text });
 const action = z.object({ type: z.string(), command: text, path: text });
-export const change = z.object({ path: z.string(), kind: z.object({ type: z.string(), move_path: z.string().nullish() }), diff: text });
+export const change = z.object({
+  path: z.string(),
+  kind: z.object({ type: z.string(), move_path: z.string().nullish() }),
+  diff: text,
+});
 
 const toolItem = z.discriminatedUnion('type', [
   tool.extend({

@@ -132,7 +132,9 @@ function readElicitation(request: z.infer<typeof elicitation>): Answerable | Dia
       always: [approval.persist].flat().includes('session') ? 'every call of this tool' : undefined,
     },
     result: ({ allow, always }) =>
-      allow ? { action: 'accept', content: {}, ...(always && { _meta: { persist: 'session' } }) } : { action: 'decline' },
+      allow
+        ? { action: 'accept', content: {}, ...(always && { _meta: { persist: 'session' } }) }
+        : { action: 'decline' },
   };
 }
 

@@ -14,6 +14,8 @@ import type { Submit } from './turns.js';
 const LISTEN_MS = 180_000;
 const REDIAL_MS = 40;
 const LAST_EVENTS_MS = 2000;
+/** The menu is the TUI's own, and nothing that the server says closes it. */
+const MENU_STAYS = 'The TUI still shows "Implement this plan?". Esc closes that menu.';
 
 export interface Connection {
   server: AppServer;
@@ -93,8 +95,10 @@ export class ServerBridge implements Bridge {
   async answer(key: string, answer: Answer): Promise<void> {
     const { approvals, threads } = this.#connection ?? {};
     if (approvals?.has(key)) await approvals.answer(key, answer);
-    else if (threads?.review?.has(key)) await threads.review.answer(answer);
-    else if (this.other) await this.other.answer(key, answer);
+    else if (threads?.review?.has(key)) {
+      await threads.review.answer(answer);
+      if (!this.other) this.context.emit({ type: 'notice', text: MENU_STAYS });
+    } else if (this.other) await this.other.answer(key, answer);
     else throw new Error('Codex no longer waits for this answer.');
   }
 

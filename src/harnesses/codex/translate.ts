@@ -54,10 +54,6 @@ export interface ThreadMemory extends Omens {
   goal?: string;
   /** Whether the latest turn has had a prompt. */
   prompted?: boolean;
-  /** Whether the model is thinking or writing. */
-  responding?: boolean;
-  /** What a hook said in keeping a prompt out of the latest turn. */
-  blockedPrompt?: string;
 }
 
 /** The events in one notification about the agent's thread; none for one that is unknown. */

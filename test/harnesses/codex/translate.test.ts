@@ -153,3 +153,13 @@ test('any payload gives only events that fit the record', () => {
   });
   fc.assert(property, { seed: 177, numRuns: 1000 });
 });
+
+test('a turn that ends without the message it began, as at a refusal, has failed', () => {
+  const memory = { endedTurns: new Set<string>() };
+  const item = { type: 'agentMessage', id: 'm1', text: '' };
+  translate({ method: 'item/started', params: { turnId: 't1', item } }, memory);
+
+  const events = translate({ method: 'turn/completed', params: { turn: { id: 't1', status: 'completed' } } }, memory);
+
+  expect(events).toMatchObject([{ type: 'turn_end', outcome: 'failed' }]);
+});

@@ -22,7 +22,8 @@ const patch = (body: string) => ({
   name: 'apply_patch',
   input: { freeform: `*** Begin Patch\n${body}\n*** End Patch\n` },
 });
-const write = (path: string, content: string) => patch(`*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, '+')}`);
+const write = (path: string, content: string) =>
+  patch(`*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, '+')}`);
 /** Edits ask in this sandbox. Without the feature, only Plan mode has the tool for questions. */
 const ASKING = ['-s', 'read-only', '--enable', 'default_mode_request_user_input'];
 
