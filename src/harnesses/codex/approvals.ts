@@ -68,8 +68,9 @@ export class Approvals {
         asked: { ...request.asked, takesReason },
         give: async (answer) => {
           const result = request.result(answer);
+          const refusal = request.asked.kind === 'question' ? 'I will not answer that.' : 'I denied that request.';
           // A response has no place for it. Sent first, it waits in the turn and goes to the model with the denial.
-          if (answer.reason) await this.#steer(turn, `I denied that request. The reason: ${answer.reason}`);
+          if (answer.reason) await this.#steer(turn, `${refusal} The reason: ${answer.reason}`);
           if (!this.has(String(id))) throw new Error('The request was settled in Codex meanwhile.');
           this.server.respond(id, result);
         },

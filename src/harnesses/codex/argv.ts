@@ -74,8 +74,10 @@ export function readHeadedArgv(argv: string[]): ArgvReading {
 }
 
 export function readHeadlessArgv(argv: string[]): ArgvReading {
-  const { pick, resumeId, images, flags } = readInvocation(argv);
+  const { pick, resumeId, prompt, images, flags } = readInvocation(argv);
   if (pick[0] && !resumeId) refuse(pick[0], 'headless, a thread is picked only with "resume <id>". Give the id.');
+  if (prompt && /^\/plan\s+\S/.test(prompt.values[0] ?? ''))
+    refuse(prompt, 'the ACP adapter of Codex drops what follows /plan. Give /plan alone, and the task as a message.');
   const unknown = images[0] ?? flags.find(isBeyondAdapter);
   if (unknown) refuse(unknown, 'the ACP adapter of Codex has no such setting. Leave it out, or launch with --tui.');
 

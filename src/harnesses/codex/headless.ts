@@ -50,7 +50,10 @@ async function open(context: BridgeContext, bridge: ServerBridge, { flags, promp
     session.request('session/prompt', { prompt: [{ type: 'text', text }] });
   bridge.submit = submit;
 
-  const firstPrompt = [prompt?.values[0], context.initialPrompt].filter(Boolean).join('\n\n');
+  // As a prompt, `/plan` would toggle the mode, and the adapter would drop any text after it.
+  const plans = prompt?.values[0]?.trim() === '/plan';
+  if (plans) await session.request('session/set_config_option', { configId: 'collaboration_mode', value: 'plan' });
+  const firstPrompt = [!plans && prompt?.values[0], context.initialPrompt].filter(Boolean).join('\n\n');
   // A slash command of the adapter's may start no turn.
   if (firstPrompt) await Promise.race([submit(firstPrompt), (await threads.first).began]);
   context.emit({ type: 'ready' });

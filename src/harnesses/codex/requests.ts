@@ -16,7 +16,7 @@ const commandRequest = z.object({
   additionalPermissions: maybe(jsonObject),
   availableDecisions: maybe(z.array(z.unknown())),
 });
-const editRequest = z.object({ reason: text });
+const editRequest = z.object({ reason: text, grantRoot: text });
 const permissionsRequest = z.object({ reason: text, permissions: jsonObject.catch({}) });
 const question = z.object({
   id: z.string(),
@@ -60,7 +60,7 @@ export function readRequest(method: string, params: JsonObject, changes: Change[
     case 'item/commandExecution/requestApproval':
       return { asked: askedOfCommand(commandRequest.parse(params)), result: decision };
     case 'item/fileChange/requestApproval':
-      return { asked: askedOfEdit(changes, editRequest.parse(params).reason), result: decision };
+      return { asked: askedOfEdit(changes, editRequest.parse(params)), result: decision };
     case 'item/permissions/requestApproval':
       return readPermissions(permissionsRequest.parse(params));
     case 'mcpServer/elicitation/request':
@@ -92,7 +92,7 @@ function askedOfCommand(request: z.infer<typeof commandRequest>): Asked {
   };
 }
 
-function askedOfEdit(changes: Change[], reason: string): Asked {
+function askedOfEdit(changes: Change[], { reason, grantRoot }: z.infer<typeof editRequest>): Asked {
   const paths = changes.flatMap(({ path, kind }) => [path, kind.move_path ?? []].flat());
   const diffs = changes.map(({ path, kind, diff }) => fileDiff(path, hunksOf(kind.type, diff) ?? diff));
   const deletions = changes.filter(({ kind }) => kind.type === 'delete').map(({ path }) => `Deletes ${path}`);
@@ -101,7 +101,7 @@ function askedOfEdit(changes: Change[], reason: string): Asked {
     title: `edit: ${paths.join(', ') || reason}`,
     diff: lines(...diffs),
     text: lines(reason, ...deletions),
-    always: paths.length === 1 ? 'edits to this file' : 'edits to these files',
+    always: grantRoot ? `edits under ${grantRoot}` : `edits to ${paths.length === 1 ? 'this file' : 'these files'}`,
   };
 }
 

@@ -87,6 +87,8 @@ export class ServerBridge implements Bridge {
 
   async interrupt(forMail?: boolean): Promise<void> {
     const { threads, subagents } = this.#connection ?? {};
+    // Otherwise it would be put up again once the subagents have stopped.
+    if (!forMail) threads?.review?.close();
     // As Esc does in the TUI. Otherwise the next turn would start the goal's loop again.
     if (!forMail) await threads?.current?.pauseGoal();
     await Promise.all([threads?.current?.interrupt(), !forMail && subagents?.interrupt()]);

@@ -87,6 +87,11 @@ describe('headless', () => {
   ])('refuses "%s"', (argv) => {
     expect(() => readHeadlessArgv(words(argv))).toThrow(/^Nexus cannot pass on/);
   });
+
+  test('takes /plan only by itself', () => {
+    expect(readHeadlessArgv(['/plan']).revivalArgv).toEqual([]);
+    expect(() => readHeadlessArgv(['/plan the cart'])).toThrow('drops what follows /plan');
+  });
 });
 
 test.for([
