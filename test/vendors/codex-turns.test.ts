@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Pair, Stage } from './conformance/stage.js';
+import type { Unfinished } from './models/openai-responses.js';
 import { Gate, TOKENS } from './models/scripted-model.js';
 import { codexRig, hasFeature } from './rigs/codex.js';
 
@@ -76,6 +77,21 @@ describe.for(MODES)('$mode', ({ backend }) => {
     await gate.reached;
 
     expect(await world.ask('ada', stage.cue({ say: 'Heard you.' }))).toContain('Heard you.');
+  });
+
+  test.for<[Unfinished, RegExp]>([
+    [{ fail: 500 }, /./],
+    [{ say: 'Half', ends: 'hang_up' }, /stream/],
+    [{ say: 'Half', ends: 'max_output_tokens' }, /max_output_tokens/],
+    [{ say: 'Half', ends: 'content_filter' }, /content_filter/],
+    [{ say: 'No.', ends: 'refusal' }, /refused/],
+  ])('the reply %j fails its turn', async ([reply, cause]) => {
+    const { stage } = shared;
+
+    const { state, end, error } = await stage.outcome(await stage.world.dm('ada', stage.cue(reply)));
+
+    expect({ state, end }).toMatchObject({ state: 'failed', end: { outcome: 'failed' } });
+    expect(error?.message).toMatch(cause);
   });
 
   test('a subagent keeps the turn open, with a row and its tokens', async () => {

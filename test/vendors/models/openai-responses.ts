@@ -20,6 +20,11 @@ interface Body {
   text?: { format?: unknown };
 }
 
+/** A reply that the provider breaks off after its text. */
+export interface Unfinished extends Reply {
+  ends?: 'hang_up' | 'refusal' | 'max_output_tokens' | 'content_filter';
+}
+
 /** OpenAI's Responses API. A call whose input is just `{ freeform }` is sent as a custom tool's plain text. */
 export const openaiResponses: Wire = {
   read(request, body, response) {
@@ -75,7 +80,7 @@ function refuse(response: ServerResponse, fail: NonNullable<Reply['fail']>) {
   response.end(JSON.stringify({ error }));
 }
 
-async function stream(response: ServerResponse, { think, say, gate, call }: Reply) {
+async function stream(response: ServerResponse, { think, say, gate, call, ends }: Unfinished) {
   const id = randomUUID();
   const send = (type: string, fields: object) =>
     response.write(`event: response.${type}\ndata: ${JSON.stringify({ type: `response.${type}`, ...fields })}\n\n`);
@@ -95,7 +100,9 @@ async function stream(response: ServerResponse, { think, say, gate, call }: Repl
     send('output_text.delta', { item_id: message.id, content_index: 0, delta: say });
   }
   await gate?.pass();
-  if (say) send('output_item.done', { item: { ...message, content: [{ type: 'output_text', text: say }] } });
+  if (ends === 'hang_up') return void response.end();
+  const part = ends === 'refusal' ? { type: 'refusal', refusal: say } : { type: 'output_text', text: say };
+  if (say) send('output_item.done', { item: { ...message, content: [part] } });
   if (call) {
     send('output_item.added', { item: callItem(call, id) });
     send('output_item.done', { item: callItem(call, id) });
@@ -105,7 +112,8 @@ async function stream(response: ServerResponse, { think, say, gate, call }: Repl
     output_tokens: TOKENS.output,
     total_tokens: TOKENS.input + TOKENS.output,
   };
-  send('completed', { response: { id, usage } });
+  if (ends && ends !== 'refusal') send('incomplete', { response: { id, usage, incomplete_details: { reason: ends } } });
+  else send('completed', { response: { id, usage } });
   response.end();
 }
 

@@ -29,7 +29,7 @@ const ASKING = ['-s', 'read-only', '--enable', 'default_mode_request_user_input'
 
 async function enterPlanMode(stage: Stage) {
   if (stage.pair.mode === 'headless') {
-    // The adapter takes a slash command only as the first prompt.
+    // With no TUI, the mode is chosen at the launch.
     await stage.world.nexus('rm', 'ada');
     await stage.launch({ argv: [...ASKING, '/plan'] });
     return void (await stage.world.until('ada', 'idle'));
@@ -39,7 +39,7 @@ async function enterPlanMode(stage: Stage) {
   await person.insist(['BTab'], async () => (await person.screen()).includes('Plan mode'));
 }
 
-function installedVersion() {
+export function installedVersion() {
   const manifest = readFileSync(join(VENDORS, 'node_modules/@openai/codex/package.json'), 'utf8');
   return (JSON.parse(manifest) as { version: string }).version;
 }
