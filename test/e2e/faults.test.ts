@@ -60,8 +60,8 @@ test('an event that its bridge cannot handle is recorded, logged and shown, and 
 
 test('an automatic approval that fails is left to a person', async () => {
   const failOnce =
-    '(globalThis.failed?0:(globalThis.failed=1,(()=>{throw Error("no line")})()),this.#permissions).answer(';
-  const world = alteredWorld(({ patch }) => patch('host.cjs', 'this.#permissions.answer(', failOnce));
+    '((globalThis.failed?0:(globalThis.failed=1,(()=>{throw Error("no line")})()),this.#requests).answer(';
+  const world = alteredWorld(({ patch }) => patch('host.cjs', '(this.#requests.answer(', failOnce));
   await world.launch('--name', 'ada', '--permissions', 'allow', 'stand-in');
   const asking = world.ask('ada', '[[ask git push]]');
 
