@@ -36,7 +36,9 @@ test('headed: the conversation stays the agent’s own', async () => {
 
   model.when('Ask me', { call: { name: 'clarify', input: { question: 'Which fruit?', choices: ['Pear', 'Plum'] } } });
   await world.dm('ada', 'Ask me');
-  expect(await world.until('ada', 'waiting')).toMatchObject({ detail: 'Hermes asks: Which fruit?' });
+  expect(await world.until('ada', 'waiting')).toMatchObject({
+    requests: [{ kind: 'question', title: 'Which fruit?' }],
+  });
   await expect.poll(() => world.screen('ada')).toContain('Plum');
   await world.press('ada', 'Enter');
   await world.until('ada', 'idle');
