@@ -52,8 +52,10 @@ export interface Backend {
   closePane?(agent: AgentPlace): Promise<void>;
   /** The `tmux` field of a running agent. */
   address?(place: Place): Agent['tmux'];
-  /** Runs in the host. */
-  openTerminal?(running: RunningPlace): Promise<Terminal>;
+  /** Runs in the host. `onViewed` hears when a person comes, types or goes, and whether they stay attached to the host. */
+  openTerminal?(running: RunningPlace, onViewed?: (stays: boolean) => void): Promise<Terminal>;
+  /** When a person who has the agent before them last pressed a key. Their next look reaches its host. */
+  lastAttended?(agent: AgentPlace): Promise<number | undefined>;
   /** Runs in the user's terminal, and returns when they have detached or been switched over. */
   attach?(running: RunningPlace): Promise<void>;
   /** Shows the roster wherever the user is looking. Runs in the daemon. */
@@ -66,7 +68,8 @@ export interface Display {
   noticeViewer(env: Environment): void;
   /** Called at each change; `roster` is read only when it is time to push. Places are of this backend's agents. */
   update(roster: () => { agents: Agent[]; places: Place[] }): void;
-  alert(text: string, how: { message: boolean; bell: boolean }): void;
+  /** Resolves with the number of terminals that were told. */
+  alert(text: string, how: { message: boolean; bell: boolean }): Promise<number>;
   /** Takes away what would go stale without the daemon. */
   close(): Promise<void>;
 }

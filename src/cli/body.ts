@@ -6,19 +6,17 @@ import { decodeUtf8 } from '../system/decode.js';
 /** Room for a BOM and a last line end, which are no part of the body. */
 const SLACK_BYTES = 5;
 
-/** The text of a message, from whichever one of its three sources was given. */
+/** The text of a message: what was typed, then what was piped in. */
 export async function readBody(
   { message, stdin }: { message?: string; stdin?: boolean },
   text?: string,
 ): Promise<string> {
-  const given = [message !== undefined, text !== undefined, stdin].filter(Boolean).length;
-  if (given !== 1) {
-    throw new NexusError(
-      'bad_usage',
-      `Give the message ${given > 1 ? 'only once' : 'to send'}: as an argument, with -m, or with --stdin.`,
-    );
-  }
-  return message ?? text ?? readStandardInput();
+  const typed = message ?? text;
+  if (message !== undefined && text !== undefined)
+    throw new NexusError('bad_usage', 'Give the message only once: as an argument, or with -m.');
+  if (stdin) return [typed, await readStandardInput()].filter((part) => part?.trim()).join('\n\n');
+  if (typed !== undefined) return typed;
+  throw new NexusError('bad_usage', 'Give the message to send: as an argument, with -m, or with --stdin.');
 }
 
 async function readStandardInput(): Promise<string> {

@@ -56,16 +56,18 @@ function candidates(commands: Command.Loadable[], home: string, words: string[],
     if (!awaitingValue && !word.startsWith('-')) plain.push(word);
     awaitingValue = !awaitingValue && flag?.type === 'option' && flag.name !== 'worktree' ? flag : undefined;
   }
-  if (command.id === 'launch' && plain.length > 0) return [];
+  if (['launch', 'run'].includes(command.id) && plain.length > 0) return [];
   if (awaitingValue?.type === 'option') return [...(awaitingValue.options ?? valuesOf(awaitingValue.name, home))];
   if (partial.startsWith('-'))
     return Object.values(command.flags).flatMap(({ name, hidden }) => (hidden ? [] : `--${name}`));
   const kinds = Object.keys(command.args);
-  return valuesOf(kinds[command.strict === false ? 0 : plain.length], home);
+  const kind = kinds[command.strict === false ? Math.min(plain.length, kinds.length - 1) : plain.length];
+  return valuesOf(kind, home).filter((value) => !plain.includes(value));
 }
 
 function valuesOf(kind: string | undefined, home: string): string[] {
   if (kind === 'agent') return readDescriptors(home).files.map(({ data }) => labelOf(data));
+  if (kind === 'project' || kind === 'role') return readDescriptors(home).files.flatMap(({ data }) => data[kind] ?? []);
   if (kind === 'harness') return [...BUILT_IN, ...listManifestFiles(paths.manifests(home))].map(({ id }) => id);
   if (kind === 'worktree' && existsSync(paths.worktrees(home))) return readdirSync(paths.worktrees(home));
   return kind === 'shell' ? Object.keys(SCRIPTS) : [];

@@ -2,23 +2,23 @@ import { importBundle } from '../install/build.js';
 import type { Agent } from '../protocol/agent.js';
 import { NexusError } from '../protocol/errors.js';
 import type * as Top from '../ui/top/dashboard.js';
-import { rosterAfter } from '../ui/top/roster.js';
+import { ofProject, rosterAfter } from '../ui/top/roster.js';
 import { attachTo } from './attach.js';
 import type { CommandContext } from './context.js';
 
 /** As a picker, it leaves once it has attached. */
-export async function openDashboard(context: CommandContext, { picker }: { picker: boolean }): Promise<void> {
+export async function openDashboard(context: CommandContext, { picker, project }: { picker: boolean; project?: string }): Promise<void> {
   const { nexus, out } = context;
-  if (out.json && !picker) return printEachChange(context);
+  if (out.json && !picker) return printEachChange(context, project);
   if (out.json || !process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') throw noScreen(picker);
   const { Dashboard } = (await importBundle('top.js')) as typeof Top;
-  await new Dashboard({ nexus, picker, paint: out.paint, attachTo }).run();
+  await new Dashboard({ nexus, picker, project, paint: out.paint, attachTo }).run();
 }
 
-async function printEachChange({ nexus, out }: CommandContext): Promise<void> {
+async function printEachChange({ nexus, out }: CommandContext, project: string | undefined): Promise<void> {
   let printed: Agent[] | undefined;
   for await (const event of nexus.events()) {
-    const agents = rosterAfter(printed ?? [], event);
+    const agents = ofProject(rosterAfter(printed ?? [], event), project);
     if (JSON.stringify(agents) !== JSON.stringify(printed)) out.print(agents, String);
     printed = agents;
   }

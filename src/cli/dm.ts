@@ -1,11 +1,12 @@
 import { NexusError } from '../protocol/errors.js';
 import type { Message } from '../protocol/message.js';
-import { hasCaveat, receipt } from '../text/receipt.js';
+import { hasCaveat, receipt, slashHint } from '../text/receipt.js';
 import { printable } from '../text/strings.js';
 import { readBody } from './body.js';
 import type { CommandContext } from './context.js';
 import { durationFlag } from './duration.js';
 import type { DM_FLAGS, FlagValues } from './flag-specs.js';
+import type { Output } from './output.js';
 
 export async function dm(
   context: CommandContext,
@@ -14,19 +15,34 @@ export async function dm(
   text?: string,
 ): Promise<void> {
   const { nexus, out } = context;
-  const { timing, key, wait } = flags;
+  const { timing, key, wait, strict } = flags;
   const timeoutMs = durationFlag('timeout', flags.timeout);
   if (timeoutMs !== undefined && !wait) throw new NexusError('bad_usage', '--timeout limits a wait. Add --wait.');
+  if (strict && !wait) throw new NexusError('bad_usage', '--strict judges the turn that a wait ends with. Add --wait.');
   const body = await readBody(flags, text);
-  if (!wait) return out.print(await nexus.send(agent, body, { timing, key }), receipt);
+  const tell = (note: string | false | null | undefined): void => void (note && !out.json && out.note(note));
+  if (!wait) {
+    const sent = await nexus.send(agent, body, { timing, key });
+    tell(slashHint(sent));
+    return out.print(sent, receipt);
+  }
 
-  const onAccepted = (accepted: Message): void =>
-    void (accepted.heldBecause && !out.json && out.note(receipt(accepted)));
+  const onAccepted = (accepted: Message): void => {
+    tell(slashHint(accepted));
+    tell(accepted.heldBecause && receipt(accepted));
+  };
   const message = await out.noteIfSlow(
     `No answer yet. "nexus log ${agent} --follow" shows what ${agent} is doing.`,
     nexus.ask(agent, body, { timing, key, timeoutMs, onAccepted }),
   );
-  if (message.answer === undefined) process.exitCode = 1;
-  if (!out.json && (message.answer === undefined || hasCaveat(message))) out.note(receipt(message));
-  out.print(message, ({ answer = '' }) => printable(answer));
+  printAnswer(out, message, { strict });
+}
+
+export function printAnswer(out: Output, message: Message, { strict }: { strict?: boolean }): void {
+  const { answer, outcome } = message;
+  if (answer === undefined || (strict && outcome !== 'completed')) process.exitCode = 1;
+  // Half an answer looks like a whole one, so even a script's log gets this.
+  if (outcome === 'interrupted' || (!out.json && (answer === undefined || hasCaveat(message))))
+    out.note(receipt(message));
+  out.print(message, () => printable(answer ?? ''));
 }

@@ -31,7 +31,7 @@ export const PERIOD_FLAGS = {
 
 export const BODY_FLAGS = {
   message: { description: 'The text to send.', value: 'TEXT', char: 'm' },
-  stdin: { description: 'Read the text from standard input.' },
+  stdin: { description: 'Read the text from standard input. It follows that of -m, if both are given.' },
   timing: { description: 'What to do if the agent is busy. Default: interrupt.', value: 'TIMING', options: TIMINGS },
 } satisfies Record<string, FlagSpec>;
 
@@ -39,5 +39,6 @@ export const DM_FLAGS = {
   ...BODY_FLAGS,
   key: { description: 'Send only once: the same key again returns the first message.', value: 'KEY' },
   wait: { description: 'Wait for the answer, and print it.' },
+  strict: { description: 'Exit 1 unless the turn completed.' },
   timeout: { description: 'Stop waiting after this long, such as 30s or 5m.', value: 'DURATION' },
 } satisfies Record<string, FlagSpec>;

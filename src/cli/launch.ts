@@ -46,9 +46,3 @@ export async function launch(
 export function terminalSize(): Params<'launch'>['terminal'] {
   return isatty(0) ? { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 } : undefined;
 }
-
-/** The flags of launch itself that were given only after the harness's name, where they are the harness's. */
-export function lateFlags(argv: string[], known: string[], given: object): string[] {
-  const late = argv.map((word) => /^--([^=]+)/.exec(word)?.[1]);
-  return known.filter((flag) => late.includes(flag) && !(flag in given)).map((flag) => `--${flag}`);
-}

@@ -15,16 +15,18 @@ export async function ensureDaemon(caller: Caller): Promise<DaemonStatus> {
 }
 
 /** Resolves once it has gone. Its agents keep running. */
-export async function stopDaemon(caller: Caller): Promise<DaemonStatus> {
+export async function stopDaemon(caller: Caller): Promise<DaemonStatus & { wasRunning: boolean }> {
+  let wasRunning = true;
   try {
     const connection = await connectIfRunning(caller);
+    wasRunning = connection !== undefined;
     connection?.peer.notify('shutdown', {});
     await connection?.watch(connection.peer.closed);
   } catch (error) {
     if (!(error instanceof SilentDaemon)) throw error;
     await killDaemon(caller);
   }
-  return statusOf(undefined);
+  return { ...statusOf(undefined), wasRunning };
 }
 
 /** All that it has accepted is on disk, so this loses nothing. */

@@ -1,10 +1,12 @@
 // The package's public API.
-export type { Agent, AgentMode, AgentState, Approval, BackendId, Permissions, Removed } from '../protocol/agent.js';
+export type { Agent, AgentMode, AgentState, Approval, BackendId, Permissions, Removed, Retried, Waited } from '../protocol/agent.js';
 export { NexusError, type ErrorCode } from '../protocol/errors.js';
-export type { Action, Alert, NexusEvent, WorktreeRemoved } from '../protocol/events.js';
+export type { Action, Alert, Alerted, NexusEvent, WorktreeRemoved } from '../protocol/events.js';
 export type { Failure, HeldReason, Message, MessageState, Timing } from '../protocol/message.js';
 export type { AgentRequest, Answered, Question, Reply } from '../protocol/request.js';
-export type { PlanEntry, Row, ToolKind, Usage } from '../protocol/row.js';
+export type { PlanEntry, Row, ToolKind, TurnOutcome, Usage } from '../protocol/row.js';
+export { standingOf, type Standing } from '../protocol/standing.js';
+export type { LastTurn } from '../protocol/turn.js';
 export type { Pruned, Worktree } from '../protocol/worktree.js';
 export { Nexus } from './nexus.js';
 export type * from './options.js';

@@ -10,7 +10,7 @@ export function launch(
   request: Params<'launch'>,
   { onProgress, onHost }: LaunchWatch & { onHost?: (place: Attachable) => void },
 ): Promise<Agent> {
-  const id = newId('s');
+  const { id = newId('s') } = request;
   return calls.follow('launch', (_, last) => ({ ...request, id, saved: last !== undefined }), {
     onItem: (item) => ('notice' in item ? onProgress?.(item.notice) : onHost?.(item.started)),
   });

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { defaultHome } from '../install/home.js';
-import type { Agent, Removed } from '../protocol/agent.js';
+import type { Agent, Removed, Retried, Waited } from '../protocol/agent.js';
 import { checkBody } from '../protocol/body.js';
-import type { NexusEvent } from '../protocol/events.js';
+import type { Alerted, NexusEvent } from '../protocol/events.js';
 import type { Message, Timing } from '../protocol/message.js';
 import type { Answered, Reply } from '../protocol/request.js';
 import type { Row } from '../protocol/row.js';
@@ -17,17 +17,20 @@ import type {
   EventOptions,
   LaunchOptions,
   LaunchWatch,
+  LogOptions,
   MessageFilter,
   NexusOptions,
   PruneOptions,
   RemoveOptions,
+  RunOptions,
+  RunResult,
   SendOptions,
   StreamOptions,
   WaitOptions,
 } from './options.js';
 import { ask, send } from './sending.js';
 import { readInbox, readLog, takeMail } from './streams.js';
-import { TimeLimit } from './time-limit.js';
+import { first, waitFor } from './waiting.js';
 
 /**
  * Nexus for scripts. The first call starts the daemon if none runs, and nothing needs closing.
@@ -44,6 +47,12 @@ export class Nexus {
   /** Resolves once the agent is ready, or is known to be waiting for a person. */
   launch({ cwd = '.', ...options }: LaunchOptions, watch: LaunchWatch = {}): Promise<Agent> {
     return launch(this.calls, { ...options, cwd: resolve(cwd) }, watch);
+  }
+
+  /** Launches an agent for one message, waits for its turn and removes it, however that ends. */
+  async run({ cwd = '.', ...options }: LaunchOptions, body: string, watch: RunOptions = {}): Promise<RunResult> {
+    const { runOnce } = await import('./run-once.js');
+    return runOnce(this.calls, { ...options, cwd: resolve(cwd) }, body, watch);
   }
 
   /** Joins as a program of your own. Pass the token as NEXUS_TOKEN to a second client, and `listen` on that. */
@@ -79,11 +88,23 @@ export class Nexus {
     return this.calls.call('broadcast', { ...options, body });
   }
 
-  async wait(agent: string, { until, ...patience }: WaitOptions = {}): Promise<Agent> {
-    const limit = new TimeLimit(patience);
-    const onItem = (): void =>
-      limit.start(`${agent} is not ${until ?? 'idle'} yet. See why with "nexus show ${agent}".`);
-    return this.calls.follow('waitFor', { agent, until }, { signal: limit.signal, onItem }).finally(() => limit.stop());
+  wait(agent: string, options: WaitOptions = {}): Promise<Agent & Waited> {
+    return waitFor(this.calls, [agent], options, first);
+  }
+
+  /** Resolves once each of them has got there. */
+  waitAll(agents: string[], options: WaitOptions = {}): Promise<(Agent & Waited)[]> {
+    return waitFor(this.calls, agents, options, (waits) => Promise.all(waits));
+  }
+
+  /** Resolves with the first of them to get there. */
+  waitAny(agents: string[], options: WaitOptions = {}): Promise<Agent & Waited> {
+    return waitFor(this.calls, agents, options, first);
+  }
+
+  /** Says that you have seen the agent's last turn. With `turn`, only if that is still the last. */
+  markSeen(agent: string, turn?: number): Promise<Agent> {
+    return this.calls.call('markSeen', { agent, turn });
   }
 
   message(id: string): Promise<Message> {
@@ -123,6 +144,11 @@ export class Nexus {
     return this.calls.follow('resume', { agent }, { onItem: ({ notice }) => onProgress?.(notice) });
   }
 
+  /** A resume that first puts its dead letters before its queued mail. */
+  retry(agent: string, { onProgress }: LaunchWatch = {}): Promise<Agent & Retried> {
+    return this.calls.follow('retry', { agent }, { onItem: ({ notice }) => onProgress?.(notice) });
+  }
+
   interrupt(agent: string): Promise<Agent> {
     return this.calls.call('interrupt', { agent });
   }
@@ -151,7 +177,7 @@ export class Nexus {
     return this.calls.follow('prune', { names: given, force }, { onItem: ({ notice }) => onProgress?.(notice) });
   }
 
-  log(agent: string, options: StreamOptions & { turns?: number } = {}): AsyncGenerator<Row> {
+  log(agent: string, options: LogOptions = {}): AsyncGenerator<Row> {
     return readLog(this.calls, agent, options);
   }
 
@@ -162,6 +188,11 @@ export class Nexus {
 
   events({ after, signal }: EventOptions = {}): AsyncGenerator<NexusEvent> {
     return this.calls.stream('events', (_, last) => ({ after: last?.cursor ?? after }), signal);
+  }
+
+  /** Fires an alert by every route that is set. */
+  testAlert(): Promise<Alerted> {
+    return this.calls.call('testAlert', {});
   }
 
   /** Takes a registered program's mail. A batch counts as delivered once `handle` has returned. */

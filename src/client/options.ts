@@ -1,6 +1,7 @@
-import type { AgentState } from '../protocol/agent.js';
+import type { Agent, AgentState, Removed } from '../protocol/agent.js';
 import type { LaunchChoices } from '../protocol/launch-options.js';
 import type { Message, MessageState, Timing } from '../protocol/message.js';
+import type { Row } from '../protocol/row.js';
 
 export interface NexusOptions {
   /** Default: NEXUS_HOME, else `~/.nexus`. */
@@ -68,6 +69,31 @@ export interface AskOptions extends SendOptions, Patience {
 export interface WaitOptions extends Patience {
   /** Default: idle, with nothing left to deliver. */
   until?: AgentState;
+  /** Also returns once it cannot go on by itself. The result's `shortfall` says why its work is not complete. */
+  strict?: boolean;
+}
+
+/** The time limit covers the launch too. */
+export interface RunOptions extends LaunchWatch, Patience {
+  /** Called with each row of the agent's record, as it streams. */
+  onRow?: (row: Row, agent: Agent) => void;
+  /**
+   * Called when the agent waits for a person; `settled` aborts once that need has gone. Without it, or if it throws,
+   * the run fails.
+   */
+  onNeed?: (agent: Agent, settled: AbortSignal) => void | Promise<void>;
+}
+
+/** The receipt, with its `answer`. `agent` is null if it could not be removed. */
+export interface RunResult extends Message {
+  agent: (Agent & Removed) | null;
+}
+
+export interface LogOptions extends StreamOptions {
+  /** Only the last turns. */
+  turns?: number;
+  /** Leaves the last turn unseen. */
+  peek?: boolean;
 }
 
 export interface MessageFilter {

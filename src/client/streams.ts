@@ -5,17 +5,17 @@ import type { Row } from '../protocol/row.js';
 import { isLiveOnly } from '../protocol/row-text.js';
 import type { Calls } from './calls.js';
 import { connect, type Caller } from './connection.js';
-import type { StreamOptions } from './options.js';
+import type { LogOptions, StreamOptions } from './options.js';
 
 export async function* readLog(
   calls: Calls,
   agent: string,
-  { turns, follow, signal }: StreamOptions & { turns?: number },
+  { turns, follow, peek, signal }: LogOptions,
 ): AsyncGenerator<Row> {
   let lastSeq = 0;
   for await (const row of calls.stream(
     'log',
-    () => ({ agent, follow, turns: lastSeq > 0 ? undefined : turns }),
+    (again) => ({ agent, follow, peek: again || peek, turns: lastSeq > 0 ? undefined : turns }),
     signal,
   )) {
     if (isLiveOnly(row)) yield row;

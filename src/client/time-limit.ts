@@ -15,10 +15,11 @@ export class TimeLimit {
   }
 
   /** Only the first call counts. `usualMs` holds if the caller set no limit. */
-  start(explanation: string, usualMs?: number): void {
+  start(explanation: string | (() => string), usualMs?: number): void {
     const { timeoutMs = usualMs } = this.patience;
     if (timeoutMs === undefined) return;
-    const giveUp = (): void => this.#limit.abort(new NexusError('timeout', explanation));
+    const giveUp = (): void =>
+      this.#limit.abort(new NexusError('timeout', typeof explanation === 'string' ? explanation : explanation()));
     this.#timer ??= setTimeout(giveUp, Math.min(timeoutMs, LONGEST_TIMER_MS));
   }
 

@@ -5,10 +5,10 @@ import { DM_FLAGS } from '../cli/flag-specs.js';
 export class Dm extends NexusCommand {
   static override summary = 'Send a message to an agent, reviving it if it is dead.';
   static override description =
-    'It exits 0 once the message is on disk, and says why if it is held. With --wait it exits 1 if the message fails, and 4 at the timeout.';
+    'It exits 0 once the message is on disk, and says why if it is held. With --wait it exits 1 if the message fails, and 4 at the timeout. A turn that was cut short is noted on stderr.';
   static override examples = [
     'nexus dm ada -m "run the tests" --wait',
-    'git diff | nexus dm ada --stdin --timing yield_turn',
+    'git diff | nexus dm ada -m "review this" --stdin --timing yield_turn',
   ];
   static override aliases = ['send'];
   static override args = { agent: requiredArg(AGENT), text: optionalArg('The text to send, in place of -m.') };

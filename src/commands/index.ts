@@ -1,6 +1,7 @@
 import { DlqList } from './admin/dlq/list.js';
 import { DlqPurge } from './admin/dlq/purge.js';
 import { DlqRequeue } from './admin/dlq/requeue.js';
+import { AlertsTest } from './alerts/test.js';
 import { Answer } from './answer.js';
 import { Approve } from './approve.js';
 import { Attach } from './attach.js';
@@ -37,7 +38,9 @@ import { Rename } from './rename.js';
 import { Reply } from './reply.js';
 import { Restart } from './restart.js';
 import { Resume } from './resume.js';
+import { Retry } from './retry.js';
 import { Rm } from './rm.js';
+import { Run } from './run.js';
 import { Search } from './search.js';
 import { Show } from './show.js';
 import { Stop } from './stop.js';
@@ -53,10 +56,12 @@ import { WorktreesPrune } from './worktrees/prune.js';
 /** oclif finds the commands here. After a change, `npm run generate` updates its manifest. */
 export const COMMANDS = {
   launch: Launch,
+  run: Run,
   members: Members,
   show: Show,
   attach: Attach,
   resume: Resume,
+  retry: Retry,
   pause: Pause,
   interrupt: Interrupt,
   stop: Stop,
@@ -87,6 +92,7 @@ export const COMMANDS = {
   events: Events,
   top: Top,
   'tmux:init': TmuxInit,
+  'alerts:test': AlertsTest,
   up: Up,
   down: Down,
   worktrees: Worktrees,

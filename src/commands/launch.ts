@@ -1,6 +1,7 @@
 import { Flags } from '@oclif/core';
 import { NexusCommand, requiredArg } from '../cli/command.js';
-import { lateFlags, launch } from '../cli/launch.js';
+import { lateFlagNotes, splitAtFence, withBranchHint } from '../cli/harness-argv.js';
+import { launch } from '../cli/launch.js';
 import { toLaunch } from '../cli/launch-choices.js';
 import { launchFlags } from '../cli/launch-flags.js';
 
@@ -18,13 +19,14 @@ export class Launch extends NexusCommand {
   static override flags = { ...launchFlags(), detach: Flags.boolean({ description: 'Do not attach.' }) };
 
   async run(): Promise<void> {
-    // oclif reorders what follows "--", so the harness's argv is taken off first.
-    const fence = this.argv.includes('--') ? this.argv.indexOf('--') : this.argv.length;
-    const argv = this.argv.slice(fence + 1);
-    const { args, flags } = await this.parse(Launch, this.argv.slice(0, fence));
-    for (const flag of lateFlags(argv, Object.keys(Launch.flags), flags))
-      this.out.note(`${flag} goes to ${args.harness}. If it is meant for Nexus, put it before "${args.harness}".`);
+    const { own, argv } = splitAtFence(this.argv);
+    const { args, flags } = await this.parse(Launch, [...own]);
+    for (const note of lateFlagNotes(args.harness, argv, Object.keys(Launch.flags), flags)) this.out.note(note);
     const { cwd = process.cwd(), ...choices } = toLaunch(flags, () => process.cwd());
-    await launch(this, { ...choices, cwd, harness: args.harness, argv }, { detach: flags.detach });
+    try {
+      await launch(this, { ...choices, cwd, harness: args.harness, argv }, { detach: flags.detach });
+    } catch (error) {
+      throw withBranchHint(error, own, argv);
+    }
   }
 }

@@ -1,13 +1,15 @@
-import { NexusCommand } from '../cli/command.js';
+import { flagsFrom, NexusCommand } from '../cli/command.js';
 import { openDashboard } from '../cli/dashboard.js';
+import { GROUP_FLAGS } from '../cli/flag-specs.js';
 
 export class Top extends NexusCommand {
   static override summary = 'Watch and steer all agents on a live dashboard.';
   static override description = 'With --json it prints the list of agents at each change instead.';
-  static override examples = ['nexus top'];
+  static override examples = ['nexus top', 'nexus top --project shop'];
+  static override flags = flagsFrom({ project: GROUP_FLAGS.project });
 
   async run(): Promise<void> {
-    await this.parse(Top);
-    await openDashboard(this, { picker: false });
+    const { flags } = await this.parse(Top);
+    await openDashboard(this, { picker: false, project: flags.project });
   }
 }

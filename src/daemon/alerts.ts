@@ -1,18 +1,26 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'winston';
 import type { Display } from '../backends/backend.js';
 import { BACKENDS } from '../backends/registry.js';
+import type { Agent } from '../protocol/agent.js';
 import { messageOf } from '../protocol/errors.js';
-import type { Alert } from '../protocol/events.js';
+import type { Alert, Alerted } from '../protocol/events.js';
+import { labelOf } from '../protocol/names.js';
 import type { SettingsFile } from '../store/settings.js';
 import type { Environment } from '../system/programs.js';
+import { plain } from '../text/paint.js';
+import { requestLines } from '../text/requests.js';
 import { oneLine } from '../text/strings.js';
 import type { Member } from './agents/member.js';
 import type { Roster } from './agents/roster.js';
+import { runAlertCommand } from './alert-command.js';
 import type { Events } from './events.js';
+import { AT_WORK_MS, type Outcomes } from './outcomes.js';
 import type { Views } from './views.js';
 
 const ALERT_LENGTH = 300;
-const COMMAND_MS = 30_000;
+/** These say what the agent's own terminal shows. */
+const ON_ITS_SCREEN: Alert['kind'][] = ['waiting', 'limited', 'failed'];
 
 interface Parts {
   home: string;
@@ -20,14 +28,17 @@ interface Parts {
   settings: SettingsFile;
   roster: Roster;
   views: Views;
+  outcomes: Outcomes;
   events: Events;
 }
 
 /** Keeps the user informed: the backends' displays, alerts on them, and the user's own alert command. */
 export class Alerts {
+  /** Why the alert command failed, if it did when it last ran. */
+  commandFailure: string | null = null;
   readonly #displays: { backend: string; display: Display }[];
   /** What each agent was last seen to need. */
-  readonly #needs = new WeakMap<Member, string>();
+  readonly #needs = new WeakMap<Member, { key: string }>();
   /** That of the person's latest command, for their alert command. */
   #viewerEnv: Environment = {};
   readonly #openedAt = new Date().toISOString();
@@ -40,13 +51,26 @@ export class Alerts {
     });
     events.on('agent', (id) => this.#review(parts.roster.get(id)));
     events.on('removed', () => this.#refresh());
-    events.on('alert', (alert) => this.#raise(alert));
+    events.on('alert', (alert) => void this.#raise(alert));
     this.#refresh();
   }
 
   noticeViewer(env: Environment): void {
     this.#viewerEnv = env;
     for (const { display } of this.#displays) display.noticeViewer(env);
+  }
+
+  /** Goes by every route that is set, whatever its kind. */
+  async fire(alert: Alert): Promise<Alerted> {
+    const { command, message, bell } = this.parts.settings.current.alerts;
+    const text = oneLine(alert.text.slice(0, ALERT_LENGTH));
+    const [failure, ...told] = await Promise.all([
+      command ? runAlertCommand(command, { ...alert, text }, this.#viewerEnv) : null,
+      ...this.#displays.map(({ display }) => display.alert(text, { message, bell })),
+    ]);
+    this.commandFailure = failure;
+    if (failure) this.parts.log.warn(`The alert command failed: ${failure}`);
+    return { terminals: told.reduce((sum, each) => sum + each, 0), command: command ? { failure } : null };
   }
 
   async close(): Promise<void> {
@@ -66,37 +90,43 @@ export class Alerts {
   #review(member: Member | undefined): void {
     this.#refresh();
     if (!member) return;
-    const { state, label } = member;
+    const { state } = member;
     if (state !== 'waiting' && state !== 'limited') return void this.#needs.delete(member);
-    const { approvals, detail, since } = this.parts.views.agent(member);
-    const need = `${state} ${approvals[0]?.id}`;
+    const agent = this.parts.views.agent(member);
+    const key = `${state} ${agent.requests[0]?.id}`;
+    if (key === this.#needs.get(member)?.key) return;
     // What began before this daemon did has been announced by the last one.
-    const isNew =
-      need !== this.#needs.get(member) &&
-      (since >= this.#openedAt || member.link.line?.silent || this.#needs.has(member));
-    this.#needs.set(member, need);
-    const text = state === 'waiting' ? `${label} needs you: ${detail}` : `${label} hit a ${detail}`;
-    if (isNew) this.parts.events.emit('alert', { kind: state, agent: label, text });
+    const isNew = agent.since >= this.#openedAt || member.link.line?.silent || this.#needs.has(member);
+    this.#needs.set(member, { key });
+    if (isNew) this.parts.events.emit('alert', alertOfNeed(agent));
   }
 
-  #raise(alert: Alert): void {
-    const { command, ...how } = this.parts.settings.current.alerts;
-    const text = oneLine(alert.text.slice(0, ALERT_LENGTH));
-    for (const { display } of this.#displays) display.alert(text, how);
-    if (command)
-      void this.#run(command, { NEXUS_ALERT: text, NEXUS_ALERT_KIND: alert.kind, NEXUS_ALERT_AGENT: alert.agent });
+  async #raise(alert: Alert): Promise<void> {
+    const { settings, events, roster } = this.parts;
+    if (!settings.current.alerts.kinds.includes(alert.kind)) return;
+    events.emit('alerted', alert);
+    const member = ON_ITS_SCREEN.includes(alert.kind) && (roster.named(alert.agent) ?? roster.get(alert.agent));
+    if (member && !(await this.#isStillNews(member, alert))) return;
+    await this.fire(alert);
   }
 
-  async #run(command: string, alert: Environment): Promise<void> {
-    const { execa } = await import('execa');
-    const env = { ...this.#viewerEnv, ...alert };
-    const { failed, shortMessage } = await execa(command, {
-      shell: true,
-      env,
-      stdio: 'ignore',
-      timeout: COMMAND_MS,
-      reject: false,
-    });
-    if (failed) this.parts.log.warn(`The alert command failed: ${shortMessage}`);
+  /** Whoever works in its terminal needs no alert. If they leave it waiting, they get one after all. */
+  async #isStillNews(member: Member, { kind }: Alert): Promise<boolean> {
+    const need = this.#needs.get(member);
+    while (await this.parts.outcomes.isAttended(member)) {
+      if (kind === 'failed') return false;
+      await sleep(AT_WORK_MS, undefined, { ref: false });
+      if (member.removed || this.#needs.get(member) !== need) return false;
+    }
+    return true;
   }
+}
+
+function alertOfNeed(agent: Agent): Alert {
+  const { state, detail, requests } = agent;
+  const label = labelOf(agent);
+  if (state === 'limited') return { kind: state, agent: label, text: `${label} hit a ${detail}` };
+  const [asked] = requests;
+  const request = asked && { id: asked.id, text: requestLines(asked, plain).join('\n') };
+  return { kind: 'waiting', agent: label, text: `${label} needs you: ${detail}`, request };
 }

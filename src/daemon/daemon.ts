@@ -22,7 +22,9 @@ import { Courier } from './mail/courier.js';
 import { Intake } from './mail/intake.js';
 import { Receipts } from './mail/receipts.js';
 import { Waits } from './mail/waits.js';
+import { Outcomes } from './outcomes.js';
 import { applyRetention } from './retention.js';
+import { Tallies } from './tallies.js';
 import { Views } from './views.js';
 import { Worktrees } from './worktrees/worktrees.js';
 
@@ -32,6 +34,8 @@ const HOSTS_ANSWER_MS = 2000;
 export class Daemon {
   readonly events = new Events();
   readonly faults: Faults;
+  readonly outcomes: Outcomes;
+  readonly tallies: Tallies;
   readonly settings: SettingsFile;
   readonly catalog: Catalog;
   readonly journal: Journal;
@@ -58,7 +62,7 @@ export class Daemon {
     readonly home: string,
     readonly log: Logger,
     private readonly exit: () => Promise<void>,
-    private readonly isAtHome: () => boolean,
+    readonly isAtHome: () => boolean,
   ) {
     const { files, damaged } = readDescriptors(home);
     this.faults = new Faults(log, this.events);
@@ -79,6 +83,8 @@ export class Daemon {
       events: this.events,
       wake: (member) => this.lifecycle.wake(member),
     });
+    this.outcomes = new Outcomes(this);
+    this.tallies = new Tallies(this);
     this.worktrees = new Worktrees(this, () => this.roster.descriptors());
     this.starter = new HostStarter(this);
     this.preparation = new Preparation(this);

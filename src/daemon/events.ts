@@ -16,7 +16,10 @@ interface EventMap {
   progress: [id: string, text: string];
   /** A person has typed a prompt into an agent's own terminal. */
   typed: [];
+  /** Asks for an alert. */
   alert: [Alert];
+  /** That was of a kind that the user wants. */
+  alerted: [Alert];
   action: [Action];
   worktreeRemoved: [WorktreeRemoved];
   harnesses: [];

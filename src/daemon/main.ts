@@ -74,6 +74,7 @@ async function exit(daemon: Daemon, log: Logger): Promise<void> {
       if (log.writable) log.error(`The journal was not written: ${messageOf(error)}`);
     }
   };
+  daemon.outcomes.save();
   sync();
   await closeLog(log);
   sync();

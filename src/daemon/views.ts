@@ -10,10 +10,19 @@ import type { Member } from './agents/member.js';
 import type { Roster } from './agents/roster.js';
 import type { Courier } from './mail/courier.js';
 import type { Mailbox } from './mail/mailbox.js';
+import type { Tallies } from './tallies.js';
+
+interface Parts {
+  home: string;
+  roster: Roster;
+  journal: Journal;
+  courier: Courier;
+  tallies: Tallies;
+}
 
 /** Turns the daemon's state into the shapes that commands and scripts rely on. */
 export class Views {
-  constructor(private readonly parts: { home: string; roster: Roster; journal: Journal; courier: Courier }) {}
+  constructor(private readonly parts: Parts) {}
 
   agents(): Agent[] {
     return this.parts.roster.all().map((member) => this.agent(member));
@@ -25,7 +34,7 @@ export class Views {
   }
 
   agent(member: Member): Agent {
-    const { journal, courier } = this.parts;
+    const { journal, courier, tallies } = this.parts;
     const { data, state, facts, link } = member;
     const { sessionId, name, harness, mode, backend, cwd, project, role, paused, worktree } = data;
     const live = state === 'offline' ? undefined : link.status;
@@ -43,6 +52,8 @@ export class Views {
       since: link.status?.since ?? data.ended?.at ?? data.createdAt,
       paused,
       queued: journal.openFor(sessionId).filter((message) => message.state === 'queued').length,
+      deadLetters: journal.deadFor(sessionId).size,
+      lastTurn: member.lastTurn,
       pid: live?.pid ?? null,
       resumeId: facts.resumeId,
       tmux: (state !== 'offline' && data.runtime && backendFor(backend).address?.(data.place)) || null,
@@ -50,7 +61,7 @@ export class Views {
       approvals: live?.approvals ?? [],
       resetsAt: facts.limit?.resetsAt ?? null,
       tokens: facts.tokens,
-      worktree: worktree && { path: worktree.path, branch: worktree.branch, port: worktree.port },
+      worktree: worktree && { path: worktree.path, branch: worktree.branch, port: worktree.port, ...tallies.of(member) },
       launchedBy: data.launchedBy && courier.labelOf(data.launchedBy),
       leftRunning: data.survivors.filter(isAlive).map(({ pid }) => pid),
       missingVariables: data.missingVariables,
@@ -63,7 +74,8 @@ export class Views {
     return { home: this.parts.home, backend, sessionId: id, label, place, runtimeId: runtime.id };
   }
 
-  message({ id, state, error, contextLost, missingVariables = [], turn, deliveredAt, letter }: StoredMessage): Message {
+  message(stored: StoredMessage): Message {
+    const { id, state, error, continuedBy, contextLost, missingVariables = [], turn, deliveredAt, letter } = stored;
     const { courier } = this.parts;
     return {
       id,
@@ -73,6 +85,8 @@ export class Views {
       timing: letter.timing,
       state,
       heldBecause: state === 'queued' ? (courier.find(letter.to.id)?.held ?? null) : null,
+      outcome: state === 'failed' ? state : (stored.outcome ?? (continuedBy ? 'interrupted' : null)),
+      cutBy: continuedBy ?? null,
       error: error ?? null,
       contextLost: contextLost ?? false,
       missingVariables,

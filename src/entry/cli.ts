@@ -4,8 +4,8 @@ import { Config, run, settings, type Interfaces } from '@oclif/core';
 import { guardProcess, Output, wantsJson } from '../cli/output.js';
 import { fenceHarnessArgv, shieldText } from '../cli/protect-argv.js';
 import { COMMANDS } from '../commands/index.js';
-import { Launch } from '../commands/launch.js';
 import { distPath } from '../install/build.js';
+import { asksForOverview, Overview } from './overview.js';
 import { checkCommandComesFirst, explain } from './usage-errors.js';
 
 export { COMMANDS };
@@ -19,7 +19,7 @@ export function main(typed: string[]): void {
   Config.load({ root: distPath('..'), pjson, userPlugins: false, devPlugins: false })
     .then((config) => {
       checkCommandComesFirst(argv);
-      return run(argv, config);
+      return asksForOverview(argv) ? new Overview(config).print() : run(argv, config);
     })
     .catch((error: unknown) => new Output(wantsJson(argv)).fail(explain(error, argv)));
 }
@@ -28,11 +28,12 @@ function inOclifTerms(typed: string[]): string[] {
   const [first, ...rest] = typed;
   if (first === 'help') return [...rest, '--help'];
   if (first === 'version') return ['--version'];
-  return first === 'launch' ? [first, ...fenceHarnessArgv(rest, launchFlagTakesValue)] : typed;
+  const command = first === 'launch' || first === 'run' ? first : undefined;
+  return command ? [command, ...fenceHarnessArgv(rest, (word) => takesValue(COMMANDS[command].flags, word))] : typed;
 }
 
-function launchFlagTakesValue(flag: string): boolean {
-  return Object.entries<{ type: string }>(Launch.flags).some(
-    ([name, { type }]) => flag === `--${name}` && type === 'option',
+function takesValue(flags: Record<string, { type: string; char?: string }>, word: string): boolean {
+  return Object.entries(flags).some(
+    ([name, { type, char }]) => type === 'option' && (word === `--${name}` || word === `-${char}`),
   );
 }

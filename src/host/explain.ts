@@ -24,9 +24,14 @@ export function inFull({ cause, output = [] }: Ending): string {
   return output.length === 0 ? cause : [`${cause} Its last output:`, ...output].join('\n  ');
 }
 
-/** What helps after a failed handshake. Vendors change weekly, so theirs names the version that ran and the tested one. */
-export function adviseOnStart({ id, testedVersion }: Harness, { manifest, version }: RuntimeSpec): string {
-  if (manifest) return ` "nexus harness check ${id}" tries the handshake alone, and shows its stderr.`;
+/** What helps after a failed handshake. */
+export function adviseOnStart(harness: Harness, spec: RuntimeSpec): string {
+  if (!spec.manifest) return adviseOnVersion(harness, spec);
+  return ` "nexus harness check ${harness.id}" tries the handshake alone, and shows its stderr.`;
+}
+
+/** Vendors change weekly, so a start that fails names the version that ran, unless that is the tested one. */
+export function adviseOnVersion({ id, testedVersion }: Harness, { version }: RuntimeSpec): string {
   if (!testedVersion || version === testedVersion) return '';
   return ` This is ${id} ${version ?? 'of unknown version'}; Nexus was tested with ${testedVersion}.`;
 }

@@ -1,6 +1,6 @@
 import type { Terminal } from '../backends/backend.js';
 import { backendFor } from '../backends/registry.js';
-import type { Bridge, BridgeEvent } from '../harnesses/bridge.js';
+import type { Bridge, BridgeEvent, Exit } from '../harnesses/bridge.js';
 import type { Harness, HarnessMode } from '../harnesses/harness.js';
 import { messageOf, NexusError } from '../protocol/errors.js';
 import { runtimeMarker, type HostParams, type HostStatus, type RuntimeSpec } from '../protocol/host-api.js';
@@ -12,7 +12,7 @@ import { sharedServers } from '../system/shared-servers.js';
 import { sweep } from '../system/sweep.js';
 import { Children } from './children.js';
 import { agentEnvironment, bridgeContext, type Runtime } from './context.js';
-import { adviseOnStart, explainExit, inFull, type Ending } from './explain.js';
+import { adviseOnStart, adviseOnVersion, explainExit, inFull, type Ending } from './explain.js';
 import { MailSlot } from './mail-slot.js';
 import { answerByPolicy } from './permissions.js';
 import { Recorder } from './recorder.js';
@@ -21,6 +21,8 @@ import { Tracker, type Input } from './tracker.js';
 
 const NOTICE_DEATH_MS = 2000;
 const HALT_MS = 2000;
+/** The daemon need not hear of every key. */
+const VIEWED_EVERY_MS = 10_000;
 
 /** One agent's life in one process: it starts the harness, does what the daemon asks, and ends what it started. */
 export class Host {
@@ -39,6 +41,7 @@ export class Host {
   #survivors?: ProcessId[];
   /** Why the start is taking long. */
   #silence?: string;
+  #viewed?: HostStatus['viewed'];
 
   constructor(
     readonly runtime: Runtime,
@@ -70,7 +73,7 @@ export class Host {
       for (const text of [...(spec.revival ? ['Revived.'] : []), ...spec.notices])
         this.tracker.follow({ type: 'notice', text });
       const running = { home, sessionId, place, label: labelOf(spec), runtimeId: id };
-      const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(running));
+      const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(running, (stays) => this.#viewedNow(stays)));
       const emit = (event: BridgeEvent): void => this.#follow(event);
       const bridge = await this.mode.start(bridgeContext(this.runtime, { children: this.#children, terminal, emit }));
       this.#startedBridge = bridge;
@@ -92,7 +95,9 @@ export class Host {
   }
 
   async cut(params: HostParams<'cut'>): Promise<void> {
-    if (this.#slot.beginCut(params)) await (await this.#bridge.promise).interrupt(params.by !== undefined);
+    // A plan may wait for its answer after the turn has ended.
+    const asksBetweenTurns = !this.tracker.turn && this.tracker.needs.requests.size > 0 && params.by === undefined;
+    if (asksBetweenTurns || this.#slot.beginCut(params)) await (await this.#bridge.promise).interrupt(params.by !== undefined);
   }
 
   async answer({ id, ...answer }: HostParams<'answer'>): Promise<void> {
@@ -129,7 +134,7 @@ export class Host {
   #follow(event: BridgeEvent): void {
     if (this.#ending !== undefined) return;
     const { permissions, mode } = this.runtime.spec;
-    if (event.type === 'exited') return void this.end(explainExit(this.harness.id, event.exit));
+    if (event.type === 'exited') return void this.#exited(event.exit);
     if (event.type === 'broken') return void this.#break(event.reason);
     if (event.type === 'pid') this.#children.pid = event.pid;
     else if (event.type === 'approval' && mode === 'headless' && permissions !== 'ask')
@@ -150,9 +155,22 @@ export class Host {
     }
   }
 
+  #viewedNow(stays: boolean): void {
+    const last = Date.parse(this.#viewed?.at ?? '');
+    const isKnown = Date.now() - last < VIEWED_EVERY_MS && !(Date.parse(this.tracker.lastTurn?.at ?? '') >= last);
+    if (isKnown && stays === this.#viewed?.stays) return;
+    this.#viewed = { at: new Date().toISOString(), stays };
+    this.reporter.flushSoon();
+  }
+
   #changed(): void {
     this.#slot.review();
     this.reporter.flushSoon();
+  }
+
+  async #exited(exit: Exit): Promise<void> {
+    const { cause, output } = explainExit(this.harness.id, exit);
+    await this.end({ cause: cause + (this.tracker.ready ? '' : adviseOnVersion(this.harness, this.runtime.spec)), output });
   }
 
   async #break(reason: string): Promise<void> {
@@ -186,6 +204,8 @@ export class Host {
       typed: tracker.typed,
       fault: tracker.fault,
       blockedBy: tracker.blockedBy,
+      lastTurn: tracker.lastTurn,
+      viewed: this.#viewed,
     };
   }
 }

@@ -54,9 +54,10 @@ export class Ledger {
     this.#settle(ids, { state: 'failed', error });
   }
 
-  endTurn({ error, continuedBy }: Pick<Handover, 'error' | 'continuedBy'>): void {
+  endTurn(end: Pick<Handover, 'outcome' | 'error' | 'continuedBy'>): void {
+    const { error } = end;
     const ended = this.#inTurn.splice(0);
-    for (const handover of ended) this.#set({ ...handover, state: error ? 'failed' : 'done', error, continuedBy });
+    for (const handover of ended) this.#set({ ...handover, state: error ? 'failed' : 'done', ...end });
     this.#limited = error?.code === 'provider_limit' ? [...this.#limited, ...ended] : [];
   }
 

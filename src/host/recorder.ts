@@ -2,8 +2,9 @@ import type { JsonObject } from '../protocol/agent.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Item, Prose, Row, ToolCall } from '../protocol/row.js';
 import { AppendFile } from '../store/append-file.js';
-import { rowsBackward } from '../store/record.js';
+import { partsAnswer, rowsBackward, unendedTurn } from '../store/record.js';
 import { clip, oneLine } from '../text/strings.js';
+import { firstLine } from '../text/words.js';
 import { toFrame } from '../transport/framing.js';
 
 const TITLE_LENGTH = 200;
@@ -13,6 +14,9 @@ type TurnEndItem = Extract<Item, { kind: 'turn_end' }>;
 /** Writes the agent's record: it numbers rows and turns, gathers streamed text, and closes what a turn leaves open. */
 export class Recorder {
   turn = 0;
+  /** The first line of what is so far the turn's answer. */
+  summary = '';
+  #answerGoesOn = false;
   readonly #file: AppendFile;
   readonly #tools = new Map<string, ToolCall>();
   #seq = 0;
@@ -37,18 +41,16 @@ export class Recorder {
 
   /** Takes up the numbering where the record ends. */
   open(): void {
-    for (const { row } of rowsBackward(this.#file.path)) {
-      if (this.#seq === 0) [this.#seq, this.turn] = [row.seq, row.turn];
-      if (row.kind === 'notice' || row.kind === 'command') continue;
-      // A host that was killed could not close its turn.
-      const error = { code: 'harness_exited', message: 'The agent was killed during this turn.' };
-      if (row.kind !== 'turn_end') this.endTurn({ outcome: 'failed', error });
-      return;
-    }
+    const [last] = rowsBackward(this.#file.path);
+    if (last) [this.#seq, this.turn] = [last.row.seq, last.row.turn];
+    const error = { code: 'harness_exited', message: 'The agent was killed during this turn.' };
+    if (unendedTurn(this.#file.path) !== undefined) this.endTurn({ outcome: 'failed', error });
   }
 
   startTurn(): void {
     this.turn++;
+    this.summary = '';
+    this.#answerGoesOn = false;
     this.#turnLength = 0;
   }
 
@@ -113,6 +115,8 @@ export class Recorder {
 
   #store(item: Item): void {
     if (this.#turnLength > LIMITS.turnRecordLength || this.#unwritten.length > LIMITS.turnRecordLength) return;
+    if (item.kind === 'text' && !this.#answerGoesOn) this.summary = firstLine(item.text);
+    this.#answerGoesOn = item.kind === 'text' || (this.#answerGoesOn && !partsAnswer(item));
     this.#seq++;
     const row = this.#stamp(item);
     const line = toFrame(row);

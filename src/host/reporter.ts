@@ -99,7 +99,8 @@ export class Reporter {
 
   #standing(): Note {
     const { children, survivors, ending } = this.snapshot();
-    return { facts: this.tracker.facts, started: this.#started, children, survivors, ending };
+    const { facts, lastTurn } = this.tracker;
+    return { facts, lastTurn, started: this.#started, children, survivors, ending };
   }
 
   #status(): HostStatus {

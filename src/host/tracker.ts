@@ -5,9 +5,10 @@ import { LIMITS } from '../protocol/limits.js';
 import type { Failure } from '../protocol/message.js';
 import { HUMAN } from '../protocol/names.js';
 import type { Usage } from '../protocol/row.js';
+import type { EndedTurn } from '../protocol/turn.js';
 import { addUsage } from '../protocol/usage.js';
 import { clip, oneLine } from '../text/strings.js';
-import { someSubagents, waitsFor } from '../text/words.js';
+import { firstLine, someSubagents, waitsFor } from '../text/words.js';
 import { Ledger } from './ledger.js';
 import { asDetail, Needs } from './needs.js';
 import type { Recorder } from './recorder.js';
@@ -32,6 +33,7 @@ export class Tracker {
   ready = false;
   /** How many prompts a person has typed. */
   typed = 0;
+  lastTurn?: EndedTurn;
   /** The latest thing that went wrong in the host, until a later turn has completed. */
   #fault?: { text: string; turn: number };
   #turn?: Turn;
@@ -161,7 +163,10 @@ export class Tracker {
     this.needs.requests.clear();
     this.recorder.endTurn({ outcome, usage: this.#usage, error });
     this.#usage = undefined;
-    this.ledger.endTurn({ error, continuedBy });
+    this.ledger.endTurn({ outcome, error, continuedBy });
+    const { turn } = this.recorder;
+    const summary = error ? firstLine(error.message) : this.recorder.summary;
+    this.lastTurn = { turn, outcome, error: error ?? null, at: new Date().toISOString(), summary };
     this.learn({ limit: outcome === 'completed' ? null : (limit ?? this.facts.limit) });
     if (outcome === 'completed') this.needs.retry();
     if (login && error) this.needs.blocks.set('login', asDetail(error.message));

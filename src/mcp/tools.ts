@@ -118,6 +118,7 @@ function summary({
   paused,
   queued,
   cwd,
+  lastTurn,
 }: Agent): Partial<Agent> {
-  return { name, sessionId, harness, project, role, state, detail, paused, queued, cwd };
+  return { name, sessionId, harness, project, role, state, detail, paused, queued, cwd, lastTurn };
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { AGENT_MODES, BACKEND_IDS, PERMISSIONS, type AGENT_STATES } from './choices.js';
 import { keeping } from './keeping.js';
 import type { AgentRequest } from './request.js';
+import type { LastTurn } from './turn.js';
 
 export const agentMode = z.enum(AGENT_MODES);
 export const backendId = z.enum(BACKEND_IDS);
@@ -37,6 +38,10 @@ export interface Agent {
   since: string;
   paused: boolean;
   queued: number;
+  /** How many messages to it have failed, and wait for `retry` or a purge. */
+  deadLetters: number;
+  /** The latest turn that has ended. */
+  lastTurn: LastTurn | null;
   /** The harness's process. */
   pid: number | null;
   resumeId: string | null;
@@ -49,8 +54,14 @@ export interface Agent {
   resetsAt: string | null;
   /** Input and output tokens over all its turns. */
   tokens: number;
-  /** `port` is its NEXUS_PORT. */
-  worktree: { path: string; branch: string; port: number | null } | null;
+  /** `port` is its NEXUS_PORT. The figures are null until git has given them. */
+  worktree: {
+    path: string;
+    branch: string;
+    port: number | null;
+    dirtyFiles: number | null;
+    ahead: number | null;
+  } | null;
   /** `human`, `nexus`, or the agent that launched or registered it. Null if the release that did so kept no note. */
   launchedBy: string | null;
   /** The pids of processes of its last run that could not be ended. */
@@ -67,4 +78,14 @@ export interface Removed {
   savedAs: string | null;
   /** The work that went with it, in words. All of it is in that ref. */
   discarded: string[];
+}
+
+export interface Retried {
+  /** The ids of the dead letters that were sent again, in their order. */
+  retried: string[];
+}
+
+export interface Waited {
+  /** Only from a strict wait: why its work is not complete. Null if it is. */
+  shortfall?: string | null;
 }

@@ -5,6 +5,8 @@ export const PERMISSIONS = ['ask', 'allow', 'deny'] as const;
 export const AGENT_STATES = ['idle', 'waiting', 'offline', 'busy', 'limited', 'starting'] as const;
 export const TIMINGS = ['interrupt', 'yield_turn', 'after_tool_loop', 'steer'] as const;
 export const MESSAGE_STATES = ['queued', 'sending', 'delivered', 'done', 'failed', 'cancelled'] as const;
+export const TURN_OUTCOMES = ['completed', 'interrupted', 'failed'] as const;
+export const ALERT_KINDS = ['waiting', 'limited', 'failed', 'done', 'message', 'loop', 'cap', 'fault'] as const;
 
 /** What an agent may do to others, unless the settings forbid it. */
 export const POWERS = ['launch', 'approve', 'resume', 'stop', 'rename'] as const;

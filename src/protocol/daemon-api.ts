@@ -1,9 +1,9 @@
 // Every request that a daemon answers, with its result and the items that it streams before that.
 // Each also needs a line in request-rules.ts.
 import * as z from 'zod';
-import { environment, type Agent, type BackendId, type Removed } from './agent.js';
+import { environment, type Agent, type BackendId, type Removed, type Retried, type Waited } from './agent.js';
 import { AGENT_STATES } from './choices.js';
-import type { NexusEvent } from './events.js';
+import type { Alerted, NexusEvent } from './events.js';
 import type { RuntimeSpec } from './host-api.js';
 import { label, requestShape } from './launch-schemas.js';
 import { messageState, timing, type Message } from './message.js';
@@ -57,6 +57,7 @@ export const requests = {
   faults: nothing,
   /** What has moved or gone from under agents. */
   troubles: nothing,
+  testAlert: nothing,
 
   launch,
   /** Refuses what `launch` would, and starts nothing. */
@@ -72,6 +73,10 @@ export const requests = {
   locate: oneAgent,
   revive: oneAgent,
   resume: oneAgent,
+  /** A resume, with its dead letters put before its queued mail. */
+  retry: oneAgent,
+  /** With `turn`, only if that is still its last. */
+  markSeen: oneAgent.extend({ turn: z.int().optional() }),
   pause: oneAgent,
   interrupt: oneAgent,
   stop: oneAgent,
@@ -83,7 +88,7 @@ export const requests = {
     ...answer.omit({ answers: true }).shape,
     replies: z.array(reply).optional(),
   }),
-  waitFor: oneAgent.extend({ until: z.enum(AGENT_STATES).optional() }),
+  waitFor: oneAgent.extend({ until: z.enum(AGENT_STATES).optional(), strict: z.boolean().default(false) }),
   worktrees: nothing,
   /** With no names, all that have no agent. */
   prune: z.object({ names: z.array(z.string()).default([]), force }),
@@ -114,7 +119,12 @@ export const requests = {
   takeMail: nothing,
   confirmMail: nothing,
 
-  log: oneAgent.extend({ turns: z.int().min(1).optional(), follow: z.boolean().default(false) }),
+  log: oneAgent.extend({
+    turns: z.int().min(1).optional(),
+    follow: z.boolean().default(false),
+    /** Leaves the last turn unseen. */
+    peek: z.boolean().default(false),
+  }),
   search: z.object({ text: z.string().min(1), agent: z.string().optional(), project: z.string().optional(), since }),
   usage: z.object({ project: z.string().optional(), since }),
   /** `after` is the cursor of the last event that the reader has. */
@@ -150,8 +160,9 @@ export interface AgentUsage {
 }
 
 export interface Trouble {
-  /** Empty if it concerns none. */
+  /** Empty if it concerns none, and then `about` says what. */
   agent: string;
+  about?: string;
   why: string;
   cure: string;
 }
@@ -167,6 +178,7 @@ export interface Results {
   ping: null;
   faults: { at: string; text: string }[];
   troubles: Trouble[];
+  testAlert: Alerted;
   hostUp: RuntimeSpec;
   shutdown: null;
   launch: Agent;
@@ -182,13 +194,15 @@ export interface Results {
   locate: Attachable;
   revive: Agent;
   resume: Agent;
+  retry: Agent & Retried;
+  markSeen: Agent;
   pause: Agent;
   interrupt: Agent;
   stop: Agent;
   restart: Agent;
   remove: Agent & Removed;
   answer: Agent & Answered;
-  waitFor: Agent;
+  waitFor: Agent & Waited;
   worktrees: Worktree[];
   prune: Pruned[];
   send: Message;
@@ -215,6 +229,7 @@ interface Items {
   launch: { notice: string } | { started: Attachable };
   /** The slow steps of a launch that had been cut short. */
   resume: { notice: string };
+  retry: { notice: string };
   restart: { notice: string };
   revive: { notice: string };
   /** How a teardown is getting on. */

@@ -14,6 +14,7 @@ export type ErrorCode =
   | 'not_accepted'
   | 'not_possible'
   | 'wait_cycle'
+  | 'needs_person'
   | 'over_limit'
   | 'bad_token'
   | 'unknown_caller'

@@ -1,11 +1,22 @@
 import type { Agent } from './agent.js';
+import type { ALERT_KINDS } from './choices.js';
 import type { Message } from './message.js';
 
 /** Something that the user should hear of. `agent` is `nexus` for a fault that concerns no one agent. */
 export interface Alert {
-  kind: 'waiting' | 'limited' | 'message' | 'loop' | 'cap' | 'fault' | 'failed';
+  kind: (typeof ALERT_KINDS)[number];
   agent: string;
   text: string;
+  /** What the agent waits for, if that can be answered from outside. `text` is all that it asks. */
+  request?: { id: string; text: string };
+}
+
+/** What came of an alert. */
+export interface Alerted {
+  /** How many tmux clients were given the message or the bell. */
+  terminals: number;
+  /** Null if no command is set. */
+  command: { failure: string | null } | null;
 }
 
 /** Something that was done to an agent, and not by a person. */

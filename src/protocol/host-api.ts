@@ -10,10 +10,12 @@ import {
   processId,
   providerLimit,
 } from './agent.js';
+import { TURN_OUTCOMES } from './choices.js';
 import { keeping } from './keeping.js';
 import { manifest } from './manifest.js';
 import { failure } from './message.js';
 import { agentRequest, answer } from './request.js';
+import { endedTurn } from './turn.js';
 
 /** What a host learns that has to outlast it. */
 export const facts = keeping({
@@ -71,6 +73,7 @@ const handover = z.object({
   turn: z.number().optional(),
   deliveredAt: z.string().optional(),
   contextLost: z.boolean().optional(),
+  outcome: z.enum(TURN_OUTCOMES).optional(),
   error: failure.optional(),
   /** The message that cut this one's turn, and whose turn therefore holds the answer. */
   continuedBy: z.string().optional(),
@@ -96,6 +99,10 @@ const hostStatus = z.object({
   fault: z.string().optional(),
   /** What keeps mail out, when it waits for that alone. `detail` has the cause. */
   blockedBy: z.string().optional(),
+  /** The latest turn that has ended under this host. */
+  lastTurn: endedTurn.optional(),
+  /** When a person last came to its terminal, or typed there. `stays`: they are attached to the host itself. */
+  viewed: z.object({ at: z.string(), stays: z.boolean() }).optional(),
 });
 
 /** Sent at each change, with the handovers that changed. */
@@ -137,6 +144,7 @@ export const hostRequests = {
 export const note = z.object({
   handovers: z.array(handover).optional(),
   facts: facts.optional(),
+  lastTurn: endedTurn.optional(),
   children: z.array(processId).optional(),
   /** Processes that it could not end. */
   survivors: z.array(processId).optional(),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MESSAGE_STATES, TIMINGS } from './choices.js';
+import { MESSAGE_STATES, TIMINGS, type TURN_OUTCOMES } from './choices.js';
 
 export const timing = z.enum(TIMINGS);
 export const messageState = z.enum(MESSAGE_STATES);
@@ -30,6 +30,10 @@ export interface Message {
   timing: Timing;
   state: MessageState;
   heldBecause: HeldReason | null;
+  /** How the turn that took it ended. Null until then, and for mail to a person. */
+  outcome: (typeof TURN_OUTCOMES)[number] | null;
+  /** The later message that cut its turn. A wait gets the answer to that one. */
+  cutBy: string | null;
   error: Failure | null;
   /** The agent's earlier conversation was gone when it took this message. */
   contextLost: boolean;

@@ -34,6 +34,7 @@ export const RULES = {
   shutdown: { who: LOCAL, retry: false, does: 'look' },
   faults: { who: LOCAL, retry: true, does: 'look' },
   troubles: { who: LOCAL, retry: true, does: 'look' },
+  testAlert: { who: KNOWN, retry: false, does: 'write' },
   harnesses: { who: LOCAL, retry: true, does: 'look' },
   events: { who: LOCAL, retry: true, does: 'look' },
 
@@ -57,6 +58,14 @@ export const RULES = {
   locate: { who: KNOWN, retry: true, does: 'resume' },
   revive: { who: KNOWN, retry: true, does: 'resume' },
   resume: { who: KNOWN, retry: true, does: 'resume' },
+  // A repeat would send again what has failed once more meanwhile.
+  retry: { who: KNOWN, retry: false, does: 'resume' },
+  markSeen: {
+    who: ['person'],
+    retry: true,
+    does: 'write',
+    otherwise: ['not_possible', 'Only a person can mark a turn as seen.'],
+  },
   pause: { who: KNOWN, retry: true, does: 'stop' },
   stop: { who: KNOWN, retry: true, does: 'stop' },
   interrupt: { who: KNOWN, retry: false, does: 'stop' },

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { jsonObject } from './agent.js';
+import { TURN_OUTCOMES } from './choices.js';
 
 /** One turn's use. `inputTokens` leaves out `cachedTokens`, which were read from the provider's cache. */
 const usage = z.object({
@@ -22,7 +23,7 @@ const toolCall = z.object({
 });
 
 const planEntry = z.object({ text: z.string(), status: z.enum(['pending', 'in_progress', 'completed']) });
-const turnOutcome = z.enum(['completed', 'interrupted', 'failed']);
+const turnOutcome = z.enum(TURN_OUTCOMES);
 const prose = z.enum(['text', 'thinking']);
 
 const item = z.discriminatedUnion('kind', [

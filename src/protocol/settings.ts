@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { parseDuration } from '../system/duration.js';
-import { POWERS } from './choices.js';
+import { ALERT_KINDS, POWERS } from './choices.js';
 import { settingsShape, worktreeSetup } from './launch-schemas.js';
 import { timing } from './message.js';
 
@@ -37,12 +37,16 @@ export const settings = z.strictObject({
     .prefault({}),
   alerts: z
     .strictObject({
+      kinds: z
+        .array(z.enum(ALERT_KINDS))
+        .default(ALERT_KINDS.filter((kind) => kind !== 'done'))
+        .describe(`Which alerts fire: any of ${ALERT_KINDS.join(', ')}.`),
       message: z.boolean().default(true).describe('Show alerts as a tmux message.'),
       bell: z.boolean().default(true).describe('Ring the bell in tmux at an alert.'),
       command: z
         .string()
         .default('')
-        .describe('A shell command to run at an alert, with NEXUS_ALERT, NEXUS_ALERT_KIND and NEXUS_ALERT_AGENT set.'),
+        .describe('A shell command to run at an alert. NEXUS_ALERT holds the text.'),
     })
     .prefault({}),
   retention: z

@@ -1,10 +1,12 @@
 // What the daemon keeps on disk. Every release opens the data of all earlier ones, so new fields need defaults.
 import * as z from 'zod';
 import { agentMode, backendId, environment, jsonObject, permissions, processId } from './agent.js';
+import { TURN_OUTCOMES } from './choices.js';
 import { facts } from './host-api.js';
 import { keeping } from './keeping.js';
 import { worktreeSetup } from './launch-schemas.js';
 import { failure, messageState, timing } from './message.js';
+import { lastTurn } from './turn.js';
 
 export const FORMAT = 1;
 
@@ -88,6 +90,8 @@ export const descriptor = keeping({
   /** Stopped on purpose: mail that is already queued does not revive it. */
   stopped: z.boolean(),
   facts,
+  /** It may be a moment behind. The host, or its notes, have the latest. */
+  lastTurn: lastTurn.nullable().default(null),
   /** The host that may still be running. */
   runtime: keeping({ id: z.string(), host: processId, build: z.string(), node: z.string().optional() }).nullable(),
   /** The home that last started it. In any other, this descriptor is a copy, or has moved. */
@@ -112,10 +116,13 @@ export const progress = z.object({
   missingVariables: z.array(z.string()).optional(),
   turn: z.number().optional(),
   deliveredAt: z.string().optional(),
+  outcome: z.enum(TURN_OUTCOMES).optional(),
   error: failure.optional(),
   continuedBy: z.string().optional(),
   repeat: z.boolean().optional(),
   purged: z.boolean().optional(),
+  /** A dead letter that the user and its sender have yet to hear of. */
+  untold: z.boolean().optional(),
 });
 
 const letter = z.object({

@@ -14,6 +14,8 @@ import { isDeadLetter, isOpen, replay } from './replay.js';
 
 const COMPACT_AFTER_BYTES = 1024 * 1024;
 
+type ByRecipient = Map<string, Set<StoredMessage>>;
+
 /**
  * Every message and its progress. The live file holds what is open, dead letters and the latest ended messages,
  * and only that is kept in memory. Compaction moves the ended ones to the archive.
@@ -22,7 +24,8 @@ export class Journal {
   readonly archive: Archive;
   readonly #file: AppendFile;
   readonly #messages: Map<string, StoredMessage>;
-  readonly #open = new Map<string, Set<StoredMessage>>();
+  readonly #open: ByRecipient = new Map();
+  readonly #dead: ByRecipient = new Map();
   /** Progress that is in memory and not yet in the file. */
   readonly #changed = new Set<StoredMessage>();
   #arrivals?: { messages: StoredMessage[]; synced: Deferred<void> };
@@ -70,12 +73,21 @@ export class Journal {
     this.#flushSoon();
   }
 
-  /** Changes a message on disk first, and not at all if that fails. With `toTail` it goes behind all others. */
-  commit(message: StoredMessage, change: Partial<Progress>, { toTail = false } = {}): void {
-    const next = { ...change, ...(toTail && { seq: this.#nextSeq++ }) };
-    this.#write([progressOf({ ...message, ...next })], true);
-    Object.assign(message, next);
+  /** Changes a message on disk first, and not at all if that fails. */
+  commit(message: StoredMessage, change: Partial<Progress>): void {
+    this.#write([progressOf({ ...message, ...change })], true);
+    Object.assign(message, change);
     this.#index(message);
+  }
+
+  /** The same for several, which then stand behind all others, in this order. */
+  commitToTail(messages: StoredMessage[], change: (message: StoredMessage) => Partial<Progress>): void {
+    const changed = messages.map((message) => ({ ...message, ...change(message), seq: this.#nextSeq++ }));
+    this.#write(changed.map(progressOf), true);
+    for (const [at, message] of messages.entries()) {
+      file(this.#open, message, false);
+      this.#index(Object.assign(message, changed[at]));
+    }
   }
 
   /** Puts all progress on disk, or throws. */
@@ -97,14 +109,15 @@ export class Journal {
     return [...(this.#open.get(sessionId) ?? [])];
   }
 
+  /** In no set order. */
+  deadFor(sessionId: string): ReadonlySet<StoredMessage> {
+    return this.#dead.get(sessionId) ?? new Set();
+  }
+
   #index(message: StoredMessage): void {
-    const recipient = message.letter.to.id;
-    const open = this.#open.get(recipient) ?? new Set();
     this.#messages.set(message.id, message);
-    if (isOpen(message)) open.add(message);
-    else open.delete(message);
-    if (open.size > 0) this.#open.set(recipient, open);
-    else this.#open.delete(recipient);
+    file(this.#open, message, isOpen(message));
+    file(this.#dead, message, isDeadLetter(message));
   }
 
   #flushSoon(): void {
@@ -144,6 +157,13 @@ export class Journal {
     for (const { id } of ended) this.#messages.delete(id);
     this.#compactAt = 2 * statSync(this.#file.path).size + COMPACT_AFTER_BYTES;
   }
+}
+
+function file(index: ByRecipient, message: StoredMessage, belongs: boolean): void {
+  const recipient = message.letter.to.id;
+  const messages = index.get(recipient);
+  if (belongs) index.set(recipient, (messages ?? new Set<StoredMessage>()).add(message));
+  else if (messages?.delete(message) && messages.size === 0) index.delete(recipient);
 }
 
 function progressOf({ letter, ...progress }: StoredMessage): Progress {

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { paths } from '../install/home.js';
 import { LIMITS } from '../protocol/limits.js';
-import { row, type Row } from '../protocol/row.js';
+import { row, type Item, type Row, type TurnOutcome } from '../protocol/row.js';
 import { parseJson } from '../system/json.js';
 import { toFrame } from '../transport/framing.js';
 import { AppendFile } from './append-file.js';
@@ -44,14 +44,34 @@ export function offsetOfLastTurns(path: string, turns: number): number {
   return offset;
 }
 
+/** The number of the last turn, if a host that was killed has left that open. */
+export function unendedTurn(path: string): number | undefined {
+  for (const { row } of rowsBackward(path)) {
+    if (row.kind !== 'notice' && row.kind !== 'command') return row.kind === 'turn_end' ? undefined : row.turn;
+  }
+  return undefined;
+}
+
+export function outcomeOfTurn(path: string, turn: number): TurnOutcome | undefined {
+  for (const { row } of rowsBackward(path)) {
+    if (row.turn < turn) break;
+    if (row.turn === turn && row.kind === 'turn_end') return row.outcome;
+  }
+  return undefined;
+}
+
+/** What is said after this is another answer than what was said before. */
+export function partsAnswer(item: Item): boolean {
+  return item.kind === 'tool' || item.kind === 'input' || (item.kind === 'notice' && Boolean(item.subagents));
+}
+
 /** What the agent said in a turn after its last tool call or prompt; failing that, the last thing it said. */
 export function answerOfTurn(path: string, turn: number): string {
   const parts: string[] = [];
   let length = 0;
   for (const { row } of rowsBackward(path)) {
     if (row.turn > turn) continue;
-    const parted = row.kind === 'tool' || row.kind === 'input' || (row.kind === 'notice' && row.subagents);
-    if (row.turn < turn || (parts.length > 0 && parted)) break;
+    if (row.turn < turn || (parts.length > 0 && partsAnswer(row))) break;
     if (row.kind !== 'text') continue;
     if ((length += row.text.length) > LIMITS.answerLength) return ['[… the start is cut]', ...parts].join('\n\n');
     parts.unshift(row.text);

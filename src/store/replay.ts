@@ -46,5 +46,5 @@ function distrust(messages: Map<string, StoredMessage>, line: string): void {
   const message = messages.get(/m_[a-z0-9]+/.exec(line)?.[0] ?? '');
   if (!message || !isOpen(message)) return;
   const error = { code: 'outcome_unknown', message: 'Its record in the journal was damaged.' } as const;
-  messages.set(message.id, { ...message, state: 'failed', error });
+  messages.set(message.id, { ...message, state: 'failed', error, untold: true });
 }

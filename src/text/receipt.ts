@@ -20,27 +20,41 @@ export function explainHold(reason: HeldReason, agent: string): string {
 }
 
 /** What has become of a message, in a sentence or two. */
-export function receipt({ id, to, state, heldBecause, error, contextLost, missingVariables }: Message): string {
+export function receipt(message: Message): string {
+  const { id, to, state, cutBy, error, contextLost, missingVariables } = message;
   const outcome = {
-    queued: heldBecause
-      ? `is queued for ${to}, held (${heldBecause}): ${explainHold(heldBecause, to)}`
-      : `is queued for ${to}.`,
-    sending: `is on its way to ${to}, who has not confirmed it yet.`,
+    queued: whileQueued(message),
+    sending: `is on its way to ${to}.`,
     delivered: `is delivered to ${to}, whose turn is running.`,
-    done: `is done: it reached ${to}.`,
+    done:
+      message.outcome === 'interrupted'
+        ? `reached ${to}, whose turn was cut short${cutBy ? ` by the message ${cutBy}` : ''}.`
+        : `is done: it reached ${to}.`,
     failed: `to ${to} failed.`,
     cancelled: `to ${to} is cancelled.`,
   }[state];
+  const whose = cutBy && message.answer !== undefined ? ' The answer is that of the turn which took over.' : '';
   const lost = contextLost ? ` The earlier conversation of ${to} was gone, so it started afresh.` : '';
   const lacking = missingVariables.length > 0 ? ` ${printable(withoutVariables(to, missingVariables))}` : '';
   // An error on a message that is done belongs to the later turn that cut its own.
   const cause = error
     ? `${state === 'done' ? ' The turn that took over from it failed.' : ''} ${error.code}: ${printable(error.message)}`
     : '';
-  return `${id} ${outcome}${lost}${lacking}${cause}`;
+  return `${id} ${outcome}${whose}${lost}${lacking}${cause}`;
+}
+
+function whileQueued({ to, heldBecause, timing }: Message): string {
+  if (heldBecause === 'busy' && timing === 'interrupt') return `is queued for ${to}, and interrupts the running turn.`;
+  return `is queued for ${to}${heldBecause ? `, held (${heldBecause}): ${explainHold(heldBecause, to)}` : '.'}`;
 }
 
 /** Whether a sender who has the answer should see the receipt as well. */
-export function hasCaveat({ contextLost, missingVariables }: Message): boolean {
-  return contextLost || missingVariables.length > 0;
+export function hasCaveat({ outcome, contextLost, missingVariables }: Message): boolean {
+  return outcome === 'interrupted' || contextLost || missingVariables.length > 0;
+}
+
+/** For a message that looks like one of a harness's own commands. */
+export function slashHint({ to, body }: Message): string | undefined {
+  const [command] = /^\/[a-z][\w:-]{0,40}(?=\s|$)/i.exec(body.trimStart()) ?? [];
+  return command && `${command} goes to the model as text. A command of the harness is typed in its own terminal: "nexus attach ${to}".`;
 }

@@ -7,6 +7,13 @@ export function excerpt(text: string, length: number): string {
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
 
+/** The first line that says something, which a rule or the fence of a code block does not. */
+export function firstLine(text: string): string {
+  const lines = text.trimStart().slice(0, 4000).split('\n');
+  const line = lines.find((each) => /[\p{L}\p{N}]/u.test(each) && !/^\s*(```|~~~)/.test(each)) ?? lines[0] ?? '';
+  return excerpt(line.replace(/^#+ /, ''), 200);
+}
+
 /** The local time, with the date unless it is today's. */
 export function moment(iso: string, now = new Date()): string {
   const local = (date: Date): string => new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString();

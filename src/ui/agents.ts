@@ -1,14 +1,18 @@
-import type { Agent, AgentState } from '../protocol/agent.js';
+import type { Agent, Retried } from '../protocol/agent.js';
 import { HUMAN, labelOf } from '../protocol/names.js';
+import { newsOf, standingOf, type Standing } from '../protocol/standing.js';
 import type { Paint, Style } from '../text/paint.js';
 import { howToAnswer, requestLines } from '../text/requests.js';
-import { oneLine, printable } from '../text/strings.js';
+import { count, oneLine, printable } from '../text/strings.js';
 import { excerpt, indent, leftRunning, moment, someOf, withoutVariables } from '../text/words.js';
+import { tallyOf } from '../text/worktrees.js';
 import { table } from './table.js';
 
 const DETAIL_LENGTH = 48;
 const NO_AGENTS = 'No agents. Start one with "nexus launch".';
-const STATE_STYLES: Record<AgentState, Style> = {
+const STYLES: Record<Standing, Style> = {
+  done: 'magenta',
+  failed: 'red',
   starting: 'cyan',
   idle: 'green',
   busy: 'cyan',
@@ -18,7 +22,21 @@ const STATE_STYLES: Record<AgentState, Style> = {
 };
 
 function stateOf({ state, paused }: Agent, paint: Paint): string {
-  return paint(STATE_STYLES[state], state) + (paused ? ', paused' : '');
+  return paint(STYLES[state], state) + (paused ? ', paused' : '');
+}
+
+function standingWords(agent: Agent, paint: Paint): string {
+  const standing = standingOf(agent);
+  if (standing === agent.state) return stateOf(agent, paint);
+  const also = [agent.state === 'offline' && agent.state, agent.paused && 'paused'];
+  return [paint(STYLES[standing], standing), ...also].filter(Boolean).join(', ');
+}
+
+function lastTurnWords({ lastTurn }: Agent): string | null {
+  if (!lastTurn) return null;
+  const { outcome, at, seen, error, summary } = lastTurn;
+  const said = error?.message ?? summary;
+  return `${outcome} at ${moment(at)}${seen ? '' : ', not seen yet'}${said ? `: ${said}` : ''}`;
 }
 
 function lacksVariables({ state, missingVariables }: Agent): boolean {
@@ -30,9 +48,18 @@ export function agentLine(agent: Agent, paint: Paint): string {
   const queued = agent.queued > 0 ? `, with ${agent.queued} queued` : '';
   const detail =
     agent.detail && (agent.state === 'waiting' || agent.state === 'limited') ? `: ${oneLine(agent.detail)}` : '';
+  const failure = standingOf(agent) === 'failed' ? `, and its last turn failed: ${newsOf(agent)}` : '';
   const left = agent.leftRunning.length > 0 ? `. ${leftRunning(agent.leftRunning)}` : '';
   const lacking = lacksVariables(agent) ? `, without ${oneLine(someOf(agent.missingVariables))}` : '';
-  return `${labelOf(agent)} is ${stateOf(agent, paint)}${lacking}${queued}${detail}${left}`;
+  return `${labelOf(agent)} is ${stateOf(agent, paint)}${lacking}${queued}${detail}${failure}${left}`;
+}
+
+export function retriedLines(agent: Agent & Retried, paint: Paint): string {
+  const { retried } = agent;
+  const label = labelOf(agent);
+  return retried.length === 0
+    ? `${label} has no dead letters, so nothing is sent again. ${agentLine(agent, paint)}`
+    : `${label} gets ${count(retried.length, 'dead letter')} again, before any other mail: ${someOf(retried)}.`;
 }
 
 /** Columns that no agent fills are left out. */
@@ -40,14 +67,15 @@ export function agentTable(agents: Agent[], paint: Paint, whenEmpty = NO_AGENTS)
   if (agents.length === 0) return whenEmpty;
   const columns = Object.entries({
     NAME: labelOf,
-    STATE: (agent) => stateOf(agent, paint),
+    STATE: (agent) => standingWords(agent, paint),
     HARNESS: ({ harness }) => harness,
     WHERE: ({ backend }) => backend ?? 'headless',
     PROJECT: ({ project }) => excerpt(project ?? '', 24),
     ROLE: ({ role }) => excerpt(role ?? '', 24),
     PARENT: ({ launchedBy }) => (launchedBy === HUMAN ? '' : (launchedBy ?? '')),
+    WORKTREE: tallyOf,
     QUEUED: ({ queued }) => (queued > 0 ? String(queued) : ''),
-    DETAIL: ({ detail }) => excerpt(detail ?? '', DETAIL_LENGTH),
+    DETAIL: (agent) => excerpt(newsOf(agent) ?? agent.detail ?? '', DETAIL_LENGTH),
   } satisfies Record<string, (agent: Agent) => string>).filter(([, cell]) => agents.some(cell));
   return table([
     columns.map(([title]) => paint('dim', title)),
@@ -61,12 +89,15 @@ export function agentSheet(agent: Agent, paint: Paint): string {
   const facts = {
     session: agent.sessionId,
     detail: agent.detail,
+    'last turn': lastTurnWords(agent),
     queued: agent.queued,
+    'dead letters': agent.deadLetters > 0 && `${agent.deadLetters}, which "nexus retry ${label}" sends again`,
     harness: `${agent.harness}, ${agent.backend ? `in ${agent.backend}` : 'headless'}`,
     pane: tmux && `${tmux.pane} on ${tmux.socket}`,
     pid: agent.pid,
     directory: agent.cwd,
     branch: worktree?.branch,
+    worktree: tallyOf(agent),
     port: worktree?.port,
     environment: lacksVariables(agent) && withoutVariables(label, agent.missingVariables),
     project: agent.project,

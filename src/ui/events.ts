@@ -1,4 +1,5 @@
 import type { NexusEvent } from '../protocol/events.js';
+import { newsOf, standingOf } from '../protocol/standing.js';
 import type { Paint } from '../text/paint.js';
 import { receipt } from '../text/receipt.js';
 import { oneLine } from '../text/strings.js';
@@ -12,7 +13,7 @@ export function eventLines(event: NexusEvent, paint: Paint): string {
         (event.agents.map((agent) => agentLine(agent, paint)).join('\n') || 'No agents yet.')
       );
     case 'agent':
-      return agentLine(event.agent, paint);
+      return agentLine(event.agent, paint) + (standingOf(event.agent) === 'done' ? `, and done: ${newsOf(event.agent)}` : '');
     case 'agent_removed':
       return `${event.sessionId} is removed`;
     case 'worktree_removed':

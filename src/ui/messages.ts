@@ -9,12 +9,12 @@ const BODY_LENGTH = 48;
 
 export function messageTable(messages: Message[], paint: Paint, whenEmpty: string): string {
   if (messages.length === 0) return whenEmpty;
-  const state = ({ state, heldBecause, error }: Message): string =>
+  const state = ({ state, outcome, heldBecause, error }: Message): string =>
     error
       ? paint('red', `${state} (${error.code})`)
       : heldBecause
         ? paint('yellow', `${state} (${heldBecause})`)
-        : state;
+        : state + (outcome === 'interrupted' ? ' (cut)' : '');
   return table([
     ['ID', 'TIME', 'FROM', 'TO', 'STATE', 'TEXT'].map((title) => paint('dim', title)),
     ...messages.map((each) => [

@@ -3,7 +3,8 @@ import { quote } from 'shell-quote';
 import type { Agent, Removed } from '../protocol/agent.js';
 import { labelOf } from '../protocol/names.js';
 import { printable } from '../text/strings.js';
-import { leftRunning, savedWork, sentence } from '../text/words.js';
+import { leftRunning } from '../text/words.js';
+import { fateOfWorktree } from '../text/worktrees.js';
 
 export const FORCE = 'Remove a worktree that has work in it too. That is first saved under a git ref.';
 
@@ -23,11 +24,3 @@ export function removalLines(agent: Agent & Removed): string {
     .join('\n');
 }
 
-export function fateOfWorktree(path: string, { worktreeKept, savedAs, discarded }: Removed): string {
-  if (worktreeKept) return printable(`The worktree ${path} stays: ${sentence(worktreeKept)}`);
-  const lines = discarded.map((work) => `\n  ${work}`).join('');
-  const saved =
-    savedAs &&
-    (lines ? `\n${savedWork(savedAs)}` : ` Commits that only its branch or reflog had are saved as ${savedAs}.`);
-  return printable(`The worktree ${path} is removed${lines ? `, and with it:${lines}` : '.'}${saved ?? ''}`);
-}

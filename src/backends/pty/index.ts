@@ -5,6 +5,6 @@ import { startDetached } from '../detached.js';
 export const pty: Backend = {
   choosePlace: ({ size }) => ({ ...size }),
   startHost: startDetached,
-  openTerminal: async (running) => (await import('./terminal.js')).openTerminal(running),
+  openTerminal: async (running, onViewed) => (await import('./terminal.js')).openTerminal(running, onViewed),
   attach: async (running) => (await import('./attach.js')).attach(running),
 };

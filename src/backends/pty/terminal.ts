@@ -8,7 +8,7 @@ import { ESC } from './sequences.js';
 import { Viewers } from './viewers.js';
 
 /** Joins a program, the screen that it draws and the viewers of that screen. Runs in the host. */
-export async function openTerminal(running: RunningPlace): Promise<Terminal> {
+export async function openTerminal(running: RunningPlace, onViewed?: (stays: boolean) => void): Promise<Terminal> {
   let program: Program | undefined;
   let ending: Ending | undefined;
   const screen: Screen = new Screen(Size.parse(running.place), (output, answers) => {
@@ -17,6 +17,7 @@ export async function openTerminal(running: RunningPlace): Promise<Terminal> {
   const viewers = new Viewers(screen, {
     type: (bytes) => program?.type(bytes),
     resize: (size) => program?.resize(size),
+    viewed: (stays) => onViewed?.(stays),
   });
   const server = await listen(viewerSocket(running), (socket) => viewers.admit(socket));
 

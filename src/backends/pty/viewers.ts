@@ -19,6 +19,8 @@ interface Viewer {
 export interface Controls {
   type(bytes: string): void;
   resize(size: Size): void;
+  /** Someone has come or typed, or the last of them has gone. */
+  viewed(stays: boolean): void;
 }
 
 /** The terminals that are attached to one agent. The agent never waits for any of them. */
@@ -39,6 +41,7 @@ export class Viewers {
       const frame = ViewerFrame.safeParse(json).data;
       if (frame?.type === 'keys') this.controls.type(frame.bytes);
       if (frame?.type === 'size' && socket.writable) this.#measure(socket, frame.size);
+      if (this.#viewers.has(socket)) this.controls.viewed(true);
     }).catch(() => socket.destroy());
   }
 
@@ -77,7 +80,9 @@ export class Viewers {
 
   #leave(socket: Socket): void {
     this.#sockets.delete(socket);
-    if (this.#viewers.delete(socket) && this.#viewers.size > 0) this.#fit();
+    if (!this.#viewers.delete(socket)) return;
+    if (this.#viewers.size > 0) this.#fit();
+    else this.controls.viewed(false);
   }
 
   #catchUp(socket: Socket): void {

@@ -60,6 +60,16 @@ export function findTrouble({ target, themed, lines, unread, options }: Setup): 
   };
 }
 
+/** The lines of an earlier release still work, and show less. */
+export function findOutdated({ lines }: Setup): Trouble | undefined {
+  const last = lines.findLast(({ line }) => DEFINES.test(line));
+  if (!last || last.line.includes('@nexus_done')) return undefined;
+  return {
+    message: `Nexus's lines in ${last.path} do not show who is done or has failed.`,
+    fix: 'Replace them with what "nexus tmux init" prints.',
+  };
+}
+
 /** tmux-resurrect saves the child of a pane's process, which in an agent's pane is the harness. */
 export function findRelaunch({ options = '' }: Setup): Trouble | undefined {
   if (!/^@resurrect-processes "?:all:"?$/m.test(options)) return undefined;

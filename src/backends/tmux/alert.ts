@@ -14,21 +14,21 @@ const LISTING_MS = 5000;
 // A dead pane's terminal may be somebody else's by now. tmux would show any output or failure over the pane.
 const RING = String.raw`printf '\a' 2>/dev/null >'#{?pane_dead,/dev/null,#{pane_tty}}' || :`;
 
-/** Tells every terminal that is attached to the servers, whichever session it shows. Each server fails on its own. */
+/** Tells every terminal that is attached to the servers, whichever session it shows. Each server counts them, or fails, on its own. */
 export function alertClients(
   servers: Server[],
   text: string,
   how: { message: boolean; bell: boolean },
-): Promise<void>[] {
+): Promise<number>[] {
   const listings = new Map(servers.map((server) => [server, list(server, ['list-clients'], [...FIELDS])]));
   const everyone = gather([...listings.values()]);
   return [...listings].map(async ([server, listing]) => {
     const clients = await listing;
     // A client may detach at any moment, and the others must still hear.
     if (how.message) await Promise.allSettled(clients.map((client) => showMessage(server, client, text)));
-    if (!how.bell) return;
-    const panes = panesToRing(clients, await everyone, how.message);
+    const panes = how.bell ? panesToRing(clients, await everyone, how.message) : [];
     await Promise.allSettled(panes.map((pane) => ring(server, pane)));
+    return clients.length;
   });
 }
 

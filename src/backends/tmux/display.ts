@@ -69,12 +69,13 @@ export class TmuxDisplay implements Display {
     this.#schedule();
   }
 
-  alert(text: string, how: { message: boolean; bell: boolean }): void {
-    if (this.#closed || !(how.message || how.bell)) return;
+  async alert(text: string, how: { message: boolean; bell: boolean }): Promise<number> {
+    if (this.#closed || !(how.message || how.bell)) return 0;
     // Now, so that the jump key already leads to the agent that the alert names.
     this.#refresh();
     const servers = [...this.#audiences.values()].flatMap(({ isUp, server }) => (isUp ? server : []));
-    for (const told of alertClients(servers, text, how)) told.catch(this.onFault);
+    const told = await Promise.all(alertClients(servers, text, how).map((each) => each.catch(this.onFault)));
+    return told.reduce<number>((sum, clients) => sum + (clients ?? 0), 0);
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Backend } from '../backend.js';
+import { lastAttended } from './attention.js';
 import { TmuxDisplay } from './display.js';
 import { relabel } from './names.js';
 import { closePane } from './pane.js';
@@ -14,7 +15,8 @@ export const tmux: Backend = {
     const { pane } = tmuxPlace.parse(place);
     return pane ? { socket: pane.socket, pane: pane.id } : null;
   },
-  openTerminal: async (running) => (await import('./terminal.js')).openTerminal(running),
+  openTerminal: async (running, onViewed) => (await import('./terminal.js')).openTerminal(running, onViewed),
+  lastAttended,
   attach: async (running) => (await import('./attach.js')).attach(running),
   openDisplay: (_home, onFault) => new TmuxDisplay(onFault),
 };

@@ -1,9 +1,17 @@
 import { quote } from 'shell-quote';
-import { COUNTED_STATES, countOption, JUMP_OPTION } from './status.js';
+import { IF_AGENT_TELL_HOST } from './attention.js';
+import { COUNTED, countOption, JUMP_OPTION, JUMPED_TO, NEWS_OPTION } from './status.js';
 import { toScript } from './syntax.js';
 
 /** Room for the segment beside tmux's own status-right, which alone fills the default of 40. */
-const STATUS_COLUMNS = 80;
+const STATUS_COLUMNS = 180;
+/** What the windows, the counts and tmux's own status-right need. The news gets the rest of a wide client. */
+const KEPT_COLUMNS = 90;
+const NEWS = `#{?#{&&:#{${NEWS_OPTION}},#{e|>=:#{client_width},${KEPT_COLUMNS + 20}}},#{=/#{e|-:#{client_width},${KEPT_COLUMNS}}/…:${NEWS_OPTION}} ,}`;
+/** The moves that tell a pane nothing while focus-events is off. */
+const MOVES = ['client-session-changed', 'session-window-changed', 'window-pane-changed'];
+/** An index of our own leaves the user's hooks in place. */
+const HOOK_INDEX = 639;
 /** The full paths come first, since a server's PATH may lack Nexus. An upgrade may take either away. */
 const ATTACH = 'for file; do test -e "$file" || exec nexus attach; done; exec "$@" attach';
 
@@ -12,27 +20,33 @@ export function tmuxInitLines(nexusCommand: string[]): string[] {
   // A popup is no pane, but it may inherit the variable from the server.
   const command = quote(['env', '-u', 'TMUX_PANE', '/bin/sh', '-c', ATTACH, 'sh', ...nexusCommand]);
   const picker = toScript([['display-popup', '-E', '-w', '90%', '-h', '80%', command]]);
+  const anyToJumpTo = `#{m:*[1-9]*,${JUMPED_TO.map((each) => `#{${countOption(each)}}`).join('')}}`;
   return [
     // The file may not end in a line break.
     '',
-    '# Nexus: how many agents are busy, waiting or limited. Keep this below your own status-right.',
-    `set -g @nexus_status '${COUNTED_STATES.map(segment).join('')}'`,
+    '# Nexus: how many agents are busy, waiting, limited, failed or done. Keep this below your own status-right.',
+    `set -g @nexus_status '${COUNTED.map(segment).join('')}${NEWS}'`,
     `if -F '#{m:*@nexus_status*,#{status-left}#{status-right}}' '' {`,
     `  set -gF status-right '##{E:@nexus_status}#{status-right}'`,
     `  if -F '#{e|<:#{status-right-length},${STATUS_COLUMNS}}' 'set -g status-right-length ${STATUS_COLUMNS}'`,
     '}',
-    '# Nexus: prefix A picks an agent, and prefix W goes to the one that has waited longest.',
+    '# Nexus: prefix A picks an agent, and prefix W goes to the next that waits, has failed or is done.',
     `bind -N 'Pick a Nexus agent' A ${picker}`,
-    `bind -N 'Go to the Nexus agent that has waited longest' W {`,
-    `  if -F '#{${JUMP_OPTION}}' { run -C 'switch-client -t #{${JUMP_OPTION}}' } {`,
-    `    if -F '#{${countOption('waiting')}}' { ${picker} } { display 'No agent is waiting.' }`,
+    `bind -N 'Go to the next Nexus agent that needs you' W {`,
+    `  if -F '#{${JUMP_OPTION}}' {`,
+    `    run -C 'switch-client -t #{${JUMP_OPTION}}'`,
+    `    if -F '#{${NEWS_OPTION}}' { display -d 3000 '#{${NEWS_OPTION}}' }`,
+    '  } {',
+    `    if -F '${anyToJumpTo}' { ${picker} } { display 'No agent is waiting.' }`,
     '  }',
     '}',
+    "# Nexus: going to an agent's pane marks its last turn as seen.",
+    ...MOVES.map((hook) => `set-hook -g '${hook}[${HOOK_INDEX}]' { ${toScript([IF_AGENT_TELL_HOST])} }`),
   ];
 }
 
 /** Shows nothing at a count of zero, or while no daemon runs. */
-function segment(state: (typeof COUNTED_STATES)[number]): string {
+function segment(state: (typeof COUNTED)[number]): string {
   const text = `#{${countOption(state)}} ${state}`;
-  return `#{?${countOption(state)},${state === 'waiting' ? `#[reverse]${text}#[noreverse]` : text} ,}`;
+  return `#{?${countOption(state)},${state === 'waiting' || state === 'failed' ? `#[reverse]${text}#[noreverse]` : text} ,}`;
 }

@@ -1,20 +1,35 @@
-import type { Agent, AgentState } from '../../protocol/agent.js';
+import type { Agent } from '../../protocol/agent.js';
+import { labelOf } from '../../protocol/names.js';
+import { newsOf, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
+import { excerpt } from '../../text/words.js';
 
-/** Each is pushed as a count, in the option `@nexus_<state>`. */
-export const COUNTED_STATES = ['busy', 'waiting', 'limited'] as const satisfies AgentState[];
-/** The pane of the agent that has waited longest. Empty when none waits, or that one is not on this server. */
+/** Each is pushed as a count, in the option `@nexus_<standing>`. */
+export const COUNTED = ['busy', 'waiting', 'limited', 'failed', 'done'] as const satisfies Standing[];
+/** Those that the jump key leads to, most urgent first. Among equals, it takes the one that has stood so longest. */
+export const JUMPED_TO = ['waiting', 'failed', 'done'] as const satisfies Standing[];
+/** The pane to jump to. Empty when there is no such agent, or it has no pane on this server. */
 export const JUMP_OPTION = '@nexus_jump';
+/** That agent's name and the first line of its answer or cause, if it is done or has failed. */
+export const NEWS_OPTION = '@nexus_news';
 
-export function countOption(state: AgentState): string {
-  return `@nexus_${state}`;
+const NEWS_LENGTH = 80;
+
+export function countOption(standing: Standing): string {
+  return `@nexus_${standing}`;
 }
 
 /** The global options that show this roster on the server at `socket`. */
 export function statusOptions(agents: Agent[], socket: string): Record<string, string> {
-  const inState = (state: AgentState): Agent[] => agents.filter((agent) => agent.state === state);
-  const [longest] = inState('waiting').sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
+  const standing = (wanted: Standing): Agent[] => agents.filter((agent) => standingOf(agent) === wanted);
+  const [next] = JUMPED_TO.flatMap((each) => standing(each).sort((a, b) => standingSince(a) - standingSince(b)));
   return {
-    ...Object.fromEntries(COUNTED_STATES.map((state) => [countOption(state), String(inState(state).length)])),
-    [JUMP_OPTION]: longest?.tmux?.socket === socket ? longest.tmux.pane : '',
+    ...Object.fromEntries(COUNTED.map((each) => [countOption(each), String(standing(each).length)])),
+    [JUMP_OPTION]: next?.tmux?.socket === socket ? next.tmux.pane : '',
+    [NEWS_OPTION]: next && newsOf(next) !== undefined ? asStatusText(`${labelOf(next)}: ${newsOf(next) || 'done'}`) : '',
   };
+}
+
+/** tmux reads the value for styles as it draws it. */
+function asStatusText(text: string): string {
+  return excerpt(text, NEWS_LENGTH).replaceAll('#', '##');
 }

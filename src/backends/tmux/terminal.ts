@@ -5,6 +5,7 @@ import type { Child, Command, Exit } from '../../harnesses/bridge.js';
 import type { RunningPlace } from '../../protocol/place.js';
 import { identify } from '../../system/processes.js';
 import type { Terminal } from '../backend.js';
+import { VIEWED_SIGNAL } from './attention.js';
 import { actOn, type Pane } from './pane.js';
 import { tmuxPlace } from './place.js';
 import { runIfUp, seatOf } from './server.js';
@@ -15,7 +16,7 @@ const PANE_VARIABLES = ['TERM', 'TERM_PROGRAM', 'TERM_PROGRAM_VERSION', 'TMUX', 
 const LAST_LINES = 20;
 
 /** The terminal of a host that is a pane's process. The host never reads or writes it: the harness does. */
-export function openTerminal({ place, sessionId, label }: RunningPlace): Terminal {
+export function openTerminal({ place, sessionId, label }: RunningPlace, onViewed?: (stays: boolean) => void): Terminal {
   const { program, socket } = tmuxPlace.parse(place);
   const pane: Pane = {
     program,
@@ -27,6 +28,7 @@ export function openTerminal({ place, sessionId, label }: RunningPlace): Termina
   // tmux names a split or broken-out window after the first word of this.
   process.title = [label, ...process.argv.slice(1)].join(' ');
   handleKeyboardSignals();
+  process.on(VIEWED_SIGNAL, () => onViewed?.(false));
   // Node restores any terminal that it still has open as it exits, and aborts if the pane has been closed.
   process.once('exit', () => [0, 1, 2].forEach((descriptor) => closeSync(descriptor)));
   return { run: (command) => run(pane, command), pressEscape: () => pressEscape(pane), close: () => Promise.resolve() };

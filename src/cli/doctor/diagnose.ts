@@ -65,7 +65,7 @@ async function checkFaults(nexus: Nexus): Promise<Finding[]> {
 
 async function checkAgents(nexus: Nexus): Promise<Finding[]> {
   const troubles = await nexus.calls.call('troubles', {});
-  return troubles.map(({ agent, why, cure }) => warning(agent === '' ? 'worktrees' : `agent ${agent}`, why, cure));
+  return troubles.map(({ agent, about, why, cure }) => warning(about ?? `agent ${agent}`, why, cure));
 }
 
 async function checkManifests(nexus: Nexus): Promise<Finding[]> {
@@ -99,7 +99,7 @@ async function checkMail(nexus: Nexus): Promise<Finding[]> {
       warning(
         'mail',
         `${count(dead.length, 'message')} failed.`,
-        'See why with "nexus admin dlq list", then requeue or purge.',
+        'See why with "nexus admin dlq list", then run "nexus retry AGENT", or purge.',
       ),
     );
   }

@@ -1,4 +1,4 @@
-import { findRelaunch, findTrouble, hasLines } from '../../backends/tmux/advice.js';
+import { findOutdated, findRelaunch, findTrouble, hasLines } from '../../backends/tmux/advice.js';
 import { readSetup, type Setup } from '../../backends/tmux/setup.js';
 import type { Environment } from '../../system/programs.js';
 import type { Finding } from '../../ui/findings.js';
@@ -17,6 +17,6 @@ export async function checkTmuxSetup(env: Environment): Promise<Finding[]> {
 }
 
 function checkLines(setup: Setup): Finding {
-  const trouble = findTrouble(setup);
+  const trouble = findTrouble(setup) ?? findOutdated(setup);
   return trouble ? warning(CHECK, trouble.message, trouble.fix) : ok(CHECK, "Nothing overrides Nexus's lines.");
 }

@@ -10,6 +10,7 @@ export class DaemonStop extends NexusCommand {
 
   async run(): Promise<void> {
     await this.parse(DaemonStop);
-    this.out.print(await stopDaemon(this.nexus.calls.caller), daemonLine);
+    const { wasRunning, ...status } = await stopDaemon(this.nexus.calls.caller);
+    this.out.print(status, wasRunning ? () => 'The daemon has stopped. Its agents keep running.' : daemonLine);
   }
 }

@@ -1,6 +1,7 @@
 import { Args, Flags } from '@oclif/core';
 import { NexusCommand } from '../../cli/command.js';
-import { FORCE, fateOfWorktree } from '../../ui/removal.js';
+import { fateOfWorktree } from '../../text/worktrees.js';
+import { FORCE } from '../../ui/removal.js';
 
 export class WorktreesPrune extends NexusCommand {
   static override summary = 'Remove the worktrees that have no agent, and whose work exists elsewhere.';

@@ -6,15 +6,18 @@ import { backendFor } from '../../backends/registry.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
 import { runtimeMarker, type Note } from '../../protocol/host-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
+import type { EndedTurn } from '../../protocol/turn.js';
 import type { Journal } from '../../store/journal.js';
 import { readNotes, runtimeDirectory } from '../../store/notes.js';
+import { recordPath, unendedTurn } from '../../store/record.js';
 import type { SettingsFile } from '../../store/settings.js';
 import { isAlive, type ProcessId } from '../../system/processes.js';
 import { sharedServers } from '../../system/shared-servers.js';
 import { sweep } from '../../system/sweep.js';
-import { leftRunning } from '../../text/words.js';
+import { firstLine, leftRunning } from '../../text/words.js';
 import type { Faults } from '../faults.js';
 import type { Receipts } from '../mail/receipts.js';
+import type { Outcomes } from '../outcomes.js';
 import type { Member } from './member.js';
 import type { Roster } from './roster.js';
 
@@ -25,6 +28,7 @@ interface Parts {
   journal: Journal;
   receipts: Receipts;
   faults: Faults;
+  outcomes: Outcomes;
   roster: Roster;
 }
 
@@ -37,7 +41,7 @@ export async function cleanUp(
   { asked, otherHome }: { asked: boolean; otherHome?: string },
   parts: Parts,
 ): Promise<void> {
-  const { home, log, settings, journal, receipts, roster, faults } = parts;
+  const { home, log, settings, journal, receipts, roster, faults, outcomes } = parts;
   const { id, label, data } = member;
   const { runtime, backend, place } = data;
   if (!runtime) return;
@@ -57,8 +61,10 @@ export async function cleanUp(
   const failedToStart = notes?.ending && !notes.started && !asked && !member.data.stopped && !member.data.paused;
   if (failedToStart) receipts.failAll(id, { code: 'revive_failed', message: why });
   journal.sync();
+  outcomes.ended(member, cutTurn(recordPath(home, id), member, notes, why) ?? notes?.lastTurn, { asked });
   member.save({
     runtime: null,
+    lastTurn: member.lastTurn,
     ...(otherHome && { home: otherHome }),
     ...(otherHome && isAlive(runtime.host) && { twin: runtime.host, stopped: true }),
     ...((!member.data.launch || mayHaveWorked(notes)) && {
@@ -77,6 +83,14 @@ export async function cleanUp(
   await backendFor(backend)
     .closePane?.({ home, sessionId: id, label, place })
     .catch((error: unknown) => log.warn(`The pane of ${label} was not closed: ${messageOf(error)}`));
+}
+
+/** The turn that a host was in when it was killed. The record may be behind what is known, if the disk was full. */
+function cutTurn(record: string, member: Member, notes: Note | undefined, why: string): EndedTurn | undefined {
+  const turn = unendedTurn(record);
+  if (turn === undefined || turn <= ((notes?.lastTurn ?? member.lastTurn)?.turn ?? 0)) return undefined;
+  const error = { code: 'harness_exited', message: why } as const;
+  return { turn, outcome: 'failed', error, at: new Date().toISOString(), summary: firstLine(why) };
 }
 
 /** If not, a first prompt has yet to run. With no notes a host never started the harness, and a killed one cannot say. */

@@ -8,6 +8,7 @@ import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
 import type { Mailbox } from '../mail/mailbox.js';
 import type { Receipts } from '../mail/receipts.js';
+import type { Outcomes } from '../outcomes.js';
 import { ownerOf, type Members } from './conversations.js';
 import { HOST_ANSWER_MS, HostLink } from './host-link.js';
 import type { Member } from './member.js';
@@ -16,11 +17,12 @@ interface Parts {
   receipts: Receipts;
   events: Events;
   faults: Faults;
+  outcomes: Outcomes;
   roster: Members;
 }
 
 export function followHost(member: Member, mailbox: Mailbox, socket: Socket, parts: Parts): HostLink {
-  const { receipts, events, faults } = parts;
+  const { receipts, events, faults, outcomes } = parts;
   const { link } = member;
   const markUnreachable = (): void => void (link.host === host && link.connect('unreachable'));
   // With a report missed, the daemon no longer knows what has become of the mail.
@@ -33,6 +35,8 @@ export function followHost(member: Member, mailbox: Mailbox, socket: Socket, par
     if (status.fault && before && status.fault !== before.fault)
       faults.report(member.label, status.fault, member.label);
     if (before && status.typed !== before.typed) events.emit('typed');
+    outcomes.ended(member, status.lastTurn, { asked: link.isBeingEnded });
+    if (status.viewed && member.lastTurn && status.viewed.at > member.lastTurn.at) outcomes.markSeen(member);
     warnOfSharing(member, parts);
     keepFacts(member, faults);
     member.changed();

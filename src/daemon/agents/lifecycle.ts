@@ -11,6 +11,7 @@ import type { Shell } from '../environment/shell.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
 import type { Receipts } from '../mail/receipts.js';
+import type { Outcomes } from '../outcomes.js';
 import { checkNoCopyLives, cleanUp } from './cleanup.js';
 import { followHost } from './follow-host.js';
 import type { HostStarter } from './host-starter.js';
@@ -36,6 +37,7 @@ interface Parts {
   receipts: Receipts;
   events: Events;
   faults: Faults;
+  outcomes: Outcomes;
   roster: Roster;
   starter: HostStarter;
   preparation: Preparation;

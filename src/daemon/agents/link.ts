@@ -46,6 +46,11 @@ export class Link {
     return this.line?.status;
   }
 
+  /** A step is ending it. */
+  get isBeingEnded(): boolean {
+    return this.#step?.phase === 'ending';
+  }
+
   get progress(): string | undefined {
     return this.#step?.progress;
   }

@@ -2,6 +2,7 @@ import type { AgentState } from '../../protocol/agent.js';
 import type { Facts } from '../../protocol/host-api.js';
 import { labelOf } from '../../protocol/names.js';
 import type { Descriptor } from '../../protocol/stored.js';
+import type { LastTurn } from '../../protocol/turn.js';
 import type { DescriptorFile } from '../../store/descriptors.js';
 import type { Environment } from '../../system/programs.js';
 import type { Shell } from '../environment/shell.js';
@@ -16,6 +17,8 @@ export class Member {
   caller?: Shell;
   /** How many clients follow its record. */
   watchers = 0;
+  /** Ahead of the descriptor, which is not written at every turn. Only `Outcomes` sets it. */
+  lastTurn: LastTurn | null;
   #removed = false;
 
   constructor(
@@ -23,6 +26,7 @@ export class Member {
     readonly changed: () => void,
   ) {
     this.link = new Link(changed);
+    this.lastTurn = file.data.lastTurn;
   }
 
   get id(): string {

@@ -88,7 +88,9 @@ export class Roster {
     let number = 2;
     const variant = (): string => `${name.slice(0, 28)}-${number}`;
     while (this.named(variant())) number++;
-    throw new NexusError('name_taken', `The name "${name}" is taken. Choose another, such as "${variant()}".`);
+    const { project, cwd, harness } = owner.data;
+    const whose = project === null ? `${harness} in ${cwd}` : `an agent of the project ${JSON.stringify(project)}`;
+    throw new NexusError('name_taken', `The name "${name}" is taken by ${whose}. Choose another, such as "${variant()}".`);
   }
 
   /** Stores a new agent, and opens its mailbox. */

@@ -1,11 +1,12 @@
 // Who the agents are, and what state they are in.
-import { NexusError } from '../../protocol/errors.js';
+import type { Agent } from '../../protocol/agent.js';
 import { isSamePlace } from '../../system/paths.js';
+import type { Member } from '../agents/member.js';
 import { rename } from '../agents/naming.js';
-import type { Handlers } from './call.js';
+import { isPresent, type Call, type Handlers } from './call.js';
 
-export const agentHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' | 'rename' | 'claimName' | 'waitFor'> = {
-  members: (group, { daemon: { roster, views } }) => roster.all(group).map((member) => views.agent(member)),
+export const agentHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' | 'rename' | 'claimName' | 'markSeen'> = {
+  members: (group, call) => upToDate(call.daemon.roster.all(group), call),
 
   team: ({ file }, { daemon: { roster, views } }) =>
     roster.all().flatMap((member) => {
@@ -14,7 +15,7 @@ export const agentHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' | 'r
       return team && isSamePlace(team.file, file) ? { agent: views.agent(member), entry: team.entry, launching } : [];
     }),
 
-  show: ({ agent }, { daemon: { roster, views } }) => views.agent(roster.find(agent)),
+  show: async ({ agent }, call) => (await upToDate([call.daemon.roster.find(agent)], call))[0] as Agent,
 
   whoami: (_, { daemon, by }) => daemon.views.agentById(by.id) ?? null,
 
@@ -32,21 +33,16 @@ export const agentHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' | 'r
     return daemon.views.agent(member);
   },
 
-  async waitFor({ agent, until }, { daemon: { roster, events, journal, views }, connection, emit }) {
+  markSeen({ agent, turn }, { daemon: { roster, outcomes, views } }) {
     const member = roster.find(agent);
-    const reached = (): boolean => {
-      if (until === 'offline') return member.link.atRest;
-      if (until !== undefined && until !== 'idle') return member.state === until;
-      const open = journal.openFor(member.id);
-      return (
-        member.link.presence.state === 'idle' &&
-        member.state === 'idle' &&
-        open.every(({ state }) => until && state === 'queued')
-      );
-    };
-    if (!reached()) emit(views.agent(member));
-    await events.until(member, () => member.removed || reached(), connection.signal);
-    if (member.removed && until !== 'offline') throw new NexusError('no_such_agent', `${member.label} was removed.`);
+    outcomes.markSeen(member, turn);
     return views.agent(member);
   },
 };
+
+/** Nothing tells of a file that was edited by hand, so a person's look measures worktrees again. */
+async function upToDate(members: Member[], call: Call<'members' | 'show'>): Promise<Agent[]> {
+  const { tallies, views } = call.daemon;
+  await tallies.catchUp(members, { afresh: isPresent(call) });
+  return members.map((member) => views.agent(member));
+}

@@ -36,7 +36,12 @@ export type Handlers<M extends Method> = {
 };
 
 /** Only a person lends an agent their shell. The alert command has the variables of whichever command came last. */
-export function shellOf({ by, connection }: { by: Caller; connection: Connection }): Shell | undefined {
-  const { env, cwd, signs } = connection;
-  return by.kind === 'person' && !signs?.unattended ? { env, cwd } : undefined;
+export function shellOf(call: { by: Caller; connection: Connection }): Shell | undefined {
+  const { env, cwd } = call.connection;
+  return isPresent(call) ? { env, cwd } : undefined;
+}
+
+/** A person, and not their alert command. */
+export function isPresent({ by, connection }: { by: Caller; connection: Connection }): boolean {
+  return by.kind === 'person' && !connection.signs?.unattended;
 }

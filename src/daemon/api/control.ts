@@ -3,6 +3,7 @@ import type { Agent } from '../../protocol/agent.js';
 import type { ItemOf } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
+import { someOf } from '../../text/words.js';
 import { askHost } from '../agents/follow-host.js';
 import type { Start } from '../agents/lifecycle.js';
 import type { Member } from '../agents/member.js';
@@ -10,11 +11,12 @@ import { removeAgent } from '../agents/removal.js';
 import type { Daemon } from '../daemon.js';
 import { missingFrom } from '../environment/variables.js';
 import { stoppedAtStart } from '../launch/launch.js';
-import { shellOf, type Handlers } from './call.js';
+import { requeueFirst } from '../mail/requeue.js';
+import { isPresent, shellOf, type Call, type Handlers } from './call.js';
 
 const TURN_ENDS_MS = 10_000;
 
-type Method = 'locate' | 'revive' | 'resume' | 'pause' | 'interrupt' | 'stop' | 'restart' | 'remove';
+type Method = 'locate' | 'revive' | 'resume' | 'retry' | 'pause' | 'interrupt' | 'stop' | 'restart' | 'remove';
 
 export const controlHandlers: Handlers<Method> = {
   async locate({ agent }, { daemon, connection, by }) {
@@ -30,6 +32,7 @@ export const controlHandlers: Handlers<Method> = {
     await daemon.lifecycle.start(member, { shell: shellOf({ by, connection }) });
     const found = daemon.views.attachable(member);
     if (!found) throw new NexusError('launch_failed', member.data.ended?.why ?? `${label} ended as it started.`);
+    if (isPresent({ by, connection })) daemon.outcomes.markSeen(member);
     return found;
   },
 
@@ -39,15 +42,17 @@ export const controlHandlers: Handlers<Method> = {
     return bringUp(daemon, member, { emit, shell: shellOf({ by, connection }) });
   },
 
-  async resume({ agent }, { daemon, connection, by, emit }) {
+  resume: ({ agent }, call) => resume(call.daemon.roster.find(agent), call),
+
+  async retry({ agent }, call) {
+    const { daemon, by } = call;
     const member = daemon.roster.find(agent);
-    await daemon.actions.record(by, 'resume', member);
-    if (by.kind === 'person') daemon.intake.releaseLoop(daemon.roster.mailboxOf(member));
-    // Mail that was held revives it at once.
-    member.caller = shellOf({ by, connection });
-    member.save({ paused: false, stopped: false, facts: { ...member.data.facts, limit: null } });
-    if (member.facts.limit ?? member.link.status?.blockedBy) await askHost(member, 'clearLimit', {});
-    return bringUp(daemon, member, { emit, shell: shellOf({ by, connection }) });
+    member.caller = shellOf(call);
+    const retried = requeueFirst(daemon, member.id).map(({ id }) => id);
+    if (retried.length > 0 && isPresent(call)) daemon.outcomes.markSeen(member);
+    member.changed();
+    if (retried.length > 0) await daemon.actions.record(by, 'requeue', member, someOf(retried));
+    return { ...(await resume(member, call)), retried };
   },
 
   async pause({ agent }, { daemon, by }) {
@@ -106,6 +111,17 @@ export const controlHandlers: Handlers<Method> = {
     return { ...daemon.views.agent(member), ...removed };
   },
 };
+
+async function resume(member: Member, call: Call<'resume'>): Promise<Agent> {
+  const { daemon, by, emit } = call;
+  await daemon.actions.record(by, 'resume', member);
+  if (by.kind === 'person') daemon.intake.releaseLoop(daemon.roster.mailboxOf(member));
+  // Mail that was held revives it at once.
+  member.caller = shellOf(call);
+  member.save({ paused: false, stopped: false, facts: { ...member.data.facts, limit: null } });
+  if (member.facts.limit ?? member.link.status?.blockedBy) await askHost(member, 'clearLimit', {});
+  return bringUp(daemon, member, { emit, shell: shellOf(call) });
+}
 
 async function recordRevival({ actions }: Daemon, by: Principal, member: Member): Promise<void> {
   if (member.link.atRest) await actions.record(by, 'resume', member);

@@ -1,9 +1,10 @@
 import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
-import type { Progress, StoredMessage } from '../../protocol/stored.js';
+import type { StoredMessage } from '../../protocol/stored.js';
 import { isDeadLetter } from '../../store/replay.js';
 import type { Actions } from '../actions.js';
 import type { Daemon } from '../daemon.js';
+import { requeue } from '../mail/requeue.js';
 import { shellOf, type Handlers } from './call.js';
 import { existingMessage } from './messages.js';
 
@@ -14,7 +15,7 @@ export const deadLetterHandlers: Handlers<'deadLetters' | 'requeue' | 'purge'> =
   },
 
   async requeue({ ids }, { daemon, connection, by }) {
-    const { roster, courier, journal, events, actions, views } = daemon;
+    const { roster, courier, actions, views } = daemon;
     const selected = select(daemon, ids);
     const homeless = selected.find(({ letter }) => !courier.find(letter.to.id));
     if (homeless && ids !== 'all') {
@@ -28,10 +29,7 @@ export const deadLetterHandlers: Handlers<'deadLetters' | 'requeue' | 'purge'> =
     for (const { id } of mailboxes) roster.noteCaller(id, shellOf({ by, connection }));
     try {
       for (const { recipient } of mailboxes) recipient.expectMail();
-      for (const message of messages) {
-        journal.commit(message, requeued(message), { toTail: true });
-        events.emit('message', message);
-      }
+      requeue(daemon, messages);
     } finally {
       for (const { id } of mailboxes) courier.review(id);
     }
@@ -43,6 +41,7 @@ export const deadLetterHandlers: Handlers<'deadLetters' | 'requeue' | 'purge'> =
   async purge({ ids }, { daemon, by }) {
     const messages = select(daemon, ids);
     for (const message of messages) daemon.journal.commit(message, { purged: true });
+    for (const id of new Set(messages.map(({ letter }) => letter.to.id))) daemon.courier.review(id);
     await recordEach(daemon.actions, by, 'purge', messages);
     return messages.map((message) => daemon.views.message(message));
   },
@@ -65,10 +64,4 @@ function select(daemon: Daemon, ids: string[] | 'all'): StoredMessage[] {
   if (other)
     throw new NexusError('not_possible', `${other.id} is not a dead letter. "nexus admin dlq list" shows them.`);
   return [...new Set(messages)].sort((a, b) => a.seq - b.seq);
-}
-
-function requeued({ attempt, hop, repeat, deliveredAt, error }: Progress): Partial<Progress> {
-  const mayHaveBeenSeen = repeat === true || deliveredAt !== undefined || error?.code === 'outcome_unknown';
-  const cleared = { error: undefined, turn: undefined, deliveredAt: undefined, continuedBy: undefined };
-  return { ...cleared, state: 'queued', attempt: attempt + 1, hop: Math.min(hop, 1), repeat: mayHaveBeenSeen };
 }

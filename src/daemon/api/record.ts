@@ -4,15 +4,16 @@ import type { Row } from '../../protocol/row.js';
 import { offsetOfLastTurns, recordPath } from '../../store/record.js';
 import { scanRecord, searchRecord } from '../../store/record-queries.js';
 import type { Member } from '../agents/member.js';
-import type { Handlers } from './call.js';
+import { isPresent, type Handlers } from './call.js';
 import { followRecord } from './follow-record.js';
 
 export const recordHandlers: Handlers<'log' | 'search' | 'usage'> = {
-  async log({ agent, turns, follow }, call) {
+  async log({ agent, turns, follow, peek }, call) {
     const { daemon, emitAll } = call;
     const member = daemon.roster.find(agent);
     const path = recordPath(daemon.home, member.id);
     const from = turns ? offsetOfLastTurns(path, turns) : 0;
+    if (!peek && isPresent(call)) daemon.outcomes.markSeen(member);
     await (follow ? followRecord(member, from, call) : emitAll(scanRecord(path, { from })));
     return null;
   },

@@ -10,17 +10,20 @@ import { newestMessages } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';
 import type { Daemon } from '../daemon.js';
 import { acceptsFrom, type Address } from '../mail/intake.js';
-import { shellOf, type Handlers } from './call.js';
+import { isPresent, shellOf, type Handlers } from './call.js';
 
 export const sendHandlers: Handlers<'send' | 'broadcast'> = {
   async send(request, { daemon, connection, by: from, emit }) {
-    const { intake, waits, views } = daemon;
+    const { intake, waits, views, outcomes } = daemon;
     const { id, body, key, wait } = request;
     const answerTo = async (message: StoredMessage): Promise<Message> => {
       if (!wait) return views.message(message);
       emit(views.message(message));
       const { last, answer } = await waits.outcome(message, connection.signal);
-      return { ...views.message(message), error: last.error ?? null, answer };
+      const member = daemon.roster.get(last.letter.to.id);
+      if (member && last.turn !== undefined && isPresent({ by: from, connection })) outcomes.markSeen(member, last.turn);
+      const receipt = views.message(message);
+      return { ...receipt, outcome: waits.endOf(message) ?? receipt.outcome, error: last.error ?? null, answer };
     };
 
     const earlier = request.again ? await intake.find(id) : undefined;

@@ -12,7 +12,7 @@ import { identify, type Caller } from '../callers/identify.js';
 import type { Daemon } from '../daemon.js';
 import { agentHandlers } from './agents.js';
 import { answerHandlers } from './answer.js';
-import type { Call, Connection, Handlers } from './call.js';
+import { isPresent, type Call, type Connection, type Handlers } from './call.js';
 import { controlHandlers } from './control.js';
 import { deadLetterHandlers } from './dead-letters.js';
 import { eventHandlers } from './events.js';
@@ -22,6 +22,7 @@ import { messageHandlers } from './messages.js';
 import { recordHandlers } from './record.js';
 import { sendHandlers } from './send.js';
 import { serviceHandlers } from './service.js';
+import { waitHandlers } from './wait.js';
 import { worktreeHandlers } from './worktrees.js';
 
 const ITEMS_A_TICK = 500;
@@ -30,6 +31,7 @@ const HANDLERS: Handlers<Method> = {
   ...serviceHandlers,
   ...launchHandlers,
   ...agentHandlers,
+  ...waitHandlers,
   ...controlHandlers,
   ...answerHandlers,
   ...worktreeHandlers,
@@ -54,8 +56,7 @@ export function serveClient(socket: Socket, serving: Promise<Daemon>): void {
     try {
       const by = callerOf(method, connection, daemon);
       admit(by, RULES[method], daemon.settings);
-      const isPresent = by.kind === 'person' && !connection.signs?.unattended;
-      if (isPresent && RULES[method].does !== 'look') daemon.caps.personActed();
+      if (isPresent({ by, connection }) && RULES[method].does !== 'look') daemon.caps.personActed();
       return await HANDLERS[method](
         request as never,
         { daemon, connection, by, ...streams(peer, socket, gone.signal) } as never,

@@ -4,6 +4,7 @@ import { existsSync, statSync } from 'node:fs';
 import { currentBuild, distPath } from '../../install/build.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
+import { NEXUS } from '../../protocol/names.js';
 import { linesForward } from '../../store/lines.js';
 import { sharedServers } from '../../system/shared-servers.js';
 import { count } from '../../text/strings.js';
@@ -13,8 +14,9 @@ import { identify } from '../callers/identify.js';
 import { readSigns } from '../callers/signs.js';
 import type { Handlers } from './call.js';
 
-export const serviceHandlers: Handlers<'hello' | 'ping' | 'hostUp' | 'shutdown' | 'faults' | 'troubles' | 'harnesses'> =
-  {
+type Method = 'hello' | 'ping' | 'hostUp' | 'shutdown' | 'faults' | 'troubles' | 'testAlert' | 'harnesses';
+
+export const serviceHandlers: Handlers<Method> = {
     async hello(request, { daemon, connection }) {
       const { env, cwd, inode, build } = request;
       daemon.checkHome();
@@ -59,16 +61,21 @@ export const serviceHandlers: Handlers<'hello' | 'ping' | 'hostUp' | 'shutdown' 
       const blocked = daemon.roster.all().filter(({ state, link }) => state === 'waiting' && link.status?.blockedBy);
       const left = daemon.worktrees.holdings.all().filter(({ agent }) => !agent).length;
       const why = `Removed agents have left ${count(left, 'worktree')}.`;
+      const { commandFailure } = daemon.alerts;
+      const mend = 'Mend alerts.command in config.toml, and try it with "nexus alerts test".';
       return [
         ...found.flat(),
+        ...(commandFailure ? [{ agent: '', about: 'alerts', why: `The alert command failed. ${commandFailure}`, cure: mend }] : []),
         ...blocked.map((member) => ({
           agent: member.label,
           why: `${member.label} can take no mail.`,
           cure: daemon.views.agent(member).detail ?? '',
         })),
-        ...(left > 0 ? [{ agent: '', why, cure: 'See "nexus worktrees", and "nexus worktrees prune".' }] : []),
+        ...(left > 0 ? [{ agent: '', about: 'worktrees', why, cure: 'See "nexus worktrees", and "nexus worktrees prune".' }] : []),
       ];
     },
+
+    testAlert: (_, { daemon }) => daemon.alerts.fire({ kind: 'done', agent: NEXUS, text: 'This is a test of your Nexus alerts.' }),
 
     async harnesses({ follow }, { daemon: { catalog, events }, connection: { env, signal }, emit }) {
       const list = (): void => emit(catalog.list(env));

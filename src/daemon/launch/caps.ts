@@ -69,7 +69,7 @@ export class Caps {
       ],
     }[cap];
     const text = `${by.label} may not launch another agent: ${why}. ${remedy}, or a person can raise the setting "agents.${cap}".`;
-    if (!this.#told.has(`${cap} ${eldest}`)) intake.tellPerson({ kind: 'cap', agent: by.label, text });
+    if (!this.#told.has(`${cap} ${eldest}`)) void intake.tellPerson({ kind: 'cap', agent: by.label, text });
     this.#told.add(`${cap} ${eldest}`);
     throw new NexusError('over_limit', text);
   }

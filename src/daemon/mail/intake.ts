@@ -96,9 +96,13 @@ export class Intake {
   }
 
   /** Raises an alert, and leaves its text in the inbox for a person who is away. */
-  tellPerson(alert: Alert): void {
+  tellPerson(alert: Alert): Promise<void> {
     this.parts.events.emit('alert', alert);
-    this.#store({ id: newId('m'), from: NEXUS_ITSELF, to: HUMAN, body: alert.text }).catch((error: unknown) =>
+    return this.leaveNote(alert.text);
+  }
+
+  async leaveNote(body: string): Promise<void> {
+    await this.#store({ id: newId('m'), from: NEXUS_ITSELF, to: HUMAN, body }).catch((error: unknown) =>
       this.parts.faults.report('A notice did not reach the inbox', error),
     );
   }
@@ -159,7 +163,7 @@ export class Intake {
 
   #reportLoop({ label }: Mailbox, { hop, letter }: StoredMessage): void {
     const text = `Agents have passed on ${hop - 1} messages in a row without you, so mail from ${letter.from.label} to ${label} is held. Let it go on with "nexus resume ${label}", or write to ${label}.`;
-    this.tellPerson({ kind: 'loop', agent: label, text });
+    void this.tellPerson({ kind: 'loop', agent: label, text });
   }
 }
 

@@ -17,7 +17,7 @@ export class Receipts {
 
   move(message: StoredMessage, change: Partial<Progress> | undefined): void {
     if (!change) return;
-    this.parts.journal.update(message, change);
+    this.parts.journal.update(message, change.state === 'failed' ? { ...change, untold: true } : change);
     this.parts.events.emit('message', message);
   }
 

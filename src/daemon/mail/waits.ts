@@ -1,8 +1,9 @@
 import { NexusError } from '../../protocol/errors.js';
+import type { TurnOutcome } from '../../protocol/row.js';
 import type { Party, StoredMessage } from '../../protocol/stored.js';
 import { findMessage } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';
-import { answerOfTurn, recordPath } from '../../store/record.js';
+import { answerOfTurn, outcomeOfTurn, recordPath } from '../../store/record.js';
 import { isOpen } from '../../store/replay.js';
 import type { Events } from '../events.js';
 
@@ -14,6 +15,7 @@ interface Edge {
 /** Who waits for whose answer. */
 export class Waits {
   readonly #edges = new Set<Edge>();
+  readonly #awaited = new Set<{ message: StoredMessage }>();
 
   constructor(
     private readonly home: string,
@@ -23,6 +25,10 @@ export class Waits {
 
   isWaiting(from: Party, to: Party): boolean {
     return [...this.#edges].some((edge) => edge.from.id === from.id && edge.to.id === to.id);
+  }
+
+  awaits(message: StoredMessage): boolean {
+    return [...this.#awaited].some((wait) => wait.message === message);
   }
 
   /** Notes that one agent waits for another while `wait` runs. Throws first if they would wait for each other. */
@@ -41,9 +47,22 @@ export class Waits {
 
   /** The message's outcome, and the answer of the turn that took it; if later mail cut that turn, of the next. */
   async outcome(message: StoredMessage, signal: AbortSignal): Promise<{ last: StoredMessage; answer?: string }> {
+    const wait = { message };
+    this.#awaited.add(wait);
+    await this.events.until(message, () => !isOpen(message), signal).finally(() => this.#awaited.delete(wait));
+    return this.#answerTo(message, signal);
+  }
+
+  /** How its own turn ended. A host of the first release leaves that to its record. */
+  endOf({ state, outcome, turn, letter }: StoredMessage): TurnOutcome | undefined {
+    if (state !== 'done' || turn === undefined) return undefined;
+    return outcome ?? outcomeOfTurn(recordPath(this.home, letter.to.id), turn);
+  }
+
+  async #answerTo(message: StoredMessage, signal: AbortSignal): Promise<{ last: StoredMessage; answer?: string }> {
     await this.events.until(message, () => !isOpen(message), signal);
     const next = message.continuedBy === undefined ? undefined : findMessage(this.journal, message.continuedBy);
-    const later = next && (await this.outcome(next, signal));
+    const later = next && (await this.#answerTo(next, signal));
     if (later && later.last.state !== 'cancelled') return later;
     if (message.state !== 'done') return { last: message };
     return { last: message, answer: answerOfTurn(recordPath(this.home, message.letter.to.id), message.turn ?? 0) };

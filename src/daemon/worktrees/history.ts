@@ -64,6 +64,11 @@ export async function hasLanded(git: Git, tip: string, targets: string[]): Promi
   return false;
 }
 
+/** What a worktree counts as ahead of: its base, or once that has gone, the repository's current branch. */
+export async function baseOf(repository: Git, base: string | null): Promise<string | undefined> {
+  return base !== null && (await repository.commit(base)) ? base : repository.ask('symbolic-ref', '--quiet', 'HEAD');
+}
+
 /** How far a commit is from its base. Undefined if either has gone. */
 export async function distance(
   git: Git,

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { messageOf } from '../../protocol/errors.js';
 import type { Worktree } from '../../protocol/worktree.js';
 import type { Git } from './git.js';
-import { distance, shortName } from './history.js';
+import { baseOf, distance, shortName } from './history.js';
 import type { Holding, Holdings } from './holdings.js';
 import { isAstray, locate } from './site.js';
 import { reasonToKeep } from './stakes.js';
@@ -20,8 +20,7 @@ export async function report({ home }: Holdings, holding: Holding, git: Git, use
     if (isAstray(site)) return { ...known, keptBecause: `${site.why}. ${site.cure}` };
     const [found, bytes] = await Promise.all([survey(worktree, site, git), sizeOf(site.tree, site.gitDirectory)]);
     const shared = site.common === null ? undefined : git.of(site.common, null);
-    const isBaseThere = worktree.base !== null && (await shared?.commit(worktree.base));
-    const base = isBaseThere ? worktree.base : await shared?.ask('symbolic-ref', '--quiet', 'HEAD');
+    const base = shared && (await baseOf(shared, worktree.base));
     const tip = (await found.own?.git.commit('HEAD')) ?? `refs/heads/${branch}`;
     return {
       ...known,

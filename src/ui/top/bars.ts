@@ -1,22 +1,29 @@
 // The lines above and below the agents, and the page of keys.
+import { quote } from 'shell-quote';
 import stringWidth from 'string-width';
 import { labelOf } from '../../protocol/names.js';
+import { newsOf, standingOf } from '../../protocol/standing.js';
 import type { Paint } from '../../text/paint.js';
 import { excerpt } from '../../text/words.js';
 import { fit, spread, wrap } from './cells.js';
 import { draftLine } from './draft.js';
 import { LOOKS } from './list.js';
-import { STATE_ORDER } from './roster.js';
+import { URGENCY } from './roster.js';
 import { listed, selectedAgent, type State } from './state.js';
 
 type Hint = [keys: string, meaning: string];
 
 const NOTICE_LINES = 3;
+const PROMPTS = { message: 'To', answer: 'Answer', reason: 'Why not,' };
 const HELP: Hint[] = [
   ['↑ ↓  k j', 'Select an agent. Home and End, or g and G, go to the ends.'],
   ['enter', 'Attach, reviving the agent if it is offline.'],
   ['m', 'Write it a message.'],
-  ['y  n', 'Approve or deny the request on screen.'],
+  ['y  A', 'Approve the request on screen: once, or for this conversation.'],
+  ['n  N', 'Deny it: at once, or with a reason.'],
+  ['1-9  a', 'Answer its question: by number, or by typing.'],
+  ['space', 'Read on in a long request, or mark a turn as seen.'],
+  ['R', 'Retry: resume it, and send its dead letters again.'],
   ['i', 'Interrupt its turn.'],
   ['p', 'Pause its mail, or lift the pause.'],
   ['r', 'Resume: lift a pause or a limit, and revive it.'],
@@ -28,14 +35,14 @@ const HELP: Hint[] = [
 ];
 
 export function titleLine(state: State, width: number, paint: Paint): string {
-  const { agents, filter, picker } = state;
-  const counts = STATE_ORDER.flatMap((each) => {
-    const amount = agents.filter((agent) => agent.state === each).length;
+  const { agents, filter, picker, project } = state;
+  const counts = URGENCY.flatMap((each) => {
+    const amount = agents.filter((agent) => standingOf(agent) === each).length;
     return amount > 0 ? paint(LOOKS[each].style, `${amount} ${each}`) : [];
   });
   const filtered = filter && `/${excerpt(filter, 16)}  ${paint('dim', `${listed(state).length} of ${agents.length}`)}`;
   return spread(
-    `${paint('bold', picker ? 'Pick an agent' : 'Nexus')}   ${counts.join(paint('dim', ' · '))}`,
+    `${paint('bold', picker ? 'Pick an agent' : excerpt(project ?? 'Nexus', 24))}   ${counts.join(paint('dim', ' · '))}`,
     filtered,
     width,
   );
@@ -45,11 +52,12 @@ export function helpLines(paint: Paint): string[] {
   return HELP.map(([keys, meaning]) => `  ${paint('bold', fit(keys, 11))}${meaning}`);
 }
 
-export function welcomeLines(paint: Paint): string[] {
+export function welcomeLines({ project }: State, paint: Paint): string[] {
+  const flag = project === undefined ? '' : `${excerpt(quote(['--project', project]), 40)} `;
   return [
-    '  No agents yet. Start one in another terminal, and it shows here:',
+    `  No agents ${flag ? 'in this project' : 'yet'}. Start one in another terminal, and it shows here:`,
     '',
-    `    ${paint('bold', 'nexus launch --name ada <harness>')}`,
+    `    ${paint('bold', `nexus launch ${flag}--name ada <harness>`)}`,
     '',
     paint('dim', '  "nexus harness list" names the harnesses.'),
   ];
@@ -65,7 +73,7 @@ export function footerOf(state: State, width: number, paint: Paint): { lines: st
   const noticeLines = said.slice(0, NOTICE_LINES).map((line) => paint(notice?.failed ? 'red' : 'cyan', line));
   if (mode.kind === 'stop') return { lines: [paint('yellow', `Stop ${labelOf(mode.agent)}?`), keys] };
   if (!('draft' in mode)) return { lines: [...(notice ? noticeLines : ['']), keys] };
-  const prompt = mode.kind === 'filter' ? 'Filter: ' : `To ${labelOf(mode.to)}: `;
+  const prompt = mode.kind === 'filter' ? 'Filter: ' : `${PROMPTS[mode.kind]} ${labelOf(mode.to)}: `;
   const { text, cursor } = draftLine(mode.draft, width - prompt.length);
   return { lines: [...noticeLines, paint('bold', prompt) + text, keys], cursor: prompt.length + cursor };
 }
@@ -94,6 +102,12 @@ function hintsOf(state: State): Hint[] {
         ['esc', 'cancel'],
       ];
     }
+    case 'answer':
+    case 'reason':
+      return [
+        ['enter', mode.kind === 'answer' ? 'answer' : 'deny'],
+        ['esc', 'cancel'],
+      ];
     case 'list':
       return [...agentHints(state), ['?', 'keys'], ['q', 'quit']];
   }
@@ -103,11 +117,16 @@ function hintsOf(state: State): Hint[] {
 function agentHints(state: State): Hint[] {
   const agent = selectedAgent(state);
   if (!agent) return [];
-  const { approvals, mode, paused } = agent;
+  const { requests, mode, paused, deadLetters } = agent;
+  const [request] = requests;
+  const isQuestion = request?.kind === 'question';
   const stalled = agent.state === 'offline' || agent.state === 'limited';
   const hints: (Hint | false)[] = [
-    approvals.length > 0 && ['y', 'approve'],
-    approvals.length > 0 && ['n', 'deny'],
+    request !== undefined && (isQuestion ? ['a', 'answer'] : ['y', 'approve']),
+    request !== undefined && ['n', isQuestion ? 'dismiss' : 'deny'],
+    request?.always !== undefined && ['A', 'always'],
+    deadLetters > 0 && ['R', 'retry'],
+    newsOf(agent) !== undefined && ['space', 'seen'],
     mode === 'headed' && ['enter', 'attach'],
     ['m', 'message'],
     ['/', 'filter'],

@@ -5,6 +5,7 @@ import type { Attachable } from '../../protocol/daemon-api.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { NexusEvent } from '../../protocol/events.js';
 import type { Message } from '../../protocol/message.js';
+import { labelOf, NEXUS } from '../../protocol/names.js';
 import type { Paint } from '../../text/paint.js';
 import { frameOf, type Frame } from './frame.js';
 import type { Key } from './keyboard.js';
@@ -13,18 +14,21 @@ import { timeInState } from './list.js';
 import { perform, progressOf, underWay } from './requests.js';
 import { rosterAfter } from './roster.js';
 import { Screen } from './screen.js';
-import { initialState, withAgents, type State } from './state.js';
+import { initialState, selectedAgent, withAgents, type Notice, type State } from './state.js';
 import { withRow } from './tail.js';
 
 const CLOCK_MS = 1000;
 /** Events that come within this time share a frame. */
 const FRAME_MS = 40;
 const RECENT_TURNS = 10;
+/** Running down the list reads nobody's record. */
+const READ_MS = 2000;
 
 export interface DashboardOptions {
   nexus: Nexus;
   paint: Paint;
   picker: boolean;
+  project?: string;
   /** Has the terminal to itself until it returns. */
   attachTo(place: Attachable): Promise<void>;
 }
@@ -42,9 +46,11 @@ export class Dashboard {
   #frameMs = FRAME_MS;
   #times = '';
   #latestMessage?: Message;
+  /** The agent that the user last moved to, and when. */
+  #chosen?: { sessionId?: string; at: number };
 
   constructor(private readonly options: DashboardOptions) {
-    this.#state = initialState(options.picker);
+    this.#state = initialState(options.picker, options.project);
     // On standard error these would be printed over the screen.
     const { caller } = options.nexus.calls;
     const { onNotice } = caller;
@@ -79,14 +85,20 @@ export class Dashboard {
       if (event.message.id === this.#state.notice?.messageId) this.#update({ notice: progressOf(event.message) });
     } else if (event.type === 'alert') {
       // The list shows the other kinds.
-      if (event.kind !== 'waiting' && event.kind !== 'limited')
-        this.#update({ notice: { text: event.text, failed: event.kind === 'fault' } });
-    } else if (event.type === 'action') this.#update({ notice: { text: `${event.agent}: ${event.text}` } });
+      if (!['waiting', 'limited', 'done'].includes(event.kind))
+        this.#tell(event.agent, { text: event.text, failed: event.kind === 'fault' });
+    } else if (event.type === 'action') this.#tell(event.agent, { text: `${event.agent}: ${event.text}` });
     else this.#update(withAgents(this.#state, rosterAfter(this.#state.agents, event)));
   }
 
+  /** Of another project's agents it says nothing. */
+  #tell(label: string, notice: Notice): void {
+    const { project, agents } = this.#state;
+    if (project === undefined || label === NEXUS || agents.some((agent) => labelOf(agent) === label)) this.#update({ notice });
+  }
+
   async #followRecord(sessionId: string, signal: AbortSignal): Promise<void> {
-    for await (const row of this.options.nexus.log(sessionId, { follow: true, turns: RECENT_TURNS, signal })) {
+    for await (const row of this.options.nexus.log(sessionId, { follow: true, peek: true, turns: RECENT_TURNS, signal })) {
       if (!signal.aborted) this.#update({ record: withRow(this.#state.record, row) });
     }
   }
@@ -97,8 +109,18 @@ export class Dashboard {
     // A key does not wait for the next frame, but keys that came together share one.
     clearTimeout(this.#nextFrame);
     this.#nextFrame = setTimeout(() => this.#draw());
+    if (state.selected !== this.#state.selected) this.#moveOn(state.selected);
     this.#update(state);
     if (action) void this.#act(action);
+  }
+
+  /** A user who went to an agent, stayed and then moves on has read its record. */
+  #moveOn(sessionId: string | undefined): void {
+    const [agent, chosen] = [selectedAgent(this.#state), this.#chosen];
+    this.#chosen = { sessionId, at: Date.now() };
+    if (!agent?.lastTurn || agent.lastTurn.seen || chosen?.sessionId !== agent.sessionId) return;
+    if (Date.now() - Math.max(chosen.at, Date.parse(agent.lastTurn.at)) < READ_MS) return;
+    this.options.nexus.markSeen(agent.sessionId, agent.lastTurn.turn).catch((error: unknown) => this.#fail(error));
   }
 
   async #act(action: Action): Promise<void> {
@@ -111,8 +133,9 @@ export class Dashboard {
       const latest = this.#latestMessage;
       this.#update({ notice: latest && latest.id === notice.messageId ? progressOf(latest) : notice });
     } catch (error) {
-      // A message that was refused goes back on the line.
-      if (action.type === 'send' && this.#state.mode.kind === 'list') this.#update({ mode: action.message });
+      // What was typed for it goes back on the line.
+      const line = action.type === 'send' ? action.message : 'line' in action && action.line;
+      if (line && this.#state.mode.kind === 'list') this.#update({ mode: line });
       this.#fail(error);
     }
   }

@@ -41,7 +41,7 @@ export function frameOf(state: State, size: Size, now: number, paint: Paint): Fr
 
 function bodyOf(state: State, size: Size, now: number, paint: Paint): Pick<Frame, 'bands' | 'seen'> {
   if (state.mode.kind === 'help' || state.agents.length === 0) {
-    const page = state.mode.kind === 'help' ? helpLines(paint) : welcomeLines(paint);
+    const page = state.mode.kind === 'help' ? helpLines(paint) : welcomeLines(state, paint);
     return { bands: [[{ width: size.width, lines: fill(page, size.height) }]], seen: { page: 0, above: 0 } };
   }
   const layout = layOut(size, state.agents.length, state.picker);

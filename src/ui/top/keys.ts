@@ -1,21 +1,30 @@
 // What each key does.
-import type { Agent, Approval } from '../../protocol/agent.js';
+import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
+import type { AgentRequest, Reply } from '../../protocol/request.js';
+import { newsOf } from '../../protocol/standing.js';
 import { edited, textOf, type Draft } from './draft.js';
 import type { Key } from './keyboard.js';
-import { moveSelection, selectedAgent, withFilter, type Composing, type Mode, type State } from './state.js';
+import { inResponse, onRequest, pageRequest, REQUEST_KEY } from './request-keys.js';
+import { moveSelection, selectedAgent, withFilter, withRefusal, type Composing, type Mode, type Responding, type State } from './state.js';
 
-/** Something that the daemon is asked to do. */
+/** Something that the daemon is asked to do. A `line` that was typed for it comes back if that is refused. */
 export type Request =
-  | { type: 'interrupt' | 'pause' | 'resume' | 'stop'; agent: Agent }
-  | { type: 'approve' | 'deny'; agent: Agent; approval: Approval }
+  | { type: 'interrupt' | 'pause' | 'resume' | 'retry' | 'stop'; agent: Agent }
+  | { type: 'markSeen'; agent: Agent; turn: number }
+  | { type: 'approve'; agent: Agent; request: AgentRequest; always: boolean }
+  | { type: 'deny'; agent: Agent; request: AgentRequest; reason?: string; line?: Responding }
+  | { type: 'answer'; agent: Agent; request: AgentRequest; replies: Reply[]; line?: Responding }
   | { type: 'send'; agent: Agent; message: Composing };
 
 export type Action = Request | { type: 'attach'; agent: Agent } | { type: 'quit' };
 
 /** What the last frame showed. Keys act on this, since the state may be ahead of the user's eyes. */
 export interface Seen {
-  request?: { sessionId: string; approval: Approval; whole: boolean };
+  /** Which of its questions, its first line on screen, how many are below, and how many a page has. */
+  request?: { sessionId: string; asked: AgentRequest; question: number; top: number; below: number; page: number };
+  /** The selected agent's last turn. */
+  turn?: number;
   /** How many lines a page of the record has, and how many of the page above it there are. */
   page: number;
   above: number;
@@ -49,6 +58,9 @@ export function press(before: State, key: Key, seen: Seen): Outcome {
       return inFilter(state, mode.draft, key);
     case 'message':
       return inMessage(state, mode, key);
+    case 'answer':
+    case 'reason':
+      return inResponse(state, mode, key);
     case 'stop':
       return {
         state: { ...state, mode: LIST },
@@ -66,22 +78,24 @@ function inList(state: State, { name }: Key, seen: Seen): Outcome {
     case 'q':
       return quit(state);
     case 'escape':
-      if (state.scrolled) return { state: { ...state, scrolled: undefined } };
+      if (state.scrolled || seen.request?.question) return { state: { ...state, scrolled: undefined, reading: undefined } };
       return state.picker && !state.filter ? quit(state) : { state: withFilter(state, '') };
     case '?':
       return { state: { ...state, mode: { kind: 'help' } } };
     case '/':
       return { state: { ...state, mode: { kind: 'filter', draft: { before: state.filter, after: '' } } } };
     case 'pageup':
-      return { state: scroll(state, seen.above) };
+      return { state: pageRequest(state, seen.request, -1) ?? scroll(state, seen.above) };
     case 'pagedown':
-      return { state: scroll(state, -seen.page) };
+      return { state: pageRequest(state, seen.request, 1) ?? scroll(state, -seen.page) };
   }
   const agent = selectedAgent(state);
-  return agent ? onAgent(state, agent, name, seen) : { state };
+  const readOn = name === ' ' && pageRequest(state, seen.request, 1);
+  if (!agent || readOn) return { state: readOn || state };
+  return REQUEST_KEY.test(name) ? onRequest(state, agent, name, seen.request) : onAgent(state, agent, name, seen);
 }
 
-function onAgent(state: State, agent: Agent, key: string, { request }: Seen): Outcome {
+function onAgent(state: State, agent: Agent, key: string, { turn }: Seen): Outcome {
   switch (key) {
     case 'enter':
       return { state, action: { type: 'attach', agent } };
@@ -92,11 +106,12 @@ function onAgent(state: State, agent: Agent, key: string, { request }: Seen): Ou
           mode: { kind: 'message', to: agent, draft: { before: '', after: '' }, timing: 'interrupt' },
         },
       };
-    case 'y':
-    case 'n':
-      if (request?.sessionId !== agent.sessionId) return refuse(state, `No request of ${labelOf(agent)} is on screen.`);
-      if (key === 'y' && !request.whole) return refuse(state, tooLong(labelOf(agent)));
-      return { state, action: { type: key === 'y' ? 'approve' : 'deny', agent, approval: request.approval } };
+    case ' ':
+      if (newsOf(agent) === undefined || turn === undefined) return { state };
+      return { state, action: { type: 'markSeen', agent, turn } };
+    case 'R':
+      if (agent.deadLetters > 0) return { state, action: { type: 'retry', agent } };
+      return refuse(state, `${labelOf(agent)} has no dead letter to retry. m writes to it.`);
     case 'i':
       if (agent.state === 'busy' || agent.state === 'waiting') return { state, action: { type: 'interrupt', agent } };
       return refuse(state, `${labelOf(agent)} is not in a turn.`);
@@ -151,11 +166,7 @@ function scroll(state: State, by: number): State {
 }
 
 function refuse(state: State, text: string): Outcome {
-  return { state: { ...state, notice: { text, failed: true } } };
-}
-
-function tooLong(label: string): string {
-  return `The request does not fit here. Read it with "nexus show ${label}", then run "nexus approve ${label}".`;
+  return { state: withRefusal(state, text) };
 }
 
 function quit(state: State): Outcome {

@@ -1,16 +1,20 @@
 // The table of agents.
 import prettyMs from 'pretty-ms';
-import type { Agent, AgentState } from '../../protocol/agent.js';
+import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
+import { newsOf, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
 import type { Paint, Style } from '../../text/paint.js';
+import { count } from '../../text/strings.js';
 import { excerpt, moment } from '../../text/words.js';
 import { fill, fit } from './cells.js';
 import { windowStart, type Size } from './layout.js';
 import { listed, positionIn, type State } from './state.js';
 
 /** Each state has a shape as well as a colour. */
-export const LOOKS: Record<AgentState, { mark: string; style: Style }> = {
+export const LOOKS: Record<Standing, { mark: string; style: Style }> = {
   waiting: { mark: '◆', style: 'yellow' },
+  failed: { mark: '✗', style: 'red' },
+  done: { mark: '✓', style: 'magenta' },
   limited: { mark: '▲', style: 'red' },
   busy: { mark: '●', style: 'cyan' },
   starting: { mark: '◌', style: 'cyan' },
@@ -50,12 +54,12 @@ export function listLines(state: State, { width, height }: Size, now: number, pa
 function row(agent: Agent, selected: boolean, columns: Column[], paint: Paint): string {
   const cells = columns.map((column) => {
     const cell = fit(column.text(agent), column.width, column.align);
-    const style = agent.state === 'offline' ? 'dim' : column.style?.(agent);
+    const style = standingOf(agent) === 'offline' ? 'dim' : column.style?.(agent);
     return style && !selected ? paint(style, cell) : cell;
   });
   if (!selected) return `  ${cells.join(GAP)}`;
   const bar = paint('inverse', `▸ ${cells.join(GAP)} `);
-  return needsPerson(agent) ? paint(LOOKS[agent.state].style, bar) : bar;
+  return needsPerson(agent) ? paint(LOOKS[standingOf(agent)].style, bar) : bar;
 }
 
 function columnsFor(agents: Agent[], width: number, now: number): Column[] {
@@ -63,7 +67,8 @@ function columnsFor(agents: Agent[], width: number, now: number): Column[] {
     Math.min(most, Math.max(least, ...agents.map((agent) => text(agent).length)));
   const nameWidth = widest(labelOf, 5, Math.floor(width / 4));
   const compact = new Intl.NumberFormat('en', { notation: 'compact' });
-  const stateStyle = ({ state }: Agent): Style => LOOKS[state].style;
+  const stateStyle = (agent: Agent): Style => LOOKS[standingOf(agent)].style;
+  const hasWorktrees = agents.some(({ worktree }) => worktree);
   const doing: Column = {
     title: 'DOING',
     width: 0,
@@ -79,15 +84,16 @@ function columnsFor(agents: Agent[], width: number, now: number): Column[] {
       text: ({ harness }) => harness,
       style: () => 'dim',
     },
-    { title: 'STATE', width: 10, text: ({ state }) => `${LOOKS[state].mark} ${state}`, style: stateStyle },
+    { title: 'STATE', width: 10, text: (agent) => `${LOOKS[standingOf(agent)].mark} ${standingOf(agent)}`, style: stateStyle },
     doing,
+    { title: 'GIT', width: widest(changes, 5, 11), from: hasWorktrees ? 56 : Infinity, text: changes },
     { title: 'TIME', width: 4, align: 'right', from: 40, text: (agent) => timeInState(agent, now) },
     { title: 'QUEUE', width: 5, align: 'right', from: 56, text: ({ queued }) => (queued > 0 ? String(queued) : '') },
     {
       title: 'TOKENS',
       width: 6,
       align: 'right',
-      from: 56,
+      from: hasWorktrees ? 90 : 56,
       text: ({ tokens }) => (tokens > 0 ? compact.format(tokens) : ''),
       style: () => 'dim',
     },
@@ -98,17 +104,26 @@ function columnsFor(agents: Agent[], width: number, now: number): Column[] {
   return columns;
 }
 
-function activity({ state, paused, approvals, detail, resetsAt }: Agent): string {
+function activity(agent: Agent): string {
+  const { state, paused, requests, detail, resetsAt, deadLetters } = agent;
   const limit = state === 'limited' && resetsAt ? `resets at ${moment(resetsAt)}` : undefined;
-  const text = excerpt(approvals[0]?.title ?? limit ?? detail ?? '', 120);
+  const dead = deadLetters > 0 && state === 'idle' ? count(deadLetters, 'dead letter') : '';
+  const text = excerpt(requests[0]?.title ?? limit ?? newsOf(agent) ?? detail ?? dead, 120);
   return [paused && 'paused', text].filter(Boolean).join(' · ');
 }
 
-function needsPerson({ state }: Agent): boolean {
-  return state === 'waiting' || state === 'limited';
+/** Dirty files, and commits ahead. */
+function changes({ worktree }: Agent): string {
+  const { dirtyFiles = null, ahead } = worktree ?? {};
+  if (dirtyFiles === null) return '';
+  return [dirtyFiles > 0 && `±${dirtyFiles}`, ahead && `↑${ahead}`].filter(Boolean).join(' ') || 'clean';
 }
 
-export function timeInState({ since }: Agent, now: number): string {
-  const ms = now - Date.parse(since);
+function needsPerson(agent: Agent): boolean {
+  return ['waiting', 'limited', 'failed'].includes(standingOf(agent));
+}
+
+export function timeInState(agent: Agent, now: number): string {
+  const ms = now - standingSince(agent);
   return ms < 1000 ? '0s' : prettyMs(ms, { compact: true });
 }

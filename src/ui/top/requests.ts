@@ -3,7 +3,8 @@ import type { Message } from '../../protocol/message.js';
 import { labelOf } from '../../protocol/names.js';
 import { plain } from '../../text/paint.js';
 import { receipt } from '../../text/receipt.js';
-import { agentLine } from '../agents.js';
+import { agentLine, retriedLines } from '../agents.js';
+import { answeredLines } from '../answered.js';
 import { textOf } from './draft.js';
 import type { Action, Request } from './keys.js';
 import type { Notice } from './state.js';
@@ -13,6 +14,9 @@ const UNDER_WAY: Record<Exclude<Action['type'], 'quit'>, string> = {
   send: 'Sending to',
   approve: 'Answering',
   deny: 'Answering',
+  answer: 'Answering',
+  retry: 'Retrying',
+  markSeen: 'Marking',
   interrupt: 'Interrupting',
   pause: 'Pausing',
   resume: 'Resuming',
@@ -32,11 +36,15 @@ export async function perform(nexus: Nexus, request: Request): Promise<Notice> {
       return progressOf(await nexus.send(sessionId, textOf(draft), { timing }));
     }
     case 'approve':
-    case 'deny': {
-      const { id, title } = request.approval;
-      const agent = await nexus[request.type](sessionId, id);
-      return { text: `${request.type === 'approve' ? 'Approved' : 'Denied'} for ${labelOf(agent)}: ${title}` };
-    }
+      return { text: answeredLines(await nexus.approve(sessionId, request.request.id, request)) };
+    case 'deny':
+      return { text: answeredLines(await nexus.deny(sessionId, request.request.id, request)) };
+    case 'answer':
+      return { text: answeredLines(await nexus.answer(sessionId, request.replies, request.request.id)) };
+    case 'retry':
+      return { text: retriedLines(await nexus.retry(sessionId), plain) };
+    case 'markSeen':
+      return { text: agentLine(await nexus.markSeen(sessionId, request.turn), plain) };
     default:
       return { text: agentLine(await nexus[request.type](sessionId), plain) };
   }

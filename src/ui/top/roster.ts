@@ -1,10 +1,11 @@
 // Which agents the dashboard lists, and in what order.
-import type { Agent, AgentState } from '../../protocol/agent.js';
+import type { Agent } from '../../protocol/agent.js';
 import type { Happening } from '../../protocol/events.js';
 import { labelOf } from '../../protocol/names.js';
+import { standingOf, standingSince, type Standing } from '../../protocol/standing.js';
 
 /** Those that need a person come first. */
-export const STATE_ORDER: AgentState[] = ['waiting', 'limited', 'busy', 'starting', 'idle', 'offline'];
+export const URGENCY: Standing[] = ['waiting', 'failed', 'limited', 'done', 'busy', 'starting', 'idle', 'offline'];
 
 /** The same array, when the event is not about agents. */
 export function rosterAfter(agents: Agent[], event: Happening): Agent[] {
@@ -22,13 +23,17 @@ export function rosterAfter(agents: Agent[], event: Happening): Agent[] {
   }
 }
 
-/** By state. Of those that wait, the one that has waited longest leads; the rest go by name. */
+export function ofProject(agents: Agent[], project: string | undefined): Agent[] {
+  return project === undefined ? agents : agents.filter((agent) => agent.project?.toLowerCase() === project.toLowerCase());
+}
+
+/** Of those that wait, have failed or are done, the one that has stood so longest leads; the rest go by name. */
 export function byUrgency(agents: Agent[]): Agent[] {
   const names = new Intl.Collator('en', { numeric: true });
   return agents.toSorted(
     (a, b) =>
-      STATE_ORDER.indexOf(a.state) - STATE_ORDER.indexOf(b.state) ||
-      (a.state === 'waiting' && Date.parse(a.since) - Date.parse(b.since)) ||
+      URGENCY.indexOf(standingOf(a)) - URGENCY.indexOf(standingOf(b)) ||
+      (['waiting', 'failed', 'done'].includes(standingOf(a)) && standingSince(a) - standingSince(b)) ||
       names.compare(labelOf(a), labelOf(b)),
   );
 }
@@ -38,7 +43,7 @@ export function matching(agents: Agent[], filter: string): Agent[] {
   const words = filter.toLowerCase().split(/\s+/);
   return agents.filter((agent) => {
     const { state, paused, harness, project, role } = agent;
-    const facts = [labelOf(agent), state, paused ? 'paused' : '', harness, project, role].join(' ').toLowerCase();
+    const facts = [labelOf(agent), state, standingOf(agent), paused ? 'paused' : '', harness, project, role].join(' ').toLowerCase();
     return words.every((word) => facts.includes(word));
   });
 }

@@ -1,8 +1,9 @@
 import type { Agent } from '../../protocol/agent.js';
 import type { Timing } from '../../protocol/message.js';
+import type { AgentRequest, Reply } from '../../protocol/request.js';
 import type { Row } from '../../protocol/row.js';
 import type { Draft } from './draft.js';
-import { byUrgency, matching } from './roster.js';
+import { byUrgency, matching, ofProject } from './roster.js';
 
 export interface Composing {
   kind: 'message';
@@ -11,9 +12,24 @@ export interface Composing {
   timing: Timing;
 }
 
+/** The line for the answer to a question, or for the reason for a denial. */
+export interface Responding {
+  kind: 'answer' | 'reason';
+  to: Agent;
+  request: AgentRequest;
+  draft: Draft;
+}
+
+/** How far the user has got with one request: the first line on screen, and their replies to its first questions. */
+export interface Reading {
+  id: string;
+  top: number;
+  replies: Reply[];
+}
+
 /** What the keys mean just now. */
 export type Mode =
-  { kind: 'list' } | { kind: 'help' } | { kind: 'filter'; draft: Draft } | { kind: 'stop'; agent: Agent } | Composing;
+  { kind: 'list' } | { kind: 'help' } | { kind: 'filter'; draft: Draft } | { kind: 'stop'; agent: Agent } | Composing | Responding;
 
 /** How the last action went, or what an agent has just told the user. */
 export interface Notice {
@@ -26,6 +42,8 @@ export interface Notice {
 export interface State {
   /** Set when Enter is to attach and leave. */
   picker: boolean;
+  /** The only one whose agents are listed. */
+  project?: string;
   /** Most urgent first. */
   agents: Agent[];
   filter: string;
@@ -35,12 +53,13 @@ export interface State {
   record: Row[];
   /** While the user reads back: the record as it was when they began, and how far up they are. */
   scrolled?: { record: Row[]; lines: number };
+  reading?: Reading;
   mode: Mode;
   notice?: Notice;
 }
 
-export function initialState(picker: boolean): State {
-  return { picker, agents: [], filter: '', record: [], mode: { kind: 'list' } };
+export function initialState(picker: boolean, project?: string): State {
+  return { picker, project, agents: [], filter: '', record: [], mode: { kind: 'list' } };
 }
 
 export function listed({ agents, filter }: State): Agent[] {
@@ -51,8 +70,16 @@ export function selectedAgent({ agents, selected }: State): Agent | undefined {
   return agents.find(({ sessionId }) => sessionId === selected);
 }
 
+export function readingOf({ reading }: State, { id }: AgentRequest): Reading {
+  return reading?.id === id ? reading : { id, top: 0, replies: [] };
+}
+
 export function withAgents(state: State, agents: Agent[]): State {
-  return keepSelection({ ...state, agents: byUrgency(agents) }, positionIn(state));
+  return keepSelection({ ...state, agents: byUrgency(ofProject(agents, state.project)) }, positionIn(state));
+}
+
+export function withRefusal(state: State, text: string): State {
+  return { ...state, notice: { text, failed: true } };
 }
 
 export function withFilter(state: State, filter: string): State {

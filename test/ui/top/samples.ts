@@ -15,6 +15,8 @@ export function agent(name: string, more: Partial<Agent> = {}): Agent {
     ...{
       resumeId: null,
       tmux: null,
+      deadLetters: 0,
+      lastTurn: null,
       requests: [],
       approvals: [],
       resetsAt: null,
@@ -29,7 +31,7 @@ export function agent(name: string, more: Partial<Agent> = {}): Agent {
 }
 
 export function asking(name: string, title: string, id = 'a_1') {
-  return agent(name, { state: 'waiting', approvals: [{ id, title }] });
+  return agent(name, { state: 'waiting', requests: [{ id, title, kind: 'permission' }] });
 }
 
 export function row(item: Item): Row {

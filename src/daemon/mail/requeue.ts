@@ -1,0 +1,41 @@
+// Sending dead letters again.
+import type { Progress, StoredMessage } from '../../protocol/stored.js';
+import type { Journal } from '../../store/journal.js';
+import type { Events } from '../events.js';
+
+interface Parts {
+  journal: Journal;
+  events: Events;
+}
+
+/** They go behind all mail that waits, and `followers` behind them. The caller reviews the mailboxes. */
+export function requeue({ journal, events }: Parts, dead: StoredMessage[], followers: StoredMessage[] = []): void {
+  journal.commitToTail([...dead, ...followers], (message) => (message.state === 'failed' ? requeued(message) : {}));
+  for (const message of dead) events.emit('message', message);
+}
+
+/** Puts a recipient's dead letters before its queued mail, in the order in which they were first accepted. */
+export function requeueFirst(parts: Parts, recipient: string): StoredMessage[] {
+  const { journal } = parts;
+  const dead = [...journal.deadFor(recipient)].sort(
+    (a, b) => Date.parse(a.letter.acceptedAt) - Date.parse(b.letter.acceptedAt) || a.seq - b.seq,
+  );
+  const queued = journal.openFor(recipient).filter(({ state }) => state === 'queued');
+  if (dead.length > 0) requeue(parts, dead, queued);
+  return dead;
+}
+
+function requeued({ attempt, hop, repeat, deliveredAt, error }: Progress): Partial<Progress> {
+  return {
+    state: 'queued',
+    attempt: attempt + 1,
+    hop: Math.min(hop, 1),
+    repeat: repeat === true || deliveredAt !== undefined || error?.code === 'outcome_unknown',
+    error: undefined,
+    outcome: undefined,
+    turn: undefined,
+    deliveredAt: undefined,
+    continuedBy: undefined,
+    untold: undefined,
+  };
+}

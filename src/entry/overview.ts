@@ -1,0 +1,35 @@
+// `nexus --help`: the commands by what a user wants to do.
+import { Help } from '@oclif/core';
+
+/** Each name is a command, or a topic that stands for all the commands under it. */
+export const GROUPS: Record<string, string[]> = {
+  'EVERYDAY COMMANDS': ['launch', 'top', 'dm', 'attach', 'members', 'log', 'run'],
+  'WHEN AN AGENT NEEDS YOU': ['show', 'approve', 'deny', 'answer', 'retry', 'inbox'],
+  'STOP AND START AGENTS': ['interrupt', 'pause', 'resume', 'stop', 'restart', 'rename', 'rm'],
+  'TEAMS AND WORKTREES': ['up', 'down', 'broadcast', 'worktrees', 'worktrees:prune'],
+  'LOOK BACK': ['search', 'usage', 'messages', 'message', 'admin:dlq'],
+  'FOR SCRIPTS AND AGENTS': ['wait', 'events', 'reply', 'whoami', 'register', 'listen', 'mcp'],
+  'SET UP AND CHECK': ['demo', 'doctor', 'harness', 'tmux:init', 'alerts:test', 'autocomplete', 'daemon'],
+};
+
+export function asksForOverview(argv: string[]): boolean {
+  return argv.every((word) => word === '--help' || word === '-h');
+}
+
+export class Overview extends Help {
+  print(): void {
+    const width = Math.max(...Object.values(GROUPS).flat().map(({ length }) => length));
+    const sections = Object.entries(GROUPS).map(([heading, ids]) => {
+      const rows = ids.map((id) => [id.replaceAll(':', ' ').padEnd(width), this.#summaryOf(id)]);
+      return this.section(heading, this.renderList(rows, { indentation: 2, spacer: '\n' }));
+    });
+    this.log([this.formatRoot(), ...sections, '"nexus COMMAND --help" says more about each.'].join('\n\n'));
+  }
+
+  #summaryOf(id: string): string {
+    const command = this.config.findCommand(id);
+    if (!command) return this.config.findTopic(id)?.description ?? '';
+    const aliases = command.aliases.filter((alias) => !alias.includes(':'));
+    return `${command.summary}${aliases.length > 0 ? ` Also: ${aliases.join(', ')}.` : ''}`;
+  }
+}
