@@ -41,7 +41,7 @@ export const agentHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' | 'r
 };
 
 /** Nothing tells of a file that was edited by hand, so a person's look measures worktrees again. */
-async function upToDate(members: Member[], call: Call<'members' | 'show'>): Promise<Agent[]> {
+async function upToDate(members: Member[], call: Call<'members'> | Call<'show'>): Promise<Agent[]> {
   const { tallies, views } = call.daemon;
   await tallies.catchUp(members, { afresh: isPresent(call) });
   return members.map((member) => views.agent(member));

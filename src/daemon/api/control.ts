@@ -112,7 +112,7 @@ export const controlHandlers: Handlers<Method> = {
   },
 };
 
-async function resume(member: Member, call: Call<'resume'>): Promise<Agent> {
+async function resume(member: Member, call: Call<'resume'> | Call<'retry'>): Promise<Agent> {
   const { daemon, by, emit } = call;
   await daemon.actions.record(by, 'resume', member);
   if (by.kind === 'person') daemon.intake.releaseLoop(daemon.roster.mailboxOf(member));
