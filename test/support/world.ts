@@ -141,7 +141,7 @@ export class World {
     return this.#look(
       async (client, signal) => {
         const rows: Row[] = [];
-        for await (const row of client.log(agent, { signal })) rows.push(row);
+        for await (const row of client.log(agent, { peek: true, signal })) rows.push(row);
         return rows;
       },
       async () => {

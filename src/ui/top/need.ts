@@ -25,7 +25,7 @@ const HEADINGS = { permission: 'Asks for approval', plan: 'Has a plan', question
 const laidOut = new WeakMap<AgentRequest, { key: string; lines: string[] }>();
 
 export function needBox(state: State, agent: Agent, size: Size, paint: Paint): Pick<Box, 'lines' | 'request'> {
-  const inner = { width: size.width - 2, height: size.height - 2 };
+  const inner = { width: size.width - 2, height: Math.max(0, size.height - 2) };
   const [request] = agent.requests;
   const box = request ? requestBox(state, agent, request, inner, paint) : troubleBox(agent, inner);
   if (!box) return { lines: [] };
@@ -39,7 +39,7 @@ function requestBox(state: State, agent: Agent, request: AgentRequest, { width, 
   const { top, replies } = readingOf(state, request);
   const { kind, id, questions = [] } = request;
   const all = linesOf(request, replies.length, width, paint);
-  const start = Math.max(0, Math.min(top, all.length - height));
+  const start = height === 0 ? 0 : Math.max(0, Math.min(top, all.length - height));
   const below = Math.max(0, all.length - start - height);
   const which = questions.length > 1 ? `Asks question ${replies.length + 1} of ${questions.length}` : HEADINGS[kind];
   const others = agent.requests.length > 1 ? `, first of ${agent.requests.length}` : '';

@@ -101,5 +101,5 @@ test.each([
   [200, 3],
 ])('a terminal of %ix%i is no fault', (width, height) => {
   const state = stateWith([asking('ada', 'git push')], { record: [row({ kind: 'text', text: '世界' })] });
-  expect(frame(state, width, height).seen.request?.whole).not.toBe(true);
+  expect(frame(state, width, height).seen.request?.below).not.toBe(0);
 });
