@@ -17,9 +17,8 @@ import { ask } from './sending.js';
 import { readLog } from './streams.js';
 import { TimeLimit } from './time-limit.js';
 
-/** How long the last rows may take to arrive, and a turn to end when it is asked to. */
+/** How long the last rows may take to arrive. */
 const LAST_ROWS_MS = 1000;
-const INTERRUPT_MS = 3000;
 
 export async function runOnce(
   calls: Calls,
@@ -68,7 +67,7 @@ class Run {
       const agent = await unlessAborted(launched, signal);
       this.#followRecord(agent).catch(fail);
       const onAccepted = (accepted: Message): void => void (this.#message = accepted);
-      const message = await ask(calls, id, body, { signal, timeoutMs: Infinity, onAccepted });
+      const message = await ask(calls, id, body, { signal, timeoutMs: Infinity, disposable: true, onAccepted });
       this.#message = message;
       if (message.turn !== null && options.onRow) await within(LAST_ROWS_MS, this.#turnEnded.promise);
       return message;
@@ -86,14 +85,7 @@ class Run {
     const agent = this.#id;
     try {
       await this.#enrolled.promise;
-      const { id, state } = this.#message ?? {};
-      // Ended this way, the message is no dead letter, and alerts nobody. It may have moved on by now.
-      if (id && state !== 'done' && state !== 'failed') {
-        await Promise.allSettled([calls.call('cancel', { id })]);
-        await within(INTERRUPT_MS, Promise.allSettled([calls.call('interrupt', { agent })]));
-      }
       const removed = await calls.follow('remove', { agent }, { onItem: ({ notice }) => onProgress?.(notice) });
-      if (id && (await calls.call('message', { id })).state === 'failed') await calls.call('purge', { ids: [id] });
       if (removed.worktree && (removed.worktreeKept ?? removed.savedAs))
         onProgress?.(fateOfWorktree(removed.worktree.path, removed));
       return removed;

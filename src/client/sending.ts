@@ -21,9 +21,9 @@ export async function send(
 }
 
 /** The time limit counts from acceptance, so a timeout always leaves the message on its way. */
-export async function ask(calls: Calls, to: string | undefined, body: string, options: AskOptions): Promise<Message> {
+export async function ask(calls: Calls, to: string | undefined, body: string, options: AskOptions & { disposable?: boolean }): Promise<Message> {
   checkBody(body);
-  const { timing, key, signal, timeoutMs } = options;
+  const { timing, key, signal, timeoutMs, disposable } = options;
   const id = newId('m');
   const limit = new TimeLimit({ timeoutMs, signal });
   const onItem = (message: Message): void => {
@@ -34,6 +34,6 @@ export async function ask(calls: Calls, to: string | undefined, body: string, op
     options.onAccepted?.(message);
   };
   return calls
-    .follow('send', (again) => ({ id, again, to, body, timing, key, wait: true }), { signal: limit.signal, onItem })
+    .follow('send', (again) => ({ id, again, to, body, timing, key, disposable, wait: true }), { signal: limit.signal, onItem })
     .finally(() => limit.stop());
 }

@@ -128,5 +128,6 @@ function alertOfNeed(agent: Agent): Alert {
   if (state === 'limited') return { kind: state, agent: label, text: `${label} hit a ${detail}` };
   const [asked] = requests;
   const request = asked && { id: asked.id, text: requestLines(asked, plain).join('\n') };
-  return { kind: 'waiting', agent: label, text: `${label} needs you: ${detail}`, request };
+  const text = asked?.kind === 'question' ? `${label} asks: ${asked.title}` : `${label} needs you: ${detail}`;
+  return { kind: 'waiting', agent: label, text, request };
 }

@@ -20,16 +20,15 @@ export class Overview extends Help {
   print(): void {
     const width = Math.max(...Object.values(GROUPS).flat().map(({ length }) => length));
     const sections = Object.entries(GROUPS).map(([heading, ids]) => {
-      const rows = ids.map((id) => [id.replaceAll(':', ' ').padEnd(width), this.#summaryOf(id)]);
+      const rows = ids.map((id) => this.#rowOf(id, width));
       return this.section(heading, this.renderList(rows, { indentation: 2, spacer: '\n' }));
     });
     this.log([this.formatRoot(), ...sections, '"nexus COMMAND --help" says more about each.'].join('\n\n'));
   }
 
-  #summaryOf(id: string): string {
+  #rowOf(id: string, width: number): string[] {
     const command = this.config.findCommand(id);
-    if (!command) return this.config.findTopic(id)?.description ?? '';
-    const aliases = command.aliases.filter((alias) => !alias.includes(':'));
-    return `${command.summary}${aliases.length > 0 ? ` Also: ${aliases.join(', ')}.` : ''}`;
+    const names = [id.replaceAll(':', ' '), ...(command?.aliases.filter((alias) => !alias.includes(':')) ?? [])];
+    return [names.join(', ').padEnd(width), command?.summary ?? this.config.findTopic(id)?.description ?? ''];
   }
 }

@@ -17,6 +17,7 @@ import { MailSlot } from './mail-slot.js';
 import { answerByPolicy } from './permissions.js';
 import { Recorder } from './recorder.js';
 import { Reporter } from './reporter.js';
+import { explainSandbox } from './sandbox.js';
 import { Tracker, type Input } from './tracker.js';
 
 const NOTICE_DEATH_MS = 2000;
@@ -139,6 +140,8 @@ export class Host {
     if (event.type === 'pid') this.#children.pid = event.pid;
     else if (event.type === 'approval' && mode === 'headless' && permissions !== 'ask')
       void this.#answerByPolicy(event, permissions === 'allow');
+    else if (event.type === 'blocked' && event.cause !== null && !this.tracker.ready)
+      this.tracker.follow({ ...event, cause: explainSandbox(this.runtime, this.#children.started) ?? event.cause });
     else this.tracker.follow(event);
     this.#changed();
   }
@@ -185,7 +188,7 @@ export class Host {
     const silent = `${this.harness.id} has not reported in after ${this.mode.startupMs / 1000} s`;
     if (spec.mode === 'headless') return this.#break(`${silent}, and may not be speaking ACP.`);
     const hint = `${silent}, and may be showing a first-run dialog. See it with "nexus attach ${labelOf(spec)}".`;
-    this.#silence = hint + adviseOnStart(this.harness, spec);
+    this.#silence = explainSandbox(this.runtime, this.#children.started) ?? hint + adviseOnStart(this.harness, spec);
     this.#changed();
   }
 

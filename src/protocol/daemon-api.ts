@@ -102,6 +102,8 @@ export const requests = {
     timing: timing.optional(),
     key: label.min(1, 'It is empty, so give it some text or leave it out').optional(),
     wait: z.boolean().default(false),
+    /** If it fails it is no dead letter, since its recipient is about to be removed. */
+    disposable: z.boolean().default(false),
   }),
   broadcast: group.extend({ body: z.string(), timing: timing.optional() }),
   messages: z.object({

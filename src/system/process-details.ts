@@ -1,5 +1,5 @@
 // What a process runs, what it was started with, and where it works.
-import { readlinkSync } from 'node:fs';
+import { lstatSync, readlinkSync } from 'node:fs';
 import { isWithin } from './paths.js';
 import { hasProcfs, linesOf, procPids, ps, readProc } from './process-sources.js';
 
@@ -25,6 +25,19 @@ export function pidsWorkingIn(directory: string): number[] {
     if (line.startsWith('p')) pid = Number(line.slice(1));
     return line.startsWith('n') && isWithin(directory, line.slice(1)) ? pid : [];
   });
+}
+
+/** Whether a sandbox keeps a path from a process. False where that cannot be told, as outside Linux. */
+export function isHiddenFrom(pid: number, path: string): boolean {
+  const idIn = (root: string): string => {
+    const stats = lstatSync(root + path, { throwIfNoEntry: false });
+    return `${stats?.dev}:${stats?.ino}`;
+  };
+  try {
+    return hasProcfs() && readlinkSync(`/proc/${pid}/root`) !== '' && idIn(`/proc/${pid}/root`) !== idIn('');
+  } catch {
+    return false;
+  }
 }
 
 function workingDirectory(pid: number): string {

@@ -1,5 +1,5 @@
 // A request as a person reads it.
-import type { AgentRequest, Question, Reply } from '../protocol/request.js';
+import type { AgentRequest, Question } from '../protocol/request.js';
 import { plain, type Paint, type Style } from './paint.js';
 import { visible } from './strings.js';
 
@@ -41,20 +41,6 @@ export function questionLines(question: Question, paint: Paint = plain): string[
 /** Among the labels 2, 4 and 8, a "2" must not mean the second. */
 export function isNumbered({ options }: Question): boolean {
   return !options.some(({ label }) => /^\s*\d+\s*$/.test(label));
-}
-
-/** For a line that takes both: numbers and whole labels are a choice, and anything else is the person's own words. */
-export function replyFrom(question: Question, line: string): Reply {
-  const typed = line.trim();
-  const isOption = (word: string): boolean =>
-    question.options.some(
-      ({ label }, index) => label.toLowerCase() === word.toLowerCase() || (isNumbered(question) && word === `${index + 1}`),
-    );
-  if (isOption(typed)) return typed;
-  const words = typed.split(/^[\d, ]+$/.test(typed) ? /[, ]+/ : / *, */).filter(Boolean);
-  // A slip such as 7 for 1 must not go out as words.
-  const isNumbers = question.options.length > 0 && isNumbered(question) && words.every((word) => /^\d$/.test(word));
-  return !question.free || (words.length > 0 && (isNumbers || words.every(isOption))) ? words : { text: typed };
 }
 
 /** The commands that settle a request. `agent` may have the request's id after it. */

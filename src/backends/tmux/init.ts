@@ -35,7 +35,7 @@ export function tmuxInitLines(nexusCommand: string[]): string[] {
     `bind -N 'Go to the next Nexus agent that needs you' W {`,
     `  if -F '#{${JUMP_OPTION}}' {`,
     `    run -C 'switch-client -t #{${JUMP_OPTION}}'`,
-    `    if -F '#{${NEWS_OPTION}}' { display -d 3000 '#{${NEWS_OPTION}}' }`,
+    `    if -F '#{==:#{${countOption('waiting')}},0}' { display -d 2000 '#{${NEWS_OPTION}}' }`,
     '  } {',
     `    if -F '${anyToJumpTo}' { ${picker} } { display 'No agent is waiting.' }`,
     '  }',

@@ -9,7 +9,7 @@ export const COUNTED = ['busy', 'waiting', 'limited', 'failed', 'done'] as const
 export const JUMPED_TO = ['waiting', 'failed', 'done'] as const satisfies Standing[];
 /** The pane to jump to. Empty when there is no such agent, or it has no pane on this server. */
 export const JUMP_OPTION = '@nexus_jump';
-/** That agent's name and the first line of its answer or cause, if it is done or has failed. */
+/** Of the first of those that has failed or is done: its name, and the first line of its cause or answer. */
 export const NEWS_OPTION = '@nexus_news';
 
 const NEWS_LENGTH = 80;
@@ -21,11 +21,13 @@ export function countOption(standing: Standing): string {
 /** The global options that show this roster on the server at `socket`. */
 export function statusOptions(agents: Agent[], socket: string): Record<string, string> {
   const standing = (wanted: Standing): Agent[] => agents.filter((agent) => standingOf(agent) === wanted);
-  const [next] = JUMPED_TO.flatMap((each) => standing(each).sort((a, b) => standingSince(a) - standingSince(b)));
+  const inOrder = JUMPED_TO.flatMap((each) => standing(each).sort((a, b) => standingSince(a) - standingSince(b)));
+  const [next] = inOrder;
+  const ended = inOrder.find((agent) => newsOf(agent) !== undefined);
   return {
     ...Object.fromEntries(COUNTED.map((each) => [countOption(each), String(standing(each).length)])),
     [JUMP_OPTION]: next?.tmux?.socket === socket ? next.tmux.pane : '',
-    [NEWS_OPTION]: next && newsOf(next) !== undefined ? asStatusText(`${labelOf(next)}: ${newsOf(next) || 'done'}`) : '',
+    [NEWS_OPTION]: ended ? asStatusText(`${labelOf(ended)}: ${newsOf(ended) || 'done'}`) : '',
   };
 }
 

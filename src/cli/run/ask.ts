@@ -9,10 +9,11 @@ import { refuse } from '../../client/run-once.js';
 import type { Agent } from '../../protocol/agent.js';
 import { codeOf, messageOf } from '../../protocol/errors.js';
 import { labelOf } from '../../protocol/names.js';
-import type { AgentRequest, Reply } from '../../protocol/request.js';
+import type { AgentRequest, Question, Reply } from '../../protocol/request.js';
 import { paintFor, type Paint } from '../../text/paint.js';
-import { questionLines, replyFrom, requestLines } from '../../text/requests.js';
-import { oneLine, printable } from '../../text/strings.js';
+import { replyFromLine } from '../../text/replies.js';
+import { questionLines, requestLines } from '../../text/requests.js';
+import { oneLine } from '../../text/strings.js';
 import type { CommandContext } from '../context.js';
 
 /** What was typed before the request showed is no answer to it. It arrives within this time. */
@@ -38,16 +39,11 @@ export async function askAtTerminal({ nexus, out }: CommandContext, agent: Agent
         if (line.trim()) return line.trim();
       }
     };
-    for (;;) {
-      try {
-        return await settle(nexus, agent.sessionId, request, prompt, paintFor(output));
-      } catch (error) {
-        // It has been answered elsewhere.
-        if (codeOf(error) === 'not_possible') return out.note(messageOf(error));
-        if (codeOf(error) !== 'bad_usage') throw error;
-        output.write(`${printable(messageOf(error)).split('\n')[0]}\n`);
-      }
-    }
+    await settle(nexus, agent.sessionId, request, prompt, paintFor(output));
+  } catch (error) {
+    // It has been answered elsewhere.
+    if (codeOf(error) !== 'not_possible') throw error;
+    out.note(messageOf(error));
   } finally {
     input.destroy();
     output.destroy();
@@ -58,10 +54,7 @@ async function settle(nexus: Nexus, agent: string, request: AgentRequest, prompt
   const { id, always, questions } = request;
   if (questions) {
     const replies: Reply[] = [];
-    for (const question of questions) {
-      const ways = [question.options.length > 0 && 'your choice', question.free && 'your own words'].filter(Boolean);
-      replies.push(replyFrom(question, await prompt(['', ...questionLines(question, paint)], `Type ${ways.join(' or ')}:`)));
-    }
+    for (const question of questions) replies.push(await replyTo(question, prompt, paint));
     return void (await nexus.answer(agent, replies, id));
   }
   const grant = always ? ` a also allows ${oneLine(always)},` : '';
@@ -69,6 +62,15 @@ async function settle(nexus: Nexus, agent: string, request: AgentRequest, prompt
   if (/^y(es)?$/i.test(typed)) await nexus.approve(agent, id);
   else if (always && /^a(lways)?$/i.test(typed)) await nexus.approve(agent, id, { always: true });
   else await nexus.deny(agent, id, { reason: /^no?$/i.test(typed) ? undefined : typed });
+}
+
+async function replyTo(question: Question, prompt: Prompt, paint: Paint): Promise<Reply> {
+  const ways = [question.options.length > 0 && 'your choice', question.free && 'your own words'].filter(Boolean);
+  for (let lines = ['', ...questionLines(question, paint)]; ; ) {
+    const read = replyFromLine(question, await prompt(lines, `Type ${ways.join(' or ')}:`));
+    if ('reply' in read) return read.reply;
+    lines = [read.refusal];
+  }
 }
 
 function openTerminal(): { input: ReadStream; output: WriteStream } | undefined {

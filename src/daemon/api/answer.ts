@@ -1,11 +1,11 @@
 import { checkBody } from '../../protocol/body.js';
 import { NexusError } from '../../protocol/errors.js';
 import { newId } from '../../protocol/ids.js';
+import { readReplies } from '../../text/replies.js';
 import { askHost } from '../agents/follow-host.js';
 import { acceptsFrom } from '../mail/intake.js';
-import { chooseRequest } from '../requests/choose.js';
-import { readReplies } from '../requests/replies.js';
 import type { Handlers } from './call.js';
+import { chooseRequest } from './choose-request.js';
 
 export const answerHandlers: Handlers<'answer'> = {
   async answer({ agent, id, replies, ...given }, { daemon: { roster, views, actions, intake }, by }) {

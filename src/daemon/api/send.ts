@@ -15,7 +15,7 @@ import { isPresent, shellOf, type Handlers } from './call.js';
 export const sendHandlers: Handlers<'send' | 'broadcast'> = {
   async send(request, { daemon, connection, by: from, emit }) {
     const { intake, waits, views, outcomes } = daemon;
-    const { id, body, key, wait } = request;
+    const { id, body, key, wait, disposable } = request;
     const answerTo = async (message: StoredMessage): Promise<Message> => {
       if (!wait) return views.message(message);
       emit(views.message(message));
@@ -34,7 +34,7 @@ export const sendHandlers: Handlers<'send' | 'broadcast'> = {
     // Cutting the turn of an agent that waits for this very sender would throw its wait away.
     const timing = request.timing ?? (to !== HUMAN && waits.isWaiting(to, from) ? 'yield_turn' : undefined);
     const send = async (): Promise<Message> =>
-      answerTo(await intake.accept({ id, from, to, body, timing, key, awaited: wait }));
+      answerTo(await intake.accept({ id, from, to, body, timing, key, awaited: wait, disposable }));
     return wait && to !== HUMAN ? waits.during({ from, to }, send) : send();
   },
 

@@ -32,6 +32,8 @@ export interface Draft {
   isFirstPrompt?: boolean;
   /** It neither revives its recipient, nor lifts a stop. */
   quiet?: boolean;
+  /** It is purged beforehand, and so never becomes a dead letter. */
+  disposable?: boolean;
   /** Default: one more than that of its sender's turn. */
   hop?: number;
 }
@@ -131,6 +133,7 @@ export class Intake {
     key,
     awaited = false,
     quiet,
+    disposable,
     hop = this.hopOf(from),
   }: Draft): Promise<StoredMessage> {
     const { journal, settings, events } = this.parts;
@@ -146,7 +149,7 @@ export class Intake {
     };
     const progress =
       to === HUMAN ? ({ state: 'done', deliveredAt: letter.acceptedAt } as const) : ({ state: 'queued' } as const);
-    const arriving = journal.accept({ id, attempt: 1, hop, ...progress, letter });
+    const arriving = journal.accept({ id, attempt: 1, hop, ...progress, ...(disposable && { purged: true }), letter });
     this.#arriving.set(id, arriving);
     const message = await arriving.finally(() => this.#arriving.delete(id));
     events.emit('message', message);

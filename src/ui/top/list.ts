@@ -93,7 +93,7 @@ function columnsFor(agents: Agent[], width: number, now: number): Column[] {
       title: 'TOKENS',
       width: 6,
       align: 'right',
-      from: hasWorktrees ? 90 : 56,
+      from: hasWorktrees ? 86 : 56,
       text: ({ tokens }) => (tokens > 0 ? compact.format(tokens) : ''),
       style: () => 'dim',
     },

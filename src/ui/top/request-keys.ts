@@ -2,7 +2,8 @@
 import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
 import type { AgentRequest, Reply } from '../../protocol/request.js';
-import { isNumbered, replyFrom } from '../../text/requests.js';
+import { replyFromLine } from '../../text/replies.js';
+import { isNumbered } from '../../text/requests.js';
 import { edited, textOf } from './draft.js';
 import type { Key } from './keyboard.js';
 import type { Outcome, Seen } from './keys.js';
@@ -48,7 +49,9 @@ export function inResponse(state: State, line: Responding, key: Key): Outcome {
   if (!text) return { state };
   if (kind === 'reason') return { state: left, action: { type: 'deny', agent, request, reason: text, line } };
   const question = request.questions?.[readingOf(state, request).replies.length];
-  return question ? withReply(left, agent, request, replyFrom(question, text), line) : { state: left };
+  if (!question) return { state: left };
+  const read = replyFromLine(question, text);
+  return 'reply' in read ? withReply(left, agent, request, read.reply, line) : { state: withRefusal(state, read.refusal) };
 }
 
 /** Undefined where the request fits, or has no more in that direction. */

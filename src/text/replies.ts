@@ -1,9 +1,10 @@
 // From what a person typed to the labels that the harness gave.
-import { checkBody } from '../../protocol/body.js';
-import { NexusError } from '../../protocol/errors.js';
-import type { Question, Reply } from '../../protocol/request.js';
-import { isNumbered, questionLines } from '../../text/requests.js';
-import { count } from '../../text/strings.js';
+import { checkBody } from '../protocol/body.js';
+import { messageOf, NexusError } from '../protocol/errors.js';
+import type { Question, Reply } from '../protocol/request.js';
+import { isNumbered, questionLines } from './requests.js';
+import { count } from './strings.js';
+import { firstLine } from './words.js';
 
 /** One answer for each question. Half an answer is refused. */
 export function readReplies(questions: Question[], replies: Reply[]): string[][] {
@@ -15,6 +16,24 @@ export function readReplies(questions: Question[], replies: Reply[]): string[][]
   return questions.map((question, index) => readReply(question, replies[index] ?? []));
 }
 
+/** For a prompt that takes both: numbers and whole labels are a choice, and all else is the person's own words. */
+export function replyFromLine(question: Question, line: string): { reply: Reply } | { refusal: string } {
+  const { options, free } = question;
+  const typed = line.trim();
+  const isLabel = (word: string): boolean => options.some(({ label }) => label.toLowerCase() === word.toLowerCase());
+  // A slip such as 7 for 1 must not go out as words.
+  const isNumber = (word: string): boolean => options.length > 0 && isNumbered(question) && /^\d\d?$/.test(word);
+  const words = isLabel(typed) ? [typed] : typed.split(/^[\d, ]+$/.test(typed) ? /[, ]+/ : / *, */).filter(Boolean);
+  const isChoice = words.length > 0 && words.every((word) => isLabel(word) || isNumber(word));
+  const reply = free && !isChoice ? { text: typed } : words;
+  try {
+    readReply(question, reply);
+    return { reply };
+  } catch (error) {
+    return { refusal: firstLine(messageOf(error)) };
+  }
+}
+
 function readReply(question: Question, reply: Reply): string[] {
   if (typeof reply !== 'string' && 'text' in reply) {
     if (!question.free) throw refusal('This question takes only its own options.', question);
@@ -22,7 +41,8 @@ function readReply(question: Question, reply: Reply): string[] {
     return [reply.text];
   }
   const words = typeof reply === 'string' ? wordsOf(question, reply) : reply;
-  const labels = [...new Set(words.map((word) => optionFor(question, word)))];
+  const hint = question.free && typeof reply === 'string' ? ' For your own words, use -m.' : '';
+  const labels = [...new Set(words.map((word) => optionFor(question, word, hint)))];
   if (labels.length === 1 || (labels.length > 1 && question.multiple)) return labels;
   throw refusal(`This question takes ${question.multiple ? 'at least' : 'just'} one option.`, question);
 }
@@ -32,12 +52,12 @@ function wordsOf(question: Question, reply: string): string[] {
   return matches(question, reply).length > 0 ? [reply] : reply.split(',').filter((word) => word.trim() !== '');
 }
 
-function optionFor(question: Question, word: string): string {
+function optionFor(question: Question, word: string, hint: string): string {
   const [label, another] = matches(question, word);
   if (label !== undefined && another === undefined) return label;
   const quoted = JSON.stringify(word.trim());
   if (label !== undefined) throw refusal(`Several options start with ${quoted}. Give more of it.`, question);
-  throw refusal(`There is no option ${quoted}.${question.free ? ' For your own words, use -m.' : ''}`, question);
+  throw refusal(`There is no option ${quoted}.${hint}`, question);
 }
 
 /** By the first of these that finds any: the label, its number, the label in another case, its start. */
