@@ -7,7 +7,10 @@ import { attachTo } from './attach.js';
 import type { CommandContext } from './context.js';
 
 /** As a picker, it leaves once it has attached. */
-export async function openDashboard(context: CommandContext, { picker, project }: { picker: boolean; project?: string }): Promise<void> {
+export async function openDashboard(
+  context: CommandContext,
+  { picker, project }: { picker: boolean; project?: string },
+): Promise<void> {
   const { nexus, out } = context;
   if (out.json && !picker) return printEachChange(context, project);
   if (out.json || !process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') throw noScreen(picker);

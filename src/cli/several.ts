@@ -21,7 +21,10 @@ export async function chooseAgents({ nexus }: CommandContext, { argv, flags }: C
   const { project, all } = flags;
   const names = argv.map(String);
   if ([names.length > 0, project !== undefined, all].filter(Boolean).length !== 1)
-    throw new NexusError('bad_usage', `Name one agent or more, or give --project${all === undefined ? '' : ' or --all'}.`);
+    throw new NexusError(
+      'bad_usage',
+      `Name one agent or more, or give --project${all === undefined ? '' : ' or --all'}.`,
+    );
   if (all) return nexus.members();
   if (project === undefined) {
     const named = names.length > 1 ? await Promise.all(names.map((name) => nexus.show(name))) : undefined;
@@ -69,6 +72,9 @@ export async function actOnEach<Result extends Agent>(
   };
   out.print(await Promise.all(chosen.map(actOrReport)), (agents, paint) => {
     if (!describe) return agentTable(agents, paint);
-    return chosen.flatMap((agent) => results.get(agent) ?? []).map((result) => describe(result, paint)).join('\n');
+    return chosen
+      .flatMap((agent) => results.get(agent) ?? [])
+      .map((result) => describe(result, paint))
+      .join('\n');
   });
 }

@@ -1,5 +1,15 @@
 // The package's public API.
-export type { Agent, AgentMode, AgentState, Approval, BackendId, Permissions, Removed, Retried, Waited } from '../protocol/agent.js';
+export type {
+  Agent,
+  AgentMode,
+  AgentState,
+  Approval,
+  BackendId,
+  Permissions,
+  Removed,
+  Retried,
+  Waited,
+} from '../protocol/agent.js';
 export { NexusError, type ErrorCode } from '../protocol/errors.js';
 export type { Action, Alert, Alerted, NexusEvent, WorktreeRemoved } from '../protocol/events.js';
 export type { Failure, HeldReason, Message, MessageState, Timing } from '../protocol/message.js';

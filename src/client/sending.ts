@@ -21,7 +21,12 @@ export async function send(
 }
 
 /** The time limit counts from acceptance, so a timeout always leaves the message on its way. */
-export async function ask(calls: Calls, to: string | undefined, body: string, options: AskOptions & { disposable?: boolean }): Promise<Message> {
+export async function ask(
+  calls: Calls,
+  to: string | undefined,
+  body: string,
+  options: AskOptions & { disposable?: boolean },
+): Promise<Message> {
   checkBody(body);
   const { timing, key, signal, timeoutMs, disposable } = options;
   const id = newId('m');
@@ -34,6 +39,9 @@ export async function ask(calls: Calls, to: string | undefined, body: string, op
     options.onAccepted?.(message);
   };
   return calls
-    .follow('send', (again) => ({ id, again, to, body, timing, key, disposable, wait: true }), { signal: limit.signal, onItem })
+    .follow('send', (again) => ({ id, again, to, body, timing, key, disposable, wait: true }), {
+      signal: limit.signal,
+      onItem,
+    })
     .finally(() => limit.stop());
 }

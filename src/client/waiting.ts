@@ -24,7 +24,8 @@ export async function waitFor<T>(
   const unheard = new Set(agents);
   // Even with no time to wait, each agent gets its say.
   const heardOf = (agent: string): void => {
-    if (unheard.delete(agent) && unheard.size === 0 && late.size > 0) limit.start(() => notYet([...late.values()], until));
+    if (unheard.delete(agent) && unheard.size === 0 && late.size > 0)
+      limit.start(() => notYet([...late.values()], until));
   };
   const waits = agents.map(async (agent) => {
     const onItem = (found: Agent): void => {

@@ -8,7 +8,10 @@ export class Resume extends NexusCommand {
   static override examples = ['nexus resume ada bea', 'nexus resume --project shop', 'nexus resume --all'];
   static override strict = false;
   static override args = SEVERAL_ARGS;
-  static override flags = { ...PROJECT_FLAG, all: Flags.boolean({ description: 'Resume every agent.', default: false }) };
+  static override flags = {
+    ...PROJECT_FLAG,
+    all: Flags.boolean({ description: 'Resume every agent.', default: false }),
+  };
 
   async run(): Promise<void> {
     await actOnEach(this, await this.parse(Resume), {

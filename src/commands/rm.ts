@@ -14,10 +14,14 @@ export class Rm extends NexusCommand {
 
   async run(): Promise<void> {
     const { argv, flags } = await this.parse(Rm);
-    await actOnEach(this, { argv, flags }, {
-      act: (agent, onProgress) => this.nexus.remove(agent, { force: flags.force, onProgress }),
-      failure: 'was not removed',
-      describe: removalLines,
-    });
+    await actOnEach(
+      this,
+      { argv, flags },
+      {
+        act: (agent, onProgress) => this.nexus.remove(agent, { force: flags.force, onProgress }),
+        failure: 'was not removed',
+        describe: removalLines,
+      },
+    );
   }
 }

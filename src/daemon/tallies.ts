@@ -68,7 +68,10 @@ export class Tallies {
   #measureSoon(member: Member, entry: Entry): void {
     entry.isStale = true;
     if (entry.running) return;
-    entry.timer ??= setTimeout(() => void this.#measure(member, entry), Math.max(0, entry.notBefore - Date.now())).unref();
+    entry.timer ??= setTimeout(
+      () => void this.#measure(member, entry),
+      Math.max(0, entry.notBefore - Date.now()),
+    ).unref();
   }
 
   async #measure(member: Member, entry: Entry): Promise<void> {

@@ -61,7 +61,12 @@ export class Views {
       approvals: live?.approvals ?? [],
       resetsAt: facts.limit?.resetsAt ?? null,
       tokens: facts.tokens,
-      worktree: worktree && { path: worktree.path, branch: worktree.branch, port: worktree.port, ...tallies.of(member) },
+      worktree: worktree && {
+        path: worktree.path,
+        branch: worktree.branch,
+        port: worktree.port,
+        ...tallies.of(member),
+      },
       launchedBy: data.launchedBy && courier.labelOf(data.launchedBy),
       leftRunning: data.survivors.filter(isAlive).map(({ pid }) => pid),
       missingVariables: data.missingVariables,

@@ -18,7 +18,11 @@ export function asksForOverview(argv: string[]): boolean {
 
 export class Overview extends Help {
   print(): void {
-    const width = Math.max(...Object.values(GROUPS).flat().map(({ length }) => length));
+    const width = Math.max(
+      ...Object.values(GROUPS)
+        .flat()
+        .map(({ length }) => length),
+    );
     const sections = Object.entries(GROUPS).map(([heading, ids]) => {
       const rows = ids.map((id) => this.#rowOf(id, width));
       return this.section(heading, this.renderList(rows, { indentation: 2, spacer: '\n' }));

@@ -74,7 +74,9 @@ export class Host {
       for (const text of [...(spec.revival ? ['Revived.'] : []), ...spec.notices])
         this.tracker.follow({ type: 'notice', text });
       const running = { home, sessionId, place, label: labelOf(spec), runtimeId: id };
-      const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(running, (stays) => this.#viewedNow(stays)));
+      const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(running, (stays) =>
+        this.#viewedNow(stays),
+      ));
       const emit = (event: BridgeEvent): void => this.#follow(event);
       const bridge = await this.mode.start(bridgeContext(this.runtime, { children: this.#children, terminal, emit }));
       this.#startedBridge = bridge;
@@ -98,7 +100,8 @@ export class Host {
   async cut(params: HostParams<'cut'>): Promise<void> {
     // A plan may wait for its answer after the turn has ended.
     const asksBetweenTurns = !this.tracker.turn && this.tracker.needs.requests.size > 0 && params.by === undefined;
-    if (asksBetweenTurns || this.#slot.beginCut(params)) await (await this.#bridge.promise).interrupt(params.by !== undefined);
+    if (asksBetweenTurns || this.#slot.beginCut(params))
+      await (await this.#bridge.promise).interrupt(params.by !== undefined);
   }
 
   async answer({ id, ...answer }: HostParams<'answer'>): Promise<void> {
@@ -173,7 +176,10 @@ export class Host {
 
   async #exited(exit: Exit): Promise<void> {
     const { cause, output } = explainExit(this.harness.id, exit);
-    await this.end({ cause: cause + (this.tracker.ready ? '' : adviseOnVersion(this.harness, this.runtime.spec)), output });
+    await this.end({
+      cause: cause + (this.tracker.ready ? '' : adviseOnVersion(this.harness, this.runtime.spec)),
+      output,
+    });
   }
 
   async #break(reason: string): Promise<void> {

@@ -43,10 +43,7 @@ export const settings = z.strictObject({
         .describe(`Which alerts fire: any of ${ALERT_KINDS.join(', ')}.`),
       message: z.boolean().default(true).describe('Show alerts as a tmux message.'),
       bell: z.boolean().default(true).describe('Ring the bell in tmux at an alert.'),
-      command: z
-        .string()
-        .default('')
-        .describe('A shell command to run at an alert. NEXUS_ALERT holds the text.'),
+      command: z.string().default('').describe('A shell command to run at an alert. NEXUS_ALERT holds the text.'),
     })
     .prefault({}),
   retention: z

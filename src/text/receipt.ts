@@ -56,5 +56,8 @@ export function hasCaveat({ outcome, contextLost, missingVariables }: Message): 
 /** For a message that looks like one of a harness's own commands. */
 export function slashHint({ to, body }: Message): string | undefined {
   const [command] = /^\/[a-z][\w:-]{0,40}(?=\s|$)/i.exec(body.trimStart()) ?? [];
-  return command && `${command} goes to the model as text. A command of the harness is typed in its own terminal: "nexus attach ${to}".`;
+  return (
+    command &&
+    `${command} goes to the model as text. A command of the harness is typed in its own terminal: "nexus attach ${to}".`
+  );
 }

@@ -13,7 +13,9 @@ export function eventLines(event: NexusEvent, paint: Paint): string {
         (event.agents.map((agent) => agentLine(agent, paint)).join('\n') || 'No agents yet.')
       );
     case 'agent':
-      return agentLine(event.agent, paint) + (standingOf(event.agent) === 'done' ? `, and done: ${newsOf(event.agent)}` : '');
+      return (
+        agentLine(event.agent, paint) + (standingOf(event.agent) === 'done' ? `, and done: ${newsOf(event.agent)}` : '')
+      );
     case 'agent_removed':
       return `${event.sessionId} is removed`;
     case 'worktree_removed':

@@ -23,4 +23,3 @@ export function removalLines(agent: Agent & Removed): string {
     .filter(Boolean)
     .join('\n');
 }
-

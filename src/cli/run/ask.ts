@@ -27,7 +27,8 @@ export async function askAtTerminal({ nexus, out }: CommandContext, agent: Agent
   const terminal = openTerminal() ?? refuse(agent);
   const { input, output } = terminal;
   try {
-    if (!request) return out.note(`${labelOf(agent)} needs you in its terminal: "nexus attach ${labelOf(agent)}". ${agent.detail}`);
+    if (!request)
+      return out.note(`${labelOf(agent)} needs you in its terminal: "nexus attach ${labelOf(agent)}". ${agent.detail}`);
     const reader = createInterface({ input, terminal: false });
     await sleep(TYPED_AHEAD_MS);
     const typed = on(reader, 'line', { signal: settled, close: ['close'] }) as AsyncIterator<[string], undefined>;
@@ -66,7 +67,7 @@ async function settle(nexus: Nexus, agent: string, request: AgentRequest, prompt
 
 async function replyTo(question: Question, prompt: Prompt, paint: Paint): Promise<Reply> {
   const ways = [question.options.length > 0 && 'your choice', question.free && 'your own words'].filter(Boolean);
-  for (let lines = ['', ...questionLines(question, paint)]; ; ) {
+  for (let lines = ['', ...questionLines(question, paint)]; ;) {
     const read = replyFromLine(question, await prompt(lines, `Type ${ways.join(' or ')}:`));
     if ('reply' in read) return read.reply;
     lines = [read.refusal];

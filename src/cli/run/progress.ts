@@ -35,7 +35,10 @@ export class Progress {
   }
 
   #release(): void {
-    const text = this.#held.splice(0).map((row) => this.#transcript?.add(row)).join('');
+    const text = this.#held
+      .splice(0)
+      .map((row) => this.#transcript?.add(row))
+      .join('');
     if (text === '') return;
     this.#midLine = !text.endsWith('\n');
     this.stream.write(text);

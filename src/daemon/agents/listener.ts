@@ -55,7 +55,12 @@ export class Listener implements Line {
   confirm(): StoredMessage[] {
     const batch = this.#batch.splice(0);
     const messages = this.#messagesOf(batch);
-    const receipt = { state: 'done', outcome: 'completed', turn: this.#turn, deliveredAt: new Date().toISOString() } as const;
+    const receipt = {
+      state: 'done',
+      outcome: 'completed',
+      turn: this.#turn,
+      deliveredAt: new Date().toISOString(),
+    } as const;
     this.parts.receipts.apply(
       this.mailbox,
       batch.map(({ id, attempt }) => ({ id, attempt, ...receipt })),

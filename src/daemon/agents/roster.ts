@@ -90,7 +90,10 @@ export class Roster {
     while (this.named(variant())) number++;
     const { project, cwd, harness } = owner.data;
     const whose = project === null ? `${harness} in ${cwd}` : `an agent of the project ${JSON.stringify(project)}`;
-    throw new NexusError('name_taken', `The name "${name}" is taken by ${whose}. Choose another, such as "${variant()}".`);
+    throw new NexusError(
+      'name_taken',
+      `The name "${name}" is taken by ${whose}. Choose another, such as "${variant()}".`,
+    );
   }
 
   /** Stores a new agent, and opens its mailbox. */

@@ -21,7 +21,8 @@ export const sendHandlers: Handlers<'send' | 'broadcast'> = {
       emit(views.message(message));
       const { last, answer } = await waits.outcome(message, connection.signal);
       const member = daemon.roster.get(last.letter.to.id);
-      if (member && last.turn !== undefined && isPresent({ by: from, connection })) outcomes.markSeen(member, last.turn);
+      if (member && last.turn !== undefined && isPresent({ by: from, connection }))
+        outcomes.markSeen(member, last.turn);
       const receipt = views.message(message);
       return { ...receipt, outcome: waits.endOf(message) ?? receipt.outcome, error: last.error ?? null, answer };
     };

@@ -17,76 +17,81 @@ import type { Handlers } from './call.js';
 type Method = 'hello' | 'ping' | 'hostUp' | 'shutdown' | 'faults' | 'troubles' | 'testAlert' | 'harnesses';
 
 export const serviceHandlers: Handlers<Method> = {
-    async hello(request, { daemon, connection }) {
-      const { env, cwd, inode, build } = request;
-      daemon.checkHome();
-      if (!daemon.leaving && inode !== undefined && inode !== statSync(daemon.home).ino) {
-        throw new NexusError(
-          'daemon_unreachable',
-          `This home is a copy of ${daemon.home} that shares its files by hard links. Make a real copy, as with "cp -a".`,
-        );
-      }
-      const agents = daemon.roster.descriptors();
-      connection.signs = readSigns(daemon.home, agents, request, sharedServers(daemon.settings.current.shared_servers));
-      connection.env = env ?? {};
-      connection.cwd = cwd;
-      const you = identify(connection.signs, agents).kind;
-      if (env && you === 'person') daemon.alerts.noticeViewer(env);
-      daemon.settings.reload();
-      if (build && supersedes(build)) daemon.shutDown(`build ${build.id} takes over`);
-      if (!daemon.leaving) await daemon.adopted;
-      const { leaving, settings } = daemon;
-      return { pid: process.pid, version: currentBuild().version, leaving, warning: settings.error, you };
-    },
+  async hello(request, { daemon, connection }) {
+    const { env, cwd, inode, build } = request;
+    daemon.checkHome();
+    if (!daemon.leaving && inode !== undefined && inode !== statSync(daemon.home).ino) {
+      throw new NexusError(
+        'daemon_unreachable',
+        `This home is a copy of ${daemon.home} that shares its files by hard links. Make a real copy, as with "cp -a".`,
+      );
+    }
+    const agents = daemon.roster.descriptors();
+    connection.signs = readSigns(daemon.home, agents, request, sharedServers(daemon.settings.current.shared_servers));
+    connection.env = env ?? {};
+    connection.cwd = cwd;
+    const you = identify(connection.signs, agents).kind;
+    if (env && you === 'person') daemon.alerts.noticeViewer(env);
+    daemon.settings.reload();
+    if (build && supersedes(build)) daemon.shutDown(`build ${build.id} takes over`);
+    if (!daemon.leaving) await daemon.adopted;
+    const { leaving, settings } = daemon;
+    return { pid: process.pid, version: currentBuild().version, leaving, warning: settings.error, you };
+  },
 
-    ping: () => null,
+  ping: () => null,
 
-    hostUp: (request, { daemon }) => daemon.starter.callIn(request),
+  hostUp: (request, { daemon }) => daemon.starter.callIn(request),
 
-    shutdown(_, { daemon, by }) {
-      daemon.shutDown(by.kind === 'unknown' ? 'asked to' : `asked to by ${by.label}`);
-      return null;
-    },
+  shutdown(_, { daemon, by }) {
+    daemon.shutDown(by.kind === 'unknown' ? 'asked to' : `asked to by ${by.label}`);
+    return null;
+  },
 
-    faults(_, { daemon: { faults, roster } }) {
-      const silent = roster.all().filter(({ link }) => link.line?.silent);
-      return [
-        ...faults.latest,
-        ...silent.map((member) => ({ at: new Date().toISOString(), text: explainSilence(member) })),
-      ];
-    },
+  faults(_, { daemon: { faults, roster } }) {
+    const silent = roster.all().filter(({ link }) => link.line?.silent);
+    return [
+      ...faults.latest,
+      ...silent.map((member) => ({ at: new Date().toISOString(), text: explainSilence(member) })),
+    ];
+  },
 
-    async troubles(_, { daemon, connection: { env } }) {
-      const found = await Promise.all(daemon.roster.descriptors().map((data) => troublesOf(daemon, data, env)));
-      const blocked = daemon.roster.all().filter(({ state, link }) => state === 'waiting' && link.status?.blockedBy);
-      const left = daemon.worktrees.holdings.all().filter(({ agent }) => !agent).length;
-      const why = `Removed agents have left ${count(left, 'worktree')}.`;
-      const { commandFailure } = daemon.alerts;
-      const mend = 'Mend alerts.command in config.toml, and try it with "nexus alerts test".';
-      return [
-        ...found.flat(),
-        ...(commandFailure ? [{ agent: '', about: 'alerts', why: `The alert command failed. ${commandFailure}`, cure: mend }] : []),
-        ...blocked.map((member) => ({
-          agent: member.label,
-          why: `${member.label} can take no mail.`,
-          cure: daemon.views.agent(member).detail ?? '',
-        })),
-        ...(left > 0 ? [{ agent: '', about: 'worktrees', why, cure: 'See "nexus worktrees", and "nexus worktrees prune".' }] : []),
-      ];
-    },
+  async troubles(_, { daemon, connection: { env } }) {
+    const found = await Promise.all(daemon.roster.descriptors().map((data) => troublesOf(daemon, data, env)));
+    const blocked = daemon.roster.all().filter(({ state, link }) => state === 'waiting' && link.status?.blockedBy);
+    const left = daemon.worktrees.holdings.all().filter(({ agent }) => !agent).length;
+    const why = `Removed agents have left ${count(left, 'worktree')}.`;
+    const { commandFailure } = daemon.alerts;
+    const mend = 'Mend alerts.command in config.toml, and try it with "nexus alerts test".';
+    return [
+      ...found.flat(),
+      ...(commandFailure
+        ? [{ agent: '', about: 'alerts', why: `The alert command failed. ${commandFailure}`, cure: mend }]
+        : []),
+      ...blocked.map((member) => ({
+        agent: member.label,
+        why: `${member.label} can take no mail.`,
+        cure: daemon.views.agent(member).detail ?? '',
+      })),
+      ...(left > 0
+        ? [{ agent: '', about: 'worktrees', why, cure: 'See "nexus worktrees", and "nexus worktrees prune".' }]
+        : []),
+    ];
+  },
 
-    testAlert: (_, { daemon }) => daemon.alerts.fire({ kind: 'done', agent: NEXUS, text: 'This is a test of your Nexus alerts.' }),
+  testAlert: (_, { daemon }) =>
+    daemon.alerts.fire({ kind: 'done', agent: NEXUS, text: 'This is a test of your Nexus alerts.' }),
 
-    async harnesses({ follow }, { daemon: { catalog, events }, connection: { env, signal }, emit }) {
-      const list = (): void => emit(catalog.list(env));
-      catalog.reload();
-      list();
-      if (!follow) return null;
-      events.follow('harnesses', signal, list);
-      await once(signal, 'abort');
-      return null;
-    },
-  };
+  async harnesses({ follow }, { daemon: { catalog, events }, connection: { env, signal }, emit }) {
+    const list = (): void => emit(catalog.list(env));
+    catalog.reload();
+    list();
+    if (!follow) return null;
+    events.follow('harnesses', signal, list);
+    await once(signal, 'abort');
+    return null;
+  },
+};
 
 /** A caller's build takes over if this one's files or Node have gone or been replaced, or if it is the later install. */
 function supersedes({ id, at, path }: NonNullable<Request<'hello'>['build']>): boolean {

@@ -39,7 +39,7 @@ function shortfallOf(agent: Agent, dead: StoredMessage[]): string | null {
   const label = labelOf(agent);
   if (state === 'busy' || requests.length > 0) return `${label} is still in a turn.`;
   if (lastTurn?.outcome === 'failed') return `The last turn of ${label} failed: ${sentence(lastTurn.summary)}`;
-  const lost = dead.find(({ letter }) => letter.acceptedAt > (lastTurn?.at ?? '') );
+  const lost = dead.find(({ letter }) => letter.acceptedAt > (lastTurn?.at ?? ''));
   if (lost) return `${lost.id} to ${label} failed: ${sentence(firstLine(lost.error?.message ?? ''))}`;
   if (!lastTurn) return `${label} has ended no turn.`;
   if (lastTurn.outcome === 'interrupted') return `The last turn of ${label} was cut short.`;

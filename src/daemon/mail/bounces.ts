@@ -51,7 +51,9 @@ async function tell(parts: Parts, batch: Batch): Promise<void> {
     tellPerson(parts, dead),
     ...[...senders].map((id) => {
       const own = unanswered.filter(({ letter }) => letter.from.id === id);
-      return tellSender(parts, id, own).catch((error: unknown) => faults.report('A sender was not told of lost mail', error));
+      return tellSender(parts, id, own).catch((error: unknown) =>
+        faults.report('A sender was not told of lost mail', error),
+      );
     }),
   ]);
   for (const [message, attempt] of attempts)
@@ -89,5 +91,7 @@ function whatFailed(agent: string, dead: StoredMessage[]): string {
   const cause = sentence(excerpt(error?.message ?? '', CAUSE_LENGTH));
   const mail = `${count(dead.length, 'message')} (${someOf(dead.map(({ id }) => id))})`;
   if (error?.code === 'revive_failed') return `${agent} could not be revived, and did not get ${mail}. ${cause}`;
-  return turn === undefined ? `${mail} to ${agent} failed. ${cause}` : `${agent} failed: ${cause} It did not finish ${mail}.`;
+  return turn === undefined
+    ? `${mail} to ${agent} failed. ${cause}`
+    : `${agent} failed: ${cause} It did not finish ${mail}.`;
 }

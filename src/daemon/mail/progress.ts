@@ -8,7 +8,8 @@ export function progressAfter(
   { id, attempt, state, resumed, ...receipt }: Handover,
 ): Partial<Progress> | undefined {
   const goesOn = resumed && (state === 'delivered' || state === 'done');
-  if (goesOn && awaitsRetry(message, attempt)) return { attempt, state, error: undefined, outcome: undefined, ...receipt };
+  if (goesOn && awaitsRetry(message, attempt))
+    return { attempt, state, error: undefined, outcome: undefined, ...receipt };
   if (attempt !== message.attempt || !isOpen(message) || state === message.state) return undefined;
   if (state === 'returned') return { state: 'queued', attempt: attempt + 1, turn: undefined, deliveredAt: undefined };
   return state === 'sending' && message.state === 'delivered' ? undefined : { state, ...receipt };

@@ -13,7 +13,11 @@ export interface Tally {
 export const UNKNOWN: Tally = { dirtyFiles: null, ahead: null };
 
 /** A quick count, which does not look into submodules. Only a survey can say that a worktree is safe to remove. */
-export async function tally(home: string, worktree: StoredWorktree, git: Git): Promise<Tally & { gitDirectory?: string }> {
+export async function tally(
+  home: string,
+  worktree: StoredWorktree,
+  git: Git,
+): Promise<Tally & { gitDirectory?: string }> {
   const site = await locate(home, worktree, git);
   if (isAstray(site) || !site.tree || !site.gitDirectory || !site.common) return UNKNOWN;
   const { tree, gitDirectory, common } = site;
@@ -24,7 +28,9 @@ export async function tally(home: string, worktree: StoredWorktree, git: Git): P
     base ? (await distance(own, 'HEAD', base))?.ahead : undefined;
   const [files, ahead] = await Promise.all([
     changedFiles({ git: own, gitDirectory, tree }, []),
-    countAhead(worktree.base).then(async (count) => count ?? countAhead(await baseOf(git.of(common, null), worktree.base))),
+    countAhead(worktree.base).then(
+      async (count) => count ?? countAhead(await baseOf(git.of(common, null), worktree.base)),
+    ),
   ]);
   return { dirtyFiles: files.length, ahead: ahead ?? null, gitDirectory };
 }

@@ -94,11 +94,17 @@ export class Dashboard {
   /** Of another project's agents it says nothing. */
   #tell(label: string, notice: Notice): void {
     const { project, agents } = this.#state;
-    if (project === undefined || label === NEXUS || agents.some((agent) => labelOf(agent) === label)) this.#update({ notice });
+    if (project === undefined || label === NEXUS || agents.some((agent) => labelOf(agent) === label))
+      this.#update({ notice });
   }
 
   async #followRecord(sessionId: string, signal: AbortSignal): Promise<void> {
-    for await (const row of this.options.nexus.log(sessionId, { follow: true, peek: true, turns: RECENT_TURNS, signal })) {
+    for await (const row of this.options.nexus.log(sessionId, {
+      follow: true,
+      peek: true,
+      turns: RECENT_TURNS,
+      signal,
+    })) {
       if (!signal.aborted) this.#update({ record: withRow(this.#state.record, row) });
     }
   }

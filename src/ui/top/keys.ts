@@ -6,7 +6,16 @@ import { newsOf } from '../../protocol/standing.js';
 import { edited, textOf, type Draft } from './draft.js';
 import type { Key } from './keyboard.js';
 import { inResponse, onRequest, pageRequest, REQUEST_KEY } from './request-keys.js';
-import { moveSelection, selectedAgent, withFilter, withRefusal, type Composing, type Mode, type Responding, type State } from './state.js';
+import {
+  moveSelection,
+  selectedAgent,
+  withFilter,
+  withRefusal,
+  type Composing,
+  type Mode,
+  type Responding,
+  type State,
+} from './state.js';
 
 /** Something that the daemon is asked to do. A `line` that was typed for it comes back if that is refused. */
 export type Request =
@@ -78,7 +87,8 @@ function inList(state: State, { name }: Key, seen: Seen): Outcome {
     case 'q':
       return quit(state);
     case 'escape':
-      if (state.scrolled || seen.request?.question) return { state: { ...state, scrolled: undefined, reading: undefined } };
+      if (state.scrolled || seen.request?.question)
+        return { state: { ...state, scrolled: undefined, reading: undefined } };
       return state.picker && !state.filter ? quit(state) : { state: withFilter(state, '') };
     case '?':
       return { state: { ...state, mode: { kind: 'help' } } };

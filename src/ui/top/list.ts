@@ -84,7 +84,12 @@ function columnsFor(agents: Agent[], width: number, now: number): Column[] {
       text: ({ harness }) => harness,
       style: () => 'dim',
     },
-    { title: 'STATE', width: 10, text: (agent) => `${LOOKS[standingOf(agent)].mark} ${standingOf(agent)}`, style: stateStyle },
+    {
+      title: 'STATE',
+      width: 10,
+      text: (agent) => `${LOOKS[standingOf(agent)].mark} ${standingOf(agent)}`,
+      style: stateStyle,
+    },
     doing,
     { title: 'GIT', width: widest(changes, 5, 11), from: hasWorktrees ? 56 : Infinity, text: changes },
     { title: 'TIME', width: 4, align: 'right', from: 40, text: (agent) => timeInState(agent, now) },

@@ -30,7 +30,11 @@ export function needBox(state: State, agent: Agent, size: Size, paint: Paint): P
   const box = request ? requestBox(state, agent, request, inner, paint) : troubleBox(agent, inner);
   if (!box) return { lines: [] };
   const { style } = LOOKS[standingOf(agent)];
-  const lines = [paint('bold', paint(style, box.heading)), ...box.lines, ...(box.advice ? [paint('dim', box.advice)] : [])];
+  const lines = [
+    paint('bold', paint(style, box.heading)),
+    ...box.lines,
+    ...(box.advice ? [paint('dim', box.advice)] : []),
+  ];
   return { lines: lines.map((line) => `${paint(style, '┃')} ${cut(line, inner.width)}`), request: box.request };
 }
 
@@ -89,7 +93,8 @@ function troubleOf(agent: Agent): { heading: string; text: string; advice?: stri
       return {
         heading: 'Waits for a person',
         text: detail ?? '',
-        advice: mode === 'headed' ? 'enter attaches, to answer it there' : `${retry ?? 'r resumes'}, once that is mended`,
+        advice:
+          mode === 'headed' ? 'enter attaches, to answer it there' : `${retry ?? 'r resumes'}, once that is mended`,
       };
     case 'limited':
       return {
@@ -98,13 +103,18 @@ function troubleOf(agent: Agent): { heading: string; text: string; advice?: stri
         advice: `${retry ?? 'r resumes'}, once the limit has reset`,
       };
     case 'failed':
-      return { heading: 'Its turn failed', text: lastTurn?.error?.message ?? '', advice: `${retry ?? 'm writes to it'}, space marks it seen` };
+      return {
+        heading: 'Its turn failed',
+        text: lastTurn?.error?.message ?? '',
+        advice: `${retry ?? 'm writes to it'}, space marks it seen`,
+      };
     case 'done':
       return { heading: 'Is done', text: '', advice: 'space marks it seen, m writes to it' };
     case 'offline':
       return { heading: 'Is offline', text: excerpt(detail ?? '', 200), advice: retry };
     default:
-      if (missingVariables.length > 0) return { heading: 'Lacks variables', text: withoutVariables(labelOf(agent), missingVariables) };
+      if (missingVariables.length > 0)
+        return { heading: 'Lacks variables', text: withoutVariables(labelOf(agent), missingVariables) };
       return retry && agent.state === 'idle' ? { heading: 'Has dead letters', text: '', advice: retry } : undefined;
   }
 }

@@ -42,8 +42,8 @@ function heading(agent: Agent, scrolled: boolean, width: number, paint: Paint): 
   const { harness, backend, project, role, worktree, launchedBy } = agent;
   const parent = launchedBy !== null && launchedBy !== HUMAN && `launched by ${launchedBy}`;
   const port = worktree?.port ? `port ${worktree.port}` : null;
-  const facts = [harness, backend ?? 'headless', project, role, parent, tallyOf(agent), worktree?.branch, port].flatMap((fact) =>
-    fact ? excerpt(fact, 40) : [],
+  const facts = [harness, backend ?? 'headless', project, role, parent, tallyOf(agent), worktree?.branch, port].flatMap(
+    (fact) => (fact ? excerpt(fact, 40) : []),
   );
   const about = scrolled ? paint('yellow', 'scrolled back · esc follows') : paint('dim', facts.join(' · '));
   const title = cut(`${paint('bold', labelOf(agent))}  ${about}`, width);

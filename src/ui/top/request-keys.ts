@@ -51,7 +51,9 @@ export function inResponse(state: State, line: Responding, key: Key): Outcome {
   const question = request.questions?.[readingOf(state, request).replies.length];
   if (!question) return { state: left };
   const read = replyFromLine(question, text);
-  return 'reply' in read ? withReply(left, agent, request, read.reply, line) : { state: withRefusal(state, read.refusal) };
+  return 'reply' in read
+    ? withReply(left, agent, request, read.reply, line)
+    : { state: withRefusal(state, read.refusal) };
 }
 
 /** Undefined where the request fits, or has no more in that direction. */

@@ -24,7 +24,9 @@ export function rosterAfter(agents: Agent[], event: Happening): Agent[] {
 }
 
 export function ofProject(agents: Agent[], project: string | undefined): Agent[] {
-  return project === undefined ? agents : agents.filter((agent) => agent.project?.toLowerCase() === project.toLowerCase());
+  return project === undefined
+    ? agents
+    : agents.filter((agent) => agent.project?.toLowerCase() === project.toLowerCase());
 }
 
 /** Of those that wait, have failed or are done, the one that has stood so longest leads; the rest go by name. */
@@ -43,7 +45,9 @@ export function matching(agents: Agent[], filter: string): Agent[] {
   const words = filter.toLowerCase().split(/\s+/);
   return agents.filter((agent) => {
     const { state, paused, harness, project, role } = agent;
-    const facts = [labelOf(agent), state, standingOf(agent), paused ? 'paused' : '', harness, project, role].join(' ').toLowerCase();
+    const facts = [labelOf(agent), state, standingOf(agent), paused ? 'paused' : '', harness, project, role]
+      .join(' ')
+      .toLowerCase();
     return words.every((word) => facts.includes(word));
   });
 }

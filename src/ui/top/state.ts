@@ -29,7 +29,12 @@ export interface Reading {
 
 /** What the keys mean just now. */
 export type Mode =
-  { kind: 'list' } | { kind: 'help' } | { kind: 'filter'; draft: Draft } | { kind: 'stop'; agent: Agent } | Composing | Responding;
+  | { kind: 'list' }
+  | { kind: 'help' }
+  | { kind: 'filter'; draft: Draft }
+  | { kind: 'stop'; agent: Agent }
+  | Composing
+  | Responding;
 
 /** How the last action went, or what an agent has just told the user. */
 export interface Notice {
