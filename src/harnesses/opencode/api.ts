@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
+import type { Answer } from '../../protocol/request.js';
 import { listOf, maybe } from '../shared/lenient.js';
 import type { Choice } from './choice.js';
 import { session, type Session } from './events.js';
@@ -13,6 +14,8 @@ export const ROUTES = {
   'session.abort': 'POST /session/{sessionID}/abort',
   'session.deleteMessage': 'DELETE /session/{sessionID}/message/{messageID}',
   'permission.reply': 'POST /permission/{requestID}/reply',
+  'question.reply': 'POST /question/{requestID}/reply',
+  'question.reject': 'POST /question/{requestID}/reject',
   'mcp.status': 'GET /mcp',
   'app.agents': 'GET /agent',
   'config.providers': 'GET /config/providers',
@@ -29,7 +32,7 @@ export interface Reply {
 
 const servers = z.record(z.string(), z.object({ status: z.string(), error: maybe(z.string()) })).catch({});
 const rule = z.object({ permission: z.string(), pattern: z.string(), action: z.string() });
-const agent = z.object({ name: z.string(), permission: listOf(rule) });
+const agent = z.object({ name: z.string(), permission: listOf(rule), steps: maybe(z.number()) });
 const catalogue = z.object({ providers: listOf(z.object({ id: z.string(), models: jsonObject })) });
 const words = z.object({ message: z.string() });
 const explained = z.union([words, z.object({ data: words }).transform(({ data }) => data)]);
@@ -77,8 +80,17 @@ export class Api {
     await this.#call('session.deleteMessage', { ...prompt });
   }
 
-  async answer(requestID: string, allow: boolean): Promise<void> {
-    await this.#call('permission.reply', { requestID, reply: allow ? 'once' : 'reject' });
+  /** After a denial with a reason the model goes on. One with none ends the turn. */
+  async answerPermission(requestID: string, { allow, always, reason }: Answer): Promise<void> {
+    const reply = allow ? (always ? 'always' : 'once') : 'reject';
+    await this.#call('permission.reply', { requestID, reply, ...(reason && { message: reason }) });
+  }
+
+  /** With no answers it is dismissed, which ends the turn. */
+  async answerQuestion(requestID: string, answers: string[][] | undefined): Promise<void> {
+    await (answers
+      ? this.#call('question.reply', { requestID, answers })
+      : this.#call('question.reject', { requestID }));
   }
 
   async mcpStatus(name: string): Promise<McpStatus | undefined> {

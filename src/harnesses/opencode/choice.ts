@@ -13,12 +13,14 @@ export interface Choice {
  * the session to `build`. Flags hold until the first prompt, and a new session goes on as the last one did.
  */
 export function choose(
-  { agent, model }: Session,
+  { id, agent, model }: Session,
   flags: Pick<Flags, 'agent' | 'model'>,
   lastPrompt: UserMessage | undefined,
 ): Choice {
   const own = model && { providerID: model.providerID, modelID: model.id, variant: model.variant };
-  if (lastPrompt) return choice(agent ?? lastPrompt.agent, own ?? lastPrompt.model);
+  // The prompt that follows an approved plan changes the agent, and leaves the session's own field as it was.
+  const latest = lastPrompt?.sessionID === id ? lastPrompt.agent : undefined;
+  if (lastPrompt) return choice(latest ?? agent ?? lastPrompt.agent, own ?? lastPrompt.model);
   const [, providerID, modelID] = /^([^/]+)\/(.+)$/.exec(flags.model ?? '') ?? [];
   const flagged = providerID && modelID ? { providerID, modelID } : undefined;
   const isSame = own?.providerID === providerID && own?.modelID === modelID;

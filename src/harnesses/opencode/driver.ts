@@ -1,11 +1,13 @@
-import { isDisconnect } from '../../protocol/errors.js';
+import { isDisconnect, NexusError } from '../../protocol/errors.js';
+import type { Answer } from '../../protocol/request.js';
 import { deferred, within, type Deferred } from '../../system/deferred.js';
 import type { BridgeEvent, Prompt } from '../bridge.js';
 import { missingTools } from './access.js';
-import { ApiError, isNotFound, type Api } from './api.js';
+import { ApiError, isNotFound, type Api, type VendorAgent } from './api.js';
 import type { Flags } from './argv.js';
 import { choose } from './choice.js';
 import { isAbort, isReload, readEvent, type Session, type VendorEvent } from './events.js';
+import { PLAN_APPROVAL } from './questions.js';
 import { Translator, type StoredPrompt } from './translate.js';
 
 const TIDY_MS = 1000;
@@ -63,7 +65,7 @@ export class Driver {
     if (this.#staleLogin && !this.#translator.busySession) {
       await Promise.all([within(RELOAD_MS, this.#staleLogin.promise), api.reload()]);
     }
-    const [server, agents] = await Promise.all([api.mcpStatus('nexus'), api.agents()]);
+    const [server, agents] = await Promise.all([api.mcpStatus('nexus'), this.readAgents()]);
     const session = await this.#target();
     const choice = choose(session, flags, this.#translator.lastPrompt);
     this.#noteTools(missingTools(server, choice.agent ? agents.find(({ name }) => name === choice.agent) : agents[0]));
@@ -75,9 +77,29 @@ export class Driver {
     await starting?.promise;
   }
 
+  async readAgents(): Promise<VendorAgent[]> {
+    const agents = await this.around.api.agents();
+    this.#translator.stepLimits.learn(agents);
+    return agents;
+  }
+
   async interrupt(): Promise<void> {
     const { busySession } = this.#translator;
     if (busySession) await this.around.api.abort(busySession);
+  }
+
+  async answer(key: string, answer: Answer): Promise<void> {
+    const { api } = this.around;
+    const kind = this.#translator.requests.get(key)?.asked.kind;
+    if (!kind && answer.allow) throw new NexusError('not_possible', 'OpenCode has closed that request.');
+    const answers = kind === 'plan' ? PLAN_APPROVAL : answer.answers;
+    try {
+      if (kind === 'permission') await api.answerPermission(key, answer);
+      else if (kind) await api.answerQuestion(key, answer.allow ? answers : undefined);
+    } catch (error) {
+      // One denial rejects the session's other requests too.
+      if (answer.allow || !isNotFound(error)) throw error;
+    }
   }
 
   onEvent(raw: unknown): void {

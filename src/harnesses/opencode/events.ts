@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { jsonObject } from '../../protocol/agent.js';
-import { amount, maybe } from '../shared/lenient.js';
+import { amount, listOf, maybe } from '../shared/lenient.js';
 import { spending } from './usage.js';
 
 const failure = z.object({
@@ -33,6 +33,7 @@ export const session = z.object({
 const userMessage = z.object({
   role: z.literal('user'),
   id: z.string(),
+  sessionID: maybe(z.string()),
   time: z.object({ created: z.number() }),
   agent: maybe(z.string()),
   model: maybe(z.object({ providerID: z.string(), modelID: z.string(), variant: maybe(z.string()) })),
@@ -54,6 +55,11 @@ const step = z.object({
   parentID: z.string(),
   time: z.object({ completed: maybe(z.number()) }),
   error: maybe(failure),
+  agent: maybe(z.string()),
+  /** Why the model stopped, such as `length`. */
+  finish: maybe(z.string()),
+  /** `root` is the top of the repository, or `/` outside one. */
+  path: maybe(z.object({ root: z.string() })),
   /** Set on the summary that a compaction writes. */
   summary: maybe(z.boolean()),
 });
@@ -105,6 +111,14 @@ const compactionPart = z.object({
   tail_start_id: maybe(z.string()),
 });
 
+const question = z.object({
+  question: z.string(),
+  options: listOf(z.object({ label: z.string(), description: maybe(z.string()) })),
+  multiple: maybe(z.boolean()),
+  /** False if it takes only its options. */
+  custom: maybe(z.boolean()),
+});
+
 function eventOf<Type extends string, Shape extends z.ZodRawShape>(
   type: Type,
   shape: Shape,
@@ -127,11 +141,19 @@ const event = z.discriminatedUnion('type', [
   eventOf('message.part.delta', { partID: z.string(), delta: z.string() }),
   eventOf('command.executed', { name: z.string() }),
   eventOf('todo.updated', { todos: z.array(z.object({ content: z.string(), status: maybe(z.string()) })) }),
-  eventOf('permission.asked', { id: z.string(), permission: z.string(), patterns: z.array(z.string()).catch([]) }),
+  eventOf('permission.asked', {
+    id: z.string(),
+    permission: z.string(),
+    patterns: listOf(z.string()),
+    metadata: jsonObject.catch({}),
+    /** The patterns that the reply `always` would allow. */
+    always: listOf(z.string()),
+    tool: maybe(z.object({ callID: z.string() })),
+  }),
   eventOf('permission.replied', { requestID: z.string() }),
-  eventOf('question.asked', { questions: z.array(z.object({ question: z.string() })).catch([]) }),
-  eventOf('question.replied', {}),
-  eventOf('question.rejected', {}),
+  eventOf('question.asked', { id: z.string(), questions: z.array(question).catch([]) }),
+  eventOf('question.replied', { requestID: z.string() }),
+  eventOf('question.rejected', { requestID: z.string() }),
 ]);
 
 /** OpenCode has let go of its settings and logins, and reads them afresh. `/connect` ends with this. */
@@ -143,6 +165,7 @@ export type Retry = z.infer<typeof retry>;
 export type Session = z.infer<typeof session>;
 export type UserMessage = z.infer<typeof userMessage>;
 export type Step = z.infer<typeof step>;
+export type VendorQuestion = z.infer<typeof question>;
 export type TextPart = z.infer<typeof textPart>;
 export type ToolPart = z.infer<typeof toolPart>;
 export type UsagePart = z.infer<typeof usagePart>;

@@ -14,6 +14,9 @@ export const opencode1: Generation = {
   },
   headless: {
     busy: { interrupt: 'cancel', steer: true },
+    lacks: {
+      plan_review: 'OpenCode offers `plan_exit` only in its TUI. The `plan` agent gives its plan as an answer.',
+    },
     largestPrompt: LIMITS.batchBytes,
     startupMs: 180_000,
     readArgv: readHeadlessArgv,

@@ -51,7 +51,7 @@ export async function startHeaded(context: BridgeContext): Promise<Bridge> {
   return {
     deliver: (prompt) => driver.deliver(prompt),
     interrupt: () => driver.interrupt(),
-    answer: (key, { allow }) => api.answer(key, allow),
+    answer: (key, answer) => driver.answer(key, answer),
     close() {
       driver.close();
       plugin.close();

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import * as z from 'zod';
 import type { Answer } from '../../protocol/request.js';
 import { deferred, within } from '../../system/deferred.js';
+import type { Environment } from '../../system/programs.js';
 import { startAcp } from '../acp/bridge.js';
 import type { AcpSession } from '../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt, TurnEnd } from '../bridge.js';
@@ -16,8 +17,6 @@ import { Server } from './server.js';
 const EXIT_MS = 10_000;
 /** How far the event stream may lag behind ACP. */
 const STREAM_LAG_MS = 5000;
-/** Nobody could answer this tool's questions, and the turn would wait for ever. */
-const NO_QUESTIONS = { OPENCODE_ENABLE_QUESTION_TOOL: 'false' };
 
 /** What is passed on of ACP's events. */
 const OF_THE_SESSION: BridgeEvent['type'][] = ['conversation', 'resume_failed', 'notice', 'fault'];
@@ -28,6 +27,12 @@ export async function startHeadless(context: BridgeContext): Promise<Bridge> {
   const bridge = new HeadlessBridge(context, await Server.plan(context.cwd));
   await bridge.start();
   return bridge;
+}
+
+/** OpenCode leaves this tool out under ACP. Where no person answers it stays out, since a dismissal ends the turn. */
+function questionTool({ env, options }: BridgeContext): Environment {
+  const isAttended = (options.permissions ?? 'ask') === 'ask';
+  return { OPENCODE_ENABLE_QUESTION_TOOL: isAttended ? (env.OPENCODE_ENABLE_QUESTION_TOOL ?? 'true') : 'false' };
 }
 
 /**
@@ -55,10 +60,11 @@ class HeadlessBridge implements Bridge {
     const { context, server } = this;
     this.#runs++;
     const args = ['acp', ...server.args, ...readFlags(context.argv).acpArgv];
+    const questions = questionTool(context);
     await startAcp(
       { ...context, emit: (event) => this.#onAcpEvent(event) },
       {
-        command: { program: context.program, args, env: { ...agentConfig(context), ...server.env, ...NO_QUESTIONS } },
+        command: { program: context.program, args, env: { ...agentConfig(context), ...server.env, ...questions } },
         bringsMcp: true,
         configure: (session) => this.#configure(session),
         translate: () => [],
@@ -74,8 +80,8 @@ class HeadlessBridge implements Bridge {
     return this.#driver.interrupt();
   }
 
-  answer(key: string, { allow }: Answer): Promise<void> {
-    return this.#api.answer(key, allow);
+  answer(key: string, answer: Answer): Promise<void> {
+    return this.#driver.answer(key, answer);
   }
 
   close(): void {
@@ -92,6 +98,7 @@ class HeadlessBridge implements Bridge {
       const reason = 'It closed its event stream.';
       this.#lost = setTimeout(() => this.#end({ type: 'broken', reason }), EXIT_MS);
     });
+    if (this.context.initialPrompt !== null) await this.#driver.readAgents();
     if (agent) await session.request('session/set_config_option', { configId: 'mode', value: agent });
     if (model) await session.request('session/set_config_option', { configId: 'model', value: model });
   }

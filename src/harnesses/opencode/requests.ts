@@ -1,40 +1,37 @@
+import type { Asked } from '../../protocol/request.js';
 import type { BridgeEvent } from '../bridge.js';
 import type { VendorEvent } from './events.js';
-import { approvalTitle } from './tools.js';
+import { OpenRequests } from './open-requests.js';
+import { askedPermission } from './permission.js';
+import { askedQuestions } from './questions.js';
 
-/** What OpenCode is asking of a person, whichever session asks: a subagent's request holds up its parent too. */
-export class Requests {
-  readonly #approvals = new Map<string, { session: string; title: string }>();
-  /** By session. */
-  readonly #questions = new Map<string, string>();
-
-  /** The host closes all approvals at the end of a turn, and those of other sessions outlast it. */
-  get open(): BridgeEvent[] {
-    return [...this.#approvals].map(([key, { title }]) => ({
-      type: 'approval',
-      key,
-      asked: { kind: 'permission', title },
-    }));
-  }
+/** OpenCode 1's permissions, questions and plans. */
+export class Requests extends OpenRequests<{ session: string; asked: Asked }> {
+  #worktree?: string;
 
   follow({ type, properties }: VendorEvent): BridgeEvent[] {
     const session = properties.sessionID;
     switch (type) {
-      case 'permission.asked': {
-        const title = approvalTitle(properties.permission, properties.patterns);
-        this.#approvals.set(properties.id, { session, title });
-        return [{ type: 'approval', key: properties.id, asked: { kind: 'permission', title } }];
+      case 'message.updated':
+        if (properties.info.role === 'assistant') this.#worktree = properties.info.path?.root;
+        return [];
+      case 'message.part.updated': {
+        const { part } = properties;
+        if (part.type === 'tool')
+          this.noteCall(session, part.callID, part.state.status === 'running' ? part.state.input : undefined);
+        return [];
       }
-      case 'permission.replied':
-        this.#approvals.delete(properties.requestID);
-        return [{ type: 'approval_closed', key: properties.requestID }];
+      case 'permission.asked': {
+        const { id, permission: name, patterns, metadata, always, tool } = properties;
+        const asked = askedPermission({ name, patterns, metadata, input: this.inputOf(session, tool?.callID) });
+        return this.add(id, { session, asked: { ...asked, always: grantOf(name, always) } });
+      }
       case 'question.asked':
-        this.#questions.set(session, properties.questions[0]?.question ?? 'a question');
-        return [this.#dialog()];
+        return this.add(properties.id, { session, asked: askedQuestions(properties.questions, this.#worktree) });
+      case 'permission.replied':
       case 'question.replied':
       case 'question.rejected':
-        this.#questions.delete(session);
-        return [this.#dialog()];
+        return this.remove(properties.requestID);
       // An abort withdraws what was asked without an event.
       case 'session.status':
         return properties.status.type === 'idle' ? this.close(session) : [];
@@ -44,20 +41,10 @@ export class Requests {
         return [];
     }
   }
+}
 
-  /** Closes the requests of one session, or of all. */
-  close(session?: string): BridgeEvent[] {
-    const isMeant = (asker: string): boolean => session === undefined || asker === session;
-    const keys = [...this.#approvals].filter(([, each]) => isMeant(each.session)).map(([key]) => key);
-    const askers = [...this.#questions.keys()].filter(isMeant);
-    for (const key of keys) this.#approvals.delete(key);
-    for (const asker of askers) this.#questions.delete(asker);
-    const closed = keys.map((key): BridgeEvent => ({ type: 'approval_closed', key }));
-    return askers.length > 0 ? [...closed, this.#dialog()] : closed;
-  }
-
-  #dialog(): BridgeEvent {
-    const [detail = null] = this.#questions.values();
-    return { type: 'dialog', detail };
-  }
+/** OpenCode 1 keeps these patterns in memory only. */
+function grantOf(permission: string, patterns: string[]): string | undefined {
+  if (patterns.length === 0) return undefined;
+  return patterns.includes('*') ? `every use of ${permission}` : `${permission}: ${patterns.join(', ')}`;
 }

@@ -3,6 +3,7 @@ import { planEntry } from '../shared/tools.js';
 import { isAbort, isAnswer, type Failure, type Retry, type UserMessage, type VendorEvent } from './events.js';
 import { endOfFailure, endOfRetry } from './limits.js';
 import { Prompts, START_MS } from './prompts.js';
+import type { StepLimits } from './step-limits.js';
 import { Subagents } from './subagents.js';
 import { Turn } from './turn.js';
 
@@ -23,6 +24,7 @@ export class Thread {
   constructor(
     readonly session: string,
     private readonly since: number,
+    private readonly limits: StepLimits,
     private readonly onPrompt: (prompt: UserMessage) => void,
   ) {}
 
@@ -50,7 +52,7 @@ export class Thread {
   abandon(error: string, now: number): BridgeEvent[] {
     const opening: BridgeEvent[] = this.inTurn ? [] : [{ type: 'turn_start' }];
     if (!this.isAtWork && !this.prompts.holdsMail) return [];
-    this.#turn ??= new Turn();
+    this.#turn ??= new Turn(this.limits);
     this.subagents.forget();
     return [...opening, ...this.prompts.takeAll(), ...this.#end({ outcome: 'failed', error }, now)];
   }
@@ -117,7 +119,7 @@ export class Thread {
   /** OpenCode says "busy" as a turn starts, and again between making a step and sending its request. */
   #onBusy(now: number): BridgeEvent[] {
     if (!this.#turn) {
-      this.#turn = new Turn();
+      this.#turn = new Turn(this.limits);
       this.#had = { request: false, mail: false };
       return [{ type: 'turn_start' }, ...this.prompts.opening()];
     }

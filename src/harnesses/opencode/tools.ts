@@ -31,10 +31,6 @@ export function toolEvents({ callID, tool: name, state }: ToolPart): BridgeEvent
   return [{ type: 'tool_end', call: { ...call, diff }, failed, output: state.output ?? state.error ?? '' }];
 }
 
-export function approvalTitle(permission: string, patterns: string[]): string {
-  return `${KINDS.get(permission) ?? permission}: ${patterns.join(', ')}`;
-}
-
 export function diffOfEdit({ oldString = '', newString, content = newString }: JsonObject): string | undefined {
   return typeof oldString === 'string' && typeof content === 'string' ? diffOf(oldString, content) : undefined;
 }

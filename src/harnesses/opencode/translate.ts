@@ -1,6 +1,7 @@
 import type { BridgeEvent } from '../bridge.js';
 import type { UserMessage, VendorEvent } from './events.js';
 import { Requests } from './requests.js';
+import { StepLimits } from './step-limits.js';
 import { Thread } from './thread.js';
 
 /** A prompt in OpenCode's history. */
@@ -18,12 +19,13 @@ export class Translator {
   conversation: string | null = null;
   /** The newest prompt of this run, by the person or by Nexus. */
   lastPrompt?: UserMessage;
+  readonly requests = new Requests();
+  readonly stepLimits = new StepLimits();
   readonly #threads = new Map<string, Thread>();
   /** The thread of each subagent's session. */
   readonly #owners = new Map<string, Thread>();
   readonly #deleted = new Set<string>();
   readonly #line: { thread: Thread; backlog: BridgeEvent[] }[] = [];
-  readonly #requests = new Requests();
 
   constructor(private readonly startedAt: number) {}
 
@@ -47,8 +49,8 @@ export class Translator {
     if (this.#deleted.has(session)) return [];
     const thread = this.#threadOf(event);
     const own = this.#change(thread, () => thread.follow(event, now));
-    const requests = this.#requests.follow(event);
-    const reopened = own.some(({ type }) => type === 'turn_end') ? this.#requests.open : [];
+    const requests = this.requests.follow(event);
+    const reopened = own.some(({ type }) => type === 'turn_end') ? this.requests.open : [];
     const events = [...own, ...requests, ...reopened];
 
     // A prompt on the home screen makes a session, whose first events come before the TUI shows it.
@@ -83,7 +85,7 @@ export class Translator {
   /** OpenCode can no longer be heard, so all that is open ends with this error. */
   abandon(error: string, now: number): BridgeEvent[] {
     const ends = this.threads.flatMap((thread) => this.#change(thread, () => thread.abandon(error, now)));
-    return [...ends, ...this.#requests.close()];
+    return [...ends, ...this.requests.close()];
   }
 
   #threadOf({ type, properties }: VendorEvent): Thread {
@@ -100,7 +102,7 @@ export class Translator {
   #thread(session: string, createdAt = 0): Thread {
     const known = this.#owners.get(session) ?? this.#threads.get(session);
     if (known) return known;
-    const thread: Thread = new Thread(session, Math.max(createdAt, this.startedAt), (prompt) => {
+    const thread: Thread = new Thread(session, Math.max(createdAt, this.startedAt), this.stepLimits, (prompt) => {
       if (session === this.conversation) this.lastPrompt = prompt;
     });
     this.#threads.set(session, thread);

@@ -2,6 +2,7 @@ import type { Prose, Usage } from '../../protocol/row.js';
 import { addUsage } from '../../protocol/usage.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { isAbort, type Retry, type Step, type TextPart, type ToolPart, type UsagePart } from './events.js';
+import type { StepLimits } from './step-limits.js';
 import { toolEvents } from './tools.js';
 import { usageOf } from './usage.js';
 
@@ -17,6 +18,8 @@ export class Turn {
   #usage?: Usage;
   #retrying?: string;
   #wasIdle = false;
+
+  constructor(private readonly limits: StepLimits) {}
 
   onStep(step: Step): void {
     if (this.#steps.size === 0) this.outlook = { outcome: 'completed' };
@@ -64,14 +67,23 @@ export class Turn {
   endsAtIdle(): boolean {
     const isEarly = !this.#wasIdle && this.outlook.outcome !== 'completed' && this.#hasOpenStep();
     this.#wasIdle = true;
-    // A crash leaves its step open, and is reported only after the session has gone idle.
-    if (this.outlook.outcome === 'completed' && [...this.#steps.values()].at(-1)?.time.completed === undefined)
-      this.outlook = { outcome: 'failed', error: 'OpenCode stopped in the middle of a step. Its pane shows why.' };
+    if (this.outlook.outcome === 'completed') this.outlook = this.#quietEnd();
     return !isEarly;
   }
 
   end(how: TurnEnd): BridgeEvent {
     return { type: 'turn_end', ...how, usage: this.#usage };
+  }
+
+  /** How a turn has ended that raised no error. */
+  #quietEnd(): TurnEnd {
+    const last = [...this.#steps.values()].at(-1);
+    // A crash leaves its step open, and is reported only after the session has gone idle.
+    if (last?.time.completed === undefined)
+      return { outcome: 'failed', error: 'OpenCode stopped in the middle of a step. Its pane shows why.' };
+    if (last.finish === 'length' && !last.summary)
+      return { outcome: 'failed', error: 'The model ran out of output tokens.' };
+    return this.limits.judge(last.agent, this.#steps.size);
   }
 
   #hasOpenStep(): boolean {

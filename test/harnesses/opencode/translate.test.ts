@@ -237,7 +237,7 @@ describe('other sessions', () => {
   test('of a subagent the tokens and the approvals count, and its idleness closes those', () => {
     expect(inTurn()(...CHILD_STARTS, ASKED, usage('c2', CHILD), CHILD_ENDS)).toMatchObject([
       { type: 'subagents', running: 1 },
-      { type: 'approval', key: 'per_1', title: 'shell: rm x' },
+      { type: 'approval', key: 'per_1', asked: { title: 'shell: rm x' } },
       { type: 'usage', usage: { inputTokens: 805, outputTokens: 50 } },
       { type: 'subagents', running: 0 },
       { type: 'approval_closed', key: 'per_1' },
@@ -329,7 +329,7 @@ test('arbitrary and damaged payloads yield only well-formed events, in whole tur
     status('retry', { message: 'Slow down', next: NOW + 3_600_000 }),
     failure('APIError', { message: 'No', statusCode: 429, responseHeaders: { 'retry-after': '60' } }),
     event('todo.updated', { todos: [{ content: 'first', status: 'in_progress' }] }),
-    event('question.asked', { questions: [{ question: 'Which?' }] }),
+    event('question.asked', { id: 'que_1', questions: [{ question: 'Which?' }] }),
     ASKED,
     IDLE,
   );

@@ -34,4 +34,8 @@ export const opencode2Rig: Rig = {
     write: (path, content) => ({ name: 'write', input: { path, content } }),
     guarded: (path) => shell(`install /dev/null '${path}'`),
   },
+  requests: {
+    ...opencodeRig.requests,
+    edit: (path, oldString, newString) => [{ name: 'edit', input: { path, oldString, newString } }],
+  },
 };

@@ -1,12 +1,18 @@
 import { join } from 'node:path';
 import type { World } from '../../support/world.js';
+import { sitAtTerminal } from '../conformance/terminal.js';
 import { chatCompletions } from '../models/chat-completions.js';
+import type { ModelRequest } from '../models/scripted-model.js';
 import type { Rig } from './rig.js';
 
 const MODEL = { limit: { context: 100_000, output: 4000 }, cost: { input: 1, output: 2 } };
 
 const configFolder = (world: World) => join(world.home, '.config/opencode');
 const shell = (command: string) => ({ name: 'bash', input: { command, description: 'Run a command' } });
+
+/** OpenCode names the file in a reminder to its `plan` agent. */
+const planFile = ({ messages }: ModelRequest) =>
+  / at (\/.*?\/plans\/\S+\.md)/.exec(messages.map(({ text }) => text).join('\n'))![1]!;
 
 export const opencodeRig: Rig = {
   harness: 'opencode',
@@ -16,6 +22,7 @@ export const opencodeRig: Rig = {
       OPENCODE_DISABLE_AUTOUPDATE: '1',
       OPENCODE_DISABLE_MODELS_FETCH: '1',
       OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+      OPENCODE_EXPERIMENTAL_PLAN_MODE: '1',
       // These halve the time to the first answer. Most of that goes on the built-in catalogue of models.
       OPENCODE_MODELS_PATH: world.write('opencode-models.json', '{}'),
       OPENCODE_DISABLE_FFF: '1',
@@ -27,7 +34,7 @@ export const opencodeRig: Rig = {
       model: 'scripted/usual',
       enabled_providers: ['scripted'],
       share: 'disabled',
-      permission: { bash: { 'install *': 'ask' }, external_directory: 'allow' },
+      permission: { bash: { 'install *': 'ask' }, edit: { '*prices.txt': 'ask' }, external_directory: 'allow' },
       provider: {
         scripted: {
           npm: '@ai-sdk/openai-compatible',
@@ -59,6 +66,28 @@ export const opencodeRig: Rig = {
     ],
     guarded: (path) => shell(`install /dev/null '${path}'`),
     dm: (_mode, input) => ({ name: 'nexus_dm', input }),
+  },
+  requests: {
+    edit: (filePath, oldString, newString) => [{ name: 'edit', input: { filePath, oldString, newString } }],
+    question: (question, options) => ({
+      name: 'question',
+      input: { questions: [{ question, header: 'Choice', options }] },
+    }),
+    plan: {
+      async enter(stage) {
+        const person = await sitAtTerminal(stage);
+        await person.press('Tab');
+        await person.sees(/Plan ·/);
+        await person.type(stage.cue({ say: 'Planning now.' }));
+        await person.press('Enter');
+        await person.sees('Planning now.');
+        await stage.world.until('ada', 'idle');
+      },
+      steps: (content) => [
+        (request) => ({ call: { name: 'write', input: { filePath: planFile(request), content } } }),
+        { call: { name: 'plan_exit', input: {} } },
+      ],
+    },
   },
   tui: { ready: /ctrl\+p/, approval: /Permission required/, approveKeys: ['Enter'], clear: '/new' },
 };

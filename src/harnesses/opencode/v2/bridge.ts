@@ -3,6 +3,7 @@ import { deferred, within } from '../../../system/deferred.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../../bridge.js';
 import { isCutOff, unlessGone, type Api } from './api.js';
 import { readOtherEvent, readSessionEvent, type OtherEvent, type SessionEvent } from './events.js';
+import { askedForm, describeForm } from './forms.js';
 import type { Place } from './place.js';
 import { ServerRequests } from './requests.js';
 import { Setup } from './setup.js';
@@ -36,7 +37,7 @@ export class ServerBridge implements Bridge {
   ) {
     this.#requests = new ServerRequests(api);
     this.#takeovers = new Takeovers(api, context);
-    this.setup = new Setup(api, context, () => place.target());
+    this.setup = new Setup(api, context, () => place.target(), this.#translator.stepLimits);
   }
 
   async deliver({ text, ids }: Prompt): Promise<void> {
@@ -59,8 +60,8 @@ export class ServerBridge implements Bridge {
     return this.#holdMailFor(forMail ? this.#stop(busySession ? [busySession] : []) : this.#stopAll());
   }
 
-  answer(key: string, { allow }: Answer): Promise<void> {
-    return this.#requests.answer(key, allow);
+  answer(key: string, answer: Answer): Promise<void> {
+    return this.#requests.answer(key, answer);
   }
 
   /** OpenCode marks a turn that a signal has cut, and the user's background service would go on with it later. */
@@ -86,6 +87,7 @@ export class ServerBridge implements Bridge {
   #onSessionEvent(event: SessionEvent): void {
     const { type, data } = event;
     const session = data.sessionID;
+    this.#requests.follow(event);
     if (type === 'session.execution.started') this.#running.add(session);
     else if (type.startsWith('session.execution.') || type === 'session.deleted') {
       this.#running.delete(session);
@@ -99,13 +101,14 @@ export class ServerBridge implements Bridge {
   #onOtherEvent(event: OtherEvent): void {
     if (event.type.startsWith('credential.')) this.context.emit({ type: 'blocked', by: 'login', cause: null });
     if (!('data' in event)) return this.checkSetup();
-    if (event.type !== 'form.created' || this.place.screen) return this.#emit(this.#requests.take(event));
-    const { id, sessionID, title } = event.data.form;
+    if (event.type !== 'form.created' || this.place.screen || askedForm(event.data.form))
+      return this.#emit(this.#requests.take(event));
+    const { form } = event.data;
     this.context.emit({
       type: 'notice',
-      text: `Nobody can answer a headless agent's form, so it was closed: ${title}`,
+      text: `Only OpenCode's TUI can fill in this form, so it was closed: ${describeForm(form)}`,
     });
-    this.#attempt('Closing a form', this.api.call('DELETE', `/session/${sessionID}/form/${id}`));
+    this.#attempt('Closing a form', this.#requests.dismiss(form));
   }
 
   checkSetup(): void {

@@ -9,7 +9,7 @@ import { agentConfig, MCP_TIMEOUT_MS } from '../config.js';
 import type { Flags } from './argv.js';
 
 /** The variable that adds the primer, the `nexus` tools, the plugin and what the argv chose to the user's settings. */
-export function serverConfig(context: BridgeContext, { model, agent }: Flags, headed: boolean): Environment {
+export function serverConfig(context: BridgeContext, { model, agent }: Flags): Environment {
   const { mcp } = context;
   const nexus = {
     type: 'local',
@@ -23,8 +23,7 @@ export function serverConfig(context: BridgeContext, { model, agent }: Flags, he
   return agentConfig(context, {
     mcp: { servers: { nexus } },
     permission: undefined,
-    // Nobody could answer a headless agent's question.
-    permissions: headed ? allowed : [...allowed, { action: 'question', resource: '*', effect: 'deny' }],
+    permissions: allowed,
     plugins: [context.asset('opencode/v2')],
     model: model && { providerID: model.providerID, model: model.id, variant: model.variant },
     default_agent: agent,

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { jsonObject } from '../../../protocol/agent.js';
 import { amount, listOf, maybe, text } from '../../shared/lenient.js';
 import { spending } from '../usage.js';
+import { form } from './forms.js';
 
 export const model = z.object({ providerID: z.string(), id: z.string(), variant: text });
 
@@ -71,7 +72,7 @@ const sessionEvent = z.discriminatedUnion('type', [
   eventOf(['session.execution.succeeded', 'session.execution.interrupted'], {}),
   eventOf(['session.execution.failed'], { error: failure }),
   eventOf(['session.step.started'], { agent: text, model: maybe(model) }),
-  eventOf(['session.step.ended', 'session.step.failed'], spent),
+  eventOf(['session.step.ended', 'session.step.failed'], { ...spent, finish: text }),
   eventOf(['session.retry.scheduled'], { at: amount, error: failure }),
   eventOf(['session.compaction.ended'], spent),
   eventOf(['session.text.delta', 'session.reasoning.delta'], { ...part, delta: z.string() }),
@@ -82,15 +83,14 @@ const sessionEvent = z.discriminatedUnion('type', [
   eventOf(['session.tool.success', 'session.tool.failed'], { ...result, error: maybe(failure) }),
 ]);
 
-const form = z.object({
-  id: z.string(),
-  sessionID: z.string(),
-  title: z.string().catch('A question'),
-  fields: listOf(z.object({ description: text })),
-});
-
 const otherEvent = z.discriminatedUnion('type', [
-  eventOf(['permission.asked'], { id: z.string(), action: z.string(), resources: listOf(z.string()) }),
+  eventOf(['permission.asked'], {
+    id: z.string(),
+    action: z.string(),
+    resources: listOf(z.string()),
+    metadata: jsonObject.catch({}),
+    source: maybe(z.object(call)),
+  }),
   eventOf(['permission.replied'], { requestID: z.string() }),
   z.object({ type: z.literal('form.created'), data: z.object({ form }) }),
   eventOf(['form.replied', 'form.cancelled'], { id: z.string() }),

@@ -4,6 +4,10 @@ import { readHeadedArgv, readHeadlessArgv } from './argv.js';
 
 const both = {
   busy: { interrupt: 'cancel', steer: true },
+  lacks: {
+    plan_review: 'OpenCode 2 puts no plan up for review. The `plan` agent gives its plan as an answer.',
+    always: 'OpenCode 2 stores its grant for the whole project, so `--always` is refused.',
+  },
   largestPrompt: LIMITS.batchBytes,
 } satisfies Partial<HarnessMode>;
 

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { BridgeContext } from '../../bridge.js';
-import { listOf, text } from '../../shared/lenient.js';
+import { listOf, maybe, text } from '../../shared/lenient.js';
 import { missingTools } from '../access.js';
+import type { StepLimits } from '../step-limits.js';
 import { Refusal, type Api } from './api.js';
 import type { Model } from './argv.js';
 import { model } from './events.js';
@@ -11,7 +12,7 @@ const servers = listOf(z.object({ name: z.string(), status: z.object({ status: z
 const rule = z
   .object({ action: z.string(), resource: z.string(), effect: z.string() })
   .transform(({ action, resource, effect }) => ({ permission: action, pattern: resource, action: effect }));
-const agents = listOf(z.object({ id: z.string(), permissions: listOf(rule) }));
+const agents = listOf(z.object({ id: z.string(), permissions: listOf(rule), steps: maybe(z.number()) }));
 
 const LEFT_OUT = { status: 'absent', error: 'a "policies" or "plugins" setting leaves it out, so change that first' };
 
@@ -32,6 +33,7 @@ export class Setup {
     private readonly api: Api,
     private readonly context: Pick<BridgeContext, 'emit'>,
     private readonly target: () => Promise<Target>,
+    private readonly limits: StepLimits,
   ) {}
 
   /** Changes come in bursts, and an older finding must not follow a newer one. */
@@ -58,6 +60,7 @@ export class Setup {
       this.api.call('GET', `${path}?location[directory]=${encodeURIComponent(target.directory)}`);
     // These two wait until the settings have been applied.
     const [models, known] = [listOf(model).parse(await list('/model')), agents.parse(await list('/agent'))];
+    this.limits.learn(known.map(({ id, steps }) => ({ name: id, steps })));
     this.context.emit({ type: 'blocked', by: 'settings', cause: whyNoAnswer(target, models, known) ?? null });
 
     const server = servers.parse(await list('/mcp')).find(({ name }) => name === 'nexus')?.status;

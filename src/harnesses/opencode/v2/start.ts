@@ -15,7 +15,7 @@ const EXIT_MS = 2000;
 export async function start(context: BridgeContext, mode: AgentMode): Promise<Bridge> {
   const flags = readFlags(context.argv);
   const headed = mode === 'headed';
-  const server = await startServer(context, { args: flags.serverArgv, env: serverConfig(context, flags, headed) });
+  const server = await startServer(context, { args: flags.serverArgv, env: serverConfig(context, flags) });
   if (!('api' in server)) throw new NexusError('launch_failed', `Its server did not start. ${server.output.trim()}`);
   if (flags.leftOut.length > 0) {
     context.emit({ type: 'notice', text: `It runs on OpenCode 2 now, without "${flags.leftOut.join(' ')}".` });

@@ -1,5 +1,6 @@
 import type { BridgeEvent, TurnEnd } from '../../bridge.js';
 import { endOfRetry } from '../limits.js';
+import { StepLimits } from '../step-limits.js';
 import { endOfFailure } from './ends.js';
 import type { InboxItem, SessionEvent } from './events.js';
 import { Subagents } from './subagents.js';
@@ -19,6 +20,7 @@ export interface Upkeep {
  */
 export class Translator {
   readonly subagents = new Subagents();
+  readonly stepLimits = new StepLimits();
   readonly #inbox = new Map<string, InboxItem & { session: string }>();
   #turn?: Turn;
   #later: { event: SessionEvent; at: number }[] = [];
@@ -73,7 +75,7 @@ export class Translator {
       case 'session.inbox.delivered':
         return taken ? turn.take(taken) : [];
       case 'session.execution.succeeded':
-        return this.#end(turn, { outcome: 'completed' });
+        return this.#end(turn, this.stepLimits.judge(turn.agent, turn.toolSteps + 1));
       case 'session.execution.interrupted':
       case 'session.deleted':
         return this.#end(turn, { outcome: 'interrupted' });

@@ -7,6 +7,10 @@ import { callOf, endOf, startOf } from './tools.js';
 
 /** The model's side of one turn: its text, tools and usage. */
 export class Turn {
+  /** OpenCode's agent in the latest step. */
+  agent?: string;
+  /** The steps that called tools, since the latest input. OpenCode counts from there too. */
+  toolSteps = 0;
   /** Whether the model has been asked anything. */
   #stepped = false;
   /** Mail that is in the history, and that no request to the model has held yet. */
@@ -21,6 +25,7 @@ export class Turn {
 
   /** An item has left the inbox for the history. */
   take({ type, payload: { text, location, metadata } }: InboxItem): BridgeEvent[] {
+    this.toolSteps = 0;
     if (metadata?.nexus) {
       this.#unread.push(...metadata.nexus);
       return [{ type: 'confirmed', ids: metadata.nexus }];
@@ -37,11 +42,13 @@ export class Turn {
   follow({ type, data }: SessionEvent): BridgeEvent[] {
     switch (type) {
       case 'session.step.started':
+        this.agent = data.agent;
         this.#stepped = true;
         this.#unread = [];
         return [];
       case 'session.step.ended':
       case 'session.step.failed':
+        if (data.finish === 'tool-calls') this.toolSteps++;
         return this.#count(data);
       case 'session.compaction.ended':
         return [...this.#count(data), { type: 'notice', text: 'OpenCode compacted the conversation.' }];
@@ -82,7 +89,7 @@ export class Turn {
     return isDropped ? [{ type: 'returned', ids: this.#unread }, end] : [end];
   }
 
-  #count({ tokens, cost }: EventData<'session.step.ended'>): BridgeEvent[] {
+  #count({ tokens, cost }: EventData<'session.compaction.ended'>): BridgeEvent[] {
     if (tokens) this.#usage = addUsage(this.#usage, usageOf({ tokens, cost }));
     return [];
   }
