@@ -159,6 +159,21 @@ describe.for(['headed', 'headless'])('%s', (mode) => {
   });
 
   if (backend) personCases(stages);
+  else
+    test('a grant does not pass to the conversation that takes the place of a lost one', async () => {
+      const stage = await stages.last();
+      const { world } = stage;
+      const call = rig.tools.guarded(stage.path('granted'));
+      const sent = await world.dm('ada', stage.cue({ call }));
+      const { resumeId } = await world.until('ada', 'waiting');
+      await world.nexus('approve', 'ada', '--always');
+      await stage.outcome(sent);
+
+      await world.run('opencode', ['session', 'delete', resumeId!]);
+      await world.dm('ada', stage.cue({ call }));
+
+      expect((await world.until('ada', 'waiting')).requests).toMatchObject([{ kind: 'permission' }]);
+    });
 });
 
 function personCases(stages: Stages) {
@@ -185,6 +200,19 @@ function personCases(stages: Stages) {
     }
     return { ...person, submit, toggle };
   }
+
+  test('an interrupt takes the dialog of a permission off the screen', async () => {
+    const stage = await stages.shared();
+    const person = await sitAtTerminal(stage);
+    const sent = await stage.world.dm('ada', stage.cue({ call: rig.tools.guarded(stage.path('never')) }));
+    await stage.world.until('ada', 'waiting');
+    await person.sees(rig.tui.approval);
+
+    await stage.world.nexus('interrupt', 'ada');
+
+    expect(await stage.outcome(sent)).toMatchObject({ end: { outcome: 'interrupted' } });
+    await expect.poll(person.screen).not.toMatch(rig.tui.approval);
+  });
 
   test('mail that comes while a subagent is on screen goes to its parent', async () => {
     const stage = await stages.shared();

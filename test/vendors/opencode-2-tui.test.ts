@@ -84,10 +84,24 @@ test('a question waits for the person', async () => {
 
   const asking = await stage.world.dm('ada', stage.cue({ call: { name: 'question', input: { questions } } }));
 
-  expect(await stage.world.until('ada', 'waiting')).toMatchObject({ detail: 'Which fruit?', approvals: [] });
+  const { requests } = await stage.world.until('ada', 'waiting');
+  expect(requests).toMatchObject([{ kind: 'question', title: 'Which fruit?' }]);
   await person.sees('A fig');
   await person.press('Enter');
   expect(await stage.outcome(asking)).toMatchObject({ state: 'done', end: { outcome: 'completed' } });
+});
+
+test('an interrupt takes the dialog of a permission off the screen', async () => {
+  const stage = await stages.shared();
+  const person = await sitAtTerminal(stage);
+  const sent = await stage.world.dm('ada', stage.cue({ call: opencode2Rig.tools.guarded(stage.path('never')) }));
+  await stage.world.until('ada', 'waiting');
+  await person.sees(opencode2Rig.tui.approval);
+
+  await stage.world.nexus('interrupt', 'ada');
+
+  expect(await stage.outcome(sent)).toMatchObject({ end: { outcome: 'interrupted' } });
+  await expect.poll(person.screen).not.toMatch(opencode2Rig.tui.approval);
 });
 
 test('with the plugin turned off it needs a person, and mail waits until it is on again', async () => {

@@ -41,7 +41,7 @@ test('headed: a delivery keeps the agent that the person picked, and waits for t
   expect(isPlanning(stage)).toBe(true);
 
   const asking = await world.dm('ada', stage.cue({ call: QUESTION }));
-  expect(await world.until('ada', 'waiting')).toMatchObject({ detail: 'Which fruit?', approvals: [] });
+  expect((await world.until('ada', 'waiting')).requests).toMatchObject([{ kind: 'question', title: 'Which fruit?' }]);
   await person.sees('A fig');
   await person.press('Enter');
   expect(await stage.outcome(asking)).toMatchObject({ state: 'done', end: { outcome: 'completed' } });
@@ -51,7 +51,6 @@ test('headed: a delivery keeps the agent that the person picked, and waits for t
 
 test('headless: --agent takes effect, a subagent’s approval reaches Nexus, and the server wants a password', async () => {
   const stage = await headless.empty();
-  stage.world.env.OPENCODE_ENABLE_QUESTION_TOOL = '1';
   stage.world.write('my project/opencode.json', JSON.stringify({ agent: { plan: { tools: { nexus_dm: false } } } }));
   await stage.launch({ argv: ['--agent', 'plan'] });
   await stage.chat();
@@ -61,8 +60,13 @@ test('headless: --agent takes effect, a subagent’s approval reaches Nexus, and
     text: expect.stringContaining('deny nexus_dm to its agent "plan"') as string,
   });
 
-  const asking = await stage.world.dm('ada', stage.cue({ call: QUESTION }, { say: 'Nobody to ask.' }), '--wait');
-  expect(asking, 'a question cannot hold up the turn').toMatchObject({ answer: 'Nobody to ask.' });
+  const asking = await stage.world.dm('ada', stage.cue({ call: QUESTION }, { say: 'Figs, then.' }));
+  await stage.world.until('ada', 'waiting');
+  await (await stage.world.client()).deny('ada', undefined, { reason: 'Pick one yourself.' });
+  expect((await stage.outcome(asking)).rows, 'the turn goes on after a reason').toContainEqual(
+    expect.objectContaining({ text: 'Figs, then.' }),
+  );
+  expect(stage.model.timesSeen('Pick one yourself.')).toBe(1);
 
   const commandLines = (await stage.world.agentProcesses()).map(({ args }) => args).join('\n');
   const [, port] = /acp --hostname 127\.0\.0\.1 --port (\d+)/.exec(commandLines)!;

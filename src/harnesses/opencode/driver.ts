@@ -1,5 +1,5 @@
 import { isDisconnect, NexusError } from '../../protocol/errors.js';
-import type { Answer } from '../../protocol/request.js';
+import type { Answer, Asked } from '../../protocol/request.js';
 import { deferred, within, type Deferred } from '../../system/deferred.js';
 import type { BridgeEvent, Prompt } from '../bridge.js';
 import { missingTools } from './access.js';
@@ -7,7 +7,7 @@ import { ApiError, isNotFound, type Api, type VendorAgent } from './api.js';
 import type { Flags } from './argv.js';
 import { choose } from './choice.js';
 import { isAbort, isReload, readEvent, type Session, type VendorEvent } from './events.js';
-import { PLAN_APPROVAL } from './questions.js';
+import { answersTo } from './questions.js';
 import { Translator, type StoredPrompt } from './translate.js';
 
 const TIDY_MS = 1000;
@@ -19,11 +19,13 @@ interface Surroundings {
   emit: (event: BridgeEvent) => void;
   /** Puts a session that Nexus has made on screen. */
   show?: (session: string) => void;
+  /** A grant holds for all of OpenCode's process, so it is offered only where that has one conversation. */
+  offersGrants?: boolean;
 }
 
 /** What both modes do alike: prompts go in through OpenCode's API, and its events say what became of them. */
 export class Driver {
-  readonly #translator = new Translator(Date.now());
+  readonly #translator: Translator;
   readonly #firstTurn = deferred();
   readonly firstTurn = this.#firstTurn.promise;
   /** Settles when a turn starts in that session, or when OpenCode refuses the prompt that was to start it. */
@@ -31,11 +33,15 @@ export class Driver {
   /** Mail that OpenCode has not been handed yet. */
   #unsent: string[] = [];
   /** Set from a refused login until OpenCode reads its logins again. */
-  #staleLogin?: Deferred<void>;
+  #isLoginStale = false;
+  #reloaded?: Deferred<void>;
+  #hasGranted = false;
   #toolsNotice?: string;
   #tidying?: NodeJS.Timeout;
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(private readonly around: Surroundings) {
+    this.#translator = new Translator(Date.now(), around.offersGrants);
+  }
 
   get conversation(): string | null {
     return this.#translator.conversation;
@@ -62,9 +68,7 @@ export class Driver {
     const { api, flags } = this.around;
     // A new prompt would wait behind a parked one.
     for (const { session, parked } of this.#translator.threads) if (parked) await api.abort(session);
-    if (this.#staleLogin && !this.#translator.busySession) {
-      await Promise.all([within(RELOAD_MS, this.#staleLogin.promise), api.reload()]);
-    }
+    if (this.#isLoginStale && !this.#translator.busySession) await this.#reload();
     const [server, agents] = await Promise.all([api.mcpStatus('nexus'), this.readAgents()]);
     const session = await this.#target();
     const choice = choose(session, flags, this.#translator.lastPrompt);
@@ -89,23 +93,16 @@ export class Driver {
   }
 
   async answer(key: string, answer: Answer): Promise<void> {
-    const { api } = this.around;
-    const kind = this.#translator.requests.get(key)?.asked.kind;
-    if (!kind && answer.allow) throw new NexusError('not_possible', 'OpenCode has closed that request.');
-    const answers = kind === 'plan' ? PLAN_APPROVAL : answer.answers;
-    try {
-      if (kind === 'permission') await api.answerPermission(key, answer);
-      else if (kind) await api.answerQuestion(key, answer.allow ? answers : undefined);
-    } catch (error) {
-      // One denial rejects the session's other requests too.
-      if (answer.allow || !isNotFound(error)) throw error;
-    }
+    const request = this.#translator.requests.get(key);
+    if (request) await this.#reply(key, request.asked, answer);
+    else if (answer.allow) throw new NexusError('not_possible', 'OpenCode has closed that request.');
   }
 
   onEvent(raw: unknown): void {
     if (isReload(raw)) return this.#onReload();
     const event = readEvent(raw);
     if (!event) return;
+    this.#rejectOrphans(event);
     const wasParked = this.#translator.threads.filter(({ parked }) => parked);
     this.#emit(this.#translator.translate(event, Date.now()));
     this.#settleStart(event);
@@ -128,6 +125,32 @@ export class Driver {
     clearTimeout(this.#tidying);
   }
 
+  async #reply(key: string, asked: Asked, answer: Answer): Promise<void> {
+    const { api } = this.around;
+    if (answer.always) this.#hasGranted = true;
+    try {
+      if (asked.kind === 'permission') await api.answerPermission(key, answer);
+      else await api.answerQuestion(key, answersTo(asked, answer));
+    } catch (error) {
+      // One denial rejects the session's other requests too.
+      if (answer.allow || !isNotFound(error)) throw error;
+    }
+  }
+
+  /** An abort leaves its requests pending in OpenCode, and their dialogs in the TUI. */
+  #rejectOrphans({ type, properties }: VendorEvent): void {
+    if (type !== 'session.status' || properties.status.type !== 'idle') return;
+    for (const [key, { asked }] of this.#translator.requests.of(properties.sessionID))
+      this.#see('Closing a request', this.#reply(key, asked, { allow: false }));
+  }
+
+  /** OpenCode forgets its grants, and reads its logins again. */
+  async #reload(): Promise<void> {
+    this.#reloaded = deferred();
+    await Promise.all([within(RELOAD_MS, this.#reloaded.promise), this.around.api.reload()]);
+    this.#hasGranted = false;
+  }
+
   async #target(): Promise<Session> {
     const { api, show } = this.around;
     const known = this.#translator.busySession ?? this.conversation;
@@ -138,6 +161,8 @@ export class Driver {
       // Another copy of OpenCode can delete a conversation without an event in this one.
       if (known === this.conversation) this.around.emit({ type: 'resume_failed' });
     }
+    // A grant is for the conversation that got it.
+    if (this.#hasGranted) await this.#reload();
     const created = await api.createSession();
     show?.(created.id);
     this.follow(created.id);
@@ -157,9 +182,9 @@ export class Driver {
   }
 
   #onReload(): void {
-    if (!this.#staleLogin) return;
-    this.#staleLogin.resolve();
-    this.#staleLogin = undefined;
+    this.#reloaded?.resolve();
+    if (!this.#isLoginStale) return;
+    this.#isLoginStale = false;
     this.around.emit({ type: 'blocked', by: 'login', cause: null });
   }
 
@@ -189,7 +214,7 @@ export class Driver {
     for (const event of events) {
       this.around.emit(event);
       if (event.type === 'turn_start') this.#firstTurn.resolve();
-      if (event.type === 'turn_end') this.#staleLogin = event.login ? deferred() : undefined;
+      if (event.type === 'turn_end') this.#isLoginStale = event.login ?? false;
     }
   }
 }

@@ -7,6 +7,9 @@ export const opencode1: Generation = {
   testedVersion: '1.19.5',
   headed: {
     busy: { interrupt: 'cancel', steer: true },
+    lacks: {
+      always: 'OpenCode keeps its grant for every conversation until the TUI exits, so `--always` is refused.',
+    },
     largestPrompt: LIMITS.batchBytes,
     startupMs: 90_000,
     readArgv: readHeadedArgv,

@@ -2,7 +2,6 @@ import type { IncomingMessage } from 'node:http';
 import * as z from 'zod';
 import type { Answer } from '../../protocol/request.js';
 import { deferred, within } from '../../system/deferred.js';
-import type { Environment } from '../../system/programs.js';
 import { startAcp } from '../acp/bridge.js';
 import type { AcpSession } from '../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent, Prompt, TurnEnd } from '../bridge.js';
@@ -29,12 +28,6 @@ export async function startHeadless(context: BridgeContext): Promise<Bridge> {
   return bridge;
 }
 
-/** OpenCode leaves this tool out under ACP. Where no person answers it stays out, since a dismissal ends the turn. */
-function questionTool({ env, options }: BridgeContext): Environment {
-  const isAttended = (options.permissions ?? 'ask') === 'ask';
-  return { OPENCODE_ENABLE_QUESTION_TOOL: isAttended ? (env.OPENCODE_ENABLE_QUESTION_TOOL ?? 'true') : 'false' };
-}
-
 /**
  * ACP opens the session and runs the initial prompt. But OpenCode's ACP echoes no prompt, hides limits and the turns
  * that it starts itself, and hangs on a subagent's approval. So mail and approvals go through its server, whose
@@ -53,14 +46,15 @@ class HeadlessBridge implements Bridge {
     private server: Server,
   ) {
     const emit = (event: BridgeEvent): void => context.emit(event);
-    this.#driver = new Driver({ api: this.#api, flags: readFlags(context.argv), emit });
+    this.#driver = new Driver({ api: this.#api, flags: readFlags(context.argv), emit, offersGrants: true });
   }
 
   async start(): Promise<void> {
     const { context, server } = this;
     this.#runs++;
     const args = ['acp', ...server.args, ...readFlags(context.argv).acpArgv];
-    const questions = questionTool(context);
+    // OpenCode leaves this tool out under ACP, unless it is asked for.
+    const questions = { OPENCODE_ENABLE_QUESTION_TOOL: context.env.OPENCODE_ENABLE_QUESTION_TOOL ?? 'true' };
     await startAcp(
       { ...context, emit: (event) => this.#onAcpEvent(event) },
       {

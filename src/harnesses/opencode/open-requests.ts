@@ -17,12 +17,16 @@ export class OpenRequests<Request extends { session: string; asked: Asked }> {
     return this.#requests.get(key);
   }
 
+  /** The requests of one session, or of all, by key. */
+  of(session?: string): [string, Request][] {
+    return [...this.#requests].filter(([, each]) => session === undefined || each.session === session);
+  }
+
   /** Closes the requests of one session, or of all. */
   close(session?: string): BridgeEvent[] {
     if (session === undefined) this.#inputs.clear();
     else this.#inputs.delete(session);
-    const meant = [...this.#requests].filter(([, each]) => session === undefined || each.session === session);
-    return meant.flatMap(([key]) => this.remove(key));
+    return this.of(session).flatMap(([key]) => this.remove(key));
   }
 
   protected add(key: string, request: Request): BridgeEvent[] {

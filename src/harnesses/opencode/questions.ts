@@ -1,13 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf } from '../../protocol/errors.js';
-import type { Asked } from '../../protocol/request.js';
+import type { Answer, Asked } from '../../protocol/request.js';
 import { PLAN_TITLE } from '../shared/requests.js';
 import type { VendorQuestion } from './events.js';
 
 /** The question of the `plan_exit` tool. It takes no words of the person's, as the model's own questions all do. */
 const PLAN_EXIT = /^Plan at (.+) is complete\./s;
-export const PLAN_APPROVAL = [['Yes']];
+const PLAN_APPROVAL = [['Yes']];
 
 /** `worktree` is what the path of a plan starts from. */
 export function askedQuestions(questions: VendorQuestion[], worktree: string | undefined): Asked {
@@ -26,7 +26,15 @@ export function askedQuestions(questions: VendorQuestion[], worktree: string | u
       multiple,
       free: custom,
     })),
+    takesReason: questions.length > 0 && questions.every(({ custom }) => custom !== false),
   };
+}
+
+/** Undefined rejects the request. That carries no words and ends the turn, so a reason goes in place of the answers. */
+export function answersTo(asked: Asked, { allow, answers, reason }: Answer): string[][] | undefined {
+  if (allow) return asked.kind === 'plan' ? PLAN_APPROVAL : answers;
+  if (!reason || !asked.takesReason) return undefined;
+  return asked.questions?.map(() => [`The user dismissed this question. Their reason: ${reason}`]);
 }
 
 /** OpenCode asks whether or not the model has written the file. */

@@ -9,6 +9,10 @@ import { askedQuestions } from './questions.js';
 export class Requests extends OpenRequests<{ session: string; asked: Asked }> {
   #worktree?: string;
 
+  constructor(private readonly offersGrants: boolean) {
+    super();
+  }
+
   follow({ type, properties }: VendorEvent): BridgeEvent[] {
     const session = properties.sessionID;
     switch (type) {
@@ -24,7 +28,8 @@ export class Requests extends OpenRequests<{ session: string; asked: Asked }> {
       case 'permission.asked': {
         const { id, permission: name, patterns, metadata, always, tool } = properties;
         const asked = askedPermission({ name, patterns, metadata, input: this.inputOf(session, tool?.callID) });
-        return this.add(id, { session, asked: { ...asked, always: grantOf(name, always) } });
+        const grant = this.offersGrants ? grantOf(name, always) : undefined;
+        return this.add(id, { session, asked: { ...asked, always: grant } });
       }
       case 'question.asked':
         return this.add(properties.id, { session, asked: askedQuestions(properties.questions, this.#worktree) });
@@ -32,7 +37,7 @@ export class Requests extends OpenRequests<{ session: string; asked: Asked }> {
       case 'question.replied':
       case 'question.rejected':
         return this.remove(properties.requestID);
-      // An abort withdraws what was asked without an event.
+      // An abort raises no event for what was asked.
       case 'session.status':
         return properties.status.type === 'idle' ? this.close(session) : [];
       case 'session.deleted':
@@ -43,8 +48,9 @@ export class Requests extends OpenRequests<{ session: string; asked: Asked }> {
   }
 }
 
-/** OpenCode 1 keeps these patterns in memory only. */
+/** OpenCode 1 keeps these patterns in memory only, and puts them before every rule of the settings. */
 function grantOf(permission: string, patterns: string[]): string | undefined {
   if (patterns.length === 0) return undefined;
-  return patterns.includes('*') ? `every use of ${permission}` : `${permission}: ${patterns.join(', ')}`;
+  const uses = patterns.includes('*') ? `every use of ${permission}` : `${permission}: ${patterns.join(', ')}`;
+  return `${uses}, even where a rule denies it`;
 }

@@ -19,7 +19,7 @@ export class Translator {
   conversation: string | null = null;
   /** The newest prompt of this run, by the person or by Nexus. */
   lastPrompt?: UserMessage;
-  readonly requests = new Requests();
+  readonly requests: Requests;
   readonly stepLimits = new StepLimits();
   readonly #threads = new Map<string, Thread>();
   /** The thread of each subagent's session. */
@@ -27,7 +27,12 @@ export class Translator {
   readonly #deleted = new Set<string>();
   readonly #line: { thread: Thread; backlog: BridgeEvent[] }[] = [];
 
-  constructor(private readonly startedAt: number) {}
+  constructor(
+    private readonly startedAt: number,
+    offersGrants = false,
+  ) {
+    this.requests = new Requests(offersGrants);
+  }
 
   /** The conversation whose work is being recorded. It stays so while the person looks at another. */
   get busySession(): string | undefined {

@@ -1,12 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { choose } from '../../../src/harnesses/opencode/choice.js';
 import { readEvent } from '../../../src/harnesses/opencode/events.js';
+import { answersTo } from '../../../src/harnesses/opencode/questions.js';
 import { Requests } from '../../../src/harnesses/opencode/requests.js';
 import { createWorld } from '../../support/world.js';
 import { event, IDLE, NOW, ROOT, step, tool } from './payloads.js';
 
 function feed(...payloads: unknown[]) {
-  const requests = new Requests();
+  const requests = new Requests(true);
   return payloads.flatMap((payload) => requests.follow(readEvent(payload)!));
 }
 
@@ -27,7 +28,7 @@ describe('a permission', () => {
       title: `shell: ${command}`,
       command,
       text: 'It runs in /srv.',
-      always: 'bash: rm *',
+      always: 'bash: rm *, even where a rule denies it',
       takesReason: true,
     });
   });
@@ -41,7 +42,7 @@ describe('a permission', () => {
     expect(askedBy(permission('edit', { patterns: ['a', 'b'], always: ['*'], metadata: { files } }))).toMatchObject({
       title: 'edit: a, b',
       diff: '--- /p/a\n@@ -1,1 +1,1 @@\n--- old\n+new\n--- /p/b -> /p/c\n',
-      always: 'every use of edit',
+      always: 'every use of edit, even where a rule denies it',
     });
   });
 
@@ -70,9 +71,18 @@ describe('a question', () => {
     ];
 
     expect(feed(asking, IDLE)).toEqual([
-      { type: 'approval', key: 'que_1', asked: { kind: 'question', title: 'Ship?', questions } },
+      { type: 'approval', key: 'que_1', asked: { kind: 'question', title: 'Ship?', questions, takesReason: true } },
       { type: 'approval_closed', key: 'que_1' },
     ]);
+  });
+
+  test('takes a reason in place of its answers, but a plan does not, since words would approve it', () => {
+    const denial = { allow: false, reason: 'Ask later.' };
+
+    expect(answersTo(askedBy(question({ question: 'Ship?', options }))!, denial)).toEqual([
+      ['The user dismissed this question. Their reason: Ask later.'],
+    ]);
+    expect(answersTo(askedBy(question({ question: EXIT, options, custom: false }))!, denial)).toBeUndefined();
   });
 
   test('is a plan only if it comes from plan_exit, and says so if the file is missing', () => {

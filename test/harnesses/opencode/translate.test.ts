@@ -59,6 +59,16 @@ describe('prompts', () => {
     ]);
   });
 
+  test('a turn has failed if its last step ran out of output tokens, or was the last that its agent may take', () => {
+    const done = { agent: 'build', time: { completed: NOW } };
+    expect(inTurn()(step('a1', 'u1', { ...done, finish: 'length' }), IDLE)).toMatchObject([{ outcome: 'failed' }]);
+
+    const translator = new Translator(NOW);
+    translator.stepLimits.learn([{ name: 'build', steps: 2 }]);
+    const events = following(ROOT, translator)(...OPENING, step('a1', 'u1', done), step('a2', 'u1', done), IDLE);
+    expect(events.at(-1)).toMatchObject({ error: 'OpenCode stopped its agent "build" at its limit of 2 steps.' });
+  });
+
   test('a turn that goes idle in the middle of a step has failed', () => {
     expect(inTurn()(IDLE)).toMatchObject([{ type: 'turn_end', outcome: 'failed' }]);
   });

@@ -144,6 +144,7 @@ export class ServerBridge implements Bridge {
   }
 
   async #stop(sessions: string[]): Promise<void> {
+    if (this.place.screen) await Promise.all(sessions.map((id) => this.#requests.withdraw(id)));
     await Promise.all(sessions.map((id) => this.api.call('POST', `/session/${id}/interrupt`).catch(unlessGone)));
   }
 

@@ -62,6 +62,12 @@ export class ServerRequests extends OpenRequests<{ session: string; asked: Asked
     else await this.#reply(session, key, { decision: 'reject', message: refusal(DENIED, reason) }).catch(unlessGone);
   }
 
+  /** An interrupt drops a permission with no event, and the TUI keeps its dialog. One rejection closes them all. */
+  async withdraw(session: string): Promise<void> {
+    const [key] = this.of(session).find(([, { form }]) => !form) ?? [];
+    if (key) await this.#reply(session, key, { decision: 'reject' }).catch(unlessGone);
+  }
+
   dismiss(form: Form, reason?: string): Promise<unknown> {
     return this.api.call('DELETE', `${pathOf(form)}?message=${encodeURIComponent(refusal(DISMISSED, reason))}`);
   }
