@@ -53,8 +53,8 @@ test('a subagent has a row, its approval reaches Nexus, and its tokens count', a
   const task = stage.cue({ call: tools.guarded(path) }, { say: 'The subagent made it.' });
   const sent = await world.dm('ada', stage.cue(subagent(task), { say: 'It is made.' }));
 
-  const { approvals } = await world.until('ada', 'waiting');
-  await world.nexus('approve', 'ada', approvals[0]!.id);
+  const { requests } = await world.until('ada', 'waiting');
+  await world.nexus('approve', 'ada', requests[0]!.id);
 
   expect((await stage.outcome(sent)).rows).toMatchObject([
     { kind: 'input' },
@@ -134,7 +134,7 @@ test('a denied call goes on to an answer', async () => {
   const { world } = stage;
   const waiting = world.dm('ada', stage.cue({ call: tools.guarded(stage.path('no')) }, { say: 'Then not.' }), '--wait');
 
-  await world.nexus('deny', 'ada', (await world.until('ada', 'waiting')).approvals[0]!.id);
+  await world.nexus('deny', 'ada', (await world.until('ada', 'waiting')).requests[0]!.id);
 
   expect(await waiting).toMatchObject({ state: 'done', answer: 'Then not.' });
 });

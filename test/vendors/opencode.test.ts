@@ -96,8 +96,8 @@ async function expectSubagentToAsk(stage: Stage) {
   const task = { name: 'task', input: { description: 'Make a file', prompt, subagent_type: 'explore' } };
   const sent = await world.dm('ada', stage.cue({ call: task }, { say: 'The parent is done.' }));
 
-  const { approvals, resumeId } = await world.until('ada', 'waiting');
-  await world.nexus('approve', 'ada', approvals[0]!.id);
+  const { requests, resumeId } = await world.until('ada', 'waiting');
+  await world.nexus('approve', 'ada', requests[0]!.id);
 
   expect((await stage.outcome(sent)).rows).toMatchObject([
     { kind: 'input' },
