@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { World } from '../../support/world.js';
-import { opencodeRig } from './opencode.js';
+import { askQuestion, opencodeRig } from './opencode.js';
 import { VENDORS, type Rig } from './rig.js';
 
 const tuiSettings = (world: World) => join(world.home, '.config/opencode/cli.json');
@@ -35,7 +35,7 @@ export const opencode2Rig: Rig = {
     guarded: (path) => shell(`install /dev/null '${path}'`),
   },
   requests: {
-    ...opencodeRig.requests,
+    question: askQuestion,
     edit: (path, oldString, newString) => [{ name: 'edit', input: { path, oldString, newString } }],
   },
 };

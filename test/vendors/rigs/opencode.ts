@@ -10,6 +10,11 @@ const MODEL = { limit: { context: 100_000, output: 4000 }, cost: { input: 1, out
 const configFolder = (world: World) => join(world.home, '.config/opencode');
 const shell = (command: string) => ({ name: 'bash', input: { command, description: 'Run a command' } });
 
+export const askQuestion = (question: string, options: object[]) => ({
+  name: 'question',
+  input: { questions: [{ question, header: 'Choice', options }] },
+});
+
 /** OpenCode names the file in a reminder to its `plan` agent. */
 const planFile = ({ messages }: ModelRequest) =>
   / at (\/.*?\/plans\/\S+\.md)/.exec(messages.map(({ text }) => text).join('\n'))![1]!;
@@ -22,7 +27,6 @@ export const opencodeRig: Rig = {
       OPENCODE_DISABLE_AUTOUPDATE: '1',
       OPENCODE_DISABLE_MODELS_FETCH: '1',
       OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
-      OPENCODE_EXPERIMENTAL_PLAN_MODE: '1',
       // These halve the time to the first answer. Most of that goes on the built-in catalogue of models.
       OPENCODE_MODELS_PATH: world.write('opencode-models.json', '{}'),
       OPENCODE_DISABLE_FFF: '1',
@@ -68,11 +72,13 @@ export const opencodeRig: Rig = {
     dm: (_mode, input) => ({ name: 'nexus_dm', input }),
   },
   requests: {
+    // Plan reviews are an experiment with no flag. The other cases keep to OpenCode's defaults.
+    argv(_mode, world) {
+      world.env.OPENCODE_EXPERIMENTAL_PLAN_MODE = '1';
+      return [];
+    },
     edit: (filePath, oldString, newString) => [{ name: 'edit', input: { filePath, oldString, newString } }],
-    question: (question, options) => ({
-      name: 'question',
-      input: { questions: [{ question, header: 'Choice', options }] },
-    }),
+    question: askQuestion,
     plan: {
       async enter(stage) {
         const person = await sitAtTerminal(stage);
