@@ -19,7 +19,7 @@ export const CAST = [
 export type Name = (typeof CAST)[number]['name'];
 
 /** The picture is taken once all of these are on screen. */
-export const ENDINGS = ['ready to merge', 'I told ada', 'Asks for approval', '1 waiting · 1 busy · 2 idle'];
+export const ENDINGS = ['ready to merge', 'I told ada', 'Asks for approval', '1 waiting'];
 
 /** Codex leaves the full path out of its status line, and OpenCode asks before a push. */
 export function adjustSettings(world: World): void {

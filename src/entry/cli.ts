@@ -19,7 +19,7 @@ export function main(typed: string[]): void {
   Config.load({ root: distPath('..'), pjson, userPlugins: false, devPlugins: false })
     .then((config) => {
       checkCommandComesFirst(argv);
-      return asksForOverview(argv) ? new Overview(config).print() : run(argv, config);
+      return asksForOverview(argv) ? new Output(false).write(new Overview(config).text()) : run(argv, config);
     })
     .catch((error: unknown) => new Output(wantsJson(argv)).fail(explain(error, argv)));
 }

@@ -17,7 +17,7 @@ export function asksForOverview(argv: string[]): boolean {
 }
 
 export class Overview extends Help {
-  print(): void {
+  text(): string {
     const width = Math.max(
       ...Object.values(GROUPS)
         .flat()
@@ -27,7 +27,7 @@ export class Overview extends Help {
       const rows = ids.map((id) => this.#rowOf(id, width));
       return this.section(heading, this.renderList(rows, { indentation: 2, spacer: '\n' }));
     });
-    this.log([this.formatRoot(), ...sections, '"nexus COMMAND --help" says more about each.'].join('\n\n'));
+    return [this.formatRoot(), ...sections, '"nexus COMMAND --help" says more about each.\n'].join('\n\n');
   }
 
   #rowOf(id: string, width: number): string[] {

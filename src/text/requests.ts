@@ -19,7 +19,7 @@ export function requestLines(request: AgentRequest, paint: Paint): string[] {
     return style ? paint(style, line) : line;
   };
   return [
-    ...(kind === 'question' || command ? [] : [paint('bold', title)]),
+    ...(kind === 'question' || command ? [] : linesOf(title).map((line) => paint('bold', line))),
     ...linesOf(command).map((line, index) => paint('bold', `${index === 0 ? '$' : ' '} ${line}`)),
     ...linesOf(diff).map(painted),
     ...linesOf(text),

@@ -44,12 +44,17 @@ describe.for(SHELLS)('$shell', ({ shell, rc, before }) => {
     await completes('nexus dm ada --timing y', 'nexus dm ada --timing yield_turn ');
     await completes('nexus launch --name x stan', 'nexus launch --name x stand-in ');
     await completes('nexus launch claude --head', 'nexus launch claude --head');
+    await completes('nexus run -m hello stan', 'nexus run -m hello stand-in ');
     await completes('nexus up tea', 'nexus up team.toml ');
     expect(await world.json('daemon', 'status')).toMatchObject({ running: false });
   });
 
   withShell('completes the names of agents', async () => {
-    const completes = await open(await worldWith('ada-one', 'ada-two'));
+    const world = await worldWith('ada-one');
+    await world.launch('--name', 'ada-two', '--project', 'shop', 'stand-in');
+    const completes = await open(world);
+    await completes('nexus stop ada-one a', 'nexus stop ada-one ada-two ');
+    await completes('nexus wait --project s', 'nexus wait --project shop ');
     await completes('nexus attach a', 'nexus attach ada-');
     await completes('nexus send ada-o', 'nexus send ada-one ');
     await completes('nexus dm -m "two words" ada-t', 'nexus dm -m "two words" ada-two ');

@@ -15,6 +15,7 @@ test('a home of format 1 opens whole', async () => {
   }
   installStandIn(world);
   await world.nexus('wait', 'dee');
+  await expect.poll(() => world.nexus('inbox')).toContain('dee failed');
 
   expect(await world.json<Agent[]>('members')).toMatchObject([
     { sessionId: 's_dt9q5r7rxd', name: 'ada', project: 'shop', role: 'reviewer', state: 'offline', tokens: 240 },
@@ -29,7 +30,7 @@ test('a home of format 1 opens whole', async () => {
   ]);
   expect(receipts.map((each) => each.join(' '))).toEqual([
     ...['ada done', 'ada done', 'ada harness_error', 'human done'],
-    ...['bea done', 'bea paused', 'bea cancelled', 'dee harness_exited', 'dee done'],
+    ...['bea done', 'bea paused', 'bea cancelled', 'dee harness_exited', 'dee done', 'human done'],
   ]);
   expect(batches(world)).toEqual([['after the reboot']]);
   expect(

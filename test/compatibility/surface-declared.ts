@@ -70,6 +70,7 @@ export function api(): Lists {
   const checker = program.getTypeChecker();
   const membersOf = (type: ts.Type): string[] => {
     if (type.isStringLiteral()) return [type.value];
+    if (type.flags & ts.TypeFlags.String || checker.isArrayType(type)) return [];
     if (type.isUnion()) return type.types.flatMap(membersOf);
     return type.getProperties().flatMap(({ name }) => (name.startsWith('#') ? [] : name));
   };

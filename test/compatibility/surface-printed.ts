@@ -46,6 +46,13 @@ export async function jsonFields(world: World): Promise<Lists> {
     await world.until('ada', 'idle');
   }
 
+  await world.dm('ada', '[[question]]');
+  await run('wait', ['ada', '--until', 'waiting']);
+  await run('answer', ['ada', '1', '1']);
+  await run('wait', ['ada', '--strict']);
+  await run('run', ['-m', 'hello', 'stand-in']);
+  await run('alerts test');
+
   const failed = await deadLetter();
   await run('message show', [failed]);
   await run('admin dlq list');
@@ -54,7 +61,7 @@ export async function jsonFields(world: World): Promise<Lists> {
   await run('pause', ['ada']);
   await run('admin dlq requeue', [again]);
   await run('message cancel', [again]);
-  await each(['resume', 'show', 'interrupt', 'log', 'restart', 'stop'], ['ada']);
+  await each(['resume', 'retry', 'show', 'interrupt', 'log', 'restart', 'stop'], ['ada']);
   await run('rename', ['ada', 'bea']);
 
   const { token } = await run<{ token: string }>('register', ['--name', 'ci']);
@@ -99,6 +106,7 @@ export async function exitCodes(world: World): Promise<Lists> {
     'an unknown harness': ['launch', 'nothing'],
     'a taken name': ['launch', '--name', 'ada', 'stand-in'],
     'a refused sender': ['dm', 'ada', 'hello'],
+    'a run that needs a person': ['run', '-m', '[[ask git push]]', 'stand-in'],
     'a timeout': ['wait', 'ada', '--until', 'waiting', '--timeout', '1s'],
   };
   const codes: Lists = {};

@@ -7,7 +7,8 @@ function smallLog() {
   const events = new Events();
   const views = { agents: () => [], agentById: () => undefined, message: () => expect.fail() };
   const log = new EventLog({ events, views }, { keptEvents: 3, keptEventBytes: 100 });
-  const say = (...texts: string[]) => texts.forEach((text) => events.emit('alert', { kind: 'loop', agent: '', text }));
+  const say = (...texts: string[]) =>
+    texts.forEach((text) => events.emit('alerted', { kind: 'loop', agent: '', text }));
   const read = async (after?: string) => {
     const got: NexusEvent[] = [];
     const take = (run: Iterable<NexusEvent>) => Promise.resolve(void got.push(...run));

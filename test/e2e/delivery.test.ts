@@ -50,7 +50,7 @@ test('a slow confirmation is not taken for a loss, even across a daemon restart'
   const { id } = await world.dm('ada', `${directive} [[say here]]`);
   await expect.poll(() => batches(world)).toHaveLength(1);
   await world.killDaemon();
-  expect(await world.nexus('message', 'show', id)).toContain('has not confirmed it yet');
+  expect(await world.nexus('message', 'show', id)).toContain('is on its way');
   expect(await world.message(id)).toMatchObject({ state: 'sending', deliveredAt: null });
 
   release();
@@ -139,7 +139,7 @@ test('an approval has an id and is answered once; a message never answers it', a
   const world = await worldWith('ada');
   const asking = world.ask('ada', '[[ask delete it all]] [[ask and more]]');
   const [first] = (await world.until('ada', 'waiting')).approvals;
-  expect(await world.nexus('show', 'ada')).toContain(`${first!.id}  delete it all`);
+  expect(await world.nexus('show', 'ada')).toContain(`${first!.id}\n  delete it all`);
   expect(await world.dm('ada', '1', '--timing', 'yield_turn')).toMatchObject({ heldBecause: 'waiting' });
   const own = { NEXUS_TOKEN: world.descriptor(await world.show('ada')).token! };
   expect((await world.failure(['approve', 'ada'], { env: own })).message).toContain('cannot approve its own');

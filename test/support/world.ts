@@ -167,7 +167,7 @@ export class World {
 
   /** Runs `nexus`, which must fail, and returns its exit code and JSON error. */
   async failure(args: string[], options?: RunOptions) {
-    const json = args[0] === 'launch' ? ['launch', '--json', ...args.slice(1)] : [...args, '--json'];
+    const json = ['launch', 'run'].includes(args[0]!) ? args.toSpliced(1, 0, '--json') : [...args, '--json'];
     const { exitCode, stdout } = await this.attempt(json, options);
     return { exitCode, ...(JSON.parse(stdout) as { error?: { code: string; message: string } }).error };
   }

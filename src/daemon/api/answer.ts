@@ -12,7 +12,10 @@ export const answerHandlers: Handlers<'answer'> = {
     const member = roster.find(agent);
     const { allow, always, reason } = given;
     if (allow && (by.id === member.id || (by.kind === 'program' && roster.descendsFrom(by.id, member))))
-      throw new NexusError('not_possible', 'An agent cannot approve its own request. Ask your user.');
+      throw new NexusError(
+        'not_possible',
+        `An agent cannot ${replies ? 'answer' : 'approve'} its own request. Ask your user.`,
+      );
     const action = replies ? 'answer' : allow ? 'approve' : 'deny';
     const request = chooseRequest(views.agent(member), action, { id, always });
     const answer = { ...given, answers: replies && readReplies(request.questions ?? [], replies) };

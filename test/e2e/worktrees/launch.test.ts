@@ -63,7 +63,7 @@ test('an agent moves back into the worktree that rm kept, and a failed launch th
   await world.nexus('daemon', 'restart');
   const after = await launch('bea');
   expect(after.said).toContain(`bea moves into ${before.path}`);
-  expect(after.agent.worktree).toEqual(before.agent.worktree);
+  expect((await world.show('bea')).worktree).toEqual({ ...before.agent.worktree, dirtyFiles: 1, ahead: 1 });
   expect([world.files(after.path)['draft.js'], world.files(world.root)['set-ups']]).toEqual(['mine', 'ran\n']);
 
   expect((await rm('bea', '--force')).worktreeKept).toBeNull();

@@ -1,6 +1,7 @@
 // An ACP agent that follows the directives of script.mjs, and a few of its own:
 //   [[flood MEGABYTES]]  stream that much text       [[garbage]]  write lines that are not ACP
 //   [[endless]]  write one line without end          [[plan]]  [[edit PATH]]  report a plan, an edit
+//   [[question]]  ask two questions, and say the reply   [[propose LINES]]  put a plan up for review
 // STAND_IN_REPLY makes it answer all agent mail with that text, through the reply tool.
 import { exec } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -20,6 +21,24 @@ const update = (sessionUpdate, fields) =>
   send({ method: 'session/update', params: { sessionId: session.id, update: { sessionUpdate, ...fields } } });
 const say = (text) => update('agent_message_chunk', { content: { type: 'text', text }, messageId: randomUUID() });
 const refusal = (code, message, data) => Object.assign(new Error(message), { code, data });
+
+function askClient(method, params) {
+  send({ id: ++lastId, method, params: { sessionId: session.id, ...params } });
+  return new Promise((resolve) => pending.set(lastId, resolve));
+}
+
+async function askPermission(toolCall) {
+  const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({
+    optionId: `${kind}!`,
+    kind,
+    name: kind === 'allow_always' && toolCall.title?.startsWith('grant') ? 'Allow for this session' : kind,
+  }));
+  const params = { toolCall: { toolCallId: randomUUID(), ...toolCall }, options };
+  const { outcome } = await askClient('session/request_permission', params);
+  const allowed = outcome.optionId?.startsWith('allow') ?? false;
+  log('approval', { allowed, option: outcome.optionId });
+  say(allowed ? 'allowed' : 'denied');
+}
 
 async function callTool(name, input) {
   const [server] = session.mcpServers;
@@ -55,14 +74,20 @@ const verbs = {
     const content = [{ type: 'content', content: { type: 'text', text } }];
     update('tool_call_update', { toolCallId, status: error ? 'failed' : 'completed', content });
   },
-  async ask(title) {
-    const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({ optionId: `${kind}!`, kind }));
-    const params = { sessionId: session.id, toolCall: { toolCallId: randomUUID(), title }, options };
-    send({ id: ++lastId, method: 'session/request_permission', params });
-    const { outcome } = await new Promise((resolve) => pending.set(lastId, resolve));
-    const allowed = outcome.optionId === 'allow_once!';
-    log('approval', { allowed, option: outcome.optionId });
-    say(allowed ? 'allowed' : 'denied');
+  ask: (title) => askPermission({ title }),
+  propose(lines) {
+    const plan = Array.from({ length: Number(lines) }, (_, index) => `Step ${index + 1}.`).join('\n');
+    return askPermission({ title: 'Ready?', kind: 'switch_mode', rawInput: { plan } });
+  },
+  async question() {
+    const properties = {
+      store: { type: 'string', description: 'Which store?', enum: ['Redis', 'Postgres'] },
+      store_other: { type: 'string' },
+      checks: { type: 'array', description: 'Which checks?', items: { enum: ['lint', 'unit', 'e2e'] } },
+    };
+    const requestedSchema = { type: 'object', properties, required: ['checks'] };
+    const { action, content } = await askClient('elicitation/create', { mode: 'form', message: '', requestedSchema });
+    say(content ? JSON.stringify(content) : action);
   },
   async mcp(argument) {
     const [, name, input] = /^(\w+) ?(.*)$/s.exec(argument);

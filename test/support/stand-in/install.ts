@@ -22,6 +22,7 @@ export interface Seen {
   mcpServers?: { command: string; args: string[]; env: { name: string; value: string }[] }[];
   text?: string;
   allowed?: boolean;
+  option?: string;
   outcome?: string;
 }
 

@@ -67,6 +67,50 @@ test('y approves and n denies the request on screen', async () => {
   expect(seen(world, 'approval').map(({ allowed }) => allowed)).toEqual([true, false]);
 });
 
+test('one look tells done, failed and asking apart, and keys deal with each', async () => {
+  const world = await worldWith('ada', 'bea', 'cy');
+  const mended = `${world.root}/mended`;
+  await world.dm('ada', '[[say All green.]]');
+  await world.dm('bea', `[[shell test -e ${mended} || kill -9 $PPID]] [[say Mended.]]`);
+  await world.dm('cy', '[[question]]');
+  await Promise.all([world.until('ada', 'idle'), world.until('bea', 'offline'), world.until('cy', 'waiting')]);
+  const top = await openTop(world);
+  await top.shows(/▸ cy +◆ waiting +Which store\?.*\n +bea +✗ failed +stand-in .*\n +ada +✓ done +All green\./);
+
+  top.type('2');
+  await top.shows('Which checks?');
+  top.type('1,3\r');
+  await top.shows('{"store":"Postgres","checks":["lint","e2e"]}');
+
+  world.write(mended, '');
+  top.type('/bea\r');
+  await top.shows('R retries 1 message');
+  top.type('R');
+  await top.shows('Mended.');
+  top.type('/\x15ada\r');
+  await top.shows('▸ ada');
+  top.type(' ');
+  await top.shows(/▸ ada +○ idle/);
+});
+
+test('a long plan is read to its end before y takes it, N gives a reason, and A is the grant', async () => {
+  const world = await worldWith('ada');
+  await world.dm('ada', '[[propose 20]] [[ask grant this]] [[ask git push]]');
+  const top = await openTop(world);
+  await top.shows('space reads on');
+  top.type('y');
+  await top.shows('Read to its end');
+  top.type(' ');
+  await top.shows('Step 20.');
+  top.type('y');
+  await top.shows('A also allows');
+  top.type('A');
+  await top.shows('┃ git push');
+  top.type('Nnot today\r');
+  await expect.poll(() => batches(world).at(-1)).toEqual([expect.stringContaining('The reason: not today')]);
+  expect(seen(world, 'approval').map(({ option }) => option)).toEqual(['allow_once!', 'allow_always!', 'reject_once!']);
+});
+
 test('i interrupts, p pauses and resumes, x x stops, r revives, and each says how it went', async () => {
   const world = await worldWith('ada');
   await world.ask('ada', 'hello');

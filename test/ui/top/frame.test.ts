@@ -31,7 +31,7 @@ test('at 80 columns: the list, the request under it, and the keys', () => {
     '',
     '┃ Asks for approval (a_1)',
     '┃ git push',
-    '┃ y approves, n denies',
+    '┃ y approves, n denies, N says why not',
     '',
     'y approve  n deny  enter attach  m message  / filter  ? keys  q quit',
   ]);

@@ -20,7 +20,7 @@ test('y answers the request that was drawn, not one that has come since', () => 
   const ahead = withAgents(drawn, [asking('ada', 'git push', 'a_new')]);
   expect(press(ahead, key('y'), frame(drawn).seen).action).toMatchObject({
     type: 'approve',
-    approval: { id: 'a_old' },
+    request: { id: 'a_old' },
   });
 });
 
@@ -30,10 +30,10 @@ test('y does nothing for an agent whose request has not been drawn yet', () => {
   expect([action, state.notice?.text]).toEqual([undefined, 'No request of bea is on screen.']);
 });
 
-test('a request too long to show can be denied, but not approved', () => {
+test('a request that has not been read to its end can be denied, but not approved', () => {
   const state = stateWith([asking('ada', 'step\n'.repeat(40))]);
   expect(pressAll(state, 'y').action).toBeUndefined();
-  expect(pressAll(state, 'y').state.notice?.text).toContain('nexus show ada');
+  expect(pressAll(state, 'y').state.notice?.text).toContain('Read to its end');
   expect(pressAll(state, 'n').action?.type).toBe('deny');
 });
 

@@ -7,6 +7,7 @@ import { argvCases, launchCases } from './cases/launch.js';
 import { limitCases } from './cases/limit.js';
 import { loginCases } from './cases/login.js';
 import { messagingCases } from './cases/messaging.js';
+import { outcomeCases } from './cases/outcomes.js';
 import { recordCases } from './cases/record.js';
 import { requestCases } from './cases/requests.js';
 import { freshStartCases, revivalCases } from './cases/revival.js';
@@ -25,6 +26,7 @@ export function conformance(rig: Rig, mode: AgentMode) {
   approvalCases(stages);
   limitCases(stages);
   loginCases(stages);
+  outcomeCases(stages);
   revivalCases(stages);
   messagingCases(stages);
   requestCases(stages);

@@ -78,6 +78,7 @@ async function respond(response: ServerResponse, reply: Reply, { model }: ModelR
 function refuse(response: ServerResponse, failure: NonNullable<Reply['fail']>, resetsAt: number) {
   const status = failure === 'limit' ? 429 : failure;
   const error = {
+    400: { type: 'invalid_request_error', message: 'The request is malformed' },
     401: { type: 'authentication_error', message: 'OAuth token has expired' },
     429: { type: 'rate_limit_error', message: 'Too many requests' },
     500: { type: 'api_error', message: 'The scripted model broke' },

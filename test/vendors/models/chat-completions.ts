@@ -79,6 +79,7 @@ function fail(response: ServerResponse, failure: NonNullable<Reply['fail']>) {
     return json(response, 429, { error }, { 'retry-after': String(Math.round(resets_at - Date.now() / 1000)) });
   }
   const error = {
+    400: { type: 'invalid_request_error', message: 'The request is malformed' },
     401: { type: 'invalid_request_error', code: 'invalid_api_key', message: 'The key has expired' },
     429: { type: 'requests', code: 'rate_limit_exceeded', message: 'Too many requests' },
     500: { type: 'server_error', message: 'The scripted model broke' },

@@ -32,7 +32,7 @@ export class Gate {
 /** One response, streamed in the order of these fields. */
 export interface Reply {
   /** An HTTP error in place of a response. `limit` is the provider's usage limit, which resets at RESETS_AT. */
-  fail?: 'limit' | 401 | 429 | 500;
+  fail?: 'limit' | 400 | 401 | 429 | 500;
   /** A limit resets this soon instead, where the wire can say so. */
   resetsInS?: number;
   think?: string;
