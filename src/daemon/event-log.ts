@@ -95,7 +95,9 @@ export class EventLog {
       weighed.add(message);
     });
     events.on('worktreeRemoved', (removed) => this.#add({ type: 'worktree_removed', ...removed }, 0));
-    events.on('alerted', (alert) => this.#add({ type: 'alert', ...alert }, JSON.stringify(alert).length));
+    events.on('alerted', (alert) =>
+      this.#add({ type: 'alert', ...alert }, alert.text.length + (alert.request?.text.length ?? 0)),
+    );
     events.on('action', (action) => this.#add({ type: 'action', ...action }, action.text.length));
   }
 

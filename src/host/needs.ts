@@ -2,7 +2,7 @@ import type { Approval } from '../protocol/agent.js';
 import { newId } from '../protocol/ids.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { AgentRequest, Asked } from '../protocol/request.js';
-import { clip, oneLine } from '../text/strings.js';
+import { clip, oneLine, visible } from '../text/strings.js';
 
 const DETAIL_LENGTH = 500;
 /** Nothing says when these blocks end, so they last until a turn completes or a person asks for another try. */
@@ -36,7 +36,7 @@ export class Needs {
       (whole) => whole && clip(whole, LIMITS.requestTextLength),
     );
     const id = this.requests.get(key)?.id ?? newId('a');
-    this.requests.set(key, { id, ...asked, title: asDetail(asked.title), command, diff, text });
+    this.requests.set(key, { id, ...asked, title: asDetail(visible(asked.title)), command, diff, text });
   }
 
   retry(): void {

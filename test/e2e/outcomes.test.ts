@@ -147,7 +147,7 @@ describe('several agents', () => {
   test('wait takes all of them, or the first', async () => {
     const world = await worldWith('ada', 'bea');
     const [ada, bea] = [await holdTurn(world, 'ada'), await holdTurn(world, 'bea')];
-    expect(await world.failure(['wait', 'ada', 'bea', '--timeout', '0'])).toMatchObject({ exitCode: 4 });
+    expect(await world.failure(['wait', 'ada', 'bea', '--timeout', '1s'])).toMatchObject({ exitCode: 4 });
     bea.release();
     expect(await world.json('wait', '--any', 'ada', 'bea')).toMatchObject({ name: 'bea' });
     ada.release();

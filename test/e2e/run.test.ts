@@ -35,7 +35,7 @@ test('-m and --stdin make one message, here and in dm', async () => {
 test.each([
   { what: 'a failed turn', body: '[[fail]]', cause: 'provider is down' },
   { what: 'a limit', body: '[[limit]]', cause: 'provider_limit' },
-  { what: 'a crash', body: '[[exit 3]]', cause: 'harness_exited' },
+  { what: 'a crash', body: '[[exit 3]]', cause: 'exited with code 3' },
   { what: 'a request with no terminal there', body: '[[ask git push]]', cause: 'needs a person' },
   { what: 'a question with no terminal there', body: '[[question]]', cause: 'Which store?' },
 ])('$what exits 1 with the cause', async ({ body, cause }) => {
