@@ -1,7 +1,13 @@
 import type { Answer, Asked } from '../protocol/request.js';
 import { asDetail } from './needs.js';
 
-const UNATTENDED = 'Nobody is there to answer. Use your own judgement, and say what you assumed.';
+/** Without words, some harnesses end the turn at a refusal, with no answer. A plan would only be proposed again. */
+const REASONS = {
+  permission:
+    'Nobody is there to approve, so all such requests are denied. Go on without, and say what is left undone.',
+  question: 'Nobody is there to answer. Use your own judgement, and say what you assumed.',
+  plan: undefined,
+};
 
 /** What `--permissions allow` or `deny` does with a request. Either means that the agent must not wait for a person. */
 export function answerByPolicy(
@@ -9,6 +15,9 @@ export function answerByPolicy(
   allow: boolean,
 ): { answer: Answer; notice: string } {
   const by = `by --permissions: ${asDetail(title)}`;
-  if (kind !== 'question') return { answer: { allow }, notice: `${allow ? 'Allowed' : 'Denied'} ${by}` };
-  return { answer: { allow: false, reason: takesReason ? UNATTENDED : undefined }, notice: `Dismissed ${by}` };
+  if (allow && kind !== 'question') return { answer: { allow }, notice: `Allowed ${by}` };
+  return {
+    answer: { allow: false, reason: takesReason ? REASONS[kind] : undefined },
+    notice: `${kind === 'question' ? 'Dismissed' : 'Denied'} ${by}`,
+  };
 }

@@ -26,6 +26,14 @@ describe.for([
     );
   });
 
+  test('--permissions deny refuses a command, and the turn goes on', async () => {
+    const stage = await stages.empty();
+    await stage.launch({ flags: ['--permissions', 'deny'] });
+    const cue = stage.cue({ call: rig.tools.guarded(stage.path('refused')) }, { say: 'I did without.' });
+    expect(await stage.world.ask('ada', cue)).toBe('I did without.');
+    expect(stage.model.timesSeen('Nobody is there to approve')).toBe(1);
+  });
+
   test('a turn fails at its agent’s limit of steps, and the next one is counted afresh', async () => {
     const stage = await stages.empty();
     stage.world.write('my project/opencode.json', JSON.stringify({ agent: { build: { steps: 3 } } }));

@@ -40,7 +40,7 @@ test('the status segment counts agents of every kind, and goes with the daemon',
   await world.dm('cy', '[[limit]]');
   await user.terminal.shows('1 busy 1 waiting 1 limited my own');
   turn.release();
-  await user.terminal.shows(/  1 waiting 1 limited 1 done ada: .* my own/);
+  await user.terminal.shows(/ {2}1 waiting 1 limited 1 done ada: .* my own/);
   expect(await world.tmux('show-options', '-g')).not.toContain('#(');
 
   await world.nexus('daemon', 'stop');
