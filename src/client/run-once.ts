@@ -43,7 +43,8 @@ class Run {
   readonly #gone = new AbortController();
   /** The agent exists, or never will. */
   readonly #enrolled = deferred();
-  readonly #turnEnded = deferred();
+  /** The number of the last turn whose rows have all arrived, and the arrival of the next one's. */
+  #shown = { turn: 0, next: deferred() };
   #exists = false;
   #message?: Message;
   #need?: { key: string; settled: AbortController };
@@ -67,9 +68,9 @@ class Run {
       const agent = await unlessAborted(launched, signal);
       this.#followRecord(agent).catch(fail);
       const onAccepted = (accepted: Message): void => void (this.#message = accepted);
-      const message = await ask(calls, id, body, { signal, timeoutMs: Infinity, disposable: true, onAccepted });
-      this.#message = message;
-      if (message.turn !== null && options.onRow) await within(LAST_ROWS_MS, this.#turnEnded.promise);
+      this.#message = await ask(calls, id, body, { signal, timeoutMs: Infinity, disposable: true, onAccepted });
+      const message = await this.#withLaterTurns(this.#message, signal);
+      if (message.turn !== null && options.onRow) await within(LAST_ROWS_MS, this.#rowsShown(message.turn));
       return message;
     } finally {
       limit.stop();
@@ -98,6 +99,26 @@ class Run {
     }
   }
 
+  /** A plan may be put up after its turn, and be carried out in the next. The last turn then speaks for the run. */
+  async #withLaterTurns(message: Message, signal: AbortSignal): Promise<Message> {
+    if (message.outcome !== 'completed' || message.turn === null) return message;
+    const wait = { agent: this.#id, strict: true, answerAfter: message.turn };
+    const { lastTurn, answer } = await this.calls.follow('waitFor', wait, { signal });
+    if (!lastTurn || answer === undefined) return message;
+    const { turn, outcome, error } = lastTurn;
+    return {
+      ...message,
+      turn,
+      outcome,
+      error,
+      ...(outcome === 'failed' ? { state: 'failed', answer: undefined } : { answer }),
+    };
+  }
+
+  async #rowsShown(turn: number): Promise<void> {
+    while (this.#shown.turn < turn) await this.#shown.next.promise;
+  }
+
   async #followEvents(): Promise<void> {
     const events = this.calls.stream('events', (_, last) => ({ after: last?.cursor }), this.#gone.signal);
     for await (const event of events) {
@@ -113,7 +134,9 @@ class Run {
     if (!onRow) return;
     for await (const row of readLog(this.calls, this.#id, { follow: true, peek: true, signal: this.#stop.signal })) {
       onRow(row, agent);
-      if (row.kind === 'turn_end') this.#turnEnded.resolve();
+      if (row.kind !== 'turn_end') continue;
+      this.#shown.next.resolve();
+      this.#shown = { turn: row.turn, next: deferred() };
     }
   }
 

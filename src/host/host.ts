@@ -43,6 +43,8 @@ export class Host {
   /** Why the start is taking long. */
   #silence?: string;
   #viewed?: HostStatus['viewed'];
+  /** Answers by `--permissions` that are on their way. One given between turns may start the next. */
+  #answering = 0;
 
   constructor(
     readonly runtime: Runtime,
@@ -153,12 +155,15 @@ export class Host {
   async #answerByPolicy(request: Extract<BridgeEvent, { type: 'approval' }>, allow: boolean): Promise<void> {
     const { answer, notice } = answerByPolicy(request.asked, allow);
     this.tracker.follow({ type: 'notice', text: notice });
+    this.#answering++;
     try {
       await (await this.#bridge.promise).answer(request.key, answer);
     } catch (error) {
       this.tracker.follow(request);
       this.#follow({ type: 'fault', during: 'Answering by --permissions', error });
     }
+    this.#answering--;
+    this.#changed();
   }
 
   #viewedNow(stays: boolean): void {
@@ -201,8 +206,9 @@ export class Host {
   #status(): Omit<HostStatus, 'since'> {
     const { tracker } = this;
     const silence = tracker.state === 'starting' ? this.#silence : undefined;
+    const state = tracker.state === 'idle' && this.#answering > 0 ? 'busy' : tracker.state;
     return {
-      state: this.#ending === undefined ? (silence ? 'waiting' : tracker.state) : 'ending',
+      state: this.#ending === undefined ? (silence ? 'waiting' : state) : 'ending',
       detail: this.#ending ?? silence ?? tracker.detail,
       turn: tracker.recorder.turn,
       cuttable: this.#slot.cuttable,

@@ -88,7 +88,12 @@ export const requests = {
     ...answer.omit({ answers: true }).shape,
     replies: z.array(reply).optional(),
   }),
-  waitFor: oneAgent.extend({ until: z.enum(AGENT_STATES).optional(), strict: z.boolean().default(false) }),
+  waitFor: oneAgent.extend({
+    until: z.enum(AGENT_STATES).optional(),
+    strict: z.boolean().default(false),
+    /** A strict wait also gives the answer of the last turn, if that is later than this one. */
+    answerAfter: z.number().optional(),
+  }),
   worktrees: nothing,
   /** With no names, all that have no agent. */
   prune: z.object({ names: z.array(z.string()).default([]), force }),
@@ -204,7 +209,7 @@ export interface Results {
   restart: Agent;
   remove: Agent & Removed;
   answer: Agent & Answered;
-  waitFor: Agent & Waited;
+  waitFor: Agent & Waited & { answer?: string };
   worktrees: Worktree[];
   prune: Pruned[];
   send: Message;

@@ -101,6 +101,30 @@ test('headless, /plan keeps the first prompt, and the approved plan runs in the 
   expect(existsSync(path)).toBe(false);
 });
 
+describe('run with /plan', () => {
+  async function runPlan(flags: string[], next: Step) {
+    const stage = await headless.empty();
+    stage.model.when('Implement the plan.', next);
+    const task = stage.cue(...asks.plan!.steps('1. Write it down.', stage.world));
+    return stage.world.attempt(['run', ...flags, '-m', task, 'codex', ...codexRig.argv('headless'), '/plan']);
+  }
+
+  test('answers with the turn that carries out the approved plan', async () => {
+    const ran = await runPlan(['--permissions', 'allow'], { say: 'It is written.' });
+    expect(ran).toMatchObject({ exitCode: 0, stdout: 'It is written.' });
+  });
+
+  test('fails if that turn fails', async () => {
+    const ran = await runPlan(['--permissions', 'allow'], { fail: 400 });
+    expect(ran).toMatchObject({ exitCode: 1, stdout: '', stderr: expect.stringContaining('harness_error') as string });
+  });
+
+  test('fails if nobody can review the plan', async () => {
+    const ran = await runPlan([], { say: 'It is written.' });
+    expect(ran).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('needs a person') as string });
+  });
+});
+
 // Older releases may know neither the model nor its tool.
 if (!isOlder(installedVersion(), '0.177.3'))
   test('a question that the model does not wait for is answered in a form that the TUI knows', async () => {

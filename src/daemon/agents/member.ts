@@ -17,6 +17,8 @@ export class Member {
   caller?: Shell;
   /** How many clients follow its record. */
   watchers = 0;
+  /** Answers to its requests that are on their way. A reason may follow as mail, so it is not done yet. */
+  answering = 0;
   /** Ahead of the descriptor, which is not written at every turn. Only `Outcomes` sets it. */
   lastTurn: LastTurn | null;
   #removed = false;

@@ -29,12 +29,18 @@ export const answerHandlers: Handlers<'answer'> = {
 
     // The harness presents a reason as its user's word, which a peer's is not.
     const told = by.kind === 'person' && request.takesReason ? reason : undefined;
-    await askHost(member, 'answer', { ...answer, id: request.id, reason: told }, () =>
-      actions.record(by, action, member, request.title),
-    );
     const body = `I denied your request (${request.title}). The reason: ${reason}`;
-    const sent =
-      reason === told ? undefined : await intake.accept({ id: newId('m'), from: by, to, body, timing: 'steer' });
-    return { ...views.agent(member), answered: { ...answer, request, reasonSentAs: sent?.id ?? null } };
+    member.answering++;
+    try {
+      await askHost(member, 'answer', { ...answer, id: request.id, reason: told }, () =>
+        actions.record(by, action, member, request.title),
+      );
+      const sent =
+        reason === told ? undefined : await intake.accept({ id: newId('m'), from: by, to, body, timing: 'steer' });
+      return { ...views.agent(member), answered: { ...answer, request, reasonSentAs: sent?.id ?? null } };
+    } finally {
+      member.answering--;
+      member.changed();
+    }
   },
 };

@@ -2,13 +2,17 @@ import type { Agent } from '../../protocol/agent.js';
 import { NexusError } from '../../protocol/errors.js';
 import { labelOf } from '../../protocol/names.js';
 import type { StoredMessage } from '../../protocol/stored.js';
+import { answerOfTurn, recordPath } from '../../store/record.js';
 import { count } from '../../text/strings.js';
 import { firstLine, sentence } from '../../text/words.js';
 import type { Member } from '../agents/member.js';
 import type { Handlers } from './call.js';
 
 export const waitHandlers: Handlers<'waitFor'> = {
-  async waitFor({ agent, until, strict }, { daemon: { roster, events, journal, views }, connection, emit }) {
+  async waitFor(
+    { agent, until, strict, answerAfter },
+    { daemon: { home, roster, events, journal, views }, connection, emit },
+  ) {
     const member = roster.find(agent);
     const reached = (): boolean => {
       if (until === 'offline') return member.link.atRest;
@@ -18,6 +22,7 @@ export const waitHandlers: Handlers<'waitFor'> = {
       return (
         member.link.presence.state === 'idle' &&
         member.state === 'idle' &&
+        member.answering === 0 &&
         open.every(({ state }) => until && state === 'queued')
       );
     };
@@ -25,7 +30,10 @@ export const waitHandlers: Handlers<'waitFor'> = {
     await events.until(member, () => member.removed || reached(), connection.signal);
     if (member.removed && until !== 'offline') throw new NexusError('no_such_agent', `${member.label} was removed.`);
     const found = views.agent(member);
-    return strict ? { ...found, shortfall: shortfallOf(found, [...journal.deadFor(member.id)]) } : found;
+    if (!strict) return found;
+    const turn = found.lastTurn?.turn ?? 0;
+    const answer = turn > (answerAfter ?? turn) ? answerOfTurn(recordPath(home, member.id), turn) : undefined;
+    return { ...found, shortfall: shortfallOf(found, [...journal.deadFor(member.id)]), answer };
   },
 };
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { JsonObject } from '../../protocol/agent.js';
 import type { Answer } from '../../protocol/request.js';
+import { deferred, within, type Deferred } from '../../system/deferred.js';
 import type { BridgeEvent } from '../bridge.js';
 import { maybe, text } from '../shared/lenient.js';
 import { PLAN_TITLE } from '../shared/requests.js';
@@ -9,6 +10,7 @@ import { ANSWER_PREFIX } from './items.js';
 
 /** What the TUI sends for its own "Yes". */
 const GO_AHEAD = 'Implement the plan.';
+const TURN_START_MS = 5000;
 
 const settings = z.object({
   model: text,
@@ -28,6 +30,8 @@ const configured = z.object({ config: z.object({ model_reasoning_effort: text })
  */
 export class PlanReview {
   #plan?: { key: string; text: string; isOpen?: boolean };
+  /** The approved plan's turn has started. */
+  #started?: Deferred<void>;
   #model?: string;
   /** As it was outside Plan mode, which has a reasoning effort of its own. */
   #usual?: { effort?: string };
@@ -43,6 +47,7 @@ export class PlanReview {
   }
 
   see({ method, params }: ServerCall): void {
+    if (method === 'turn/started') this.#started?.resolve();
     if (method === 'turn/started' || method === 'thread/reverted') return this.close();
     if (!/^(item\/completed|turn\/completed|thread\/settings\/updated)$/.test(method)) return;
     const { item, turn, threadSettings } = news.safeParse(params).data ?? {};
@@ -70,12 +75,19 @@ export class PlanReview {
     if (!allow) return this.close();
     const key = this.#plan?.key;
     const effort = this.#usual ? this.#usual.effort : await this.#configuredEffort();
-    await this.server.request('turn/start', {
-      threadId: this.threadId,
-      input: [{ type: 'text', text: GO_AHEAD }],
-      clientUserMessageId: `${ANSWER_PREFIX}${key}`,
-      collaborationMode: { mode: 'default', settings: { model: this.#model, reasoning_effort: effort } },
-    });
+    const started = (this.#started = deferred());
+    try {
+      await this.server.request('turn/start', {
+        threadId: this.threadId,
+        input: [{ type: 'text', text: GO_AHEAD }],
+        clientUserMessageId: `${ANSWER_PREFIX}${key}`,
+        collaborationMode: { mode: 'default', settings: { model: this.#model, reasoning_effort: effort } },
+      });
+      // Until then the agent would look idle, as if its work were done.
+      await within(TURN_START_MS, started.promise);
+    } finally {
+      this.#started = undefined;
+    }
   }
 
   close(): void {
@@ -87,7 +99,7 @@ export class PlanReview {
     this.#model = model;
     if (collaborationMode?.mode === 'plan') return;
     this.#usual = { effort };
-    this.close();
+    if (!this.#started) this.close();
   }
 
   async #configuredEffort(): Promise<string | undefined> {

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
 import { PlanReview } from '../../../src/harnesses/codex/plan-review.js';
@@ -16,16 +17,25 @@ function setUp(resumed = { model: 'small', reasoningEffort: 'high', collaboratio
   tell('thread/settings/updated', { threadSettings: PLANNING });
   tell('item/completed', { item: { type: 'plan', id: 'p1', text: '- Pick pears\n' } });
   const end = (status = 'completed') => tell('turn/completed', { turn: { status } });
-  return { review, events, requests, tell, end };
+  const approve = async () => {
+    const answered = review.answer({ allow: true });
+    await expect.poll(() => requests).toHaveLength(1);
+    tell('turn/started');
+    await answered;
+  };
+  return { review, events, requests, tell, end, approve };
 }
 
 test('a plan is put up when its turn ends, and approving it changes only the mode and its effort', async () => {
-  const { review, events, requests, end } = setUp();
+  const { events, requests, end, approve } = setUp();
   expect(events).toEqual([]);
   end();
-  await review.answer({ allow: true });
+  await approve();
 
-  expect(events).toMatchObject([{ type: 'approval', asked: { kind: 'plan', text: '- Pick pears' } }]);
+  expect(events).toMatchObject([
+    { type: 'approval', asked: { kind: 'plan', text: '- Pick pears' } },
+    { type: 'approval_closed' },
+  ]);
   expect(requests).toEqual([
     {
       threadId: 'own',
@@ -37,11 +47,26 @@ test('a plan is put up when its turn ends, and approving it changes only the mod
 });
 
 test('a thread that was resumed in Plan mode goes on with the configured effort', async () => {
-  const { review, requests, end } = setUp({ ...PLANNING, reasoningEffort: 'medium' });
+  const { requests, end, approve } = setUp({ ...PLANNING, reasoningEffort: 'medium' });
   end();
-  await review.answer({ allow: true });
+  await approve();
 
   expect(requests).toMatchObject([{ collaborationMode: { settings: { reasoning_effort: 'low' } } }]);
+});
+
+test('an approved plan stays open until its turn has started', async () => {
+  const { review, events, requests, tell, end } = setUp();
+  end();
+  let isAnswered = false;
+  const answered = review.answer({ allow: true }).then(() => (isAnswered = true));
+  await expect.poll(() => requests).toHaveLength(1);
+  tell('thread/settings/updated', { threadSettings: { collaborationMode: { mode: 'default' } } });
+  await setImmediate();
+  expect({ isAnswered, events }).toMatchObject({ isAnswered: false, events: [{ type: 'approval' }] });
+
+  tell('turn/started');
+  await answered;
+  expect(events.at(-1)).toMatchObject({ type: 'approval_closed' });
 });
 
 test.for([
