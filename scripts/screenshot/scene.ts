@@ -19,15 +19,15 @@ export const CAST = [
 export type Name = (typeof CAST)[number]['name'];
 
 /** The picture is taken once all of these are on screen. */
-export const ENDINGS = ['ready to merge', 'I told ada', 'Asks for approval', '1 waiting'];
+export const ENDINGS = ['ready to merge', 'I told ada', 'Asks for approval', '1 waiting · 2 done · 1 busy'];
 
 /** Codex leaves the full path out of its status line, and OpenCode asks before a push. */
 export function adjustSettings(world: World): void {
-  const replace = (rig: Rig, text: string, by: string): void => {
-    for (const file of rig.settingsFiles(world)) writeFileSync(file, readFileSync(file, 'utf8').replace(text, by));
+  const edit = (rig: Rig, change: (text: string) => string): void => {
+    for (const file of rig.settingsFiles(world)) writeFileSync(file, change(readFileSync(file, 'utf8')));
   };
-  replace(codexRig, '[tui]', '[tui]\nstatus_line = ["model-with-reasoning"]');
-  replace(opencodeRig, 'install *', 'git push *');
+  edit(codexRig, (text) => `${text}\n[tui]\nstatus_line = ["model-with-reasoning"]\n`);
+  edit(opencodeRig, (text) => text.replace('install *', 'git push *'));
 }
 
 export async function play(world: World, models: Record<Name, ScriptedModel>): Promise<void> {
@@ -47,7 +47,7 @@ export async function play(world: World, models: Record<Name, ScriptedModel>): P
     { call: codexRig.tools.shell('cat cart.js') },
     { gate: asked, call: codexRig.tools.dm('headed', { to: 'ada', message: answer }) },
     {
-      say: 'I read cart.js:\n\n- `total` adds the tax first.\n- It rounds once, so no cent is lost on the way.\n\nI told ada that it looks right.',
+      say: 'cart.js is right.\n\n- `total` adds the tax first.\n- It rounds once, so no cent is lost on the way.\n\nI told ada that it looks right.',
     },
   );
   models.ada.when(answer, { say: 'bea agrees, so the fix is ready to merge.' });

@@ -66,10 +66,14 @@ test("the manual's recipe for ntfy posts the request, or else the alert", async 
   world.write(join(world.nexusHome, 'config.toml'), `[alerts]\n${local}\n`);
   await world.launch('--name', 'ada', 'stand-in');
 
-  // To curl's plain --data, this would name a file.
+  // As an argument of curl, this would name a file.
   await world.dm('ada', '[[ask @secrets]] [[fail]]');
   await expect.poll(() => posts).toEqual([{ title: 'ada: waiting', body: '@secrets' }]);
   await world.nexus('approve', 'ada');
   await expect.poll(() => posts[1]?.title).toBe('ada: failed');
   expect(posts[1]!.body).toContain('provider is down');
+
+  const env = { NEXUS_ALERT_REQUEST_TEXT: `x${'é'.repeat(6000)}` };
+  await world.run('sh', ['-c', local.split("'''")[1]!], { env });
+  expect(posts[2]!.body).toBe(`x${'é'.repeat(1999)}`);
 });

@@ -62,6 +62,15 @@ test('a reason follows as a message where the harness has no place for it', asyn
   expect(batches(world).at(-1)).toEqual(['I denied your request (git push). The reason: Not on a Friday.']);
 });
 
+test('a wait that is under way outlasts the reason that follows a denial', async () => {
+  const { world } = await asking('[[ask git push]]');
+  const nexus = await world.client();
+  const waited = nexus.wait('ada');
+  await nexus.deny('ada', undefined, { reason: 'Not on a Friday.' });
+  await waited;
+  expect(batches(world).flat().at(-1)).toContain('Not on a Friday.');
+});
+
 test('--always takes only a grant that ends with the conversation', async () => {
   const { world, said } = await asking('[[ask for good]] [[ask grant this]]');
   expect(await world.failure(['approve', 'ada', '--always'])).toMatchObject({ code: 'not_possible' });
