@@ -14,7 +14,11 @@ export async function readBody(
   const typed = message ?? text;
   if (message !== undefined && text !== undefined)
     throw new NexusError('bad_usage', 'Give the message only once: as an argument, or with -m.');
-  if (stdin) return [typed, await readStandardInput()].filter((part) => part?.trim()).join('\n\n');
+  if (stdin) {
+    const piped = await readStandardInput();
+    if (typed?.trim() && !piped.trim()) process.stderr.write('Standard input was empty, so the text goes alone.\n');
+    return [typed, piped].filter((part) => part?.trim()).join('\n\n');
+  }
   if (typed !== undefined) return typed;
   throw new NexusError('bad_usage', 'Give the message to send: as an argument, with -m, or with --stdin.');
 }

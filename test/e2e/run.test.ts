@@ -26,10 +26,13 @@ test('progress goes to stderr and the answer alone to stdout, and the harness ge
 
 test('-m and --stdin make one message, here and in dm', async () => {
   const world = await worldWith('ada');
-  const input = '\ufeff+ a line\r\n\r\n';
+  const input = '\ufeff\x1b[32m+ a line\x1b[m\r\n\r\n';
   await world.attempt(run('review this', '--stdin'), { input });
   await world.attempt(['dm', 'ada', '-m', 'review this', '--stdin', '--wait'], { input });
   expect(batches(world).flat()).toEqual(['review this\n\n+ a line', 'review this\n\n+ a line']);
+
+  const empty = await world.attempt(['dm', 'ada', '-m', 'review this', '--stdin'], { input: '\n' });
+  expect([empty.exitCode, empty.stderr]).toEqual([0, expect.stringContaining('Standard input was empty')]);
 });
 
 test.each([
