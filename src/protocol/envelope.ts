@@ -1,5 +1,4 @@
-import { stripVTControlCharacters } from 'node:util';
-import { withoutControls } from '../system/controls.js';
+import { printable, withoutControls } from '../system/controls.js';
 import type { Mail } from './host-api.js';
 import { NEXUS } from './names.js';
 
@@ -20,7 +19,7 @@ export function messageIdsIn(prompt: string): string[] {
 
 function envelope({ id, from, kind, body, repeat }: Enclosed): string {
   // Controls go first, or one inside "<nexus" would hide the tag from the escape.
-  const text = withoutControls(stripVTControlCharacters(body)).replace(/<(?=\/?nexus)/gi, '&lt;');
+  const text = printable(body).replace(/<(?=\/?nexus)/gi, '&lt;');
   const sender = withoutControls(from).replace(/["<>]/g, '');
   return `<nexus from="${sender}" kind="${kind}" id="${id}"${repeat ? ' repeat="true"' : ''}>${text}</nexus>`;
 }

@@ -1,10 +1,6 @@
-import { stripVTControlCharacters } from 'node:util';
-import { withoutControls } from '../system/controls.js';
+import { printable } from '../system/controls.js';
 
-/** Text that cannot drive a terminal: escape sequences go whole, then any control character that is left. */
-export function printable(text: string): string {
-  return withoutControls(stripVTControlCharacters(text));
-}
+export { printable };
 
 /** For text that a person is to judge: what would drive a terminal or reorder the line is spelt out, not dropped. */
 export function visible(text: string): string {
