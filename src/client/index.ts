@@ -16,6 +16,7 @@ export type { Failure, HeldReason, Message, MessageState, Timing } from '../prot
 export type { AgentRequest, Answered, Question, Reply } from '../protocol/request.js';
 export type { PlanEntry, Row, ToolKind, TurnOutcome, Usage } from '../protocol/row.js';
 export { standingOf, type Standing } from '../protocol/standing.js';
+export type { Diff, Task, TaskCheck, TaskError, TaskHold, TaskState } from '../protocol/task.js';
 export type { LastTurn } from '../protocol/turn.js';
 export type { Pruned, Worktree } from '../protocol/worktree.js';
 export { Nexus } from './nexus.js';

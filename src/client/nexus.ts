@@ -6,6 +6,7 @@ import type { Alerted, NexusEvent } from '../protocol/events.js';
 import type { Message, Timing } from '../protocol/message.js';
 import type { Answered, Reply } from '../protocol/request.js';
 import type { Row } from '../protocol/row.js';
+import type { Diff, Task } from '../protocol/task.js';
 import type { Pruned, Worktree } from '../protocol/worktree.js';
 import { Calls } from './calls.js';
 import { launch } from './launching.js';
@@ -15,21 +16,26 @@ import type {
   DenyOptions,
   Group,
   EventOptions,
+  LandOptions,
   LaunchOptions,
   LaunchWatch,
   LogOptions,
   MessageFilter,
   NexusOptions,
+  Patience,
   PruneOptions,
   RemoveOptions,
   RunOptions,
   RunResult,
   SendOptions,
   StreamOptions,
+  TaskFilter,
+  TaskOptions,
   WaitOptions,
 } from './options.js';
 import { ask, send } from './sending.js';
 import { readInbox, readLog, takeMail } from './streams.js';
+import { addTask, land, waitForTasks } from './tasks.js';
 import { first, waitFor } from './waiting.js';
 
 /**
@@ -175,6 +181,55 @@ export class Nexus {
   pruneWorktrees({ names = [], force, onProgress }: PruneOptions = {}): Promise<Pruned[]> {
     const given = names.map((name) => (/^(\/|\.\.?(\/|$))/.test(name) ? resolve(name) : name));
     return this.calls.follow('prune', { names: given, force }, { onItem: ({ notice }) => onProgress?.(notice) });
+  }
+
+  /** Resolves once the task is on disk. */
+  addTask(text: string, options: TaskOptions = {}): Promise<Task> {
+    return addTask(this.calls, text, options);
+  }
+
+  /** The open ones, oldest first. */
+  tasks(filter: TaskFilter = {}): Promise<Task[]> {
+    return this.calls.collect('tasks', filter);
+  }
+
+  task(id: string): Promise<Task & { text: string }> {
+    return this.calls.call('task', { id });
+  }
+
+  /** Its branch is kept. */
+  cancelTask(id: string): Promise<Task> {
+    return this.calls.call('cancelTask', { id });
+  }
+
+  /** Goes on with it on the same branch. With a `harness`, under a new author. */
+  retryTask(id: string, { harness }: { harness?: string } = {}): Promise<Task> {
+    return this.calls.call('retryTask', { id, harness });
+  }
+
+  /** Resolves once none of them can move without a person. With no ids, that is all open tasks. */
+  waitTasks(ids: string[] = [], patience: Patience = {}): Promise<Task[]> {
+    return waitForTasks(this.calls, ids, patience);
+  }
+
+  /** For the author of a task. */
+  submitTask(summary: string): Promise<Task> {
+    return this.calls.call('reportTask', { ok: true, text: summary });
+  }
+
+  /** For an author that cannot go on. */
+  blockTask(reason: string): Promise<Task> {
+    return this.calls.call('reportTask', { ok: false, text: reason });
+  }
+
+  /** Of a task, or of any agent with a worktree. With `stat` it has no `patch`. */
+  diff(name: string, { stat }: { stat?: boolean } = {}): Promise<Diff> {
+    return this.calls.call('diff', { name, stat });
+  }
+
+  /** Lands tasks, or the work of agents. It resolves once each has landed, gone back or is held. */
+  land(names: string[], options: LandOptions = {}): Promise<Task[]> {
+    return land(this.calls, names, options);
   }
 
   log(agent: string, options: LogOptions = {}): AsyncGenerator<Row> {

@@ -2,6 +2,7 @@ import type { Agent, AgentState, Removed } from '../protocol/agent.js';
 import type { LaunchChoices } from '../protocol/launch-options.js';
 import type { Message, MessageState, Timing } from '../protocol/message.js';
 import type { Row } from '../protocol/row.js';
+import type { Task, TaskState } from '../protocol/task.js';
 
 export interface NexusOptions {
   /** Default: NEXUS_HOME, else `~/.nexus`. */
@@ -87,6 +88,32 @@ export interface RunOptions extends LaunchWatch, Patience {
 /** The receipt, with its `answer`. `agent` is null if it could not be removed. */
 export interface RunResult extends Message {
   agent: (Agent & Removed) | null;
+}
+
+/** Each is the `nexus task add` flag of that name. */
+export interface TaskOptions {
+  /** A directory in the repository. Default: this process's. */
+  cwd?: string;
+  after?: string[];
+  harness?: string;
+  check?: string;
+  noCode?: boolean;
+  key?: string;
+}
+
+export interface TaskFilter {
+  /** Ended ones too. */
+  all?: boolean;
+  state?: TaskState;
+}
+
+export interface LandOptions {
+  /** Lands only if this is still the submission. */
+  commit?: string;
+  /** Called at each change of one of them. */
+  onProgress?: (task: Task) => void;
+  /** Ends the wait, and not the landing. */
+  signal?: AbortSignal;
 }
 
 export interface LogOptions extends StreamOptions {

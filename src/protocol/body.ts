@@ -1,4 +1,4 @@
-import { withoutControls } from '../system/controls.js';
+import { printable } from '../system/controls.js';
 import { NexusError } from './errors.js';
 import { LIMITS } from './limits.js';
 
@@ -11,6 +11,5 @@ export function bodyTooLarge(): NexusError {
 
 export function checkBody(body: string): void {
   if (Buffer.byteLength(body) > LIMITS.bodyBytes) throw bodyTooLarge();
-  if (withoutControls(body).trim() === '')
-    throw new NexusError('bad_usage', 'The message is empty. Give it some text.');
+  if (printable(body).trim() === '') throw new NexusError('bad_usage', 'The message is empty. Give it some text.');
 }

@@ -6,10 +6,40 @@ export const AGENT_STATES = ['idle', 'waiting', 'offline', 'busy', 'limited', 's
 export const TIMINGS = ['interrupt', 'yield_turn', 'after_tool_loop', 'steer'] as const;
 export const MESSAGE_STATES = ['queued', 'sending', 'delivered', 'done', 'failed', 'cancelled'] as const;
 export const TURN_OUTCOMES = ['completed', 'interrupted', 'failed'] as const;
-export const ALERT_KINDS = ['waiting', 'limited', 'failed', 'done', 'message', 'loop', 'cap', 'fault'] as const;
+export const ALERT_KINDS = [
+  'waiting',
+  'limited',
+  'failed',
+  'done',
+  'review',
+  'stuck',
+  'message',
+  'loop',
+  'cap',
+  'fault',
+] as const;
+export const TASK_STATES = [
+  'queued',
+  'working',
+  'checking',
+  'review',
+  'landed',
+  'published',
+  'answered',
+  'stuck',
+  'cancelled',
+] as const;
 
 /** What an agent may do to others, unless the settings forbid it. */
 export const POWERS = ['launch', 'approve', 'resume', 'stop', 'rename'] as const;
 
 /** The tools of the `nexus` MCP server, for a harness that allows them one by one. */
 export const MCP_TOOLS = ['dm', 'reply', 'broadcast', 'members', 'whoami', 'claim_name', 'read_log'] as const;
+
+/** More of them, each offered only to an agent with that duty. */
+export const DUTY_TOOLS = {
+  author: ['task_submit', 'task_blocked'],
+  reviewer: ['task_verdict'],
+  hirer: ['task_add', 'tasks'],
+} as const;
+export type Duty = keyof typeof DUTY_TOOLS;

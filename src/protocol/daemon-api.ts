@@ -2,7 +2,7 @@
 // Each also needs a line in request-rules.ts.
 import * as z from 'zod';
 import { environment, type Agent, type BackendId, type Removed, type Retried, type Waited } from './agent.js';
-import { AGENT_STATES } from './choices.js';
+import { AGENT_STATES, TASK_STATES } from './choices.js';
 import type { Alerted, NexusEvent } from './events.js';
 import type { RuntimeSpec } from './host-api.js';
 import { label, requestShape } from './launch-schemas.js';
@@ -11,13 +11,16 @@ import type { RunningPlace } from './place.js';
 import type { PrincipalKind } from './principal.js';
 import { answer, reply, type Answered } from './request.js';
 import type { Row } from './row.js';
+import type { Diff, Task, TaskBoard } from './task.js';
 import type { Pruned, Worktree } from './worktree.js';
 
 const nothing = z.object({});
 const oneAgent = z.object({ agent: z.string() });
 const oneMessage = z.object({ id: z.string() });
+const oneTask = z.object({ id: z.string() });
 const group = z.object({ project: z.string().optional(), role: z.string().optional() });
 const deadLetters = z.object({ ids: z.union([z.array(z.string()), z.literal('all')]) });
+const key = label.min(1, 'It is empty, so give it some text or leave it out').optional();
 const force = z.boolean().default(false);
 /** In epoch milliseconds. */
 const since = z.number().optional();
@@ -98,6 +101,34 @@ export const requests = {
   /** With no names, all that have no agent. */
   prune: z.object({ names: z.array(z.string()).default([]), force }),
 
+  /** The client picks the `mark`, so that a repeat finds the first. */
+  addTask: z.object({
+    mark: z.string().regex(/^m_[a-z0-9]{1,32}$/),
+    text: z.string(),
+    cwd: z.string(),
+    after: z.array(z.string()).default([]),
+    harness: z.string().optional(),
+    check: z.string().optional(),
+    noCode: z.boolean().default(false),
+    key,
+  }),
+  tasks: z.object({ all: z.boolean().default(false), state: z.enum(TASK_STATES).optional() }),
+  board: z.object({ follow: z.boolean().default(false) }),
+  task: oneTask,
+  cancelTask: oneTask,
+  retryTask: oneTask.extend({ harness: z.string().optional() }),
+  /** With no ids, all that are open, and those `watched` before a daemon was lost. */
+  waitTasks: z.object({ ids: z.array(z.string()).default([]), watched: z.array(z.string()).default([]) }),
+  /** An author submits or gives up, and a reviewer approves or objects. */
+  reportTask: z.object({ ok: z.boolean(), text: z.string() }),
+  /** By task or agent. With `queued`, an earlier request has approved them, and this one only waits. */
+  land: z.object({
+    names: z.array(z.string()).min(1),
+    commit: z.string().optional(),
+    queued: z.boolean().default(false),
+  }),
+  diff: z.object({ name: z.string(), stat: z.boolean().default(false) }),
+
   /** With no `to`, a reply. The client picks the id, so that it can ask `again` after a lost answer. */
   send: z.object({
     id: z.string().regex(/^m_[a-z0-9]{1,32}$/),
@@ -105,7 +136,7 @@ export const requests = {
     to: z.string().optional(),
     body: z.string(),
     timing: timing.optional(),
-    key: label.min(1, 'It is empty, so give it some text or leave it out').optional(),
+    key,
     wait: z.boolean().default(false),
     /** If it fails it is no dead letter, since its recipient is about to be removed. */
     disposable: z.boolean().default(false),
@@ -212,6 +243,16 @@ export interface Results {
   waitFor: Agent & Waited & { answer?: string };
   worktrees: Worktree[];
   prune: Pruned[];
+  addTask: Task;
+  tasks: null;
+  board: null;
+  task: Task & { text: string };
+  cancelTask: Task;
+  retryTask: Task;
+  waitTasks: Task[];
+  reportTask: Task;
+  land: Task[];
+  diff: Diff;
   send: Message;
   broadcast: Message[];
   messages: null;
@@ -242,6 +283,11 @@ interface Items {
   /** How a teardown is getting on. */
   remove: { notice: string };
   prune: { notice: string };
+  tasks: Task;
+  board: TaskBoard;
+  /** Once, when the wait has to go on. */
+  waitTasks: { watched: string[] };
+  land: { queued: string[] } | { task: Task };
   /** The message, once accepted, while the sender waits for the answer. */
   send: Message;
   /** The agent as it is, when the wait has to go on. */

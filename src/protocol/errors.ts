@@ -4,6 +4,7 @@ const EXIT_CODES = {
   no_such_message: 3,
   no_such_harness: 3,
   no_such_worktree: 3,
+  no_such_task: 3,
   timeout: 4,
 } as const;
 

@@ -1,12 +1,15 @@
 import type { Agent } from './agent.js';
 import type { ALERT_KINDS } from './choices.js';
 import type { Message } from './message.js';
+import type { Task } from './task.js';
 
 /** Something that the user should hear of. `agent` is `nexus` for a fault that concerns no one agent. */
 export interface Alert {
   kind: (typeof ALERT_KINDS)[number];
   agent: string;
   text: string;
+  /** The id of the task that it is about. */
+  task?: string;
   /** What the agent waits for, if that can be answered from outside. `text` is all that it asks. */
   request?: { id: string; text: string };
 }
@@ -58,6 +61,7 @@ export type Happening =
   | { type: 'agent_removed'; sessionId: string }
   | ({ type: 'worktree_removed' } & WorktreeRemoved)
   | { type: 'message'; message: Message }
+  | { type: 'task'; task: Task }
   | ({ type: 'alert' } & Alert)
   | ({ type: 'action' } & Action);
 

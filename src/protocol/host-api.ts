@@ -59,6 +59,8 @@ export const runtimeSpec = z.object({
   sharedServers: z.array(z.string()).default([]),
   /** What to put on record as it starts. */
   notices: z.array(z.string()).default([]),
+  /** What it has to do with tasks, which decides its tools. */
+  duties: z.array(z.string()).default([]),
   token: z.string(),
   /** This build's copy of the files that harnesses load. */
   assets: z.string(),
@@ -93,6 +95,8 @@ const hostStatus = z.object({
   /** Hosts of the first release give only the `approvals`. */
   requests: z.array(agentRequest).optional(),
   busy: z.object({ interrupt: z.enum(['cancel', 'preempt', 'steer']), steer: z.boolean() }),
+  /** How many commands run in the background whose end will start a turn. */
+  jobs: z.number().optional(),
   /** How many prompts a person has typed into it. */
   typed: z.number().optional(),
   /** The latest thing that went wrong in the host, until a later turn has completed. */

@@ -11,6 +11,14 @@ export const LIMITS = {
   queuedMessages: 10_000,
   queuedBytes: 64 * MIB,
   agents: 1000,
+  openTasks: 100_000,
+  taskTextBytes: 256 * KIB,
+  /** An author's summary, or a reviewer's verdict. */
+  summaryBytes: 32 * KIB,
+  /** What a check may write in all, and the end of that which is kept. */
+  checkOutputBytes: 256 * MIB,
+  checkTailLength: 8 * KIB,
+  patchLength: 4 * MIB,
   toolTextLength: 64 * KIB,
   rowTextLength: MIB,
   /** The command, the diff or the text of a request. */

@@ -75,6 +75,34 @@ export const RULES = {
   prune: { who: KNOWN, retry: false, does: 'stop' },
   answer: { who: KNOWN, retry: false, does: 'approve' },
 
+  // The client marks the request, and the team file says which agents may.
+  addTask: { who: ['person', 'agent', 'program'], retry: true, does: 'launch' },
+  tasks: { who: LOCAL, retry: true, does: 'look' },
+  board: { who: LOCAL, retry: true, does: 'look' },
+  task: { who: LOCAL, retry: true, does: 'look' },
+  waitTasks: { who: LOCAL, retry: true, does: 'look' },
+  diff: { who: LOCAL, retry: true, does: 'look' },
+  cancelTask: { who: KNOWN, retry: true, does: 'stop' },
+  retryTask: {
+    who: ['person'],
+    retry: false,
+    does: 'write',
+    otherwise: ['forbidden', 'Only a person can retry a task. Ask your user to do it.'],
+  },
+  // The same files make the same submission.
+  reportTask: {
+    who: ['agent'],
+    retry: true,
+    does: 'write',
+    otherwise: ['not_possible', 'Only the agent of a task submits it. To take its work as it is, run "nexus land ID".'],
+  },
+  land: {
+    who: ['person'],
+    retry: true,
+    does: 'write',
+    otherwise: ['forbidden', 'Only a person can land work. Ask your user to do it.'],
+  },
+
   // The client picks the message's id.
   send: { who: KNOWN, retry: true, does: 'write' },
   broadcast: { who: KNOWN, retry: false, does: 'write' },

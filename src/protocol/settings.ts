@@ -33,6 +33,7 @@ export const settings = z.strictObject({
       max_descendants: cap(16, 'How many living descendants a launched agent may have.'),
       max_depth: cap(3, 'How many levels of agents there may be below one that you launched.'),
       max_launches: cap(64, 'How many agents may be launched by agents since you last acted.'),
+      max_tasks: cap(50, 'How many tasks agents may add since you last acted. The rest are held.'),
     })
     .prefault({}),
   alerts: z

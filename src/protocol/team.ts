@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { teamShape, worktreeSetup } from './launch-schemas.js';
 import { faultOfName } from './names.js';
+import { workTable } from './work.js';
 
 /** The launch flags, which may also stand at the top of the file as defaults. */
 const launchFlags = {
@@ -26,7 +27,8 @@ export const teamFile = z.strictObject({
     .union([z.boolean(), worktreeSetup.partial()])
     .optional()
     .describe('true gives each agent a worktree. A table overrides the [worktree] settings for this team.'),
-  agents: z.record(agentName, teamAgent),
+  work: workTable.optional(),
+  agents: z.record(agentName, teamAgent).default({}),
 });
 
 export type TeamFile = z.infer<typeof teamFile>;

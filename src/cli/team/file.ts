@@ -53,7 +53,7 @@ export function readTeam(file: string): TeamEntry[] {
 
 function launchOf(
   file: string,
-  { agents, ...top }: TeamFile,
+  { agents, work, ...top }: TeamFile,
   name: string,
   entry: TeamFile['agents'][string],
 ): TeamEntry {
