@@ -62,12 +62,15 @@ export interface Backend {
   openDisplay?(home: string, onFault: (error: unknown) => void): Display;
 }
 
+/** How many tasks wait for a person. */
+export type TaskCounts = Record<'review' | 'stuck', number>;
+
 /** A backend's own way to keep the user informed. It starts no process while nothing changes. */
 export interface Display {
   /** A person ran a command in this environment, so they may be looking there. */
   noticeViewer(env: Environment): void;
   /** Called at each change; `roster` is read only when it is time to push. Places are of this backend's agents. */
-  update(roster: () => { agents: Agent[]; places: Place[] }): void;
+  update(roster: () => { agents: Agent[]; places: Place[]; tasks?: TaskCounts }): void;
   /** Resolves with the number of terminals that were told. */
   alert(text: string, how: { message: boolean; bell: boolean }): Promise<number>;
   /** Takes away what would go stale without the daemon. */

@@ -10,17 +10,21 @@ const SLACK_BYTES = 5;
 export async function readBody(
   { message, stdin }: { message?: string; stdin?: boolean },
   text?: string,
+  what = 'message',
 ): Promise<string> {
   const typed = message ?? text;
   if (message !== undefined && text !== undefined)
-    throw new NexusError('bad_usage', 'Give the message only once: as an argument, or with -m.');
+    throw new NexusError('bad_usage', `Give the ${what} only once: as an argument, or with -m.`);
   if (stdin) {
     const piped = await readStandardInput();
     if (typed?.trim() && !piped.trim()) process.stderr.write('Standard input was empty, so the text goes alone.\n');
     return [typed, piped].filter((part) => part?.trim()).join('\n\n');
   }
   if (typed !== undefined) return typed;
-  throw new NexusError('bad_usage', 'Give the message to send: as an argument, with -m, or with --stdin.');
+  throw new NexusError(
+    'bad_usage',
+    `Give the ${what}${what === 'message' ? ' to send' : ''}: as an argument, with -m, or with --stdin.`,
+  );
 }
 
 async function readStandardInput(): Promise<string> {

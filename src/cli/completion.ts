@@ -6,6 +6,7 @@ import { NexusError } from '../protocol/errors.js';
 import { labelOf } from '../protocol/names.js';
 import { readDescriptors } from '../store/descriptors.js';
 import { listManifestFiles } from '../store/manifests.js';
+import { openTaskIds } from '../store/tasks.js';
 
 // Each script hands the words up to the cursor back to Nexus, and falls back to file names.
 const SCRIPTS: Record<string, string> = {
@@ -67,6 +68,12 @@ function candidates(commands: Command.Loadable[], home: string, words: string[],
 
 function valuesOf(kind: string | undefined, home: string): string[] {
   if (kind === 'agent') return readDescriptors(home).files.map(({ data }) => labelOf(data));
+  if (kind === 'task' || kind === 'after') return openTaskIds(home);
+  if (kind === 'work')
+    return [
+      ...openTaskIds(home),
+      ...readDescriptors(home).files.flatMap(({ data }) => (data.worktree ? labelOf(data) : [])),
+    ];
   if (kind === 'project' || kind === 'role') return readDescriptors(home).files.flatMap(({ data }) => data[kind] ?? []);
   if (kind === 'harness') return [...BUILT_IN, ...listManifestFiles(paths.manifests(home))].map(({ id }) => id);
   if (kind === 'worktree' && existsSync(paths.worktrees(home))) return readdirSync(paths.worktrees(home));

@@ -15,6 +15,7 @@ import { DaemonStatus } from './daemon/status.js';
 import { DaemonStop } from './daemon/stop.js';
 import { Demo } from './demo.js';
 import { Deny } from './deny.js';
+import { DiffCommand } from './diff.js';
 import { Dm } from './dm.js';
 import { Doctor } from './doctor.js';
 import { Down } from './down.js';
@@ -24,6 +25,7 @@ import { HarnessList } from './harness/list.js';
 import { HarnessSetup } from './harness/setup.js';
 import { Inbox } from './inbox.js';
 import { Interrupt } from './interrupt.js';
+import { Land } from './land.js';
 import { Launch } from './launch.js';
 import { Listen } from './listen.js';
 import { Log } from './log.js';
@@ -44,6 +46,13 @@ import { Run } from './run.js';
 import { Search } from './search.js';
 import { Show } from './show.js';
 import { Stop } from './stop.js';
+import { TaskAdd } from './task/add.js';
+import { TaskCancel } from './task/cancel.js';
+import { TaskRetry } from './task/retry.js';
+import { TaskShow } from './task/show.js';
+import { TaskSubmit } from './task/submit.js';
+import { TaskWait } from './task/wait.js';
+import { Tasks } from './tasks.js';
 import { TmuxInit } from './tmux/init.js';
 import { Top } from './top.js';
 import { Up } from './up.js';
@@ -73,6 +82,15 @@ export const COMMANDS = {
   approve: Approve,
   deny: Deny,
   answer: Answer,
+  'task:add': TaskAdd,
+  tasks: Tasks,
+  'task:show': TaskShow,
+  'task:wait': TaskWait,
+  'task:retry': TaskRetry,
+  'task:cancel': TaskCancel,
+  'task:submit': TaskSubmit,
+  diff: DiffCommand,
+  land: Land,
   dm: Dm,
   reply: Reply,
   broadcast: Broadcast,

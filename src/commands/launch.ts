@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import { NexusCommand, requiredArg } from '../cli/command.js';
 import { lateFlagNotes, splitAtFence, withBranchHint } from '../cli/harness-argv.js';
 import { launch } from '../cli/launch.js';
-import { toLaunch } from '../cli/launch-choices.js';
+import { toLaunch } from '../protocol/launch-choices.js';
 import { launchFlags } from '../cli/launch-flags.js';
 
 export class Launch extends NexusCommand {

@@ -3,7 +3,7 @@ import { flagsFrom, NexusCommand, requiredArg } from '../cli/command.js';
 import { durationFlag } from '../cli/duration.js';
 import { BODY_FLAGS } from '../cli/flag-specs.js';
 import { lateFlagNotes, splitAtFence, withBranchHint } from '../cli/harness-argv.js';
-import { toLaunch } from '../cli/launch-choices.js';
+import { toLaunch } from '../protocol/launch-choices.js';
 import { launchFlags } from '../cli/launch-flags.js';
 import { NexusError } from '../protocol/errors.js';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'winston';
-import type { Display } from '../backends/backend.js';
+import type { Display, TaskCounts } from '../backends/backend.js';
 import { BACKENDS } from '../backends/registry.js';
 import type { Agent } from '../protocol/agent.js';
 import { messageOf } from '../protocol/errors.js';
@@ -30,6 +30,7 @@ interface Parts {
   views: Views;
   outcomes: Outcomes;
   events: Events;
+  tasks: { counts(): TaskCounts };
 }
 
 /** Keeps the user informed: the backends' displays, alerts on them, and the user's own alert command. */
@@ -51,6 +52,7 @@ export class Alerts {
     });
     events.on('agent', (id) => this.#review(parts.roster.get(id)));
     events.on('removed', () => this.#refresh());
+    events.on('tasksReviewed', () => this.#refresh());
     events.on('alert', (alert) => void this.#raise(alert));
     this.#refresh();
   }
@@ -78,10 +80,11 @@ export class Alerts {
   }
 
   #refresh(): void {
-    const { roster, views } = this.parts;
+    const { roster, views, tasks } = this.parts;
     for (const { backend, display } of this.#displays) {
       display.update(() => ({
         agents: views.agents(),
+        tasks: tasks.counts(),
         places: roster.all().flatMap(({ data }) => (data.backend === backend ? [data.place] : [])),
       }));
     }

@@ -3,6 +3,7 @@ import { readDescriptors, setDescriptorAside } from '../store/descriptors.js';
 import { Journal } from '../store/journal.js';
 import { isOpen } from '../store/replay.js';
 import { SettingsFile } from '../store/settings.js';
+import { TaskFile } from '../store/tasks.js';
 import { within } from '../system/deferred.js';
 import { Actions } from './actions.js';
 import { HostStarter } from './agents/host-starter.js';
@@ -25,10 +26,12 @@ import { Waits } from './mail/waits.js';
 import { Outcomes } from './outcomes.js';
 import { applyRetention } from './retention.js';
 import { Tallies } from './tallies.js';
+import { Tasks } from './tasks/tasks.js';
 import { Views } from './views.js';
 import { Worktrees } from './worktrees/worktrees.js';
 
 const HOSTS_ANSWER_MS = 2000;
+const CHECKS_END_MS = 6000;
 
 /** The daemon's parts, wired together over one home's data. Each is given this, and names the parts that it uses. */
 export class Daemon {
@@ -50,6 +53,7 @@ export class Daemon {
   readonly lifecycle: Lifecycle;
   readonly caps: Caps;
   readonly actions: Actions;
+  readonly tasks: Tasks;
   readonly views: Views;
   readonly eventLog: EventLog;
   readonly alerts: Alerts;
@@ -65,6 +69,7 @@ export class Daemon {
     readonly isAtHome: () => boolean,
   ) {
     const { files, damaged } = readDescriptors(home);
+    const taskFile = new TaskFile(home);
     this.faults = new Faults(log, this.events);
     this.journal = new Journal(home, (error) => this.faults.report('The journal was not written', error));
     for (const sessionId of damaged) {
@@ -92,6 +97,7 @@ export class Daemon {
     this.caps = new Caps(this);
     this.actions = new Actions(this);
     this.views = new Views(this);
+    this.tasks = new Tasks(this, taskFile);
     this.eventLog = new EventLog(this);
     this.alerts = new Alerts(this);
     reportBounces(this);
@@ -118,6 +124,7 @@ export class Daemon {
         member.changed();
       }
     }
+    this.tasks.takeOver();
     const running = roster.all().filter(({ data }) => data.runtime);
     const greeted = running.map((member) => events.until(member, () => member.heardFrom || member.removed));
     this.adopted = within(HOSTS_ANSWER_MS, Promise.all(greeted));
@@ -134,7 +141,11 @@ export class Daemon {
     this.#leaving = true;
     this.log.info(`Stopping: ${why}`);
     this.courier.stop();
-    void Promise.allSettled([this.lifecycle.interruptLaunches(), this.alerts.close()]).then(this.exit);
+    void Promise.allSettled([
+      this.lifecycle.interruptLaunches(),
+      this.alerts.close(),
+      within(CHECKS_END_MS, this.tasks.stop()),
+    ]).then(this.exit);
   }
 
   /** The home may have been copied or moved since the last daemon. */

@@ -6,12 +6,16 @@ import { newId } from '../protocol/ids.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Message } from '../protocol/message.js';
 import type { StoredMessage } from '../protocol/stored.js';
+import { hasEnded, type Task } from '../protocol/task.js';
 import type { Events } from './events.js';
 
+/** By then its agents have gone, and nothing more is heard of it. */
+const ENDED_TASK_MS = 60_000;
 const CURSOR = /^(e_[a-z0-9]+)\.(\d+)$/;
 
 interface Sources {
   events: Events;
+  tasks: { view(id: string): Task };
   views: { agents(): Agent[]; agentById(id: string): Agent | undefined; message(message: StoredMessage): Message };
 }
 
@@ -72,7 +76,7 @@ export class EventLog {
   #record(): void {
     if (this.#recording) return;
     this.#recording = true;
-    const { events, views } = this.sources;
+    const { events, views, tasks } = this.sources;
     const shown = new Map(views.agents().map((agent) => [agent.sessionId, JSON.stringify(agent)]));
     // The events of one message share its body.
     const weighed = new WeakSet<StoredMessage>();
@@ -93,6 +97,14 @@ export class EventLog {
         weighed.has(message) ? 0 : message.letter.body.length,
       );
       weighed.add(message);
+    });
+    events.on('task', (id) => {
+      const task = tasks.view(id);
+      // The output of a running check would crowd all else out.
+      const json = JSON.stringify({ ...task, check: task.check?.state });
+      if (shown.get(id) !== json) this.#add({ type: 'task', task }, json.length + (task.check?.output.length ?? 0));
+      shown.set(id, json);
+      if (hasEnded(task.state)) setTimeout(() => shown.delete(id), ENDED_TASK_MS).unref();
     });
     events.on('worktreeRemoved', (removed) => this.#add({ type: 'worktree_removed', ...removed }, 0));
     events.on('alerted', (alert) =>

@@ -15,7 +15,11 @@ interface EventMap {
   /** How its start is getting on, for whoever launched it. */
   progress: [id: string, text: string];
   /** A person has typed a prompt into an agent's own terminal. */
-  typed: [];
+  typed: [id: string];
+  /** A task may have changed, or what is said of it. */
+  task: [id: string];
+  /** The rules have been asked about all tasks that were due. */
+  tasksReviewed: [];
   /** Asks for an alert. */
   alert: [Alert];
   /** That was of a kind that the user wants. */

@@ -55,7 +55,12 @@ export function bridgeContext(
       program: process.execPath,
       args: [join(spec.assets, 'mcp.cjs')],
       // The server makes no TLS connection, and loading extra certificates doubles Node's start-up time.
-      env: { ...identityVariables(runtime), NEXUS_DIST: distPath(), NODE_EXTRA_CA_CERTS: '' },
+      env: {
+        ...identityVariables(runtime),
+        NEXUS_DIST: distPath(),
+        NODE_EXTRA_CA_CERTS: '',
+        ...(spec.duties.length > 0 && { NEXUS_DUTIES: spec.duties.join() }),
+      },
     },
     scratch: makePrivateDirectory(join(runtimeDirectory(home, sessionId, id), 'scratch')),
     asset: (file) => join(spec.assets, file),

@@ -24,6 +24,11 @@ export const paths = {
   adapters: (home: string): string => join(home, 'adapters'),
   worktrees: (home: string): string => join(home, 'worktrees'),
   keptWorktrees: (home: string): string => join(home, 'worktrees.json'),
+  /** The scratch worktrees in which work is merged and checked. */
+  landing: (home: string): string => join(home, 'landing'),
+  taskFile: (home: string): string => join(home, 'tasks', 'tasks.jsonl'),
+  /** The records of a task's agents that have gone. */
+  taskRecords: (home: string, id: string): string => join(home, 'tasks', id),
   builds: (home: string): string => join(home, 'builds'),
   damaged: (home: string): string => join(home, 'damaged'),
   settings: (home: string): string => join(home, 'config.toml'),

@@ -3,6 +3,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { Nexus } from '../client/nexus.js';
 import { currentBuild } from '../install/build.js';
+import { registerTaskTools } from './task-tools.js';
 import { registerTools } from './tools.js';
 
 const INSTRUCTIONS =
@@ -16,6 +17,7 @@ export async function serveMcp(nexus: Nexus): Promise<void> {
     { instructions: process.env.NEXUS_PRIMER ?? INSTRUCTIONS },
   );
   registerTools(server, nexus);
+  registerTaskTools(server, nexus, process.env.NEXUS_DUTIES?.split(',') ?? []);
   await server.connect(new StdioServerTransport());
   await once(process.stdin, 'end');
   await server.close();

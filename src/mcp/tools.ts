@@ -99,7 +99,7 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
   );
 }
 
-function said(text: string): CallToolResult {
+export function said(text: string): CallToolResult {
   return { content: [{ type: 'text', text }] };
 }
 

@@ -42,4 +42,5 @@ export const DUTY_TOOLS = {
   reviewer: ['task_verdict'],
   hirer: ['task_add', 'tasks'],
 } as const;
+export const ALL_MCP_TOOLS = [...MCP_TOOLS, ...Object.values(DUTY_TOOLS).flat()];
 export type Duty = keyof typeof DUTY_TOOLS;

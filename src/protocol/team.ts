@@ -3,6 +3,8 @@ import { teamShape, worktreeSetup } from './launch-schemas.js';
 import { faultOfName } from './names.js';
 import { workTable } from './work.js';
 
+export const TEAM_FILE_NAME = 'nexus.toml';
+
 /** The launch flags, which may also stand at the top of the file as defaults. */
 const launchFlags = {
   ...teamShape(),

@@ -3,10 +3,10 @@ import { HUMAN, labelOf } from '../protocol/names.js';
 import { newsOf, standingOf, type Standing } from '../protocol/standing.js';
 import type { Paint, Style } from '../text/paint.js';
 import { howToAnswer, requestLines } from '../text/requests.js';
-import { count, oneLine, printable } from '../text/strings.js';
+import { count, oneLine } from '../text/strings.js';
 import { excerpt, indent, leftRunning, moment, someOf, withoutVariables } from '../text/words.js';
 import { tallyOf } from '../text/worktrees.js';
-import { table } from './table.js';
+import { factTable, table } from './table.js';
 
 const DETAIL_LENGTH = 48;
 const NO_AGENTS = 'No agents. Start one with "nexus launch".';
@@ -107,10 +107,6 @@ export function agentSheet(agent: Agent, paint: Paint): string {
     conversation: agent.resumeId,
     tokens: agent.tokens,
   };
-  const rows = Object.entries(facts).flatMap(([key, value]) => {
-    const lines = value ? printable(String(value)).split('\n') : [];
-    return lines.map((line, index) => [index === 0 ? paint('dim', key) : '', line]);
-  });
   const asked = requests.flatMap((request) => [
     `\n${paint('yellow', request.kind)} ${request.id}`,
     indent(requestLines(request, paint).join('\n')),
@@ -118,7 +114,7 @@ export function agentSheet(agent: Agent, paint: Paint): string {
   ]);
   return [
     `${paint('bold', label)} is ${stateOf(agent, paint)} since ${moment(agent.since)}`,
-    table(rows),
+    factTable(facts, paint),
     ...asked,
   ].join('\n');
 }

@@ -4,6 +4,7 @@ import type { Paint } from '../text/paint.js';
 import { receipt } from '../text/receipt.js';
 import { oneLine } from '../text/strings.js';
 import { agentLine } from './agents.js';
+import { taskLine } from './tasks.js';
 
 export function eventLines(event: NexusEvent, paint: Paint): string {
   switch (event.type) {
@@ -22,6 +23,8 @@ export function eventLines(event: NexusEvent, paint: Paint): string {
       return oneLine(`The worktree ${event.path} is removed${event.savedAs ? `, and saved as ${event.savedAs}` : ''}`);
     case 'message':
       return `${event.message.from}: ${oneLine(receipt(event.message))}`;
+    case 'task':
+      return taskLine(event.task, paint);
     case 'action':
       return `${event.agent}: ${oneLine(event.text)}`;
     case 'alert':

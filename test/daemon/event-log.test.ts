@@ -6,7 +6,10 @@ import type { NexusEvent } from '../../src/protocol/events.js';
 function smallLog() {
   const events = new Events();
   const views = { agents: () => [], agentById: () => undefined, message: () => expect.fail() };
-  const log = new EventLog({ events, views }, { keptEvents: 3, keptEventBytes: 100 });
+  const log = new EventLog(
+    { events, views, tasks: { view: () => expect.unreachable() } },
+    { keptEvents: 3, keptEventBytes: 100 },
+  );
   const say = (...texts: string[]) =>
     texts.forEach((text) => events.emit('alerted', { kind: 'loop', agent: '', text }));
   const read = async (after?: string) => {

@@ -92,14 +92,16 @@ export class TmuxDisplay implements Display {
   #refresh(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const { agents, places } = this.#roster();
+    const { agents, places, tasks } = this.#roster();
     const programs = new Map([...this.#audiences].map(([socket, { server }]) => [socket, server.program]));
     for (const { program, socket, pane } of places.flatMap((place) => tmuxPlace.safeParse(place).data ?? [])) {
       programs.set(socket, program).set(pane?.socket ?? socket, program);
     }
     for (const [socket, program] of programs) this.#include(socket, () => program);
     for (const [socket, audience] of this.#audiences) {
-      void audience.push(Object.entries(statusOptions(agents, socket)).map((pair) => ['set-option', '-g', ...pair]));
+      void audience.push(
+        Object.entries(statusOptions(agents, socket, tasks)).map((pair) => ['set-option', '-g', ...pair]),
+      );
     }
   }
 

@@ -1,6 +1,6 @@
 import { quote } from 'shell-quote';
 import { IF_AGENT_TELL_HOST } from './attention.js';
-import { COUNTED, countOption, JUMP_OPTION, JUMPED_TO, NEWS_OPTION } from './status.js';
+import { COUNTED, countOption, JUMP_OPTION, JUMPED_TO, NEWS_OPTION, TASKS_COUNTED } from './status.js';
 import { toScript } from './syntax.js';
 
 /** Room for the segment beside tmux's own status-right, which alone fills the default of 40. */
@@ -24,8 +24,9 @@ export function tmuxInitLines(nexusCommand: string[]): string[] {
   return [
     // The file may not end in a line break.
     '',
-    '# Nexus: how many agents are busy, waiting, limited, failed or done. Keep this below your own status-right.',
-    `set -g @nexus_status '${COUNTED.map(segment).join('')}${NEWS}'`,
+    '# Nexus: how many agents are busy, waiting, limited, failed or done, and tasks in review or stuck.',
+    '# Keep this below your own status-right.',
+    `set -g @nexus_status '${[...COUNTED, ...TASKS_COUNTED].map(segment).join('')}${NEWS}'`,
     `if -F '#{m:*@nexus_status*,#{status-left}#{status-right}}' '' {`,
     `  set -gF status-right '##{E:@nexus_status}#{status-right}'`,
     `  if -F '#{e|<:#{status-right-length},${STATUS_COLUMNS}}' 'set -g status-right-length ${STATUS_COLUMNS}'`,
@@ -46,7 +47,7 @@ export function tmuxInitLines(nexusCommand: string[]): string[] {
 }
 
 /** Shows nothing at a count of zero, or while no daemon runs. */
-function segment(state: (typeof COUNTED)[number]): string {
-  const text = `#{${countOption(state)}} ${state}`;
-  return `#{?${countOption(state)},${state === 'waiting' || state === 'failed' ? `#[reverse]${text}#[noreverse]` : text} ,}`;
+function segment(state: (typeof COUNTED | typeof TASKS_COUNTED)[number]): string {
+  const text = `#{${countOption(state)}} ${state === 'review' ? 'in review' : state}`;
+  return `#{?${countOption(state)},${['waiting', 'failed', 'review', 'stuck'].includes(state) ? `#[reverse]${text}#[noreverse]` : text} ,}`;
 }

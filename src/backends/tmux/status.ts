@@ -2,9 +2,11 @@ import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
 import { newsOf, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
 import { excerpt } from '../../text/words.js';
+import type { TaskCounts } from '../backend.js';
 
 /** Each is pushed as a count, in the option `@nexus_<standing>`. */
 export const COUNTED = ['busy', 'waiting', 'limited', 'failed', 'done'] as const satisfies Standing[];
+export const TASKS_COUNTED = ['review', 'stuck'] as const;
 /** Those that the jump key leads to, most urgent first. Among equals, it takes the one that has stood so longest. */
 export const JUMPED_TO = ['waiting', 'failed', 'done'] as const satisfies Standing[];
 /** The pane to jump to. Empty when there is no such agent, or it has no pane on this server. */
@@ -14,18 +16,19 @@ export const NEWS_OPTION = '@nexus_news';
 
 const NEWS_LENGTH = 80;
 
-export function countOption(standing: Standing): string {
+export function countOption(standing: Standing | keyof TaskCounts): string {
   return `@nexus_${standing}`;
 }
 
 /** The global options that show this roster on the server at `socket`. */
-export function statusOptions(agents: Agent[], socket: string): Record<string, string> {
+export function statusOptions(agents: Agent[], socket: string, tasks?: TaskCounts): Record<string, string> {
   const standing = (wanted: Standing): Agent[] => agents.filter((agent) => standingOf(agent) === wanted);
   const inOrder = JUMPED_TO.flatMap((each) => standing(each).sort((a, b) => standingSince(a) - standingSince(b)));
   const [next] = inOrder;
   const ended = inOrder.find((agent) => newsOf(agent) !== undefined);
   return {
     ...Object.fromEntries(COUNTED.map((each) => [countOption(each), String(standing(each).length)])),
+    ...Object.fromEntries(TASKS_COUNTED.map((each) => [countOption(each), String(tasks?.[each] ?? 0)])),
     [JUMP_OPTION]: next?.tmux?.socket === socket ? next.tmux.pane : '',
     [NEWS_OPTION]: ended ? asStatusText(`${labelOf(ended)}: ${newsOf(ended) || 'done'}`) : '',
   };

@@ -5,12 +5,10 @@ import type { Params } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import { mergeLaunch } from '../../protocol/launch-merge.js';
 import { launchOptions } from '../../protocol/launch-options.js';
-import { teamFile, type TeamFile } from '../../protocol/team.js';
+import { TEAM_FILE_NAME, teamFile, type TeamFile } from '../../protocol/team.js';
 import { readTomlFile } from '../../store/toml-file.js';
-import { toLaunch } from '../launch-choices.js';
+import { toLaunch } from '../../protocol/launch-choices.js';
 import { fingerprint, firstFingerprint } from './fingerprint.js';
-
-const USUAL_NAME = 'nexus.toml';
 
 export interface TeamEntry {
   launch: Params<'launch'> & { name: string };
@@ -23,16 +21,16 @@ export function teamFilePath(given: string | undefined): string {
   if (given !== undefined) {
     const named = resolve(untildify(given));
     // Only a directory has a final dot.
-    const path = existsSync(`${named}/.`) ? join(named, USUAL_NAME) : named;
+    const path = existsSync(`${named}/.`) ? join(named, TEAM_FILE_NAME) : named;
     if (existsSync(path)) return realpathSync(path);
     throw new NexusError('bad_file', `The team file ${path} does not exist.`);
   }
   for (let directory = process.cwd(); ; directory = dirname(directory)) {
-    if (existsSync(join(directory, USUAL_NAME))) return realpathSync(join(directory, USUAL_NAME));
+    if (existsSync(join(directory, TEAM_FILE_NAME))) return realpathSync(join(directory, TEAM_FILE_NAME));
     if (directory !== dirname(directory)) continue;
     throw new NexusError(
       'bad_file',
-      `There is no ${USUAL_NAME} in this directory or above it. Write one, or name a team file.`,
+      `There is no ${TEAM_FILE_NAME} in this directory or above it. Write one, or name a team file.`,
     );
   }
 }

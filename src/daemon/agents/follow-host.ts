@@ -34,7 +34,7 @@ export function followHost(member: Member, mailbox: Mailbox, socket: Socket, par
   const reported = ({ status }: Report, before?: HostStatus): void => {
     if (status.fault && before && status.fault !== before.fault)
       faults.report(member.label, status.fault, member.label);
-    if (before && status.typed !== before.typed) events.emit('typed');
+    if (before && status.typed !== before.typed) events.emit('typed', member.id);
     outcomes.ended(member, status.lastTurn, { asked: link.isBeingEnded });
     if (status.viewed && member.lastTurn && status.viewed.at > member.lastTurn.at) outcomes.markSeen(member);
     warnOfSharing(member, parts);

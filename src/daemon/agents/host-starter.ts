@@ -23,6 +23,14 @@ import type { StartEnvironment } from './start-environment.js';
 const HOST_START_MS = 60_000;
 const CHECK_MS = 250;
 
+interface Parts {
+  home: string;
+  catalog: Catalog;
+  settings: SettingsFile;
+  events: Events;
+  tasks: { dutiesOf(agent: Member['data']): string[] };
+}
+
 interface Expected {
   up: Deferred<Request<'hostUp'>>;
   spec: Deferred<RuntimeSpec>;
@@ -32,7 +40,7 @@ interface Expected {
 export class HostStarter {
   readonly #expected = new Map<string, Expected>();
 
-  constructor(private readonly parts: { home: string; catalog: Catalog; settings: SettingsFile; events: Events }) {}
+  constructor(private readonly parts: Parts) {}
 
   /** Resolves once the descriptor names the new host. Until then the host has started nothing. */
   async start(
@@ -110,6 +118,7 @@ export class HostStarter {
       revival: !launch,
       initialPrompt: launch?.initialPrompt ?? null,
       promptedBy: launch && launchedBy && launchedBy.id !== HUMAN ? launchedBy.label : null,
+      duties: this.parts.tasks.dutiesOf(data),
       token: randomUUID(),
       assets: pinBuild(home),
       facts: { ...data.facts, limit: null },

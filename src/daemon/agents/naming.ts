@@ -6,6 +6,13 @@ import type { Principal } from '../../protocol/principal.js';
 import type { Member } from './member.js';
 import type { Roster } from './roster.js';
 
+interface Parts {
+  home: string;
+  log: Logger;
+  roster: Roster;
+  tasks: { wouldHire(agent: Member['data'], name: string): boolean };
+}
+
 /**
  * A name in a list of senders is a permission, even while nobody bears it. An agent may hand that out only where the
  * list is its own, or one that it wrote.
@@ -24,7 +31,7 @@ export function checkMayGiveName(roster: Roster, by: Principal, name: string): v
 
 /** An agent may choose its first name, and no later one, whether it asks by itself or through a descendant. */
 export async function rename(
-  { home, log, roster }: { home: string; log: Logger; roster: Roster },
+  { home, log, roster, tasks }: Parts,
   by: Principal,
   member: Member,
   text: string,
@@ -40,6 +47,8 @@ export async function rename(
     );
   const name = roster.freeName(text, member);
   checkMayGiveName(roster, by, name);
+  if (by.kind !== 'person' && tasks.wouldHire(member.data, name))
+    throw new NexusError('forbidden', `"${name}" may add tasks, so only your user can give that name. Choose another.`);
   member.save({ name });
   // Whoever took mail from the old name means this agent, not the next to bear it.
   for (const other of roster.all()) {

@@ -20,6 +20,7 @@ interface Parts {
   preparation: Preparation;
   worktrees: Worktrees;
   events: Events;
+  tasks: { keepRecordOf(sessionId: string): void };
 }
 
 export interface Removal {
@@ -29,6 +30,10 @@ export interface Removal {
   /** May lend the teardown variables that have been forgotten. */
   shell?: Shell;
   force?: boolean;
+  /** What stays in any case. */
+  keep?: 'worktree' | 'branch';
+  /** A commit whose changes are known to be on another branch. */
+  landed?: string;
   onProgress?: (text: string) => void;
 }
 
@@ -54,8 +59,9 @@ export async function removeAgent(
     if (launch?.worktree) await preparation.endProcesses(member);
     // This comes before the descriptor goes, so that a kill in between leaves a worktree that can be pruned.
     if (holding) worktrees.holdings.keep(holding);
+    parts.tasks.keepRecordOf(member.id);
     roster.remove(member, why);
-    if (!holding) return;
+    if (!holding || removal.keep === 'worktree') return;
     const force = removal.force === true || ((undo || !holding.ready) && !holding.worktree.inherited);
     const isSetUp = !launch || launch.reached === 'setup' || holding.ready;
     released = releaseWorktree(parts, holding, { ...removal, force }, { isSetUp, remembered: member.shellEnv });
@@ -67,7 +73,7 @@ export async function removeAgent(
 export async function releaseWorktree(
   { worktrees, events }: Pick<Parts, 'worktrees' | 'events'>,
   holding: Holding,
-  { by, env, shell, force, onProgress = () => {} }: Removal,
+  { by, env, shell, force, keep, landed, onProgress = () => {} }: Removal,
   { isSetUp = true, remembered }: { isSetUp?: boolean; remembered?: Environment } = {},
 ): Promise<Removed> {
   const { path, branch } = holding.worktree;
@@ -79,6 +85,8 @@ export async function releaseWorktree(
   const removed = await worktrees.release(holding, {
     git,
     force,
+    keepBranch: keep === 'branch',
+    landed,
     ...(isSetUp && { teardown: { env: forTeardown, onProgress } }),
   });
   if (removed.worktreeKept === null)

@@ -4,15 +4,19 @@ import type { Row } from '../../protocol/row.js';
 import { offsetOfLastTurns, recordPath } from '../../store/record.js';
 import { scanRecord, searchRecord } from '../../store/record-queries.js';
 import type { Member } from '../agents/member.js';
+import { keptRecord } from '../tasks/records.js';
 import { isPresent, type Handlers } from './call.js';
 import { followRecord } from './follow-record.js';
 
 export const recordHandlers: Handlers<'log' | 'search' | 'usage'> = {
   async log({ agent, turns, follow, peek }, call) {
     const { daemon, emitAll } = call;
+    const kept = daemon.roster.named(agent.toLowerCase()) ? undefined : keptRecord(daemon.home, agent);
+    const startOf = (path: string): number => (turns ? offsetOfLastTurns(path, turns) : 0);
+    if (kept) return emitAll(scanRecord(kept, { from: startOf(kept) })).then(() => null);
     const member = daemon.roster.find(agent);
     const path = recordPath(daemon.home, member.id);
-    const from = turns ? offsetOfLastTurns(path, turns) : 0;
+    const from = startOf(path);
     if (!peek && isPresent(call)) daemon.outcomes.markSeen(member);
     await (follow ? followRecord(member, from, call) : emitAll(scanRecord(path, { from })));
     return null;

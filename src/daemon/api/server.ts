@@ -22,6 +22,7 @@ import { messageHandlers } from './messages.js';
 import { recordHandlers } from './record.js';
 import { sendHandlers } from './send.js';
 import { serviceHandlers } from './service.js';
+import { taskHandlers } from './tasks.js';
 import { waitHandlers } from './wait.js';
 import { worktreeHandlers } from './worktrees.js';
 
@@ -35,6 +36,7 @@ const HANDLERS: Handlers<Method> = {
   ...controlHandlers,
   ...answerHandlers,
   ...worktreeHandlers,
+  ...taskHandlers,
   ...sendHandlers,
   ...listenHandlers,
   ...messageHandlers,
@@ -56,7 +58,11 @@ export function serveClient(socket: Socket, serving: Promise<Daemon>): void {
     try {
       const by = callerOf(method, connection, daemon);
       admit(by, RULES[method], daemon.settings);
-      if (isPresent({ by, connection }) && RULES[method].does !== 'look') daemon.caps.personActed();
+      if (isPresent({ by, connection }) && RULES[method].does !== 'look') {
+        daemon.caps.personActed();
+        // Someone who cancels a held task, or stops its adder, has not asked for the rest to start.
+        if (RULES[method].does !== 'stop') daemon.tasks.hiring.personActed();
+      }
       return await HANDLERS[method](
         request as never,
         { daemon, connection, by, ...streams(peer, socket, gone.signal) } as never,

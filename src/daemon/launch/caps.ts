@@ -10,7 +10,7 @@ import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
 import type { Intake } from '../mail/intake.js';
 
-type Cap = Exclude<keyof Settings['agents'], 'forbid'>;
+type Cap = Exclude<keyof Settings['agents'], 'forbid' | 'max_tasks'>;
 
 interface Parts {
   home: string;

@@ -41,7 +41,7 @@ export async function deleteBranch(git: Git, branch: string, tip: string | undef
 }
 
 /** Some package managers make their folders read-only, at which git would stop halfway. */
-async function makeDeletable(tree: string): Promise<void> {
+export async function makeDeletable(tree: string): Promise<void> {
   const { execa } = await import('execa');
   await execa('find', [tree, '-type', 'd', '!', '-perm', '-200', '-exec', 'chmod', 'u+w', '{}', '+'], {
     reject: false,

@@ -17,6 +17,22 @@ interface Options {
   variables?: Environment;
   input?: string;
   signal?: AbortSignal;
+  /** Exit codes that are answers. */
+  okay?: number[];
+  /** Output past this is cut. */
+  length?: number;
+}
+
+export class GitError extends NexusError {
+  constructor(
+    message: string,
+    /** All that it and its hooks wrote. */
+    readonly output: string,
+    /** Someone else ended it, so it gave no answer, and may have left locks. */
+    readonly wasKilled: boolean,
+  ) {
+    super('launch_failed', message);
+  }
 }
 
 /** git, as run in one directory. */
@@ -44,26 +60,33 @@ export class Git {
 
   async run(...args: string[]): Promise<string> {
     const { execa } = await import('execa');
-    const { variables, input = '', signal } = this.options;
+    const { variables, input = '', signal, okay, length } = this.options;
     signal?.throwIfAborted();
-    const { failed, stdout, stderr, originalMessage, shortMessage } = await execa('git', args, {
+    const result = await execa('git', args, {
       cwd: this.cwd,
       // Looking must not take a lock from under an agent at work, and nobody is there to type a password.
       env: { ...outsideCheckout(this.env), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...variables },
       extendEnv: false,
       input,
       reject: false,
+      ...(length && { maxBuffer: length }),
       ...(signal ? { cancelSignal: signal } : { timeout: GIT_MS }),
     });
-    if (!failed) return stdout;
+    const { failed, exitCode, stdout, stderr, originalMessage, shortMessage } = result;
+    if (!failed || (length && result.isMaxBuffer) || okay?.includes(exitCode ?? -1)) return stdout;
     const command = args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith('-'));
     const why = stderr || originalMessage || (shortMessage ?? '');
-    throw new NexusError('launch_failed', `git ${command} failed: ${printable(why)}`);
+    const wasKilled = (result.isTerminated && !result.timedOut && !result.isCanceled) || / died of signal /.test(why);
+    const output = printable([stdout, why].filter(Boolean).join('\n'));
+    throw new GitError(`git ${command} failed: ${printable(why)}`, output, wasKilled);
   }
 
   /** Undefined where git says no. */
   ask(...args: string[]): Promise<string | undefined> {
-    return this.run(...args).catch(() => undefined);
+    return this.run(...args).catch((error: unknown) => {
+      if (error instanceof GitError && error.wasKilled) throw error;
+      return undefined;
+    });
   }
 
   /** The lines of its output, or with `-z` its entries. */

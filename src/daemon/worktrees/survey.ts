@@ -43,12 +43,13 @@ export interface Survey {
   obstacles: string[];
 }
 
-export async function survey(worktree: StoredWorktree, site: Site, anyGit: Git): Promise<Survey> {
+/** `landed` is a commit whose changes are known to be on another branch. */
+export async function survey(worktree: StoredWorktree, site: Site, anyGit: Git, landed?: string): Promise<Survey> {
   const { tree, gitDirectory, common } = site;
   if (common === null) return { nested: [], unmerged: 0, branch: 'gone', obstacles: [] };
   const shared = anyGit.of(common, null);
   if (gitDirectory === null || isHalfMade(site))
-    return { nested: [], obstacles: [], ...(await surveyCommits(worktree, shared, [])) };
+    return { nested: [], obstacles: [], ...(await surveyCommits(worktree, shared, [], landed)) };
 
   const git = anyGit.of(gitDirectory, tree);
   const obstacles = lockOf(gitDirectory);
@@ -65,7 +66,7 @@ export async function survey(worktree: StoredWorktree, site: Site, anyGit: Git):
     nested.push({ ...(await surveyFiles(checkout, name, obstacles)), ...(await surveyNested(checkout, twins)) });
   }
   const heads = [await git.commit('HEAD'), ...(await ownRefs(git))].flatMap((commit) => commit ?? []);
-  return { own, nested, obstacles, ...(await surveyCommits(worktree, shared, heads)) };
+  return { own, nested, obstacles, ...(await surveyCommits(worktree, shared, heads, landed)) };
 }
 
 /** Refs that go with the worktree. */
@@ -90,13 +91,15 @@ async function surveyCommits(
   { branch, base, start }: StoredWorktree,
   git: Git,
   heads: string[],
+  landed?: string,
 ): Promise<Pick<Survey, 'unmerged' | 'branch'>> {
   const tip = await git.commit(`refs/heads/${branch}`);
   let targets: Promise<string[]> | undefined;
   const unlanded = async (commits: string[], pushed: boolean): Promise<string[]> => {
     const left = [];
     for (const each of (await commitsOnlyIn(git, commits, otherRefs(branch, { pushed }))).tips)
-      if (!(await hasLanded(git, each, await (targets ??= mergeTargets(git, branch, base))))) left.push(each);
+      if (each !== landed && !(await hasLanded(git, each, await (targets ??= mergeTargets(git, branch, base)))))
+        left.push(each);
     return left;
   };
   const tips = await unlanded([...heads, ...(tip ? [tip] : [])], true);

@@ -32,6 +32,8 @@ export interface Release {
   /** Saves its work under a ref and goes on, where it would otherwise stay for that. */
   force?: boolean;
   keepBranch?: boolean;
+  /** A commit whose changes are known to be on another branch. */
+  landed?: string;
   /** Absent where nothing was set up, so that no teardown runs. */
   teardown?: { env: () => Promise<Environment>; onProgress: (text: string) => void };
 }
@@ -63,7 +65,7 @@ export class Worktrees {
   /** `onClaim` is told what the checkout will make, and so what undoing it may delete. The plan can be days old. */
   add(planned: StoredWorktree, git: Git, onClaim: (worktree: StoredWorktree) => void): Promise<void> {
     const { path, branch, start, upstream } = planned;
-    return this.#gitStep(async () => {
+    return this.inTurn(async () => {
       if (existsSync(path))
         throw new NexusError('launch_failed', `Its worktree was to go in ${path}, which exists. Move that away first.`);
       const isNew = (await git.list('branch', '--list', branch)).length === 0;
@@ -128,17 +130,17 @@ export class Worktrees {
     const dropsBranch =
       ownBranch && !how.keepBranch && !isAnothers && (found.branch === 'merged' || found.branch === 'unmerged');
     outcome.savedAs = await saveWork(worktree, found, { git, dropsBranch });
-    await this.#gitStep(() => deleteWorktree(worktree, site, found, { git, saved: workIn(found).length > 0 }));
+    await this.inTurn(() => deleteWorktree(worktree, site, found, { git, saved: workIn(found).length > 0 }));
     if (dropsBranch) await deleteBranch(git, branch, tip);
     const staysOnBranch = !dropsBranch && found.branch === 'unmerged';
     outcome.discarded = workIn({ ...found, ...(staysOnBranch && { unmerged: 0 }) }, { naming: true });
   }
 
   /** Throws with the reason unless the worktree may go. */
-  async #judge(holding: Holding, { git, force }: Release): Promise<{ site: Site; found: Survey }> {
+  async #judge(holding: Holding, { git, force, landed }: Release): Promise<{ site: Site; found: Survey }> {
     const site = await locate(this.parts.home, holding.worktree, git);
     if (isAstray(site)) throw new Kept(`${site.why}. ${site.cure}`);
-    const found = await survey(holding.worktree, site, git);
+    const found = await survey(holding.worktree, site, git, landed);
     const why = reasonToKeep(found, this.#usersOf(holding), { force });
     if (why) throw new Kept(why);
     return { site, found };
@@ -161,7 +163,7 @@ export class Worktrees {
    * Two gits that begin to add or remove worktrees at once trip over each other's half-made files. That danger soon
    * passes, so one that goes on for long, as in a hook, keeps nobody waiting.
    */
-  #gitStep<T>(run: () => Promise<T>): Promise<T> {
+  inTurn<T>(run: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       void this.#gitTurns(() => within(GIT_TURN_MS, run().then(resolve, reject)));
     });

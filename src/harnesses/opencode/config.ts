@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSy
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { MCP_TOOLS } from '../../protocol/choices.js';
+import { ALL_MCP_TOOLS } from '../../protocol/choices.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Environment } from '../../system/programs.js';
 import type { BridgeContext } from '../bridge.js';
@@ -25,7 +25,7 @@ export function agentConfig({ env, scratch, primer, mcp }: Context, more: object
     $schema: 'https://opencode.ai/config.json',
     instructions: [write(scratch, 'primer.md', primer)],
     mcp: { nexus: { type: 'local', command: [mcp.program, ...mcp.args], environment, timeout: MCP_TIMEOUT_MS } },
-    permission: Object.fromEntries(MCP_TOOLS.map((tool) => [`nexus_${tool}`, 'allow'])),
+    permission: Object.fromEntries(ALL_MCP_TOOLS.map((tool) => [`nexus_${tool}`, 'allow'])),
     ...more,
   });
   return firstFree(env, {

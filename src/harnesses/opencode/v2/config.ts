@@ -1,5 +1,5 @@
 import { jsonObject } from '../../../protocol/agent.js';
-import { MCP_TOOLS } from '../../../protocol/choices.js';
+import { ALL_MCP_TOOLS } from '../../../protocol/choices.js';
 import { NexusError } from '../../../protocol/errors.js';
 import { parseJson } from '../../../system/json.js';
 import type { Environment } from '../../../system/programs.js';
@@ -19,7 +19,7 @@ export function serverConfig(context: BridgeContext, { model, agent }: Flags): E
     // Otherwise the model would reach them only through a script, and not by the names in the primer.
     codemode: false,
   };
-  const allowed = MCP_TOOLS.map((tool) => ({ action: `nexus_${tool}`, resource: '*', effect: 'allow' }));
+  const allowed = ALL_MCP_TOOLS.map((tool) => ({ action: `nexus_${tool}`, resource: '*', effect: 'allow' }));
   return agentConfig(context, {
     mcp: { servers: { nexus } },
     permission: undefined,

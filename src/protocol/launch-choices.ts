@@ -1,8 +1,8 @@
 // What flags, or the keys of a team file, say about a launch.
 import { resolve } from 'node:path';
 import untildify from 'untildify';
-import { NexusError } from '../protocol/errors.js';
-import { launchOptions, type LaunchChoices, type LaunchOption } from '../protocol/launch-options.js';
+import { NexusError } from './errors.js';
+import { launchOptions, type LaunchChoices, type LaunchOption } from './launch-options.js';
 
 /** `given` is by flag name, and has passed oclif or the file's schema. Paths in it start at `directory`. */
 export function toLaunch(given: Record<string, unknown>, directory: () => string): LaunchChoices {

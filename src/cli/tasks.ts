@@ -1,0 +1,46 @@
+import type { TaskFilter } from '../client/options.js';
+import { NexusError } from '../protocol/errors.js';
+import { hasEnded, type Task } from '../protocol/task.js';
+import { someOf } from '../text/words.js';
+import { taskResult, taskTable } from '../ui/tasks.js';
+import type { CommandContext } from './context.js';
+
+export async function listTasks({ nexus, out }: CommandContext, filter: TaskFilter): Promise<void> {
+  if (out.json) return out.print(await nexus.tasks(filter), String);
+  const [board] = filter.all || filter.state ? [] : await nexus.calls.collect('board', {});
+  const tasks = board?.tasks.filter(({ state }) => !hasEnded(state)) ?? (await nexus.tasks(filter));
+  const whenEmpty = filter.state
+    ? `No task is in the state ${filter.state}.`
+    : 'No task is open. Add one with "nexus task add".';
+  out.print({ tasks, moreQueued: board?.moreQueued ?? 0 }, (all, paint) => taskTable(all, paint, whenEmpty));
+}
+
+export async function showDiff({ nexus, out }: CommandContext, name: string, stat: boolean): Promise<void> {
+  const diff = await nexus.diff(name, { stat: stat || !out.json });
+  if (out.json) return out.print(diff, String);
+  const { execa } = await import('execa');
+  const { repository, from, to, files, flagged, hasLaterWork } = diff;
+  const args = ['diff', ...(stat ? ['--stat'] : []), '--no-relative', from, to, '--'];
+  // Ctrl-C is for the pager, which would be left holding the terminal.
+  process.on('SIGINT', () => {});
+  const shown = files.length > 0 && (await execa('git', args, { cwd: repository, stdio: 'inherit', reject: false }));
+  if (!shown) out.note(`${name} has changed nothing.`);
+  // Git ends by SIGPIPE when its reader has left early.
+  else if (shown.failed && !shown.isTerminated && shown.exitCode !== 141)
+    throw new NexusError('not_possible', `git could not show the diff. ${shown.originalMessage ?? ''}`.trim());
+  if (flagged.length > 0) out.note(`It touches files that decide what the check proves: ${someOf(flagged, 20)}.`);
+  if (hasLaterWork)
+    out.note(`This is the submission, ${to.slice(0, 7)}. Its worktree has changed since, and that would not land.`);
+}
+
+export async function land({ nexus, out }: CommandContext, names: string[], commit?: string): Promise<void> {
+  const checked = new Set<string>();
+  const onProgress = ({ id, check }: Task): void => {
+    if (check?.state !== 'running' || checked.has(id) || out.json) return;
+    checked.add(id);
+    out.note(`${id}: running ${check.command}`);
+  };
+  const tasks = await nexus.land(names, { commit, onProgress });
+  out.print(tasks, (all, paint) => all.map((task) => taskResult(task, paint)).join('\n'));
+  if (tasks.some(({ state }) => state !== 'landed' && state !== 'published')) process.exitCode = 1;
+}

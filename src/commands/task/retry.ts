@@ -1,0 +1,16 @@
+import { flagsFrom, NexusCommand, requiredArg, TASK } from '../../cli/command.js';
+import { taskLine } from '../../ui/tasks.js';
+
+export class TaskRetry extends NexusCommand {
+  static override summary = 'Go on with a task that is stuck, held or cancelled, on the same branch.';
+  static override examples = ['nexus task retry t_1', 'nexus task retry t_1 --harness codex'];
+  static override args = { task: requiredArg(TASK) };
+  static override flags = flagsFrom({
+    harness: { description: 'Give it to a new agent of this harness, with the files as they are.', value: 'HARNESS' },
+  });
+
+  async run(): Promise<void> {
+    const { args, flags } = await this.parse(TaskRetry);
+    this.out.print(await this.nexus.retryTask(args.task, flags), taskLine);
+  }
+}

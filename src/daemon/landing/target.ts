@@ -1,0 +1,118 @@
+// Moves the branch that work lands on, and with it the checkout that has that branch.
+import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { someOf } from '../../text/words.js';
+import { GitError, type Git } from '../worktrees/git.js';
+import { pointerIn } from '../worktrees/site.js';
+import { pathsChanged } from './changes.js';
+import { plainMerge, tipOf } from './fork.js';
+import { clearStaleLocks, locksOf } from './locks.js';
+
+const MOST_WATCHED = 200;
+
+export interface Target {
+  /** In the repository's git directory. */
+  git: Git;
+  into: string;
+}
+
+export interface Move {
+  from: string;
+  to: string;
+}
+
+/** The checkout cannot take it just now. A change to one of the `watched` files may end that. */
+export class InTheWay extends Error {
+  constructor(
+    message: string,
+    readonly watched: string[],
+  ) {
+    super(message);
+  }
+}
+
+/** The files that change when a branch does. */
+export function filesOfBranch(common: string, branch: string): string[] {
+  return [`refs/heads/${branch}`, 'packed-refs', 'reftable/tables.list'].map((name) => join(common, name));
+}
+
+/** False if the tip is no longer `from`. */
+export async function advance(target: Target, { from, to }: Move): Promise<boolean> {
+  const { git, into } = target;
+  const checkout = await checkoutOf(target);
+  if (checkout && checkout.head !== from) return false;
+  try {
+    // Moving only the ref would leave the checkout with staged changes that undo the landing.
+    if (checkout) {
+      const merge = plainMerge('--ff-only', '--no-overwrite-ignore', to);
+      await git.in(checkout.path).run('-c', `branch.${into}.mergeOptions=`, ...merge);
+    } else await git.run('update-ref', '-m', 'nexus: land', `refs/heads/${into}`, to, from);
+    return true;
+  } catch (error) {
+    if (!(error instanceof GitError) || error.wasKilled) throw error;
+    const tip = await tipOf(git, into);
+    if (tip !== from) return tip === to;
+    throw checkout ? await obstacle(target, checkout.path, { from, to }, error.output) : error;
+  }
+}
+
+/**
+ * After a git that was killed in `advance`. Files that it had already written would count as the user's edits. Staging
+ * those that are exactly the landing's changes no file, and lets the next try go through.
+ */
+export async function mendAfterKill(target: Target, { from, to }: Move): Promise<void> {
+  const { git: shared, into } = target;
+  const checkout = await checkoutOf(target);
+  const gitDirectory = checkout && gitDirectoryOf(checkout.path);
+  await clearStaleLocks(checkout?.path ?? shared.cwd, locksOf(gitDirectory, shared.cwd, into));
+  if (!checkout || (await tipOf(shared, into)) !== from || !(await shared.commit(to))) return;
+  const git = shared.in(checkout.path);
+  const changes = await git.list('diff-tree', '-r', '-z', from, to);
+  const files = changes.flatMap((entry, index) => {
+    const [path = '', wanted] = [changes[index + 1], entry.split(' ')[3]];
+    const folderIsThere = index % 2 === 0 && existsSync(`${dirname(join(git.cwd, path))}/.`);
+    const isFile = folderIsThere && lstatSync(join(git.cwd, path), { throwIfNoEntry: false })?.isFile();
+    return isFile && !/^"|\n/.test(path) ? { path, wanted } : [];
+  });
+  const input = files.map(({ path }) => `${path}\n`).join('');
+  const ids = await git.with({ input }).list('hash-object', '--stdin-paths');
+  const written = files.filter(({ wanted }, index) => wanted === ids[index]).map(({ path }) => `${path}\0`);
+  await git.with({ input: written.join('') }).run('update-index', '--add', '--replace', '-z', '--stdin');
+}
+
+async function checkoutOf({ git, into }: Target): Promise<{ path: string; head?: string } | undefined> {
+  checkNoRebase(git.cwd, into);
+  const entries = (await git.run('worktree', 'list', '--porcelain')).split('\n\n').map((entry) => entry.split('\n'));
+  const lines = entries.find((each) => each.includes(`branch refs/heads/${into}`));
+  const valueOf = (key: string): string | undefined => lines?.find((line) => line.startsWith(key))?.slice(key.length);
+  const path = valueOf('worktree ');
+  return path && existsSync(join(path, '.git')) ? { path, head: valueOf('HEAD ') } : undefined;
+}
+
+/** A rebase takes a checkout off its branch, and could not finish if that had moved. */
+function checkNoRebase(common: string, into: string): void {
+  const registry = join(common, 'worktrees');
+  const linked = existsSync(registry) ? readdirSync(registry).map((name) => join(registry, name)) : [];
+  const note = [common, ...linked]
+    .flatMap((directory) => ['rebase-merge', 'rebase-apply'].map((kind) => join(directory, kind, 'head-name')))
+    .find((file) => existsSync(file) && readFileSync(file, 'utf8').trim() === `refs/heads/${into}`);
+  if (note) throw new InTheWay(`${into} is being rebased. Finish or abort that, and the landing goes on.`, [note]);
+}
+
+async function obstacle({ git, into }: Target, checkout: string, move: Move, output: string): Promise<InTheWay> {
+  const named = output.match(/(?<=^\t).+/gm) ?? [];
+  const why =
+    named.length > 0
+      ? `Landing would overwrite your own ${someOf(named)} in ${checkout}. Commit, stash or move that`
+      : `Git will not update ${into} in ${checkout}: ${output.split('\n')[0]?.replace(/\.$/, '')}. Mend that`;
+  const changed = (await pathsChanged(git, move.from, move.to)).slice(0, MOST_WATCHED);
+  const states = ['HEAD', 'MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', ...(named.length > 0 ? [] : ['index.lock'])];
+  return new InTheWay(`${why}, and the landing goes on.`, [
+    ...[...named, ...changed].map((path) => join(checkout, path)).filter(existsSync),
+    ...states.map((name) => join(gitDirectoryOf(checkout), name)),
+  ]);
+}
+
+function gitDirectoryOf(checkout: string): string {
+  return pointerIn(join(checkout, '.git')) ?? join(checkout, '.git');
+}

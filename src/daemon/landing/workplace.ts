@@ -1,0 +1,103 @@
+// What Nexus does in an author's worktree, so that the author never has to run git.
+import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { NexusError } from '../../protocol/errors.js';
+import { newId } from '../../protocol/ids.js';
+import type { StoredWorktree } from '../../protocol/stored.js';
+import { isSamePlace } from '../../system/paths.js';
+import { someOf } from '../../text/words.js';
+import { unfinishedOperation } from '../worktrees/changes.js';
+import type { Git } from '../worktrees/git.js';
+import { isAstray, locate } from '../worktrees/site.js';
+import { commitStaged, type Wording } from './commit.js';
+import { plainMerge, unmergedFiles } from './fork.js';
+import { clearStaleLocks, locksOf } from './locks.js';
+
+const MARKER = '^(<{7}|>{7})( |\r?$)';
+
+export class Workplace {
+  /** Throws unless the worktree is there, and still of the repository that it was made from. */
+  static async open(home: string, worktree: StoredWorktree, anyGit: Git): Promise<Workplace> {
+    const site = await locate(home, worktree, anyGit);
+    const refuse = (why: string): never => {
+      throw new NexusError('not_possible', `The worktree ${worktree.path} cannot be used: ${why}`);
+    };
+    if (isAstray(site)) return refuse(`${site.why}. ${site.cure}`);
+    const { tree, gitDirectory, common } = site;
+    if (!tree || !gitDirectory || !common) return refuse(`it has been deleted. Its branch is ${worktree.branch}.`);
+    if (worktree.common !== null && !isSamePlace(worktree.common, common))
+      return refuse('its ".git" leads to another repository.');
+    return new Workplace(anyGit.in(tree), gitDirectory, locksOf(gitDirectory, common, worktree.branch));
+  }
+
+  private constructor(
+    readonly git: Git,
+    private readonly gitDirectory: string,
+    private readonly locks: string[],
+  ) {}
+
+  /** Commits all that is uncommitted, and returns the commit that it is then at. `conflicted` must have no markers. */
+  async commitAll(wording: Wording, conflicted: string[]): Promise<string> {
+    const { git, gitDirectory } = this;
+    await clearStaleLocks(git.cwd, this.locks);
+    const operation = unfinishedOperation({ git, gitDirectory, tree: git.cwd });
+    if (operation && operation !== 'merge')
+      throw new NexusError('not_possible', `The worktree has an unfinished ${operation}. Finish or abort that first.`);
+    const marked = await this.#withMarkers([...conflicted, ...(await unmergedFiles(git))]);
+    if (marked.length > 0)
+      throw new NexusError('not_possible', `Conflict markers are left in ${someOf(marked, 20)}. Resolve them first.`);
+    await git.run('add', '--all');
+    if (operation || (await this.#hasStaged())) await commitStaged(git, wording);
+    return git.run('rev-parse', 'HEAD');
+  }
+
+  /** Begins a merge and leaves it open. Returns the files in conflict. */
+  async startMerge(commit: string): Promise<string[]> {
+    const { git } = this;
+    await clearStaleLocks(git.cwd, this.locks);
+    if (existsSync(join(this.gitDirectory, 'MERGE_HEAD'))) return unmergedFiles(git);
+    // What came after the submission would be in the merge's way.
+    await git.run('add', '--all');
+    if (await this.#hasStaged()) {
+      const head = await git.run('rev-parse', 'HEAD');
+      const saved = await git.makeCommit(await git.run('write-tree'), [head], 'Save work before a merge');
+      await git.run('update-ref', 'HEAD', saved, head);
+    }
+    try {
+      await git.run(...plainMerge('--no-ff', '--no-commit', commit));
+    } catch (error) {
+      if (!existsSync(join(this.gitDirectory, 'MERGE_HEAD'))) throw error;
+    }
+    return unmergedFiles(git);
+  }
+
+  /** A commit of the files as they are. It changes no file, index or ref. */
+  async snapshot(): Promise<string> {
+    const [own, index] = [join(this.gitDirectory, 'index'), join(this.gitDirectory, `nexus-${newId('e')}`)];
+    const git = this.git.with({ variables: { GIT_INDEX_FILE: index } });
+    try {
+      // With a copy, git reads only the files that have changed. It judges that by the index's time too.
+      const { atime, mtime } = statSync(own);
+      copyFileSync(own, index);
+      utimesSync(index, atime, mtime);
+      await git.run('add', '--all');
+      const tree = await git.run('write-tree');
+      const [head = '', headTree] = await git.list('rev-parse', 'HEAD', 'HEAD^{tree}');
+      const isMerging = existsSync(join(this.gitDirectory, 'MERGE_HEAD'));
+      if (tree === headTree && !isMerging) return head;
+      return await git.makeCommit(tree, isMerging ? [head, 'MERGE_HEAD'] : [head], 'Uncommitted work');
+    } finally {
+      rmSync(index, { force: true });
+    }
+  }
+
+  async #hasStaged(): Promise<boolean> {
+    return (await this.git.ask('diff-index', '--cached', '--quiet', 'HEAD', '--')) === undefined;
+  }
+
+  async #withMarkers(files: string[]): Promise<string[]> {
+    if (files.length === 0) return [];
+    const found = await this.git.ask('--literal-pathspecs', 'grep', '-zlE', '--no-color', MARKER, '--', ...files);
+    return [...new Set(found?.split('\0').filter(Boolean))];
+  }
+}

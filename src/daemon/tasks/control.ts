@@ -1,0 +1,101 @@
+// What a person does to a task.
+import { NexusError } from '../../protocol/errors.js';
+import type { Principal } from '../../protocol/principal.js';
+import type { StoredTask } from '../../protocol/stored-task.js';
+import { hasEnded } from '../../protocol/task.js';
+import type { Environment } from '../../system/programs.js';
+import type { Daemon } from '../daemon.js';
+import { tipOf } from '../landing/fork.js';
+import { checkedHarness, targetOf } from './add.js';
+import { deskOf, entering, type Change } from './board.js';
+import { conditionOf } from './condition.js';
+import { goOn } from './letters.js';
+import { dismiss } from './seats.js';
+import { refreshed, withLetter } from './setbacks.js';
+
+/** After these, the submission is as good as it was. */
+const OF_THE_LANDING = ['publish_failed', 'landing_failed'];
+
+/** It resolves once its agents have gone. */
+export async function cancel(daemon: Daemon, by: Principal, task: StoredTask): Promise<void> {
+  const { board, dispatcher } = daemon.tasks;
+  const { id, state, addedBy } = task;
+  if (by.kind !== 'person' && by.id !== addedBy.id)
+    throw new NexusError('forbidden', `${id} is not ${by.label}'s to cancel. Ask your user.`);
+  if (state === 'cancelled') return;
+  checkChangeable(task, 'cancelled');
+  board.move(task, 'cancelled', { approved: false, error: null, ...(by.id === addedBy.id && { news: null }) });
+  // A launch may be in a set-up that takes minutes.
+  for (const seat of task.borrowed ? [] : [task.author, task.reviewer]) {
+    const member = daemon.roster.get(seat?.id ?? '');
+    if (member) await daemon.lifecycle.stop(member, `${id} was cancelled.`);
+  }
+  await dispatcher.settled(task);
+}
+
+/** Gives it a full share of attempts, and lets it go on from where it is. */
+export async function retry(
+  daemon: Daemon,
+  task: StoredTask,
+  harness: string | undefined,
+  env: Environment,
+): Promise<void> {
+  const { board, dispatcher, origins, holds, lanes } = daemon.tasks;
+  const origin = origins.of(task);
+  const team = origins.teamOf(task);
+  if (task.borrowed && harness !== undefined)
+    throw new NexusError('not_possible', `${task.id} is the work of ${task.agent}, and can have no other author.`);
+  if (task.borrowed && task.state !== 'checking')
+    throw new NexusError(
+      'not_possible',
+      `${task.id} is the work of ${task.agent}. Try again with "nexus land ${task.agent}".`,
+    );
+  const wanted = harness === undefined ? task.harness : checkedHarness(daemon, harness, team, origin, env);
+  const git = await origins.gitOf(task);
+  const into = (await tipOf(git, task.into)) ? task.into : await targetOf(git.in(origin.repository), team.work.into);
+  const isHeld = dispatcher.holdOf(task) !== undefined;
+  lanes.find(task)?.failures.clear();
+  holds.forgetSaid();
+  for (const key of [task.id, deskOf(task)]) holds.lift(key);
+  if (task.intent && isHeld) return;
+
+  await dispatcher.exclusively(task, async () => {
+    if (task.state !== 'cancelled') checkChangeable(task, 'retried');
+    const isReassigned =
+      harness !== undefined || task.state === 'cancelled' || conditionOf(daemon, task.author) === 'absent';
+    const staysChecking = task.state === 'checking' && harness === undefined;
+    const change = { into, harness: wanted, attempts: 0, overCap: false };
+    if (staysChecking || task.state === 'queued') return board.update(task, change);
+    if (task.state === 'review' && harness === undefined)
+      return board.move(task, 'checking', { ...change, green: false });
+    if (!isReassigned) return board.update(task, { ...change, ...goingOn(daemon, task) });
+    const { author } = task;
+    board.update(task, { approved: false });
+    if (author) await dismiss(daemon, task, author, 'worktree');
+    checkChangeable({ ...task, state: 'queued' }, 'retried');
+    const ended = board.awaitedBy(task).flatMap(({ id, state }) => (hasEnded(state) ? id : []));
+    board.move(task, 'queued', {
+      ...change,
+      author: null,
+      toMerge: false,
+      green: false,
+      waived: [...task.waived, ...ended],
+    });
+  });
+}
+
+function goingOn(daemon: Daemon, task: StoredTask): Change {
+  const { author, error, state } = task;
+  if (!author) return {};
+  if (state === 'stuck' && OF_THE_LANDING.includes(error?.code ?? ''))
+    return entering(task, 'checking', { error: null });
+  if (state === 'working' && conditionOf(daemon, author) === 'busy') return {};
+  const why = `Your user asks you to try again.${error ? ` What stopped you was this: ${error.message}\n` : ''}`;
+  const seat = author.letter?.sent === false ? author : withLetter(author, goOn(task, 'author', why));
+  return entering(task, 'working', { author: refreshed(seat), error: null });
+}
+
+export function checkChangeable({ id, state, intent }: StoredTask, what: string): void {
+  if (intent || hasEnded(state))
+    throw new NexusError('not_possible', `${id} is ${intent ? 'landing just now' : state}, and cannot be ${what}.`);
+}

@@ -1,0 +1,50 @@
+import { NexusError } from '../../protocol/errors.js';
+import type { StoredTask } from '../../protocol/stored-task.js';
+import type { Diff } from '../../protocol/task.js';
+import type { Environment } from '../../system/programs.js';
+import type { Daemon } from '../daemon.js';
+import { filesChanged, flaggedAmong, patchOf } from '../landing/changes.js';
+import { forkPoint, tipOf } from '../landing/fork.js';
+import { Workplace } from '../landing/workplace.js';
+import { Git } from '../worktrees/git.js';
+import { bearingsOf, subjectOf, type Loose } from './approve.js';
+import { workplaceOf } from './seats.js';
+
+type Range = Pick<Diff, 'from' | 'to' | 'commit' | 'hasLaterWork'> & { git: Git };
+
+/** It shows what `land` would land: the submission if one stands, and otherwise the files as they are. */
+export async function diffOf(daemon: Daemon, name: string, env: Environment, stat: boolean): Promise<Diff> {
+  const subject = subjectOf(daemon, name);
+  const { git, ...range } = await ('member' in subject ? ofAgent(daemon, subject, env) : ofTask(daemon, subject));
+  const { from, to } = range;
+  const [files, patch] = await Promise.all([filesChanged(git, from, to), stat ? '' : patchOf(git, from, to)]);
+  return { repository: git.cwd, ...range, files, flagged: flaggedAmong(files.map(({ path }) => path)), patch };
+}
+
+async function ofAgent(daemon: Daemon, loose: Loose, env: Environment): Promise<Range> {
+  const { place, into, base } = await bearingsOf(daemon, loose, env);
+  const git = new Git(place.repository, env);
+  const to = await (await Workplace.open(daemon.home, loose.worktree, git)).snapshot();
+  return { git, from: await forkPoint(git, to, await tipOf(git, into), base), to, commit: null, hasLaterWork: false };
+}
+
+async function ofTask(daemon: Daemon, task: StoredTask): Promise<Range> {
+  const { origins } = daemon.tasks;
+  const { id, state, commit, base, landedAs, branch, into } = task;
+  const git = (await origins.gitOf(task)).in(origins.of(task).repository);
+  if (landedAs && base) return { git, from: base, to: landedAs, commit, hasLaterWork: false };
+  const stands = commit !== null && ['checking', 'review', 'published'].includes(state);
+  const snapshot = workplaceOf(daemon, task).then((workplace) => workplace?.snapshot());
+  // What is committed can be shown without the worktree.
+  const now = await snapshot.catch(() => undefined);
+  const to = (stands && commit) || now || (branch && (await tipOf(git, branch))) || commit;
+  if (!to) throw new NexusError('not_possible', `${id} is ${state}, and has no work to show.`);
+  const from = await forkPoint(git, to, await tipOf(git, into), base);
+  return {
+    git,
+    from,
+    to,
+    commit: to === commit ? commit : null,
+    hasLaterWork: stands && now !== undefined && now !== to,
+  };
+}

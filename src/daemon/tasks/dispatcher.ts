@@ -1,0 +1,147 @@
+import { once } from 'node:events';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { NexusError, toNexusError } from '../../protocol/errors.js';
+import type { StoredTask } from '../../protocol/stored-task.js';
+import type { Daemon } from '../daemon.js';
+import { isTeamFile } from '../landing/changes.js';
+import { deskOf } from './board.js';
+import { conditionOf, hasFeedback } from './condition.js';
+import type { Hold } from './holds.js';
+import { teamFileOf } from './origins.js';
+import { decide, type Facts, type Step } from './rules.js';
+import { perform } from './steps.js';
+
+/** A disk gives no event when it has room again. */
+const RETRY_MS = 2000;
+
+/** Asks the rules about each task that something has happened to, and does what they say. */
+export class Dispatcher {
+  /** A person has typed to these tasks' authors. */
+  readonly typedTo = new Set<StoredTask>();
+  readonly spare = new Set<StoredTask>();
+  readonly #due = new Set<StoredTask>();
+  readonly #turns = new Map<StoredTask, LimitFunction>();
+  readonly #failing = new Set<StoredTask>();
+  #flush?: NodeJS.Immediate;
+
+  constructor(private readonly daemon: Daemon) {}
+
+  get isBusy(): boolean {
+    return this.#flush !== undefined || this.#turns.size > 0;
+  }
+
+  isBusyWith(task: StoredTask): boolean {
+    return this.#due.has(task) || this.#turns.has(task);
+  }
+
+  /** With no task, it only looks for one that can start. */
+  consider(task?: StoredTask): void {
+    if (task) this.#due.add(task);
+    this.#flush ??= setImmediate(() => this.#reviewAll());
+  }
+
+  /** One thing at a time is done to a task's worktree and agents. */
+  async exclusively<T>(task: StoredTask, run: () => Promise<T> | T): Promise<T> {
+    const turn = this.#turns.get(task) ?? pLimit(1);
+    this.#turns.set(task, turn);
+    return turn(async () => {
+      try {
+        return await run();
+      } finally {
+        if (turn.pendingCount === 0) this.#turns.delete(task);
+        this.consider(task);
+      }
+    });
+  }
+
+  /** Resolves once all that the rules ask for has been done, short of waiting for an agent or the queue. */
+  async settled(task: StoredTask): Promise<void> {
+    while (this.isBusyWith(task) && !this.daemon.leaving) await once(this.daemon.events, 'tasksReviewed');
+  }
+
+  nextStep(task: StoredTask): Step {
+    return decide(task, this.#factsOf(task));
+  }
+
+  holdOf(task: StoredTask): Hold | undefined {
+    const { holds } = this.daemon.tasks;
+    return holds.get(task.id) ?? holds.get(deskOf(task));
+  }
+
+  /** Those that take up one of the `parallel` places that this task would. */
+  rivalsOf({ origin }: StoredTask): StoredTask[] {
+    const { board, holds } = this.daemon.tasks;
+    return [...board.underWay].filter((each) => each.origin === origin && !each.borrowed && !holds.get(each.id));
+  }
+
+  #reviewAll(): void {
+    const { tasks, events, leaving } = this.daemon;
+    this.#flush = undefined;
+    if (leaving) return;
+    const due = [...this.#due];
+    this.#due.clear();
+    for (const ready of tasks.board.ready.values()) {
+      for (const task of ready) if (this.#review(task) !== 'start' || task.state === 'queued') break;
+    }
+    for (const task of due) this.#review(task);
+    events.emit('tasksReviewed');
+  }
+
+  #review(task: StoredTask): Step['do'] | undefined {
+    const { tasks, events } = this.daemon;
+    if (this.#failing.has(task)) return void tasks.lanes.withdraw(task);
+    this.#holdIfUnreadable(task);
+    const step = this.nextStep(task);
+    if (step.do === 'queue') tasks.lanes.enqueue(task);
+    else tasks.lanes.withdraw(task);
+    if (step.do === 'queue' || step.do === 'wait') events.emit('task', task.id);
+    if (step.do === 'queue' || step.do === 'wait' || this.#turns.has(task)) return undefined;
+    try {
+      const slow = perform(this.daemon, task, step);
+      if (slow) void this.exclusively(task, () => slow().catch((error: unknown) => this.#fail(task, error)));
+    } catch (error) {
+      this.#fail(task, error);
+    }
+    return step.do;
+  }
+
+  #fail(task: StoredTask, error: unknown): void {
+    if (this.daemon.leaving) return;
+    this.daemon.faults.report(`The task ${task.id} has to wait`, error);
+    this.#failing.add(task);
+    const retry = (): void => void (this.#failing.delete(task) && this.consider(task));
+    setTimeout(retry, toNexusError(error).code === 'internal' ? 30 * RETRY_MS : RETRY_MS);
+  }
+
+  #holdIfUnreadable(task: StoredTask): void {
+    const { origins, holds } = this.daemon.tasks;
+    const team = ['queued', 'working', 'checking'].includes(task.state) && origins.tryTeamOf(task);
+    if (!(team instanceof NexusError) || holds.get(deskOf(task))) return;
+    holds.put(deskOf(task), task.id, {
+      reason: 'settings',
+      message: `Tasks wait until the team file is mended. ${team.message}`,
+      watched: [teamFileOf(origins.of(task))],
+      isOver: () => Promise.resolve(origins.tryTeamOf(task) !== team),
+    });
+  }
+
+  #factsOf(task: StoredTask): Facts {
+    const { daemon } = this;
+    const { board, origins } = daemon.tasks;
+    const { state, flagged } = task;
+    const team = state === 'queued' || state === 'checking' ? origins.tryTeamOf(task) : undefined;
+    const work = team instanceof NexusError ? undefined : team?.work;
+    return {
+      author: conditionOf(daemon, task.author),
+      reviewer: conditionOf(daemon, task.reviewer),
+      after: state === 'queued' ? board.awaitedBy(task).map((each) => each.state) : [],
+      hasSlot: state === 'queued' && this.rivalsOf(task).length < (work?.parallel ?? 0),
+      hold: this.holdOf(task)?.reason,
+      hasFeedback: this.typedTo.has(task) || hasFeedback(daemon, task),
+      wantsReviewer: work?.reviewer !== undefined,
+      // A team file that lands sets the check, and who may hire.
+      landsByItself: work?.land === 'auto' && !flagged.some(isTeamFile),
+      isSpare: this.spare.has(task),
+    };
+  }
+}

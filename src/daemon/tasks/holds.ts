@@ -1,0 +1,72 @@
+import type { FSWatcher } from 'chokidar';
+import { watch } from 'chokidar';
+import type { TaskHold } from '../../protocol/task.js';
+
+/** Git and editors write in several steps, and only the last state counts. */
+const SETTLE_MS = 500;
+
+export interface Hold {
+  reason: TaskHold;
+  /** The cause and the next step. */
+  message: string;
+  /** A change to any of these files lifts it, for another try. */
+  watched: string[];
+  /** For a change that came before the watch began. */
+  isOver?: () => Promise<boolean>;
+}
+
+interface Listener {
+  /** `isNews` is false if the last hold that was put said the same. */
+  onHold(hold: Hold, isNews: boolean, about: string): void;
+  onLift(key: string): void;
+  onFault(error: unknown): void;
+}
+
+/** What keeps tasks back through no fault of theirs, by task id or desk. A new daemon finds each again by trying. */
+export class Holds {
+  readonly #holds = new Map<string, { hold: Hold; watcher: FSWatcher; timer?: NodeJS.Timeout }>();
+  readonly #said = new Set<string>();
+
+  constructor(private readonly listener: Listener) {}
+
+  get(key: string): Hold | undefined {
+    return this.#holds.get(key)?.hold;
+  }
+
+  put(key: string, about: string, hold: Hold): void {
+    this.#drop(key);
+    const entry = { hold, watcher: watch(hold.watched, { ignoreInitial: true, depth: 0 }), timer: undefined };
+    const onFault = (error: unknown): void => this.listener.onFault(error);
+    const changed = (): void => this.#liftSoon(key);
+    entry.watcher
+      .on('all', changed)
+      .on('error', onFault)
+      .once('ready', () => void hold.isOver?.().then((over) => over && changed(), onFault));
+    this.#holds.set(key, entry);
+    const isNews = !this.#said.has(hold.message);
+    this.#said.add(hold.message);
+    this.listener.onHold(hold, isNews, about);
+  }
+
+  lift(key: string): void {
+    if (this.#drop(key)) this.listener.onLift(key);
+  }
+
+  /** Work has moved again, so the same trouble would be news. */
+  forgetSaid(): void {
+    this.#said.clear();
+  }
+
+  #liftSoon(key: string): void {
+    const entry = this.#holds.get(key);
+    clearTimeout(entry?.timer);
+    if (entry) entry.timer = setTimeout(() => this.lift(key), SETTLE_MS);
+  }
+
+  #drop(key: string): boolean {
+    const entry = this.#holds.get(key);
+    clearTimeout(entry?.timer);
+    void entry?.watcher.close();
+    return this.#holds.delete(key);
+  }
+}

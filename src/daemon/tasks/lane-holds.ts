@@ -1,0 +1,36 @@
+// Why work cannot land, when that is not the fault of the work.
+import { messageOf } from '../../protocol/errors.js';
+import type { StoredTask } from '../../protocol/stored-task.js';
+import { sentence } from '../../text/words.js';
+import type { Ran } from '../landing/check.js';
+import { tipOf } from '../landing/fork.js';
+import { filesOfBranch, InTheWay } from '../landing/target.js';
+import type { Hold } from './holds.js';
+import { teamFileOf, type Origins } from './origins.js';
+
+export function noTarget(origins: Origins, task: StoredTask): Hold {
+  const { repository } = origins.of(task);
+  const message = `The branch ${task.into} has gone from ${repository}. Bring it back, or check out another and retry the task.`;
+  return { reason: 'git', message, ...untilTipLeaves(origins, task, undefined) };
+}
+
+export function redTip(origins: Origins, task: StoredTask, tip: string, { failure }: Ran): Hold {
+  const message = `${task.into} is red by itself, at ${tip.slice(0, 7)}: the check ${failure}. Tasks wait until that is mended.`;
+  return { reason: 'red_tip', message, ...untilTipLeaves(origins, task, tip) };
+}
+
+export function cannotLand(origins: Origins, task: StoredTask, error: unknown): Hold {
+  const watched = [teamFileOf(origins.of(task)), ...filesOfBranch(origins.of(task).common, task.into)];
+  if (error instanceof InTheWay)
+    return { reason: 'checkout', message: error.message, watched: [...watched, ...error.watched] };
+  const message = `Nothing can land on ${task.into}: ${sentence(messageOf(error))} Mend that, then retry the task.`;
+  return { reason: 'git', message, watched };
+}
+
+function untilTipLeaves(origins: Origins, task: StoredTask, tip?: string): Pick<Hold, 'watched' | 'isOver'> {
+  const origin = origins.of(task);
+  return {
+    watched: [teamFileOf(origin), ...filesOfBranch(origin.common, task.into)],
+    isOver: async () => (await tipOf(await origins.gitOf(task), task.into)) !== tip,
+  };
+}

@@ -1,0 +1,150 @@
+// Where tasks come from: a user's own checkout, its team file, and the variables of their shell.
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { paths } from '../../install/home.js';
+import { messageOf, NexusError } from '../../protocol/errors.js';
+import type { StoredOrigin, StoredTask } from '../../protocol/stored-task.js';
+import { TEAM_FILE_NAME, teamFile, type TeamFile } from '../../protocol/team.js';
+import { workTable, type WorkTable } from '../../protocol/work.js';
+import type { TaskFile } from '../../store/tasks.js';
+import { readTomlFile } from '../../store/toml-file.js';
+import { isWithin, realPath } from '../../system/paths.js';
+import type { Environment } from '../../system/programs.js';
+import { recallEnvironment } from '../environment/recall.js';
+import { storable, withoutMarkers } from '../environment/variables.js';
+import { Git, outsideCheckout } from '../worktrees/git.js';
+import type { Worktrees } from '../worktrees/worktrees.js';
+
+export type Team = TeamFile & { work: WorkTable };
+export type Place = Pick<StoredOrigin, 'directory' | 'repository' | 'common'>;
+
+interface Parts {
+  home: string;
+  worktrees: Worktrees;
+}
+
+export function teamFileOf({ directory }: Pick<Place, 'directory'>): string {
+  return join(directory, TEAM_FILE_NAME);
+}
+
+/** The nearest directory with a team file, from this one up to the top of its checkout. */
+export function teamDirectory(from: string): string | undefined {
+  if (existsSync(teamFileOf({ directory: from }))) return from;
+  return existsSync(join(from, '.git')) || from === dirname(from) ? undefined : teamDirectory(dirname(from));
+}
+
+export class Origins {
+  /** Never stored. */
+  readonly #variables = new Map<string, Promise<Environment>>();
+  readonly #read = new Map<string, { stamp: string; team: Team | NexusError }>();
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly file: TaskFile,
+  ) {}
+
+  /** A worktree of ours stands for the checkout that it was made from, so no candidate's team file is ever read. */
+  async locate(cwd: string, env: Environment): Promise<Place> {
+    const { home, worktrees } = this.parts;
+    const here = realPath(cwd);
+    const isInside = isWithin(realPath(paths.worktrees(home)), here);
+    const holding =
+      isInside && worktrees.holdings.all().find(({ worktree }) => isWithin(realPath(worktree.path), here));
+    if (holding) {
+      const { path, repository } = holding.worktree;
+      const twin = join(repository, relative(realPath(path), here));
+      return this.locate(existsSync(twin) ? twin : repository, env);
+    }
+    try {
+      const git = new Git(here, env, { variables: { LC_ALL: 'C' } });
+      const [repository = '', common = ''] = await git.list('rev-parse', '--show-toplevel', '--git-common-dir');
+      return { directory: teamDirectory(here) ?? repository, repository, common: realPath(resolve(here, common)) };
+    } catch (error) {
+      const why = messageOf(error).includes('not a git repository (or any')
+        ? `${cwd} is not in a git repository. Change to one, or make one with "git init" and a first commit.`
+        : `git cannot work in ${cwd}: ${messageOf(error)}`;
+      throw new NexusError('not_possible', `Tasks need a checkout, and ${why}`);
+    }
+  }
+
+  /** As it is on disk now. Throws if it cannot be read. */
+  teamAt(place: Pick<Place, 'directory'>): TeamFile | undefined {
+    return existsSync(teamFileOf(place)) ? readTomlFile(teamFileOf(place), teamFile) : undefined;
+  }
+
+  /** Only a person's shell replaces the variables. Settings are dropped only while no task runs by them. */
+  note(
+    place: Place,
+    team: TeamFile | undefined,
+    shell: { env: Environment; isPersons: boolean },
+    isInUse: () => boolean,
+  ): void {
+    const known = this.file.origins.get(place.directory);
+    const env = withoutMarkers(outsideCheckout(shell.env));
+    const takesShell = shell.isPersons || !known;
+    const origin = {
+      ...(known ?? storable(env, [])),
+      ...(takesShell && storable(env, [])),
+      ...place,
+      team: !team?.work && known?.team.work && isInUse() ? known.team : withoutAgents(team),
+    };
+    if (takesShell) this.#variables.set(place.directory, Promise.resolve(env));
+    if (isDeepStrictEqual(origin, known)) return;
+    this.#read.delete(place.directory);
+    this.file.saveOrigin(origin);
+  }
+
+  of(task: Pick<StoredTask, 'origin'>): StoredOrigin {
+    return this.file.origins.get(task.origin) as StoredOrigin;
+  }
+
+  /** The settings in force, or why there are none. */
+  tryTeamOf(task: Pick<StoredTask, 'origin'>): Team | NexusError {
+    const origin = this.of(task);
+    const stats = existsSync(teamFileOf(origin)) ? statSync(teamFileOf(origin)) : undefined;
+    const stamp = `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
+    const known = this.#read.get(task.origin);
+    if (known?.stamp === stamp) return known.team;
+    const team = this.#readTeam(origin);
+    this.#read.set(task.origin, { stamp, team });
+    return team;
+  }
+
+  teamOf(task: Pick<StoredTask, 'origin'>): Team {
+    const team = this.tryTeamOf(task);
+    if (team instanceof NexusError) throw team;
+    return team;
+  }
+
+  variablesOf(task: Pick<StoredTask, 'origin'>): Promise<Environment> {
+    const { directory: cwd, shellEnv, shellNames } = this.of(task);
+    const found = this.#variables.get(cwd) ?? recallEnvironment({ cwd, worktree: null, shellEnv, shellNames }, {});
+    this.#variables.set(cwd, found);
+    found.catch(() => this.#variables.delete(cwd));
+    return found;
+  }
+
+  /** For the repository, and none of its checkouts. */
+  async gitOf(task: Pick<StoredTask, 'origin'>): Promise<Git> {
+    return new Git(this.of(task).common, await this.variablesOf(task));
+  }
+
+  /** A look at another commit may take the file away, and must not take the check with it. */
+  #readTeam(origin: StoredOrigin): Team | NexusError {
+    try {
+      const found = this.teamAt(origin);
+      const team = found?.work ? withoutAgents(found) : origin.team;
+      if (JSON.stringify(team) !== JSON.stringify(origin.team)) this.file.saveOrigin({ ...origin, team });
+      const parsed = teamFile.parse(team);
+      return { ...parsed, work: parsed.work ?? workTable.parse({}) };
+    } catch (error) {
+      return new NexusError('bad_file', messageOf(error));
+    }
+  }
+}
+
+function withoutAgents(team: TeamFile | undefined): StoredOrigin['team'] {
+  const { agents, ...rest } = team ?? { agents: {} };
+  return rest;
+}

@@ -1,0 +1,19 @@
+// Each submission has a ref until its task has landed, so that no amend, reset or deleted branch can lose it.
+import type { StoredTask } from '../../protocol/stored-task.js';
+import type { Git } from '../worktrees/git.js';
+
+/** The mark keeps the tasks of two homes apart. */
+function folderOf({ id, mark, borrowed }: Pick<StoredTask, 'id' | 'mark'> & { borrowed?: boolean }): string {
+  return `refs/nexus/tasks/${borrowed ? 'agent' : id}-${mark.slice(-6)}`;
+}
+
+export async function pin(git: Git, task: Pick<StoredTask, 'id' | 'mark'>, commit: string): Promise<void> {
+  // The name is new each time, so that the lock of a git that was killed is in nobody's way.
+  await git.run('update-ref', `${folderOf(task)}/${Date.now()}`, commit);
+}
+
+/** One that cannot be deleted does no harm. */
+export async function dropPins(git: Git, task: StoredTask): Promise<void> {
+  const input = await git.ask('for-each-ref', '--format=delete %(refname)', folderOf(task));
+  if (input) await git.with({ input: `${input}\n` }).ask('update-ref', '--stdin');
+}

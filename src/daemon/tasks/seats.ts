@@ -1,0 +1,166 @@
+// The agents of tasks: bringing them in, writing to them and letting them go.
+import { relative } from 'node:path';
+import { NexusError } from '../../protocol/errors.js';
+import { toLaunch } from '../../protocol/launch-choices.js';
+import { mergeLaunch } from '../../protocol/launch-merge.js';
+import type { LaunchChoices } from '../../protocol/launch-options.js';
+import { HUMAN } from '../../protocol/names.js';
+import { NEXUS_ITSELF, principalOfAgent, THE_PERSON, type Principal } from '../../protocol/principal.js';
+import type { TeamFile } from '../../protocol/team.js';
+import type { Seat, StoredTask } from '../../protocol/stored-task.js';
+import { removeAgent, type Removal } from '../agents/removal.js';
+import type { Daemon } from '../daemon.js';
+import { patchOf } from '../landing/changes.js';
+import { forkPoint, tipOf } from '../landing/fork.js';
+import { Workplace } from '../landing/workplace.js';
+import { launchAgent } from '../launch/launch.js';
+import type { LaunchRequest } from '../launch/plan.js';
+import { briefForAuthor, briefForReviewer, paragraphs } from './letters.js';
+import type { Team } from './origins.js';
+import type { Role } from './rules.js';
+
+/** With this a harness runs in its own TUI, if it has one. An attach resizes it. */
+const TERMINAL = { columns: 120, rows: 40 };
+const SLUG_LENGTH = 32;
+const PATCH_LENGTH = 40_000;
+
+/** The target branch has gone. */
+export class NoTarget extends Error {}
+
+/** The launch keys of `[work]`, over those at the top of the file. */
+export function choicesOf({ work, worktree, ...top }: TeamFile, directory: string): LaunchChoices {
+  const off = Object.entries(work ?? {}).filter(([, value]) => (value as unknown) === false);
+  const { cwd, initialPrompt, base, ...choices } = mergeLaunch(
+    toLaunch({ ...top, ...Object.fromEntries(off) }, () => directory),
+    toLaunch(work ?? {}, () => directory),
+  );
+  const isUnattended = (choices.permissions ?? 'ask') !== 'ask' && !choices.backend && !choices.placement;
+  return { ...choices, mode: choices.mode ?? (isUnattended ? 'headless' : undefined) };
+}
+
+export function argvOf({ work }: Team, harness: string): string[] {
+  if (harness === (work.harness ?? harness)) return work.args;
+  return harness === work.reviewer ? work['reviewer-args'] : [];
+}
+
+/** Only letters and digits of a task's text reach a branch name. */
+export function slugOf(title: string): string {
+  const words =
+    title
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
+  const whole = words.join('-');
+  return whole.length <= SLUG_LENGTH ? whole : whole.slice(0, SLUG_LENGTH + 1).replace(/-[^-]*$/, '');
+}
+
+export async function launch(daemon: Daemon, task: StoredTask, role: Role, seat: Seat): Promise<void> {
+  const { tasks, roster } = daemon;
+  const { directory } = tasks.origins.of(task);
+  const team = tasks.origins.teamOf(task);
+  const env = await tasks.origins.variablesOf(task);
+  const cwd = roster.get(task.author?.id ?? '')?.data.cwd;
+  if (role === 'reviewer' && !cwd) throw new NexusError('not_possible', 'The worktree has no author to review.');
+  const request: LaunchRequest = {
+    ...choicesOf(team, directory),
+    ...(role === 'author' ? await worktreeFor(daemon, task, team) : { role }),
+    cwd: role === 'author' ? directory : (cwd ?? directory),
+    name: firstFree(seat.name, (name) => roster.named(name) !== undefined),
+    harness: seat.harness,
+    argv: argvOf(team, seat.harness),
+    terminal: TERMINAL,
+    id: seat.id,
+    saved: false,
+  };
+  if (task.state !== 'cancelled') await launchAgent(daemon, { by: NEXUS_ITSELF, env }, request);
+}
+
+/** A new task never takes over a branch that is there. One that is retried goes on with its own. */
+async function worktreeFor({ tasks }: Daemon, task: StoredTask, team: Team): Promise<LaunchChoices> {
+  const git = await tasks.origins.gitOf(task);
+  const target = `refs/heads/${task.into}`;
+  const listed = await git.list(
+    'for-each-ref',
+    '--format=%(refname) %(objectname)',
+    target,
+    'refs/heads/nexus*',
+    'refs/heads/nexus/',
+  );
+  const refs = new Map(listed.map((line) => line.split(' ') as [string, string]));
+  const tip = refs.get(target);
+  if (!tip) throw new NoTarget();
+  const isThere = (branch: string): boolean => refs.has(`refs/heads/${branch}`);
+  const name = [task.id, slugOf(task.title)].filter(Boolean).join('-');
+  const branch = task.branch ?? firstFree(`nexus${isThere('nexus') ? '-' : '/'}${name}`, isThere);
+  const submitted = !isThere(branch) && task.commit && (await git.commit(task.commit));
+  if (!isThere(branch) && !submitted) tasks.board.update(task, { branch, base: tip }, { sync: false });
+  const setup = typeof team.worktree === 'object' ? team.worktree : {};
+  return { worktree: { ...setup, branch }, base: submitted || target };
+}
+
+function firstFree(name: string, isTaken: (name: string) => boolean): string {
+  for (let number = 1; ; number++) {
+    const variant = number === 1 ? name : `${name}-${number}`;
+    if (!isTaken(variant)) return variant;
+  }
+}
+
+/** A task's text is the word of whoever added it. All else is Nexus's. */
+export async function send(daemon: Daemon, task: StoredTask, role: Role, seat: Seat): Promise<void> {
+  const { intake, roster } = daemon;
+  const { id, brief, note } = seat.letter ?? {};
+  const member = roster.get(seat.id);
+  if (!id || !member) return;
+  const body = paragraphs(brief && (await briefOf(daemon, task, role)), note);
+  const from = brief && role === 'author' ? adderOf(daemon, task) : NEXUS_ITSELF;
+  const to = roster.mailboxOf(member);
+  // The rules send it again if it fails, so it is no dead letter.
+  await intake.accept({ id, from, to, body, timing: 'yield_turn', isFirstPrompt: true, disposable: true, hop: 1 });
+}
+
+async function briefOf({ tasks }: Daemon, task: StoredTask, role: Role): Promise<string> {
+  const { board, origins } = tasks;
+  if (role === 'author') {
+    const before = task.after.flatMap((id) => board.get(id) ?? []);
+    const team = origins.tryTeamOf(task);
+    return briefForAuthor(task, before, task.ownCheck ?? ('work' in team ? team.work.check : undefined));
+  }
+  const [git, to] = [await origins.gitOf(task), task.commit ?? 'HEAD'];
+  const from = await forkPoint(git, to, await tipOf(git, task.into), task.base);
+  return briefForReviewer(task, `${from} ${to}`, await patchOf(git, from, to, PATCH_LENGTH));
+}
+
+function adderOf({ roster }: Daemon, { addedBy }: StoredTask): Principal {
+  const adder = roster.get(addedBy.id);
+  return addedBy.id === HUMAN ? THE_PERSON : adder ? principalOfAgent(adder.data) : NEXUS_ITSELF;
+}
+
+/** Its worktree goes only if all in it has landed, or stays on its branch. */
+export async function dismiss(daemon: Daemon, task: StoredTask, seat: Seat, keep?: Removal['keep']): Promise<void> {
+  const member = daemon.roster.get(seat.id);
+  if (!member) return;
+  const env = await daemon.tasks.origins.variablesOf(task);
+  const landed = (task.state === 'landed' && task.commit) || undefined;
+  const { worktreeKept } = await removeAgent(daemon, member, { by: NEXUS_ITSELF, env, keep, landed });
+  if (worktreeKept) daemon.log.info(`The worktree of ${task.id} stays: ${worktreeKept}`);
+}
+
+/** Of its author, or the one that an author has left. */
+export async function workplaceOf(daemon: Daemon, task: StoredTask): Promise<Workplace | undefined> {
+  const { home, roster, worktrees, tasks } = daemon;
+  const { common } = tasks.origins.of(task);
+  const worktree =
+    roster.get(task.author?.id ?? '')?.data.worktree ??
+    worktrees.holdings
+      .all()
+      .map((holding) => holding.worktree)
+      .find((each) => each.branch === task.branch && each.common === common);
+  return worktree && Workplace.open(home, worktree, await tasks.origins.gitOf(task));
+}
+
+/** The directory of its team file, as a path within any checkout. */
+export function subdirectoryOf({ tasks }: Daemon, task: StoredTask): string {
+  const { repository, directory } = tasks.origins.of(task);
+  return relative(repository, directory);
+}

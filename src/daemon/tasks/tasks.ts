@@ -1,0 +1,137 @@
+import type { Duty } from '../../protocol/choices.js';
+import { messageOf } from '../../protocol/errors.js';
+import type { Descriptor } from '../../protocol/stored.js';
+import type { StoredTask } from '../../protocol/stored-task.js';
+import { hasEnded, type Task, type TaskState } from '../../protocol/task.js';
+import type { TaskFile } from '../../store/tasks.js';
+import type { Daemon } from '../daemon.js';
+import { Board, deskOf } from './board.js';
+import { Dispatcher } from './dispatcher.js';
+import { Hiring, mayHire } from './hiring.js';
+import { Holds } from './holds.js';
+import { Lanes } from './lane.js';
+import { Origins } from './origins.js';
+import { Overlaps } from './overlaps.js';
+import { keepRecord } from './records.js';
+import { viewOf } from './views.js';
+
+/** The parts that carry tasks, wired to each other and to what happens to agents. */
+export class Tasks {
+  readonly board: Board;
+  readonly origins: Origins;
+  readonly holds: Holds;
+  readonly lanes: Lanes;
+  readonly dispatcher: Dispatcher;
+  readonly hiring: Hiring;
+  /** The ids of mail that the last daemon may have sent without noting it. */
+  readonly unsure = new Set<string>();
+  readonly #overlaps: Overlaps;
+
+  constructor(
+    private readonly daemon: Daemon,
+    file: TaskFile,
+  ) {
+    const { events, faults } = daemon;
+    this.board = new Board(file, (task, before) => this.#changed(task, before));
+    this.origins = new Origins(daemon, file);
+    this.lanes = new Lanes(daemon);
+    this.dispatcher = new Dispatcher(daemon);
+    this.hiring = new Hiring(daemon);
+    this.#overlaps = new Overlaps(daemon);
+    this.holds = new Holds({
+      onHold: ({ message }, isNews, task) => {
+        this.dispatcher.consider(this.board.get(task));
+        if (isNews) events.emit('alert', { kind: 'stuck', agent: task, task, text: `${task} is held. ${message}` });
+      },
+      onLift: (key) => {
+        for (const task of this.board.underWay)
+          if (task.id === key || deskOf(task) === key) this.dispatcher.consider(task);
+        this.dispatcher.consider();
+      },
+      onFault: (error) => faults.report('A held task is not watched, and needs a retry', error),
+    });
+    events.on('agent', (id) => this.#heardOf(id));
+    events.on('removed', (id) => this.#heardOf(id));
+    events.on('typed', (id) => this.#typedTo(id));
+  }
+
+  /** Carries on with all that the last daemon left open. */
+  takeOver(): void {
+    const { board, dispatcher } = this;
+    for (const task of board.file.tasks.values()) {
+      const { news, author, reviewer, state } = task;
+      const letters = [author, reviewer].flatMap((seat) => (seat?.letter?.sent === false ? seat.letter.id : []));
+      for (const id of [...letters, ...(news ? [news] : [])]) this.unsure.add(id);
+      const isOrphan = state === 'queued' && board.awaitedBy(task).some((before) => hasEnded(before.state));
+      if (news || author || reviewer || isOrphan || state === 'checking') dispatcher.consider(task);
+    }
+    if (board.ready.size > 0) dispatcher.consider();
+  }
+
+  dutiesOf(agent: Readonly<Descriptor>): Duty[] {
+    const task = this.board.ofAgent(agent.sessionId);
+    if (task && !task.borrowed) return [task.reviewer?.id === agent.sessionId ? 'reviewer' : 'author'];
+    return this.wouldHire(agent, agent.name) ? ['hirer'] : [];
+  }
+
+  /** A team file that cannot be read names nobody. */
+  wouldHire(agent: Readonly<Descriptor>, name: string | null): boolean {
+    try {
+      return mayHire(this.origins, agent, name);
+    } catch (error) {
+      this.daemon.log.warn(`It is not known who may add tasks: ${messageOf(error)}`);
+      return false;
+    }
+  }
+
+  /** For an agent that is about to be removed. */
+  keepRecordOf(sessionId: string): void {
+    const task = this.board.ofAgent(sessionId);
+    if (task) keepRecord(this.daemon.home, task, sessionId);
+  }
+
+  view(id: string): Task {
+    return viewOf(this.daemon, this.board.find(id));
+  }
+
+  counts(): { review: number; stuck: number } {
+    const review = [...this.board.parked].filter(({ state }) => state === 'review').length;
+    return { review, stuck: this.board.parked.size - review };
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.lanes.all().map((lane) => lane.stop()));
+  }
+
+  #heardOf(sessionId: string): void {
+    const task = this.board.ofAgent(sessionId);
+    if (!task) return;
+    const at = task.author?.id === sessionId && this.daemon.roster.get(sessionId)?.lastTurn?.at;
+    if (at) this.#overlaps.noteTurn(task, at);
+    this.dispatcher.consider(task);
+  }
+
+  #typedTo(sessionId: string): void {
+    const task = this.board.ofAgent(sessionId);
+    this.hiring.personActed();
+    if (task?.author?.id === sessionId && task.state !== 'working') this.dispatcher.typedTo.add(task);
+  }
+
+  #changed(task: StoredTask, before: TaskState | null | undefined): void {
+    const { daemon, board, dispatcher, holds } = this;
+    const { id, state, title } = task;
+    dispatcher.consider(task);
+    daemon.events.emit('task', id);
+    if (before === undefined) return;
+    daemon.log.info(`${id} is ${state}${task.error ? `: ${task.error.message.split('\n')[0]}` : ''}`);
+    dispatcher.typedTo.delete(task);
+    if (state !== 'review') dispatcher.spare.delete(task);
+    if (state !== 'checking') holds.lift(id);
+    if (state === 'landed') holds.forgetSaid();
+    if (hasEnded(state)) for (const next of board.dependentsOf(task)) dispatcher.consider(next);
+    if (state !== 'review' && state !== 'stuck') return;
+    const text =
+      state === 'review' ? `${id} is ready for review: ${title}` : `${id} is stuck. ${viewOf(daemon, task).detail}`;
+    daemon.events.emit('alert', { kind: state, agent: task.agent ?? id, task: id, text });
+  }
+}

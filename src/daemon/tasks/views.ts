@@ -1,0 +1,145 @@
+// Tasks in the shapes that commands and scripts rely on.
+import type { StoredTask } from '../../protocol/stored-task.js';
+import { hasEnded, needsPerson, type Task, type TaskBoard, type TaskHold } from '../../protocol/task.js';
+import { firstLine, sentence, someOf } from '../../text/words.js';
+import type { Daemon } from '../daemon.js';
+
+const QUEUED_SHOWN = 50;
+
+export function viewOf(daemon: Daemon, task: StoredTask): Task {
+  const { board, origins, lanes } = daemon.tasks;
+  const { id, title, state, harness, into, branch, commit, after, attempts, summary, landedAs, error } = task;
+  const { repository, team } = origins.of(task);
+  const author = daemon.roster.get(task.author?.id ?? '');
+  const heldBecause = holdOf(daemon, task);
+  const check = (state === 'checking' && lanes.find(task)?.checkOf(task)) || task.check;
+  const project = (team.work as { project?: string } | undefined)?.project ?? (team.project as string | undefined);
+  const isOpen = (other: string): boolean => !hasEnded(state) && !hasEnded(board.get(other)?.state ?? 'cancelled');
+  return {
+    id,
+    title,
+    state,
+    heldBecause,
+    detail: heldBecause ? explainHold(daemon, task, heldBecause) : describe(daemon, task, check?.state === 'running'),
+    agent: author?.label ?? task.agent,
+    harness,
+    repository,
+    into,
+    project: author?.data.project ?? project ?? null,
+    branch,
+    commit,
+    after,
+    attempts,
+    summary,
+    landedAs,
+    error,
+    check,
+    flagged: task.flagged,
+    verdict: task.verdict,
+    conflicts: task.conflicts.filter((each) => isOpen(each.task)),
+    addedBy: daemon.courier.labelOf(task.addedBy),
+    addedAt: task.addedAt,
+    since: task.since,
+  };
+}
+
+export function boardOf(daemon: Daemon): TaskBoard {
+  const { board } = daemon.tasks;
+  const queued = [];
+  for (const task of board.queued) if (queued.push(task) === QUEUED_SHOWN) break;
+  const tasks = inOrder([...board.started(), ...queued, ...board.recent]).map((task) => viewOf(daemon, task));
+  return { tasks, moreQueued: board.queued.size - queued.length };
+}
+
+export function inOrder(tasks: StoredTask[]): StoredTask[] {
+  return tasks.sort((one, other) => Number(one.id.slice(2)) - Number(other.id.slice(2)));
+}
+
+/** Whether any of them, or with none any task at all, will change without a person. */
+export function anyCanMove(daemon: Daemon, tasks?: StoredTask[]): boolean {
+  const { board, dispatcher } = daemon.tasks;
+  const moves = (task: StoredTask): boolean =>
+    dispatcher.isBusyWith(task) ||
+    (!hasEnded(task.state) && !needsPerson({ state: task.state, heldBecause: holdOf(daemon, task) }));
+  if (!tasks) return dispatcher.isBusy || [...board.underWay].some(moves);
+  return tasks.some((task) => {
+    // A set's iterator takes in what is added on the way.
+    const chain = new Set([task]);
+    for (const each of chain) {
+      if (!moves(each)) return false;
+      if (each.state !== 'queued' || dispatcher.isBusyWith(each)) continue;
+      if (holdOf(daemon, each) === 'parallel' && !dispatcher.rivalsOf(each).some(moves)) return false;
+      for (const before of board.awaitedBy(each)) chain.add(before);
+    }
+    return true;
+  });
+}
+
+function holdOf({ tasks }: Daemon, task: StoredTask): TaskHold | null {
+  const step = hasEnded(task.state) ? undefined : tasks.dispatcher.nextStep(task);
+  return step?.do === 'wait' ? step.held : null;
+}
+
+function explainHold({ tasks, roster, views }: Daemon, task: StoredTask, held: TaskHold): string {
+  const member = roster.get((task.state === 'checking' ? task.reviewer : task.author)?.id ?? '');
+  const name = member?.label ?? task.id;
+  switch (held) {
+    case 'after':
+      return `It starts after ${someOf(tasks.board.awaitedBy(task).map(({ id }) => id))}.`;
+    case 'parallel':
+      return 'It starts when a place is free.';
+    case 'cap':
+      return `It is beyond what agents may add without you. Start it with "nexus task retry ${task.id}".`;
+    case 'waiting':
+      return `${name} needs you: ${sentence((member && views.agent(member).detail) ?? 'its mail is held')} See "nexus show ${name}".`;
+    case 'limited':
+      return `${name} is at a provider's limit. Once that has lifted, run "nexus resume ${name}".`;
+    case 'paused':
+      return `${name} is paused. Go on with "nexus resume ${name}".`;
+    case 'stopped':
+      return `${name} was stopped or interrupted. Write to it, or run "nexus task retry ${task.id}".`;
+    case 'job':
+      return `${name} waits for a background job of its own.`;
+    case 'reviewer':
+      return `${task.reviewer?.harness} is reading the diff.`;
+    case 'settings':
+    case 'red_tip':
+    case 'checkout':
+    case 'git':
+      return tasks.dispatcher.holdOf(task)?.message ?? '';
+  }
+}
+
+function describe({ roster, views }: Daemon, task: StoredTask, isChecked: boolean): string | null {
+  const { id, into, error, agent, branch, verdict } = task;
+  const author = roster.get(task.author?.id ?? '');
+  switch (task.state) {
+    case 'queued':
+    case 'answered':
+      return null;
+    case 'working':
+      return error
+        ? `It is back with its author. ${firstLine(error.message)}`
+        : author
+          ? views.agent(author).detail
+          : null;
+    case 'checking':
+      return isChecked ? 'The check is running.' : task.intent ? `It is landing on ${into}.` : 'It is in the queue.';
+    case 'review': {
+      const checked = task.check ? 'It passed the check' : 'No check is set';
+      const judged = verdict ? `, and ${verdict.harness} ${verdict.approved ? 'approves' : 'does not approve'}` : '';
+      return `${checked}${judged}. Read it with "nexus diff ${id}", then "nexus land ${id}".`;
+    }
+    case 'stuck': {
+      const next = task.borrowed ? `Then run "nexus land ${agent}" again` : `Go on with "nexus task retry ${id}"`;
+      const told = task.borrowed && task.author?.letter ? ` ${agent} is told, to mend it.` : '';
+      return `${sentence(firstLine(error?.message ?? '').replace(/:$/, ''))}${told} ${next}${author && !task.borrowed ? `, or write to ${author.label}` : ''}.`;
+    }
+    case 'landed':
+      return `It is on ${into} as ${task.landedAs?.slice(0, 7)}.`;
+    case 'published':
+      return firstLine(task.published?.split('\n').at(-1) ?? '') || null;
+    case 'cancelled':
+      return branch && `Its branch ${branch} is kept.`;
+  }
+}
