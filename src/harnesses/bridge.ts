@@ -91,6 +91,11 @@ export type BridgeEvent =
    * next turns join it. So count one until the turn that answers its report has started.
    */
   | { type: 'subagents'; running: number }
+  /**
+   * How many commands run in the background whose end will start a turn. They keep no turn open. Count one from before
+   * the `turn_end` of the turn that began it, until the turn that answers its report has started or none will.
+   */
+  | { type: 'jobs'; running: number }
   /** Tokens that no `turn_end` will count, such as a subagent's. */
   | { type: 'usage'; usage: Usage }
   /** A permission, a plan or a question that `answer` can settle. It may repeat as more becomes known. */

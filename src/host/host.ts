@@ -216,6 +216,7 @@ export class Host {
       approvals: tracker.needs.approvals,
       requests: [...tracker.needs.requests.values()],
       busy: this.mode.busy,
+      jobs: tracker.jobs,
       typed: tracker.typed,
       fault: tracker.fault,
       blockedBy: tracker.blockedBy,

@@ -33,6 +33,8 @@ export class Tracker {
   ready = false;
   /** How many prompts a person has typed. */
   typed = 0;
+  /** How many commands run in the background whose end will start a turn. */
+  jobs = 0;
   lastTurn?: EndedTurn;
   /** The latest thing that went wrong in the host, until a later turn has completed. */
   #fault?: { text: string; turn: number };
@@ -76,7 +78,8 @@ export class Tracker {
     const unconfirmed = this.ledger.unconfirmedIds.length > 0 ? 'has not yet confirmed its mail' : null;
     const block = this.needs.blocks.get(this.blockedBy ?? '');
     const subagents = this.#subagents > 0 ? `${someSubagents(this.#subagents)} at work` : null;
-    return this.needs.question ?? block ?? this.recorder.runningTool ?? this.fault ?? unconfirmed ?? subagents;
+    const jobs = this.jobs > 0 && !this.turn ? `${this.jobs} background ${this.jobs === 1 ? 'job' : 'jobs'}` : null;
+    return this.needs.question ?? block ?? this.recorder.runningTool ?? this.fault ?? unconfirmed ?? subagents ?? jobs;
   }
 
   follow(event: BridgeEvent): void {
@@ -124,6 +127,9 @@ export class Tracker {
         return this.#harnessEnded(event);
       case 'subagents':
         return this.#countSubagents(event.running);
+      case 'jobs':
+        this.jobs = event.running;
+        return;
       case 'continued':
         this.#startTurn();
         return this.ledger.resume(recorder.turn);
