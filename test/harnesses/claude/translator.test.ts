@@ -158,6 +158,22 @@ test('a subagent counts until the turn of its report has started, even if it end
   ]);
 });
 
+test('a job whose report overtakes the row of its start is not counted again', () => {
+  const result = { backgroundTaskId: 'b1' };
+  const started = p.hook('PostToolUse', 'p1', { tool_use_id: 't1', tool_response: result });
+  const report = p.submitted('p1', '<task-notification><task-id>b1</task-id>');
+  const events = p.translate([...opening, started, report, p.resultRow('t1', '', result)]);
+  expect(events.filter(({ type }) => type === 'jobs')).toMatchObject([{ running: 1 }, { running: 0 }]);
+});
+
+test('a job that sends no report is given up only once none runs', () => {
+  const translator = new Translator();
+  const stop = p.hook('Stop', 'p1', { background_tasks: [{ id: 'b1', type: 'shell' }] });
+  p.translate([...opening, stop, p.turnDuration], translator);
+  expect(translator.jobs.giveUp({ status: 'shell' })).toEqual([]);
+  expect(translator.jobs.giveUp({ status: 'idle' })).toEqual([{ type: 'jobs', running: 0 }]);
+});
+
 test('task calls build up the plan', () => {
   const create = (id: string) => [
     p.callRow(id, 'TaskCreate', {}),

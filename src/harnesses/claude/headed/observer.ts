@@ -123,14 +123,19 @@ export class Observer {
   /** Some ends leave no trace but silence. */
   #settleLater(): void {
     clearTimeout(this.#quiet);
-    const { turn, subagents } = this.translator;
+    const { turn, subagents, jobs } = this.translator;
+    const status = this.status?.status;
     // With a subagent in the background the status stays busy between turns.
     const seemsOver = isIdle(this.status) || turn?.stop?.hook_event_name === 'StopFailure';
-    if (turn ? !seemsOver : !subagents.any) return;
+    if (turn ? !seemsOver : !subagents.any && !jobs.any) return;
     this.#quiet = setTimeout(() => {
       this.look();
       if (this.translator.turn !== turn) return;
-      const events = turn ? this.#endQuietly(turn) : subagents.giveUp(isIdle(this.status));
+      // Claude is idle for a moment between the end of a command and its report. That look has begun a new wait.
+      if (!turn && this.status?.status !== status) return;
+      const events = turn
+        ? this.#endQuietly(turn)
+        : [...subagents.giveUp(isIdle(this.status)), ...jobs.giveUp(this.status)];
       clearTimeout(this.#quiet);
       this.#forward(events);
       if (events.length > 0) this.look();

@@ -8,6 +8,11 @@ export function isReport(prompt: string): boolean {
   return prompt.startsWith('<task-notification>');
 }
 
+/** The background tasks that a report is about. */
+export function tasksIn(report: string): string[] {
+  return [...report.matchAll(/<task-id>([^<]+)</g)].map(([, id = '']) => id);
+}
+
 /** Only the prompt's row in the transcript tells a scheduled prompt from a typed one. */
 export function promptEvents(prompt: string, row?: RowOf<'user'>): BridgeEvent[] {
   if (isReport(prompt)) return [{ type: 'notice', text: 'A background task reported back.' }];

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { BridgeEvent } from '../../bridge.js';
 import type { HookOf } from '../payloads.js';
+import { tasksIn } from './prompts.js';
 
 /** A teammate is not among them: it lives on beside its lead, and may never report. */
 const AWAITED = ['subagent', 'workflow'];
@@ -31,8 +32,7 @@ export class Subagents {
   }
 
   reported(prompt: string): BridgeEvent[] {
-    const ids = [...prompt.matchAll(/<task-id>([^<]+)</g)].map(([, id = '']) => id);
-    return this.#change(() => ids.forEach((id) => this.#works.delete(id)));
+    return this.#change(() => tasksIn(prompt).forEach((id) => this.#works.delete(id)));
   }
 
   /** No report has come for a while. Those that have ended will send none, and in an idle Claude all have. */

@@ -2,6 +2,7 @@ import { messageIdsIn } from '../../../protocol/envelope.js';
 import type { BridgeEvent } from '../../bridge.js';
 import { describeTool, Plan } from '../tools.js';
 import type { Hook, RowOf, TranscriptRow } from '../payloads.js';
+import { Jobs } from './jobs.js';
 import { commandIn, isReport, promptEvents, teammateIn } from './prompts.js';
 import { Subagents } from './subagents.js';
 import { Turn } from './turn.js';
@@ -14,6 +15,7 @@ import { Turn } from './turn.js';
  */
 export class Translator {
   readonly subagents = new Subagents();
+  readonly jobs = new Jobs();
   #turn: Turn | undefined;
   /** The prompt that opened the turn, until its row has said who wrote it. */
   #opener: string | undefined;
@@ -54,11 +56,11 @@ export class Translator {
       case 'PostToolUse':
       case 'PostToolUseFailure':
         turn.reports.set(hook.tool_use_id, hook);
-        return [];
+        return this.jobs.toolEnded(hook.tool_response);
       case 'Stop':
       case 'StopFailure':
         turn.stop = hook;
-        return [...this.subagents.stopped(hook), ...(turn.hasFailed ? this.end() : [])];
+        return [...this.subagents.stopped(hook), ...this.jobs.stopped(hook), ...(turn.hasFailed ? this.end() : [])];
       default:
         return [];
     }
@@ -106,7 +108,11 @@ export class Translator {
   #userRow(row: RowOf<'user'>): BridgeEvent[] {
     const [first] = row.message.content;
     if (first?.type === 'tool_result')
-      return [...(this.#turn?.results(row, this.#plan) ?? []), ...this.subagents.toolEnded(row.toolUseResult)];
+      return [
+        ...(this.#turn?.results(row, this.#plan) ?? []),
+        ...this.subagents.toolEnded(row.toolUseResult),
+        ...this.jobs.toolEnded(row.toolUseResult),
+      ];
     const text = first?.text ?? '';
     if (/^\[Request interrupted by user( for tool use)?]$/.test(text) && !row.turnPosition) {
       if (!this.#turn?.written) return [];
@@ -138,7 +144,7 @@ export class Translator {
   #prompted(prompt: string): BridgeEvent[] {
     const events = promptEvents(prompt);
     for (const event of events) if (event.type === 'confirmed') this.#turn?.unread.push(...event.ids);
-    return [...events, ...(isReport(prompt) ? this.subagents.reported(prompt) : [])];
+    return isReport(prompt) ? [...events, ...this.subagents.reported(prompt), ...this.jobs.reported(prompt)] : events;
   }
 
   #recordOpener(row?: RowOf<'user'>): BridgeEvent[] {

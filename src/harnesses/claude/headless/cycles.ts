@@ -2,13 +2,14 @@ import * as z from 'zod';
 import { waitsFor } from '../../../text/words.js';
 import type { AcpSession } from '../../acp/profile.js';
 import type { BridgeContext, BridgeEvent, TurnEnd } from '../../bridge.js';
-import { listOf, text } from '../../shared/lenient.js';
+import { listOf, maybe, text } from '../../shared/lenient.js';
 import { configDirectory } from '../config.js';
 import { causeOf } from '../failures.js';
 import { tokens } from '../payloads.js';
 import { missingTools } from '../mcp-server.js';
 import { SubagentUsage } from '../subagent-usage.js';
 import { findTranscript } from '../transcripts.js';
+import { Jobs } from './jobs.js';
 
 /** What the adapter is asked to pass on of Claude's own messages. */
 export const RAW_MESSAGES = [
@@ -22,6 +23,8 @@ export const RAW_MESSAGES = [
 const SUBAGENT_TASKS = ['local_agent', 'local_workflow'];
 
 const result = z.object({ type: z.literal('result'), is_error: z.boolean().catch(false), result: text, usage: tokens });
+/** An `ambient` one is Claude's own, such as a watcher. */
+const task = z.object({ task_id: z.string().catch(''), task_type: z.string(), ambient: maybe(z.boolean()) });
 const withMode = z.object({ message: z.object({ permissionMode: z.string() }) });
 const notification = z.object({
   message: z.union([
@@ -32,13 +35,13 @@ const notification = z.object({
     z.object({
       type: z.literal('system'),
       subtype: z.literal('background_tasks_changed'),
-      tasks: listOf(z.object({ task_type: z.string() })),
+      tasks: listOf(task),
     }),
   ]),
 });
 
 /**
- * Follows what ACP leaves out: the turns that Claude starts by itself, its subagents and their tokens.
+ * Follows what ACP leaves out: the turns that Claude starts by itself, its jobs, its subagents and their tokens.
  * Claude works in cycles from `init` to `result`, and is idle only when its subagents are done too.
  */
 export class Cycles {
@@ -50,11 +53,14 @@ export class Cycles {
   #end: TurnEnd = { outcome: 'completed' };
   #subagentUsage: SubagentUsage | undefined;
   #knowsTools = false;
+  readonly #jobs: Jobs;
 
   constructor(
     private readonly emit: (event: BridgeEvent) => void,
     private readonly context: BridgeContext,
-  ) {}
+  ) {
+    this.#jobs = new Jobs(emit);
+  }
 
   /** Claude's own totals go on from an earlier process or do not, as it ended. Its subagents' transcripts are sure. */
   open({ id }: AcpSession): void {
@@ -68,26 +74,33 @@ export class Cycles {
     if (!message) return;
     if (message.type === 'assistant') return void (this.#errorKind = message.error);
     if (message.type === 'result') return this.#onResult(message, session);
-    // The host hears of the end of the last subagent only with the cycle that answers it.
-    if (message.subtype === 'background_tasks_changed')
-      return void (this.#subagents = message.tasks.filter(({ task_type }) =>
-        SUBAGENT_TASKS.includes(task_type),
-      ).length);
+    if (message.subtype === 'background_tasks_changed') return this.#onTasks(message.tasks);
     if (message.subtype === 'init') this.#onInit(message.tools, session);
     this.emit({ type: 'subagents', running: this.#subagents });
-    if (message.subtype === 'session_state_changed') session.endTurn(this.#end);
+    if (message.subtype !== 'session_state_changed') return;
+    this.#jobs.wentIdle();
+    session.endTurn(this.#end);
+  }
+
+  #onTasks(tasks: z.infer<typeof task>[]): void {
+    // The host hears of the end of the last subagent only with the cycle that answers it.
+    this.#subagents = tasks.filter(({ task_type }) => SUBAGENT_TASKS.includes(task_type)).length;
+    const commands = tasks.filter(({ task_type, ambient }) => task_type === 'local_bash' && !ambient);
+    this.#jobs.listed(commands.map(({ task_id }) => task_id));
   }
 
   #onInit(tools: string[], session: AcpSession): void {
     this.isOpen = true;
     this.#errorKind = undefined;
     session.beginTurn();
+    this.#jobs.cycleStarted();
     if (!this.#knowsTools) missingTools(tools, this.context).forEach(this.emit);
     this.#knowsTools = true;
   }
 
   #onResult({ is_error: failed, result: error, usage }: z.infer<typeof result>, { id }: AcpSession): void {
     this.isOpen = false;
+    this.#jobs.cycleEnded();
     this.#end = failed ? { outcome: 'failed', error, ...causeOf(this.#errorKind) } : { outcome: 'completed' };
     const transcript = this.#subagentUsage ? undefined : findTranscript(configDirectory(this.context), id);
     if (transcript) this.#subagentUsage = new SubagentUsage(transcript, { isNew: true });
