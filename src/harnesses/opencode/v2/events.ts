@@ -48,8 +48,9 @@ const toolMetadata = maybe(
     exit: maybe(z.number()),
     signal: text,
     timeout: maybe(z.boolean()),
-    /** A subagent's own session, and `running` if it goes on in the background. */
+    /** A subagent's own session or a command's shell, and `running` if it goes on in the background. */
     sessionID: text,
+    shellID: text,
     status: text,
     todos: maybe(z.array(z.object({ content: z.string(), status: text }))),
   }),

@@ -3,6 +3,7 @@ import { endOfRetry } from '../limits.js';
 import { StepLimits } from '../step-limits.js';
 import { endOfFailure } from './ends.js';
 import type { InboxItem, SessionEvent } from './events.js';
+import { Jobs } from './jobs.js';
 import { Subagents } from './subagents.js';
 import { Turn } from './turn.js';
 
@@ -21,6 +22,7 @@ export interface Upkeep {
 export class Translator {
   readonly subagents = new Subagents();
   readonly stepLimits = new StepLimits();
+  readonly #jobs = new Jobs();
   readonly #inbox = new Map<string, InboxItem & { session: string }>();
   #turn?: Turn;
   #later: { event: SessionEvent; at: number }[] = [];
@@ -40,10 +42,11 @@ export class Translator {
       return [];
     }
     const used = this.subagents.follow(event);
+    this.#jobs.follow(event);
     const taken = this.#followInbox(event);
     const made = isSubagent ? [] : this.#ofConversation(event, taken, now);
     const caughtUp = this.#turn ? [] : this.#later.splice(0).flatMap(({ event, at }) => this.translate(event, at));
-    return [...used, ...made, ...caughtUp, ...this.subagents.news()];
+    return [...used, ...made, ...caughtUp, ...this.#news()];
   }
 
   /** Returns what the event took out of an inbox. */
@@ -51,13 +54,22 @@ export class Translator {
     if (type === 'session.inbox.enqueued') this.#inbox.set(data.inboxID, { ...data.item, session: data.sessionID });
     if (type === 'session.execution.interrupted' || type === 'session.execution.failed') {
       // Nothing wakes it for the reports that it has not read.
-      for (const [, item] of this.#waitingIn(data.sessionID)) this.subagents.settle(item);
+      for (const [, item] of this.#waitingIn(data.sessionID)) this.#settle(item);
     }
     if (type !== 'session.inbox.delivered' && type !== 'session.inbox.cancelled') return;
     const item = this.#inbox.get(data.inboxID);
     this.#inbox.delete(data.inboxID);
-    if (item) this.subagents.settle(item);
+    if (item) this.#settle(item);
     return item;
+  }
+
+  #settle(item: InboxItem): void {
+    this.subagents.settle(item);
+    this.#jobs.settle(item);
+  }
+
+  #news(): BridgeEvent[] {
+    return [...this.subagents.news(), ...this.#jobs.news()];
   }
 
   #ofConversation(event: SessionEvent, taken: InboxItem | undefined, now: number): BridgeEvent[] {
@@ -96,7 +108,7 @@ export class Translator {
     this.#turn = undefined;
     // Mail that just missed a completed turn starts the next.
     const unread = how.outcome === 'completed' ? [] : this.#withdrawMail(turn.session);
-    return [...this.subagents.news(), ...turn.end(how, unread)];
+    return [...this.#news(), ...turn.end(how, unread)];
   }
 
   #withdrawMail(session: string): string[] {

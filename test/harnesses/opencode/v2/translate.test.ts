@@ -44,6 +44,15 @@ test('a report that an interrupt leaves unread keeps no later turn open', () => 
   expect(hear('execution.interrupted')).toMatchObject([{ type: 'subagents', running: 0 }, { outcome: 'interrupted' }]);
 });
 
+test('a job whose report an interrupt leaves unread no longer counts', () => {
+  const { hear, enqueue } = setUp();
+  const metadata = { shellID: 'sh_1', status: 'running' };
+  expect(hear('tool.success', { id: 'call', metadata })).toEqual([{ type: 'jobs', running: 1 }]);
+  enqueue('report', 'synthetic', { source: 'shell', jobID: 'sh_1' });
+
+  expect(hear('execution.interrupted')).toMatchObject([{ type: 'jobs', running: 0 }, { outcome: 'interrupted' }]);
+});
+
 test.for([
   ['a schedule', 'user', { schedule: { id: 's' } }, [{ own: true }]],
   ['a goal', 'synthetic', { source: 'goal' }, [{ own: true }]],
