@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import * as z from 'zod';
 import type { JsonObject } from '../../protocol/agent.js';
+import { isDisconnect } from '../../protocol/errors.js';
 import type { Answer } from '../../protocol/request.js';
 import type { Peer } from '../../transport/rpc.js';
 import type { BridgeEvent, Prompt } from '../bridge.js';
@@ -32,7 +33,12 @@ export class Backend {
     private readonly emit: (events: BridgeEvent[]) => void,
   ) {
     peer.handle('event', (event) => {
-      emit(this.gateway.translate(event));
+      const events = this.gateway.translate(event);
+      emit(events);
+      if (events.some(({ type }) => type === 'turn_end'))
+        this.#dropSilentJobs().catch((error: unknown) => {
+          if (!isDisconnect(error)) emit([{ type: 'fault', during: 'Counting its background commands', error }]);
+        });
       const closed = closing.safeParse(event).data?.session_id;
       if (closed) void this.#blockUnlessReopened(closed);
     });
@@ -108,6 +114,22 @@ export class Backend {
       idle = status === 'idle' || status === 'gone' ? idle + 1 : 0;
     }
     await this.#ask('settle', { session_id: session, left: session !== gateway.session });
+  }
+
+  /** Hermes does not report a command that the model has killed or waited for, nor one that ended as it began. */
+  async #dropSilentJobs(): Promise<void> {
+    const { turns } = this.gateway;
+    if (turns.jobs.ids.length === 0) return;
+    const ended = listOf(z.string()).parse(await this.#ask('ended_jobs', { ids: turns.jobs.ids }));
+    if (ended.length === 0) return;
+    for (let idle = 0; idle < IDLE_POLLS;) {
+      await setTimeout(POLL_MS);
+      const status = await this.#ask('status');
+      // The end of that turn looks again.
+      if (turns.isRunning) return;
+      idle = status === 'working' ? 0 : idle + 1;
+    }
+    this.emit(turns.jobs.forget(ended));
   }
 
   async #blockWhileTaken(ids: string[]): Promise<void> {

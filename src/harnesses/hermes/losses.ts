@@ -22,6 +22,7 @@ const WITHOUT = new Map([
   ['model', 'it sets the model through ACP, where Hermes may pick another provider for it'],
   ['approval_mode', NO_MANUAL],
   ['approval_wait', NO_PATIENCE],
+  ['jobs', 'it does not count the commands that run in the background'],
   ['subagents', NO_RESULT],
 ]);
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { messageIdsIn } from '../../protocol/envelope.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { maybe, text } from '../shared/lenient.js';
+import { Jobs } from './jobs.js';
 import { endsInExcuse, readResult, translateTool, wasUnread } from './reports.js';
 import { Subagents } from './subagents.js';
 
@@ -38,6 +39,7 @@ interface Turn {
 /** Follows the turns of the session on screen, and knows who began each. */
 export class TuiTurns {
   readonly subagents = new Subagents();
+  readonly jobs = new Jobs();
   /** Mail that has been submitted, until it is confirmed or returned. */
   mail?: string[];
   /** What the person has submitted, until a turn takes it. */
@@ -77,7 +79,7 @@ export class TuiTurns {
       case 'message.interim':
         return said.already_streamed ? [] : [...this.#read(), { type: 'prose', of: 'text', text: said.text }];
       case 'nexus.tool':
-        return [...this.#onTool(payload), ...this.subagents.onTool(payload)];
+        return [...this.#onTool(payload), ...this.subagents.onTool(payload), ...this.jobs.onTool(payload)];
       case 'tool.start':
       case 'tool.complete': {
         const end = type === 'tool.complete' ? { result: said.result } : undefined;
@@ -117,7 +119,12 @@ export class TuiTurns {
   /** The TUI now shows another session. Whatever the old one still does is no longer this agent's. */
   leave(): BridgeEvent[] {
     this.typed = [];
-    return [...this.giveBack(), ...this.#end({ outcome: 'interrupted' }), ...this.subagents.forgetAll()];
+    return [
+      ...this.giveBack(),
+      ...this.#end({ outcome: 'interrupted' }),
+      ...this.subagents.forgetAll(),
+      ...this.jobs.forget(),
+    ];
   }
 
   #begin(): Turn {
@@ -133,7 +140,11 @@ export class TuiTurns {
     this.typed = this.typed.filter((each) => !typed.includes(each));
     const own = ids.length === 0 && typed.length === 0 ? prompt : '';
     const inputs = typed.map((text): BridgeEvent => ({ type: 'input', text }));
-    return [...(own ? [{ type: 'input', text: own, own: true } as const] : inputs), ...this.subagents.onPrompt(own)];
+    return [
+      ...(own ? [{ type: 'input', text: own, own: true } as const] : inputs),
+      ...this.subagents.onPrompt(own),
+      ...this.jobs.onPrompt(own),
+    ];
   }
 
   /** At any sign that the model has the turn's prompt. */

@@ -13,7 +13,7 @@ import threading
 sys.dont_write_bytecode = True  # Nothing but Nexus's own files belongs beside this one.
 from nexus_agent import Equipment
 from nexus_relay import Refused, Relay
-from nexus_routes import enter_checkout
+from nexus_routes import enter_checkout, find, optional
 
 sys.dont_write_bytecode = sys.flags.dont_write_bytecode
 
@@ -81,6 +81,13 @@ class Service:
             return next((session["status"] for session in sessions if session["id"] == session_id), "gone")
         except (Refused, KeyError):
             return "unknown"
+
+    def ended_jobs(self, session_id, ids):
+        """`process.list` would leave out the commands that began before a compaction."""
+        with optional("jobs", self.relay.report):
+            registry = find("process_registry", "tools.process_registry")
+            return [id for id in ids if not (job := registry.get(id)) or job.exited]
+        return ids
 
     def submit(self, session_id, text):
         """Starts a turn, and says so with `sent`, unless the session is taken: `prompt.submit` would cut a turn."""
