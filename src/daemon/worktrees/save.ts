@@ -24,10 +24,10 @@ const PENDING = [
 export async function saveWork(
   { path, branch }: StoredWorktree,
   found: Survey,
-  { git, dropsBranch }: { git: Git; dropsBranch: boolean },
+  { git, dropsBranch, landed }: { git: Git; dropsBranch: boolean; landed?: string },
 ): Promise<string | null> {
   const { own, nested } = found;
-  const staying = [...otherRefs(branch, { pushed: true }), `--glob=${SAVED_REFS}`];
+  const staying = [...otherRefs(branch, { pushed: true }), `--glob=${SAVED_REFS}`, ...(landed ? [landed] : [])];
   const trail = [
     ...(own ? [...(await trailOfHead(own.git)), ...(await ownRefs(own.git)), ...pendingCommits(own)] : []),
     ...(dropsBranch

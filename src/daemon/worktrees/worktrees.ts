@@ -129,7 +129,7 @@ export class Worktrees {
       .some(({ worktree: other }) => other.path !== path && other.branch === branch && other.common === site.common);
     const dropsBranch =
       ownBranch && !how.keepBranch && !isAnothers && (found.branch === 'merged' || found.branch === 'unmerged');
-    outcome.savedAs = await saveWork(worktree, found, { git, dropsBranch });
+    outcome.savedAs = await saveWork(worktree, found, { git, dropsBranch, landed: how.landed });
     await this.inTurn(() => deleteWorktree(worktree, site, found, { git, saved: workIn(found).length > 0 }));
     if (dropsBranch) await deleteBranch(git, branch, tip);
     const staysOnBranch = !dropsBranch && found.branch === 'unmerged';
