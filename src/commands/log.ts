@@ -1,5 +1,6 @@
 import { Flags } from '@oclif/core';
 import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
+import { codeOf } from '../protocol/errors.js';
 import { labelOf } from '../protocol/names.js';
 import { Transcript } from '../text/transcript.js';
 import { MarkdownTranscript } from '../ui/markdown.js';
@@ -20,7 +21,11 @@ export class Log extends NexusCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Log);
-    const agent = await this.nexus.show(args.agent);
+    // The record of a task's agent outlives it. Of any other name, the log itself says that it is unknown.
+    const agent = await this.nexus.show(args.agent).catch((error: unknown) => {
+      if (codeOf(error) !== 'no_such_agent') throw error;
+      return { name: args.agent.toLowerCase(), sessionId: args.agent };
+    });
     const transcript =
       flags.format === 'markdown'
         ? new MarkdownTranscript(labelOf(agent))

@@ -99,6 +99,8 @@ export const storedOrigin = keeping({
   directory: z.string(),
   repository: z.string(),
   common: z.string(),
+  /** The home that runs its tasks. In a copy of that, they stand still. */
+  home: z.string(),
   /** The team file as last read. It holds while the checkout is on a commit that lacks the file. */
   team: jsonObject,
   shellEnv: environment,

@@ -10,7 +10,7 @@ export type TaskHold =
   | 'parallel'
   /** An agent added it, beyond `agents.max_tasks`. */
   | 'cap'
-  /** The team file cannot be read. */
+  /** The team file cannot be read, or this home is a copy. */
   | 'settings'
   /** Its author or reviewer waits for a person, is at a limit, or has been paused, stopped or interrupted. */
   | 'waiting'

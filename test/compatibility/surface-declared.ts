@@ -6,6 +6,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import type { Interfaces } from '@oclif/core';
 import ts from 'typescript';
 import * as z from 'zod';
+import { DUTY_TOOLS } from '../../src/protocol/choices.js';
 import { manifest } from '../../src/protocol/manifest.js';
 import { settings } from '../../src/protocol/settings.js';
 import { teamFile } from '../../src/protocol/team.js';
@@ -56,7 +57,8 @@ export function files(): Lists {
   return { manifest: keys(manifest), 'nexus.toml': keys(teamFile), 'config.toml': keys(settings) };
 }
 
-export async function mcpTools({ env, nexusBin }: World): Promise<Lists> {
+export async function mcpTools({ env: plain, nexusBin }: World): Promise<Lists> {
+  const env = { ...plain, NEXUS_DUTIES: Object.keys(DUTY_TOOLS).join() };
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [nexusBin, 'mcp'], env }));
   const { tools } = await client.listTools().finally(() => client.close());

@@ -85,6 +85,8 @@ export async function jsonFields(world: World): Promise<Lists> {
   await run('rm', ['eve']);
   await run('worktrees');
   await run('worktrees prune', ['--force']);
+  await run('init');
+  await tasksFlow(world, run);
   await run('rm', ['bea']);
   await events.until(({ type }) => type === 'worktree_removed');
   await events.until(({ type }) => type === 'agent_removed');
@@ -93,6 +95,25 @@ export async function jsonFields(world: World): Promise<Lists> {
   fields.events = events.items().flatMap((event) => Object.keys(event).map((key) => `${event.type}.${key}`));
   await each(['daemon logs', 'daemon status', 'daemon restart', 'daemon stop']);
   return fields;
+}
+
+/** One task goes to review and lands, and another is blocked, retried and cancelled. */
+async function tasksFlow(
+  world: World,
+  run: <T>(command: string, args?: string[], env?: Record<string, string>) => Promise<T>,
+) {
+  const add = (text: string) => run('task add', ['--harness', 'stand-in', '--check', 'true', text]);
+  world.write(join(world.project, 'nexus.toml'), '');
+  await add('One [[shell touch one]] [[ask May I]]');
+  await run('task wait');
+  const { token } = world.descriptor(await world.show('t_1'));
+  await run('task submit', ['Done.'], { NEXUS_TOKEN: token! });
+  await world.nexus('approve', 't_1');
+  await add('Two [[mcp task_blocked {"reason":"No."}]]');
+  await run('task wait');
+  await run('tasks');
+  for (const command of ['task show', 'diff', 'land']) await run(command, ['t_1']);
+  for (const command of ['task retry', 'task wait', 'task cancel']) await run(command, ['t_2']);
 }
 
 /** How each kind of failure exits, and the code that it prints. */
@@ -104,6 +125,7 @@ export async function exitCodes(world: World): Promise<Lists> {
     'an unknown agent': ['show', 'nobody'],
     'an unknown message': ['message', 'show', 'm_nothing'],
     'an unknown harness': ['launch', 'nothing'],
+    'an unknown task': ['task', 'show', 't_1'],
     'a taken name': ['launch', '--name', 'ada', 'stand-in'],
     'a refused sender': ['dm', 'ada', 'hello'],
     'a run that needs a person': ['run', '-m', '[[ask git push]]', 'stand-in'],

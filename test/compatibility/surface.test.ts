@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { expect, test } from 'vitest';
-import { MCP_TOOLS } from '../../src/protocol/choices.js';
+import { ALL_MCP_TOOLS } from '../../src/protocol/choices.js';
 import { worldWith } from '../support/stand-in/install.js';
 import { createWorld } from '../support/world.js';
 import { api, commands, files, mcpTools, type Lists } from './surface-declared.js';
@@ -41,7 +41,7 @@ test.for(Object.keys(PARTS))('%s: nothing has gone missing', { timeout: 600_000 
 });
 
 test('the list of tools that harnesses are told to allow is the whole of them', () => {
-  expect([...MCP_TOOLS]).toEqual(Object.keys(snapshot()['MCP tools']!));
+  expect(ALL_MCP_TOOLS).toEqual(Object.keys(snapshot()['MCP tools']!));
 });
 
 test('the JSON of every command is in the snapshot', () => {

@@ -29,7 +29,13 @@ export function checkFiles(home: string): Finding[] {
 }
 
 function checkPermissions(home: string): Finding {
-  const ours = [paths.agents(home), paths.journal(home), join(home, 'logs'), join(home, 'run')].filter(existsSync);
+  const ours = [
+    paths.agents(home),
+    paths.journal(home),
+    join(home, 'tasks'),
+    join(home, 'logs'),
+    join(home, 'run'),
+  ].filter(existsSync);
   const below = (directory: string): string[] =>
     readdirSync(directory, { recursive: true, encoding: 'utf8' }).map((name) => join(directory, name));
   const isOpen = (path: string): boolean => ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & OTHERS) !== 0;

@@ -12,6 +12,7 @@ import { explainSilence } from '../agents/follow-host.js';
 import { troublesOf } from '../agents/troubles.js';
 import { identify } from '../callers/identify.js';
 import { readSigns } from '../callers/signs.js';
+import { taskTroubles } from '../tasks/troubles.js';
 import type { Handlers } from './call.js';
 
 type Method = 'hello' | 'ping' | 'hostUp' | 'shutdown' | 'faults' | 'troubles' | 'testAlert' | 'harnesses';
@@ -65,6 +66,7 @@ export const serviceHandlers: Handlers<Method> = {
     const mend = 'Mend alerts.command in config.toml, and try it with "nexus alerts test".';
     return [
       ...found.flat(),
+      ...taskTroubles(daemon),
       ...(commandFailure
         ? [{ agent: '', about: 'alerts', why: `The alert command failed. ${commandFailure}`, cure: mend }]
         : []),

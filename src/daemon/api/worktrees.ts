@@ -5,6 +5,7 @@ import { isSamePlace } from '../../system/paths.js';
 import { didYouMean } from '../../text/suggest.js';
 import { releaseWorktree } from '../agents/removal.js';
 import { withoutMarkers } from '../environment/variables.js';
+import { pruneScratches } from '../tasks/prune.js';
 import { Git } from '../worktrees/git.js';
 import type { Holding } from '../worktrees/holdings.js';
 import { shellOf, type Handlers } from './call.js';
@@ -32,7 +33,8 @@ export const worktreeHandlers: Handlers<'worktrees' | 'prune'> = {
       if (removed.worktreeKept === null) daemon.log.info(`${by.label} pruned ${path}`);
       pruned.push({ name: basename(path), path, branch, ...removed });
     }
-    return pruned;
+    if (names.length > 0) return pruned;
+    return [...pruned, ...(await pruneScratches(daemon, force, (notice) => emit({ notice })))];
   },
 };
 

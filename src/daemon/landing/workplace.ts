@@ -1,5 +1,5 @@
 // What Nexus does in an author's worktree, so that the author never has to run git.
-import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { NexusError } from '../../protocol/errors.js';
 import { newId } from '../../protocol/ids.js';
@@ -27,13 +27,20 @@ export class Workplace {
     if (!tree || !gitDirectory || !common) return refuse(`it has been deleted. Its branch is ${worktree.branch}.`);
     if (worktree.common !== null && !isSamePlace(worktree.common, common))
       return refuse('its ".git" leads to another repository.');
-    return new Workplace(anyGit.in(tree), gitDirectory, locksOf(gitDirectory, common, worktree.branch));
+    return new Workplace(
+      anyGit.in(tree),
+      gitDirectory,
+      locksOf(gitDirectory, common, worktree.branch),
+      worktree.repository,
+    );
   }
 
   private constructor(
     readonly git: Git,
     private readonly gitDirectory: string,
     private readonly locks: string[],
+    /** The user's own checkout. */
+    private readonly source: string,
   ) {}
 
   /** Commits all that is uncommitted, and returns the commit that it is then at. `conflicted` must have no markers. */
@@ -46,7 +53,7 @@ export class Workplace {
     const marked = await this.#withMarkers([...conflicted, ...(await unmergedFiles(git))]);
     if (marked.length > 0)
       throw new NexusError('not_possible', `Conflict markers are left in ${someOf(marked, 20)}. Resolve them first.`);
-    await git.run('add', '--all');
+    await this.#stageAll(git);
     if (operation || (await this.#hasStaged())) await commitStaged(git, wording);
     return git.run('rev-parse', 'HEAD');
   }
@@ -57,7 +64,7 @@ export class Workplace {
     await clearStaleLocks(git.cwd, this.locks);
     if (existsSync(join(this.gitDirectory, 'MERGE_HEAD'))) return unmergedFiles(git);
     // What came after the submission would be in the merge's way.
-    await git.run('add', '--all');
+    await this.#stageAll(git);
     if (await this.#hasStaged()) {
       const head = await git.run('rev-parse', 'HEAD');
       const saved = await git.makeCommit(await git.run('write-tree'), [head], 'Save work before a merge');
@@ -80,7 +87,7 @@ export class Workplace {
       const { atime, mtime } = statSync(own);
       copyFileSync(own, index);
       utimesSync(index, atime, mtime);
-      await git.run('add', '--all');
+      await this.#stageAll(git);
       const tree = await git.run('write-tree');
       const [head = '', headTree] = await git.list('rev-parse', 'HEAD', 'HEAD^{tree}');
       const isMerging = existsSync(join(this.gitDirectory, 'MERGE_HEAD'));
@@ -89,6 +96,17 @@ export class Workplace {
     } finally {
       rmSync(index, { force: true });
     }
+  }
+
+  /** A file that `copy` brought from the user's checkout is no work, and may be a secret that git does not ignore. */
+  async #stageAll(git: Git): Promise<void> {
+    const added = await git.list('ls-files', '-z', '--others', '--exclude-standard');
+    const twins = added.filter((path) => isSameFile(join(git.cwd, path), join(this.source, path)));
+    const tracked = new Set(twins.length > 0 ? await this.git.in(this.source).list('ls-files', '-z') : []);
+    const copies = twins.filter((path) => !tracked.has(path)).map((path) => `:(exclude,literal)${path}`);
+    await git
+      .with({ input: ['.', ...copies].join('\0') })
+      .run('add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul');
   }
 
   async #hasStaged(): Promise<boolean> {
@@ -100,4 +118,11 @@ export class Workplace {
     const found = await this.git.ask('--literal-pathspecs', 'grep', '-zlE', '--no-color', MARKER, '--', ...files);
     return [...new Set(found?.split('\0').filter(Boolean))];
   }
+}
+
+/** Empty files are all alike, so that says nothing of where one came from. */
+function isSameFile(one: string, other: string): boolean {
+  const [first, second] = [one, other].map((path) => (existsSync(path) ? statSync(path) : undefined));
+  const mayBe = first?.isFile() && second?.isFile() && first.size === second.size && first.size > 0;
+  return mayBe === true && readFileSync(one).equals(readFileSync(other));
 }

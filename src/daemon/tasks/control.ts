@@ -64,7 +64,14 @@ export async function retry(
     const isReassigned =
       harness !== undefined || task.state === 'cancelled' || conditionOf(daemon, task.author) === 'absent';
     const staysChecking = task.state === 'checking' && harness === undefined;
-    const change = { into, harness: wanted, attempts: 0, overCap: false };
+    // An approval was for the branch that it named.
+    const change = {
+      into,
+      harness: wanted,
+      attempts: 0,
+      overCap: false,
+      ...(into !== task.into && { approved: false, green: false }),
+    };
     if (staysChecking || task.state === 'queued') return board.update(task, change);
     if (task.state === 'review' && harness === undefined)
       return board.move(task, 'checking', { ...change, green: false });

@@ -119,7 +119,7 @@ export class Dispatcher {
     if (!(team instanceof NexusError) || holds.get(deskOf(task))) return;
     holds.put(deskOf(task), task.id, {
       reason: 'settings',
-      message: `Tasks wait until the team file is mended. ${team.message}`,
+      message: team.message,
       watched: [teamFileOf(origins.of(task))],
       isOver: () => Promise.resolve(origins.tryTeamOf(task) !== team),
     });

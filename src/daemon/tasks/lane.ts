@@ -56,6 +56,13 @@ export class Lane {
     this.suspects.delete(task);
   }
 
+  /** For a lane that is idle. No round begins meanwhile. */
+  alone(run: () => Promise<void>): Promise<void> {
+    const done = run();
+    this.#running = Promise.allSettled([done]).then(() => this.#drain());
+    return done;
+  }
+
   /** For a daemon that is ending. It resolves once the check has. */
   async stop(): Promise<void> {
     this.#round?.stop.abort();

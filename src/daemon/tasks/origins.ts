@@ -9,7 +9,7 @@ import { TEAM_FILE_NAME, teamFile, type TeamFile } from '../../protocol/team.js'
 import { workTable, type WorkTable } from '../../protocol/work.js';
 import type { TaskFile } from '../../store/tasks.js';
 import { readTomlFile } from '../../store/toml-file.js';
-import { isWithin, realPath } from '../../system/paths.js';
+import { isSamePlace, isWithin, realPath } from '../../system/paths.js';
 import type { Environment } from '../../system/programs.js';
 import { recallEnvironment } from '../environment/recall.js';
 import { storable, withoutMarkers } from '../environment/variables.js';
@@ -82,11 +82,14 @@ export class Origins {
   ): void {
     const known = this.file.origins.get(place.directory);
     const env = withoutMarkers(outsideCheckout(shell.env));
+    const elsewhere = known && this.#elsewhere(known);
+    if (elsewhere && isInUse()) throw elsewhere;
     const takesShell = shell.isPersons || !known;
     const origin = {
       ...(known ?? storable(env, [])),
       ...(takesShell && storable(env, [])),
       ...place,
+      home: this.parts.home,
       team: !team?.work && known?.team.work && isInUse() ? known.team : withoutAgents(team),
     };
     if (takesShell) this.#variables.set(place.directory, Promise.resolve(env));
@@ -132,15 +135,28 @@ export class Origins {
 
   /** A look at another commit may take the file away, and must not take the check with it. */
   #readTeam(origin: StoredOrigin): Team | NexusError {
+    const { home } = this.parts;
+    const elsewhere = this.#elsewhere(origin);
+    if (elsewhere) return elsewhere;
     try {
       const found = this.teamAt(origin);
       const team = found?.work ? withoutAgents(found) : origin.team;
-      if (JSON.stringify(team) !== JSON.stringify(origin.team)) this.file.saveOrigin({ ...origin, team });
+      if (JSON.stringify(team) !== JSON.stringify(origin.team) || origin.home !== home)
+        this.file.saveOrigin({ ...origin, team, home });
       const parsed = teamFile.parse(team);
       return { ...parsed, work: parsed.work ?? workTable.parse({}) };
     } catch (error) {
-      return new NexusError('bad_file', messageOf(error));
+      return new NexusError('bad_file', `Tasks wait until the team file is mended. ${messageOf(error)}`);
     }
+  }
+
+  /** Two homes that ran the same tasks would land each twice. One that has moved has left nothing behind. */
+  #elsewhere({ home }: StoredOrigin): NexusError | undefined {
+    if (isSamePlace(home, this.parts.home) || !existsSync(paths.taskFile(home))) return undefined;
+    return new NexusError(
+      'not_possible',
+      `The open tasks here belong to the home ${home}, of which this one is a copy. Use that home, or cancel them in this one.`,
+    );
   }
 }
 

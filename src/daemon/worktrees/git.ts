@@ -77,7 +77,7 @@ export class Git {
     const command = args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith('-'));
     const why = stderr || originalMessage || (shortMessage ?? '');
     const wasKilled = (result.isTerminated && !result.timedOut && !result.isCanceled) || / died of signal /.test(why);
-    const output = printable([stdout, why].filter(Boolean).join('\n'));
+    const output = printable([stdout, exitCode === undefined ? why : stderr].filter(Boolean).join('\n'));
     throw new GitError(`git ${command} failed: ${printable(why)}`, output, wasKilled);
   }
 

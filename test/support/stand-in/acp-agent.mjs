@@ -3,6 +3,7 @@
 //   [[endless]]  write one line without end          [[plan]]  [[edit PATH]]  report a plan, an edit
 //   [[question]]  ask two questions, and say the reply   [[propose LINES]]  put a plan up for review
 // STAND_IN_REPLY makes it answer all agent mail with that text, through the reply tool.
+// STAND_IN_SCRIPT names a file whose directives it follows in place of the prompt's.
 import { exec } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
@@ -115,10 +116,11 @@ const methods = {
     log('prompt', { text });
     appendFileSync(session.file, `${JSON.stringify(text)}\n`);
     const { signal } = (turn = new AbortController());
-    const { STAND_IN_REPLY: message } = process.env;
+    const { STAND_IN_REPLY: message, STAND_IN_SCRIPT: file } = process.env;
+    const script = readScript(file ? readFileSync(file, 'utf8') : text);
     const reply = [{ verb: 'mcp', argument: `reply ${JSON.stringify({ message, timing: 'yield_turn' })}` }];
     try {
-      for (const { verb, argument } of message && text.includes('kind="agent"') ? reply : readScript(text)) {
+      for (const { verb, argument } of message && text.includes('kind="agent"') ? reply : script) {
         if (!signal.aborted) await verbs[verb](argument, signal);
       }
     } catch (error) {
