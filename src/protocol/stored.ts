@@ -38,6 +38,8 @@ export const storedWorktree = keeping({
   upstream: z.string().nullable().default(null),
   port: z.number().nullable().default(null),
   teardown: z.string().default(''),
+  /** Files have been copied into it from the checkout. */
+  hasCopies: z.boolean().default(false),
   /** It was there before this agent, so undoing the launch must not discard it. */
   inherited: z.boolean().default(false),
 });

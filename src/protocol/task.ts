@@ -12,6 +12,8 @@ export type TaskHold =
   | 'cap'
   /** The team file cannot be read, or this home is a copy. */
   | 'settings'
+  /** The agents of the last tasks all failed, so no more are started. */
+  | 'failing'
   /** Its author or reviewer waits for a person, is at a limit, or has been paused, stopped or interrupted. */
   | 'waiting'
   | 'limited'

@@ -11,7 +11,7 @@ import { cancel, retry } from '../tasks/control.js';
 import { diffOf } from '../tasks/diff.js';
 import { report } from '../tasks/report.js';
 import { anyCanMove, boardOf, inOrder, viewOf } from '../tasks/views.js';
-import type { Handlers } from './call.js';
+import { shellOf, type Handlers } from './call.js';
 
 /** Changes that come within this time share one board. */
 const BOARD_MS = 50;
@@ -65,8 +65,10 @@ export const taskHandlers: Handlers<Method> = {
     return viewOf(daemon, task);
   },
 
-  async retryTask({ id, harness }, { daemon, connection }) {
+  async retryTask({ id, harness }, call) {
+    const { daemon, connection } = call;
     const task = daemon.tasks.board.find(id);
+    daemon.tasks.origins.lend(task, shellOf(call));
     await retry(daemon, task, harness, connection.env);
     return viewOf(daemon, task);
   },
@@ -77,7 +79,8 @@ export const taskHandlers: Handlers<Method> = {
     const tasks = new Set(
       named ?? [...watched.flatMap((id) => board.get(id) ?? []), ...board.started(), ...board.queued],
     );
-    if (!named) daemon.events.follow('task', signal, (id) => tasks.add(board.find(id)));
+    if (!named)
+      daemon.events.follow('task', signal, (id) => hasEnded(board.find(id).state) || tasks.add(board.find(id)));
     if (anyCanMove(daemon, named)) emit({ watched: [...tasks].map(({ id }) => id) });
     await until(daemon, () => !anyCanMove(daemon, named), signal);
     return (named ?? inOrder([...tasks])).map((task) => viewOf(daemon, task));
@@ -85,11 +88,14 @@ export const taskHandlers: Handlers<Method> = {
 
   reportTask: async ({ ok, text }, { daemon, by }) => viewOf(daemon, await report(daemon, by, ok, text)),
 
-  async land({ names, commit, queued }, { daemon, connection: { env, signal }, emit }) {
-    const { board, dispatcher } = daemon.tasks;
+  async land({ names, commit, queued }, call) {
+    const { daemon, connection, emit } = call;
+    const { env, signal } = connection;
+    const { board, dispatcher, origins } = daemon.tasks;
     const tasks = queued
       ? names.map((id) => board.find(id))
       : await approve(daemon, names, withoutMarkers(env), commit);
+    for (const task of new Map(tasks.map((each) => [each.origin, each])).values()) origins.lend(task, shellOf(call));
     emit({ queued: tasks.map(({ id }) => id) });
     // One that goes back may be submitted again while the others are still checked.
     const results = new Map<StoredTask, Task>();

@@ -33,7 +33,8 @@ export async function commitStaged(git: Git, { id, title, summary }: Wording, { 
   try {
     await commit(title, summary).catch(async (error: unknown) => {
       const hook = resolve(git.cwd, await git.run('rev-parse', '--git-path', 'hooks/commit-msg'));
-      if (!summary || !existsSync(hook)) throw error;
+      const isHooks = error instanceof GitError && !error.wasKilled && refusalIn(error.output)?.by === 'hook';
+      if (!summary || !isHooks || !existsSync(hook)) throw error;
       await commit(summary);
     });
   } catch (error) {

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { commandLine, pidsWorkingIn } from '../../system/process-details.js';
 
 const PATIENCE_MS = 10_000;
+const RELEASE_MS = 2000;
 const LOOK_MS = 50;
 const OF_A_CHECKOUT = ['index', 'HEAD', 'ORIG_HEAD', 'MERGE_MSG', 'MERGE_RR', 'AUTO_MERGE'];
 
@@ -23,4 +24,10 @@ export async function clearStaleLocks(directory: string, locks: string[]): Promi
     if (!pidsWorkingIn(directory).some(isGit)) return left.forEach((lock) => rmSync(lock, { force: true }));
     await sleep(LOOK_MS);
   }
+}
+
+/** Whether its owner lets go of it soon. */
+export async function isReleased(lock: string): Promise<boolean> {
+  for (let waited = 0; existsSync(lock) && waited < RELEASE_MS; waited += LOOK_MS) await sleep(LOOK_MS);
+  return !existsSync(lock);
 }

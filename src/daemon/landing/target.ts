@@ -6,7 +6,7 @@ import { GitError, type Git } from '../worktrees/git.js';
 import { pointerIn } from '../worktrees/site.js';
 import { pathsChanged } from './changes.js';
 import { plainMerge, tipOf } from './fork.js';
-import { clearStaleLocks, locksOf } from './locks.js';
+import { clearStaleLocks, isReleased, locksOf } from './locks.js';
 
 const MOST_WATCHED = 200;
 
@@ -36,7 +36,7 @@ export function filesOfBranch(common: string, branch: string): string[] {
   return [`refs/heads/${branch}`, 'packed-refs', 'reftable/tables.list'].map((name) => join(common, name));
 }
 
-/** False if the tip is no longer `from`. */
+/** False if it has to be tried again, as when the tip is no longer `from`. */
 export async function advance(target: Target, { from, to }: Move): Promise<boolean> {
   const { git, into } = target;
   const checkout = await checkoutOf(target);
@@ -52,6 +52,12 @@ export async function advance(target: Target, { from, to }: Move): Promise<boole
     if (!(error instanceof GitError) || error.wasKilled) throw error;
     const tip = await tipOf(git, into);
     if (tip !== from) return tip === to;
+    // An editor takes that lock for a moment each time that it looks.
+    const lock =
+      checkout &&
+      error.output.includes("index.lock': File exists") &&
+      join(gitDirectoryOf(checkout.path), 'index.lock');
+    if (lock && (await isReleased(lock))) return false;
     throw checkout ? await obstacle(target, checkout.path, { from, to }, error.output) : error;
   }
 }

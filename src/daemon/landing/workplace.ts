@@ -31,7 +31,7 @@ export class Workplace {
       anyGit.in(tree),
       gitDirectory,
       locksOf(gitDirectory, common, worktree.branch),
-      worktree.repository,
+      worktree.hasCopies ? worktree.repository : undefined,
     );
   }
 
@@ -39,8 +39,8 @@ export class Workplace {
     readonly git: Git,
     private readonly gitDirectory: string,
     private readonly locks: string[],
-    /** The user's own checkout. */
-    private readonly source: string,
+    /** The user's own checkout, if files were copied from there. */
+    private readonly source: string | undefined,
   ) {}
 
   /** Commits all that is uncommitted, and returns the commit that it is then at. `conflicted` must have no markers. */
@@ -100,9 +100,11 @@ export class Workplace {
 
   /** A file that `copy` brought from the user's checkout is no work, and may be a secret that git does not ignore. */
   async #stageAll(git: Git): Promise<void> {
+    const { source } = this;
+    if (source === undefined) return void (await git.run('add', '--all'));
     const added = await git.list('ls-files', '-z', '--others', '--exclude-standard');
-    const twins = added.filter((path) => isSameFile(join(git.cwd, path), join(this.source, path)));
-    const tracked = new Set(twins.length > 0 ? await this.git.in(this.source).list('ls-files', '-z') : []);
+    const twins = added.filter((path) => isSameFile(join(git.cwd, path), join(source, path)));
+    const tracked = new Set(twins.length > 0 ? await this.git.in(source).list('ls-files', '-z') : []);
     const copies = twins.filter((path) => !tracked.has(path)).map((path) => `:(exclude,literal)${path}`);
     await git
       .with({ input: ['.', ...copies].join('\0') })

@@ -56,7 +56,7 @@ export async function retry(
   const isHeld = dispatcher.holdOf(task) !== undefined;
   lanes.find(task)?.failures.clear();
   holds.forgetSaid();
-  for (const key of [task.id, deskOf(task)]) holds.lift(key);
+  for (const key of [task.id, deskOf(task), task.origin]) holds.lift(key);
   if (task.intent && isHeld) return;
 
   await dispatcher.exclusively(task, async () => {

@@ -65,7 +65,9 @@ export class Dispatcher {
 
   holdOf(task: StoredTask): Hold | undefined {
     const { holds } = this.daemon.tasks;
-    return holds.get(task.id) ?? holds.get(deskOf(task));
+    return (
+      holds.get(task.id) ?? holds.get(deskOf(task)) ?? (task.state === 'queued' ? holds.get(task.origin) : undefined)
+    );
   }
 
   /** Those that take up one of the `parallel` places that this task would. */

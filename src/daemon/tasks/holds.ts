@@ -1,5 +1,5 @@
-import type { FSWatcher } from 'chokidar';
-import { watch } from 'chokidar';
+import { existsSync, statSync } from 'node:fs';
+import { watch, type FSWatcher } from 'chokidar';
 import type { TaskHold } from '../../protocol/task.js';
 
 /** Git and editors write in several steps, and only the last state counts. */
@@ -11,7 +11,7 @@ export interface Hold {
   message: string;
   /** A change to any of these files lifts it, for another try. */
   watched: string[];
-  /** For a change that came before the watch began. */
+  /** For a change that came between the try and the hold. */
   isOver?: () => Promise<boolean>;
 }
 
@@ -22,7 +22,7 @@ interface Listener {
   onFault(error: unknown): void;
 }
 
-/** What keeps tasks back through no fault of theirs, by task id or desk. A new daemon finds each again by trying. */
+/** What keeps tasks back through no fault of theirs, by task id, desk or origin. A new daemon finds each again by trying. */
 export class Holds {
   readonly #holds = new Map<string, { hold: Hold; watcher: FSWatcher; timer?: NodeJS.Timeout }>();
   readonly #said = new Set<string>();
@@ -35,13 +35,18 @@ export class Holds {
 
   put(key: string, about: string, hold: Hold): void {
     this.#drop(key);
+    const stamp = stampOf(hold.watched);
     const entry = { hold, watcher: watch(hold.watched, { ignoreInitial: true, depth: 0 }), timer: undefined };
     const onFault = (error: unknown): void => this.listener.onFault(error);
     const changed = (): void => this.#liftSoon(key);
     entry.watcher
       .on('all', changed)
       .on('error', onFault)
-      .once('ready', () => void hold.isOver?.().then((over) => over && changed(), onFault));
+      .once('ready', () => {
+        // A watch takes a moment to begin.
+        if (stampOf(hold.watched) !== stamp) changed();
+        else hold.isOver?.().then((over) => over && changed(), onFault);
+      });
     this.#holds.set(key, entry);
     const isNews = !this.#said.has(hold.message);
     this.#said.add(hold.message);
@@ -69,4 +74,8 @@ export class Holds {
     void entry?.watcher.close();
     return this.#holds.delete(key);
   }
+}
+
+function stampOf(files: string[]): string {
+  return files.map((file) => existsSync(file) && statSync(file, { throwIfNoEntry: false })?.ctimeMs).join();
 }

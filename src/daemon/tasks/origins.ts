@@ -11,7 +11,9 @@ import type { TaskFile } from '../../store/tasks.js';
 import { readTomlFile } from '../../store/toml-file.js';
 import { isSamePlace, isWithin, realPath } from '../../system/paths.js';
 import type { Environment } from '../../system/programs.js';
+import type { Roster } from '../agents/roster.js';
 import { recallEnvironment } from '../environment/recall.js';
+import type { Shell } from '../environment/shell.js';
 import { storable, withoutMarkers } from '../environment/variables.js';
 import { Git, outsideCheckout } from '../worktrees/git.js';
 import type { Worktrees } from '../worktrees/worktrees.js';
@@ -22,6 +24,8 @@ export type Place = Pick<StoredOrigin, 'directory' | 'repository' | 'common'>;
 interface Parts {
   home: string;
   worktrees: Worktrees;
+  roster: Roster;
+  adopted?: Promise<unknown>;
 }
 
 export function teamFileOf({ directory }: Pick<Place, 'directory'>): string {
@@ -120,9 +124,32 @@ export class Origins {
     return team;
   }
 
+  /** After a restart, the host of an author that still runs has them best. */
   variablesOf(task: Pick<StoredTask, 'origin'>): Promise<Environment> {
+    const { adopted, roster } = this.parts;
+    const fromHosts = async (): Promise<Environment | undefined> => {
+      await adopted;
+      const authors = [...this.file.tasks.values()].flatMap(
+        (each) => (each.origin === task.origin && each.author) || [],
+      );
+      return authors.map(({ id }) => roster.get(id)?.shellEnv).findLast(Boolean);
+    };
+    return this.#variables.get(task.origin) ?? this.#recall(task, fromHosts());
+  }
+
+  /** A person's shell in the project makes up for variables that a restart has lost. */
+  lend(task: Pick<StoredTask, 'origin'>, shell: Shell | undefined): void {
+    if (shell) void this.#recall(task, this.variablesOf(task), shell);
+  }
+
+  #recall(
+    task: Pick<StoredTask, 'origin'>,
+    known: Promise<Environment | undefined>,
+    shell?: Shell,
+  ): Promise<Environment> {
     const { directory: cwd, shellEnv, shellNames } = this.of(task);
-    const found = this.#variables.get(cwd) ?? recallEnvironment({ cwd, worktree: null, shellEnv, shellNames }, {});
+    const launched = { cwd, worktree: null, shellEnv, shellNames };
+    const found = known.then((remembered) => recallEnvironment(launched, { remembered, shell }));
     this.#variables.set(cwd, found);
     found.catch(() => this.#variables.delete(cwd));
     return found;

@@ -1,5 +1,6 @@
 // Each submission has a ref until its task has landed, so that no amend, reset or deleted branch can lose it.
 import type { StoredTask } from '../../protocol/stored-task.js';
+import { deleteBranch } from '../worktrees/delete.js';
 import type { Git } from '../worktrees/git.js';
 
 /** The mark keeps the tasks of two homes apart. */
@@ -12,8 +13,9 @@ export async function pin(git: Git, task: Pick<StoredTask, 'id' | 'mark'>, commi
   await git.run('update-ref', `${folderOf(task)}/${Date.now()}`, commit);
 }
 
-/** One that cannot be deleted does no harm. */
+/** For a task that has landed. Its branch goes too, unless that has moved on or is checked out. */
 export async function dropPins(git: Git, task: StoredTask): Promise<void> {
+  if (task.branch && !task.borrowed) await deleteBranch(git, task.branch, task.commit ?? undefined);
   const input = await git.ask('for-each-ref', '--format=delete %(refname)', folderOf(task));
   if (input) await git.with({ input: `${input}\n` }).ask('update-ref', '--stdin');
 }

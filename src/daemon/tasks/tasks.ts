@@ -10,10 +10,13 @@ import { Dispatcher } from './dispatcher.js';
 import { Hiring, mayHire } from './hiring.js';
 import { Holds } from './holds.js';
 import { Lanes } from './lane.js';
-import { Origins } from './origins.js';
+import { Origins, teamFileOf } from './origins.js';
 import { Overlaps } from './overlaps.js';
 import { keepRecord } from './records.js';
 import { viewOf } from './views.js';
+
+const AGENT_FAILURES = ['launch_failed', 'revive_failed', 'harness_error'];
+const MOST_FAILURES = 8;
 
 /** The parts that carry tasks, wired to each other and to what happens to agents. */
 export class Tasks {
@@ -26,6 +29,8 @@ export class Tasks {
   /** The ids of mail that the last daemon may have sent without noting it. */
   readonly unsure = new Set<string>();
   readonly #overlaps: Overlaps;
+  /** By origin. */
+  readonly #failures = new Map<string, number>();
 
   constructor(
     private readonly daemon: Daemon,
@@ -111,6 +116,18 @@ export class Tasks {
     this.dispatcher.consider(task);
   }
 
+  /** A provider or a registry that is down would otherwise make the whole backlog stuck, one task after another. */
+  #countFailures(task: StoredTask): void {
+    const { id, origin, state, error } = task;
+    if (state === 'checking' || state === 'answered') this.#failures.delete(origin);
+    if (state !== 'stuck' || !AGENT_FAILURES.includes(error?.code ?? '')) return;
+    const failures = (this.#failures.get(origin) ?? 0) + 1;
+    this.#failures.set(origin, failures % MOST_FAILURES);
+    if (failures < MOST_FAILURES) return;
+    const message = `The agents of ${MOST_FAILURES} tasks in a row have failed, so no more are started. Mend what "nexus task show ${id}" says, then retry any task.`;
+    this.holds.put(origin, id, { reason: 'failing', message, watched: [teamFileOf({ directory: origin })] });
+  }
+
   #typedTo(sessionId: string): void {
     const task = this.board.ofAgent(sessionId);
     this.hiring.personActed();
@@ -128,6 +145,7 @@ export class Tasks {
     if (state !== 'review') dispatcher.spare.delete(task);
     if (state !== 'checking') holds.lift(id);
     if (state === 'landed') holds.forgetSaid();
+    this.#countFailures(task);
     if (hasEnded(state)) for (const next of board.dependentsOf(task)) dispatcher.consider(next);
     if (state !== 'review' && state !== 'stuck') return;
     const text =

@@ -103,6 +103,7 @@ function explainHold({ tasks, roster, views }: Daemon, task: StoredTask, held: T
     case 'reviewer':
       return `${task.reviewer?.harness} is reading the diff.`;
     case 'settings':
+    case 'failing':
     case 'red_tip':
     case 'checkout':
     case 'git':

@@ -150,3 +150,27 @@ test('an author that does not start, or is removed, leaves a task that a retry t
   await nexus.retryTask('t_1');
   expect([(await rest('t_1')).state, read('a')]).toEqual(['landed', 'x\nx']);
 });
+
+test('a cause that fails every agent does not use up the backlog', async () => {
+  const { nexus, add, setWork, until } = await openDesk();
+  setWork('parallel = 1\n[worktree]\nsetup = "false"');
+  for (let added = 0; added < 9; added++) await add(writing('a'));
+  expect((await nexus.waitTasks(['t_8', 't_9'])).map(({ state, heldBecause }) => heldBecause ?? state)).toEqual([
+    'stuck',
+    'failing',
+  ]);
+  setWork('');
+  await until('t_9', { state: 'review' });
+});
+
+test("a restart of the daemon loses none of the check's variables while an author runs", async () => {
+  const { world, git, rest } = await openDesk('', { check: 'test "$SECRET" = kept || exit 1' });
+  await world.attempt(['task', 'add', writing('a')], { env: { SECRET: 'kept' } });
+  await rest('t_1');
+  await world.killDaemon();
+  world.write(join(world.project, 'mine'), '');
+  await git('add', 'mine');
+  await git('commit', '-m', 'Mine');
+  expect(await world.nexus('land', 't_1')).toContain('t_1 is landed');
+  expect(Object.values(world.files(join(world.nexusHome, 'tasks'))).join()).not.toContain('kept');
+});

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { doing, openDesk, shell, submit, writing } from './desk.js';
@@ -223,4 +223,19 @@ test('a copy of the home leaves the tasks to the original, and one that has move
   await world.attempt(['daemon', 'stop'], { env });
   await world.run('mv', [world.nexusHome, join(world.root, 'away')]);
   expect((await world.attempt(['task', 'wait', 't_1'], { env })).stdout).toContain('t_1 is landed');
+});
+
+test("a lock that is not Nexus's own is left alone, and so is a rebase", async () => {
+  const { world, nexus, git, add, until } = await openDesk();
+  for (const file of ['a', 'b']) await add(writing(file));
+  await nexus.waitTasks();
+  const lock = world.write(join(world.project, '.git/index.lock'), '');
+  expect(await nexus.land(['t_1'])).toMatchObject([{ heldBecause: 'checkout' }]);
+  rmSync(lock);
+  await until('t_1', { state: 'landed' });
+
+  await world.run('git', ['rebase', '--exec', 'false', 'HEAD^']);
+  expect((await nexus.land(['t_2']))[0]!.detail).toContain('main is being rebased');
+  await git('rebase', '--continue');
+  await until('t_2', { state: 'landed' });
 });
