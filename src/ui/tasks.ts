@@ -66,7 +66,7 @@ export function taskSheet(task: Task & { text: string }, paint: Paint): string {
   const facts = {
     task: task.text,
     detail: task.detail,
-    error: task.error && !task.detail?.includes(task.error.message) && task.error.message,
+    error: task.error && (task.error.message.includes('\n') || state !== 'stuck') && task.error.message,
     summary: task.summary,
     verdict: verdict && `${verdict.harness} ${verdict.approved ? 'approves' : 'does not approve'}: ${verdict.text}`,
     warnings: warningsOf(task).join('\n'),
