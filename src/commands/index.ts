@@ -24,6 +24,7 @@ import { HarnessCheck } from './harness/check.js';
 import { HarnessList } from './harness/list.js';
 import { HarnessSetup } from './harness/setup.js';
 import { Inbox } from './inbox.js';
+import { Init } from './init.js';
 import { Interrupt } from './interrupt.js';
 import { Land } from './land.js';
 import { Launch } from './launch.js';
@@ -82,6 +83,7 @@ export const COMMANDS = {
   approve: Approve,
   deny: Deny,
   answer: Answer,
+  init: Init,
   'task:add': TaskAdd,
   tasks: Tasks,
   'task:show': TaskShow,

@@ -4,7 +4,7 @@ import { Help } from '@oclif/core';
 /** Each name is a command, or a topic that stands for all the commands under it. */
 export const GROUPS: Record<string, string[]> = {
   'EVERYDAY COMMANDS': ['launch', 'top', 'dm', 'attach', 'members', 'log', 'run'],
-  TASKS: ['task:add', 'tasks', 'diff', 'land', 'task'],
+  TASKS: ['init', 'task:add', 'tasks', 'diff', 'land', 'task'],
   'WHEN AN AGENT NEEDS YOU': ['show', 'approve', 'deny', 'answer', 'retry', 'inbox'],
   'STOP AND START AGENTS': ['interrupt', 'pause', 'resume', 'stop', 'restart', 'rename', 'rm'],
   'TEAMS AND WORKTREES': ['up', 'down', 'broadcast', 'worktrees', 'worktrees:prune'],
