@@ -1,10 +1,11 @@
-// The demo's ACP agent. It is a script, not a model: it remembers one fact, recalls it, and asks a colleague.
+// The demo's ACP agent. It is a script, not a model: it keeps one fact, asks a colleague, and does two tasks.
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import * as z from 'zod';
 import { linePeer } from '../transport/rpc.js';
+import { EDITS } from './shop.js';
 
 const mcpServer = z.object({
   command: z.string(),
@@ -36,25 +37,44 @@ function open(session: Session): object {
 
 /** Its memory is a file named after the conversation, so only a real resume brings it back. */
 async function answer(session: Session, body: string): Promise<string> {
+  const edit = EDITS.find(({ cue }) => body.includes(cue));
+  if (edit) return work(session, edit);
   const memory = `${session.sessionId}.txt`;
   const [, fact] = /^remember: (.*)/s.exec(body) ?? [];
   const [, colleague, question] = /^ask (\w+): (.*)/s.exec(body) ?? [];
-  if (colleague && question) return `${colleague} says: "${await consult(session, colleague, question)}"`;
+  if (colleague && question) {
+    const input = { to: colleague, message: question, wait: true };
+    return `${colleague} says: "${await callTool(session, 'dm', `to ${colleague}: ${question}`, input)}"`;
+  }
   if (!fact) return existsSync(memory) ? `I was told that ${readFileSync(memory, 'utf8')}.` : 'I was told nothing.';
   writeFileSync(memory, fact);
   return 'Noted.';
 }
 
-async function consult(session: Session, to: string, message: string): Promise<string> {
+async function work(session: Session, { files, summary }: (typeof EDITS)[number]): Promise<string> {
+  for (const [path, text] of Object.entries(files)) {
+    writeFileSync(path, text);
+    const call = { toolCallId: randomUUID(), name: 'write', title: path, status: 'completed' };
+    update(session, { sessionUpdate: 'tool_call', ...call });
+  }
+  await callTool(session, 'task_submit', summary, { summary });
+  return 'Submitted.';
+}
+
+async function callTool(
+  session: Session,
+  name: string,
+  title: string,
+  input: Record<string, unknown>,
+): Promise<string> {
   const [{ command, args, env }] = session.mcpServers;
-  const input = { to, message, wait: true };
-  const call = { toolCallId: randomUUID(), name: 'dm', title: `to ${to}: ${message}`, rawInput: input };
+  const call = { toolCallId: randomUUID(), name, title, rawInput: input };
   update(session, { sessionUpdate: 'tool_call', ...call });
   const mcp = new Client({ name: 'scripted', version: '1' });
   await mcp.connect(
     new StdioClientTransport({ command, args, env: Object.fromEntries(env.map(({ name, value }) => [name, value])) }),
   );
-  const [{ text }] = toolResult.parse(await mcp.callTool({ name: 'dm', arguments: input })).content;
+  const [{ text }] = toolResult.parse(await mcp.callTool({ name, arguments: input })).content;
   await mcp.close();
   update(session, { sessionUpdate: 'tool_call_update', ...call, status: 'completed', rawOutput: text });
   return text;

@@ -1,79 +1,86 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { stopDaemon } from '../client/daemon-control.js';
-import { Nexus } from '../client/nexus.js';
-import { distPath } from '../install/build.js';
-import { makePrivateDirectory, paths } from '../install/home.js';
+import { makePrivateDirectory } from '../install/home.js';
 import { NexusError } from '../protocol/errors.js';
+import { findProgram, type Environment } from '../system/programs.js';
 import type { DemoStep } from '../ui/demo.js';
+import { openScratch } from './scratch.js';
+import { RECEIPT, SHOP, TAX } from './shop.js';
+import { Stage } from './stage.js';
 
 const FACT = 'the release is on Friday';
 
 /** Runs real commands against a real daemon in a scratch home, and tells each step as it goes. */
 export async function runDemo(tell: (step: DemoStep) => void): Promise<void> {
-  const home = mkdtempSync(join(tmpdir(), 'nexus-demo-'));
-  const nexus = new Nexus({ env: { PATH: process.env.PATH, HOME: home, NEXUS_HOME: home, TMUX_TMPDIR: home } });
-  const command = `program = ${JSON.stringify(process.execPath)}\nargs = [${JSON.stringify(distPath('demo-agent.cjs'))}]`;
-  writeFileSync(join(makePrivateDirectory(paths.manifests(home)), 'scripted.toml'), `[command]\n${command}\n`);
-  const interrupted = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupted.abort());
+  if (!findProgram('git', process.env as Environment))
+    throw new NexusError(
+      'not_possible',
+      'The demo lands tasks in a repository, and git is not on the PATH. Install it.',
+    );
+  const { home, env, remove } = openScratch();
   try {
-    await tour(nexus, tell, interrupted.signal);
+    tell({
+      narration: 'This tour uses the real daemon in a scratch home. Its agents are scripted: no model is involved.',
+    });
+    await showMail(new Stage(home, env, tell));
+    await showTasks(new Stage(makePrivateDirectory(join(home, 'shop')), env, tell));
   } finally {
-    for (const { sessionId } of await nexus.members()) await nexus.remove(sessionId);
-    await stopDaemon(nexus.calls.caller);
-    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+    remove();
   }
   tell({
-    narration: 'The scratch home and its processes are gone. "nexus launch --help" shows how to start a real agent.',
+    narration: 'The scratch home and its processes are gone. To begin, run "nexus init" in a repository of yours.',
   });
 }
 
-async function tour(nexus: Nexus, tell: (step: DemoStep) => void, cancelSignal: AbortSignal): Promise<void> {
-  const { home, env } = nexus.calls.caller;
-  const run = async (narration: string, ...args: string[]): Promise<string> => {
-    const options = {
-      cwd: home,
-      env,
-      extendEnv: false,
-      stdin: 'ignore',
-      all: true,
-      reject: false,
-      cancelSignal,
-    } as const;
-    const { all: output, failed } = await execa(process.execPath, [distPath('../bin/nexus.cjs'), ...args], options);
-    const command = ['nexus', ...args.map((arg) => (arg.includes(' ') ? `"${arg}"` : arg))].join(' ');
-    if (failed) throw new NexusError('not_possible', `The demo stopped at: ${command}\n${output}`);
-    tell({ narration, command, output });
-    return output;
-  };
-
-  tell({
-    narration: 'This tour uses the real daemon in a scratch home. Its two agents are scripted: no model is involved.',
-  });
-  await run('Launch two agents.', 'launch', '--name', 'ada', '--headless', 'scripted');
-  await run('', 'launch', '--name', 'bea', '--headless', 'scripted');
-  await run('Tell bea something, and wait for her answer.', 'dm', 'bea', '-m', `remember: ${FACT}`, '--wait');
+async function showMail(stage: Stage): Promise<void> {
+  const { nexus } = stage;
+  await stage.show('Launch two agents.', 'nexus', 'launch', '--name', 'ada', '--headless', 'scripted');
+  await stage.show('', 'nexus', 'launch', '--name', 'bea', '--headless', 'scripted');
+  await stage.show('Tell bea something, and kill her.', 'nexus', 'dm', 'bea', '-m', `remember: ${FACT}`, '--wait');
 
   const { pid } = await nexus.show('bea');
   if (pid !== null) process.kill(pid, 'SIGKILL');
   await nexus.wait('bea', { until: 'offline' });
-  tell({ narration: 'Kill her.', command: `kill -9 ${pid}` });
-  await run('', 'members');
+  stage.tell({ narration: '', command: `kill -9 ${pid}` });
 
-  const question = 'ask bea: what were you told?';
-  const answer = await run(
-    'Have ada ask her, through the MCP tool. That revives bea in the same conversation.',
-    'dm',
-    'ada',
-    '-m',
-    question,
-    '--wait',
-  );
+  const revives = 'Have ada ask her, through the MCP tool. That revives bea in the same conversation.';
+  const answer = await stage.show(revives, 'nexus', 'dm', 'ada', '-m', 'ask bea: what were you told?', '--wait');
   if (!answer.includes(FACT)) throw new NexusError('internal', 'bea came back without her conversation.');
-  await run('Each message has a receipt.', 'messages');
-  await run('Both records show the exchange.', 'log', 'ada');
-  await run('', 'log', 'bea');
+}
+
+async function showTasks(stage: Stage): Promise<void> {
+  for (const [name, text] of Object.entries(SHOP)) writeFileSync(join(stage.cwd, name), text);
+  await stage.run('git', 'init');
+  await stage.run('git', 'symbolic-ref', 'HEAD', 'refs/heads/main');
+  await stage.run('git', 'add', '.');
+  await stage.run('git', 'commit', '-m', 'Open the shop');
+
+  await stage.show('Now tasks. A repository says who works on them, and what has to pass.', 'cat', 'nexus.toml');
+  await stage.show('Add two. Each gets a fresh agent in a worktree of its own.', 'nexus', 'task', 'add', TAX);
+  await stage.show('', 'nexus', 'task', 'add', RECEIPT, '--after', 't_1');
+  await stage.show('Wait until they need you.', 'nexus', 'task', 'wait');
+  await stage.show(
+    'Meanwhile the check was red. It went back to the author, who mended it.',
+    'nexus',
+    'log',
+    't_1',
+    '--turns',
+    '1',
+  );
+  await stage.show('Read the work, and land it.', 'nexus', 'diff', 't_1');
+  await stage.show('', 'nexus', 'land', 't_1');
+  await stage.show('That starts the second task, from the new main.', 'nexus', 'task', 'wait');
+  await stage.show('', 'nexus', 'land', 't_2');
+  await stage.show('Each is one commit that has passed the check.', 'nexus', 'tasks', '--all');
+  await stage.show('', 'git', 'log', '--oneline');
+  await checkLanded(stage);
+}
+
+/** Git and the checkout are asked too, since the tour must not take Nexus's word for it. */
+async function checkLanded(stage: Stage): Promise<void> {
+  const [tax, receipt] = await stage.nexus.tasks({ all: true });
+  const commits = await stage.run('git', 'rev-list', '--max-count=2', 'main');
+  if (commits !== `${receipt?.landedAs}\n${tax?.landedAs}` || (await stage.run('node', 'receipt.js')) !== 'Total: 1199')
+    throw new NexusError('internal', 'The two tasks of the demo are not on main.');
+  if (tax?.attempts !== 1) throw new NexusError('internal', 'The red check of the demo did not go back to its author.');
 }

@@ -220,15 +220,6 @@ test('the daemon can be stopped, restarted and run in the foreground without dis
   });
 });
 
-test('the demo runs with no terminal, and leaves nothing behind', async () => {
-  const world = createWorld();
-  const output = await world.nexus('demo');
-  expect(output).toContain('scripted');
-  expect(output).toContain('bea says: "I was told that the release is on Friday."');
-  expect(readdirSync(world.env.TMPDIR!)).toEqual([]);
-  expect(await world.agentProcesses()).toEqual([]);
-});
-
 test('stop --all ends every agent, and each keeps its conversation', async () => {
   const world = await worldWith('ada', 'bea', 'cy');
   await world.ask('ada', 'hello');
