@@ -2,14 +2,16 @@
 import { parseArgs } from 'node:util';
 import { growth, longUse } from './growth.js';
 import { commands, idle, revival, throughput } from './side-by-side.js';
+import { TASK_PARTS, tasks } from './tasks.js';
 import { startNexus, startPeer, type Tool } from './tool.js';
 import { headedLatency, turnOverhead } from './vendors.js';
 
 const PARTS: Record<string, (tools: Tool[]) => Promise<void>> = {
   ...{ commands, throughput, revival, idle, growth },
   ...{ 'long-use': longUse, 'turn-overhead': turnOverhead, 'headed-latency': headedLatency },
+  ...{ tasks, ...TASK_PARTS },
 };
-const USUAL = ['commands', 'throughput', 'revival', 'idle'];
+const USUAL = ['commands', 'throughput', 'revival', 'idle', 'tasks'];
 
 const { values, positionals } = parseArgs({ options: { peer: { type: 'string' } }, allowPositionals: true });
 for (const name of positionals.length > 0 ? positionals : USUAL) {
