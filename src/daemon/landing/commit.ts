@@ -44,8 +44,7 @@ export async function commitStaged(git: Git, { id, title, summary }: Wording, { 
 
 /** Throws unless git knows who commits here. */
 export async function checkIdentity(git: Git): Promise<void> {
-  const known = await Promise.all(['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'].map((name) => git.ask('var', name)));
-  if (known.includes(undefined)) throw new NexusError('not_possible', NO_IDENTITY);
+  if ((await git.ask('var', 'GIT_COMMITTER_IDENT')) === undefined) throw new NexusError('not_possible', NO_IDENTITY);
 }
 
 const NO_IDENTITY =

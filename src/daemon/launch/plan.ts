@@ -20,7 +20,7 @@ import type { Daemon } from '../daemon.js';
 import { storable, withoutMarkers } from '../environment/variables.js';
 import { partyOf } from '../mail/intake.js';
 import { Git, outsideCheckout } from '../worktrees/git.js';
-import { planWorktree } from '../worktrees/plan.js';
+import { planFresh, planWorktree, type FreshWorktree } from '../worktrees/plan.js';
 
 const SETTING_OPTIONS = launchOptions().filter(({ setting }) => setting);
 
@@ -30,6 +30,8 @@ export type LaunchRequest = Request<'launch'>;
 export interface Launcher {
   by: Principal;
   env: Environment;
+  /** Spares the launch its questions to git. */
+  fresh?: FreshWorktree;
 }
 
 export function blankDescriptor(name: string | null, harness: string): Descriptor {
@@ -81,7 +83,7 @@ export function descentFrom(by: Principal, roster: Roster): Pick<Descriptor, 'la
 
 export async function planLaunch(
   { home, catalog, settings, roster, worktrees }: Daemon,
-  { by, env: callerEnv }: Launcher,
+  { by, env: callerEnv, fresh }: Launcher,
   { harness, argv, terminal, team, id, saved, ...asked }: LaunchRequest,
 ): Promise<{ descriptor: Descriptor; notices: string[] }> {
   const entry = catalog.find(harness);
@@ -149,7 +151,9 @@ export async function planLaunch(
     base,
     teardown: worktree.teardown ?? '',
   };
-  const plan = await planWorktree(worktrees.holdings, new Git(cwd, shellEnv), wish);
+  const plan = fresh
+    ? planFresh(worktrees.holdings, fresh, wish)
+    : await planWorktree(worktrees.holdings, new Git(cwd, shellEnv), wish);
   const steps = plan.ready ? null : { copy: worktree.copy ?? [], setup: worktree.setup ?? '' };
   return {
     descriptor: {

@@ -90,10 +90,10 @@ export async function targetOf(git: Git, wanted: string | undefined): Promise<st
       `"into" names ${JSON.stringify(wanted)}, which is no branch of ${git.cwd}. Make it, or correct ${TEAM_FILE_NAME}.`,
     );
   }
-  const [ref, head] = await Promise.all([git.ask('symbolic-ref', '--quiet', 'HEAD'), git.commit('HEAD')]);
-  if (!head)
+  const ref = await git.ask('rev-parse', '--verify', '--quiet', '--symbolic-full-name', 'HEAD');
+  if (!ref)
     throw new NexusError('not_possible', `A task starts from a commit, and ${git.cwd} has none. Make one first.`);
-  if (ref) return ref.replace(/^refs\/heads\//, '');
+  if (ref !== 'HEAD') return ref.replace(/^refs\/heads\//, '');
   throw new NexusError(
     'not_possible',
     `${git.cwd} is on no branch, so there is none to land on. Check one out, or set "into" under [work] in ${TEAM_FILE_NAME}.`,

@@ -16,7 +16,7 @@ export function deskOf({ origin, into }: StoredTask): string {
 }
 
 /** A task's id as people type it: in any case, or as its number alone. */
-export function asTaskId(text: string): string {
+function asTaskId(text: string): string {
   return text
     .trim()
     .toLowerCase()

@@ -102,7 +102,7 @@ function goingOn(daemon: Daemon, task: StoredTask): Change {
   return entering(task, 'working', { author: refreshed(seat), error: null });
 }
 
-export function checkChangeable({ id, state, intent }: StoredTask, what: string): void {
+function checkChangeable({ id, state, intent }: StoredTask, what: string): void {
   if (intent || hasEnded(state))
     throw new NexusError('not_possible', `${id} is ${intent ? 'landing just now' : state}, and cannot be ${what}.`);
 }

@@ -15,6 +15,7 @@ import { forkPoint, tipOf } from '../landing/fork.js';
 import { Workplace } from '../landing/workplace.js';
 import { launchAgent } from '../launch/launch.js';
 import type { LaunchRequest } from '../launch/plan.js';
+import type { FreshWorktree } from '../worktrees/plan.js';
 import { briefForAuthor, briefForReviewer, paragraphs } from './letters.js';
 import type { Team } from './origins.js';
 import type { Role } from './rules.js';
@@ -38,7 +39,7 @@ export function choicesOf({ work, worktree, ...top }: TeamFile, directory: strin
   return { ...choices, mode: choices.mode ?? (isUnattended ? 'headless' : undefined) };
 }
 
-export function argvOf({ work }: Team, harness: string): string[] {
+function argvOf({ work }: Team, harness: string): string[] {
   if (harness === (work.harness ?? harness)) return work.args;
   return harness === work.reviewer ? work['reviewer-args'] : [];
 }
@@ -62,9 +63,10 @@ export async function launch(daemon: Daemon, task: StoredTask, role: Role, seat:
   const env = await tasks.origins.variablesOf(task);
   const cwd = roster.get(task.author?.id ?? '')?.data.cwd;
   if (role === 'reviewer' && !cwd) throw new NexusError('not_possible', 'The worktree has no author to review.');
+  const { fresh, ...place } = role === 'author' ? await worktreeFor(daemon, task, team) : { role, fresh: undefined };
   const request: LaunchRequest = {
     ...choicesOf(team, directory),
-    ...(role === 'author' ? await worktreeFor(daemon, task, team) : { role }),
+    ...place,
     cwd: role === 'author' ? directory : (cwd ?? directory),
     name: firstFree(seat.name, (name) => roster.named(name) !== undefined),
     harness: seat.harness,
@@ -73,11 +75,18 @@ export async function launch(daemon: Daemon, task: StoredTask, role: Role, seat:
     id: seat.id,
     saved: false,
   };
-  if (task.state !== 'cancelled') await launchAgent(daemon, { by: NEXUS_ITSELF, env }, request);
+  if (task.state !== 'cancelled') await launchAgent(daemon, { by: NEXUS_ITSELF, env, fresh }, request);
 }
 
 /** A new task never takes over a branch that is there. One that is retried goes on with its own. */
-async function worktreeFor({ tasks }: Daemon, task: StoredTask, team: Team): Promise<LaunchChoices> {
+async function worktreeFor(
+  daemon: Daemon,
+  task: StoredTask,
+  team: Team,
+): Promise<LaunchChoices & { fresh?: FreshWorktree }> {
+  const { tasks } = daemon;
+  const { repository, common } = tasks.origins.of(task);
+  const isNew = task.branch === null;
   const git = await tasks.origins.gitOf(task);
   const target = `refs/heads/${task.into}`;
   const listed = await git.list(
@@ -96,7 +105,16 @@ async function worktreeFor({ tasks }: Daemon, task: StoredTask, team: Team): Pro
   const submitted = !isThere(branch) && task.commit && (await git.commit(task.commit));
   if (!isThere(branch) && !submitted) tasks.board.update(task, { branch, base: tip }, { sync: false });
   const setup = typeof team.worktree === 'object' ? team.worktree : {};
-  return { worktree: { ...setup, branch }, base: submitted || target };
+  const fresh = {
+    repository,
+    common,
+    within: subdirectoryOf(daemon, task),
+    branch,
+    base: target,
+    start: tip,
+    upstream: null,
+  };
+  return { worktree: { ...setup, branch }, base: submitted || target, ...(isNew && { fresh }) };
 }
 
 function firstFree(name: string, isTaken: (name: string) => boolean): string {

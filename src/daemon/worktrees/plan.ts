@@ -5,7 +5,7 @@ import { paths } from '../../install/home.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
 import { storedWorktree, type StoredWorktree } from '../../protocol/stored.js';
 import { isSamePlace, realPath } from '../../system/paths.js';
-import { describeExisting, planBranch } from './branch.js';
+import { describeExisting, planBranch, type BranchPlan } from './branch.js';
 import type { Git } from './git.js';
 import { unrecorded, type Holding, type Holdings } from './holdings.js';
 import { commonDirectory, isAstray, isHalfMade, isOfHome, locate } from './site.js';
@@ -18,6 +18,9 @@ interface Asked {
   teardown: string;
 }
 
+/** A branch that no worktree has. `within` is the agent's directory, from the top. */
+export type FreshWorktree = BranchPlan & { repository: string; common: string; within: string };
+
 export interface WorktreePlan {
   worktree: StoredWorktree;
   /** The agent's directory in there. */
@@ -29,7 +32,7 @@ export interface WorktreePlan {
 
 /** `git` is in the directory that the agent was asked for. */
 export async function planWorktree(holdings: Holdings, git: Git, asked: Asked): Promise<WorktreePlan> {
-  const { label, sessionId, teardown } = asked;
+  const { label, teardown } = asked;
   const { repository, within } = await findRepository(git);
   const common = await commonDirectory(git);
   const notices: string[] = [];
@@ -46,11 +49,21 @@ export async function planWorktree(holdings: Holdings, git: Git, asked: Asked): 
     worktree.ownBranch &&= earlier.worktree.branch === plan.branch;
     return { worktree, cwd: join(path, within), ready: earlier.ready, notices };
   }
-  const usual = join(paths.worktrees(holdings.home), `${nameOf(repository)}-${label}`);
+  return { ...planFresh(holdings, { ...plan, repository, common, within }, asked, earlier?.worktree.path), notices };
+}
+
+/** For a caller who has asked git already. */
+export function planFresh(
+  holdings: Holdings,
+  { within, ...fresh }: FreshWorktree,
+  { label, sessionId, teardown }: Asked,
+  earlierPath?: string,
+): WorktreePlan {
+  const usual = join(paths.worktrees(holdings.home), `${nameOf(fresh.repository)}-${label}`);
   const isTaken = existsSync(usual) || holdings.all().some(({ worktree }) => worktree.path === usual);
-  const path = earlier?.worktree.path ?? (isTaken ? `${usual}-${sessionId}` : usual);
-  const worktree = storedWorktree.parse({ ...plan, path, repository, common, teardown, ownBranch: false });
-  return { worktree, cwd: join(path, within), ready: false, notices };
+  const path = earlierPath ?? (isTaken ? `${usual}-${sessionId}` : usual);
+  const worktree = storedWorktree.parse({ ...fresh, path, teardown, ownBranch: false });
+  return { worktree, cwd: join(path, within), ready: false, notices: [] };
 }
 
 /** A bare repository has no top, and its worktrees begin at theirs. */
