@@ -5,7 +5,7 @@ import { RESETS_AT, TOKENS, type ModelRequest, type Reply, type Wire } from './s
 interface Body {
   model: string;
   system?: Content;
-  tools?: unknown[];
+  tools?: { name: string }[];
   messages: { role: 'system' | 'user' | 'assistant'; content: Content }[];
 }
 type Content = string | { type: string; text?: string; content?: Content }[];
@@ -18,6 +18,7 @@ export const anthropicMessages: Wire = {
     const { model, system = '', tools, messages } = body as Body;
     const request: ModelRequest = {
       model,
+      tools: tools?.map(({ name }) => name),
       messages: [{ role: 'system', text: textOf(system) }, ...messages.flatMap(flatten)],
     };
     // Titles and summaries are asked for without tools; a suggestion for the person's next prompt, with them.

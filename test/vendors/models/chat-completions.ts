@@ -5,7 +5,7 @@ import { RESETS_AT, TOKENS, type ModelRequest, type Reply, type ToolUse, type Wi
 interface Body {
   model: string;
   stream?: boolean;
-  tools?: unknown[];
+  tools?: { function: { name: string } }[];
   messages: { role: ModelRequest['messages'][number]['role'] | 'developer'; content?: Content }[];
 }
 type Content = string | { text?: string }[] | null;
@@ -29,6 +29,7 @@ export const chatCompletions: Wire = {
     const request: Request = {
       model,
       stream,
+      tools: tools?.map((tool) => tool.function.name),
       messages: messages.map(({ role, content }) => ({
         role: role === 'developer' ? 'system' : role,
         text: textOf(content),

@@ -12,10 +12,18 @@ interface InputItem {
   name?: string;
 }
 
+/** A namespace has tools of its own. */
+interface Tool {
+  type: string;
+  name?: string;
+  tools?: Tool[];
+}
+
 interface Body {
   model: string;
   instructions?: string;
   input: InputItem[];
+  tools?: Tool[];
   /** Set when a title is asked for. */
   text?: { format?: unknown };
 }
@@ -32,12 +40,16 @@ export const openaiResponses: Wire = {
       response.writeHead(404).end('{}');
       return;
     }
-    const { model, instructions = '', input, text } = body as Body;
+    const { model, instructions = '', input, tools, text } = body as Body;
     if (text?.format) {
       void stream(response, { say: '{"title":"A title"}' });
       return;
     }
-    return { model, messages: [{ role: 'system', text: instructions }, ...input.flatMap(toMessage)] };
+    return {
+      model,
+      tools: tools?.flatMap((tool) => tool.tools ?? tool).map(({ name, type }) => name ?? type),
+      messages: [{ role: 'system', text: instructions }, ...input.flatMap(toMessage)],
+    };
   },
 
   async write(response, reply) {

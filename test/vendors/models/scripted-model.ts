@@ -47,6 +47,8 @@ export const TOKENS = { input: 100, output: 20 };
 
 export interface ModelRequest {
   model: string;
+  /** The names of the tools on offer, without their namespaces. */
+  tools?: string[];
   /** The system prompt and every message, in order. A tool's result has the role `tool`. */
   messages: { role: 'system' | 'user' | 'assistant' | 'tool'; text: string }[];
 }

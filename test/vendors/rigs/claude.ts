@@ -8,6 +8,7 @@ import type { Rig } from './rig.js';
 export const CLAUDE_TOKEN = 'sk-ant-oat01-scripted-model-token';
 
 const settingsFile = (world: World) => join(world.home, '.claude/settings.json');
+const nexus: Rig['tools']['nexus'] = (tool, input) => ({ name: `mcp__nexus__${tool}`, input });
 
 /** Claude's own state: first-run questions answered, and these directories trusted. */
 export function trustDirectories(world: World, ...directories: string[]) {
@@ -51,7 +52,8 @@ export const claudeRig: Rig = {
     write: (path, content) => ({ name: 'Write', input: { file_path: path, content } }),
     plan: (steps) => steps.map((subject) => ({ name: 'TaskCreate', input: { subject, description: subject } })),
     guarded: (path) => ({ name: 'Bash', input: { command: `touch '${path}'` } }),
-    dm: (_, input) => ({ name: 'mcp__nexus__dm', input }),
+    nexus,
+    dm: (_mode, input) => nexus('dm', input),
   },
   requests: {
     edit: (file_path, old_string, new_string) => [

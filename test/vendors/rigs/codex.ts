@@ -17,6 +17,7 @@ const shell = (cmd: string, more = {}) => ({
   name: 'exec_command',
   input: { cmd, login: false, yield_time_ms: 30_000, ...more },
 });
+const nexus: Rig['tools']['nexus'] = (tool, input) => ({ namespace: 'mcp__nexus', name: tool, input });
 
 const patch = (body: string) => ({
   name: 'apply_patch',
@@ -84,7 +85,8 @@ trust_level = "trusted"
     plan: (steps) => [{ name: 'update_plan', input: { plan: steps.map((step) => ({ step, status: 'pending' })) } }],
     guarded: (path) =>
       shell(quote(['touch', path]), { sandbox_permissions: 'require_escalated', justification: 'May I make it?' }),
-    dm: (_mode, input) => ({ namespace: 'mcp__nexus', name: 'dm', input }),
+    nexus,
+    dm: (_mode, input) => nexus('dm', input),
   },
   requests: {
     argv: () => ASKING,

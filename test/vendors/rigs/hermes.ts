@@ -8,6 +8,7 @@ import type { Rig } from './rig.js';
 
 const configFile = (world: World) => join(world.home, '.hermes/config.yaml');
 const shell = (command: string) => ({ name: 'terminal', input: { command } });
+const nexus: Rig['tools']['nexus'] = (tool, input) => ({ name: `mcp__nexus__${tool}`, input });
 
 /** Writes Hermes's config, as JSON, which is also YAML. `changes` replace whole sections. */
 export function configureHermes(world: World, modelUrl: string, changes: object = {}) {
@@ -74,7 +75,8 @@ export const hermesRig: Rig = {
     ],
     // Hermes asks only about commands that match one of its dangerous patterns.
     guarded: (path) => shell(`touch ${quote([path])} && chmod 777 ${quote([path])}`),
-    dm: (_mode, input) => ({ name: 'mcp__nexus__dm', input }),
+    nexus,
+    dm: (_mode, input) => nexus('dm', input),
   },
   requests: {
     edit: (path, old_string, new_string) => [{ name: 'patch', input: { path, old_string, new_string } }],

@@ -9,6 +9,7 @@ const MODEL = { limit: { context: 100_000, output: 4000 }, cost: { input: 1, out
 
 const configFolder = (world: World) => join(world.home, '.config/opencode');
 const shell = (command: string) => ({ name: 'bash', input: { command, description: 'Run a command' } });
+const nexus: Rig['tools']['nexus'] = (tool, input) => ({ name: `nexus_${tool}`, input });
 
 export const askQuestion = (question: string, options: object[]) => ({
   name: 'question',
@@ -69,7 +70,8 @@ export const opencodeRig: Rig = {
       },
     ],
     guarded: (path) => shell(`install /dev/null '${path}'`),
-    dm: (_mode, input) => ({ name: 'nexus_dm', input }),
+    nexus,
+    dm: (_mode, input) => nexus('dm', input),
   },
   requests: {
     // Plan reviews are an experiment with no flag. The other cases keep to OpenCode's defaults.

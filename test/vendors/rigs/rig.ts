@@ -40,6 +40,8 @@ export interface Rig {
     plan(steps: string[]): ToolUse[];
     /** A call that needs approval, and creates the file if it gets it. */
     guarded(path: string): ToolUse;
+    /** Calls any tool of Nexus's MCP server. */
+    nexus(tool: string, input: ToolUse['input']): ToolUse;
     /** Sends a Nexus message as the primer tells this vendor to. */
     dm(mode: AgentMode, message: { to: string; message: string; wait?: boolean }): ToolUse;
   };
