@@ -158,7 +158,7 @@ export interface BridgeContext {
   primer: string;
   /**
    * The `nexus` MCP server. Keep `env` out of argv. With NEXUS_RELAY added to `env`, the server also
-   * loads that file and calls its `relay()` export.
+   * loads that file and calls its `relay()` export, once the harness has read the tools.
    */
   mcp: Required<Omit<Command, 'cwd'>>;
   /** An empty private directory for this run's files. */

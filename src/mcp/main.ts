@@ -7,7 +7,8 @@ const nexus = new Nexus();
 nexus.calls.caller.pinned = true;
 
 // A harness may take mail only from a child of its own, and then has this process relay it.
+// Mail that went in before the harness had our tools would start a turn without them.
 const { NEXUS_RELAY } = process.env;
-if (NEXUS_RELAY) (createRequire(NEXUS_RELAY)(NEXUS_RELAY) as { relay(): void }).relay();
+const plugin = NEXUS_RELAY ? (createRequire(NEXUS_RELAY)(NEXUS_RELAY) as { relay: () => void }) : undefined;
 
-void serveMcp(nexus).finally(() => process.exit());
+void serveMcp(nexus, plugin?.relay).finally(() => process.exit());
