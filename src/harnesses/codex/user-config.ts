@@ -1,7 +1,9 @@
 import { readdirSync } from 'node:fs';
 import * as z from 'zod';
+import { isWithin } from '../../system/paths.js';
 import { text } from '../shared/lenient.js';
 import type { AppServer } from './app-server.js';
+import { worktreeAround } from './worktree.js';
 
 const userConfig = z.object({
   config: z.object({
@@ -43,7 +45,11 @@ export function adapterMode({ config }: UserConfig, cwd: string): string {
   return config.approvals_reviewer === 'auto_review' ? 'agent' : 'workspace-write';
 }
 
+/** The nearest entry decides. As in Codex, a worktree that has none of its own takes that of its main checkout. */
 function isTrusted({ projects }: UserConfig['config'], cwd: string): boolean {
   const around = Object.keys(projects).filter((path) => `${cwd}/`.startsWith(`${path}/`));
-  return projects[around.sort().at(-1) ?? '']?.trust_level === 'trusted';
+  const nearest = around.sort().at(-1) ?? '';
+  const worktree = worktreeAround(cwd);
+  const inherited = worktree && !isWithin(worktree.root, nearest) ? projects[worktree.main] : undefined;
+  return (inherited ?? projects[nearest])?.trust_level === 'trusted';
 }
