@@ -158,6 +158,8 @@ function adderOf({ roster }: Daemon, { addedBy }: StoredTask): Principal {
 export async function dismiss(daemon: Daemon, task: StoredTask, seat: Seat, keep?: Removal['keep']): Promise<void> {
   const member = daemon.roster.get(seat.id);
   if (!member) return;
+  // A reviewer that is still ending its turn would keep the author's worktree in use.
+  if (task.reviewer && task.reviewer.id !== seat.id) await dismiss(daemon, task, task.reviewer, keep);
   const env = await daemon.tasks.origins.variablesOf(task);
   const landed = (task.state === 'landed' && task.commit) || undefined;
   const { worktreeKept } = await removeAgent(daemon, member, { by: NEXUS_ITSELF, env, keep, landed });
