@@ -68,7 +68,7 @@ export function taskSheet(task: Task & { text: string }, paint: Paint): string {
     detail: task.detail,
     error: task.error && (task.error.message.includes('\n') || state !== 'stuck') && task.error.message,
     summary: task.summary,
-    verdict: verdict && `${verdict.harness} ${verdict.approved ? 'approves' : 'does not approve'}: ${verdict.text}`,
+    verdict: verdict && `${verdict.harness} ${verdict.approved ? 'approves' : 'has not approved'}: ${verdict.text}`,
     warnings: warningsOf(task).join('\n'),
     check: check && `${check.command} (${check.state})`,
     agent: task.agent && `${task.agent}, whose record is in "nexus log ${task.agent}"`,

@@ -128,7 +128,7 @@ function describe({ roster, views }: Daemon, task: StoredTask, isChecked: boolea
       return isChecked ? 'The check is running.' : task.intent ? `It is landing on ${into}.` : 'It is in the queue.';
     case 'review': {
       const checked = task.check ? 'It passed the check' : 'No check is set';
-      const judged = verdict ? `, and ${verdict.harness} ${verdict.approved ? 'approves' : 'does not approve'}` : '';
+      const judged = verdict ? `, and ${verdict.harness} ${verdict.approved ? 'approves' : 'has not approved'}` : '';
       return `${checked}${judged}. Read it with "nexus diff ${id}", then "nexus land ${id}".`;
     }
     case 'stuck': {
