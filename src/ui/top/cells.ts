@@ -2,6 +2,7 @@
 import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
+import type { Paint } from '../../text/paint.js';
 
 /** At most that wide, with an ellipsis where it was cut. */
 export function cut(text: string, width: number, position: 'start' | 'end' = 'end'): string {
@@ -20,6 +21,13 @@ export function fit(text: string, width: number, align: 'left' | 'right' = 'left
 /** One text at each end of a line. The left one gives way. */
 export function spread(left: string, right: string, width: number): string {
   return right ? `${fit(left, width - stringWidth(right) - 2)}  ${right}` : fit(left, width);
+}
+
+/** A heading, with a rule from its end to that width. */
+export function ruled(heading: string, width: number, paint: Paint): string {
+  const shown = cut(heading, width);
+  const rest = width - stringWidth(shown) - 1;
+  return rest > 0 ? `${shown} ${paint('dim', '─'.repeat(rest))}` : shown;
 }
 
 /** Lines of at most that width. A line that is broken keeps its indentation. */

@@ -17,13 +17,13 @@ const WIDEST_LIST = 96;
 const SMALLEST_PANE = 4;
 
 /** Shares out the space between the title and the keys. */
-export function layOut({ width, height }: Size, agents: number, picker: boolean): Layout {
+export function layOut({ width, height }: Size, items: number, picker: boolean): Layout {
   if (width >= BESIDE_FROM_WIDTH) {
     const list = Math.min(WIDEST_LIST, Math.round(width * 0.55));
     return { beside: true, list: { width: list, height }, pane: { width: width - list - GUTTER, height } };
   }
-  // The list has a line of headings, and a last line that counts the agents out of sight.
-  const list = Math.max(3, Math.min(agents + 2, Math.floor(height * (picker ? 0.7 : 0.5))));
+  // The list has a line of headings, and a last line that counts the items out of sight.
+  const list = Math.max(3, Math.min(items + 2, Math.floor(height * (picker ? 0.7 : 0.5))));
   if (height - list < SMALLEST_PANE) return { beside: false, list: { width, height }, pane: { width, height: 0 } };
   return { beside: false, list: { width, height: list }, pane: { width, height: height - list } };
 }

@@ -1,12 +1,11 @@
 // The selected agent: who it is, the end of its record, and what it needs from a person.
-import stringWidth from 'string-width';
 import type { Agent } from '../../protocol/agent.js';
 import { HUMAN, labelOf } from '../../protocol/names.js';
 import { isLiveOnly } from '../../protocol/row-text.js';
 import type { Paint } from '../../text/paint.js';
 import { excerpt } from '../../text/words.js';
 import { tallyOf } from '../../text/worktrees.js';
-import { cut, fill } from './cells.js';
+import { cut, fill, ruled } from './cells.js';
 import type { Seen } from './keys.js';
 import type { Size } from './layout.js';
 import { needBox } from './need.js';
@@ -46,6 +45,5 @@ function heading(agent: Agent, scrolled: boolean, width: number, paint: Paint): 
     (fact) => (fact ? excerpt(fact, 40) : []),
   );
   const about = scrolled ? paint('yellow', 'scrolled back · esc follows') : paint('dim', facts.join(' · '));
-  const title = cut(`${paint('bold', labelOf(agent))}  ${about}`, width);
-  return `${title} ${paint('dim', '─'.repeat(Math.max(0, width - stringWidth(title) - 1)))}`.trimEnd();
+  return ruled(`${paint('bold', labelOf(agent))}  ${about}`, width, paint);
 }
