@@ -1,20 +1,20 @@
-// The lines above and below the agents, and the page of keys.
+// The lines below the list, and the pages that stand in for it.
 import { quote } from 'shell-quote';
 import stringWidth from 'string-width';
 import { labelOf } from '../../protocol/names.js';
-import { newsOf, standingOf } from '../../protocol/standing.js';
+import { newsOf } from '../../protocol/standing.js';
 import type { Paint } from '../../text/paint.js';
 import { excerpt } from '../../text/words.js';
-import { fit, spread, wrap } from './cells.js';
+import { cut, fit, wrap } from './cells.js';
 import { draftLine } from './draft.js';
-import { LOOKS } from './list.js';
-import { URGENCY } from './roster.js';
-import { listed, selectedAgent, type State } from './state.js';
+import { selectedAgent, type Mode, type State } from './state.js';
+import { questionOf, TASK_HELP, taskHints } from './tasks/bars.js';
 
-type Hint = [keys: string, meaning: string];
+export type Hint = [keys: string, meaning: string];
 
 const NOTICE_LINES = 3;
 const PROMPTS = { message: 'To', answer: 'Answer', reason: 'Why not,' };
+const ENTERS = { answer: 'answer', reason: 'deny', add: 'add', comment: 'send to its author' };
 const HELP: Hint[] = [
   ['↑ ↓  k j', 'Select an agent. Home and End, or g and G, go to the ends.'],
   ['enter', 'Attach, reviving the agent if it is offline.'],
@@ -31,25 +31,13 @@ const HELP: Hint[] = [
   ['/', 'Filter by name, state, harness, project or role.'],
   ['pgup pgdn', 'Read back through its record.'],
   ['esc', 'Follow the record again, or clear the filter.'],
+  ['tab', 'Go to the tasks.'],
   ['q', 'Quit. The agents keep running.'],
 ];
 
-export function titleLine(state: State, width: number, paint: Paint): string {
-  const { agents, filter, picker, project } = state;
-  const counts = URGENCY.flatMap((each) => {
-    const amount = agents.filter((agent) => standingOf(agent) === each).length;
-    return amount > 0 ? paint(LOOKS[each].style, `${amount} ${each}`) : [];
-  });
-  const filtered = filter && `/${excerpt(filter, 16)}  ${paint('dim', `${listed(state).length} of ${agents.length}`)}`;
-  return spread(
-    `${paint('bold', picker ? 'Pick an agent' : excerpt(project ?? 'Nexus', 24))}   ${counts.join(paint('dim', ' · '))}`,
-    filtered,
-    width,
-  );
-}
-
-export function helpLines(paint: Paint): string[] {
-  return HELP.map(([keys, meaning]) => `  ${paint('bold', fit(keys, 11))}${meaning}`);
+export function helpLines({ view, picker }: State, paint: Paint): string[] {
+  const help = view === 'tasks' ? TASK_HELP : HELP.filter(([keys]) => !picker || keys !== 'tab');
+  return help.map(([keys, meaning]) => `  ${paint('bold', fit(keys, 11))}${meaning}`);
 }
 
 export function welcomeLines({ project }: State, paint: Paint): string[] {
@@ -72,10 +60,25 @@ export function footerOf(state: State, width: number, paint: Paint): { lines: st
     : [];
   const noticeLines = said.slice(0, NOTICE_LINES).map((line) => paint(notice?.failed ? 'red' : 'cyan', line));
   if (mode.kind === 'stop') return { lines: [paint('yellow', `Stop ${labelOf(mode.agent)}?`), keys] };
+  if (mode.kind === 'land' || mode.kind === 'cancel')
+    return { lines: [paint('yellow', cut(questionOf(mode), width)), keys] };
   if (!('draft' in mode)) return { lines: [...(notice ? noticeLines : ['']), keys] };
-  const prompt = mode.kind === 'filter' ? 'Filter: ' : `${PROMPTS[mode.kind]} ${labelOf(mode.to)}: `;
+  const prompt = promptOf(mode);
   const { text, cursor } = draftLine(mode.draft, width - prompt.length);
   return { lines: [...noticeLines, paint('bold', prompt) + text, keys], cursor: prompt.length + cursor };
+}
+
+function promptOf(mode: Extract<Mode, { draft: unknown }>): string {
+  switch (mode.kind) {
+    case 'filter':
+      return 'Filter: ';
+    case 'add':
+      return 'New task: ';
+    case 'comment':
+      return `Comment on ${mode.task.id}: `;
+    default:
+      return `${PROMPTS[mode.kind]} ${labelOf(mode.to)}: `;
+  }
 }
 
 function hintsOf(state: State): Hint[] {
@@ -84,8 +87,10 @@ function hintsOf(state: State): Hint[] {
     case 'help':
       return [['any key', 'back']];
     case 'stop':
+    case 'cancel':
+    case 'land':
       return [
-        ['x', 'stop it'],
+        [mode.kind === 'land' ? 'l' : 'x', `${mode.kind} it`],
         ['any other key', 'leave it'],
       ];
     case 'filter':
@@ -104,19 +109,22 @@ function hintsOf(state: State): Hint[] {
     }
     case 'answer':
     case 'reason':
+    case 'add':
+    case 'comment':
       return [
-        ['enter', mode.kind === 'answer' ? 'answer' : 'deny'],
+        ['enter', ENTERS[mode.kind]],
         ['esc', 'cancel'],
       ];
     case 'list':
-      return [...agentHints(state), ['?', 'keys'], ['q', 'quit']];
+      return state.view === 'tasks' ? taskHints(state) : [...agentHints(state), ['?', 'keys'], ['q', 'quit']];
   }
 }
 
 /** The keys that make sense for the selected agent, the most useful first. */
 function agentHints(state: State): Hint[] {
   const agent = selectedAgent(state);
-  if (!agent) return [];
+  const toTasks: Hint | false = !state.picker && ['tab', 'tasks'];
+  if (!agent) return toTasks ? [toTasks] : [];
   const { requests, mode, paused, deadLetters } = agent;
   const [request] = requests;
   const isQuestion = request?.kind === 'question';
@@ -130,6 +138,7 @@ function agentHints(state: State): Hint[] {
     mode === 'headed' && ['enter', 'attach'],
     ['m', 'message'],
     ['/', 'filter'],
+    toTasks,
     (agent.state === 'busy' || agent.state === 'waiting') && ['i', 'interrupt'],
     paused || stalled ? ['r', 'resume'] : ['p', 'pause'],
     agent.state !== 'offline' && ['x', 'stop'],
@@ -140,5 +149,7 @@ function agentHints(state: State): Hint[] {
 /** What does not fit is left out, but never the last two, which lead to the rest and to the way out. */
 function hintLine(hints: Hint[], width: number, paint: Paint): string {
   const line = hints.map(([keys, meaning]) => `${paint('bold', keys)} ${paint('dim', meaning)}`).join('  ');
-  return stringWidth(line) <= width || hints.length <= 2 ? line : hintLine(hints.toSpliced(-3, 1), width, paint);
+  return stringWidth(line) <= width || hints.length <= 2
+    ? cut(line, width)
+    : hintLine(hints.toSpliced(-3, 1), width, paint);
 }

@@ -36,7 +36,7 @@ export function wrap(text: string, width: number): string[] {
     .replaceAll('\t', '  ')
     .split('\n')
     .flatMap((line) => {
-      const margin = ' '.repeat(Math.min(line.search(/[^ ]|$/), Math.floor(width / 2)));
+      const margin = ' '.repeat(Math.min(line.search(/[^ ]|$/), Math.max(0, Math.floor(width / 2))));
       const pieces = wrapAnsi(line, Math.max(2, width - margin.length), { hard: true }).split('\n');
       return pieces.map((piece) => margin + piece);
     });

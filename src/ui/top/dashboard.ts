@@ -16,6 +16,9 @@ import { rosterAfter } from './roster.js';
 import { Screen } from './screen.js';
 import { initialState, selectedAgent, withAgents, type Notice, type State } from './state.js';
 import { withRow } from './tail.js';
+import { timeInStage } from './tasks/list.js';
+import { fetchChanges, performOnTask, taskUnderWay } from './tasks/requests.js';
+import { hasOpenTasks, wantedChanges, withChanges, withTasks } from './tasks/state.js';
 
 const CLOCK_MS = 1000;
 /** Events that come within this time share a frame. */
@@ -43,6 +46,9 @@ export class Dashboard {
   #nextFrame?: NodeJS.Timeout;
   /** Ends the stream of the selected agent's record. */
   #watching?: AbortController;
+  /** The screen opens once each of these has been heard from. */
+  readonly #awaited = new Set<'events' | 'board'>(['events', 'board']);
+  #isFetchingDiff = false;
   #frameMs = FRAME_MS;
   #times = '';
   #latestMessage?: Message;
@@ -61,7 +67,7 @@ export class Dashboard {
   async run(): Promise<void> {
     const clock = setInterval(() => this.#tick(), CLOCK_MS);
     try {
-      await this.#followEvents();
+      await Promise.all([this.#followEvents(), this.#followBoard()]);
     } finally {
       clearInterval(clock);
       this.#closing.abort();
@@ -71,12 +77,24 @@ export class Dashboard {
   }
 
   async #followEvents(): Promise<void> {
-    let first = true;
     for await (const event of this.options.nexus.events({ signal: this.#closing.signal })) {
       this.#onEvent(event);
-      if (first) this.#openScreen();
-      first = false;
+      this.#heardFrom('events');
     }
+  }
+
+  async #followBoard(): Promise<void> {
+    if (this.options.picker) return this.#heardFrom('board');
+    for await (const board of this.options.nexus.calls.stream('board', { follow: true }, this.#closing.signal)) {
+      this.#update(withTasks(this.#state, board));
+      this.#heardFrom('board');
+    }
+  }
+
+  #heardFrom(source: 'events' | 'board'): void {
+    if (!this.#awaited.delete(source) || this.#awaited.size > 0) return;
+    if (hasOpenTasks(this.#state.board)) this.#update({ view: 'tasks' });
+    this.#openScreen();
   }
 
   #onEvent(event: NexusEvent): void {
@@ -86,16 +104,18 @@ export class Dashboard {
     } else if (event.type === 'alert') {
       // The list shows the other kinds.
       if (!['waiting', 'limited', 'done'].includes(event.kind))
-        this.#tell(event.agent, { text: event.text, failed: event.kind === 'fault' });
+        this.#tell(event.agent, { text: event.text, failed: event.kind === 'fault' }, event.task);
     } else if (event.type === 'action') this.#tell(event.agent, { text: `${event.agent}: ${event.text}` });
-    else this.#update(withAgents(this.#state, rosterAfter(this.#state.agents, event)));
+    else if (event.type !== 'task') this.#update(withAgents(this.#state, rosterAfter(this.#state.agents, event)));
   }
 
-  /** Of another project's agents it says nothing. */
-  #tell(label: string, notice: Notice): void {
-    const { project, agents } = this.#state;
-    if (project === undefined || label === NEXUS || agents.some((agent) => labelOf(agent) === label))
-      this.#update({ notice });
+  /** Of another project's agents and tasks it says nothing. */
+  #tell(label: string, notice: Notice, task?: string): void {
+    const { project, agents, board } = this.#state;
+    const isOurs = task
+      ? board.tasks.some(({ id }) => id === task)
+      : label === NEXUS || agents.some((agent) => labelOf(agent) === label);
+    if (project === undefined || isOurs) this.#update({ notice });
   }
 
   async #followRecord(sessionId: string, signal: AbortSignal): Promise<void> {
@@ -115,6 +135,7 @@ export class Dashboard {
     // A key does not wait for the next frame, but keys that came together share one.
     clearTimeout(this.#nextFrame);
     this.#nextFrame = setTimeout(() => this.#draw());
+    if (state.view !== this.#state.view) this.#chosen = undefined;
     if (state.selected !== this.#state.selected) this.#moveOn(state.selected);
     this.#update(state);
     if (action) void this.#act(action);
@@ -131,10 +152,13 @@ export class Dashboard {
 
   async #act(action: Action): Promise<void> {
     if (action.type === 'quit') return this.#closing.abort();
-    this.#update({ notice: underWay(action) });
+    this.#update({ notice: action.type === 'task' ? taskUnderWay(action.request) : underWay(action) });
     try {
       if (action.type === 'attach') return await this.#attach(action.agent);
-      const notice = await perform(this.options.nexus, action);
+      const { nexus } = this.options;
+      const notice = await (action.type === 'task'
+        ? performOnTask(nexus, action.request, this.#closing.signal)
+        : perform(nexus, action));
       // Events come on a connection of their own, and may overtake the answer.
       const latest = this.#latestMessage;
       this.#update({ notice: latest && latest.id === notice.messageId ? progressOf(latest) : notice });
@@ -172,7 +196,12 @@ export class Dashboard {
   }
 
   #tick(): void {
-    const times = this.#state.agents.map((agent) => timeInState(agent, Date.now())).join();
+    const [{ view, agents, board }, now] = [this.#state, Date.now()];
+    const times = String(
+      view === 'tasks'
+        ? board.tasks.map((task) => timeInStage(task, now))
+        : agents.map((agent) => timeInState(agent, now)),
+    );
     if (times !== this.#times) this.#draw();
     this.#times = times;
   }
@@ -180,7 +209,8 @@ export class Dashboard {
   #draw(): void {
     this.#nextFrame = void clearTimeout(this.#nextFrame);
     if (!this.#screen) return;
-    this.#watch();
+    if (this.#state.view === 'agents') this.#watch();
+    else void this.#fetchDiff();
     const began = performance.now();
     const frame = frameOf(this.#state, this.#screen.size, Date.now(), this.options.paint);
     if (JSON.stringify(frame) !== JSON.stringify(this.#frame)) this.#screen.draw(frame);
@@ -195,6 +225,16 @@ export class Dashboard {
     if (this.#watching || !selected) return;
     this.#watching = new AbortController();
     this.#followRecord(selected, this.#watching.signal).catch((error: unknown) => this.#fail(error));
+  }
+
+  /** One at a time, so that running down the list skips the tasks on the way. The next frame asks again. */
+  async #fetchDiff(): Promise<void> {
+    const wanted = wantedChanges(this.#state);
+    if (this.#isFetchingDiff || !wanted) return;
+    this.#isFetchingDiff = true;
+    const changes = await fetchChanges(this.options.nexus, wanted);
+    this.#isFetchingDiff = false;
+    this.#update(withChanges(this.#state, changes));
   }
 
   #openScreen(): void {

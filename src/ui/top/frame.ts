@@ -1,11 +1,15 @@
 import type { Paint } from '../../text/paint.js';
-import { footerOf, helpLines, titleLine, welcomeLines } from './bars.js';
+import { footerOf, helpLines, welcomeLines } from './bars.js';
 import { fill } from './cells.js';
 import type { Seen } from './keys.js';
-import { layOut, type Size } from './layout.js';
+import { layOut, type Layout, type Size } from './layout.js';
 import { listLines } from './list.js';
-import { paneOf } from './pane.js';
+import { paneOf, type Pane } from './pane.js';
 import type { State } from './state.js';
+import { noTasksLines } from './tasks/bars.js';
+import { taskListLines } from './tasks/list.js';
+import { taskPane } from './tasks/pane.js';
+import { titleLine } from './title.js';
 
 export interface Panel {
   width: number;
@@ -21,6 +25,8 @@ export interface Frame {
   cursor?: { column: number; row: number };
   seen: Seen;
 }
+
+type Body = Pick<Frame, 'bands' | 'seen'>;
 
 /** The empty column at each edge of the screen. */
 export const EDGE = 1;
@@ -39,14 +45,31 @@ export function frameOf(state: State, size: Size, now: number, paint: Paint): Fr
   };
 }
 
-function bodyOf(state: State, size: Size, now: number, paint: Paint): Pick<Frame, 'bands' | 'seen'> {
-  if (state.mode.kind === 'help' || state.agents.length === 0) {
-    const page = state.mode.kind === 'help' ? helpLines(paint) : welcomeLines(state, paint);
-    return { bands: [[{ width: size.width, lines: fill(page, size.height) }]], seen: { page: 0, above: 0 } };
-  }
+function bodyOf(state: State, size: Size, now: number, paint: Paint): Body {
+  if (state.mode.kind === 'help') return page(helpLines(state, paint), size);
+  if (state.view === 'tasks') return tasksBody(state, size, now, paint);
+  if (state.agents.length === 0) return page(welcomeLines(state, paint), size);
   const layout = layOut(size, state.agents.length, state.picker);
-  const { lines, seen } = paneOf(state, layout.pane, paint);
-  const list = { width: layout.list.width, lines: listLines(state, layout.list, now, paint) };
+  return split(layout, listLines(state, layout.list, now, paint), paneOf(state, layout.pane, paint), paint);
+}
+
+function tasksBody(state: State, size: Size, now: number, paint: Paint): Body {
+  const { board } = state;
+  if (board.tasks.length === 0) return page(noTasksLines(state, size.width, paint), size);
+  if (board.full) {
+    const { lines, seen } = taskPane(board, size, paint);
+    return { ...page(lines, size), seen };
+  }
+  const layout = layOut(size, board.tasks.length, false);
+  return split(layout, taskListLines(state, layout.list, now, paint), taskPane(board, layout.pane, paint), paint);
+}
+
+function page(lines: string[], { width, height }: Size): Body {
+  return { bands: [[{ width, lines: fill(lines, height) }]], seen: { page: 0, above: 0 } };
+}
+
+function split(layout: Layout, rows: string[], { lines, seen }: Pane, paint: Paint): Body {
+  const list = { width: layout.list.width, lines: rows };
   const pane = { width: layout.pane.width, lines };
   const divider = { width: 1, lines: lines.map(() => paint('dim', '│')) };
   return { bands: layout.beside ? [[list, divider, pane]] : [[list], [pane]], seen };

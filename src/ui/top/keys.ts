@@ -16,6 +16,9 @@ import {
   type Responding,
   type State,
 } from './state.js';
+import { inConfirming, inWriting, onTask, type TaskRequest } from './tasks/keys.js';
+import { scrolled } from './tasks/scroll.js';
+import { moveTaskSelection, withTaskFilter, type Writing } from './tasks/state.js';
 
 /** Something that the daemon is asked to do. A `line` that was typed for it comes back if that is refused. */
 export type Request =
@@ -26,7 +29,11 @@ export type Request =
   | { type: 'answer'; agent: Agent; request: AgentRequest; replies: Reply[]; line?: Responding }
   | { type: 'send'; agent: Agent; message: Composing };
 
-export type Action = Request | { type: 'attach'; agent: Agent } | { type: 'quit' };
+export type Action =
+  | Request
+  | { type: 'task'; request: TaskRequest; line?: Writing }
+  | { type: 'attach'; agent: Agent }
+  | { type: 'quit' };
 
 /** What the last frame showed. Keys act on this, since the state may be ahead of the user's eyes. */
 export interface Seen {
@@ -34,7 +41,9 @@ export interface Seen {
   request?: { sessionId: string; asked: AgentRequest; question: number; top: number; below: number; page: number };
   /** The selected agent's last turn. */
   turn?: number;
-  /** How many lines a page of the record has, and how many of the page above it there are. */
+  /** The selected task, the submission that it was shown with, and how far its pane scrolls. */
+  task?: { id: string; commit: string | null; lastTop: number };
+  /** How many lines a page of the pane has, and how many of the record's page above it there are. */
   page: number;
   above: number;
 }
@@ -56,13 +65,18 @@ const MOVES: Record<string, number> = {
   G: Infinity,
 };
 
+const LISTS = {
+  agents: { move: moveSelection, filter: withFilter },
+  tasks: { move: moveTaskSelection, filter: withTaskFilter },
+};
+
 export function press(before: State, key: Key, seen: Seen): Outcome {
   const state = { ...before, notice: undefined };
   const { mode } = state;
   if (key.name === 'ctrl-c') return mode.kind === 'list' ? quit(state) : { state: { ...state, mode: LIST } };
   switch (mode.kind) {
     case 'list':
-      return inList(state, key, seen);
+      return state.view === 'tasks' ? inTasks(state, key, seen) : inAgents(state, key, seen);
     case 'filter':
       return inFilter(state, mode.draft, key);
     case 'message':
@@ -70,6 +84,12 @@ export function press(before: State, key: Key, seen: Seen): Outcome {
     case 'answer':
     case 'reason':
       return inResponse(state, mode, key);
+    case 'add':
+    case 'comment':
+      return inWriting(state, mode, key);
+    case 'land':
+    case 'cancel':
+      return inConfirming(state, mode, key);
     case 'stop':
       return {
         state: { ...state, mode: LIST },
@@ -80,20 +100,39 @@ export function press(before: State, key: Key, seen: Seen): Outcome {
   }
 }
 
-function inList(state: State, { name }: Key, seen: Seen): Outcome {
-  const move = MOVES[name];
-  if (move) return { state: moveSelection(state, move) };
-  switch (name) {
+/** The keys that mean the same in both views. */
+function inEither(state: State, key: string, filter: string): Outcome | undefined {
+  const move = MOVES[key];
+  if (move) return { state: LISTS[state.view].move(state, move) };
+  switch (key) {
     case 'q':
       return quit(state);
+    case 'tab':
+      return { state: state.picker ? state : { ...state, view: state.view === 'tasks' ? 'agents' : 'tasks' } };
+    case '?':
+      return { state: { ...state, mode: { kind: 'help' } } };
+    case '/':
+      return { state: { ...state, mode: { kind: 'filter', draft: { before: filter, after: '' } } } };
+    default:
+      return undefined;
+  }
+}
+
+function inTasks(state: State, { name }: Key, seen: Seen): Outcome {
+  const moved = scrolled(state, name, MOVES[name], seen);
+  if (moved) return { state: moved };
+  if (name === 'escape') return { state: withTaskFilter(state, '') };
+  return inEither(state, name, state.board.filter) ?? onTask(state, name, seen);
+}
+
+function inAgents(state: State, { name }: Key, seen: Seen): Outcome {
+  const outcome = inEither(state, name, state.filter);
+  if (outcome) return outcome;
+  switch (name) {
     case 'escape':
       if (state.scrolled || seen.request?.question)
         return { state: { ...state, scrolled: undefined, reading: undefined } };
       return state.picker && !state.filter ? quit(state) : { state: withFilter(state, '') };
-    case '?':
-      return { state: { ...state, mode: { kind: 'help' } } };
-    case '/':
-      return { state: { ...state, mode: { kind: 'filter', draft: { before: state.filter, after: '' } } } };
     case 'pageup':
       return { state: pageRequest(state, seen.request, -1) ?? scroll(state, seen.above) };
     case 'pagedown':
@@ -137,19 +176,20 @@ function onAgent(state: State, agent: Agent, key: string, { turn }: Seen): Outco
 }
 
 function inFilter(state: State, draft: Draft, key: Key): Outcome {
+  const list = LISTS[state.view];
   switch (key.name) {
     case 'escape':
-      return { state: withFilter({ ...state, mode: LIST }, '') };
+      return { state: list.filter({ ...state, mode: LIST }, '') };
     case 'enter': {
       const agent = state.picker ? selectedAgent(state) : undefined;
       return { state: { ...state, mode: LIST }, action: agent && { type: 'attach', agent } };
     }
     case 'up':
     case 'down':
-      return { state: moveSelection(state, key.name === 'up' ? -1 : 1) };
+      return { state: list.move(state, key.name === 'up' ? -1 : 1) };
     default: {
       const next = edited(draft, key);
-      return { state: withFilter({ ...state, mode: { kind: 'filter', draft: next } }, textOf(next).trim()) };
+      return { state: list.filter({ ...state, mode: { kind: 'filter', draft: next } }, textOf(next).trim()) };
     }
   }
 }

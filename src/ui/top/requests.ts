@@ -9,7 +9,7 @@ import { textOf } from './draft.js';
 import type { Action, Request } from './keys.js';
 import type { Notice } from './state.js';
 
-const UNDER_WAY: Record<Exclude<Action['type'], 'quit'>, string> = {
+const UNDER_WAY: Record<Exclude<Action['type'], 'quit' | 'task'>, string> = {
   attach: 'Attaching to',
   send: 'Sending to',
   approve: 'Answering',
@@ -23,7 +23,7 @@ const UNDER_WAY: Record<Exclude<Action['type'], 'quit'>, string> = {
   stop: 'Stopping',
 };
 
-export function underWay({ type, agent }: Exclude<Action, { type: 'quit' }>): Notice {
+export function underWay({ type, agent }: Exclude<Action, { type: 'quit' | 'task' }>): Notice {
   return { text: `${UNDER_WAY[type]} ${labelOf(agent)}…` };
 }
 

@@ -24,9 +24,11 @@ export function rosterAfter(agents: Agent[], event: Happening): Agent[] {
 }
 
 export function ofProject(agents: Agent[], project: string | undefined): Agent[] {
-  return project === undefined
-    ? agents
-    : agents.filter((agent) => agent.project?.toLowerCase() === project.toLowerCase());
+  return agents.filter((agent) => isOfProject(agent, project));
+}
+
+export function isOfProject(item: { project: string | null }, project: string | undefined): boolean {
+  return project === undefined || item.project?.toLowerCase() === project.toLowerCase();
 }
 
 /** Of those that wait, have failed or are done, the one that has stood so longest leads; the rest go by name. */
@@ -42,12 +44,14 @@ export function byUrgency(agents: Agent[]): Agent[] {
 
 /** The agents that have every word of the filter in their name, state, harness, project or role. */
 export function matching(agents: Agent[], filter: string): Agent[] {
-  const words = filter.toLowerCase().split(/\s+/);
   return agents.filter((agent) => {
     const { state, paused, harness, project, role } = agent;
-    const facts = [labelOf(agent), state, standingOf(agent), paused ? 'paused' : '', harness, project, role]
-      .join(' ')
-      .toLowerCase();
-    return words.every((word) => facts.includes(word));
+    return hasWords([labelOf(agent), state, standingOf(agent), paused ? 'paused' : '', harness, project, role], filter);
   });
+}
+
+export function hasWords(facts: (string | null)[], filter: string): boolean {
+  const text = facts.join(' ').toLowerCase();
+  const words = filter.toLowerCase().split(/\s+/);
+  return words.every((word) => text.includes(word));
 }

@@ -4,6 +4,7 @@ import type { AgentRequest, Reply } from '../../protocol/request.js';
 import type { Row } from '../../protocol/row.js';
 import type { Draft } from './draft.js';
 import { byUrgency, matching, ofProject } from './roster.js';
+import { EMPTY_BOARD, type Board, type Confirming, type Writing } from './tasks/state.js';
 
 export interface Composing {
   kind: 'message';
@@ -34,7 +35,9 @@ export type Mode =
   | { kind: 'filter'; draft: Draft }
   | { kind: 'stop'; agent: Agent }
   | Composing
-  | Responding;
+  | Responding
+  | Writing
+  | Confirming;
 
 /** How the last action went, or what an agent has just told the user. */
 export interface Notice {
@@ -47,8 +50,10 @@ export interface Notice {
 export interface State {
   /** Set when Enter is to attach and leave. */
   picker: boolean;
-  /** The only one whose agents are listed. */
+  /** The only one whose agents and tasks are listed. */
   project?: string;
+  view: 'agents' | 'tasks';
+  board: Board;
   /** Most urgent first. */
   agents: Agent[];
   filter: string;
@@ -64,7 +69,16 @@ export interface State {
 }
 
 export function initialState(picker: boolean, project?: string): State {
-  return { picker, project, agents: [], filter: '', record: [], mode: { kind: 'list' } };
+  return {
+    picker,
+    project,
+    view: 'agents',
+    board: EMPTY_BOARD,
+    agents: [],
+    filter: '',
+    record: [],
+    mode: { kind: 'list' },
+  };
 }
 
 export function listed({ agents, filter }: State): Agent[] {
@@ -91,6 +105,10 @@ export function withFilter(state: State, filter: string): State {
   return keepSelection({ ...state, filter }, 0);
 }
 
+export function withSelected(state: State, selected: string | undefined): State {
+  return selected === state.selected ? state : { ...state, selected, record: [], scrolled: undefined };
+}
+
 export function moveSelection(state: State, by: number): State {
   return selectAt(state, positionIn(state) + by);
 }
@@ -106,6 +124,5 @@ function keepSelection(state: State, otherwise: number): State {
 
 function selectAt(state: State, position: number): State {
   const agents = listed(state);
-  const selected = agents[Math.max(0, Math.min(position, agents.length - 1))]?.sessionId;
-  return selected === state.selected ? state : { ...state, selected, record: [], scrolled: undefined };
+  return withSelected(state, agents[Math.max(0, Math.min(position, agents.length - 1))]?.sessionId);
 }
