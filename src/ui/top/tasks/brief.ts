@@ -29,12 +29,13 @@ export function briefLines(task: Task, { width, height }: Size, paint: Paint): s
   return [...lines, ...checkLines(check, { width, height: height - lines.length }, paint)];
 }
 
-/** Where it stands and what to do next, and what went wrong if that does not say. */
+/** Where it stands and what to do next, then as much of why it is stuck as that leaves out. */
 function standingLines(task: Task, width: number, paint: Paint): string[] {
-  const { detail, error, state, check } = task;
-  const isNews = error && state === 'stuck' && check?.state !== 'failed' && !detail?.includes(error.message);
+  const { detail, error, state } = task;
+  const why = state === 'stuck' && error ? error.message : '';
+  const [first = '', ...rest] = why.split('\n');
   const { style } = TASK_LOOKS[stageOf(task)];
-  return [detail ?? '', isNews ? error.message : '']
+  return [detail ?? '', detail?.includes(first.replace(/:$/, '')) ? rest.join('\n') : why]
     .flatMap((text) => paragraph(printable(text), width - 2))
     .map((line) => `${paint(style, '┃')} ${needsPerson(task) ? paint(style, line) : line}`);
 }
@@ -56,12 +57,8 @@ function checkLines({ command, state, output }: TaskCheck, { width, height }: Si
   const heading = cut(`${paint(style, `${words}:`)} ${excerpt(command, width)}`, width);
   if (state === 'passed' || !output.trim()) return [heading];
   const room = Math.max(FEWEST_OUTPUT_LINES, height - 1);
-  const lines = output
-    .trimEnd()
-    .split(/\r*\n/)
-    .slice(-room)
-    // A progress bar writes over itself.
-    .flatMap((line) => wrap(printable(line.slice(line.lastIndexOf('\r') + 1).slice(-width * room)), width - 2));
+  const last = printable(output).trimEnd().split('\n').slice(-room);
+  const lines = last.flatMap((line) => wrap(line.slice(-width * room), width - 2));
   return [heading, ...lines.slice(-room).map((line) => `${paint('dim', '│')} ${line}`)];
 }
 

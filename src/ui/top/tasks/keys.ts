@@ -27,7 +27,9 @@ export function onTask(state: State, key: string, seen: Seen): Outcome {
     case 'l':
       if (seen.task?.id !== id) return refuse(`${id} is not on screen yet.`);
       if (seen.task.commit) return enter({ kind: 'land', task, commit: seen.task.commit });
-      return refuse(`${id} has no submission.${agent ? ` "nexus land ${id}" takes its work as it is.` : ''}`);
+      return refuse(
+        `${id} has not submitted this work.${task.state === 'stuck' ? ` "nexus land ${id}" takes it as it is.` : ''}`,
+      );
     case 'm':
       return agent ? enter({ kind: 'comment', task, author: agent, draft: BLANK }) : refuse(`${id} has no author yet.`);
     case 'R':

@@ -77,7 +77,7 @@ function columnsFor(tasks: Task[], now: number): Column<Task>[] {
       from: tasks.some(noteOn) ? 64 : Infinity,
       style: (task) => alarmStyle(task) ?? 'dim',
     },
-    { ...sized('AGENT', ({ agent }) => agent ?? '', 12), from: 84, style: () => 'dim' },
+    { ...sized('HARNESS', ({ harness }) => harness, 10), from: 78, style: () => 'dim' },
     { title: 'TIME', width: 4, align: 'right', from: 50, text: (task) => timeInStage(task, now) },
   ];
 }

@@ -40,7 +40,7 @@ export function shortCommit(commit: string): string {
 }
 
 function paneHeading({ id, agent, harness, into }: Task, top: number, width: number, paint: Paint): string {
-  const facts = [agent, harness, `into ${into}`].flatMap((fact) => (fact ? excerpt(fact, 40) : []));
+  const facts = [agent !== id && agent, harness, `into ${into}`].flatMap((fact) => (fact ? excerpt(fact, 40) : []));
   const about = top > 0 ? paint('yellow', `↑ ${grouped(top)} · esc goes to the top`) : paint('dim', facts.join(' · '));
   return ruled(`${paint('bold', id)}  ${about}`, width, paint);
 }

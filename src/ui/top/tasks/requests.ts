@@ -1,6 +1,8 @@
 import type { Nexus } from '../../../client/nexus.js';
 import { messageOf } from '../../../protocol/errors.js';
 import { hasEnded, type Task } from '../../../protocol/task.js';
+import { plain } from '../../../text/paint.js';
+import { taskLine } from '../../tasks.js';
 import { textOf } from '../draft.js';
 import { progressOf } from '../requests.js';
 import type { Notice } from '../state.js';
@@ -42,6 +44,6 @@ export async function fetchChanges(nexus: Nexus, wanted: Pick<Changes, 'id' | 'v
   }
 }
 
-function standing({ id, state, detail }: Task): string {
-  return `${id} is ${state === 'review' ? 'in review' : state}.${detail ? ` ${detail}` : ''}`;
+function standing(task: Task): string {
+  return taskLine(task, plain);
 }

@@ -27,10 +27,10 @@ test('at 80 columns: the list, all that bears on a review, the diff, and the key
     [
       "Nexus tasks   1 in review · 1 working · 1 queued",
       "",
-      "  TASK  STATE      TITLE                                  NOTE           TIME",
-      "▸ t1    ◆ review   Round the total after tax              will conflict    5s",
-      "  t2    ● working  Do t2                                                   5s",
-      "  t3    ◌ queued   Do t3                                  after t1         5s",
+      "  TASK  STATE      TITLE                        NOTE           HARNESS   TIME",
+      "▸ t1    ◆ review   Round the total after tax    will conflict  stand-in    5s",
+      "  t2    ● working  Do t2                                       stand-in    5s",
+      "  t3    ◌ queued   Do t3                        after t1       stand-in    5s",
       "",
       "t1  by-t1 · stand-in · into main ─────────────────────────────────────────────",
       "Round the total after tax",
@@ -105,8 +105,14 @@ test('with no tasks, none that match or no diff, it says so', () => {
   );
 });
 
-test("a running check shows its output's end, and only the last of what wrote over itself", () => {
-  const output = `${Array.from({ length: 99 }, (_, line) => `case ${line}\r\n`).join('')}10%\r\x1b[32m90%\x1b[0m`;
+test('a stuck task shows all of its error, and no line of it twice', () => {
+  const error = { code: 'publish_failed', message: 'The push failed:\nno such remote' };
+  const state = boardWith([task('t1', 'stuck', { error, detail: 'The push failed. Retry it.' })]);
+  expect(screen(state)).toContain('Do t1\n┃ The push failed. Retry it.\n┃ no such remote\n');
+});
+
+test('a running check shows the end of its output, in the room that is left', () => {
+  const output = `${Array.from({ length: 99 }, (_, line) => `case ${line}\r\n`).join('')}\x1b[32m90%\x1b[0m`;
   const state = boardWith([task('t1', 'checking', { check: { command: 'make', state: 'running', output } })]);
   expect(screen(state)).toMatch(/◐ Checking: make\n│ case 88\n[^]*│ case 98\n│ 90%\n/);
 });

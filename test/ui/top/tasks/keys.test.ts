@@ -50,7 +50,7 @@ test('l does nothing for a task that has not been drawn yet', () => {
 });
 
 test.each([
-  ['l', 'working', 't1 has no submission.'],
+  ['l', 'working', 't1 has not submitted this work.'],
   ['m', 'queued', 't1 has no author yet.'],
   ['m', 'landed', 't1 has ended'],
   ['d', 'queued', 't1 has no diff.'],
