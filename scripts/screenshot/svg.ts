@@ -16,7 +16,8 @@ const SHAPES: Record<string, Shape[]> = {
   '│': [upright(0.5, 0, 0.12, 1)],
   '┃': [upright(0.5, 0, 0.34, 1)],
   '┬': [ACROSS, upright(0.5, 0.5, 0.12, 0.5)],
-  // Few fonts have this one.
+  // Few fonts have these.
+  '⎿': [upright(0.3, 0, 0.12, 0.7), [0.3, 0.64, 0.7, 0.06]],
   '⏸': [upright(0.25, 0.25, 0.3, 0.5), upright(0.75, 0.25, 0.3, 0.5)],
 };
 
@@ -54,7 +55,7 @@ function runsOf({ buffer: { active }, cols }: Terminal, row: number): Run[] {
   for (let column = 0; column < cols; column++) {
     const cell = active.getLine(active.baseY + row)?.getCell(column);
     if (!cell?.getWidth()) continue;
-    const run = { column, columns: cell.getWidth(), text: cell.getChars() || ' ', ...lookOf(cell) };
+    const run = { column, columns: cell.getWidth(), text: cell.getChars().replace('⏵', '▸') || ' ', ...lookOf(cell) };
     const last = runs.at(-1);
     // Only ASCII is sure to be one cell wide in the reader's font.
     const joins = last && /^([!-~]+| +|─+)$/.test(last.text + run.text);
