@@ -32,12 +32,18 @@ export function briefLines(task: Task, { width, height }: Size, paint: Paint): s
 /** Where it stands and what to do next, then as much of why it is stuck as that leaves out. */
 function standingLines(task: Task, width: number, paint: Paint): string[] {
   const { detail, error, state } = task;
-  const why = state === 'stuck' && error ? error.message : '';
-  const [first = '', ...rest] = why.split('\n');
   const { style } = TASK_LOOKS[stageOf(task)];
-  return [detail ?? '', detail?.includes(first.replace(/:$/, '')) ? rest.join('\n') : why]
+  return [detail ?? '', state === 'stuck' && error ? unsaid(error.message, detail ?? '') : '']
     .flatMap((text) => paragraph(printable(text), width - 2))
     .map((line) => `${paint(style, '┃')} ${needsPerson(task) ? paint(style, line) : line}`);
+}
+
+/** A detail begins with the error's first line, or with as much of it as fits. */
+function unsaid(message: string, detail: string): string {
+  const start = detail.slice(0, Math.max(0, detail.lastIndexOf('…')));
+  if (start && message.startsWith(start)) return `…${message.slice(start.lastIndexOf(' ') + 1)}`;
+  const [first = '', ...rest] = message.split('\n');
+  return detail.includes(first.replace(/:$/, '')) ? rest.join('\n') : message;
 }
 
 function remarks({ state, verdict, flagged, conflicts }: Task, paint: Paint): string[] {

@@ -105,10 +105,12 @@ test('with no tasks, none that match or no diff, it says so', () => {
   );
 });
 
-test('a stuck task shows all of its error, and no line of it twice', () => {
-  const error = { code: 'publish_failed', message: 'The push failed:\nno such remote' };
-  const state = boardWith([task('t1', 'stuck', { error, detail: 'The push failed. Retry it.' })]);
-  expect(screen(state)).toContain('Do t1\n┃ The push failed. Retry it.\n┃ no such remote\n');
+test.each([
+  ['The push failed:\nno such remote', 'The push failed. Retry it.', 'no such remote'],
+  ['It said a great deal.', 'It said a gr…. Retry it.', '…great deal.'],
+])('a stuck task shows what its detail leaves out of %j', (message, detail, rest) => {
+  const state = boardWith([task('t1', 'stuck', { error: { code: 'blocked', message }, detail })]);
+  expect(screen(state)).toContain(`Do t1\n┃ ${detail}\n┃ ${rest}\n`);
 });
 
 test('a running check shows the end of its output, in the room that is left', () => {
