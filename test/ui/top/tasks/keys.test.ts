@@ -119,7 +119,7 @@ test("a reader is taken to the start of a new submission, and never into another
 });
 
 test("a diff is asked for again only after a submission, a change of state or the end of its author's turn", () => {
-  const lastTurn = { turn: 2, at: ago(0), outcome: 'completed', seen: false, summary: null, error: null } as const;
+  const lastTurn = { turn: 2, at: ago(0), outcome: 'completed', seen: false, summary: '', error: null } as const;
   expect(wantedChanges({ ...inReview, view: 'agents' })).toBeUndefined();
   expect(wantedChanges(changed(long, task('t1', 'review', { detail: 'Other.' })))).toBeUndefined();
   expect(wantedChanges(changed(long, resubmitted))?.id).toBe('t1');
