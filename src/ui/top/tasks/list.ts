@@ -22,7 +22,9 @@ export const TASK_LOOKS: Record<Stage, Look> = {
 };
 
 /** A queued task that only waits its turn needs no note, and `after` names its tasks. */
-const HOLDS: Partial<Record<TaskHold, string>> = {
+const HOLDS: Record<Exclude<TaskHold, 'after'>, string> = {
+  parallel: '',
+  failing: 'agents fail',
   cap: 'over the cap',
   settings: 'bad settings',
   waiting: 'asks you',
