@@ -111,8 +111,10 @@ export class Tasks {
   #heardOf(sessionId: string): void {
     const task = this.board.ofAgent(sessionId);
     if (!task) return;
-    const at = task.author?.id === sessionId && this.daemon.roster.get(sessionId)?.lastTurn?.at;
-    if (at) this.#overlaps.noteTurn(task, at);
+    const member = this.daemon.roster.get(sessionId);
+    if (member?.lastTurn && task.author?.id === sessionId) this.#overlaps.noteTurn(task, member.lastTurn.at);
+    // The task says when it is done, and its agent's "done" would only count that twice, or too early.
+    if (member?.lastTurn?.outcome === 'completed' && !task.borrowed) this.daemon.outcomes.markSeen(member);
     this.dispatcher.consider(task);
   }
 

@@ -85,7 +85,7 @@ test('the status line counts tasks in review, and completion knows them', async 
   await add(writing('a'));
   await rest('t_1');
   await world.nexus('tasks');
-  await expect.poll(() => world.tmux('display', '-p', '#{E:@nexus_status}')).toContain('1 in review');
+  await expect.poll(() => world.tmux('display', '-p', '#{E:@nexus_status}')).toMatch(/^#\[reverse\]1 in review\S+ $/);
   for (const words of ['land', 'task\nshow', 'task\nadd\nx\n--after'])
     expect(await world.nexus('autocomplete', '--words', `nexus\n${words}\nt`)).toBe('t_1');
 });
