@@ -37,7 +37,7 @@ export async function openDesk(work = '', { check = '' } = {}) {
     add: (text: string, options = {}) => nexus.addTask(text, { cwd: world.project, ...options }),
     /** Until it can go no further. */
     rest: async (id: string) => (await nexus.waitTasks([id]))[0]!,
-    async until(id: string, wanted: Partial<Task>) {
+    until: async (id: string, wanted: Partial<Task>) => {
       await expect.poll(() => task(id)).toMatchObject(wanted);
       return task(id);
     },

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { doing, openDesk, shell, submit, writing } from './desk.js';
@@ -153,9 +153,8 @@ test('the scratch worktree is set up once, and again only when the dependencies 
     `[worktree]\ncopy = [".env"]\nsetup = 'touch built; pwd >> ${log}'\nteardown = 'echo down $PWD >> ${log}'`,
   );
   const inScratch = () =>
-    world
-      .files(world.root)
-      ['set-ups']!.split('\n')
+    readFileSync(log, 'utf8')
+      .split('\n')
       .filter((line) => line.includes('/landing/'));
   for (const file of ['a', 'b']) expect((await rest((await add(writing(file))).id)).state).toBe('landed');
   expect(inScratch()).toHaveLength(1);
