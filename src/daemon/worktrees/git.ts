@@ -7,6 +7,10 @@ import { printable } from '../../text/strings.js';
 const GIT_MS = 300_000;
 /** A hook or an alias of git has these set, and they would lead every command to its checkout. */
 const OF_ONE_CHECKOUT = /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
+/** These take no lock and change no file or ref, so one that was killed can simply run again. */
+const HARMLESS =
+  /^(cat-file|check-ref-format|commit-tree|diff(-\w+)?|for-each-ref|grep|hash-object|log|ls-\w+|merge-(base|tree)|patch-id|rev-\w+|show(-ref)?|status|var|branch --list|worktree list) /;
+const MOST_KILLS = 5;
 
 export function outsideCheckout(env: Environment): Environment {
   return pick(env, (name) => !OF_ONE_CHECKOUT.test(name));
@@ -35,6 +39,21 @@ export class GitError extends NexusError {
   }
 }
 
+export function isKill(error: unknown): boolean {
+  return error instanceof GitError && error.wasKilled;
+}
+
+/** For steps that can begin again from wherever a killed git has left them. */
+export async function despiteKills<T>(run: () => Promise<T>): Promise<T> {
+  for (let kills = 1; ; kills++) {
+    try {
+      return await run();
+    } catch (error) {
+      if (!isKill(error) || kills === MOST_KILLS) throw error;
+    }
+  }
+}
+
 /** git, as run in one directory. */
 export class Git {
   constructor(
@@ -58,7 +77,13 @@ export class Git {
     return this.in(cwd).with({ variables: { GIT_DIR: gitDirectory, GIT_WORK_TREE: cwd } });
   }
 
-  async run(...args: string[]): Promise<string> {
+  run(...args: string[]): Promise<string> {
+    const words = args.slice(args.findIndex((word) => /^[a-z][a-z-]*$/.test(word)));
+    const once = (): Promise<string> => this.#runOnce(words[0], args);
+    return HARMLESS.test(`${words[0]} ${words[1]} `) ? despiteKills(once) : once();
+  }
+
+  async #runOnce(command: string | undefined, args: string[]): Promise<string> {
     const { execa } = await import('execa');
     const { variables, input = '', signal, okay, length } = this.options;
     signal?.throwIfAborted();
@@ -74,7 +99,6 @@ export class Git {
     });
     const { failed, exitCode, stdout, stderr, originalMessage, shortMessage } = result;
     if (!failed || (length && result.isMaxBuffer) || okay?.includes(exitCode ?? -1)) return stdout;
-    const command = args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith('-'));
     const why = stderr || originalMessage || (shortMessage ?? '');
     const wasKilled = (result.isTerminated && !result.timedOut && !result.isCanceled) || / died of signal /.test(why);
     const output = printable([stdout, exitCode === undefined ? why : stderr].filter(Boolean).join('\n'));
@@ -84,7 +108,7 @@ export class Git {
   /** Undefined where git says no. */
   ask(...args: string[]): Promise<string | undefined> {
     return this.run(...args).catch((error: unknown) => {
-      if (error instanceof GitError && error.wasKilled) throw error;
+      if (isKill(error)) throw error;
       return undefined;
     });
   }
