@@ -10,6 +10,7 @@ import { commandEnvironment } from '../worktrees/commands.js';
 import { copyFiles } from '../worktrees/copy.js';
 import { makeDeletable } from '../worktrees/delete.js';
 import { GitError, Git } from '../worktrees/git.js';
+import { clearStaleLocks, locksOf } from '../worktrees/locks.js';
 import { claimPort } from '../worktrees/ports.js';
 import { pointerIn } from '../worktrees/site.js';
 import { checkOutSubmodules } from '../worktrees/submodules.js';
@@ -18,7 +19,6 @@ import { pathsChanged } from './changes.js';
 import { runCheck, type Ran, type Run } from './check.js';
 import { commitStaged, type Wording } from './commit.js';
 import { mergeableTip, plainMerge, unmergedFiles } from './fork.js';
-import { clearStaleLocks, locksOf } from './locks.js';
 
 /** A change to one of these outdates what the set-up installed. */
 const DEPENDENCIES =

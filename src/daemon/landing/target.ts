@@ -3,10 +3,10 @@ import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { someOf } from '../../text/words.js';
 import { GitError, type Git } from '../worktrees/git.js';
+import { clearStaleLocks, isReleased, locksOf } from '../worktrees/locks.js';
 import { pointerIn } from '../worktrees/site.js';
 import { pathsChanged } from './changes.js';
 import { plainMerge, tipOf } from './fork.js';
-import { clearStaleLocks, isReleased, locksOf } from './locks.js';
 
 const MOST_WATCHED = 200;
 

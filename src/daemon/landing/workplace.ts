@@ -8,10 +8,10 @@ import { isSamePlace } from '../../system/paths.js';
 import { someOf } from '../../text/words.js';
 import { unfinishedOperation } from '../worktrees/changes.js';
 import type { Git } from '../worktrees/git.js';
+import { clearStaleLocks, locksOf } from '../worktrees/locks.js';
 import { isAstray, locate } from '../worktrees/site.js';
 import { commitStaged, type Wording } from './commit.js';
 import { plainMerge, unmergedFiles } from './fork.js';
-import { clearStaleLocks, locksOf } from './locks.js';
 
 const MARKER = '^(<{7}|>{7})( |\r?$)';
 

@@ -4,7 +4,8 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { StoredWorktree } from '../../protocol/stored.js';
 import { SUBMODULE_MODE } from './changes.js';
-import type { Git } from './git.js';
+import { despiteKills, type Git } from './git.js';
+import { clearSharedLocks } from './locks.js';
 import { isHalfMade, type Site } from './site.js';
 import type { Survey } from './survey.js';
 
@@ -36,8 +37,11 @@ export async function deleteWorktree(
 
 /** It stays if it has moved since `tip` was judged, or is checked out elsewhere. */
 export async function deleteBranch(git: Git, branch: string, tip: string | undefined): Promise<void> {
-  // With -d, git would ask only whether HEAD has it, and would not see a squash.
-  if (tip && tip === (await git.commit(`refs/heads/${branch}`))) await git.ask('branch', '-D', branch);
+  await despiteKills(async () => {
+    await clearSharedLocks(git.cwd, branch);
+    // With -d, git would ask only whether HEAD has it, and would not see a squash.
+    if (tip && tip === (await git.commit(`refs/heads/${branch}`))) await git.ask('branch', '-D', branch);
+  });
 }
 
 /** Some package managers make their folders read-only, at which git would stop halfway. */

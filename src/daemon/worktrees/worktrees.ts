@@ -17,6 +17,7 @@ import { runTeardown, worktreeMarker } from './commands.js';
 import { deleteBranch, deleteWorktree } from './delete.js';
 import type { Git } from './git.js';
 import { Holdings, type Holding } from './holdings.js';
+import { clearSharedLocks } from './locks.js';
 import { report } from './report.js';
 import { saveWork } from './save.js';
 import { isAstray, isOfHome, locate, type Site } from './site.js';
@@ -63,8 +64,9 @@ export class Worktrees {
   }
 
   /** `onClaim` is told what the checkout will make, and so what undoing it may delete. The plan can be days old. */
-  add(planned: StoredWorktree, git: Git, onClaim: (worktree: StoredWorktree) => void): Promise<void> {
-    const { path, branch, start, upstream } = planned;
+  async add(planned: StoredWorktree, git: Git, onClaim: (worktree: StoredWorktree) => void): Promise<void> {
+    const { path, branch, start, upstream, common } = planned;
+    if (common !== null) await clearSharedLocks(common, branch);
     return this.inTurn(async () => {
       if (existsSync(path))
         throw new NexusError('launch_failed', `Its worktree was to go in ${path}, which exists. Move that away first.`);
