@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { StoredWorktree } from '../../protocol/stored.js';
 import { SUBMODULE_MODE } from './changes.js';
-import { despiteKills, type Git } from './git.js';
+import { despiteKills, isKill, type Git } from './git.js';
 import { clearSharedLocks } from './locks.js';
 import { isHalfMade, type Site } from './site.js';
 import type { Survey } from './survey.js';
@@ -30,9 +30,17 @@ export async function deleteWorktree(
   if (!saved) rmSync(join(gitDirectory, 'modules'), { recursive: true, force: true });
   // The second --force is for the lock that a killed "worktree add" leaves.
   const force = isHalfMade(site) ? ['--force', '--force'] : saved ? ['--force'] : [];
-  await git
-    .in(git.cwd)
-    .run('-c', 'status.showUntrackedFiles=all', `--git-dir=${git.cwd}`, 'worktree', 'remove', ...force, path);
+  const remove = ['-c', 'status.showUntrackedFiles=all', `--git-dir=${git.cwd}`, 'worktree', 'remove', ...force, path];
+  await despiteKills(async () => {
+    try {
+      await git.in(git.cwd).run(...remove);
+    } catch (error) {
+      const isGone = (name: string): boolean => !existsSync(join(path, name));
+      if (!isKill(error) || !(isGone('.git') || own?.index.some((entry) => isGone(entry.path)))) throw error;
+      // Git was past its check. What it has left would look like someone's changes, or like no worktree at all.
+      for (const each of [path, gitDirectory]) await rm(each, { recursive: true, force: true });
+    }
+  });
 }
 
 /** It stays if it has moved since `tip` was judged, or is checked out elsewhere. */
