@@ -1,5 +1,5 @@
 // What Nexus does in an author's worktree, so that the author never has to run git.
-import { copyFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NexusError } from '../../protocol/errors.js';
 import { newId } from '../../protocol/ids.js';
@@ -7,13 +7,18 @@ import type { StoredWorktree } from '../../protocol/stored.js';
 import { isSamePlace } from '../../system/paths.js';
 import { someOf } from '../../text/words.js';
 import { unfinishedOperation } from '../worktrees/changes.js';
-import type { Git } from '../worktrees/git.js';
-import { clearStaleLocks, locksOf } from '../worktrees/locks.js';
+import { isKill, type Git } from '../worktrees/git.js';
+import { clearStaleLocks, gitsEnd, locksOf } from '../worktrees/locks.js';
+import { SAVED_REFS } from '../worktrees/save.js';
 import { isAstray, locate } from '../worktrees/site.js';
+import { pathsChanged } from './changes.js';
 import { commitStaged, type Wording } from './commit.js';
-import { plainMerge, unmergedFiles } from './fork.js';
+import { forkPoint, plainMerge, unmergedFiles } from './fork.js';
+import { restoreStaged } from './restore.js';
 
 const MARKER = '^(<{7}|>{7})( |\r?$)';
+/** It is there while git merges, and names the two commits. */
+const MERGE_NOTE = 'nexus-merge';
 
 export class Workplace {
   /** Throws unless the worktree is there, and still of the repository that it was made from. */
@@ -46,7 +51,7 @@ export class Workplace {
   /** Commits all that is uncommitted, and returns the commit that it is then at. `conflicted` must have no markers. */
   async commitAll(wording: Wording, conflicted: string[]): Promise<string> {
     const { git, gitDirectory } = this;
-    await clearStaleLocks(git.cwd, this.locks);
+    await this.#mendAfterKill();
     const operation = unfinishedOperation({ git, gitDirectory, tree: git.cwd });
     if (operation && operation !== 'merge')
       throw new NexusError('not_possible', `The worktree has an unfinished ${operation}. Finish or abort that first.`);
@@ -61,7 +66,7 @@ export class Workplace {
   /** Begins a merge and leaves it open. Returns the files in conflict. */
   async startMerge(commit: string): Promise<string[]> {
     const { git } = this;
-    await clearStaleLocks(git.cwd, this.locks);
+    await this.#mendAfterKill();
     if (existsSync(join(this.gitDirectory, 'MERGE_HEAD'))) return unmergedFiles(git);
     // What came after the submission would be in the merge's way.
     await this.#stageAll(git);
@@ -70,11 +75,14 @@ export class Workplace {
       const saved = await git.makeCommit(await git.run('write-tree'), [head], 'Save work before a merge');
       await git.run('update-ref', 'HEAD', saved, head);
     }
-    try {
-      await git.run(...plainMerge('--no-ff', '--no-commit', commit));
-    } catch (error) {
+    const note = join(this.gitDirectory, MERGE_NOTE);
+    writeFileSync(note, `${await git.run('rev-parse', 'HEAD')} ${commit}`);
+    await git.run(...plainMerge('--no-ff', '--no-commit', commit)).catch((error: unknown) => {
+      if (isKill(error)) throw error;
+      rmSync(note);
       if (!existsSync(join(this.gitDirectory, 'MERGE_HEAD'))) throw error;
-    }
+    });
+    rmSync(note, { force: true });
     return unmergedFiles(git);
   }
 
@@ -109,6 +117,23 @@ export class Workplace {
     await git
       .with({ input: ['.', ...copies].join('\0') })
       .run('add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul');
+  }
+
+  /** Takes back a merge that was cut short, whose files would pass for the author's work. They stay under a ref. */
+  async #mendAfterKill(): Promise<void> {
+    const { git } = this;
+    const note = join(this.gitDirectory, MERGE_NOTE);
+    const [head, commit] = existsSync(note) ? readFileSync(note, 'utf8').split(' ') : [];
+    if (commit) await gitsEnd([git.cwd]);
+    await clearStaleLocks(git.cwd, this.locks);
+    if (commit && head === (await git.commit('HEAD'))) {
+      await git.run('merge', '--quit');
+      await this.#stageAll(git);
+      const found = await this.snapshot();
+      if (found !== head) await git.run('update-ref', `${SAVED_REFS}/half-merged-${found.slice(0, 7)}`, found);
+      await restoreStaged(git, await pathsChanged(git, await forkPoint(git, 'HEAD', commit, null), commit));
+    }
+    rmSync(note, { force: true });
   }
 
   async #hasStaged(): Promise<boolean> {

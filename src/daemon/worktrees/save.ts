@@ -8,7 +8,7 @@ import type { Git } from './git.js';
 import { commitsOnlyIn, otherRefs } from './history.js';
 import { ownRefs, type Part, type Survey } from './survey.js';
 
-const SAVED_REFS = 'refs/nexus/saved';
+export const SAVED_REFS = 'refs/nexus/saved';
 /** Files in which an unfinished operation keeps commits. */
 const PENDING = [
   'MERGE_HEAD',
