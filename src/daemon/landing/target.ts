@@ -1,12 +1,13 @@
 // Moves the branch that work lands on, and with it the checkout that has that branch.
-import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { someOf } from '../../text/words.js';
 import { GitError, type Git } from '../worktrees/git.js';
-import { clearStaleLocks, isReleased, locksOf } from '../worktrees/locks.js';
+import { clearStaleLocks, gitsEnd, isReleased, locksOf } from '../worktrees/locks.js';
 import { pointerIn } from '../worktrees/site.js';
 import { pathsChanged } from './changes.js';
 import { plainMerge, tipOf } from './fork.js';
+import { takeBack } from './take-back.js';
 
 const MOST_WATCHED = 200;
 
@@ -45,11 +46,14 @@ export async function advance(target: Target, { from, to }: Move): Promise<boole
     // Moving only the ref would leave the checkout with staged changes that undo the landing.
     if (checkout) {
       const merge = plainMerge('--ff-only', '--no-overwrite-ignore', to);
-      await git.in(checkout.path).run('-c', `branch.${into}.mergeOptions=`, ...merge);
+      const untranslated = git.in(checkout.path).with({ variables: { LANGUAGE: 'en' } });
+      await untranslated.run('-c', `branch.${into}.mergeOptions=`, ...merge);
     } else await git.run('update-ref', '-m', 'nexus: land', `refs/heads/${into}`, to, from);
     return true;
   } catch (error) {
     if (!(error instanceof GitError) || error.wasKilled) throw error;
+    // The files went through and the branch did not, as when the user commits at that moment.
+    if (/update_ref failed|ref updates aborted/.test(error.output)) await mendAfterKill(target, { from, to }, 0);
     const tip = await tipOf(git, into);
     if (tip !== from) return tip === to;
     // An editor takes that lock for a moment each time that it looks.
@@ -62,28 +66,14 @@ export async function advance(target: Target, { from, to }: Move): Promise<boole
   }
 }
 
-/**
- * After a git that was killed in `advance`. Files that it had already written would count as the user's edits. Staging
- * those that are exactly the landing's changes no file, and lets the next try go through.
- */
-export async function mendAfterKill(target: Target, { from, to }: Move): Promise<void> {
-  const { git: shared, into } = target;
+/** After an `advance` that was cut short, and that began after `since`. */
+export async function mendAfterKill(target: Target, move: Move, since: number): Promise<void> {
+  const { git, into } = target;
   const checkout = await checkoutOf(target);
-  const gitDirectory = checkout && gitDirectoryOf(checkout.path);
-  await clearStaleLocks(checkout?.path ?? shared.cwd, locksOf(gitDirectory, shared.cwd, into));
-  if (!checkout || (await tipOf(shared, into)) !== from || !(await shared.commit(to))) return;
-  const git = shared.in(checkout.path);
-  const changes = await git.list('diff-tree', '-r', '-z', from, to);
-  const files = changes.flatMap((entry, index) => {
-    const [path = '', wanted] = [changes[index + 1], entry.split(' ')[3]];
-    const folderIsThere = index % 2 === 0 && existsSync(`${dirname(join(git.cwd, path))}/.`);
-    const isFile = folderIsThere && lstatSync(join(git.cwd, path), { throwIfNoEntry: false })?.isFile();
-    return isFile && !/^"|\n/.test(path) ? { path, wanted } : [];
-  });
-  const input = files.map(({ path }) => `${path}\n`).join('');
-  const ids = await git.with({ input }).list('hash-object', '--stdin-paths');
-  const written = files.filter(({ wanted }, index) => wanted === ids[index]).map(({ path }) => `${path}\0`);
-  await git.with({ input: written.join('') }).run('update-index', '--add', '--replace', '-z', '--stdin');
+  const directory = checkout?.path ?? git.cwd;
+  await gitsEnd([directory]);
+  await clearStaleLocks(directory, locksOf(checkout && gitDirectoryOf(checkout.path), git.cwd, into));
+  if (checkout && (await git.commit(move.to))) await takeBack(git.in(checkout.path), move, since);
 }
 
 async function checkoutOf({ git, into }: Target): Promise<{ path: string; head?: string } | undefined> {

@@ -88,7 +88,7 @@ export async function recover({ tasks: { board, origins } }: Daemon, tasks: Stor
       continue;
     }
     const git = await origins.gitOf(task);
-    if (!mended.has(intent.to)) await mendAfterKill({ git, into }, intent);
+    if (!mended.has(intent.to)) await mendAfterKill({ git, into }, intent, Date.parse(task.since));
     mended.add(intent.to);
     const tip = await tipOf(git, into);
     changes.push([task, tip && (await isAncestor(git, intent.to, tip)) ? landed(task) : { intent: null }]);
