@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { someOf } from '../../text/words.js';
 import { GitError, type Git } from '../worktrees/git.js';
-import { clearStaleLocks, gitsEnd, isReleased, locksOf } from '../worktrees/locks.js';
+import { clearStaleLocks, gitsEnd, isReleased, lockNamedIn, locksOf } from '../worktrees/locks.js';
 import { pointerIn } from '../worktrees/site.js';
 import { pathsChanged } from './changes.js';
 import { plainMerge, tipOf } from './fork.js';
@@ -27,6 +27,8 @@ export class InTheWay extends Error {
   constructor(
     message: string,
     readonly watched: string[],
+    /** The lock that git could not take. */
+    readonly lock?: string,
   ) {
     super(message);
   }
@@ -103,10 +105,11 @@ async function obstacle({ git, into }: Target, checkout: string, move: Move, out
       : `Git will not update ${into} in ${checkout}: ${output.split('\n')[0]?.replace(/\.$/, '')}. Mend that`;
   const changed = (await pathsChanged(git, move.from, move.to)).slice(0, MOST_WATCHED);
   const states = ['HEAD', 'MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', ...(named.length > 0 ? [] : ['index.lock'])];
-  return new InTheWay(`${why}, and the landing goes on.`, [
+  const watched = [
     ...[...named, ...changed].map((path) => join(checkout, path)).filter(existsSync),
     ...states.map((name) => join(gitDirectoryOf(checkout), name)),
-  ]);
+  ];
+  return new InTheWay(`${why}, and the landing goes on.`, watched, lockNamedIn(output));
 }
 
 function gitDirectoryOf(checkout: string): string {

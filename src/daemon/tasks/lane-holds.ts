@@ -1,4 +1,5 @@
 // Why work cannot land, when that is not the fault of the work.
+import { existsSync } from 'node:fs';
 import { messageOf } from '../../protocol/errors.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { sentence } from '../../text/words.js';
@@ -21,8 +22,12 @@ export function redTip(origins: Origins, task: StoredTask, tip: string, { failur
 
 export function cannotLand(origins: Origins, task: StoredTask, error: unknown): Hold {
   const watched = [teamFileOf(origins.of(task)), ...filesOfBranch(origins.of(task).common, task.into)];
-  if (error instanceof InTheWay)
-    return { reason: 'checkout', message: error.message, watched: [...watched, ...error.watched] };
+  if (error instanceof InTheWay) {
+    const { message, lock } = error;
+    // Most locks are gone before the watch begins.
+    const isOver = (): Promise<boolean> => Promise.resolve(lock !== undefined && !existsSync(lock));
+    return { reason: 'checkout', message, watched: [...watched, ...error.watched, ...(lock ? [lock] : [])], isOver };
+  }
   const message = `Nothing can land on ${task.into}: ${sentence(messageOf(error))} Mend that, then retry the task.`;
   return { reason: 'git', message, watched };
 }

@@ -7,14 +7,15 @@ import type { Ran } from '../landing/check.js';
 import { Scratch, type Candidate } from '../landing/scratch.js';
 import { InTheWay } from '../landing/target.js';
 import { GitError } from '../worktrees/git.js';
+import { lockNamedIn } from '../worktrees/locks.js';
 import { cannotLand } from './lane-holds.js';
 import { recover } from './finish.js';
 import { runRound, type Checker } from './round.js';
 import { subdirectoryOf } from './seats.js';
 
 const LARGEST_BATCH = 64;
-/** A git or a check that someone else has killed is tried this often before that counts. */
-const MOST_KILLS = 5;
+/** A git that was killed or met another's lock, or a check that was killed, is tried this often before that counts. */
+const MOST_KILLS = 10;
 const MOST_CHECK_KILLS = 2;
 
 /** The queue of one branch of one repository. It runs one round at a time, for as long as it has tasks. */
@@ -80,8 +81,8 @@ export class Lane {
         else await runRound(this.daemon, this, batch, this.#checker(batch), stop.signal);
         kills = 0;
       } catch (error) {
-        const wasKilled = error instanceof GitError && error.wasKilled && ++kills < MOST_KILLS;
-        if (!wasKilled && !stop.signal.aborted) this.#hold(batch, error);
+        const isChance = error instanceof GitError && (error.wasKilled || lockNamedIn(error.output) !== undefined);
+        if (!(isChance && ++kills < MOST_KILLS) && !stop.signal.aborted) this.#hold(batch, error);
       }
       this.#round = undefined;
       for (const task of batch) this.daemon.tasks.dispatcher.consider(task);

@@ -18,6 +18,11 @@ export function locksOf(gitDirectory: string | undefined, common: string, branch
   return [...own, join(common, 'refs/heads', branch)].map((path) => `${path}.lock`);
 }
 
+/** The lock that git says it could not take. */
+export function lockNamedIn(output: string): string | undefined {
+  return /Unable to create '(.*\.lock)': File exists/.exec(output)?.[1];
+}
+
 /** A lock is stale if it outlives each git that works in those directories. One in use stays, and git will say so. */
 export async function clearStaleLocks(directories: string | string[], locks: string[]): Promise<void> {
   const stamps = new Map(locks.map((lock) => [lock, stampOf(lock)]));
