@@ -1,0 +1,73 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import type { World } from '../../support/world.js';
+import { openDesk, writing } from './desk.js';
+
+/** The first git whose arguments match is killed. `damage` stands for what it had done by then. */
+async function killOnce(world: World, pattern: string, damage = ':') {
+  const { stdout: git } = await world.run('sh', ['-c', 'command -v git']);
+  const trap = world.write('trap', '');
+  const kill = `rm '${trap}' 2>/dev/null && { ${damage}; kill -9 $$; }`;
+  world.program('git', `git() { '${git}' "$@"; }\ncase " $* " in ${pattern}) ${kill};; esac\nexec '${git}' "$@"`);
+  return () => !existsSync(trap);
+}
+
+test.for([
+  ['looks at a worktree', `*' status '*`, ':'],
+  [
+    'makes a branch',
+    `*' worktree add '*`,
+    'mkdir -p .git/refs/heads/nexus; : > .git/refs/heads/nexus/t_1-write-a.lock',
+  ],
+  ['deletes a branch', `*' branch -D '*`, ': > packed-refs.lock; : > config.lock'],
+  ['removes a worktree', `*' worktree remove '*`, 'for last; do :; done; rm "$last/a" "$last/.git"'],
+  ['has opened a file of the checkout', `*' --ff-only '*`, ': > a; : > .git/index.lock'],
+] as const)('a git that is killed as it %s leaves nothing behind', async ([, pattern, damage]) => {
+  const desk = await openDesk('land = "auto"');
+  const { world, nexus, git, add, read } = desk;
+  const wasKilled = await killOnce(world, pattern, damage);
+  await add(writing('a'));
+  await desk.until('t_1', { state: 'landed' });
+  await expect.poll(() => git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
+  expect([wasKilled(), read('a'), await git('status', '--porcelain')]).toEqual([true, 'a', '']);
+  expect(readdirSync(join(world.project, '.git')).filter((name) => name.endsWith('.lock'))).toEqual([]);
+  expect(await nexus.worktrees()).toEqual([]);
+});
+
+test("half a landing is taken back after the user has committed, and the user's edits stay", async () => {
+  const { world, git, add, rest, commit, read } = await openDesk('land = "auto"');
+  await commit('mine', 'one');
+  const theirs = 'echo two > mine; git commit -qm Two mine; echo three > mine; : > red';
+  await killOnce(world, `*' --ff-only '*`, `echo a > a; git add a; ${theirs}; git add red; git commit -qm Red red`);
+  await add(writing('a'));
+  expect(await rest('t_1')).toMatchObject({ heldBecause: 'red_tip' });
+  expect([await git('status', '--porcelain'), read('mine')]).toEqual([' M mine', 'three']);
+});
+
+test("half a merge does not pass for the author's work", async () => {
+  const { world, nexus, git, add, rest, commit, worktreeOf } = await openDesk();
+  await commit('other', 'old');
+  await killOnce(world, `*' --no-commit '*`, 'rm other; echo "<<<<<<< half" > a');
+  await add(writing('a'));
+  await rest('t_1');
+  await commit('a', 'theirs');
+  await commit('other', 'new');
+  await nexus.land(['t_1']);
+  await rest('t_1');
+  const inWorktree = ['-C', await worktreeOf('t_1')];
+  expect(await git(...inWorktree, 'status', '--porcelain')).toBe('AA a\nM  other');
+  expect(await git(...inWorktree, 'show', 'HEAD:a')).toBe('a');
+});
+
+test("a landing goes on once another git has let go of the checkout's lock", async () => {
+  const desk = await openDesk('land = "auto"');
+  const { world, add } = desk;
+  const { stdout: git } = await world.run('sh', ['-c', 'command -v git']);
+  // The lock is gone again before Nexus hears of it.
+  const once = `rm '${world.write('trap', '')}' 2>/dev/null`;
+  const locked = `: > .git/index.lock; '${git}' "$@"; code=$?; rm .git/index.lock; exit $code`;
+  world.program('git', `case " $* " in *' --ff-only '*) ${once} && { ${locked}; };; esac\nexec '${git}' "$@"`);
+  await add(writing('a'));
+  await desk.until('t_1', { state: 'landed' });
+});
