@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { execa } from 'execa';
 import { pidsWithVariable, signal } from '../../src/system/processes.js';
 import type { World } from '../support/world.js';
+import { processesOf } from './processes.js';
 
 export type Target = 'daemon' | 'host' | 'harness' | 'tmux';
 
@@ -29,7 +29,7 @@ export class Faults {
   /** False if no such process runs just now. */
   async strike(target: Target) {
     const [choice, how, length] = [this.random(), this.random(), this.random()];
-    const processes = await this.#processes();
+    const processes = await processesOf(this.world);
     const victims = processes.filter(
       ({ args, parent }) =>
         PATTERNS[target].test(args) && (target !== 'tmux' || !processes.some(({ pid }) => pid === parent)),
@@ -52,21 +52,10 @@ export class Faults {
   async lookForCopies() {
     const agent = this.agents[Math.floor(this.random() * this.agents.length)]!;
     const marked = pidsWithVariable(`NEXUS_SESSION_ID=${agent}`);
-    const copies = (await this.#processes()).filter(
+    const copies = (await processesOf(this.world)).filter(
       ({ pid, args }) => marked.includes(pid) && PATTERNS.harness.test(args),
     );
     // A harness that has forked and not yet run its child looks like two.
     if (copies.filter(({ parent }) => !copies.some(({ pid }) => pid === parent)).length > 1) this.twoCopies.push(agent);
-  }
-
-  /** Only the world's own: they name its directory, or have its HOME. */
-  async #processes() {
-    const inherited = new Set(pidsWithVariable(`HOME=${this.world.home}`));
-    const { stdout } = await execa('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,args=']);
-    return stdout.split('\n').flatMap((line) => {
-      const [, pid, parent, state, args] = /^\s*(\d+) +(\d+) +(\S+) +(.*)$/.exec(line)!;
-      const isOurs = !state!.startsWith('Z') && (inherited.has(+pid!) || args!.includes(this.world.root));
-      return isOurs ? { pid: +pid!, parent: +parent!, args: args! } : [];
-    });
   }
 }

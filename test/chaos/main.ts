@@ -1,22 +1,45 @@
 // npm run chaos -- [--seed N] [--faults N] [--messages N] [--agents N]
-import { parseArgs } from 'node:util';
+// npm run chaos -- --mode tasks [--seed N] [--faults N] [--tasks N]
+import { inspect, parseArgs } from 'node:util';
 import { World } from '../support/world.js';
 import { runChaos, violations } from './run.js';
+import { runTaskChaos } from './tasks/run.js';
 
 const number = (usual: number) => ({ type: 'string', default: String(usual) }) as const;
 const { values } = parseArgs({
-  options: { seed: number(1), faults: number(1000), messages: number(10_000), agents: number(12) },
+  options: {
+    mode: { type: 'string', default: 'mail' },
+    seed: number(1),
+    faults: number(1000),
+    messages: number(10_000),
+    agents: number(12),
+    tasks: number(200),
+  },
 });
-const plan = { seed: +values.seed, faults: +values.faults, messages: +values.messages, agents: +values.agents };
-if (!Object.values(plan).every((value) => Number.isInteger(value) && value > 0))
-  throw new Error('Each option takes a positive whole number.');
+const { mode, ...numbers } = values;
+if (mode !== 'mail' && mode !== 'tasks') throw new Error('--mode is "mail" or "tasks".');
+if (!Object.values(numbers).every((value) => Number.isInteger(+value) && +value > 0))
+  throw new Error('Each option but --mode takes a positive whole number.');
+const common = { seed: +values.seed, faults: +values.faults };
+
+async function mail(world: World) {
+  const plan = { ...common, messages: +values.messages, agents: +values.agents };
+  const result = await runChaos(world, plan, console.error);
+  return { figures: { ...plan, ...result }, found: violations(result) };
+}
+
+async function tasks(world: World) {
+  const plan = { ...common, tasks: +values.tasks };
+  const { figures, violations: found } = await runTaskChaos(world, plan, console.error);
+  return { figures: { ...plan, ...figures, ...found }, found };
+}
 
 const world = new World();
-process.once('SIGINT', () => void world.close().then(() => process.exit(130)));
+for (const signal of ['SIGINT', 'SIGTERM'])
+  process.once(signal, () => void world.close().then(() => process.exit(130)));
 try {
-  const result = await runChaos(world, plan, console.error);
-  const found = violations(result);
-  console.log({ ...plan, ...result, seconds: Math.round(process.uptime()) });
+  const { figures, found } = await { mail, tasks }[mode](world);
+  console.log(inspect({ ...figures, seconds: Math.round(process.uptime()) }, { depth: null }));
   process.exitCode = Object.keys(found).length > 0 ? 1 : 0;
   console.log(process.exitCode ? `Failed: ${Object.keys(found).join(', ')}` : 'Every promise held.');
 } finally {

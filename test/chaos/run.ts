@@ -1,13 +1,14 @@
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import fc from 'fast-check';
 import type * as Api from '../../src/client/index.js';
 import { installStandInTui } from '../support/stand-in-tui/install.js';
 import { installStandIn, seen } from '../support/stand-in/install.js';
 import type { World } from '../support/world.js';
 import { Faults, type Target } from './faults.js';
 import { judge, type Sent } from './judge.js';
+import { strays } from './processes.js';
+import { randomNumbers } from './random.js';
 
 export interface Plan {
   seed: number;
@@ -135,15 +136,4 @@ async function drain(nexus: Api.Nexus) {
     const recent = await nexus.messages({ limit: Number.MAX_SAFE_INTEGER });
     if (!recent.some(({ state }) => states.includes(state))) return;
   }
-}
-
-/** A host whose daemon died under it exits by itself, which takes it a moment. */
-async function strays(world: World) {
-  for (let tries = 0; tries < 50 && (await world.agentProcesses()).length > 0; tries++) await delay(200);
-  return world.agentProcesses();
-}
-
-function randomNumbers(seed: number) {
-  const [stream] = fc.sample(fc.infiniteStream(fc.noBias(fc.nat(999_999))), { seed, numRuns: 1 });
-  return () => (stream!.next().value as number) / 1_000_000;
 }
