@@ -9,6 +9,8 @@ import { pointerIn } from './site.js';
 const PATIENCE_MS = 10_000;
 const RELEASE_MS = 2000;
 const LOOK_MS = 50;
+/** An editor's own library takes locks too, and is no git process. Git waits this long for one. */
+const GRACE_MS = 1000;
 const OF_A_CHECKOUT = ['index', 'HEAD', 'ORIG_HEAD', 'MERGE_MSG', 'MERGE_RR', 'AUTO_MERGE'];
 /** Deleting any ref takes these, and one that stays keeps the user from deleting theirs. */
 const OF_A_REPOSITORY = ['packed-refs.lock', 'packed-refs.new', 'config.lock'];
@@ -32,16 +34,19 @@ export async function clearStaleLocks(directories: string | string[], locks: str
 }
 
 /** Those that a git in any of the repository's checkouts may hold. */
-export function clearSharedLocks(common: string, branch?: string): Promise<void> {
+export async function clearSharedLocks(common: string, branch?: string): Promise<void> {
   const ofBranch = branch === undefined ? [] : locksOf(undefined, common, branch);
   const locks = [...OF_A_REPOSITORY.map((name) => join(common, name)), ...ofBranch].filter(existsSync);
-  if (locks.length === 0) return Promise.resolve();
+  if (locks.length === 0) return;
+  const stamps = locks.map(stampOf);
+  await sleep(GRACE_MS);
+  const lasting = locks.filter((lock, index) => stampOf(lock) === stamps[index]);
   const registry = join(common, 'worktrees');
   const names = existsSync(registry) ? readdirSync(registry) : [];
   const linked = names.flatMap((name) => pointerIn(join(registry, name, 'gitdir')) ?? []);
   // A submodule's repository is within that of its parent.
   const own = common.replace(/\/\.git(\/.*)?$/, '');
-  return clearStaleLocks([own, ...linked.map(dirname)], locks);
+  return clearStaleLocks([own, ...linked.map(dirname)], lasting);
 }
 
 /** Whether the gits that work there now have ended in time. One can outlive the daemon that ran it. */
