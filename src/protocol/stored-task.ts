@@ -21,6 +21,8 @@ const seat = keeping({
   reminded: z.boolean(),
   /** How often in a row it had to be started or told again. */
   revivals: z.number(),
+  /** Nexus has begun to remove the agent, so a worktree that is left was not kept on purpose. */
+  dismissed: z.boolean().optional(),
 });
 
 /** The target is about to move `from` one commit `to` another. On the way, this task's `own` comes `onto` its parent. */

@@ -8,7 +8,7 @@ import { HUMAN } from '../../protocol/names.js';
 import { NEXUS_ITSELF, principalOfAgent, THE_PERSON, type Principal } from '../../protocol/principal.js';
 import type { TeamFile } from '../../protocol/team.js';
 import type { Seat, StoredTask } from '../../protocol/stored-task.js';
-import { removeAgent, type Removal } from '../agents/removal.js';
+import { releaseWorktree, removeAgent, type Removal } from '../agents/removal.js';
 import type { Daemon } from '../daemon.js';
 import { patchOf } from '../landing/changes.js';
 import { forkPoint, tipOf } from '../landing/fork.js';
@@ -16,6 +16,7 @@ import { Workplace } from '../landing/workplace.js';
 import { launchAgent } from '../launch/launch.js';
 import type { LaunchRequest } from '../launch/plan.js';
 import type { FreshWorktree } from '../worktrees/plan.js';
+import type { Holding } from '../worktrees/holdings.js';
 import { briefForAuthor, briefForReviewer, paragraphs } from './letters.js';
 import type { Team } from './origins.js';
 import type { Role } from './rules.js';
@@ -157,26 +158,30 @@ function adderOf({ roster }: Daemon, { addedBy }: StoredTask): Principal {
 /** Its worktree goes only if all in it has landed, or stays on its branch. */
 export async function dismiss(daemon: Daemon, task: StoredTask, seat: Seat, keep?: Removal['keep']): Promise<void> {
   const member = daemon.roster.get(seat.id);
-  if (!member) return;
   // A reviewer that is still ending its turn would keep the author's worktree in use.
   if (task.reviewer && task.reviewer.id !== seat.id) await dismiss(daemon, task, task.reviewer, keep);
+  // The last daemon may have been killed between the agent and its worktree.
+  const left = !member && seat.dismissed ? holdingOfBranch(daemon, task) : undefined;
+  if (!member && (!left || left.agent)) return;
   const env = await daemon.tasks.origins.variablesOf(task);
   const landed = (task.state === 'landed' && task.commit) || undefined;
-  const { worktreeKept } = await removeAgent(daemon, member, { by: NEXUS_ITSELF, env, keep, landed });
-  if (worktreeKept) daemon.log.info(`The worktree of ${task.id} stays: ${worktreeKept}`);
+  const removal = { by: NEXUS_ITSELF, env, keep, landed };
+  const removed = await (member
+    ? removeAgent(daemon, member, removal)
+    : left && releaseWorktree(daemon, left, removal));
+  if (removed?.worktreeKept) daemon.log.info(`The worktree of ${task.id} stays: ${removed.worktreeKept}`);
 }
 
 /** Of its author, or the one that an author has left. */
 export async function workplaceOf(daemon: Daemon, task: StoredTask): Promise<Workplace | undefined> {
-  const { home, roster, worktrees, tasks } = daemon;
-  const { common } = tasks.origins.of(task);
-  const worktree =
-    roster.get(task.author?.id ?? '')?.data.worktree ??
-    worktrees.holdings
-      .all()
-      .map((holding) => holding.worktree)
-      .find((each) => each.branch === task.branch && each.common === common);
+  const { home, roster, tasks } = daemon;
+  const worktree = roster.get(task.author?.id ?? '')?.data.worktree ?? holdingOfBranch(daemon, task)?.worktree;
   return worktree && Workplace.open(home, worktree, await tasks.origins.gitOf(task));
+}
+
+function holdingOfBranch({ worktrees, tasks }: Daemon, task: StoredTask): Holding | undefined {
+  const { common } = tasks.origins.of(task);
+  return worktrees.holdings.all().find(({ worktree }) => worktree.branch === task.branch && worktree.common === common);
 }
 
 /** The directory of its team file, as a path within any checkout. */

@@ -89,6 +89,7 @@ function withSeat(daemon: Daemon, task: StoredTask, step: Extract<Step, { role: 
     case 'dismiss':
       return async () => {
         const isLanded = task.state === 'landed';
+        if (role === 'author' && !seat.dismissed && daemon.roster.get(seat.id)) save({ ...seat, dismissed: true });
         if (!task.borrowed) await dismiss(daemon, task, seat, isLanded || task.noCode ? undefined : 'branch');
         if (isLanded && role === 'author') await dropPins(await daemon.tasks.origins.gitOf(task), task);
         if (task[role]?.id === seat.id) save(null);

@@ -35,6 +35,15 @@ test.for([
   expect(await nexus.worktrees()).toEqual([]);
 });
 
+test('a worktree goes though the daemon was killed once its agent had gone', async () => {
+  const { world, nexus, git, add } = await openDesk('land = "auto"');
+  const wasKilled = await killOnce(world, `*' worktree remove '*`, 'kill -9 $PPID');
+  await add(writing('a'));
+  await expect.poll(wasKilled).toBe(true);
+  await expect.poll(() => nexus.worktrees()).toEqual([]);
+  await expect.poll(() => git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
+});
+
 test("half a landing is taken back after the user has committed, and the user's edits stay", async () => {
   const { world, git, add, rest, commit, read } = await openDesk('land = "auto"');
   await commit('mine', 'one');
