@@ -77,6 +77,8 @@ export const storedTask = keeping({
   /** A conflict has to be put in its worktree before the author is told. */
   toMerge: off,
   conflicted: texts,
+  /** Files whose conflict had no markers, so that nothing shows whether it was resolved. A person has to look. */
+  contested: texts,
   conflicts: z.array(keeping({ task: z.string(), files: z.array(z.string()) })).default([]),
 
   commit: maybe(z.string()),
@@ -85,6 +87,8 @@ export const storedTask = keeping({
   /** These hold for `commit`, and a new submission clears them. */
   green: off,
   approved: off,
+  /** By `land = "auto"`, and so only while that is set. */
+  autoApproved: off,
   verdict: maybe(keeping({ harness: z.string(), approved: z.boolean(), text: z.string() })),
   check: maybe(keeping({ command: z.string(), state: z.enum(['passed', 'failed']), output: z.string() })),
 
@@ -101,6 +105,8 @@ export const storedOrigin = keeping({
   directory: z.string(),
   repository: z.string(),
   common: z.string(),
+  /** The checkout's HEAD file when a task was last added. */
+  head: z.string().default(''),
   /** The home that runs its tasks. In a copy of that, they stand still. */
   home: z.string(),
   /** The team file as last read. It holds while the checkout is on a commit that lacks the file. */

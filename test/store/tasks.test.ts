@@ -14,6 +14,7 @@ function fileWith(amount: number) {
     repository: '/r',
     common: '/r/.git',
     home,
+    head: '',
     team: {},
     shellEnv: {},
     shellNames: [],

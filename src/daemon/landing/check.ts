@@ -44,7 +44,7 @@ export async function runCheck({ command, cwd, env, timeout, signal, onOutput, e
   const over = new AbortController();
   const timer = setTimeout(
     () => over.abort(`did not end in ${timeout} ("check-timeout"), and was stopped`),
-    Math.min(parseDuration(timeout) ?? 0, LONGEST_TIMER_MS),
+    limitOf(timeout),
   );
   let [tail, written] = ['', 0];
   let showing: NodeJS.Timeout | undefined;
@@ -73,6 +73,10 @@ export async function runCheck({ command, cwd, env, timeout, signal, onOutput, e
   const wasKilled = KILLS.some((kill) => signalCode === kill || exitCode === 128 + constants.signals[kill]);
   const how = signalCode ? `was ended by ${signalCode}` : `exited with code ${exitCode}`;
   return { failure: exitCode === 0 ? null : how, wasKilled, output };
+}
+
+export function limitOf(timeout: string): number {
+  return Math.min(parseDuration(timeout) ?? 0, LONGEST_TIMER_MS);
 }
 
 /** Of a line that was drawn again and again, the last form. */

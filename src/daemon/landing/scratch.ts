@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { makePrivateDirectory, paths } from '../../install/home.js';
 import { storedWorktree, type StoredWorktree } from '../../protocol/stored.js';
+import { unlessAborted, within } from '../../system/deferred.js';
 import { isSamePlace, realPath } from '../../system/paths.js';
 import type { Environment } from '../../system/programs.js';
 import { commandEnvironment } from '../worktrees/commands.js';
@@ -16,8 +17,8 @@ import { pointerIn } from '../worktrees/site.js';
 import { checkOutSubmodules } from '../worktrees/submodules.js';
 import type { Worktrees } from '../worktrees/worktrees.js';
 import { pathsChanged } from './changes.js';
-import { runCheck, type Ran, type Run } from './check.js';
-import { commitStaged, type Wording } from './commit.js';
+import { limitOf, runCheck, type Ran, type Run } from './check.js';
+import { CommitRefused, commitStaged, type Wording } from './commit.js';
 import { mergeableTip, plainMerge, unmergedFiles } from './fork.js';
 
 /** A change to one of these outdates what the set-up installed. */
@@ -28,6 +29,13 @@ export interface Submission extends Wording {
   commit: string;
   base: string | null;
   squash: boolean;
+}
+
+type Patience = Pick<Run, 'timeout' | 'signal'>;
+
+interface SetUp {
+  copy: string[];
+  setup: string;
 }
 
 export interface Candidate {
@@ -88,7 +96,11 @@ export class Scratch {
   }
 
   /** Adds a submission to `head`, where it stands. One that brings nothing new leaves it there. */
-  async apply(head: Candidate, submission: Submission): Promise<Candidate | { conflicted: string[] }> {
+  async apply(
+    head: Candidate,
+    submission: Submission,
+    patience: Patience,
+  ): Promise<Candidate | { conflicted: string[] }> {
     const git = this.#git;
     const onto = await mergeableTip(git, head.commit, submission.base);
     const isRewritten = onto !== head.commit;
@@ -104,31 +116,64 @@ export class Scratch {
     }
     if (isRewritten) await git.run('reset', '--soft', head.commit);
     if ((await git.run('write-tree')) === head.tree) return this.moveTo(head.commit).then(() => head);
-    await commitStaged(git, submission, { trailer: true });
+    await this.#inTime(commitStaged(git, submission, { trailer: true }), patience);
     const [commit = '', tree = ''] = await git.list('rev-parse', 'HEAD', 'HEAD^{tree}');
     return { commit, tree };
   }
 
-  /** The set-up runs first if it never has, or if the dependencies are others than it last saw. */
-  async check(
-    commit: string,
-    { copy, setup }: { copy: string[]; setup: string },
-    run: Omit<Run, 'env' | 'end'>,
-  ): Promise<Ran> {
-    const { worktree } = this;
-    const end: Run['end'] = (root) => this.parts.worktrees.endProcesses(worktree, root);
-    await end([]);
+  /** If the set-up fails here, it runs again for the check, which reports that. */
+  async prepare(commit: string, setUp: SetUp, patience: Patience): Promise<void> {
+    if (existsSync(this.#note) || !setUp.setup) return;
+    await this.#setUp(commit, setUp, patience);
     await this.moveTo(commit);
+  }
+
+  /** `cwd` is within the worktree. */
+  async check(commit: string, setUp: SetUp, run: Omit<Run, 'env' | 'end'>): Promise<Ran> {
+    await this.#end([]);
+    await this.moveTo(commit);
+    const failed = await this.#setUp(commit, setUp, run);
+    if (failed) return { ...failed, failure: `did not run, since the set-up "${setUp.setup}" ${failed.failure}` };
+    const cwd = join(this.worktree.path, run.cwd);
+    if (!existsSync(cwd))
+      return { failure: `did not run, since its directory ${run.cwd} has gone`, wasKilled: false, output: '' };
+    return runCheck({ ...run, cwd, env: this.#env, end: this.#end });
+  }
+
+  readonly #end: Run['end'] = (root) => this.parts.worktrees.endProcesses(this.worktree, root);
+
+  /** It has the commit and the command of the last set-up. */
+  get #note(): string {
+    return join(this.#gitDirectory ?? this.worktree.path, 'nexus-set-up');
+  }
+
+  /** The command runs if it never has, or if the dependencies are others than it last saw. Returns its failure. */
+  async #setUp(
+    commit: string,
+    { copy, setup }: SetUp,
+    run: Patience & Pick<Run, 'onOutput'>,
+  ): Promise<Ran | undefined> {
+    const { worktree } = this;
     await this.#followSubmodules();
     await copyFiles(worktree, copy, run.signal);
-    const note = join(this.#gitDirectory ?? worktree.path, 'nexus-set-up');
-    if (setup && (await this.#isOutdated(note, commit, setup))) {
-      rmSync(note, { force: true });
-      const ran = await runCheck({ ...run, command: setup, cwd: worktree.path, env: this.#env, end });
-      if (ran.failure) return { ...ran, failure: `did not run, since the set-up "${setup}" ${ran.failure}` };
-      writeFileSync(note, `${commit}\n${setup}`);
-    }
-    return runCheck({ ...run, cwd: join(worktree.path, run.cwd), env: this.#env, end });
+    if (!setup || !(await this.#isOutdated(this.#note, commit, setup))) return undefined;
+    rmSync(this.#note, { force: true });
+    const ran = await runCheck({ ...run, command: setup, cwd: worktree.path, env: this.#env, end: this.#end });
+    if (ran.failure) return ran;
+    writeFileSync(this.#note, `${commit}\n${setup}`);
+    return undefined;
+  }
+
+  /** A hook has as long as a check. */
+  async #inTime(committing: Promise<void>, { timeout, signal }: Patience): Promise<void> {
+    const waiting = unlessAborted(
+      committing.then(() => true),
+      signal,
+    );
+    const isDone = await within(limitOf(timeout), waiting).finally(() => signal.aborted && this.#end([]));
+    if (isDone) return;
+    await this.#end([]);
+    throw new CommitRefused('hook', `A git hook did not end in ${timeout} ("check-timeout"), and was stopped.`);
   }
 
   async remove(): Promise<void> {
@@ -144,7 +189,19 @@ export class Scratch {
     makePrivateDirectory(dirname(path));
     const git = this.#git.in(this.target.common);
     // Twice, for git's note of one that was killed as it was made.
-    const add = ['worktree', 'add', '--quiet', '--force', '--force', '--detach', path, commit];
+    // A check has to see every file, however few the user has checked out.
+    const add = [
+      '-c',
+      'core.sparseCheckout=false',
+      'worktree',
+      'add',
+      '--quiet',
+      '--force',
+      '--force',
+      '--detach',
+      path,
+      commit,
+    ];
     await this.parts.worktrees.inTurn(() => git.run(...add));
   }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { someOf } from '../../text/words.js';
 import { GitError, type Git } from '../worktrees/git.js';
 import { clearStaleLocks, gitsEnd, isReleased, lockNamedIn, locksOf } from '../worktrees/locks.js';
-import { pointerIn } from '../worktrees/site.js';
+import { gitDirectoryOf } from '../worktrees/site.js';
 import { pathsChanged } from './changes.js';
 import { plainMerge, tipOf } from './fork.js';
 import { takeBack } from './take-back.js';
@@ -110,8 +110,4 @@ async function obstacle({ git, into }: Target, checkout: string, move: Move, out
     ...states.map((name) => join(gitDirectoryOf(checkout), name)),
   ];
   return new InTheWay(`${why}, and the landing goes on.`, watched, lockNamedIn(output));
-}
-
-function gitDirectoryOf(checkout: string): string {
-  return pointerIn(join(checkout, '.git')) ?? join(checkout, '.git');
 }

@@ -5,7 +5,6 @@ import { NexusError } from '../../protocol/errors.js';
 import { newId } from '../../protocol/ids.js';
 import type { StoredWorktree } from '../../protocol/stored.js';
 import { isSamePlace } from '../../system/paths.js';
-import { someOf } from '../../text/words.js';
 import { unfinishedOperation } from '../worktrees/changes.js';
 import { isKill, type Git } from '../worktrees/git.js';
 import { clearStaleLocks, gitsEnd, locksOf } from '../worktrees/locks.js';
@@ -13,12 +12,19 @@ import { SAVED_REFS } from '../worktrees/save.js';
 import { isAstray, locate } from '../worktrees/site.js';
 import { pathsChanged } from './changes.js';
 import { commitStaged, type Wording } from './commit.js';
-import { forkPoint, plainMerge, unmergedFiles } from './fork.js';
+import { checkNoMarkers, checkNothingNested } from './fitness.js';
+import { forkPoint, isAncestor, plainMerge, tipOf, unmergedFiles } from './fork.js';
 import { restoreStaged } from './restore.js';
 
-const MARKER = '^(<{7}|>{7})( |\r?$)';
 /** It is there while git merges, and names the two commits. */
 const MERGE_NOTE = 'nexus-merge';
+
+/** An agent that is only `borrowed` may work on any branch but the target. */
+export interface Bounds {
+  branch: string | null;
+  into: string;
+  borrowed: boolean;
+}
 
 export class Workplace {
   /** Throws unless the worktree is there, and still of the repository that it was made from. */
@@ -49,25 +55,26 @@ export class Workplace {
   ) {}
 
   /** Commits all that is uncommitted, and returns the commit that it is then at. `conflicted` must have no markers. */
-  async commitAll(wording: Wording, conflicted: string[]): Promise<string> {
+  async commitAll(wording: Wording, conflicted: string[], bounds: Bounds): Promise<string> {
     const { git, gitDirectory } = this;
     await this.#mendAfterKill();
     const operation = unfinishedOperation({ git, gitDirectory, tree: git.cwd });
     if (operation && operation !== 'merge')
       throw new NexusError('not_possible', `The worktree has an unfinished ${operation}. Finish or abort that first.`);
-    const marked = await this.#withMarkers([...conflicted, ...(await unmergedFiles(git))]);
-    if (marked.length > 0)
-      throw new NexusError('not_possible', `Conflict markers are left in ${someOf(marked, 20)}. Resolve them first.`);
+    await checkNoMarkers(git, [...conflicted, ...(await unmergedFiles(git))]);
+    await checkNothingNested(git);
+    await this.#keepToBranch(bounds);
     await this.#stageAll(git);
     if (operation || (await this.#hasStaged())) await commitStaged(git, wording);
     return git.run('rev-parse', 'HEAD');
   }
 
   /** Begins a merge and leaves it open. Returns the files in conflict. */
-  async startMerge(commit: string): Promise<string[]> {
+  async startMerge(commit: string, bounds: Bounds): Promise<string[]> {
     const { git } = this;
     await this.#mendAfterKill();
     if (existsSync(join(this.gitDirectory, 'MERGE_HEAD'))) return unmergedFiles(git);
+    await this.#keepToBranch(bounds);
     // What came after the submission would be in the merge's way.
     await this.#stageAll(git);
     if (await this.#hasStaged()) {
@@ -109,14 +116,13 @@ export class Workplace {
   /** A file that `copy` brought from the user's checkout is no work, and may be a secret that git does not ignore. */
   async #stageAll(git: Git): Promise<void> {
     const { source } = this;
-    if (source === undefined) return void (await git.run('add', '--all'));
+    const add = ['add', '--all', ...(existsSync(join(this.gitDirectory, 'info/sparse-checkout')) ? ['--sparse'] : [])];
+    if (source === undefined) return void (await git.run(...add));
     const added = await git.list('ls-files', '-z', '--others', '--exclude-standard');
     const twins = added.filter((path) => isSameFile(join(git.cwd, path), join(source, path)));
     const tracked = new Set(twins.length > 0 ? await this.git.in(source).list('ls-files', '-z') : []);
     const copies = twins.filter((path) => !tracked.has(path)).map((path) => `:(exclude,literal)${path}`);
-    await git
-      .with({ input: ['.', ...copies].join('\0') })
-      .run('add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul');
+    await git.with({ input: ['.', ...copies].join('\0') }).run(...add, '--pathspec-from-file=-', '--pathspec-file-nul');
   }
 
   /** Takes back a merge that was cut short, whose files would pass for the author's work. They stay under a ref. */
@@ -140,10 +146,19 @@ export class Workplace {
     return (await this.git.ask('diff-index', '--cached', '--quiet', 'HEAD', '--')) === undefined;
   }
 
-  async #withMarkers(files: string[]): Promise<string[]> {
-    if (files.length === 0) return [];
-    const found = await this.git.ask('--literal-pathspecs', 'grep', '-zlE', '--no-color', MARKER, '--', ...files);
-    return [...new Set(found?.split('\0').filter(Boolean))];
+  /** An author may have checked out any branch, and a commit must not go onto one of the user's. */
+  async #keepToBranch({ branch, into, borrowed }: Bounds): Promise<void> {
+    const { git } = this;
+    const head = await git.ask('symbolic-ref', '--quiet', 'HEAD');
+    if (!branch || head === `refs/heads/${branch}` || (borrowed && head !== `refs/heads/${into}`)) return;
+    const own = await tipOf(git, branch);
+    if (own && !(await isAncestor(git, own, 'HEAD')))
+      throw new NexusError(
+        'not_possible',
+        `The worktree has left its branch ${branch}, which has other commits. Go back to it first.`,
+      );
+    await git.run('update-ref', `refs/heads/${branch}`, 'HEAD');
+    await git.run('symbolic-ref', 'HEAD', `refs/heads/${branch}`);
   }
 }
 

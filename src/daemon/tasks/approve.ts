@@ -53,8 +53,11 @@ export async function bearingsOf(
   const startedOn = from !== undefined && from !== worktree.branch && (await tipOf(git, from)) ? from : undefined;
   const into = await targetOf(git, origins.teamAt(place)?.work?.into ?? startedOn);
   if (into === worktree.branch) throw new NexusError('not_possible', `${member.label} works on ${into} itself.`);
+  const earlier = board.lastBorrowed.get(`${place.directory}\0${worktree.branch}`);
+  const last = earlier && earlier.addedAt > member.data.createdAt ? earlier : undefined;
+  if (last && last.state !== 'landed') return { place, into, base: last.base };
   // After a squash, git no longer knows that the branch's earlier commits have landed.
-  const landed = board.lastLanded.get(`${place.directory}\0${worktree.branch}`)?.commit;
+  const landed = earlier?.state === 'landed' && earlier.commit;
   const goesOn = landed && (await isAncestor(git, landed, `refs/heads/${worktree.branch}`));
   return { place, into, base: goesOn ? landed : worktree.start };
 }
@@ -86,6 +89,7 @@ export async function approve(
       return {
         ...(pinned ? submitted(task, pinned) : task.state !== 'checking' && entering(task, 'checking')),
         approved: true,
+        autoApproved: false,
       };
     });
   }
@@ -114,6 +118,10 @@ function checkLandable(daemon: Daemon, subject: StoredTask | Loose, commit: stri
     refuse(`${id} is ${state}, and has no submission to land. Wait with "nexus task wait ${id}".`);
   if (state === 'cancelled') refuse(`${id} was cancelled. Bring it back with "nexus task retry ${id}".`);
   if (noCode) refuse(`${id} is a --no-code task, so it has nothing to land.`);
+  if (commit === undefined && daemon.tasks.swapped.delete(subject))
+    refuse(
+      `The author of ${id} has submitted again since it came to review. Read it with "nexus diff ${id}", then land it.`,
+    );
   if (state !== 'stuck') checkCommit(id, subject.commit, commit);
 }
 
@@ -175,7 +183,9 @@ async function borrow(daemon: Daemon, loose: Loose, env: Environment, commit: st
     summary,
     into,
     base,
+    branch: worktree.branch,
     conflicted: [],
+    contested: [],
     borrowed: true,
     ...earlier,
   };

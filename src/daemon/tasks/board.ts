@@ -40,8 +40,8 @@ export class Board {
   readonly overCap = new Set<StoredTask>();
   /** By desk, the queued tasks that wait for no other. */
   readonly ready = new Map<string, Set<StoredTask>>();
-  /** By origin and branch, the latest landing of an agent that had no task. */
-  readonly lastLanded = new Map<string, StoredTask>();
+  /** By origin and branch, the latest task that carried the work of an agent with none. */
+  readonly lastBorrowed = new Map<string, StoredTask>();
   readonly #dependents = new Map<string, StoredTask[]>();
   readonly #bySeat = new Map<string, StoredTask>();
   /** By the mark of its request, and by its adder's key. */
@@ -85,8 +85,8 @@ export class Board {
     return this.started().some(isThere) || [...this.queued].some(isThere);
   }
 
-  dependentsOf({ id }: StoredTask): StoredTask[] {
-    return this.#dependents.get(id)?.filter(({ state }) => state === 'queued') ?? [];
+  dependentsOf({ id }: StoredTask, wanted: TaskState = 'queued'): StoredTask[] {
+    return this.#dependents.get(id)?.filter(({ state }) => state === wanted) ?? [];
   }
 
   /** The tasks before it whose results it does not have. */
@@ -144,7 +144,7 @@ export class Board {
     else this.ready.delete(deskOf(task));
     const [oldest] = this.recent;
     if (oldest && this.recent.size > RECENT) this.recent.delete(oldest);
-    if (task.borrowed && state === 'landed') this.lastLanded.set(`${task.origin}\0${task.branch}`, task);
+    if (task.borrowed) this.lastBorrowed.set(`${task.origin}\0${task.branch}`, task);
     for (const seat of [author, reviewer]) if (seat) this.#bySeat.set(seat.id, task);
   }
 }

@@ -20,11 +20,11 @@ export function conditionOf(parts: Parts, seat: Seat | null): Condition {
     return ['loop', 'moved'].includes(parts.courier.find(member.id)?.held ?? '') ? 'waiting' : 'busy';
   if (link.status?.jobs) return 'job';
   const letter = seat.letter && parts.journal.get(seat.letter.id);
-  if (letter?.state === 'cancelled') return 'stopped';
+  if (letter?.state === 'cancelled') return 'interrupted';
   const { unread, forgotten } = lossesOf(parts, seat);
   const died = ['harness_exited', 'provider_limit'].includes(lastTurn?.error?.code ?? '');
   if (unread || forgotten || died || !lastTurn) return 'cut';
-  return lastTurn.outcome === 'interrupted' ? 'stopped' : 'ended';
+  return lastTurn.outcome === 'interrupted' ? 'interrupted' : 'ended';
 }
 
 /** `unread`: its last letter may never have reached the model. `forgotten`: it has lost its conversation since the brief. */

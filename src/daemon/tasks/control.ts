@@ -3,6 +3,7 @@ import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { hasEnded } from '../../protocol/task.js';
+import { within } from '../../system/deferred.js';
 import type { Environment } from '../../system/programs.js';
 import type { Daemon } from '../daemon.js';
 import { tipOf } from '../landing/fork.js';
@@ -13,6 +14,7 @@ import { goOn } from './letters.js';
 import { dismiss } from './seats.js';
 import { refreshed, withLetter } from './setbacks.js';
 
+const CANCEL_MS = 15_000;
 /** After these, the submission is as good as it was. */
 const OF_THE_LANDING = ['publish_failed', 'landing_failed'];
 
@@ -30,7 +32,8 @@ export async function cancel(daemon: Daemon, by: Principal, task: StoredTask): P
     const member = daemon.roster.get(seat?.id ?? '');
     if (member) await daemon.lifecycle.stop(member, `${id} was cancelled.`);
   }
-  await dispatcher.settled(task);
+  // So may a hook, and the rules finish the rest after that.
+  await within(CANCEL_MS, dispatcher.settled(task));
 }
 
 /** Gives it a full share of attempts, and lets it go on from where it is. */
@@ -75,7 +78,10 @@ export async function retry(
     if (staysChecking || task.state === 'queued') return board.update(task, change);
     if (task.state === 'review' && harness === undefined)
       return board.move(task, 'checking', { ...change, green: false });
-    if (!isReassigned) return board.update(task, { ...change, ...goingOn(daemon, task) });
+    if (!isReassigned) {
+      daemon.roster.get(task.author?.id ?? '')?.save({ stopped: false, paused: false });
+      return board.update(task, { ...change, ...goingOn(daemon, task) });
+    }
     const { author } = task;
     board.update(task, { approved: false });
     if (author) await dismiss(daemon, task, author, 'worktree');
@@ -88,6 +94,8 @@ export async function retry(
       green: false,
       waived: [...task.waived, ...ended],
     });
+    for (const next of board.dependentsOf(task, 'stuck'))
+      if (next.error?.code === 'dependency') board.move(next, 'queued', { error: null });
   });
 }
 

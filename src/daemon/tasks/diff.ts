@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { NexusError } from '../../protocol/errors.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import type { Diff } from '../../protocol/task.js';
@@ -17,6 +18,7 @@ export async function diffOf(daemon: Daemon, name: string, env: Environment, sta
   const subject = subjectOf(daemon, name);
   const { git, ...range } = await ('member' in subject ? ofAgent(daemon, subject, env) : ofTask(daemon, subject));
   const { from, to } = range;
+  if (!('member' in subject)) daemon.tasks.swapped.delete(subject);
   const [files, patch] = await Promise.all([filesChanged(git, from, to), stat ? '' : patchOf(git, from, to)]);
   return { repository: git.cwd, ...range, files, flagged: flaggedAmong(files.map(({ path }) => path)), patch };
 }
@@ -31,7 +33,8 @@ async function ofAgent(daemon: Daemon, loose: Loose, env: Environment): Promise<
 async function ofTask(daemon: Daemon, task: StoredTask): Promise<Range> {
   const { origins } = daemon.tasks;
   const { id, state, commit, base, landedAs, branch, into } = task;
-  const git = (await origins.gitOf(task)).in(origins.of(task).repository);
+  const { repository, common } = origins.of(task);
+  const git = (await origins.gitOf(task)).in(existsSync(repository) ? repository : common);
   if (landedAs && base) return { git, from: base, to: landedAs, commit, hasLaterWork: false };
   const stands = commit !== null && ['checking', 'review', 'published'].includes(state);
   const snapshot = workplaceOf(daemon, task).then((workplace) => workplace?.snapshot());

@@ -142,7 +142,7 @@ export class Dispatcher {
       hasFeedback: this.typedTo.has(task) || hasFeedback(daemon, task),
       wantsReviewer: work?.reviewer !== undefined,
       // A team file that lands sets the check, and who may hire.
-      landsByItself: work?.land === 'auto' && !flagged.some(isTeamFile),
+      landsByItself: work?.land === 'auto' && !flagged.some(isTeamFile) && task.contested.length === 0,
       isSpare: this.spare.has(task),
     };
   }

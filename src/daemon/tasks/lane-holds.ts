@@ -16,7 +16,7 @@ export function noTarget(origins: Origins, task: StoredTask): Hold {
 }
 
 export function redTip(origins: Origins, task: StoredTask, tip: string, { failure }: Ran): Hold {
-  const message = `${task.into} is red by itself, at ${tip.slice(0, 7)}: the check ${failure}. Tasks wait until that is mended.`;
+  const message = `${task.into} is red by itself, at ${tip.slice(0, 7)}: the check ${failure}. Commit what mends it, or retry the task if the cause lay elsewhere.`;
   return { reason: 'red_tip', message, ...untilTipLeaves(origins, task, tip) };
 }
 

@@ -87,6 +87,8 @@ export class Lane {
       this.#round = undefined;
       for (const task of batch) this.daemon.tasks.dispatcher.consider(task);
     }
+    // A later round may find that the cause lay elsewhere, and has gone.
+    this.failures.clear();
     this.#running = undefined;
   }
 
@@ -122,6 +124,8 @@ export class Lane {
       createHash('sha256').update([command, cwd, tree].join('\0')).digest('base64url');
     return {
       command,
+      timeout: work['check-timeout'],
+      prepare: (tip, signal) => this.scratch.prepare(tip.commit, setUp, { timeout: work['check-timeout'], signal }),
       isKnownRed: (candidate) => this.failures.has(keyOf(candidate)),
       forget: (candidate) => void this.failures.delete(keyOf(candidate)),
       run: async (candidate, signal) => {
@@ -129,17 +133,11 @@ export class Lane {
         if (command === undefined || board.file.hasPassed(key)) return undefined;
         const onOutput = (output: string): void => this.#show({ command, state: 'running', output });
         const run = { command, cwd, timeout: work['check-timeout'], signal, onOutput };
-        let ran = this.failures.get(key);
-        for (
-          let tries = 0;
-          !this.failures.has(key) && (!ran || (ran.wasKilled && tries <= MOST_CHECK_KILLS));
-          tries++
-        ) {
-          onOutput('');
-          ran = await this.scratch.check(candidate.commit, setUp, run);
-        }
+        const ran =
+          this.failures.get(key) ??
+          (await despiteKilledChecks(() => (onOutput(''), this.scratch.check(candidate.commit, setUp, run))));
         if (this.failures.size >= LARGEST_BATCH) this.failures.clear();
-        if (ran?.failure) this.failures.set(key, ran);
+        if (ran.failure) this.failures.set(key, ran);
         else board.file.notePassed(key);
         return ran;
       },
@@ -153,35 +151,9 @@ export class Lane {
   }
 }
 
-/** Every lane that has had a task. */
-export class Lanes {
-  readonly #lanes = new Map<string, Lane>();
-
-  constructor(private readonly daemon: Daemon) {}
-
-  all(): Lane[] {
-    return [...this.#lanes.values()];
-  }
-
-  find(task: StoredTask): Lane | undefined {
-    return this.#lanes.get(this.#keyOf(task));
-  }
-
-  of(task: StoredTask): Lane {
-    const lane = this.find(task) ?? new Lane(this.daemon, task);
-    this.#lanes.set(this.#keyOf(task), lane);
-    return lane;
-  }
-
-  enqueue(task: StoredTask): void {
-    this.of(task).enqueue(task);
-  }
-
-  withdraw(task: StoredTask): void {
-    this.find(task)?.withdraw(task);
-  }
-
-  #keyOf(task: StoredTask): string {
-    return `${this.daemon.tasks.origins.of(task).common}\0${task.into}`;
+async function despiteKilledChecks(check: () => Promise<Ran>): Promise<Ran> {
+  for (let kills = 0; ; kills++) {
+    const ran = await check();
+    if (!ran.wasKilled || kills === MOST_CHECK_KILLS) return ran;
   }
 }

@@ -54,10 +54,15 @@ export function sentBack({ id, borrowed }: StoredTask, { message }: TaskError, o
   );
 }
 
-export function afterMerge({ into }: StoredTask, files: string[]): string {
-  return files.length > 0
-    ? `Nexus has begun merging ${into} into your worktree. Edit these files until no conflict marker is left, and run no git command: ${someOf(files, 50)}.`
-    : `Nexus has merged ${into} into your worktree, and no file is in conflict now. See that your work still holds.`;
+export function afterMerge({ into }: StoredTask, marked: string[], unmarked: string[]): string {
+  if (marked.length + unmarked.length === 0)
+    return `Nexus has merged ${into} into your worktree, and no file is in conflict now. See that your work still holds.`;
+  return paragraphs(
+    `Nexus has begun merging ${into} into your worktree, and will commit the result.`,
+    marked.length > 0 && `Edit these files until no conflict marker is left: ${someOf(marked, 50)}.`,
+    unmarked.length > 0 &&
+      `These have no markers, as they are binary or one side has deleted them: ${someOf(unmarked, 50)}. \`git show MERGE_HEAD:FILE\` gives the version on ${into}. Keep, replace or delete each, and say why in your summary.`,
+  );
 }
 
 export function newsForAdder({ id, title, state, into, landedAs, summary, error }: StoredTask): string {

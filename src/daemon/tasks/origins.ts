@@ -1,5 +1,5 @@
 // Where tasks come from: a user's own checkout, its team file, and the variables of their shell.
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { paths } from '../../install/home.js';
@@ -16,6 +16,7 @@ import { recallEnvironment } from '../environment/recall.js';
 import type { Shell } from '../environment/shell.js';
 import { storable, withoutMarkers } from '../environment/variables.js';
 import { Git, outsideCheckout } from '../worktrees/git.js';
+import { gitDirectoryOf } from '../worktrees/site.js';
 import type { Worktrees } from '../worktrees/worktrees.js';
 
 export type Team = TeamFile & { work: WorkTable };
@@ -94,6 +95,7 @@ export class Origins {
       ...(takesShell && storable(env, [])),
       ...place,
       home: this.parts.home,
+      head: headOf(place).replace('unknown', known?.head ?? ''),
       team: !team?.work && known?.team.work && isInUse() ? known.team : withoutAgents(team),
     };
     if (takesShell) this.#variables.set(place.directory, Promise.resolve(env));
@@ -107,18 +109,19 @@ export class Origins {
   }
 
   /** The settings in force, or why there are none. */
-  tryTeamOf(task: Pick<StoredTask, 'origin'>): Team | NexusError {
+  tryTeamOf(task: Pick<StoredTask, 'origin' | 'into'>): Team | NexusError {
     const origin = this.of(task);
     const stats = existsSync(teamFileOf(origin)) ? statSync(teamFileOf(origin)) : undefined;
-    const stamp = `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
+    const isOwn = [origin.head, `ref: refs/heads/${task.into}`].includes(headOf(origin));
+    const stamp = `${isOwn} ${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
     const known = this.#read.get(task.origin);
     if (known?.stamp === stamp) return known.team;
-    const team = this.#readTeam(origin);
+    const team = this.#readTeam(origin, isOwn);
     this.#read.set(task.origin, { stamp, team });
     return team;
   }
 
-  teamOf(task: Pick<StoredTask, 'origin'>): Team {
+  teamOf(task: Pick<StoredTask, 'origin' | 'into'>): Team {
     const team = this.tryTeamOf(task);
     if (team instanceof NexusError) throw team;
     return team;
@@ -160,13 +163,13 @@ export class Origins {
     return new Git(this.of(task).common, await this.variablesOf(task));
   }
 
-  /** A look at another commit may take the file away, and must not take the check with it. */
-  #readTeam(origin: StoredOrigin): Team | NexusError {
+  /** A look at another commit, such as a task's own, must not change the check or take it away. */
+  #readTeam(origin: StoredOrigin, isOwn: boolean): Team | NexusError {
     const { home } = this.parts;
     const elsewhere = this.#elsewhere(origin);
     if (elsewhere) return elsewhere;
     try {
-      const found = this.teamAt(origin);
+      const found = isOwn ? this.teamAt(origin) : undefined;
       const team = found?.work ? withoutAgents(found) : origin.team;
       if (JSON.stringify(team) !== JSON.stringify(origin.team) || origin.home !== home)
         this.file.saveOrigin({ ...origin, team, home });
@@ -185,6 +188,12 @@ export class Origins {
       `The open tasks here belong to the home ${home}, of which this one is a copy. Use that home, or cancel them in this one.`,
     );
   }
+}
+
+/** What is checked out. While git holds the index, the files may be those of another commit already. */
+function headOf({ repository }: Place): string {
+  const [head = '', lock = ''] = ['HEAD', 'index.lock'].map((name) => join(gitDirectoryOf(repository), name));
+  return existsSync(head) && !existsSync(lock) ? readFileSync(head, 'utf8').trim() : 'unknown';
 }
 
 function withoutAgents(team: TeamFile | undefined): StoredOrigin['team'] {

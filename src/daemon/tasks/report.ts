@@ -8,17 +8,17 @@ import { printable } from '../../text/strings.js';
 import type { Daemon } from '../daemon.js';
 import { flaggedAmong, pathsChanged } from '../landing/changes.js';
 import { CommitRefused, type Wording } from '../landing/commit.js';
+import { checkChanges } from '../landing/fitness.js';
 import { forkPoint, tipOf } from '../landing/fork.js';
 import type { Workplace } from '../landing/workplace.js';
-import { GitError } from '../worktrees/git.js';
+import { despiteKills } from '../worktrees/git.js';
 import { entering, type Change } from './board.js';
 import { pin } from './pins.js';
 import { workplaceOf } from './seats.js';
 import { backToAuthor, refreshed, stuck } from './setbacks.js';
 
-const MOST_KILLS = 3;
-
-type Pinnable = Wording & Pick<StoredTask, 'mark' | 'into' | 'base' | 'conflicted'>;
+type Pinnable = Wording &
+  Pick<StoredTask, 'mark' | 'branch' | 'into' | 'borrowed' | 'base' | 'conflicted' | 'contested'>;
 
 export async function report(daemon: Daemon, by: Principal, ok: boolean, given: string): Promise<StoredTask> {
   const { board, dispatcher } = daemon.tasks;
@@ -42,20 +42,22 @@ export async function report(daemon: Daemon, by: Principal, ok: boolean, given: 
 }
 
 /** Commits what is uncommitted, and keeps that commit under a ref. Throws if there is nothing fit to land. */
-export async function pinWork(workplace: Workplace, task: Pinnable): Promise<Pick<StoredTask, 'commit' | 'flagged'>> {
+export function pinWork(
+  workplace: Workplace,
+  task: Pinnable,
+): Promise<Pick<StoredTask, 'commit' | 'base' | 'flagged'>> {
   const { git } = workplace;
-  for (let kills = 1; ; kills++) {
-    try {
-      const [commit, tip] = await Promise.all([workplace.commitAll(task, task.conflicted), tipOf(git, task.into)]);
-      const paths = await pathsChanged(git, await forkPoint(git, commit, tip, task.base), commit);
-      if (paths.length === 0)
-        throw new NexusError('not_possible', `It changes nothing on ${task.into}, so there is nothing to land.`);
-      await pin(git, task, commit);
-      return { commit, flagged: flaggedAmong(paths) };
-    } catch (error) {
-      if (!(error instanceof GitError && error.wasKilled) || kills === MOST_KILLS) throw error;
-    }
-  }
+  return despiteKills(async () => {
+    const commit = await workplace.commitAll(task, task.conflicted, task);
+    // An author that has merged the target by itself starts from there now.
+    const base = await forkPoint(git, commit, await tipOf(git, task.into), task.base);
+    const paths = await pathsChanged(git, base, commit);
+    if (paths.length === 0)
+      throw new NexusError('not_possible', `It changes nothing on ${task.into}, so there is nothing to land.`);
+    await checkChanges(git, base, commit);
+    await pin(git, task, commit);
+    return { commit, base, flagged: [...new Set([...flaggedAmong(paths), ...task.contested])] };
+  });
 }
 
 /** A new submission, of which nothing is known yet. */
@@ -89,6 +91,7 @@ async function submit(daemon: Daemon, task: StoredTask, summary: string): Promis
   checkOpen(task);
   if (pinned.commit === task.commit && (task.state === 'checking' || task.state === 'review'))
     return board.update(task, { summary, turn: turnOf(daemon, task) });
+  if (task.state === 'review') daemon.tasks.swapped.add(task);
   board.update(task, submitted(task, { ...pinned, summary, turn: turnOf(daemon, task) }));
   holds.lift(task.id);
 }

@@ -15,6 +15,9 @@ import { backToAuthor, stuck } from './setbacks.js';
 export interface Checker {
   /** Undefined if none is set, and then everything passes. */
   command: string | undefined;
+  timeout: string;
+  /** Makes a new scratch worktree ready, since the user's hooks may need what the set-up installs. */
+  prepare(tip: Candidate, signal: AbortSignal): Promise<void>;
   /** Undefined if it did not have to run. */
   run(candidate: Candidate, signal: AbortSignal): Promise<Ran | undefined>;
   isKnownRed(candidate: Candidate): boolean;
@@ -52,6 +55,7 @@ export async function runRound(
   const tip = { commit, tree };
   await scratch.open(await origins.variablesOf(first));
   await scratch.moveTo(tip.commit);
+  await checker.prepare(tip, signal);
 
   // On a red tip, only a task that mends it can pass. And each that is published has to pass without the others.
   const singly = checker.isKnownRed(tip) || (approved && work.publish !== undefined);
@@ -60,7 +64,9 @@ export async function runRound(
     signal.throwIfAborted();
     const onto = chain.at(-1)?.candidate ?? tip;
     const squash = work.merge === 'squash' || task.rewritten;
-    const built = await scratch.apply(onto, { ...task, commit: submitted.get(task) ?? '', squash }).catch(refusalOf);
+    const built = await scratch
+      .apply(onto, { ...task, commit: submitted.get(task) ?? '', squash }, { timeout: checker.timeout, signal })
+      .catch(refusalOf);
     if ('commit' in built) chain.push({ task, onto: onto.commit, candidate: built });
     // What fails on top of other tasks may not be its fault, so it waits to be first.
     else if (task !== first) await scratch.moveTo(onto.commit);
@@ -93,6 +99,8 @@ export async function runRound(
       settle(first, noted(first, ofTip));
       return holds.put(first.id, first.id, redTip(origins, first, tip.commit, ofTip));
     }
+    for (const { id, into } of board.underWay)
+      if (into === first.into && ofTip && holds.get(id)?.reason === 'red_tip') holds.lift(id);
     const message = `Merged with ${first.into}, it fails the check: \`${checker.command}\` ${red?.failure}.`;
     return charge({ code: 'check_failed', message }, noted(first, red), red?.output);
   }

@@ -13,6 +13,8 @@ export type Condition =
   /** It is in a turn, or mail will start one. */
   | 'busy'
   | Extract<TaskHold, 'waiting' | 'limited' | 'paused' | 'stopped' | 'job'>
+  /** A person cut its turn, and has said no more. */
+  | 'interrupted'
   /** Its turn died with it, or it never read its last letter. */
   | 'cut'
   /** Its turn came to an end, and nothing will start another. */
@@ -34,7 +36,20 @@ export interface Facts extends Record<Role, Condition> {
 
 export type Step =
   | { do: 'wait'; held: TaskHold | null }
-  | { do: 'start' | 'merge' | 'reopen' | 'queue' | 'askReviewer' | 'approve' | 'review' | 'rest' | 'tell' | 'cancel' }
+  | {
+      do:
+        | 'start'
+        | 'merge'
+        | 'reopen'
+        | 'queue'
+        | 'askReviewer'
+        | 'approve'
+        | 'disapprove'
+        | 'review'
+        | 'rest'
+        | 'tell'
+        | 'cancel';
+    }
   | { do: 'launch' | 'take' | 'send' | 'revive' | 'remind' | 'dismiss'; role: Role }
   | { do: 'giveUp'; role: Role; why: 'after' | 'removed' | 'dying' | 'silent' };
 
@@ -63,6 +78,7 @@ function whileQueued({ overCap }: StoredTask, { after, hold, hasSlot }: Facts): 
 function whileChecking(task: StoredTask, facts: Facts): Step {
   const { green, approved, verdict, reviewer } = task;
   const { hold, wantsReviewer, landsByItself } = facts;
+  if (!hold && approved && task.autoApproved && !landsByItself) return { do: 'disapprove' };
   if (hold || approved) return queueUnless(hold);
   if (reviewer && !verdict) return withAgent(task, 'reviewer', facts);
   if (wantsReviewer && !verdict) return green ? { do: 'askReviewer' } : { do: 'queue' };
@@ -81,11 +97,13 @@ function withAgent(task: StoredTask, role: Role, facts: Facts): Step {
   if (isUnsent(seat)) return sending(task, role, condition);
   if (condition === 'cut') return seat.revivals < MOST_REVIVALS ? { do: 'revive', role } : giveUp('dying');
   if (condition === 'ended') return seat.reminded ? giveUp('silent') : { do: 'remind', role };
+  if (condition === 'interrupted') return wait('stopped');
   return wait(condition !== 'busy' ? condition : role === 'reviewer' ? role : null);
 }
 
-/** No merge begins under an agent that may be editing. */
+/** No letter undoes a person's stop, and no merge begins under an agent that may be editing. */
 function sending({ toMerge }: StoredTask, role: Role, condition: Condition): Step {
+  if (condition === 'stopped') return wait(condition);
   if (!toMerge) return { do: 'send', role };
   if (condition === 'busy') return wait();
   return condition === 'waiting' ? wait(condition) : { do: 'merge' };

@@ -5,6 +5,7 @@ import type { Seat, StoredTask } from '../../protocol/stored-task.js';
 import type { TaskError } from '../../protocol/task.js';
 import { sentence } from '../../text/words.js';
 import type { Daemon } from '../daemon.js';
+import { withMarkers } from '../landing/fitness.js';
 import { mergeableTip, tipOf } from '../landing/fork.js';
 import { GitError } from '../worktrees/git.js';
 import { deskOf } from './board.js';
@@ -34,7 +35,8 @@ export function perform(daemon: Daemon, task: StoredTask, step: Step): Slow | vo
         ...(task.state === 'stuck' && { attempts: 0 }),
       });
     case 'approve':
-      return board.update(task, { approved: true }, { sync: false });
+    case 'disapprove':
+      return board.update(task, { approved: step.do === 'approve', autoApproved: true }, { sync: false });
     case 'askReviewer': {
       const { reviewer = task.harness, harness = reviewer } = origins.teamOf(task).work;
       return board.update(task, {
@@ -165,14 +167,17 @@ async function merge(daemon: Daemon, task: StoredTask): Promise<void> {
     const workplace = await workplaceOf(daemon, task);
     if (!tip || !workplace) return board.update(task, { toMerge: false });
     const onto = await mergeableTip(git, tip, task.base);
-    const files = await workplace.startMerge(onto);
-    const { author, conflicted, rewritten } = task;
+    const files = await workplace.startMerge(onto, task);
+    const marked = await withMarkers(workplace.git, files);
+    const unmarked = files.filter((file) => !marked.includes(file));
+    const { author, conflicted, contested, rewritten } = task;
     board.update(task, {
       toMerge: false,
       base: tip,
       rewritten: rewritten || onto !== tip,
       conflicted: [...new Set([...conflicted, ...files])],
-      author: author && withLetter(author, paragraphs(author.letter?.note, afterMerge(task, files))),
+      contested: [...new Set([...contested, ...unmarked])],
+      author: author && withLetter(author, paragraphs(author.letter?.note, afterMerge(task, marked, unmarked))),
     });
   } catch (error) {
     if (error instanceof GitError && error.wasKilled) return;
@@ -187,7 +192,9 @@ async function rest({ tasks, roster, outcomes, lifecycle }: Daemon, task: Stored
   tasks.dispatcher.spare.delete(task);
   const member = roster.get(task.author?.id ?? '');
   const isLeftAlone = member && !(await outcomes.isAttended(member)) && member.state === 'idle';
-  if (isLeftAlone && task.state === 'review') await lifecycle.stop(member, 'Its task waits for a review.');
+  if (!isLeftAlone || task.state !== 'review') return;
+  // Only a person's stop keeps a letter out.
+  await lifecycle.stop(member, 'Its task waits for a review.', () => Promise.resolve(member.save({ stopped: false })));
 }
 
 /** It does not undo a person's stop. */

@@ -9,7 +9,7 @@ import { Board, deskOf } from './board.js';
 import { Dispatcher } from './dispatcher.js';
 import { Hiring, mayHire } from './hiring.js';
 import { Holds } from './holds.js';
-import { Lanes } from './lane.js';
+import { Lanes } from './lanes.js';
 import { Origins, teamFileOf } from './origins.js';
 import { Overlaps } from './overlaps.js';
 import { keepRecord } from './records.js';
@@ -28,6 +28,8 @@ export class Tasks {
   readonly hiring: Hiring;
   /** The ids of mail that the last daemon may have sent without noting it. */
   readonly unsure = new Set<string>();
+  /** Their authors have replaced a commit that was in review, unasked, and nobody has been told. */
+  readonly swapped = new WeakSet<StoredTask>();
   readonly #overlaps: Overlaps;
   /** By origin. */
   readonly #failures = new Map<string, number>();

@@ -85,7 +85,7 @@ function explainHold({ tasks, roster, views }: Daemon, task: StoredTask, held: T
   const name = member?.label ?? task.id;
   switch (held) {
     case 'after':
-      return `It starts after ${someOf(tasks.board.awaitedBy(task).map(({ id }) => id))}.`;
+      return `It starts after ${someOf(tasks.board.awaitedBy(task).map(({ id, state }) => (state === 'stuck' ? `${id} (which is stuck)` : id)))}.`;
     case 'parallel':
       return 'It starts when a place is free.';
     case 'cap':

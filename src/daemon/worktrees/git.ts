@@ -5,6 +5,7 @@ import { printable } from '../../text/strings.js';
 
 /** For any command but those of a checkout, which show as a step of their launch and can be ended. */
 const GIT_MS = 300_000;
+const DRAIN_MS = 2000;
 /** A hook or an alias of git has these set, and they would lead every command to its checkout. */
 const OF_ONE_CHECKOUT = /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 /** These take no lock and change no file or ref, so one that was killed can simply run again. */
@@ -87,7 +88,7 @@ export class Git {
     const { execa } = await import('execa');
     const { variables, input = '', signal, okay, length } = this.options;
     signal?.throwIfAborted();
-    const result = await execa('git', args, {
+    const child = execa('git', args, {
       cwd: this.cwd,
       // Looking must not take a lock from under an agent at work, and nobody is there to type a password.
       env: { ...outsideCheckout(this.env), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...variables },
@@ -97,6 +98,9 @@ export class Git {
       ...(length && { maxBuffer: length }),
       ...(signal ? { cancelSignal: signal } : { timeout: GIT_MS }),
     });
+    // What a hook has left running may hold this open for ever.
+    child.once('exit', () => child.stderr.destroyed || setTimeout(() => child.stderr.destroy(), DRAIN_MS).unref());
+    const result = await child;
     const { failed, exitCode, stdout, stderr, originalMessage, shortMessage } = result;
     if (!failed || (length && result.isMaxBuffer) || okay?.includes(exitCode ?? -1)) return stdout;
     const why = stderr || originalMessage || (shortMessage ?? '');

@@ -69,6 +69,10 @@ export function pointerIn(file: string): string | undefined {
   return realPath(resolve(dirname(file), readFileSync(file, 'utf8').replace(/^gitdir: |\r?\n$/g, '')));
 }
 
+export function gitDirectoryOf(checkout: string): string {
+  return pointerIn(join(checkout, '.git')) ?? join(checkout, '.git');
+}
+
 function foreign(original: string): Astray {
   return {
     kind: 'foreign',

@@ -79,7 +79,7 @@ test('a conflict is put in the worktree, and markers that are left are refused',
     expect.stringMatching(/t_1 is landed.*\nt_2 is working.*conflicts with main in price/),
   ]);
   await rest('t_2');
-  expect(prompts().join()).toMatch(/begun merging main.*: price/);
+  expect(prompts().join()).toMatch(/begun merging main.*: price/s);
   expect(world.files(await worktreeOf('t_2')).price).toContain('<<<<<<<');
   expect(await world.ask('t_2', submit())).toContain('Conflict markers are left in price');
 
@@ -189,7 +189,6 @@ test('a cancel keeps the work, and a retry gives it to another harness on the sa
   await world.nexus('task', 'retry', 't_1', '--harness', 'second');
   expect(await rest('t_1')).toMatchObject({ state: 'review', harness: 'second', branch });
   expect(prompts()[1]).toContain('An earlier agent');
-  await world.nexus('task', 'retry', 't_2');
   expect((await task('t_2')).heldBecause).toBe('after');
   await world.nexus('land', 't_1');
   expect(read('work')).toBe('half\nhalf');
