@@ -20,6 +20,7 @@ const { mode, ...numbers } = values;
 if (mode !== 'mail' && mode !== 'tasks') throw new Error('--mode is "mail" or "tasks".');
 if (!Object.values(numbers).every((value) => Number.isInteger(+value) && +value > 0))
   throw new Error('Each option but --mode takes a positive whole number.');
+const stop = new AbortController();
 const common = { seed: +values.seed, faults: +values.faults };
 
 async function mail(world: World) {
@@ -30,13 +31,17 @@ async function mail(world: World) {
 
 async function tasks(world: World) {
   const plan = { ...common, tasks: +values.tasks };
-  const { figures, violations: found } = await runTaskChaos(world, plan, console.error);
+  const { figures, violations: found } = await runTaskChaos(world, plan, console.error, stop.signal);
   return { figures: { ...plan, ...figures, ...found }, found };
 }
 
 const world = new World();
 for (const signal of ['SIGINT', 'SIGTERM'])
-  process.once(signal, () => void world.close().then(() => process.exit(130)));
+  process.once(signal, () => {
+    // Tasks start agents by themselves, so that run has to stop asking for a daemon before the world is closed.
+    if (mode === 'tasks') stop.abort(`Stopped by ${signal}.`);
+    else void world.close().then(() => process.exit(130));
+  });
 try {
   const { figures, found } = await { mail, tasks }[mode](world);
   console.log(inspect({ ...figures, seconds: Math.round(process.uptime()) }, { depth: null }));

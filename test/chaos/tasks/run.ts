@@ -29,7 +29,12 @@ const STALL_MS = 60_000;
 const REMOVAL_MS = 15_000;
 
 /** Lands tasks while processes are killed. */
-export async function runTaskChaos(world: World, plan: Plan, progress: (text: string) => void = () => {}) {
+export async function runTaskChaos(
+  world: World,
+  plan: Plan,
+  progress: (text: string) => void = () => {},
+  signal?: AbortSignal,
+) {
   const jobs = planJobs(plan.tasks, randomNumbers(plan.seed));
   const project = await makeProject(world, jobs);
   const [start = ''] = await project.git('rev-parse', 'main');
@@ -60,6 +65,7 @@ export async function runTaskChaos(world: World, plan: Plan, progress: (text: st
   }
   async function follow() {
     for (let [last, movedAt] = ['', performance.now()]; performance.now() - movedAt < STALL_MS; await delay(LOOK_MS)) {
+      signal?.throwIfAborted();
       // A request fails if its git is killed, or one daemon after another.
       const { isDone, states } = await look().catch(() => ({ isDone: false, states: last }));
       if (isDone) return;
