@@ -5,7 +5,7 @@ import type { World } from '../../support/world.js';
 import type { Project } from './project.js';
 
 /** A line of the authors' log. */
-export type Entry = { pid: number; agent: string } & (
+type Entry = { pid: number; agent: string } & (
   | { event: 'start' }
   /** `missing` are the jobs before it whose work it did not find. */
   | { event: 'turn'; n: number; missing: number[] }

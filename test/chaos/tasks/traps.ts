@@ -15,7 +15,7 @@ const GITS = {
 };
 const HOOKS = ['reference-transaction', 'post-index-change'];
 
-export type GitKind = keyof typeof GITS;
+type GitKind = keyof typeof GITS;
 /** `start` is before git runs. `hook` is where it has written an index, or holds or has changed a ref. */
 export type Trap = `${GitKind}.${'start' | 'hook'}` | 'check';
 
