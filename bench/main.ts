@@ -3,13 +3,14 @@ import { parseArgs } from 'node:util';
 import { growth, longUse } from './growth.js';
 import { commands, idle, revival, throughput } from './side-by-side.js';
 import { TASK_PARTS, tasks } from './tasks.js';
+import { vendorStart } from './tasks/vendor-start.js';
 import { startNexus, startPeer, type Tool } from './tool.js';
 import { headedLatency, turnOverhead } from './vendors.js';
 
 const PARTS: Record<string, (tools: Tool[]) => Promise<void>> = {
   ...{ commands, throughput, revival, idle, growth },
   ...{ 'long-use': longUse, 'turn-overhead': turnOverhead, 'headed-latency': headedLatency },
-  ...{ tasks, ...TASK_PARTS },
+  ...{ tasks, ...TASK_PARTS, 'task-vendor-start': vendorStart },
 };
 const USUAL = ['commands', 'throughput', 'revival', 'idle', 'tasks'];
 

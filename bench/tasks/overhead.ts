@@ -9,8 +9,8 @@ import { median, now, printTable, round, timeCommand } from '../measure.js';
 import { withProject, WRITE, type Project } from './project.js';
 
 const SIZES = [
-  { files: 100, rounds: 7 },
-  { files: 50_000, rounds: 3 },
+  { files: 100, rounds: 15 },
+  { files: 50_000, rounds: 7 },
 ];
 const WORK = `land = "auto"\ncheck = 'date +%s%3N > "$HOME/checked"'`;
 
@@ -42,15 +42,26 @@ async function measure(project: Project, name: string) {
 async function byNexus(project: Project) {
   const { tool, nexus, world } = project;
   const id = `t_${(await nexus.tasks({ all: true })).length + 1}`;
+  const landing = whenLanded(project, id);
   const [mark, start] = [tool.mark(), now()];
   await tool.time(['task', 'add', `${mark}\n${WRITE}`]);
-  const landed = await project.reported([id], 'landed');
+  const landed = await landing;
   // Its agent and worktree go after that, which must not fall into the next sample.
   await nexus.waitTasks([id]);
   if ((await nexus.task(id)).landedAs !== (await project.git(['rev-parse', 'main'])))
     throw new Error(`${id} is not on main.`);
   const checked = Number(readFileSync(join(world.home, 'checked'), 'utf8'));
   return { toPrompt: (await tool.arrival(mark)) - start, toLanded: landed - checked };
+}
+
+/** By its event, since the board gathers changes for a moment. */
+async function whenLanded({ nexus }: Project, id: string) {
+  for await (const event of nexus.events()) {
+    if (event.type !== 'task' || event.task.id !== id) continue;
+    if (event.task.state === 'landed') return now();
+    if (event.task.state === 'stuck') break;
+  }
+  throw new Error(`${id} did not land.`);
 }
 
 async function byGit(project: Project, name: string) {

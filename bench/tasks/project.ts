@@ -9,7 +9,7 @@ const PATIENCE_MS = 300_000;
 /** For a stand-in: it writes a file named after its task, and submits. */
 export const WRITE = '[[shell echo done > "$(basename "$PWD").txt"]] [[mcp task_submit {"summary":"Done."}]]';
 
-/** A daemon with a repository whose tasks go to the stand-in. */
+/** A daemon with a repository for its tasks. */
 export class Project {
   constructor(
     readonly tool: Tool,
@@ -27,11 +27,11 @@ export class Project {
   }
 
   /** One commit, with a hundred files to a folder. They are empty, since some disks take minutes to free the blocks. */
-  async fill(files: number, work: string) {
+  async fill(files: number, harness: string, work: string) {
     const file = (path: string, text: string) => `M 100644 inline ${path}\ndata ${text.length}\n${text}\n`;
     const input = [
       'commit refs/heads/main\ncommitter Bench <bench@example.com> 0 +0000\ndata 5\nStart\n',
-      file('nexus.toml', `[work]\nharness = "stand-in"\n${work}\n`),
+      file('nexus.toml', `[work]\nharness = "${harness}"\n${work}\n`),
       ...Array.from({ length: files }, (_, index) => file(`d${Math.floor(index / 100)}/f${index}`, '')),
     ].join('');
     this.world.write(join(this.world.home, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n');
@@ -58,11 +58,16 @@ export class Project {
 }
 
 /** `work` is the rest of its `[work]` table. */
-export async function withProject<T>(files: number, work: string, use: (project: Project) => Promise<T>) {
+export async function withProject<T>(
+  files: number,
+  work: string,
+  use: (project: Project) => Promise<T>,
+  harness = 'stand-in',
+) {
   const tool = await startNexus();
   try {
     const project = new Project(tool, await tool.api());
-    await project.fill(files, work);
+    await project.fill(files, harness, work);
     return await use(project);
   } finally {
     await tool.close();

@@ -6,8 +6,8 @@ import { printTable, resourcesOf, round } from '../measure.js';
 import { withProject, WRITE } from './project.js';
 
 const [IN_REVIEW, QUEUED] = [3, 100];
-/** V8 collects garbage some seconds after the last work. */
-const SETTLE_MS = 12_000;
+/** V8 collects garbage a few times, some seconds apart, after the last work. */
+const SETTLE_MS = 40_000;
 const WATCH_MS = 8000;
 
 export function rest() {
