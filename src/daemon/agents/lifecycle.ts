@@ -22,6 +22,11 @@ import { resolveCommand } from './resolve-command.js';
 import type { Roster } from './roster.js';
 import { startEnvironment, type StartEnvironment } from './start-environment.js';
 
+interface Stopping {
+  last?: () => Promise<void>;
+  isKept?: boolean;
+}
+
 const EXIT_MS = 3000;
 const STOP_MS = 8000;
 const RETRY_MS = 2000;
@@ -92,16 +97,19 @@ export class Lifecycle {
     }
   }
 
-  /** Ends a start that is under way too. `then` runs last, while nothing else can act on the agent. */
-  stop(member: Member, reason: string, then?: () => Promise<void>): Promise<void> {
+  /**
+   * Ends a start that is under way too. `last` runs while nothing else can act on the agent.
+   * One that nobody asked for is not kept on disk, or after a kill of the daemon it would pass for a person's.
+   */
+  stop(member: Member, reason: string, { last, isKept = true }: Stopping = {}): Promise<void> {
     member.link.overrule(new Overruled('launch_failed', reason));
     return this.#step(member, 'ending', async () => {
       try {
-        member.save({ stopped: true });
+        if (isKept) member.save({ stopped: true });
       } finally {
         await this.#halt(member);
       }
-      await then?.();
+      await last?.();
     });
   }
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { NexusError } from '../../protocol/errors.js';
 import { HUMAN } from '../../protocol/names.js';
 import type { StoredWorktree, UnfinishedLaunch } from '../../protocol/stored.js';
@@ -119,6 +119,12 @@ export class Preparation {
     const isOwn = member.data.launch?.reached !== 'plan';
     const site = await locate(home, worktree, git);
     const isStale = !isAstray(site) && site.gitDirectory !== null && (site.tree === null || isHalfMade(site));
+    // A killed git can leave files that it does not know. Someone may have added to them since, so they stay.
+    if (member.data.launch?.reached === 'checkout' && isAstray(site) && site.kind === 'cut off') {
+      const aside = `${worktree.path}-unfinished-${Date.now()}`;
+      renameSync(worktree.path, aside);
+      this.parts.events.emit('progress', member.id, `An unfinished checkout was in the way, and is now in ${aside}.`);
+    }
     const holding = holdingOf(member.data);
     if (!holding || !(isOwn || isStale)) return;
     const { savedAs, worktreeKept } = await worktrees.release(holding, { git, force: true, keepBranch: !isOwn });

@@ -52,7 +52,7 @@ export async function removeAgent(
   const why = `${member.label} was removed${by.kind === 'person' ? '' : ` by ${by.label}`}.`;
   let released: Promise<Removed> | undefined;
   if (member.data.registered) member.link.line?.close(new NexusError('no_such_agent', why));
-  await lifecycle.stop(member, why, async () => {
+  const forget = async (): Promise<void> => {
     if (member.removed) return;
     const { launch } = member.data;
     const holding = launch?.reached === 'plan' ? undefined : holdingOf(member.data);
@@ -65,7 +65,8 @@ export async function removeAgent(
     const force = removal.force === true || ((undo || !holding.ready) && !holding.worktree.inherited);
     const isSetUp = !launch || launch.reached === 'setup' || holding.ready;
     released = releaseWorktree(parts, holding, { ...removal, force }, { isSetUp, remembered: member.shellEnv });
-  });
+  };
+  await lifecycle.stop(member, why, { last: forget, isKept: !undo });
   return released ?? { worktreeKept: null, savedAs: null, discarded: [] };
 }
 

@@ -192,9 +192,8 @@ async function rest({ tasks, roster, outcomes, lifecycle }: Daemon, task: Stored
   tasks.dispatcher.spare.delete(task);
   const member = roster.get(task.author?.id ?? '');
   const isLeftAlone = member && !(await outcomes.isAttended(member)) && member.state === 'idle';
-  if (!isLeftAlone || task.state !== 'review') return;
-  // Only a person's stop keeps a letter out.
-  await lifecycle.stop(member, 'Its task waits for a review.', () => Promise.resolve(member.save({ stopped: false })));
+  if (isLeftAlone && task.state === 'review')
+    await lifecycle.stop(member, 'Its task waits for a review.', { isKept: false });
 }
 
 /** It does not undo a person's stop. */

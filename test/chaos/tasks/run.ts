@@ -107,7 +107,9 @@ export async function runTaskChaos(
     checks: { green: count('green'), red: count('red') },
     person: { landed: person.reviewed.size, commits: person.commits.length },
     tips: new Set(all.tips.map(({ commit }) => commit)).size,
-    keptWorktrees: (await nexus.worktrees()).length,
+    keptWorktrees: (await nexus.worktrees()).map(
+      ({ name, keptBecause }) => `${name}: ${keptBecause ?? 'a prune removes it'}`,
+    ),
     keptBranches: (await project.git('branch', '--list', 'nexus/*')).length,
   };
   return { figures, violations: judge(all) };

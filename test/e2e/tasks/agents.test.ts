@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ACP_AGENT, seen } from '../../support/stand-in/install.js';
@@ -77,6 +78,21 @@ test('authors beyond `parallel` give their memory back while they wait for a rev
   expect((await world.show('t_1')).state).toBe('idle');
   await world.dm('t_2', `${shell('touch c')} ${submit('More.')}`);
   await until('t_2', { state: 'review', summary: 'More.' });
+});
+
+test("a rest that the daemon dies in does not pass for a person's stop", async () => {
+  const { world, nexus, add, commit, prompts } = await openDesk('parallel = 1');
+  const { pid } = await nexus.tasks().then(() => world.json<{ pid: number }>('daemon', 'status'));
+  const sprung = join(world.root, 'sprung');
+  const atEnd = `test -e ${sprung} || { kill -9 ${pid} && : > ${sprung}; }`;
+  world.program('agent', `trap '${atEnd}' TERM\nexec 3<&0\n'${process.execPath}' '${ACP_AGENT}' <&3 &\nwait`);
+  world.write(join(world.nexusHome, 'harnesses/stand-in.toml'), '[command]\nprogram = "agent"\n');
+  for (const file of ['a', 'b']) await add(writing(file));
+  await expect.poll(() => existsSync(sprung)).toBe(true);
+  await commit('b', 'mine');
+  await nexus.land(['t_2']);
+  await nexus.waitTasks(['t_2']);
+  expect(prompts().join()).toContain('It conflicts with main in b.');
 });
 
 test('the status line counts tasks in review, and completion knows them', async () => {

@@ -44,6 +44,22 @@ test('a worktree goes though the daemon was killed once its agent had gone', asy
   await expect.poll(() => git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main');
 });
 
+test.for([
+  ['before its pointer', ': > .git; rm -r "$own/HEAD" "$own/index" "$own/commondir"; : > "$own/locked"'],
+  ['as it cleans up', 'rm -r "$own"'],
+  ['as it is removed', 'rm .git'],
+] as const)('a checkout that dies with the daemon %s is set aside, and made again', async ([, damage]) => {
+  const desk = await openDesk('land = "auto"');
+  const { world, add } = desk;
+  const made = `git "$@"; cd "$NEXUS_HOME"/worktrees/*-t_1; own=$(git rev-parse --absolute-git-dir); : > mine`;
+  const wasKilled = await killOnce(world, `*' worktree add '*`, `${made}; ${damage}; kill -9 $PPID`);
+  await add(writing('a'));
+  await expect.poll(wasKilled).toBe(true);
+  expect(await desk.rest('t_1')).toMatchObject({ state: 'landed' });
+  const kept = readdirSync(join(world.nexusHome, 'worktrees'), { recursive: true });
+  expect(kept).toContainEqual(expect.stringMatching(/-unfinished-\d+\/mine$/));
+});
+
 test("half a landing is taken back after the user has committed, and the user's edits stay", async () => {
   const { world, git, add, rest, commit, read } = await openDesk('land = "auto"');
   await commit('mine', 'one');
