@@ -12,7 +12,6 @@ import { commandEnvironment, runCommand } from '../worktrees/commands.js';
 import { copyFiles } from '../worktrees/copy.js';
 import { Git } from '../worktrees/git.js';
 import { holdingOf } from '../worktrees/holdings.js';
-import { claimPort } from '../worktrees/ports.js';
 import { isAstray, isHalfMade, locate } from '../worktrees/site.js';
 import { checkOutSubmodules } from '../worktrees/submodules.js';
 import type { Worktrees } from '../worktrees/worktrees.js';
@@ -68,10 +67,8 @@ export class Preparation {
     const site = launch?.reached === 'plan' ? undefined : await locate(home, worktree, new Git('/', env));
     if (site && isAstray(site) && site.kind === 'foreign')
       throw new NexusError('launch_failed', `It cannot run in its worktree: ${site.why}. ${site.cure}`);
-    if (worktree.port === null) {
-      const isTaken = (port: number): boolean => worktrees.holdings.all().some((each) => each.worktree.port === port);
-      await claimPort(worktree.path, isTaken, (port) => member.save({ worktree: { ...worktree, port } }));
-    }
+    if (worktree.port === null)
+      await worktrees.claimPort(worktree, (port) => member.save({ worktree: { ...worktree, port } }));
     return member.data.worktree;
   }
 

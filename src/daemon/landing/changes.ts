@@ -26,6 +26,20 @@ export function pathsChanged(git: Git, from: string, to: string): Promise<string
   return git.list('diff-tree', '-r', '-z', '--name-only', from, to);
 }
 
+/** The mode and the object that each path has after the change, from one of git's raw diffs. */
+export async function rawChanges(
+  git: Git,
+  command: string,
+  ...args: string[]
+): Promise<Record<'path' | 'mode' | 'after', string>[]> {
+  const entries = await git.list(command, '-z', ...args, '--');
+  return entries.flatMap((entry, index) => {
+    if (index % 2 === 1) return [];
+    const [, mode = '', , after = ''] = entry.split(' ');
+    return { path: entries[index + 1] ?? '', mode, after };
+  });
+}
+
 export async function filesChanged(git: Git, from: string, to: string): Promise<Diff['files']> {
   const counted = (text = ''): number | null => (text === '-' ? null : Number(text));
   return (await git.list('diff-tree', '-r', '-z', '--numstat', from, to)).map((line) => {

@@ -6,7 +6,7 @@ import { someOf } from '../../text/words.js';
 import { SUBMODULE_MODE } from '../worktrees/changes.js';
 import type { Git } from '../worktrees/git.js';
 import { FETCHED_REFS } from '../worktrees/survey.js';
-import { flaggedAmong } from './changes.js';
+import { flaggedAmong, rawChanges } from './changes.js';
 
 const MARKER = '^(<{7}|>{7})( |\r?$)';
 
@@ -44,7 +44,7 @@ export async function checkNothingNested(git: Git): Promise<void> {
 export async function checkChanges(git: Git, from: string, to: string): Promise<void> {
   const [marked, entries] = await Promise.all([
     git.list('diff-tree', '-r', '-z', '--name-only', '-G^<{7} ', from, to),
-    git.list('diff-tree', '-r', '-z', from, to),
+    rawChanges(git, 'diff-tree', '-r', from, to),
   ]);
   const isMeant = (path: string): boolean => flaggedAmong([path]).length > 0 || /\.(mdx?|rst|adoc)$/i.test(path);
   await checkNoMarkers(
@@ -52,9 +52,8 @@ export async function checkChanges(git: Git, from: string, to: string): Promise<
     marked.filter((path) => !isMeant(path)),
   );
   const unpushed = [];
-  for (const [index, entry] of entries.entries()) {
-    const [[, mode, , commit = ''], path = ''] = [entry.split(' '), entries[index + 1]];
-    if (index % 2 === 1 || mode !== SUBMODULE_MODE || !existsSync(join(git.cwd, path, '.git'))) continue;
+  for (const { path, mode, after: commit } of entries) {
+    if (mode !== SUBMODULE_MODE || !existsSync(join(git.cwd, path, '.git'))) continue;
     const holders = await git
       .in(join(git.cwd, path))
       .ask('for-each-ref', `--contains=${commit}`, 'refs/remotes', FETCHED_REFS);

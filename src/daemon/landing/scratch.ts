@@ -10,9 +10,8 @@ import type { Environment } from '../../system/programs.js';
 import { commandEnvironment } from '../worktrees/commands.js';
 import { copyFiles } from '../worktrees/copy.js';
 import { makeDeletable } from '../worktrees/delete.js';
-import { GitError, Git } from '../worktrees/git.js';
+import { Git, isKill } from '../worktrees/git.js';
 import { clearStaleLocks, locksOf } from '../worktrees/locks.js';
-import { claimPort } from '../worktrees/ports.js';
 import { pointerIn } from '../worktrees/site.js';
 import { checkOutSubmodules } from '../worktrees/submodules.js';
 import type { Worktrees } from '../worktrees/worktrees.js';
@@ -73,10 +72,8 @@ export class Scratch {
   /** Ends whatever still runs there, whichever daemon began it. */
   async open(env: Environment): Promise<void> {
     const { worktree } = this;
-    const isTaken = (port: number): boolean =>
-      this.parts.worktrees.holdings.all().some((each) => each.worktree.port === port);
     await this.parts.worktrees.endProcesses(worktree);
-    if (worktree.port === null) await claimPort(worktree.path, isTaken, (port) => (worktree.port = port));
+    if (worktree.port === null) await this.parts.worktrees.claimPort(worktree, (port) => (worktree.port = port));
     // Its commands are neither the person nor an agent, so a `nexus` among them can only look.
     this.#env = { ...commandEnvironment(worktree, env), NEXUS_SESSION_ID: 'landing' };
   }
@@ -90,7 +87,7 @@ export class Scratch {
       await this.#git.run('checkout', '--quiet', '--force', '--detach', commit);
       await this.#git.run('clean', '-ffdq');
     } catch (error) {
-      if (error instanceof GitError && error.wasKilled) throw error;
+      if (isKill(error)) throw error;
       await this.#make(commit);
     }
   }

@@ -2,13 +2,8 @@
 import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Git } from '../worktrees/git.js';
-import { pathsChanged } from './changes.js';
+import { pathsChanged, rawChanges } from './changes.js';
 import { restoreStaged } from './restore.js';
-
-interface Changed {
-  path: string;
-  after?: string;
-}
 
 /**
  * Undoes what a landing has written since that time. It touches only a file that is missing, empty or exactly the
@@ -16,8 +11,10 @@ interface Changed {
  */
 export async function takeBack(git: Git, { from, to }: { from: string; to: string }, since: number): Promise<void> {
   const committed = new Set(await pathsChanged(git, from, 'HEAD'));
-  const staged = new Map((await changes(git, 'diff-index', '--cached', from)).map(({ path, after }) => [path, after]));
-  const files = (await changes(git, 'diff-tree', '-r', from, to))
+  const staged = new Map(
+    (await rawChanges(git, 'diff-index', '--cached', from)).map(({ path, after }) => [path, after]),
+  );
+  const files = (await rawChanges(git, 'diff-tree', '-r', from, to))
     .filter(({ path, after }) => !committed.has(path) && (staged.get(path) ?? after) === after && !/^"|\n/.test(path))
     .map((file) => ({ ...file, stats: statsOf(join(git.cwd, file.path)) }));
   const fresh = files.filter(({ stats }) => stats?.isFile() && stats.mtimeMs >= since);
@@ -31,13 +28,6 @@ export async function takeBack(git: Git, { from, to }: { from: string; to: strin
   const stage = ['update-index', '--add', '--remove', '--replace', '--ignore-skip-worktree-entries', '-z', '--stdin'];
   await git.with({ input: paths.map((path) => `${path}\0`).join('') }).run(...stage);
   await restoreStaged(git, paths);
-}
-
-async function changes(git: Git, command: string, ...args: string[]): Promise<Changed[]> {
-  const entries = await git.list(command, '-z', ...args, '--');
-  return entries.flatMap((entry, index) =>
-    index % 2 === 0 ? { path: entries[index + 1] ?? '', after: entry.split(' ')[3] } : [],
-  );
 }
 
 function statsOf(path: string): Stats | undefined {

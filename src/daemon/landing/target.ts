@@ -1,10 +1,10 @@
 // Moves the branch that work lands on, and with it the checkout that has that branch.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { someOf } from '../../text/words.js';
 import { GitError, type Git } from '../worktrees/git.js';
 import { clearStaleLocks, gitsEnd, isReleased, lockNamedIn, locksOf } from '../worktrees/locks.js';
-import { gitDirectoryOf } from '../worktrees/site.js';
+import { gitDirectoryOf, linkedGitDirectories } from '../worktrees/site.js';
 import { pathsChanged } from './changes.js';
 import { plainMerge, tipOf } from './fork.js';
 import { takeBack } from './take-back.js';
@@ -89,9 +89,7 @@ async function checkoutOf({ git, into }: Target): Promise<{ path: string; head?:
 
 /** A rebase takes a checkout off its branch, and could not finish if that had moved. */
 function checkNoRebase(common: string, into: string): void {
-  const registry = join(common, 'worktrees');
-  const linked = existsSync(registry) ? readdirSync(registry).map((name) => join(registry, name)) : [];
-  const note = [common, ...linked]
+  const note = [common, ...linkedGitDirectories(common)]
     .flatMap((directory) => ['rebase-merge', 'rebase-apply'].map((kind) => join(directory, kind, 'head-name')))
     .find((file) => existsSync(file) && readFileSync(file, 'utf8').trim() === `refs/heads/${into}`);
   if (note) throw new InTheWay(`${into} is being rebased. Finish or abort that, and the landing goes on.`, [note]);

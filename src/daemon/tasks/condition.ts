@@ -43,3 +43,7 @@ export function hasFeedback({ journal }: Parts, { author, addedBy, since, turn }
     return isLater && message.id !== author?.letter?.id && (from.id === HUMAN || from.id === addedBy.id);
   });
 }
+
+export function turnOf({ roster }: Parts, { author, turn }: StoredTask): number {
+  return roster.get(author?.id ?? '')?.link.status?.turn ?? turn;
+}

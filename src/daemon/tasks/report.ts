@@ -13,6 +13,7 @@ import { forkPoint, tipOf } from '../landing/fork.js';
 import type { Workplace } from '../landing/workplace.js';
 import { despiteKills } from '../worktrees/git.js';
 import { entering, type Change } from './board.js';
+import { turnOf } from './condition.js';
 import { pin } from './pins.js';
 import { workplaceOf } from './seats.js';
 import { backToAuthor, refreshed, stuck } from './setbacks.js';
@@ -138,8 +139,4 @@ function checkOpen({ id, state, intent }: StoredTask): void {
       'not_possible',
       `${id} is ${intent ? 'landing' : state} already, and takes no more work. End your turn.`,
     );
-}
-
-function turnOf({ roster }: Daemon, { author, turn }: StoredTask): number {
-  return roster.get(author?.id ?? '')?.link.status?.turn ?? turn;
 }

@@ -7,9 +7,9 @@ import { sentence } from '../../text/words.js';
 import type { Daemon } from '../daemon.js';
 import { withMarkers } from '../landing/fitness.js';
 import { mergeableTip, tipOf } from '../landing/fork.js';
-import { GitError } from '../worktrees/git.js';
+import { GitError, isKill } from '../worktrees/git.js';
 import { deskOf } from './board.js';
-import { lossesOf } from './condition.js';
+import { lossesOf, turnOf } from './condition.js';
 import { noTarget } from './lane-holds.js';
 import { afterMerge, goOn, newsForAdder, paragraphs, reminder } from './letters.js';
 import { dropPins } from './pins.js';
@@ -109,11 +109,12 @@ function startingNote({ branch, error }: StoredTask): string {
 }
 
 /** Work that no reviewer could read still gets a person's review. */
-function giveUp({ tasks: { board }, roster }: Daemon, task: StoredTask, role: Role, error: TaskError): void {
-  const { harness = '', id = '' } = task[role] ?? {};
+function giveUp(daemon: Daemon, task: StoredTask, role: Role, error: TaskError): void {
+  const { board } = daemon.tasks;
+  const { harness = '' } = task[role] ?? {};
   const text = `It gave no verdict. ${error.message}`;
   if (role === 'reviewer') board.update(task, { verdict: { harness, approved: false, text } });
-  else board.update(task, stuck(task, error, { turn: roster.get(id)?.link.status?.turn ?? task.turn }));
+  else board.update(task, stuck(task, error, { turn: turnOf(daemon, task) }));
 }
 
 function reasonFor({ tasks, roster }: Daemon, task: StoredTask, { role, why }: Step & { do: 'giveUp' }): TaskError {
@@ -180,7 +181,7 @@ async function merge(daemon: Daemon, task: StoredTask): Promise<void> {
       author: author && withLetter(author, paragraphs(author.letter?.note, afterMerge(task, marked, unmarked))),
     });
   } catch (error) {
-    if (error instanceof GitError && error.wasKilled) return;
+    if (isKill(error)) return;
     const message = `${task.into} could not be merged into its worktree. ${messageOf(error)}`;
     const failure = { code: 'conflict', message };
     if (task.state === 'working') board.update(task, stuck(task, failure));

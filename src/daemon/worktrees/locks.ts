@@ -1,10 +1,10 @@
 // The locks that a killed git leaves behind.
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commandLine, pidsWorkingIn } from '../../system/process-details.js';
 import { identify, isAlive } from '../../system/processes.js';
-import { pointerIn } from './site.js';
+import { linkedGitDirectories, pointerIn } from './site.js';
 
 const PATIENCE_MS = 10_000;
 const RELEASE_MS = 2000;
@@ -41,9 +41,7 @@ export async function clearSharedLocks(common: string, branch?: string): Promise
   const stamps = locks.map(stampOf);
   await sleep(GRACE_MS);
   const lasting = locks.filter((lock, index) => stampOf(lock) === stamps[index]);
-  const registry = join(common, 'worktrees');
-  const names = existsSync(registry) ? readdirSync(registry) : [];
-  const linked = names.flatMap((name) => pointerIn(join(registry, name, 'gitdir')) ?? []);
+  const linked = linkedGitDirectories(common).flatMap((each) => pointerIn(join(each, 'gitdir')) ?? []);
   // A submodule's repository is within that of its parent.
   const own = common.replace(/\/\.git(\/.*)?$/, '');
   return clearStaleLocks([own, ...linked.map(dirname)], lasting);

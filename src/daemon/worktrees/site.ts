@@ -73,6 +73,12 @@ export function gitDirectoryOf(checkout: string): string {
   return pointerIn(join(checkout, '.git')) ?? join(checkout, '.git');
 }
 
+/** The part of the repository that each linked worktree has to itself. */
+export function linkedGitDirectories(common: string): string[] {
+  const registry = join(common, 'worktrees');
+  return existsSync(registry) ? readdirSync(registry).map((name) => join(registry, name)) : [];
+}
+
 function foreign(original: string): Astray {
   return {
     kind: 'foreign',
@@ -94,8 +100,7 @@ async function withoutRepository(worktree: StoredWorktree, git: Git): Promise<Si
 
 async function withoutFiles({ path, repository, common: noted }: StoredWorktree, git: Git): Promise<Site> {
   const common = noted && existsSync(noted) ? noted : await commonDirectory(git.in(repository)).catch(() => null);
-  const registry = join(common ?? '', 'worktrees');
-  const entries = common && existsSync(registry) ? readdirSync(registry).map((name) => join(registry, name)) : [];
+  const entries = common ? linkedGitDirectories(common) : [];
   const pointer = join(realPath(dirname(path)), basename(path), '.git');
   return {
     tree: null,

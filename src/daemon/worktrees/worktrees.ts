@@ -18,6 +18,7 @@ import { deleteBranch, deleteWorktree } from './delete.js';
 import type { Git } from './git.js';
 import { Holdings, type Holding } from './holdings.js';
 import { clearSharedLocks } from './locks.js';
+import { claimPort } from './ports.js';
 import { report } from './report.js';
 import { saveWork } from './save.js';
 import { isAstray, isOfHome, locate, type Site } from './site.js';
@@ -76,6 +77,11 @@ export class Worktrees {
       const from = upstream ? ['--track', path, upstream] : [path, start ?? 'HEAD'];
       await git.run('worktree', 'add', '--quiet', ...(isNew ? ['-b', branch, ...from] : [path, branch]));
     });
+  }
+
+  /** One that no worktree of this home has. */
+  claimPort({ path }: StoredWorktree, onClaim: (port: number) => void): Promise<void> {
+    return claimPort(path, (port) => this.holdings.all().some(({ worktree }) => worktree.port === port), onClaim);
   }
 
   /** Deletes a worktree, unless that could lose work or pull it from under someone. It never rejects. */

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { plain } from '../../../src/text/paint.js';
 import { frameOf } from '../../../src/ui/top/frame.js';
 import { moveSelection, type State } from '../../../src/ui/top/state.js';
+import { expectToFit } from './fit.js';
 import { agent, ago, asking, NOW, row, stateWith } from './samples.js';
 
 const frame = (state: State, width = 80, height = 24) => frameOf(state, { width, height }, NOW, plain);
@@ -85,10 +85,7 @@ test('at any size, any text fills the screen exactly, stays in its columns and d
       const agents = [{ ...asking('ada', text), project: text, role: text }, agent('b'.repeat(32), { detail: text })];
       const record = [row({ kind: 'input', from: 'human', text }), row({ kind: 'delta', of: 'text', text })];
       const { bands } = frame(stateWith(agents, { record, notice: { text, failed: true } }), width, height);
-      expect(bands.reduce((sum, [panel]) => sum + panel!.lines.length, 0)).toBe(height);
-      for (const panel of bands.flat()) {
-        expect(panel.lines.filter((line) => stringWidth(line) > panel.width || /\p{Cc}/u.test(line))).toEqual([]);
-      }
+      expectToFit(bands, height);
     },
   );
   fc.assert(property);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import type { State } from '../../../../src/ui/top/state.js';
 import { onBoard, withChanges } from '../../../../src/ui/top/tasks/state.js';
+import { expectToFit } from '../fit.js';
 import { ago, asking } from '../samples.js';
 import { boardWith, filePatch, frame, lines, task, withDiff } from './samples.js';
 
@@ -154,10 +154,7 @@ test('at any size, any text fills the screen exactly, stays in its columns and d
     });
     const state = onBoard(withDiff(boardWith([hostile]), filePatch(text, text)), place);
     const { bands } = frame({ ...state, mode: { kind: 'land', task: hostile, commit: 'abc' } }, width, height);
-    expect(bands.reduce((sum, [panel]) => sum + panel!.lines.length, 0)).toBe(height);
-    for (const panel of bands.flat()) {
-      expect(panel.lines.filter((line) => stringWidth(line) > panel.width || /\p{Cc}/u.test(line))).toEqual([]);
-    }
+    expectToFit(bands, height);
   });
   fc.assert(property);
 });
