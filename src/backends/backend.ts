@@ -1,4 +1,4 @@
-import type { Child, Command } from '../harnesses/bridge.js';
+import type { Child, Command, Screen } from '../harnesses/bridge.js';
 import type { Agent, JsonObject } from '../protocol/agent.js';
 import type { AgentPlace, RunningPlace } from '../protocol/place.js';
 import type { Environment } from '../system/programs.js';
@@ -23,6 +23,8 @@ export interface HostRequest extends AgentPlace {
   env: Environment;
   /** The shell of the person whose command revives the agent, which says where they are. */
   reviver?: Environment;
+  /** It has been asleep, so its place may be waiting for it. */
+  isParked?: boolean;
 }
 
 export interface StartedHost {
@@ -37,7 +39,11 @@ export interface Terminal {
   /** `env` is the whole environment; the terminal lays its own variables, such as TERM, over it. */
   run(command: Required<Command>): Promise<Child>;
   pressEscape(): Promise<void>;
+  /** Undefined if that cannot be told. `isViewed`: it is on somebody's screen. */
+  look(): Promise<{ screen: Screen; isViewed: boolean } | undefined>;
   close(): Promise<void>;
+  /** Leaves that screen in its place, where a key wakes the agent. It comes last, since it may end the host. */
+  park?(screen: Screen, cwd: string): Promise<void>;
 }
 
 /** Where hosts run. The daemon places and starts them; what only a host or a viewer needs is imported late. */
@@ -46,6 +52,8 @@ export interface Backend {
   choosePlace(request: PlaceRequest): Place | undefined;
   /** Starts a host, at a launch or a revival, without moving the user's focus. */
   startHost(request: HostRequest): Promise<StartedHost>;
+  /** Gives a sleeping agent its place again, if that has gone. Undefined if it is still there. */
+  reopenParked?(request: Omit<HostRequest, 'command'>): Promise<StartedHost | undefined>;
   /** Follows a change of name. */
   relabel?(agent: AgentPlace): Promise<void>;
   /** Removes what is left of the place after its host has ended. */

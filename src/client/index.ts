@@ -10,6 +10,7 @@ export type {
   Retried,
   Waited,
 } from '../protocol/agent.js';
+export type { Budget, Cap, Spend } from '../protocol/budget.js';
 export { NexusError, type ErrorCode } from '../protocol/errors.js';
 export type { Action, Alert, Alerted, NexusEvent, WorktreeRemoved } from '../protocol/events.js';
 export type { Failure, HeldReason, Message, MessageState, Timing } from '../protocol/message.js';

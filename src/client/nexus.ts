@@ -25,6 +25,7 @@ import type {
   Patience,
   PruneOptions,
   RemoveOptions,
+  ResumeOptions,
   RunOptions,
   RunResult,
   SendOptions,
@@ -146,8 +147,8 @@ export class Nexus {
   }
 
   /** Lifts a pause, a limit or a hop hold, and revives. */
-  resume(agent: string, { onProgress }: LaunchWatch = {}): Promise<Agent> {
-    return this.calls.follow('resume', { agent }, { onItem: ({ notice }) => onProgress?.(notice) });
+  resume(agent: string, { onProgress, ...options }: ResumeOptions = {}): Promise<Agent> {
+    return this.calls.follow('resume', { agent, options }, { onItem: ({ notice }) => onProgress?.(notice) });
   }
 
   /** A resume that first puts its dead letters before its queued mail. */
@@ -203,8 +204,8 @@ export class Nexus {
   }
 
   /** Goes on with it on the same branch. With a `harness`, under a new author. */
-  retryTask(id: string, { harness }: { harness?: string } = {}): Promise<Task> {
-    return this.calls.call('retryTask', { id, harness });
+  retryTask(id: string, { harness, budget }: Pick<TaskOptions, 'harness' | 'budget'> = {}): Promise<Task> {
+    return this.calls.call('retryTask', { id, harness, budget });
   }
 
   /** Resolves once none of them can move without a person. With no ids, that is all open tasks. */

@@ -1,5 +1,5 @@
 import type { Agent, AgentState, Removed } from '../protocol/agent.js';
-import type { LaunchChoices } from '../protocol/launch-options.js';
+import type { LaunchChoices, Unattended } from '../protocol/launch-options.js';
 import type { Message, MessageState, Timing } from '../protocol/message.js';
 import type { Row } from '../protocol/row.js';
 import type { Task, TaskState } from '../protocol/task.js';
@@ -22,6 +22,9 @@ export interface LaunchWatch {
   /** Called with each slow step, the output of the set-up, and anything else worth telling a person. */
   onProgress?: (text: string) => void;
 }
+
+/** Each option that is given takes the place of the agent's own from now on. */
+export interface ResumeOptions extends LaunchWatch, Unattended {}
 
 export interface RemoveOptions {
   /** Removes a worktree that has work in it too, once that is saved under a ref. */
@@ -98,6 +101,7 @@ export interface TaskOptions {
   harness?: string;
   check?: string;
   noCode?: boolean;
+  budget?: string | number;
   key?: string;
 }
 

@@ -12,6 +12,7 @@ import { followMove, holdIfCopied } from './agents/other-home.js';
 import type { Member } from './agents/member.js';
 import { Preparation } from './agents/preparation.js';
 import { Roster } from './agents/roster.js';
+import { Alarms } from './alarms.js';
 import { Alerts } from './alerts.js';
 import { Catalog } from './catalog.js';
 import { EventLog } from './event-log.js';
@@ -27,6 +28,7 @@ import { Outcomes } from './outcomes.js';
 import { applyRetention } from './retention.js';
 import { Tallies } from './tallies.js';
 import { Tasks } from './tasks/tasks.js';
+import { Sleep } from './unattended/sleep.js';
 import { Views } from './views.js';
 import { Worktrees } from './worktrees/worktrees.js';
 
@@ -37,6 +39,7 @@ const CHECKS_END_MS = 6000;
 export class Daemon {
   readonly events = new Events();
   readonly faults: Faults;
+  readonly alarms = new Alarms((error) => this.faults.report('Something that was due has failed', error));
   readonly outcomes: Outcomes;
   readonly tallies: Tallies;
   readonly settings: SettingsFile;
@@ -76,7 +79,7 @@ export class Daemon {
       log.error(`The descriptor of ${sessionId} is damaged, and is set aside.`);
       setDescriptorAside(home, sessionId);
     }
-    this.settings = new SettingsFile(home);
+    this.settings = new SettingsFile(home, () => this.#settingsChanged());
     this.catalog = new Catalog(home, this.events);
     this.receipts = new Receipts(this);
     this.courier = new Courier(this);
@@ -100,6 +103,7 @@ export class Daemon {
     this.tasks = new Tasks(this, taskFile);
     this.eventLog = new EventLog(this);
     this.alerts = new Alerts(this);
+    new Sleep(this);
     reportBounces(this);
   }
 
@@ -141,11 +145,17 @@ export class Daemon {
     this.#leaving = true;
     this.log.info(`Stopping: ${why}`);
     this.courier.stop();
+    this.alarms.stop();
     void Promise.allSettled([
       this.lifecycle.interruptLaunches(),
       this.alerts.close(),
       within(CHECKS_END_MS, this.tasks.stop()),
     ]).then(this.exit);
+  }
+
+  #settingsChanged(): void {
+    for (const member of this.roster.all()) member.changed();
+    this.tasks.dispatcher.consider();
   }
 
   /** The home may have been copied or moved since the last daemon. */

@@ -37,7 +37,7 @@ export class Views {
     const { journal, courier, tallies } = this.parts;
     const { data, state, facts, link } = member;
     const { sessionId, name, harness, mode, backend, cwd, project, role, paused, worktree } = data;
-    const live = state === 'offline' ? undefined : link.status;
+    const live = member.isDown ? undefined : link.status;
     return {
       sessionId,
       name,
@@ -56,10 +56,14 @@ export class Views {
       lastTurn: member.lastTurn,
       pid: live?.pid ?? null,
       resumeId: facts.resumeId,
-      tmux: (state !== 'offline' && data.runtime && backendFor(backend).address?.(data.place)) || null,
+      tmux:
+        ((state === 'asleep' || (!member.isDown && data.runtime)) && backendFor(backend).address?.(data.place)) || null,
       requests: live?.requests ?? live?.approvals.map((each) => ({ ...each, kind: 'permission' as const })) ?? [],
       approvals: live?.approvals ?? [],
       resetsAt: facts.limit?.resetsAt ?? null,
+      retriesAt: data.limitWait?.at ?? null,
+      budgets: [],
+      awakeBecause: (state === 'idle' && member.awakeFor) || null,
       tokens: facts.tokens,
       worktree: worktree && {
         path: worktree.path,
@@ -115,6 +119,7 @@ function detailOf(member: Member, mailbox: Mailbox | undefined): string | null {
     return `Its login was refused. Log in again, then run "nexus resume ${label}". ${status.detail}`;
   if (state === 'waiting' && status?.blockedBy === 'silence')
     return `${status.detail} Try again with "nexus resume ${label}", or "nexus restart ${label}".`;
+  if (state === 'asleep') return null;
   if (state !== 'offline') return status?.detail ?? link.progress ?? null;
   if (data.registered) return 'Nothing listens for it.';
   if (status?.state === 'ending') return status.detail;

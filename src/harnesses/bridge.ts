@@ -21,8 +21,22 @@ export interface Bridge {
   answer(key: string, answer: Answer): Promise<void>;
   /** Called while a turn or a subagent works, for a harness that would go on after SIGTERM. The host waits a moment. */
   halt?(): void | Promise<void>;
+  /**
+   * Asked of an idle agent before it is put to sleep: what would be lost, such as "a draft", or undefined if nothing.
+   * The host knows of requests, subagents, jobs and viewers by itself. When in doubt, give a reason.
+   * A headed harness gets its screen, and never sleeps without this.
+   */
+  staysAwakeFor?(screen: Screen | undefined): string | undefined | Promise<string | undefined>;
   /** Lets go of sockets and timers. The host ends the processes. */
   close(): void;
+}
+
+/** What an agent's terminal shows. */
+export interface Screen {
+  /** One for each row. They keep their colours and styles as SGR sequences, and a style may run on from the row above. */
+  lines: string[];
+  /** From zero. */
+  cursor: { column: number; row: number };
 }
 
 export interface Prompt {
@@ -96,7 +110,7 @@ export type BridgeEvent =
    * the `turn_end` of the turn that began it, until the turn that answers its report has started or none will.
    */
   | { type: 'jobs'; running: number }
-  /** Tokens that no `turn_end` will count, such as a subagent's. */
+  /** Tokens or cost that no `turn_end` will count. Tell each response's as it ends, so that a budget can cut the turn. */
   | { type: 'usage'; usage: Usage }
   /** A permission, a plan or a question that `answer` can settle. It may repeat as more becomes known. */
   | { type: 'approval'; key: string; asked: Asked }

@@ -1,6 +1,6 @@
 import type { Terminal } from '../backends/backend.js';
 import { backendFor } from '../backends/registry.js';
-import type { Bridge, BridgeEvent, Exit } from '../harnesses/bridge.js';
+import type { Bridge, BridgeEvent, Exit, Screen } from '../harnesses/bridge.js';
 import type { Harness, HarnessMode } from '../harnesses/harness.js';
 import { messageOf, NexusError } from '../protocol/errors.js';
 import { runtimeMarker, type HostParams, type HostStatus, type RuntimeSpec } from '../protocol/host-api.js';
@@ -18,6 +18,8 @@ import { answerByPolicy } from './permissions.js';
 import { Recorder } from './recorder.js';
 import { Reporter } from './reporter.js';
 import { explainSandbox } from './sandbox.js';
+import { Strays } from './strays.js';
+import { judgeSleep } from './wakefulness.js';
 import { Tracker, type Input } from './tracker.js';
 
 const NOTICE_DEATH_MS = 2000;
@@ -34,11 +36,14 @@ export class Host {
   readonly ended = this.#ended.promise;
   readonly #children: Children;
   readonly #slot: MailSlot;
+  readonly #strays: Strays;
   readonly #bridge = deferred<Bridge>();
   /** The same, for an end that cannot wait for it. */
   #startedBridge?: Bridge;
   #terminal?: Terminal;
   #ending?: string;
+  /** Set if it ends in order to sleep. */
+  #sleep?: { screen?: Screen };
   #survivors?: ProcessId[];
   /** Why the start is taking long. */
   #silence?: string;
@@ -56,6 +61,8 @@ export class Host {
     const tracker = (this.tracker = new Tracker(recorder, spec.facts, (input) => authorOf(input, spec)));
     const env = agentEnvironment(runtime);
     this.#children = new Children({ cwd: spec.cwd, env }, () => this.reporter.flush());
+    const family = { marker: runtimeMarker(runtime.id), isShared: sharedServers(spec.sharedServers) };
+    this.#strays = new Strays({ ...family, roots: () => this.#children.started });
     this.reporter = new Reporter(runtime, tracker, () => ({
       status: this.#status(),
       children: this.#children.started,
@@ -72,7 +79,7 @@ export class Host {
     setTimeout(() => void this.#onSlowStart(), this.mode.startupMs);
     try {
       this.reporter.noteDurably([]);
-      this.tracker.recorder.open();
+      if (this.tracker.recorder.open(spec.facts.spending)) this.tracker.learn({ spending: undefined });
       for (const text of [...(spec.revival ? ['Revived.'] : []), ...spec.notices])
         this.tracker.follow({ type: 'notice', text });
       const running = { home, sessionId, place, label: labelOf(spec), runtimeId: id };
@@ -114,6 +121,17 @@ export class Host {
     this.reporter.flush();
   }
 
+  /** Answers with what keeps it awake, or with null as it begins to end. */
+  async sleep(): Promise<string | null> {
+    const parts = { tracker: this.tracker, bridge: await this.#bridge.promise, terminal: this.#terminal };
+    const verdict = await judgeSleep({ ...parts, hasStrays: () => this.#strays.any });
+    if (verdict.awakeFor !== undefined) return verdict.awakeFor;
+    if (this.#ending !== undefined || this.#answering > 0) return 'a turn';
+    this.#sleep = verdict;
+    void this.end({ cause: 'It went to sleep.' });
+    return null;
+  }
+
   /** Records why the agent ends, and ends all that runs for it. */
   async end(ending: Ending): Promise<void> {
     if (this.#ending !== undefined) return;
@@ -131,6 +149,7 @@ export class Host {
       if (this.#survivors.length > 0) this.reporter.flush();
       this.#startedBridge?.close();
       await this.#terminal?.close();
+      if (this.#sleep?.screen) await this.#terminal?.park?.(this.#sleep.screen, spec.cwd);
       this.#ended.resolve();
     } catch (error) {
       this.#ended.reject(error);
@@ -140,6 +159,7 @@ export class Host {
   #follow(event: BridgeEvent): void {
     if (this.#ending !== undefined) return;
     const { permissions, mode } = this.runtime.spec;
+    this.#strays.follow(event);
     if (event.type === 'exited') return void this.#exited(event.exit);
     if (event.type === 'broken') return void this.#break(event.reason);
     if (event.type === 'pid') this.#children.pid = event.pid;
@@ -222,6 +242,7 @@ export class Host {
       blockedBy: tracker.blockedBy,
       lastTurn: tracker.lastTurn,
       viewed: this.#viewed,
+      asleep: this.#sleep && true,
     };
   }
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../protocol/agent.js';
 import { LIMITS } from '../protocol/limits.js';
-import type { Item, Prose, Row, ToolCall } from '../protocol/row.js';
+import type { Item, Prose, Row, ToolCall, Usage } from '../protocol/row.js';
 import { AppendFile } from '../store/append-file.js';
 import { partsAnswer, rowsBackward, unendedTurn } from '../store/record.js';
 import { clip, oneLine } from '../text/strings.js';
@@ -39,12 +39,14 @@ export class Recorder {
     return [...this.#tools.values()].at(-1)?.title;
   }
 
-  /** Takes up the numbering where the record ends. */
-  open(): void {
+  /** Takes up the numbering where the record ends. True if it had to end a turn, which had used that much. */
+  open(usage?: Usage): boolean {
     const [last] = rowsBackward(this.#file.path);
     if (last) [this.#seq, this.turn] = [last.row.seq, last.row.turn];
     const error = { code: 'harness_exited', message: 'The agent was killed during this turn.' };
-    if (unendedTurn(this.#file.path) !== undefined) this.endTurn({ outcome: 'failed', error });
+    const wasCut = unendedTurn(this.#file.path) !== undefined;
+    if (wasCut) this.endTurn({ outcome: 'failed', error, usage });
+    return wasCut;
   }
 
   startTurn(): void {

@@ -98,9 +98,9 @@ export class Reporter {
   }
 
   #standing(): Note {
-    const { children, survivors, ending } = this.snapshot();
+    const { status, children, survivors, ending } = this.snapshot();
     const { facts, lastTurn } = this.tracker;
-    return { facts, lastTurn, started: this.#started, children, survivors, ending };
+    return { facts, lastTurn, started: this.#started, children, survivors, ending, asleep: status.asleep };
   }
 
   #status(): HostStatus {

@@ -27,6 +27,7 @@ export function serveDaemon(socket: Socket, starting: Promise<Host>): void {
       tracker.recorder.add({ kind: 'notice', ...notice });
       reporter.flush();
     },
+    sleep: (host) => host.sleep(),
     watch({ reporter }, { on }) {
       reporter.flush();
       reporter.watched = on;

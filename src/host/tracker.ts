@@ -40,8 +40,6 @@ export class Tracker {
   #fault?: { text: string; turn: number };
   #turn?: Turn;
   #subagents = 0;
-  /** What has been used since the last turn ended. */
-  #usage?: Usage;
 
   constructor(
     readonly recorder: Recorder,
@@ -167,13 +165,12 @@ export class Tracker {
     this.#turn = undefined;
     if (outcome === 'completed' && this.#fault?.turn !== this.recorder.turn) this.#fault = undefined;
     this.needs.requests.clear();
-    this.recorder.endTurn({ outcome, usage: this.#usage, error });
-    this.#usage = undefined;
+    this.recorder.endTurn({ outcome, usage: this.facts.spending, error });
     this.ledger.endTurn({ outcome, error, continuedBy });
     const { turn } = this.recorder;
     const summary = error ? firstLine(error.message) : this.recorder.summary;
     this.lastTurn = { turn, outcome, error: error ?? null, at: new Date().toISOString(), summary };
-    this.learn({ limit: outcome === 'completed' ? null : (limit ?? this.facts.limit) });
+    this.learn({ spending: undefined, limit: outcome === 'completed' ? null : (limit ?? this.facts.limit) });
     if (outcome === 'completed') this.needs.retry();
     if (login && error) this.needs.blocks.set('login', asDetail(error.message));
   }
@@ -202,8 +199,13 @@ export class Tracker {
   }
 
   #spend(usage: Usage | undefined): void {
-    this.#usage = addUsage(this.#usage, usage);
-    if (usage) this.learn({ tokens: this.facts.tokens + usage.inputTokens + usage.outputTokens });
+    if (!usage) return;
+    const { tokens, costUsd, spending } = this.facts;
+    this.learn({
+      tokens: tokens + usage.inputTokens + usage.outputTokens,
+      costUsd: usage.costUsd === undefined ? costUsd : (costUsd ?? 0) + usage.costUsd,
+      spending: addUsage(spending, usage),
+    });
   }
 
   #block(by: string, whole: string | null): void {

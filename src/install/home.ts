@@ -19,6 +19,9 @@ export function makePrivateDirectory(path: string): string {
 export const paths = {
   agents: (home: string): string => join(home, 'agents'),
   agent: (home: string, sessionId: string): string => join(home, 'agents', sessionId),
+  /** What its terminal showed as it went to sleep. */
+  lastScreen: (home: string, sessionId: string): string => join(home, 'agents', sessionId, 'screen'),
+  budgets: (home: string): string => join(home, 'budgets.json'),
   journal: (home: string): string => join(home, 'journal'),
   manifests: (home: string): string => join(home, 'harnesses'),
   adapters: (home: string): string => join(home, 'adapters'),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Budget } from './budget.js';
 import { AGENT_MODES, BACKEND_IDS, PERMISSIONS, type AGENT_STATES } from './choices.js';
 import { keeping } from './keeping.js';
 import type { AgentRequest } from './request.js';
@@ -10,7 +11,11 @@ export const permissions = z.enum(PERMISSIONS);
 export const environment = z.record(z.string(), z.string());
 export const jsonObject = z.record(z.string(), z.unknown());
 export const approval = z.object({ id: z.string(), title: z.string() });
-export const providerLimit = keeping({ resetsAt: z.string().nullable() });
+export const providerLimit = keeping({
+  resetsAt: z.string().nullable(),
+  /** The harness goes on by itself at the reset, if it still runs then. */
+  continues: z.boolean().optional(),
+});
 export const processId = keeping({ pid: z.number(), started: z.string() });
 
 export type AgentMode = z.infer<typeof agentMode>;
@@ -52,6 +57,12 @@ export interface Agent {
   approvals: Approval[];
   /** When the provider says that its limit lifts. */
   resetsAt: string | null;
+  /** With `on_limit = "wait"`, when its work is tried again. */
+  retriesAt: string | null;
+  /** The caps that it is under. Once one is `reached`, it starts no turn. */
+  budgets: Budget[];
+  /** Why it is awake, though it has been idle for its `sleep_after`. */
+  awakeBecause: string | null;
   /** Input and output tokens over all its turns. */
   tokens: number;
   /** `port` is its NEXUS_PORT. The figures are null until git has given them. */

@@ -2,7 +2,7 @@
 export const AGENT_MODES = ['headed', 'headless'] as const;
 export const BACKEND_IDS = ['tmux', 'pty'] as const;
 export const PERMISSIONS = ['ask', 'allow', 'deny'] as const;
-export const AGENT_STATES = ['idle', 'waiting', 'offline', 'busy', 'limited', 'starting'] as const;
+export const AGENT_STATES = ['idle', 'waiting', 'offline', 'busy', 'limited', 'starting', 'asleep'] as const;
 export const TIMINGS = ['interrupt', 'yield_turn', 'after_tool_loop', 'steer'] as const;
 export const MESSAGE_STATES = ['queued', 'sending', 'delivered', 'done', 'failed', 'cancelled'] as const;
 export const TURN_OUTCOMES = ['completed', 'interrupted', 'failed'] as const;
@@ -16,6 +16,7 @@ export const ALERT_KINDS = [
   'message',
   'loop',
   'cap',
+  'budget',
   'fault',
 ] as const;
 export const TASK_STATES = [

@@ -25,6 +25,8 @@ const force = z.boolean().default(false);
 /** In epoch milliseconds. */
 const since = z.number().optional();
 
+const { onLimit, sleepAfter, budget, dailyBudget } = requestShape();
+
 const launch = z.object({
   ...requestShape(),
   cwd: z.string(),
@@ -75,7 +77,8 @@ export const requests = {
   /** Revives a headed agent, and says where its terminal is. */
   locate: oneAgent,
   revive: oneAgent,
-  resume: oneAgent,
+  /** It also changes these options. */
+  resume: oneAgent.extend({ options: z.object({ onLimit, sleepAfter, budget, dailyBudget }).default({}) }),
   /** A resume, with its dead letters put before its queued mail. */
   retry: oneAgent,
   /** With `turn`, only if that is still its last. */
@@ -110,13 +113,14 @@ export const requests = {
     harness: z.string().optional(),
     check: z.string().optional(),
     noCode: z.boolean().default(false),
+    budget,
     key,
   }),
   tasks: z.object({ all: z.boolean().default(false), state: z.enum(TASK_STATES).optional() }),
   board: z.object({ follow: z.boolean().default(false) }),
   task: oneTask,
   cancelTask: oneTask,
-  retryTask: oneTask.extend({ harness: z.string().optional() }),
+  retryTask: oneTask.extend({ harness: z.string().optional(), budget }),
   /** With no ids, all that are open, and those `watched` before a daemon was lost. */
   waitTasks: z.object({ ids: z.array(z.string()).default([]), watched: z.array(z.string()).default([]) }),
   /** An author submits or gives up, and a reviewer approves or objects. */
@@ -138,6 +142,8 @@ export const requests = {
     timing: timing.optional(),
     key,
     wait: z.boolean().default(false),
+    /** In epoch milliseconds: it is held until then. */
+    at: z.number().optional(),
     /** If it fails it is no dead letter, since its recipient is about to be removed. */
     disposable: z.boolean().default(false),
   }),

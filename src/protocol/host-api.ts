@@ -15,6 +15,7 @@ import { keeping } from './keeping.js';
 import { manifest } from './manifest.js';
 import { failure } from './message.js';
 import { agentRequest, answer } from './request.js';
+import { usage } from './row.js';
 import { endedTurn } from './turn.js';
 
 /** What a host learns that has to outlast it. */
@@ -27,6 +28,9 @@ export const facts = keeping({
   bridgeState: jsonObject,
   limit: providerLimit.nullable(),
   tokens: z.number(),
+  costUsd: z.number().optional(),
+  /** What of those is in no turn's end yet, so that a kill does not lose it. */
+  spending: usage.optional(),
 });
 
 /** All that a host needs to run one agent. It holds the environment, so it never goes to disk. */
@@ -105,6 +109,8 @@ const hostStatus = z.object({
   blockedBy: z.string().optional(),
   /** The latest turn that has ended under this host. */
   lastTurn: endedTurn.optional(),
+  /** It is ending in order to sleep. */
+  asleep: z.boolean().optional(),
   /** When a person last came to its terminal, or typed there. `stays`: they are attached to the host itself. */
   viewed: z.object({ at: z.string(), stays: z.boolean() }).optional(),
 });
@@ -138,6 +144,8 @@ export const hostRequests = {
   clearLimit: z.object({}),
   /** Puts on record what another agent did to this one. Hosts of the first release do not know it. */
   notice: z.object({ text: z.string(), by: z.string() }),
+  /** Ends it, if nothing would be lost. Otherwise it answers with the reason. Earlier hosts do not know it. */
+  sleep: z.object({}),
   /** Turns on or off the `row` notifications. */
   watch: z.object({ on: z.boolean() }),
   /** The journal has the end of these attempts on disk. */
@@ -154,6 +162,8 @@ export const note = z.object({
   survivors: z.array(processId).optional(),
   /** It got past its start. */
   started: z.boolean().optional(),
+  /** It ended in order to sleep. */
+  asleep: z.boolean().optional(),
   /** Why it ended. */
   ending: z.string().optional(),
 });

@@ -8,6 +8,10 @@ interface Values {
   /** Text of up to 200 characters. */
   label: string;
   path: string;
+  /** Such as "30m", or "never". */
+  duration: string;
+  /** Such as "2M", "5usd" or "none". A number counts tokens. */
+  budget: string | number;
   /** On the command line, separated by commas. */
   list: string[];
   variables: Record<string, string>;
@@ -85,6 +89,30 @@ const LAUNCH_OPTIONS = {
     description: "How to answer a headless agent's requests. Default: ask.",
   },
   acceptFrom: { type: 'list', value: 'LIST', description: 'Who may message it, such as human,ada. Default: all.' },
+  onLimit: {
+    type: 'choice',
+    choices: ['hold', 'wait'],
+    description: "At a provider's limit: hold mail until you resume it, or wait and go on when it lifts.",
+    setting: { default: 'hold', description: "At a provider's limit, `wait` goes on by itself when that lifts." },
+  },
+  sleepAfter: {
+    type: 'duration',
+    value: 'DURATION',
+    description: 'End its processes after it has been idle this long, such as 30m. Mail, an attach or a key wakes it.',
+    setting: { default: 'never', description: 'How long an agent is idle before it sleeps, such as "30m".' },
+  },
+  budget: {
+    type: 'budget',
+    value: 'AMOUNT',
+    description: 'What it may spend, with the agents that it launches: tokens such as 2M, or cost such as 5usd.',
+    setting: { default: 'none', description: 'What an agent or a task may spend, such as "2M" tokens or "5usd".' },
+  },
+  dailyBudget: {
+    type: 'budget',
+    value: 'AMOUNT',
+    description: 'What its project may spend in a day, in the same form.',
+    setting: { default: 'none', description: 'What a project may spend in a day.' },
+  },
 } as const satisfies Record<string, LaunchOption>;
 
 type Table = typeof LAUNCH_OPTIONS;
@@ -95,6 +123,11 @@ export type LaunchChoices = {
     ? Choice
     : Values[Exclude<Table[Key]['type'], 'choice'>];
 };
+
+/** These are looked up each time that they are needed, so that a change of their settings reaches running agents. */
+export const UNATTENDED_OPTIONS = ['onLimit', 'sleepAfter', 'budget', 'dailyBudget'] as const;
+
+export type Unattended = Pick<LaunchChoices, (typeof UNATTENDED_OPTIONS)[number]>;
 
 /** Each option, with `flag`, its name on the command line and in a team file, and `settingKey`. */
 export function launchOptions(): (LaunchOption & { key: keyof Table; flag: string; settingKey: string })[] {

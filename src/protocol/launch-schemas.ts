@@ -1,11 +1,22 @@
 // The table of launch options as zod shapes: for the request, for a team file and for the settings.
 import * as z from 'zod';
+import { parseDuration } from '../system/duration.js';
 import { environment } from './agent.js';
+import { BUDGET_FORMS, parseCap } from './budget.js';
 import { launchOptions, type LaunchChoices, type LaunchOption } from './launch-options.js';
 
 type Shape = Record<string, z.ZodType>;
 
 export const label = z.string().max(200, 'Keep it to 200 characters');
+
+export const budget = z
+  .union([z.string(), z.number()])
+  .refine((written) => parseCap(written) !== undefined, `expected ${BUDGET_FORMS}`);
+
+export function durationOr(word: string, example: string): z.ZodString {
+  const isValid = (text: string): boolean => text.toLowerCase() === word || parseDuration(text) !== undefined;
+  return z.string().refine(isValid, `expected a duration such as "${example}", or "${word}"`);
+}
 
 /** What makes a new worktree ready to run, and undoes that. */
 export const worktreeSetup = z.strictObject({
@@ -50,6 +61,10 @@ function valueOf(option: LaunchOption): z.ZodType {
       return z.string();
     case 'label':
       return label;
+    case 'duration':
+      return durationOr('never', '30m');
+    case 'budget':
+      return budget;
     case 'choice':
       return z.enum(option.choices);
     case 'list':

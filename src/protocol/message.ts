@@ -19,7 +19,17 @@ export type Timing = z.infer<typeof timing>;
 export type MessageState = z.infer<typeof messageState>;
 export type Failure = z.infer<typeof failure>;
 export type HeldReason =
-  'starting' | 'busy' | 'waiting' | 'paused' | 'limited' | 'offline' | 'stopped' | 'loop' | 'version' | 'moved';
+  | 'starting'
+  | 'busy'
+  | 'waiting'
+  | 'paused'
+  | 'limited'
+  | 'budget'
+  | 'offline'
+  | 'stopped'
+  | 'loop'
+  | 'version'
+  | 'moved';
 
 /** A message as commands and scripts see it. */
 export interface Message {

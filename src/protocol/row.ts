@@ -3,7 +3,7 @@ import { jsonObject } from './agent.js';
 import { TURN_OUTCOMES } from './choices.js';
 
 /** One turn's use. `inputTokens` leaves out `cachedTokens`, which were read from the provider's cache. */
-const usage = z.object({
+export const usage = z.object({
   inputTokens: z.number(),
   outputTokens: z.number(),
   cachedTokens: z.number().optional(),

@@ -1,16 +1,10 @@
 import * as z from 'zod';
 import { parseDuration } from '../system/duration.js';
 import { ALERT_KINDS, POWERS } from './choices.js';
-import { settingsShape, worktreeSetup } from './launch-schemas.js';
+import { durationOr, settingsShape, worktreeSetup } from './launch-schemas.js';
 import { timing } from './message.js';
 
-const lifetime = z
-  .string()
-  .refine(
-    (text) => text === 'forever' || parseDuration(text) !== undefined,
-    'expected a duration such as "30d", or "forever"',
-  );
-
+const lifetime = durationOr('forever', '30d');
 const { copy, setup, teardown } = worktreeSetup.shape;
 const cap = (usual: number, description: string): z.ZodDefault<z.ZodInt> =>
   z.int().min(0).default(usual).describe(description);
@@ -18,6 +12,11 @@ const cap = (usual: number, description: string): z.ZodDefault<z.ZodInt> =>
 /** `<NEXUS_HOME>/config.toml`. The docs and the JSON Schema are generated from this. */
 export const settings = z.strictObject({
   ...settingsShape(),
+  limit_backoff: z
+    .string()
+    .refine((text) => (parseDuration(text) ?? 0) > 0, 'expected a duration such as "1m"')
+    .default('1m')
+    .describe('With `on_limit = "wait"`, the first of eight doubling waits at a limit that states no reset.'),
   timing: timing.default('interrupt').describe('What a message does to a busy agent.'),
   hop_limit: z.int().min(1).default(50).describe('How many messages agents may pass on in a row without a human.'),
   shared_servers: z

@@ -4,7 +4,7 @@ import type { Agent, AgentState } from './agent.js';
 export type Standing = AgentState | 'done' | 'failed';
 
 export function standingOf({ state, lastTurn }: Pick<Agent, 'state' | 'lastTurn'>): Standing {
-  const isAtRest = state === 'idle' || state === 'offline';
+  const isAtRest = state === 'idle' || state === 'offline' || state === 'asleep';
   if (!isAtRest || !lastTurn || lastTurn.seen) return state;
   return ({ completed: 'done', failed: 'failed', interrupted: state } as const)[lastTurn.outcome];
 }

@@ -45,6 +45,8 @@ export const storedTask = keeping({
   harness: z.string(),
   /** In place of the team file's. */
   ownCheck: maybe(z.string()),
+  /** Likewise. */
+  budget: maybe(z.union([z.string(), z.number()])),
   /** The `directory` of its origin. */
   origin: z.string(),
   into: z.string(),

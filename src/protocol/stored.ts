@@ -91,6 +91,12 @@ export const descriptor = keeping({
   paused: z.boolean(),
   /** Stopped on purpose: mail that is already queued does not revive it. */
   stopped: z.boolean(),
+  /** It ended because it was idle, and its pane waits for it. */
+  asleep: z.boolean().default(false),
+  /** Its work waits for a provider's limit to lift. `turn` was cut, after that many `tries`. With no `at`, Nexus has given up. */
+  limitWait: keeping({ turn: z.number(), tries: z.number(), at: z.string().nullable() }).nullable().default(null),
+  /** The turn that was cut at a budget, until its work has been taken up again. */
+  budgetCut: z.number().nullable().default(null),
   facts,
   /** It may be a moment behind. The host, or its notes, have the latest. */
   lastTurn: lastTurn.nullable().default(null),
@@ -122,6 +128,8 @@ export const progress = z.object({
   error: failure.optional(),
   continuedBy: z.string().optional(),
   repeat: z.boolean().optional(),
+  /** It is work that was cut and is taken up again. It has a turn to itself, which mail from before then does not cut. */
+  resumedAt: z.string().optional(),
   purged: z.boolean().optional(),
   /** A dead letter that the user and its sender have yet to hear of. */
   untold: z.boolean().optional(),

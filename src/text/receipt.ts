@@ -7,7 +7,9 @@ const HELD: Record<HeldReason, (to: string) => string> = {
   busy: (to) => `${to} is in a turn, and gets it next.`,
   waiting: (to) => `${to} is waiting for a person. See "nexus show ${to}".`,
   paused: (to) => `${to} is paused. Lift that with "nexus resume ${to}".`,
-  limited: (to) => `${to} has hit a provider limit. When that has reset, run "nexus resume ${to}".`,
+  limited: (to) =>
+    `${to} has hit a provider limit. Unless it waits that out by itself, run "nexus resume ${to}" after the reset.`,
+  budget: (to) => `${to} has reached a budget. "nexus show ${to}" says which, and how to raise it.`,
   offline: (to) => `${to} is offline, and gets it when back.`,
   stopped: (to) => `${to} was stopped. Start it with "nexus resume ${to}".`,
   loop: (to) => `Agents have been writing to each other without a person, who can go on with "nexus resume ${to}".`,

@@ -18,6 +18,7 @@ const STYLES: Record<Standing, Style> = {
   busy: 'cyan',
   waiting: 'yellow',
   limited: 'red',
+  asleep: 'blue',
   offline: 'dim',
 };
 
@@ -28,7 +29,7 @@ function stateOf({ state, paused }: Agent, paint: Paint): string {
 function standingWords(agent: Agent, paint: Paint): string {
   const standing = standingOf(agent);
   if (standing === agent.state) return stateOf(agent, paint);
-  const also = [agent.state === 'offline' && agent.state, agent.paused && 'paused'];
+  const also = [agent.state !== 'idle' && agent.state, agent.paused && 'paused'];
   return [paint(STYLES[standing], standing), ...also].filter(Boolean).join(', ');
 }
 

@@ -1,6 +1,7 @@
 import serialize from '@xterm/addon-serialize';
 import unicode from '@xterm/addon-unicode11';
 import xterm from '@xterm/headless';
+import type { Screen as Rows } from '../../harnesses/bridge.js';
 import type { Size } from './frames.js';
 import { Modes } from './modes.js';
 import { CLEAR, CSI, splitUnfinished } from './sequences.js';
@@ -73,6 +74,12 @@ export class Screen {
     return `${this.#modes.restore(text)}${CSI}${cursorY + 1};${cursorX + 1}H`;
   }
 
+  rows(): Rows {
+    const { baseY, cursorX, cursorY } = this.#terminal.buffer.active;
+    const lines = Array.from({ length: this.#terminal.rows }, (_, row) => this.#styled(baseY + row));
+    return { lines, cursor: { column: cursorX, row: cursorY } };
+  }
+
   /** The lines that have scrolled off the top, with their colours. */
   history(): string {
     const end = this.#terminal.buffer.normal.baseY - 1;
@@ -90,4 +97,26 @@ export class Screen {
     }
     return text.trim().split('\n').slice(-LAST_LINES).join('\n');
   }
+
+  /** The serializer cannot give one row of the alternate screen. */
+  #styled(row: number): string {
+    const line = this.#terminal.buffer.active.getLine(row);
+    let [text, style] = ['', ''];
+    for (let column = 0; column < this.#terminal.cols; column++) {
+      const cell = line?.getCell(column);
+      if (!cell?.getWidth()) continue;
+      const now = styleOf(cell);
+      text += (now === style ? '' : `${CSI}0${now}m`) + (cell.getChars() || ' ');
+      style = now;
+    }
+    return style ? `${text}${CSI}0m` : text.trimEnd();
+  }
+}
+
+/** As much as tells a hint from what a person has typed. */
+function styleOf(cell: xterm.IBufferCell): string {
+  const colour = cell.getFgColor();
+  const rgb = `;38;2;${colour >> 16};${(colour >> 8) & 255};${colour & 255}`;
+  const foreground = cell.isFgDefault() ? '' : cell.isFgRGB() ? rgb : `;38;5;${colour}`;
+  return `${cell.isDim() ? ';2' : ''}${cell.isInverse() ? ';7' : ''}${foreground}`;
 }

@@ -34,6 +34,7 @@ export async function openTerminal(running: RunningPlace, onViewed?: (stays: boo
       return { pid: program.pid, exited };
     },
     pressEscape: () => Promise.resolve(program?.type(ESC)),
+    look: () => Promise.resolve({ screen: screen.rows(), isViewed: viewers.any }),
     async close() {
       server.close();
       program?.hangUp();

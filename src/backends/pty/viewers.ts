@@ -34,6 +34,10 @@ export class Viewers {
     private readonly controls: Controls,
   ) {}
 
+  get any(): boolean {
+    return this.#sockets.size > 0;
+  }
+
   admit(socket: Socket): void {
     this.#sockets.add(socket);
     socket.on('drain', () => this.#catchUp(socket)).on('close', () => this.#leave(socket));

@@ -9,6 +9,7 @@ import { choosePlace, tmuxPlace } from './place.js';
 export const tmux: Backend = {
   choosePlace,
   startHost: async (request) => (await import('./start.js')).startHost(request),
+  reopenParked: async (request) => (await import('./start.js')).reopenParked(request),
   relabel,
   closePane,
   address(place) {

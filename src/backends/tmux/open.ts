@@ -37,15 +37,18 @@ export function newWindow(request: HostRequest, session: string, index = ''): Tm
 
 /** Puts the host in place of an unused shell, which keeps the layout around it. */
 export function takeOver(request: HostRequest, shell: Unused): TmuxCommand {
-  const target = ['-t', shell.pane.pane_id];
-  return ifUnused(shell, [
-    ['respawn-pane', '-k', ...target, ...hostArguments(request)],
-    ['display-message', '-p', ...target, REPORT],
-  ]);
+  return ifUnused(shell, respawn(request, shell.pane.pane_id));
+}
+
+export function respawn(request: HostRequest, pane: string): TmuxCommand[] {
+  return [
+    ['respawn-pane', '-k', '-t', pane, ...hostArguments(request)],
+    ['display-message', '-p', '-t', pane, REPORT],
+  ];
 }
 
 /** Given several words, tmux runs no shell of the user's. */
-function hostArguments({ command, cwd }: HostRequest): string[] {
+export function hostArguments({ command, cwd }: Pick<HostRequest, 'command' | 'cwd'>): string[] {
   // A pane has the server's environment, in which these would slow the host down or load code into it.
   const portable = process.env.NEXUS_PORTABLE ? 'export NEXUS_PORTABLE=1' : 'unset NEXUS_PORTABLE';
   const script = `unset NODE_OPTIONS NODE_EXTRA_CA_CERTS; ${portable}; exec "$0" "$@"`;

@@ -1,12 +1,18 @@
 import { statSync } from 'node:fs';
 import type { AgentPlace } from '../../protocol/place.js';
+import { identify } from '../../system/processes.js';
+import { hasEnded } from '../../system/sweep.js';
 import { tmuxPlace } from './place.js';
 import { list, runIfUp, type Server } from './server.js';
 import { allEqual, toScript, type TmuxCommand } from './syntax.js';
 
+const CLOSE_MS = 1000;
+
 /** Pane options. They follow a pane that is moved, joined or broken out. */
 export const AGENT_MARK = '@nexus_agent';
 export const LABEL_MARK = '@nexus_name';
+/** The pid of what stands in for the host of a sleeping agent. */
+export const PARKED_MARK = '@nexus_parked';
 /** A session option: the agent for which Nexus made this session. */
 export const OWNER_MARK = '@nexus_owner';
 /** On both. A copy of a home has the same agents, and may share their server. An earlier release set none. */
@@ -34,7 +40,8 @@ export function paneOf({ home, place, sessionId }: AgentPlace): Pane | undefined
 
 /** The mark alone would not do: it stays on a pane that the user has respawned with a program of their own. */
 function isOurs({ sessionId, pid, home }: Pane): string {
-  const isAgent = allEqual({ [AGENT_MARK]: sessionId, pane_pid: pid });
+  const isHost = allEqual({ [AGENT_MARK]: sessionId, pane_pid: pid });
+  const isAgent = `#{||:${isHost},${allEqual({ [AGENT_MARK]: sessionId, pane_pid: `#{${PARKED_MARK}}` })}}`;
   return home ? `#{&&:${isAgent},#{?${HOME_MARK},${allEqual({ [HOME_MARK]: home })},1}}` : isAgent;
 }
 
@@ -57,5 +64,12 @@ export async function inspect<const Name extends string>(
 
 export async function closePane(agent: AgentPlace): Promise<void> {
   const pane = paneOf(agent);
-  if (pane) await actOn(pane, [['kill-pane', '-t', pane.id]]);
+  if (!pane) return;
+  const printed = await actOn(pane, [
+    ['display-message', '-p', '-t', pane.id, '#{pane_pid}'],
+    ['kill-pane', '-t', pane.id],
+  ]);
+  // What waits there for a key would pass for a user of the agent's worktree.
+  const last = identify(Number(printed));
+  if (last) await hasEnded(last, CLOSE_MS);
 }

@@ -5,13 +5,14 @@ import { identify, isAlive } from '../../system/processes.js';
 import { findProgram } from '../../system/programs.js';
 import type { HostRequest, StartedHost } from '../backend.js';
 import { openAtOrigin } from './at-origin.js';
-import type { Opened } from './open.js';
+import { open, respawn, type Opened } from './open.js';
 import { findOrigin } from './origin.js';
 import { claimSession, openInOwnSession } from './own-session.js';
-import { AGENT_MARK, HOME_MARK, homeMark, LABEL_MARK } from './pane.js';
+import { AGENT_MARK, guarded, HOME_MARK, homeMark, inspect, LABEL_MARK, paneOf } from './pane.js';
+import { parkedCommand } from './parked.js';
 import { tmuxPlace, type Origin, type TmuxPlace } from './place.js';
 import { restoredApart, restoredSplits, restoredWindows } from './restored.js';
-import { programOf, runIfUp, seatOf, TmuxError } from './server.js';
+import { isServerGone, programOf, runIfUp, seatOf, TmuxError } from './server.js';
 import { restoreSocket } from './socket.js';
 import { survey, type PaneRow } from './survey.js';
 import { toScript, type TmuxCommand } from './syntax.js';
@@ -34,8 +35,32 @@ const PRIVATE_SET_UP = [
 
 /** Opens a pane whose process is the host, and marks it as the agent's. */
 export async function startHost(request: HostRequest): Promise<StartedHost> {
+  const woken = request.isParked && (await wakeInPlace(request));
+  if (woken) return started(tmuxPlace.parse(request.place), { opened: woken });
   const place = await chooseServer(request);
-  const { opened, origin, notice } = (await placeOn(request, place)) ?? (await placePrivately(request, place));
+  return started(place, (await placeOn(request, place)) ?? (await placePrivately(request, place)));
+}
+
+export async function reopenParked(request: Omit<HostRequest, 'command'>): Promise<StartedHost | undefined> {
+  const pane = paneOf(request);
+  if (pane && (await inspect(pane, ['pane_id']))) return undefined;
+  return startHost({ ...request, command: parkedCommand(request.home, request.sessionId) });
+}
+
+/** The pane has its marks already, wherever the user has moved it. */
+async function wakeInPlace(request: HostRequest): Promise<Opened | undefined> {
+  const pane = paneOf(request);
+  if (!pane) return undefined;
+  await restoreSocket(tmuxPlace.parse(request.place).pane);
+  try {
+    return await open(request, pane, [guarded(pane, respawn(request, pane.id))]);
+  } catch (error) {
+    if (isServerGone(error)) return undefined;
+    throw error;
+  }
+}
+
+function started(place: TmuxPlace, { opened, origin, notice }: Placed): StartedHost {
   const { serverPid, ...rest } = opened;
   const pane = { ...rest, server: identify(Number(serverPid)) };
   return { pid: Number(pane.pid), place: { ...place, origin: origin ?? place.origin, pane }, notice };

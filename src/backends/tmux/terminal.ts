@@ -7,6 +7,8 @@ import { identify } from '../../system/processes.js';
 import type { Terminal } from '../backend.js';
 import { VIEWED_SIGNAL } from './attention.js';
 import { actOn, type Pane } from './pane.js';
+import { park } from './parked.js';
+import { fieldFormat, readFields } from './syntax.js';
 import { tmuxPlace } from './place.js';
 import { runIfUp, seatOf } from './server.js';
 import { restoreSocket } from './socket.js';
@@ -16,7 +18,10 @@ const PANE_VARIABLES = ['TERM', 'TERM_PROGRAM', 'TERM_PROGRAM_VERSION', 'TMUX', 
 const LAST_LINES = 20;
 
 /** The terminal of a host that is a pane's process. The host never reads or writes it: the harness does. */
-export function openTerminal({ place, sessionId, label }: RunningPlace, onViewed?: (stays: boolean) => void): Terminal {
+export function openTerminal(
+  { home, place, sessionId, label }: RunningPlace,
+  onViewed?: (stays: boolean) => void,
+): Terminal {
   const { program, socket } = tmuxPlace.parse(place);
   const pane: Pane = {
     program,
@@ -31,7 +36,13 @@ export function openTerminal({ place, sessionId, label }: RunningPlace, onViewed
   process.on(VIEWED_SIGNAL, () => onViewed?.(false));
   // Node restores any terminal that it still has open as it exits, and aborts if the pane has been closed.
   process.once('exit', () => [0, 1, 2].forEach((descriptor) => closeSync(descriptor)));
-  return { run: (command) => run(pane, command), pressEscape: () => pressEscape(pane), close: () => Promise.resolve() };
+  return {
+    run: (command) => run(pane, command),
+    pressEscape: () => pressEscape(pane),
+    look: () => look(pane),
+    close: () => Promise.resolve(),
+    park: (screen, cwd) => park(pane, home, screen, cwd),
+  };
 }
 
 function handleKeyboardSignals(): void {
@@ -56,6 +67,22 @@ async function lastOutput(pane: Pane): Promise<string> {
   const screen = await actOn(pane, [['capture-pane', '-p', '-J', '-S', '-50', '-t', pane.id]]).catch(() => '');
   const lines = screen.split('\n').map((line) => line.trimEnd());
   return lines.filter(Boolean).slice(-LAST_LINES).join('\n');
+}
+
+/** Whoever has left it in copy mode means to come back to that place. */
+async function look(pane: Pane): ReturnType<Terminal['look']> {
+  const fields = ['cursor_x', 'cursor_y', 'window_active_clients', 'pane_in_mode'] as const;
+  const printed = await actOn(pane, [
+    ['display-message', '-p', '-t', pane.id, fieldFormat(fields)],
+    ['capture-pane', '-p', '-e', '-t', pane.id],
+  ]);
+  const [first, ...lines] = printed.split('\n');
+  if (!first) return undefined;
+  const { cursor_x, cursor_y, window_active_clients, pane_in_mode } = readFields(fields, first);
+  return {
+    screen: { lines, cursor: { column: Number(cursor_x), row: Number(cursor_y) } },
+    isViewed: window_active_clients !== '0' || pane_in_mode !== '0',
+  };
 }
 
 /** Pasted, because `send-keys` would go to copy mode, or to every pane under synchronize-panes. */

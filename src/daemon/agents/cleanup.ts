@@ -43,7 +43,7 @@ export async function cleanUp(
 ): Promise<void> {
   const { home, log, settings, journal, receipts, roster, faults, outcomes } = parts;
   const { id, label, data } = member;
-  const { runtime, backend, place } = data;
+  const { runtime } = data;
   if (!runtime) return;
   member.link.enter('ending');
   const directory = runtimeDirectory(home, id, runtime.id);
@@ -62,13 +62,15 @@ export async function cleanUp(
   if (failedToStart) receipts.failAll(id, { code: 'revive_failed', message: why });
   journal.sync();
   outcomes.ended(member, cutTurn(recordPath(home, id), member, notes, why) ?? notes?.lastTurn, { asked });
+  const asleep = notes?.asleep === true && !member.data.stopped && !otherHome;
   member.save({
     runtime: null,
+    asleep,
     lastTurn: member.lastTurn,
     ...(otherHome && { home: otherHome }),
     ...(otherHome && isAlive(runtime.host) && { twin: runtime.host, stopped: true }),
     ...((!member.data.launch || mayHaveWorked(notes)) && {
-      facts: { ...member.data.facts, ...notes?.facts },
+      facts: { ...member.data.facts, ...(notes?.facts && { spending: undefined, ...notes.facts }) },
       launch: null,
     }),
     ended: { at: new Date().toISOString(), why },
@@ -79,7 +81,14 @@ export async function cleanUp(
   for (const name of readdirSync(sockets))
     if (name.startsWith(runtime.id)) rmSync(join(sockets, name), { force: true });
   rmSync(directory, { recursive: true, force: true });
-  if (otherHome) return;
+  if (!otherHome && !asleep) await closePlace(member, parts);
+}
+
+export async function closePlace(
+  { id, label, data }: Member,
+  { home, log }: Pick<Parts, 'home' | 'log'>,
+): Promise<void> {
+  const { backend, place } = data;
   await backendFor(backend)
     .closePane?.({ home, sessionId: id, label, place })
     .catch((error: unknown) => log.warn(`The pane of ${label} was not closed: ${messageOf(error)}`));

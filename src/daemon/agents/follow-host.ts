@@ -13,6 +13,8 @@ import { ownerOf, type Members } from './conversations.js';
 import { HOST_ANSWER_MS, HostLink } from './host-link.js';
 import type { Member } from './member.js';
 
+const UNSPENT = { tokens: 0, costUsd: 0, spending: null };
+
 interface Parts {
   receipts: Receipts;
   events: Events;
@@ -98,15 +100,17 @@ function warnOfSharing({ data, facts, label }: Member, { roster, faults }: Parts
 
 /**
  * A launch is finished once its harness is ready or in a turn. Until then nothing is kept, so that it can begin afresh.
- * The token count changes at every turn, and is stored only with the other facts, or when the host ends.
+ * Its spend changes at every turn, and is stored only with the other facts, or when the host ends.
  */
 function keepFacts(member: Member, faults: Faults): void {
   const { data, label, link } = member;
   if (data.launch && link.status?.state !== 'idle' && !link.status?.turn) return;
-  const facts = { ...data.facts, ...member.facts };
-  if (!data.launch && isDeepStrictEqual({ ...facts, tokens: 0 }, { ...data.facts, tokens: 0 })) return;
+  const facts = { ...data.facts, spending: undefined, ...member.facts };
+  const asleep = link.status?.asleep === true && !data.stopped;
+  const isSame = isDeepStrictEqual({ ...facts, ...UNSPENT }, { ...data.facts, ...UNSPENT });
+  if (!data.launch && isSame && asleep === data.asleep) return;
   try {
-    member.save({ facts, launch: null });
+    member.save({ facts, asleep, launch: null });
   } catch (error) {
     faults.report(`The descriptor of ${label} is behind its host's notes`, error, label);
   }

@@ -68,13 +68,14 @@ export class HostStarter {
         command: [...bundleCommand(node, 'host', home), id],
         env: spec.shellEnv,
         reviver: reviver?.env,
+        isParked: member.data.asleep,
       });
       const { pid, place, notice } = await unlessAborted(starting, signal);
       if (notice) events.emit('progress', member.id, notice);
       const host = await awaitCall(pid, unlessAborted(expected.up.promise, signal));
       const runtime = { id, host, build: currentBuild().id, node };
       member.shellEnv = spec.shellEnv;
-      const running = { runtime, place, home, twin: null, stopped: false, ended: null };
+      const running = { runtime, place, home, twin: null, stopped: false, asleep: false, ended: null };
       member.save({ ...running, ...environment.stored, token: spec.token, facts: spec.facts });
       expected.spec.resolve({ ...spec, place });
     } finally {
@@ -121,7 +122,11 @@ export class HostStarter {
       duties: this.parts.tasks.dutiesOf(data),
       token: randomUUID(),
       assets: pinBuild(home),
-      facts: { ...data.facts, limit: null },
+      // A wait for a limit outlasts the harness, but the harness's own plan to go on does not.
+      facts: {
+        ...data.facts,
+        limit: data.limitWait?.at && data.facts.limit ? { resetsAt: data.facts.limit.resetsAt } : null,
+      },
     };
   }
 }

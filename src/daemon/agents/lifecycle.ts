@@ -6,13 +6,15 @@ import type { SettingsFile } from '../../store/settings.js';
 import { isAlive, isDying, signal } from '../../system/processes.js';
 import { hasEnded } from '../../system/sweep.js';
 import { dial } from '../../transport/sockets.js';
+import { backendFor } from '../../backends/registry.js';
+import { loginBasics } from '../environment/login-shell.js';
 import type { Catalog } from '../catalog.js';
 import type { Shell } from '../environment/shell.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
 import type { Receipts } from '../mail/receipts.js';
 import type { Outcomes } from '../outcomes.js';
-import { checkNoCopyLives, cleanUp } from './cleanup.js';
+import { checkNoCopyLives, cleanUp, closePlace } from './cleanup.js';
 import { followHost } from './follow-host.js';
 import type { HostStarter } from './host-starter.js';
 import type { Member } from './member.js';
@@ -109,7 +111,23 @@ export class Lifecycle {
       } finally {
         await this.#halt(member);
       }
+      if (member.data.asleep) {
+        await closePlace(member, this.parts);
+        member.save({ asleep: false, ended: { at: new Date().toISOString(), why: 'It was stopped.' } });
+      }
       await last?.();
+    });
+  }
+
+  /** Gives a sleeping agent its pane again, if that has gone. It stays asleep. */
+  reopenParked(member: Member, shell?: Shell): Promise<void> {
+    return this.#step(member, 'ending', async () => {
+      const { asleep, runtime, backend, place, cwd, shellEnv } = member.data;
+      if (!asleep || runtime || member.removed) return;
+      const agent = { home: this.parts.home, sessionId: member.id, label: member.label, place, cwd };
+      const env = { ...loginBasics(), ...shellEnv, ...member.shellEnv };
+      const opened = await backendFor(backend).reopenParked?.({ ...agent, env, reviver: shell?.env });
+      if (opened) member.save({ place: opened.place });
     });
   }
 
@@ -127,7 +145,7 @@ export class Lifecycle {
   /** Resolves once the agent is ready, or is known to be waiting for a person. */
   async untilStarted(member: Member): Promise<void> {
     const { label, link } = member;
-    const isUp = (): boolean => member.state !== 'starting' && member.state !== 'offline';
+    const isUp = (): boolean => member.state !== 'starting' && !member.isDown;
     if (!(await this.parts.events.untilWithin(START_MS, member, () => isUp() || link.atRest || member.removed))) {
       throw new NexusError(
         'launch_failed',
@@ -220,6 +238,7 @@ export class Lifecycle {
     if (!data.runtime) return;
     if (!link.host && otherHomeOf(this.parts.home, data)) return this.#letGo(member);
     link.enter('ending');
+    // One that is going to sleep ignores this, and leaves its pane.
     if (isAlive(data.runtime.host)) {
       signal(data.runtime.host.pid, 'SIGTERM');
       signal(data.runtime.host.pid, 'SIGCONT');

@@ -19,6 +19,10 @@ export class Member {
   watchers = 0;
   /** Answers to its requests that are on their way. A reason may follow as mail, so it is not done yet. */
   answering = 0;
+  /** Why it was not put to sleep, when last it was due to be. */
+  awakeFor?: string;
+  /** It has reached a budget. Only `Budgets` sets it. */
+  isSpent = false;
   /** Ahead of the descriptor, which is not written at every turn. Only `Outcomes` sets it. */
   lastTurn: LastTurn | null;
   #removed = false;
@@ -53,7 +57,13 @@ export class Member {
 
   get state(): AgentState {
     const { state } = this.link;
+    if (state === 'offline' && this.data.asleep) return 'asleep';
     return state === 'idle' && this.facts.limit ? 'limited' : state;
+  }
+
+  /** No harness runs for it, or is being started. */
+  get isDown(): boolean {
+    return this.link.state === 'offline';
   }
 
   /** The journal holds all that its host knew. Until then, mail that looks queued may be out already. */

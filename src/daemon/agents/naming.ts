@@ -57,8 +57,13 @@ export async function rename(
       other.save({ acceptFrom: acceptFrom.map((each) => (each === before ? name : each)) });
     if (launchedBy?.id === member.id) other.save({ launchedBy: { ...launchedBy, label: name } });
   }
-  const { backend, place, runtime } = member.data;
-  const relabelled = runtime && backendFor(backend).relabel?.({ home, sessionId: member.id, label: name, place });
+  const { backend, place, runtime, asleep } = member.data;
+  const relabelled = backendFor(runtime || asleep ? backend : null).relabel?.({
+    home,
+    sessionId: member.id,
+    label: name,
+    place,
+  });
   await relabelled?.catch((error: unknown) =>
     log.warn(`The window of ${name} keeps its old name: ${messageOf(error)}`),
   );

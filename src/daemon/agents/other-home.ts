@@ -32,7 +32,7 @@ export function followMove(home: string, member: Member): void {
 export function holdIfCopied(home: string, member: Member): void {
   const { data } = member;
   const isCopy = data.home !== null && !isSamePlace(data.home, home) && peekDescriptor(data.home, data.sessionId);
-  if (isCopy && !data.stopped && !data.registered) member.save({ stopped: true });
+  if (isCopy && !data.stopped && !data.registered) member.save({ stopped: true, asleep: false });
 }
 
 /** Why the agent may not start here: it would live twice, in one conversation. */

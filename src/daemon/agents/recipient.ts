@@ -32,6 +32,7 @@ export class LocalRecipient implements Recipient {
       presence: presence.state === 'offline' && data.registered ? { ...presence, revivable: false } : presence,
       paused: data.paused,
       limited: facts.limit !== null,
+      spent: this.member.isSpent,
       stopped: data.stopped,
       turn: link.status?.turn ?? 0,
     };

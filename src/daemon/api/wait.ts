@@ -15,13 +15,14 @@ export const waitHandlers: Handlers<'waitFor'> = {
   ) {
     const member = roster.find(agent);
     const reached = (): boolean => {
-      if (until === 'offline') return member.link.atRest;
+      if (until === 'offline') return member.link.atRest && !member.data.asleep;
+      if (until === 'asleep') return member.link.atRest && member.data.asleep;
       if (until !== undefined && until !== 'idle') return member.state === until;
       if (strict && isStalled(member)) return true;
       const open = journal.openFor(member.id);
+      const isIdle = member.link.presence.state === 'idle' && member.state === 'idle';
       return (
-        member.link.presence.state === 'idle' &&
-        member.state === 'idle' &&
+        (isIdle || (member.state === 'asleep' && open.length === 0)) &&
         member.answering === 0 &&
         open.every(({ state }) => until && state === 'queued')
       );
@@ -38,8 +39,9 @@ export const waitHandlers: Handlers<'waitFor'> = {
 };
 
 /** It has no turn, and will start none by itself. */
-function isStalled({ link, state }: Member): boolean {
-  return link.atRest || state === 'limited' || link.status?.blockedBy !== undefined;
+function isStalled({ link, state, data, isSpent }: Member): boolean {
+  if (isSpent) return state !== 'busy';
+  return !data.limitWait?.at && (link.atRest || state === 'limited' || link.status?.blockedBy !== undefined);
 }
 
 function shortfallOf(agent: Agent, dead: StoredMessage[]): string | null {

@@ -6,7 +6,7 @@ import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import { newId } from '../../protocol/ids.js';
 import { mergeLaunch } from '../../protocol/launch-merge.js';
-import { launchOptions, type LaunchChoices } from '../../protocol/launch-options.js';
+import { launchOptions, UNATTENDED_OPTIONS, type LaunchChoices } from '../../protocol/launch-options.js';
 import { checkedName, HUMAN, labelOf } from '../../protocol/names.js';
 import type { Principal } from '../../protocol/principal.js';
 import type { Settings } from '../../protocol/settings.js';
@@ -22,7 +22,9 @@ import { partyOf } from '../mail/intake.js';
 import { Git, outsideCheckout } from '../worktrees/git.js';
 import { planFresh, planWorktree, type FreshWorktree } from '../worktrees/plan.js';
 
-const SETTING_OPTIONS = launchOptions().filter(({ setting }) => setting);
+const SETTING_OPTIONS = launchOptions().filter(
+  ({ setting, key }) => setting && !UNATTENDED_OPTIONS.some((each) => each === key),
+);
 
 export type LaunchRequest = Request<'launch'>;
 
@@ -64,6 +66,9 @@ export function blankDescriptor(name: string | null, harness: string): Descripto
     token: null,
     paused: false,
     stopped: false,
+    asleep: false,
+    limitWait: null,
+    budgetCut: null,
     runtime: null,
     home: null,
     twin: null,

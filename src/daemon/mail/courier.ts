@@ -73,7 +73,11 @@ export class Courier {
       return void events.emit('agent', id);
     }
     const queue = open.filter(({ state }) => state === 'queued');
-    const decision = decide(this.#situation(mailbox, open), queue.map(asWaiting));
+    const resumedAt = open.find((message) => message.resumedAt)?.resumedAt ?? '';
+    const decision = decide(
+      this.#situation(mailbox, open),
+      queue.map((each) => asWaiting(each, resumedAt)),
+    );
     const newlyHeld = decision.held !== mailbox.held;
     mailbox.held = decision.held;
     if (!this.#stopped) this.#act(mailbox, decision, queue);
@@ -190,6 +194,8 @@ export class Courier {
   }
 }
 
-function asWaiting({ hop, letter }: StoredMessage): Waiting {
-  return { timing: letter.timing, hop, size: letter.body.length + ENVELOPE_SIZE, quiet: letter.quiet };
+/** What was held while work stood still does not cut that work as soon as it goes on. */
+function asWaiting({ hop, letter, resumedAt: own }: StoredMessage, resumedAt: string): Waiting {
+  const timing = letter.acceptedAt <= resumedAt ? 'yield_turn' : letter.timing;
+  return { timing, hop, size: letter.body.length + ENVELOPE_SIZE, quiet: letter.quiet, resumed: own !== undefined };
 }

@@ -9,7 +9,7 @@ export interface Recipient {
   /** Names, session ids and `human`; null lets all write. */
   readonly acceptFrom: string[] | null;
   /** Whoever changes any of this calls `Courier.review`. */
-  readonly standing: Pick<Situation, 'presence' | 'paused' | 'limited' | 'stopped'> & { turn: number };
+  readonly standing: Pick<Situation, 'presence' | 'paused' | 'limited' | 'spent' | 'stopped'> & { turn: number };
   /** Why it last ended. */
   readonly ending?: string;
   /** Variables that it has lost, which each receipt names. */

@@ -14,6 +14,8 @@ export interface Situation {
   presence: Presence;
   paused: boolean;
   limited: boolean;
+  /** It has reached a budget. */
+  spent?: boolean;
   stopped: boolean;
   /** A batch is out, and the harness has not confirmed it. */
   unconfirmed: boolean;
@@ -26,6 +28,8 @@ export interface Waiting {
   size: number;
   /** Not worth a revival. */
   quiet?: boolean;
+  /** Work that was cut, which goes without the mail that came after it. */
+  resumed?: boolean;
 }
 
 /** What to do next, and why the mail that stays behind is held. */
@@ -38,6 +42,7 @@ export function decide(situation: Situation, queue: Waiting[]): Decision {
   const { presence, paused, limited, stopped, unconfirmed, hopLimit } = situation;
   if (queue.length === 0) return { action: 'wait', held: null };
   if (paused) return hold('paused');
+  if (situation.spent) return hold('budget');
   if (limited) return hold('limited');
   const batch = nextBatch(queue, hopLimit);
   if (batch.length === 0) return hold('loop');
@@ -77,7 +82,10 @@ function whileBusy(
 /** All that waits, up to the first message past the hop limit or the size of a batch. */
 function nextBatch(queue: Waiting[], hopLimit: number): Waiting[] {
   let size = 0;
-  const end = queue.findIndex((message) => message.hop > hopLimit || (size += message.size) > LIMITS.batchBytes);
+  const isApart = ({ resumed }: Waiting): boolean => queue[0]?.resumed === true && !resumed;
+  const end = queue.findIndex(
+    (message) => message.hop > hopLimit || isApart(message) || (size += message.size) > LIMITS.batchBytes,
+  );
   return end === -1 ? queue : queue.slice(0, end);
 }
 

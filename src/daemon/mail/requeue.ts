@@ -25,6 +25,18 @@ export function requeueFirst(parts: Parts, recipient: string): StoredMessage[] {
   return dead;
 }
 
+/** Puts work that was cut before all of a recipient's other mail. What has failed of it is queued again. */
+export function resumeFirst({ journal, events }: Parts, recipient: string, cut: StoredMessage[]): void {
+  if (cut.length === 0) return;
+  const resumedAt = new Date().toISOString();
+  const rest = journal.openFor(recipient).filter((message) => message.state === 'queued' && !cut.includes(message));
+  journal.commitToTail([...cut, ...rest], (message) => {
+    if (!cut.includes(message)) return {};
+    return { ...(message.state === 'failed' && requeued(message)), resumedAt };
+  });
+  for (const message of cut) events.emit('message', message);
+}
+
 function requeued({ attempt, hop, repeat, deliveredAt, error }: Progress): Partial<Progress> {
   return {
     state: 'queued',
@@ -37,5 +49,6 @@ function requeued({ attempt, hop, repeat, deliveredAt, error }: Progress): Parti
     deliveredAt: undefined,
     continuedBy: undefined,
     untold: undefined,
+    resumedAt: undefined,
   };
 }

@@ -11,12 +11,12 @@ export function conditionOf(parts: Parts, seat: Seat | null): Condition {
   if (!member) return 'absent';
   const { state, link, data, facts, lastTurn } = member;
   if (state === 'waiting') return state;
-  const isAtRest = state === 'offline' ? link.atRest : state !== 'busy' && link.presence.state !== 'starting';
+  const isAtRest = member.isDown ? link.atRest : state !== 'busy' && link.presence.state !== 'starting';
   if (!isAtRest || !member.heardFrom || member.answering > 0) return 'busy';
   if (data.stopped) return 'stopped';
   if (data.paused) return 'paused';
   if (facts.limit) return 'limited';
-  if (parts.journal.openFor(member.id).some(({ letter }) => !letter.quiet || state !== 'offline'))
+  if (parts.journal.openFor(member.id).some(({ letter }) => !letter.quiet || !member.isDown))
     return ['loop', 'moved'].includes(parts.courier.find(member.id)?.held ?? '') ? 'waiting' : 'busy';
   if (link.status?.jobs) return 'job';
   const letter = seat.letter && parts.journal.get(seat.letter.id);

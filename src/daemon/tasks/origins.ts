@@ -121,6 +121,11 @@ export class Origins {
     return team;
   }
 
+  /** As it was when it could last be read. */
+  lastTeamOf(task: Pick<StoredTask, 'origin'>): TeamFile {
+    return teamFile.safeParse(this.of(task).team).data ?? { agents: {} };
+  }
+
   teamOf(task: Pick<StoredTask, 'origin' | 'into'>): Team {
     const team = this.tryTeamOf(task);
     if (team instanceof NexusError) throw team;

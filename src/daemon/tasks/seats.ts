@@ -65,8 +65,10 @@ export async function launch(daemon: Daemon, task: StoredTask, role: Role, seat:
   const cwd = roster.get(task.author?.id ?? '')?.data.cwd;
   if (role === 'reviewer' && !cwd) throw new NexusError('not_possible', 'The worktree has no author to review.');
   const { fresh, ...place } = role === 'author' ? await worktreeFor(daemon, task, team) : { role, fresh: undefined };
+  // These are looked up when they are needed, so that a change of the file reaches its agents.
+  const { onLimit, sleepAfter, budget, dailyBudget, ...choices } = choicesOf(team, directory);
   const request: LaunchRequest = {
-    ...choicesOf(team, directory),
+    ...choices,
     ...place,
     cwd: role === 'author' ? directory : (cwd ?? directory),
     name: firstFree(seat.name, (name) => roster.named(name) !== undefined),

@@ -1,5 +1,6 @@
 import type { Duty } from '../../protocol/choices.js';
-import { messageOf } from '../../protocol/errors.js';
+import type { Unattended } from '../../protocol/launch-options.js';
+import { messageOf, NexusError } from '../../protocol/errors.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { hasEnded, type Task, type TaskState } from '../../protocol/task.js';
@@ -13,6 +14,7 @@ import { Lanes } from './lanes.js';
 import { Origins, teamFileOf } from './origins.js';
 import { Overlaps } from './overlaps.js';
 import { keepRecord } from './records.js';
+import { choicesOf } from './seats.js';
 import { viewOf } from './views.js';
 
 const AGENT_FAILURES = ['launch_failed', 'revive_failed', 'harness_error'];
@@ -79,6 +81,22 @@ export class Tasks {
     const task = this.board.ofAgent(agent.sessionId);
     if (task && !task.borrowed) return [task.reviewer?.id === agent.sessionId ? 'reviewer' : 'author'];
     return this.wouldHire(agent, agent.name) ? ['hirer'] : [];
+  }
+
+  /** What the team file says of an agent that was launched for a task. */
+  choicesFor(sessionId: string): Unattended {
+    const task = this.board.ofAgent(sessionId);
+    return task && !task.borrowed ? this.choicesOf(task) : {};
+  }
+
+  /** A team file that cannot be read lifts no budget. */
+  choicesOf(task: StoredTask): Unattended {
+    const team = this.origins.tryTeamOf(task);
+    const { onLimit, sleepAfter, budget, dailyBudget } = choicesOf(
+      team instanceof NexusError ? this.origins.lastTeamOf(task) : team,
+      task.origin,
+    );
+    return { onLimit, sleepAfter, budget: task.budget ?? budget, dailyBudget };
   }
 
   /** A team file that cannot be read names nobody. */

@@ -17,6 +17,7 @@ export const LOOKS: Record<Standing, Look> = {
   busy: { mark: '●', style: 'cyan' },
   starting: { mark: '◌', style: 'cyan' },
   idle: { mark: '○', style: 'green' },
+  asleep: { mark: 'z', style: 'blue' },
   offline: { mark: '·', style: 'dim' },
 };
 

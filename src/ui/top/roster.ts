@@ -5,7 +5,17 @@ import { labelOf } from '../../protocol/names.js';
 import { standingOf, standingSince, type Standing } from '../../protocol/standing.js';
 
 /** Those that need a person come first. */
-export const URGENCY: Standing[] = ['waiting', 'failed', 'limited', 'done', 'busy', 'starting', 'idle', 'offline'];
+export const URGENCY: Standing[] = [
+  'waiting',
+  'failed',
+  'limited',
+  'done',
+  'busy',
+  'starting',
+  'idle',
+  'asleep',
+  'offline',
+];
 
 /** The same array, when the event is not about agents. */
 export function rosterAfter(agents: Agent[], event: Happening): Agent[] {
