@@ -4,6 +4,7 @@ import { hasCaveat, receipt, slashHint } from '../text/receipt.js';
 import { printable } from '../text/strings.js';
 import { readBody } from './body.js';
 import type { CommandContext } from './context.js';
+import type { Due } from './due.js';
 import { durationFlag } from './duration.js';
 import type { DM_FLAGS, FlagValues } from './flag-specs.js';
 import type { Output } from './output.js';
@@ -13,6 +14,7 @@ export async function dm(
   flags: FlagValues<typeof DM_FLAGS>,
   agent: string,
   text?: string,
+  due?: Due,
 ): Promise<void> {
   const { nexus, out } = context;
   const { timing, key, wait, strict } = flags;
@@ -20,9 +22,10 @@ export async function dm(
   if (timeoutMs !== undefined && !wait) throw new NexusError('bad_usage', '--timeout limits a wait. Add --wait.');
   if (strict && !wait) throw new NexusError('bad_usage', '--strict judges the turn that a wait ends with. Add --wait.');
   const body = await readBody(flags, text);
+  const at = due?.();
   const tell = (note: string | false | null | undefined): void => void (note && !out.json && out.note(note));
   if (!wait) {
-    const sent = await nexus.send(agent, body, { timing, key });
+    const sent = await nexus.send(agent, body, { timing, key, at });
     tell(slashHint(sent));
     return out.print(sent, receipt);
   }
@@ -31,11 +34,9 @@ export async function dm(
     tell(slashHint(accepted));
     tell(accepted.heldBecause && receipt(accepted));
   };
-  const message = await out.noteIfSlow(
-    `No answer yet. "nexus log ${agent} --follow" shows what ${agent} is doing.`,
-    nexus.ask(agent, body, { timing, key, timeoutMs, onAccepted }),
-  );
-  printAnswer(out, message, { strict });
+  const asked = nexus.ask(agent, body, { timing, key, at, timeoutMs, onAccepted });
+  const whenSlow = `No answer yet. "nexus log ${agent} --follow" shows what ${agent} is doing.`;
+  printAnswer(out, await (at ? asked : out.noteIfSlow(whenSlow, asked)), { strict });
 }
 
 export function printAnswer(out: Output, message: Message, { strict }: { strict?: boolean }): void {

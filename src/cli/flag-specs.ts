@@ -35,6 +35,12 @@ export const BODY_FLAGS = {
   timing: { description: 'What to do if the agent is busy. Default: interrupt.', value: 'TIMING', options: TIMINGS },
 } satisfies Record<string, FlagSpec>;
 
+/** The short path does not know these, and so leaves them to oclif. */
+export const DUE_FLAGS = {
+  at: { description: 'Hold it until then, such as 9am, "monday 8am" or "2027-01-05 14:00".', value: 'TIME' },
+  in: { description: 'Hold it for this long, such as 90m or "2 hours".', value: 'DURATION' },
+} satisfies Record<string, FlagSpec>;
+
 export const DM_FLAGS = {
   ...BODY_FLAGS,
   key: { description: 'Send only once: the same key again returns the first message.', value: 'KEY' },

@@ -57,6 +57,8 @@ export interface SendOptions {
   timing?: Timing;
   /** The same key from the same sender returns the first message and sends nothing. */
   key?: string;
+  /** Holds it until then. The time limit of a wait counts from then too. */
+  at?: Date;
 }
 
 export interface Patience {
@@ -131,7 +133,7 @@ export interface MessageFilter {
   /** Messages to or from this agent. */
   agent?: string;
   state?: MessageState;
-  /** Default: 50. */
+  /** How many of the newest. As many timed messages that are not due yet follow them. Default: 50. */
   limit?: number;
 }
 

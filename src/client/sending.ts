@@ -1,4 +1,5 @@
 import { checkBody } from '../protocol/body.js';
+import { NexusError } from '../protocol/errors.js';
 import { newId } from '../protocol/ids.js';
 import type { Message } from '../protocol/message.js';
 import { HUMAN } from '../protocol/names.js';
@@ -9,18 +10,14 @@ import { TimeLimit } from './time-limit.js';
 const AGENT_TIMEOUT_MS = 5 * 60_000;
 
 /** With no recipient, it goes to whoever last wrote to the caller. */
-export async function send(
-  calls: Calls,
-  to: string | undefined,
-  body: string,
-  { timing, key }: SendOptions,
-): Promise<Message> {
+export async function send(calls: Calls, to: string | undefined, body: string, options: SendOptions): Promise<Message> {
   checkBody(body);
-  const id = newId('m');
-  return calls.call('send', (again) => ({ id, again, to, body, timing, key }));
+  const { timing, key } = options;
+  const [id, at] = [newId('m'), timeOf(options)];
+  return calls.call('send', (again) => ({ id, again, to, body, timing, key, at }));
 }
 
-/** The time limit counts from acceptance, so a timeout always leaves the message on its way. */
+/** The time limit counts from acceptance, or from when timed mail is due, so a timeout always leaves the message on its way. */
 export async function ask(
   calls: Calls,
   to: string | undefined,
@@ -29,19 +26,27 @@ export async function ask(
 ): Promise<Message> {
   checkBody(body);
   const { timing, key, signal, timeoutMs, disposable } = options;
-  const id = newId('m');
+  const [id, at] = [newId('m'), timeOf(options)];
+  let isAccepted = false;
   const limit = new TimeLimit({ timeoutMs, signal });
   const onItem = (message: Message): void => {
-    limit.start(
-      `No answer from ${message.to} yet. The message is still on its way: follow it with "nexus message show ${message.id}".`,
-      message.from === HUMAN ? undefined : AGENT_TIMEOUT_MS,
-    );
-    options.onAccepted?.(message);
+    if (message.heldBecause !== 'scheduled')
+      limit.start(
+        `No answer from ${message.to} yet. The message is still on its way: follow it with "nexus message show ${message.id}".`,
+        message.from === HUMAN ? undefined : AGENT_TIMEOUT_MS,
+      );
+    if (!isAccepted) options.onAccepted?.(message);
+    isAccepted = true;
   };
   return calls
-    .follow('send', (again) => ({ id, again, to, body, timing, key, disposable, wait: true }), {
+    .follow('send', (again) => ({ id, again, to, body, timing, key, at, disposable, wait: true }), {
       signal: limit.signal,
       onItem,
     })
     .finally(() => limit.stop());
+}
+
+function timeOf({ at }: SendOptions): number | undefined {
+  if (at === undefined || (at instanceof Date && !Number.isNaN(at.getTime()))) return at?.getTime();
+  throw new NexusError('bad_usage', '"at" takes a valid Date, such as new Date(Date.now() + 60_000).');
 }

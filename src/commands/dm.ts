@@ -1,6 +1,7 @@
 import { AGENT, flagsFrom, NexusCommand, optionalArg, requiredArg } from '../cli/command.js';
 import { dm } from '../cli/dm.js';
-import { DM_FLAGS } from '../cli/flag-specs.js';
+import { dueFlags } from '../cli/due.js';
+import { DM_FLAGS, DUE_FLAGS } from '../cli/flag-specs.js';
 
 export class Dm extends NexusCommand {
   static override summary = 'Send a message to an agent, reviving it if it is dead.';
@@ -9,13 +10,14 @@ export class Dm extends NexusCommand {
   static override examples = [
     'nexus dm ada -m "run the tests" --wait',
     'git diff | nexus dm ada -m "review this" --stdin --timing yield_turn',
+    'nexus dm ada -m "sum up the night" --at 8am',
   ];
   static override aliases = ['send'];
   static override args = { agent: requiredArg(AGENT), text: optionalArg('The text to send, in place of -m.') };
-  static override flags = flagsFrom(DM_FLAGS);
+  static override flags = flagsFrom({ ...DM_FLAGS, ...DUE_FLAGS });
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Dm);
-    await dm(this, flags, args.agent, args.text);
+    await dm(this, flags, args.agent, args.text, await dueFlags(flags));
   }
 }

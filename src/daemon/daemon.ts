@@ -1,4 +1,5 @@
 import type { Logger } from 'winston';
+import { HUMAN } from '../protocol/names.js';
 import { readDescriptors, setDescriptorAside } from '../store/descriptors.js';
 import { Journal } from '../store/journal.js';
 import { isOpen } from '../store/replay.js';
@@ -23,6 +24,7 @@ import { reportBounces } from './mail/bounces.js';
 import { Courier } from './mail/courier.js';
 import { Intake } from './mail/intake.js';
 import { Receipts } from './mail/receipts.js';
+import { keepSchedule } from './mail/schedule.js';
 import { Waits } from './mail/waits.js';
 import { Outcomes } from './outcomes.js';
 import { applyRetention } from './retention.js';
@@ -117,7 +119,7 @@ export class Daemon {
     applyRetention(this);
     for (const message of journal.recent()) {
       const { id, label } = message.letter.to;
-      if (isOpen(message) && !courier.find(id))
+      if (isOpen(message) && id !== HUMAN && !courier.find(id))
         courier.close(id, `${label} was removed, or its descriptor is damaged.`);
     }
     for (const member of roster.all()) {
@@ -128,6 +130,7 @@ export class Daemon {
         member.changed();
       }
     }
+    keepSchedule(this);
     this.tasks.takeOver();
     const running = roster.all().filter(({ data }) => data.runtime);
     const greeted = running.map((member) => events.until(member, () => member.heardFrom || member.removed));

@@ -4,6 +4,7 @@ import type { Attachable } from '../protocol/daemon-api.js';
 import type { Message } from '../protocol/message.js';
 import type { StoredMessage } from '../protocol/stored.js';
 import type { Journal } from '../store/journal.js';
+import { isScheduled } from '../store/replay.js';
 import { isAlive } from '../system/processes.js';
 import { explainSilence } from './agents/follow-host.js';
 import type { Member } from './agents/member.js';
@@ -37,6 +38,7 @@ export class Views {
     const { journal, courier, tallies } = this.parts;
     const { data, state, facts, link } = member;
     const { sessionId, name, harness, mode, backend, cwd, project, role, paused, worktree } = data;
+    const dueTimes = Array.from(journal.scheduledFor(sessionId), ({ letter }) => letter.acceptedAt);
     const live = member.isDown ? undefined : link.status;
     return {
       sessionId,
@@ -52,6 +54,8 @@ export class Views {
       since: link.status?.since ?? data.ended?.at ?? data.createdAt,
       paused,
       queued: journal.openFor(sessionId).filter((message) => message.state === 'queued').length,
+      scheduled: dueTimes.length,
+      nextDueAt: dueTimes.sort()[0] ?? null,
       deadLetters: journal.deadFor(sessionId).size,
       lastTurn: member.lastTurn,
       pid: live?.pid ?? null,
@@ -86,6 +90,7 @@ export class Views {
   message(stored: StoredMessage): Message {
     const { id, state, error, continuedBy, contextLost, missingVariables = [], turn, deliveredAt, letter } = stored;
     const { courier } = this.parts;
+    const held = isScheduled(stored) ? 'scheduled' : (courier.find(letter.to.id)?.held ?? null);
     return {
       id,
       from: courier.labelOf(letter.from),
@@ -93,14 +98,15 @@ export class Views {
       body: letter.body,
       timing: letter.timing,
       state,
-      heldBecause: state === 'queued' ? (courier.find(letter.to.id)?.held ?? null) : null,
+      heldBecause: state === 'queued' ? held : null,
       outcome: state === 'failed' ? state : (stored.outcome ?? (continuedBy ? 'interrupted' : null)),
       cutBy: continuedBy ?? null,
       error: error ?? null,
       contextLost: contextLost ?? false,
       missingVariables,
       turn: turn ?? null,
-      acceptedAt: letter.acceptedAt,
+      acceptedAt: letter.writtenAt ?? letter.acceptedAt,
+      dueAt: letter.writtenAt ? letter.acceptedAt : null,
       deliveredAt: deliveredAt ?? null,
     };
   }

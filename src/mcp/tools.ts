@@ -33,9 +33,14 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
         timeout: z.number().positive().optional().describe('Seconds to wait at most. Default: 300.'),
         timing,
         key: z.string().optional().describe('Sends only once for the same key.'),
+        at: z
+          .string()
+          .optional()
+          .describe('Holds it until then, such as "9am" or "in 2 hours". It may be to yourself.'),
       },
     },
-    async ({ to, message, wait, timeout, ...options }, { signal }) => {
+    async ({ to, message, wait, timeout, at, ...rest }, { signal }) => {
+      const options = { ...rest, at: at ? await timeOf(at, rest.key) : undefined };
       if (!wait) return sent(await nexus.send(to, message, options));
       const asked = await nexus.ask(to, message, { ...options, signal, timeoutMs: timeout && timeout * 1000 });
       if (asked.answer === undefined) return { ...sent(asked), isError: true };
@@ -101,6 +106,11 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
 
 export function said(text: string): CallToolResult {
   return { content: [{ type: 'text', text }] };
+}
+
+async function timeOf(text: string, key: string | undefined): Promise<Date> {
+  const { readTime } = await import('../text/times.js');
+  return readTime(text, new Date(), { mayBePast: key !== undefined });
 }
 
 function sent(message: Message): CallToolResult {

@@ -43,6 +43,9 @@ export interface Agent {
   since: string;
   paused: boolean;
   queued: number;
+  /** How many timed messages to it are not due yet, and when the first is. `queued` leaves them out. */
+  scheduled: number;
+  nextDueAt: string | null;
   /** How many messages to it have failed, and wait for `retry` or a purge. */
   deadLetters: number;
   /** The latest turn that has ended. */

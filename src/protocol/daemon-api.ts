@@ -294,7 +294,7 @@ interface Items {
   /** Once, when the wait has to go on. */
   waitTasks: { watched: string[] };
   land: { queued: string[] } | { task: Task };
-  /** The message, once accepted, while the sender waits for the answer. */
+  /** The message, once accepted and again when timed mail is due, while the sender waits for the answer. */
   send: Message;
   /** The agent as it is, when the wait has to go on. */
   waitFor: Agent;

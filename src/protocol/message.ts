@@ -19,6 +19,7 @@ export type Timing = z.infer<typeof timing>;
 export type MessageState = z.infer<typeof messageState>;
 export type Failure = z.infer<typeof failure>;
 export type HeldReason =
+  | 'scheduled'
   | 'starting'
   | 'busy'
   | 'waiting'
@@ -53,5 +54,7 @@ export interface Message {
   /** Only after a wait. */
   answer?: string;
   acceptedAt: string;
+  /** The time that it was sent for. Null unless it is timed mail. */
+  dueAt: string | null;
   deliveredAt: string | null;
 }

@@ -133,6 +133,10 @@ export const progress = z.object({
   purged: z.boolean().optional(),
   /** A dead letter that the user and its sender have yet to hear of. */
   untold: z.boolean().optional(),
+  /** Timed mail that is not due yet, and so in no queue. */
+  scheduled: z.boolean().optional(),
+  /** Its recipient has been stopped since before it was written. */
+  liftsStop: z.boolean().optional(),
 });
 
 const letter = z.object({
@@ -144,7 +148,9 @@ const letter = z.object({
   awaited: z.boolean(),
   /** It waits for a recipient that is offline, and does not revive it. */
   quiet: z.boolean().optional(),
+  /** When it joined the queue. For timed mail that is its due time, and `writtenAt` is when it was taken in. */
   acceptedAt: z.string(),
+  writtenAt: z.string().optional(),
 });
 
 export const storedMessage = progress.extend({ letter });

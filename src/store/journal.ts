@@ -10,7 +10,7 @@ import { damagedPath } from './damaged.js';
 import { replaceFile } from './durable.js';
 import { HEADER } from './format.js';
 import { linesForward } from './lines.js';
-import { isDeadLetter, isOpen, replay } from './replay.js';
+import { isDeadLetter, isOpen, isScheduled, replay } from './replay.js';
 
 const COMPACT_AFTER_BYTES = 1024 * 1024;
 
@@ -25,6 +25,7 @@ export class Journal {
   readonly #file: AppendFile;
   readonly #messages: Map<string, StoredMessage>;
   readonly #open: ByRecipient = new Map();
+  readonly #scheduled: ByRecipient = new Map();
   readonly #dead: ByRecipient = new Map();
   /** Progress that is in memory and not yet in the file. */
   readonly #changed = new Set<StoredMessage>();
@@ -104,9 +105,20 @@ export class Journal {
     return this.#messages.get(id);
   }
 
-  /** What is on its way to an agent, in the order accepted. */
+  /** What is on its way to an agent, in the order accepted. Timed mail counts only once it is due. */
   openFor(sessionId: string): StoredMessage[] {
     return [...(this.#open.get(sessionId) ?? [])];
+  }
+
+  /** All timed mail that is not due yet, soonest first. */
+  scheduled(): StoredMessage[] {
+    const all = [...this.#scheduled.values()].flatMap((messages) => [...messages]);
+    return all.sort((a, b) => Date.parse(a.letter.acceptedAt) - Date.parse(b.letter.acceptedAt) || a.seq - b.seq);
+  }
+
+  /** In no set order. */
+  scheduledFor(sessionId: string): ReadonlySet<StoredMessage> {
+    return this.#scheduled.get(sessionId) ?? new Set();
   }
 
   /** In no set order. */
@@ -116,7 +128,8 @@ export class Journal {
 
   #index(message: StoredMessage): void {
     this.#messages.set(message.id, message);
-    file(this.#open, message, isOpen(message));
+    file(this.#open, message, isOpen(message) && !isScheduled(message));
+    file(this.#scheduled, message, isScheduled(message));
     file(this.#dead, message, isDeadLetter(message));
   }
 

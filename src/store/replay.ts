@@ -17,6 +17,11 @@ export function isOpen({ state }: Progress): boolean {
   return state === 'queued' || state === 'sending' || state === 'delivered';
 }
 
+/** Timed mail before its time. */
+export function isScheduled({ state, scheduled }: Progress): boolean {
+  return state === 'queued' && scheduled === true;
+}
+
 export function isDeadLetter({ state, purged }: Progress): boolean {
   return state === 'failed' && !purged;
 }

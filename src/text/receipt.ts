@@ -1,8 +1,9 @@
 import type { HeldReason, Message } from '../protocol/message.js';
 import { printable } from './strings.js';
-import { withoutVariables } from './words.js';
+import { fullMoment, span, withoutVariables } from './words.js';
 
 const HELD: Record<HeldReason, (to: string) => string> = {
+  scheduled: (to) => `${to} gets it when it is due.`,
   starting: (to) => `${to} is starting, and gets it when ready.`,
   busy: (to) => `${to} is in a turn, and gets it next.`,
   waiting: (to) => `${to} is waiting for a person. See "nexus show ${to}".`,
@@ -45,7 +46,9 @@ export function receipt(message: Message): string {
   return `${id} ${outcome}${whose}${lost}${lacking}${cause}`;
 }
 
-function whileQueued({ to, heldBecause, timing }: Message): string {
+function whileQueued({ to, heldBecause, timing, dueAt }: Message): string {
+  if (heldBecause === 'scheduled' && dueAt)
+    return `goes to ${to} on ${fullMoment(new Date(dueAt))}, in ${span(Date.parse(dueAt) - Date.now())}.`;
   if (heldBecause === 'busy' && timing === 'interrupt') return `is queued for ${to}, and interrupts the running turn.`;
   return `is queued for ${to}${heldBecause ? `, held (${heldBecause}): ${explainHold(heldBecause, to)}` : '.'}`;
 }

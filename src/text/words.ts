@@ -14,11 +14,37 @@ export function firstLine(text: string): string {
   return excerpt(line.replace(/^#+ /, ''), 200);
 }
 
+function local(date: Date): string {
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString();
+}
+
+/** The local date, such as `2027-01-05`. */
+export function localDay(date: Date): string {
+  return local(date).slice(0, 10);
+}
+
 /** The local time, with the date unless it is today's. */
 export function moment(iso: string, now = new Date()): string {
-  const local = (date: Date): string => new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString();
   const [day, time = ''] = local(new Date(iso)).split('T');
   return local(now).startsWith(`${day}T`) ? time.slice(0, 5) : `${day} ${time.slice(0, 5)}`;
+}
+
+/** The local time with its weekday, date and zone, for where a mistake in any of them would matter. */
+export function fullMoment(date: Date): string {
+  const parts = new Intl.DateTimeFormat('en-US', { weekday: 'short', timeZoneName: 'short' }).formatToParts(date);
+  const part = (wanted: string): string | undefined => parts.find(({ type }) => type === wanted)?.value;
+  return `${part('weekday')} ${localDay(date)} ${moment(date.toISOString(), date)} ${part('timeZoneName')}`;
+}
+
+/** A stretch of time in its two largest units, such as `3h 12m`. */
+export function span(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  const minutes = Math.round(seconds / 60);
+  const hours = Math.round(minutes / 60);
+  if (seconds < 60) return `${seconds}s`;
+  if (minutes < 60) return `${minutes}m`;
+  if (hours < 48) return `${Math.floor(minutes / 60)}h${minutes % 60 ? ` ${minutes % 60}m` : ''}`;
+  return `${Math.floor(hours / 24)}d${hours % 24 ? ` ${hours % 24}h` : ''}`;
 }
 
 /** With thousands separators. `toLocaleString` would first load ICU, which takes longer than the command. */

@@ -92,6 +92,7 @@ export function agentSheet(agent: Agent, paint: Paint): string {
     detail: agent.detail,
     'last turn': lastTurnWords(agent),
     queued: agent.queued,
+    'timed mail': agent.nextDueAt && `${agent.scheduled}, the next at ${moment(agent.nextDueAt)}`,
     'dead letters': agent.deadLetters > 0 && `${agent.deadLetters}, which "nexus retry ${label}" sends again`,
     harness: `${agent.harness}, ${agent.backend ? `in ${agent.backend}` : 'headless'}`,
     pane: tmux && `${tmux.pane} on ${tmux.socket}`,

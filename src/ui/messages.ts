@@ -19,7 +19,7 @@ export function messageTable(messages: Message[], paint: Paint, whenEmpty: strin
     ['ID', 'TIME', 'FROM', 'TO', 'STATE', 'TEXT'].map((title) => paint('dim', title)),
     ...messages.map((each) => [
       each.id,
-      moment(each.acceptedAt),
+      moment(each.dueAt ?? each.acceptedAt),
       each.from,
       each.to,
       state(each),
@@ -29,11 +29,13 @@ export function messageTable(messages: Message[], paint: Paint, whenEmpty: strin
 }
 
 /** A message to read: who wrote it and when, then all of it. */
-export function messageText({ from, to, acceptedAt, body }: Message, paint: Paint): string {
-  return `${paint('bold', from)} ${paint('dim', `to ${to}, ${moment(acceptedAt)}`)}\n${indent(printable(body).trimEnd())}`;
+export function messageText({ from, to, acceptedAt, dueAt, body }: Message, paint: Paint): string {
+  const when = dueAt ? `written ${moment(acceptedAt)} for ${moment(dueAt)}` : moment(acceptedAt);
+  return `${paint('bold', from)} ${paint('dim', `to ${to}, ${when}`)}\n${indent(printable(body).trimEnd())}`;
 }
 
 export function messageSheet(message: Message, paint: Paint): string {
   const requeue = message.state === 'failed' ? `\nSend it again with "nexus admin dlq requeue ${message.id}".` : '';
-  return `${messageText(message, paint)}\n\n${receipt(message)}${requeue}`;
+  const cancel = message.heldBecause === 'scheduled' ? `\nTake it back with "nexus message cancel ${message.id}".` : '';
+  return `${messageText(message, paint)}\n\n${receipt(message)}${requeue}${cancel}`;
 }

@@ -85,7 +85,7 @@ async function checkMail(nexus: Nexus): Promise<Finding[]> {
   const queued = await nexus.messages({ state: 'queued', limit: LIMITS.queuedMessages });
   const dead = await nexus.calls.collect('deadLetters', {});
   const findings = [...new Set(queued.map(({ to }) => to))].flatMap((agent) => {
-    const held = queued.filter(({ to }) => to === agent);
+    const held = queued.filter(({ to, heldBecause }) => to === agent && heldBecause !== 'scheduled');
     const reason = held[0]?.heldBecause;
     if (!reason || PASSING.includes(reason)) return [];
     return warning(

@@ -3,6 +3,7 @@ import { NexusError } from '../../protocol/errors.js';
 import { HUMAN } from '../../protocol/names.js';
 import type { StoredMessage } from '../../protocol/stored.js';
 import { findMessage, newestMessages } from '../../store/history.js';
+import { isScheduled } from '../../store/replay.js';
 import { explainSilence } from '../agents/follow-host.js';
 import { HOST_ANSWER_MS } from '../agents/host-link.js';
 import type { Daemon } from '../daemon.js';
@@ -15,7 +16,10 @@ export const messageHandlers: Handlers<'messages' | 'message' | 'cancel'> = {
       (!state || message.state === state) &&
       (!party || message.letter.to.id === party || message.letter.from.id === party);
     const clue = state ? `"state":"${state}"` : party;
-    await emitAll(newestMessages(journal, { limit, matches, clue }).map((message) => views.message(message)));
+    const newest = newestMessages(journal, { limit, matches: (each) => matches(each) && !isScheduled(each), clue });
+    // However much mail has come since, what is still to come is listed.
+    const coming = journal.scheduled().filter(matches).slice(0, limit);
+    await emitAll([...newest, ...coming].map((message) => views.message(message)));
     return null;
   },
 
@@ -25,7 +29,7 @@ export const messageHandlers: Handlers<'messages' | 'message' | 'cancel'> = {
     const { roster, journal, events, courier, actions, views } = daemon;
     const message = existingMessage(daemon, id);
     const member = roster.get(message.letter.to.id);
-    if (member && !(await events.untilWithin(HOST_ANSWER_MS, member, () => member.heardFrom)))
+    if (member && !isScheduled(message) && !(await events.untilWithin(HOST_ANSWER_MS, member, () => member.heardFrom)))
       throw new NexusError('not_possible', `${id} may have gone out already. ${explainSilence(member)}`);
     if (message.state !== 'queued') {
       throw new NexusError('not_possible', `${id} is ${message.state}, and only a queued message can be cancelled.`);

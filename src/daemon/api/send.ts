@@ -15,11 +15,12 @@ import { isPresent, shellOf, type Handlers } from './call.js';
 export const sendHandlers: Handlers<'send' | 'broadcast'> = {
   async send(request, { daemon, connection, by: from, emit }) {
     const { intake, waits, views, outcomes } = daemon;
-    const { id, body, key, wait, disposable } = request;
+    const { id, body, key, wait, disposable, at } = request;
     const answerTo = async (message: StoredMessage): Promise<Message> => {
       if (!wait) return views.message(message);
-      emit(views.message(message));
-      const { last, answer } = await waits.outcome(message, connection.signal);
+      const tell = (): void => emit(views.message(message));
+      tell();
+      const { last, answer } = await waits.outcome(message, connection.signal, tell);
       const member = daemon.roster.get(last.letter.to.id);
       if (member && last.turn !== undefined && isPresent({ by: from, connection }))
         outcomes.markSeen(member, last.turn);
@@ -33,9 +34,10 @@ export const sendHandlers: Handlers<'send' | 'broadcast'> = {
     const to = addressOf(daemon, request, from);
     if (to !== HUMAN) daemon.roster.noteCaller(to.id, shellOf({ by: from, connection }));
     // Cutting the turn of an agent that waits for this very sender would throw its wait away.
-    const timing = request.timing ?? (to !== HUMAN && waits.isWaiting(to, from) ? 'yield_turn' : undefined);
+    const isAwaited = at === undefined && to !== HUMAN && waits.isWaiting(to, from);
+    const timing = request.timing ?? (isAwaited ? 'yield_turn' : undefined);
     const send = async (): Promise<Message> =>
-      answerTo(await intake.accept({ id, from, to, body, timing, key, awaited: wait, disposable }));
+      answerTo(await intake.accept({ id, from, to, body, timing, key, awaited: wait, disposable, at }));
     return wait && to !== HUMAN ? waits.during({ from, to }, send) : send();
   },
 
@@ -56,12 +58,19 @@ function addressOf({ roster, journal }: Daemon, { to, wait }: Request<'send'>, f
   return HUMAN;
 }
 
+function isReminder({ from, to, writtenAt }: StoredMessage['letter']): boolean {
+  return from.id === to.id && writtenAt !== undefined;
+}
+
 function lastSenderTo(journal: Journal, recipient: string): string {
   const [last] = newestMessages(journal, {
     limit: 1,
     clue: recipient,
     matches: ({ letter, state, deliveredAt }) =>
-      letter.to.id === recipient && letter.from.id !== NEXUS && (state === 'sending' || deliveredAt !== undefined),
+      letter.to.id === recipient &&
+      letter.from.id !== NEXUS &&
+      !isReminder(letter) &&
+      (state === 'sending' || deliveredAt !== undefined),
   });
   if (!last) throw new NexusError('not_possible', 'Nobody has written to you yet. Send a message with dm instead.');
   return last.letter.from.id;

@@ -44,7 +44,10 @@ export class Courier {
   close(id: string, message: string): void {
     clearTimeout(this.#mailboxes.get(id)?.trouble?.timer);
     this.#mailboxes.delete(id);
-    this.parts.receipts.failAll(id, { code: 'agent_removed', message });
+    const { journal, receipts } = this.parts;
+    const error = { code: 'agent_removed', message } as const;
+    receipts.failAll(id, error);
+    for (const timed of [...journal.scheduledFor(id)]) receipts.move(timed, { state: 'failed', error });
   }
 
   find(id: string): Mailbox | undefined {

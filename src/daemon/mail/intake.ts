@@ -7,15 +7,20 @@ import type { Timing } from '../../protocol/message.js';
 import { HUMAN } from '../../protocol/names.js';
 import { NEXUS_ITSELF, THE_PERSON, type Principal } from '../../protocol/principal.js';
 import type { Settings } from '../../protocol/settings.js';
-import type { Party, StoredMessage } from '../../protocol/stored.js';
+import type { Party, Progress, StoredMessage } from '../../protocol/stored.js';
 import { findMessage, readKeys, senderKey } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';
+import { fullMoment } from '../../text/words.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
 import type { Courier } from './courier.js';
 import { hopOfTurn } from './hops.js';
 import type { Mailbox } from './mailbox.js';
 import type { Receipts } from './receipts.js';
+
+/** A sender that meant "now" may have waited this long for a daemon. */
+const LATE_MS = 60_000;
+const LAST_TIME = Date.UTC(9999, 0);
 
 /** The person has no mailbox: the journal is their inbox. */
 export type Address = Mailbox | typeof HUMAN;
@@ -36,6 +41,8 @@ export interface Draft {
   disposable?: boolean;
   /** Default: one more than that of its sender's turn. */
   hop?: number;
+  /** In epoch milliseconds: it joins the queue only then. */
+  at?: number;
 }
 
 interface Parts {
@@ -58,19 +65,31 @@ export class Intake {
 
   /** Resolves once the message is on disk. A key that its sender has used before gives the first message again. */
   async accept(draft: Draft): Promise<StoredMessage> {
-    const { id, from, to, body, key } = draft;
+    const { id, from, to, body, key, at } = draft;
     const keyed = key === undefined ? undefined : senderKey(from.id, key);
     const firstId = keyed && (this.#keys ??= readKeys(this.parts.journal)).get(keyed);
     const first = firstId && this.find(firstId);
     if (first) return first;
 
     checkBody(body);
-    if (to !== HUMAN) this.#admit({ ...draft, to });
+    if (at !== undefined) checkTime(at);
+    this.#admit(draft);
     if (keyed) this.#keys?.set(keyed, id);
     const message = await this.#store(draft);
-    if (to !== HUMAN) this.#enqueue(to, message);
-    else this.parts.events.emit('alert', { kind: 'message', agent: from.label, text: `${from.label}: ${body}` });
+    const { courier } = this.parts;
+    if (at === undefined) this.#announce(message);
+    if (to === HUMAN) return message;
+    if (courier.find(to.id)) courier.review(to.id);
+    else courier.close(to.id, `${to.label} was removed.`);
     return message;
+  }
+
+  /** Timed mail has joined its queues, and now does all that mail sent at this moment would. */
+  arrived(messages: StoredMessage[]): void {
+    const { courier, events } = this.parts;
+    for (const message of messages) this.#announce(message);
+    for (const id of new Set(messages.map(({ letter }) => letter.to.id))) courier.review(id);
+    for (const message of messages) events.emit('message', message);
   }
 
   /** All of them or none: they share one sync. */
@@ -93,7 +112,9 @@ export class Intake {
   /** Lets mail that is held at the hop limit go on. */
   releaseLoop({ id }: Mailbox): void {
     const { journal, settings, receipts } = this.parts;
-    const looped = journal.openFor(id).filter(({ hop }) => hop > settings.current.hop_limit);
+    const looped = [...journal.openFor(id), ...journal.scheduledFor(id)].filter(
+      ({ hop }) => hop > settings.current.hop_limit,
+    );
     for (const message of looped) receipts.move(message, { hop: 1 });
   }
 
@@ -109,19 +130,25 @@ export class Intake {
     );
   }
 
-  #admit({ from, to, body, isFirstPrompt, quiet }: Draft & { to: Mailbox }): void {
-    if (!isFirstPrompt && !acceptsFrom(to, from)) {
+  #admit({ from, to, body, isFirstPrompt, quiet, at }: Draft): void {
+    if (to !== HUMAN && !isFirstPrompt && !acceptsFrom(to, from)) {
       throw new NexusError(
         'not_accepted',
         `${to.label} takes messages only from ${to.recipient.acceptFrom?.join(', ')}.`,
       );
     }
-    const open = this.parts.journal.openFor(to.id);
-    const size = open.reduce((sum, { letter }) => sum + letter.body.length, body.length);
-    if (open.length >= LIMITS.queuedMessages || size > LIMITS.queuedBytes) {
-      throw new NexusError('over_limit', `The queue of ${to.label} is full. See why with "nexus show ${to.label}".`);
+    const { journal } = this.parts;
+    const { id, label } = to === HUMAN ? THE_PERSON : to;
+    // Timed mail has room of its own, so that it keeps no other mail out.
+    if (isFull(at === undefined ? journal.openFor(id) : [...journal.scheduledFor(id)], body)) {
+      throw new NexusError(
+        'over_limit',
+        at === undefined
+          ? `The queue of ${label} is full. See why with "nexus show ${label}".`
+          : `${label} has all the timed mail that it can hold. See "nexus messages ${label}", and cancel some.`,
+      );
     }
-    if (!quiet) to.recipient.expectMail();
+    if (to !== HUMAN && !quiet && at === undefined) to.recipient.expectMail();
   }
 
   async #store({
@@ -134,9 +161,11 @@ export class Intake {
     awaited = false,
     quiet,
     disposable,
+    at,
     hop = this.hopOf(from),
   }: Draft): Promise<StoredMessage> {
     const { journal, settings, events } = this.parts;
+    const now = new Date().toISOString();
     const letter = {
       from: partyOf(from),
       to: partyOf(to === HUMAN ? THE_PERSON : to),
@@ -145,10 +174,9 @@ export class Intake {
       key,
       awaited,
       quiet,
-      acceptedAt: new Date().toISOString(),
+      ...(at === undefined ? { acceptedAt: now } : { acceptedAt: new Date(at).toISOString(), writtenAt: now }),
     };
-    const progress =
-      to === HUMAN ? ({ state: 'done', deliveredAt: letter.acceptedAt } as const) : ({ state: 'queued' } as const);
+    const progress = firstProgress(to, at !== undefined, now);
     const arriving = journal.accept({ id, attempt: 1, hop, ...progress, ...(disposable && { purged: true }), letter });
     this.#arriving.set(id, arriving);
     const message = await arriving.finally(() => this.#arriving.delete(id));
@@ -156,18 +184,40 @@ export class Intake {
     return message;
   }
 
-  #enqueue(to: Mailbox, message: StoredMessage): void {
-    const { courier, settings } = this.parts;
-    if (!courier.find(to.id)) return courier.close(to.id, `${to.label} was removed.`);
-    if (message.letter.from.id === HUMAN) this.releaseLoop(to);
-    else if (message.hop > settings.current.hop_limit && to.held !== 'loop') this.#reportLoop(to, message);
-    courier.review(to.id);
+  #announce(message: StoredMessage): void {
+    const { courier, settings, events } = this.parts;
+    const { from, body } = message.letter;
+    const to = courier.find(message.letter.to.id);
+    if (message.letter.to.id === HUMAN)
+      events.emit('alert', { kind: 'message', agent: from.label, text: `${from.label}: ${body}` });
+    else if (to && from.id === HUMAN) this.releaseLoop(to);
+    else if (to && message.hop > settings.current.hop_limit && to.held !== 'loop') this.#reportLoop(to, message);
   }
 
   #reportLoop({ label }: Mailbox, { hop, letter }: StoredMessage): void {
     const text = `Agents have passed on ${hop - 1} messages in a row without you, so mail from ${letter.from.label} to ${label} is held. Let it go on with "nexus resume ${label}", or write to ${label}.`;
     void this.tellPerson({ kind: 'loop', agent: label, text });
   }
+}
+
+function checkTime(at: number): void {
+  if (!(Math.abs(at) < LAST_TIME)) throw new NexusError('bad_usage', 'That time is too far off. Give a nearer one.');
+  if (at < Date.now() - LATE_MS)
+    throw new NexusError('bad_usage', `${fullMoment(new Date(at))} has passed. Give a later time.`);
+}
+
+function isFull(held: StoredMessage[], body: string): boolean {
+  const size = held.reduce((sum, { letter }) => sum + letter.body.length, body.length);
+  return held.length >= LIMITS.queuedMessages || size > LIMITS.queuedBytes;
+}
+
+function firstProgress(to: Address, isTimed: boolean, now: string): Pick<Progress, 'state'> & Partial<Progress> {
+  if (!isTimed) return to === HUMAN ? { state: 'done', deliveredAt: now } : { state: 'queued' };
+  return {
+    state: 'queued',
+    scheduled: true,
+    ...(to !== HUMAN && to.recipient.standing.stopped && { liftsStop: true }),
+  };
 }
 
 export function acceptsFrom({ recipient: { acceptFrom } }: Mailbox, { kind, id, label }: Principal): boolean {

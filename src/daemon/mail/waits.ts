@@ -4,7 +4,7 @@ import type { Party, StoredMessage } from '../../protocol/stored.js';
 import { findMessage } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';
 import { answerOfTurn, outcomeOfTurn, recordPath } from '../../store/record.js';
-import { isOpen } from '../../store/replay.js';
+import { isOpen, isScheduled } from '../../store/replay.js';
 import type { Events } from '../events.js';
 
 interface Edge {
@@ -46,10 +46,19 @@ export class Waits {
   }
 
   /** The message's outcome, and the answer of the turn that took it; if later mail cut that turn, of the next. */
-  async outcome(message: StoredMessage, signal: AbortSignal): Promise<{ last: StoredMessage; answer?: string }> {
+  async outcome(
+    message: StoredMessage,
+    signal: AbortSignal,
+    onDue?: () => void,
+  ): Promise<{ last: StoredMessage; answer?: string }> {
     const wait = { message };
     this.#awaited.add(wait);
-    await this.events.until(message, () => !isOpen(message), signal).finally(() => this.#awaited.delete(wait));
+    try {
+      if (isScheduled(message)) await this.events.until(message, () => !isScheduled(message), signal).then(onDue);
+      await this.events.until(message, () => !isOpen(message), signal);
+    } finally {
+      this.#awaited.delete(wait);
+    }
     return this.#answerTo(message, signal);
   }
 

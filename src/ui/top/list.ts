@@ -74,7 +74,8 @@ function activity(agent: Agent): string {
   const limit = state === 'limited' && resetsAt ? `resets at ${moment(resetsAt)}` : undefined;
   const dead = deadLetters > 0 && state === 'idle' ? count(deadLetters, 'dead letter') : '';
   const text = excerpt(requests[0]?.title ?? limit ?? newsOf(agent) ?? detail ?? dead, 120);
-  return [paused && 'paused', text].filter(Boolean).join(' · ');
+  const timed = agent.nextDueAt && `${count(agent.scheduled, 'timed message')}, next at ${moment(agent.nextDueAt)}`;
+  return [paused && 'paused', text, timed].filter(Boolean).join(' · ');
 }
 
 /** Dirty files, and commits ahead. */

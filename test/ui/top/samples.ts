@@ -15,6 +15,8 @@ export function agent(name: string, more: Partial<Agent> = {}): Agent {
     ...{
       resumeId: null,
       tmux: null,
+      scheduled: 0,
+      nextDueAt: null,
       deadLetters: 0,
       lastTurn: null,
       requests: [],
