@@ -4,9 +4,10 @@ import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import { within } from '../../system/deferred.js';
 import { signal } from '../../system/processes.js';
 import { dial } from '../../transport/sockets.js';
-import type { Bridge, BridgeContext, BridgeEvent, Child, Exit, Prompt } from '../bridge.js';
+import type { Bridge, BridgeContext, BridgeEvent, Child, Exit, Prompt, Screen } from '../bridge.js';
 import { overSocket, type AppServer } from './app-server.js';
 import { Approvals } from './approvals.js';
+import { unsentIn } from './composer.js';
 import { Subagents } from './subagents.js';
 import { Threads } from './threads.js';
 import type { Submit } from './turns.js';
@@ -102,6 +103,10 @@ export class ServerBridge implements Bridge {
       if (!this.other) this.context.emit({ type: 'notice', text: MENU_STAYS });
     } else if (this.other) await this.other.answer(key, answer);
     else throw new Error('Codex no longer waits for this answer.');
+  }
+
+  staysAwakeFor(screen: Screen | undefined): string | undefined {
+    return screen && unsentIn(screen);
   }
 
   /** On SIGTERM the server would finish its turn first, tools and all. */

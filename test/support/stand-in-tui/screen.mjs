@@ -1,4 +1,5 @@
 const { stdin, stdout } = process;
+const RULE = '─';
 
 /** A full-screen program in raw mode, with a prompt line and at most one yes-or-no dialog. */
 export class Screen {
@@ -79,8 +80,9 @@ export class Screen {
   }
 
   #draw() {
-    const footer = [`stand-in ${stdout.columns}x${stdout.rows} ${this.#status}`, `> ${this.#draft}`];
+    const footer = [`${RULE} stand-in ${stdout.columns}x${stdout.rows} ${this.#status}`, `> ${this.#draft}`];
     const lines = [...this.#lines, ...(this.#dialog ? [this.#dialog.question] : []), ...footer];
-    stdout.write(`\x1b[H${lines.join('\x1b[K\r\n')}\x1b[J`);
+    const toDraft = `\x1b[A\x1b[${((this.#draft.length + 2) % stdout.columns) + 1}G`;
+    stdout.write(`\x1b[H${lines.join('\x1b[K\r\n')}\x1b[J\r\n${RULE}${toDraft}`);
   }
 }

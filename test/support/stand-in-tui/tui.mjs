@@ -3,7 +3,8 @@
 // model, it sees (and logs) a prompt just after the hook that confirms it.
 //
 // Its screen: the last lines of the conversation, "Allow <title>?" while it asks, "stand-in <columns>x<rows> <status>",
-// and "> <draft>". Enter submits the draft (/clear and /exit are commands) or approves. Esc cuts a turn or denies.
+// and "> <draft>" between two rules. Enter submits the draft (/clear and /exit are commands) or approves.
+// Esc cuts a turn or denies.
 // Ctrl-C empties the draft, or exits if it is empty. Ctrl-Z leaves raw mode until SIGCONT, then shows "resumed".
 //
 // STAND_IN_HOLD_START=FILE   shows "starting" and stays in cooked mode, with no hook, until the file exists

@@ -6,12 +6,13 @@ import type { Answer } from '../../../protocol/request.js';
 import { deferred, within } from '../../../system/deferred.js';
 import { linePeer, type Peer } from '../../../transport/rpc.js';
 import { listen } from '../../../transport/sockets.js';
-import type { Bridge, BridgeContext, BridgeEvent, Exit, Prompt } from '../../bridge.js';
+import type { Bridge, BridgeContext, BridgeEvent, Exit, Prompt, Screen } from '../../bridge.js';
 import { hasPrompt } from '../argv.js';
 import { settingsSources } from '../settings.js';
 import { tuiCommand } from './command.js';
 import { Handshake } from './handshake.js';
 import { postToInbox, type InboxPost } from './inbox.js';
+import { unsentIn } from './input-box.js';
 import { Observer } from './observer.js';
 import { Obstacles } from './obstacles.js';
 import { Pace } from './pace.js';
@@ -108,6 +109,11 @@ class HeadedClaude implements Bridge {
   answer(key: string, answer: Answer): Promise<void> {
     this.#observer.dialogs.answer(key, answer);
     return Promise.resolve();
+  }
+
+  staysAwakeFor(screen: Screen | undefined): string | undefined {
+    this.#observer.look();
+    return screen && unsentIn(screen);
   }
 
   close(): void {
