@@ -10,6 +10,7 @@ export function harnessFromManifest(id: string, { command, limits }: Manifest): 
     configVariables: [],
     headless: {
       busy: { interrupt: 'cancel', steer: false },
+      lacks: { live_usage: 'ACP gives tokens only when a turn ends, so a budget in tokens cannot cut one.' },
       largestPrompt: limits.largest_prompt ?? Infinity,
       startupMs: 60_000,
       readArgv: (argv) => ({ resumeId: null, revivalArgv: argv }),

@@ -25,8 +25,6 @@ interface Turn extends TurnMemory {
   cancelled: boolean;
   /** No prompt asked for it. */
   own?: boolean;
-  /** The conversation's cost so far, where the agent reports it. */
-  totalCost?: number;
 }
 
 /** Runs any ACP agent. The profile says where it departs from the plain protocol. */
@@ -53,6 +51,8 @@ class AcpBridge implements Bridge {
   readonly #requests: Requests;
   #session?: AcpSession;
   #turn?: Turn;
+  #hasHistory = false;
+  /** The conversation's cost so far, where the agent reports it. */
   #totalCost: number;
 
   constructor(
@@ -75,7 +75,7 @@ class AcpBridge implements Bridge {
     const session: AcpSession = (this.#session = {
       ...(await openSession(this.peer, context, this.profile)),
       beginTurn: () => this.#beginOwnTurn(),
-      endTurn: (end) => this.#turn?.own && this.#endTurn(this.#turn, this.#withCost(end, this.#turn)),
+      endTurn: (end) => this.#turn?.own && this.#endTurn(this.#turn, end),
     });
     if (!session.resumed) this.#totalCost = 0;
     context.emit({ type: 'conversation', id: session.id });
@@ -106,6 +106,12 @@ class AcpBridge implements Bridge {
     return new Promise((resolve) => resolve(this.#requests.answer(key, answer)));
   }
 
+  async staysAwakeFor(): Promise<string | undefined> {
+    const session = this.#session;
+    if (this.#hasHistory && !session?.canReopen) return 'a conversation that could not be resumed';
+    return session && (await this.profile.staysAwakeFor?.(session));
+  }
+
   close(): void {}
 
   async #runTurn(text: string, ids: string[]): Promise<void> {
@@ -115,7 +121,7 @@ class AcpBridge implements Bridge {
     const reply = await replied;
     if (!reply) return;
     this.#confirm();
-    const plain = this.#withCost(readTurnEnd(reply, this.profile.limitCodes), turn);
+    const plain = readTurnEnd(reply, this.profile.limitCodes);
     this.#endTurn(turn, (await this.profile.judge?.(plain, reply)) ?? plain);
   }
 
@@ -127,6 +133,7 @@ class AcpBridge implements Bridge {
 
   #endTurn(turn: Turn, end: TurnEnd): void {
     this.#turn = undefined;
+    this.#hasHistory = true;
     this.#requests.cancelAll();
     // Agents give all sorts of stop reasons for a turn that was cancelled.
     this.context.emit({
@@ -155,8 +162,7 @@ class AcpBridge implements Bridge {
     if (!this.#turn) this.profile.onIdleUpdate?.(update, this.#session);
     const turn = this.#turn;
     if (!turn) return;
-    if (update.sessionUpdate === 'usage_update')
-      turn.totalCost = costUpdate.safeParse(update).data?.cost.amount ?? turn.totalCost;
+    if (update.sessionUpdate === 'usage_update') this.#countCost(update);
     const events = this.profile.translate?.(update) ?? translateUpdate(update, turn, this.profile.describeTool);
     if (events.length > 0) this.#confirm();
     for (const event of events) this.context.emit(event);
@@ -168,13 +174,14 @@ class AcpBridge implements Bridge {
     if (ids.length > 0) this.context.emit({ type: 'confirmed', ids });
   }
 
-  #withCost(end: TurnEnd, { totalCost }: Turn): TurnEnd {
-    if (totalCost === undefined) return end;
+  #countCost(update: JsonObject): void {
+    const totalCost = costUpdate.safeParse(update).data?.cost.amount;
+    if (totalCost === undefined) return;
     // Some agents count from zero again in a new process.
     const costUsd = totalCost >= this.#totalCost ? totalCost - this.#totalCost : totalCost;
     this.#totalCost = totalCost;
     this.context.emit({ type: 'state', state: { acpCost: totalCost } });
-    return { ...end, usage: { inputTokens: 0, outputTokens: 0, ...end.usage, costUsd } };
+    this.context.emit({ type: 'usage', usage: { inputTokens: 0, outputTokens: 0, costUsd } });
   }
 
   async #onPermission(params: unknown, id: unknown): Promise<JsonObject> {

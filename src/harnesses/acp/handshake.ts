@@ -62,6 +62,7 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
     id,
     opened,
     resumed,
+    canReopen: abilities.canLoad || (abilities.canResume && !profile.alwaysLoad),
     request: (method, more) => peer.request(method, { sessionId: id, ...more }),
   });
 

@@ -12,6 +12,8 @@ export interface OpenSession {
   /** The reply to `session/new`, `session/load` or `session/resume`. */
   opened: JsonObject;
   resumed: boolean;
+  /** Whether a later process could go on with it. */
+  canReopen: boolean;
   /** Calls a method of the agent, with `sessionId` added to the parameters. */
   request(method: string, params: JsonObject): Promise<unknown>;
 }
@@ -86,6 +88,8 @@ export interface AcpProfile {
   onCancel?(): void;
   /** Corrects a tool call. `raw` is the agent's `tool_call` with its updates merged in. */
   describeTool?: (call: ToolCall, raw: JsonObject) => ToolCall;
-  /** Corrects the end of a turn: limits, failures that look like success, usage. */
+  /** What the idle agent would lose by sleeping, as in `Bridge`. */
+  staysAwakeFor?(session: AcpSession): string | undefined | Promise<string | undefined>;
+  /** Corrects the end of a turn: limits, failures that look like success, tokens. Its cost has been told already. */
   judge?(end: TurnEnd, reply: PromptReply): TurnEnd | Promise<TurnEnd>;
 }

@@ -22,6 +22,7 @@ const OVER = 'Hermes no longer waits for that answer.';
 
 const tooLate = z.union([z.object({ resolved: z.literal(0) }), z.object({ status: z.literal('expired') })]);
 const active = z.object({ active: listOf(z.object({ subagent_id: z.string() })) });
+const pending = z.object({ images: z.boolean(), turns: z.boolean(), jobs: z.boolean() });
 const closing = z.object({ session_id: z.string(), payload: z.object({ method: z.literal('session.close') }) });
 
 /** The backend of the TUI, as runtime/nexus_tui.py serves it. */
@@ -93,6 +94,13 @@ export class Backend {
     const params = { ...result, ...(request_id && { request_id }) };
     const reply = await this.#ask('answer', { kind, params, note, alone: questions.isEmpty });
     if (tooLate.safeParse(reply).success) throw new Error(OVER);
+  }
+
+  async staysAwakeFor(): Promise<string | undefined> {
+    const { images, turns, jobs } = pending.parse(await this.#ask('pending'));
+    if (images) return 'a draft';
+    if (turns) return 'a turn';
+    return jobs ? 'a background job' : undefined;
   }
 
   async #submit(text: string): Promise<unknown> {

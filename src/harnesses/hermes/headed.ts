@@ -6,13 +6,14 @@ import { quote } from 'shell-quote';
 import { isDisconnect, messageOf, NexusError } from '../../protocol/errors.js';
 import type { Answer } from '../../protocol/request.js';
 import { listen } from '../../transport/sockets.js';
-import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../bridge.js';
+import type { Bridge, BridgeContext, BridgeEvent, Prompt, Screen } from '../bridge.js';
 import { harnessPeer } from '../shared/peer.js';
 import { tuiArgs } from './argv.js';
 import { Backend } from './backend.js';
 import { refuseOtherBackend } from './dotenv.js';
 import { equipment } from './equipment.js';
 import { findInstall } from './install.js';
+import { isAtEmptyPrompt } from './screen.js';
 import { returningUnread } from './unread.js';
 
 /** When the person quits, the backend goes first. This is how long the TUI gets to follow it. */
@@ -56,6 +57,10 @@ class TuiBridge implements Bridge {
 
   async answer(key: string, answer: Answer): Promise<void> {
     await this.#backend?.answer(key, answer);
+  }
+
+  async staysAwakeFor(screen: Screen | undefined): Promise<string | undefined> {
+    return screen && isAtEmptyPrompt(screen) ? this.#backend?.staysAwakeFor() : 'a draft';
   }
 
   close(): void {

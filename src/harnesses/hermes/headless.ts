@@ -46,6 +46,10 @@ function profile(context: BridgeContext): AcpProfile {
         emit(type === 'nexus.lost' ? losses.translate(payload) : translateUsage(payload));
       },
     },
+    async staysAwakeFor(session) {
+      const hasJobs = !losses.has('plain') && (await session.request('_nexus/has_jobs', {}));
+      return hasJobs ? 'a background job' : undefined;
+    },
     grant: sessionGrant,
     review: (plain, { call }) => approvals.review(plain, call),
     translate: (update) => (approvals.isReceipt(update) ? [] : turn.translate(update)),

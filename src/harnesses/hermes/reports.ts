@@ -130,7 +130,7 @@ export function wasUnread(payload: unknown): boolean {
   return z.object({ unread: z.literal(true) }).safeParse(payload).success;
 }
 
-/** The events in a `nexus.usage` report, which counts for a subagent or another helper. */
+/** The events in a `nexus.usage` report, which counts one response, to the agent or to a helper of its. */
 export function translateUsage(payload: unknown): BridgeEvent[] {
   const { data } = used.safeParse(payload);
   return data ? [{ type: 'usage', usage: usageOf(data) }] : [];

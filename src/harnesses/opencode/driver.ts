@@ -98,6 +98,10 @@ export class Driver {
     else if (answer.allow) throw new NexusError('not_possible', 'OpenCode has closed that request.');
   }
 
+  staysAwakeFor(): string | undefined {
+    return this.#translator.threads.some(({ parked }) => parked) ? 'a wake-up of its own' : undefined;
+  }
+
   onEvent(raw: unknown): void {
     if (isReload(raw)) return this.#onReload();
     const event = readEvent(raw);

@@ -52,6 +52,7 @@ export async function startHeaded(context: BridgeContext): Promise<Bridge> {
     deliver: (prompt) => driver.deliver(prompt),
     interrupt: () => driver.interrupt(),
     answer: (key, answer) => driver.answer(key, answer),
+    staysAwakeFor: async () => ((await plugin.isBlank()) ? driver.staysAwakeFor() : 'a draft'),
     close() {
       driver.close();
       plugin.close();

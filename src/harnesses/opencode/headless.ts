@@ -78,6 +78,10 @@ class HeadlessBridge implements Bridge {
     return this.#driver.answer(key, answer);
   }
 
+  staysAwakeFor(): string | undefined {
+    return this.#driver.staysAwakeFor();
+  }
+
   close(): void {
     clearTimeout(this.#lost);
     this.#driver.close();

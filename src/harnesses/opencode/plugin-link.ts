@@ -75,6 +75,11 @@ export class PluginLink {
     return reply.parse(answer);
   }
 
+  /** Whether the TUI is at an empty prompt, with nothing open over it. */
+  async isBlank(): Promise<boolean> {
+    return this.#peer?.open === true && (await within(PING_MS, this.#peer.request('isBlank', {}))) === true;
+  }
+
   show(sessionID: string): void {
     this.#peer?.notify('show', { sessionID });
   }

@@ -7,6 +7,8 @@ import type { StepLimits } from './step-limits.js';
 import { Subagents } from './subagents.js';
 import { Turn } from './turn.js';
 
+const GOES_ON = 'OpenCode goes on with the work that the limit cut.';
+
 type Part = Extract<VendorEvent, { type: 'message.part.updated' }>['properties']['part'];
 
 /** One conversation with its subagents: it turns their events into the bridge's. */
@@ -14,7 +16,7 @@ export class Thread {
   readonly subagents = new Subagents();
   readonly prompts = new Prompts((subagent) => this.subagents.reported(subagent));
   /** Set while OpenCode waits out a provider's limit that has ended the turn for Nexus. */
-  parked?: { withMail: boolean };
+  parked?: { withMail: boolean; turn: Turn; waiter: string };
   #turn?: Turn;
   /** Whether the running turn has had a request to the model, and any mail. */
   #had = { request: false, mail: false };
@@ -70,7 +72,8 @@ export class Thread {
       case 'message.part.delta':
         return this.#turn?.onDelta(properties.partID, properties.delta) ?? [];
       case 'session.status':
-        if (properties.status.type === 'retry') return this.#onRetry(properties.status, now);
+        if (properties.status.type === 'retry') return this.#onRetry(properties.status, this.session, now);
+        if (properties.status.type === 'busy' && this.parked) return [...this.#goOn(), ...this.#onBusy(now)];
         this.parked = undefined;
         if (properties.status.type === 'busy') return this.#onBusy(now);
         return this.#turn?.endsAtIdle() ? this.#end(this.#turn.outlook, now) : [];
@@ -132,12 +135,22 @@ export class Thread {
     return [];
   }
 
-  #onRetry(retry: Retry, now: number): BridgeEvent[] {
+  #onRetry(retry: Retry, waiter: string, now: number): BridgeEvent[] {
     const end = endOfRetry(retry, now);
     if (!this.#turn || !end) return this.#turn?.onRetry(retry) ?? [];
     const withMail = this.#had.mail || this.prompts.holdsMail;
-    this.parked = { withMail };
-    return this.#end(end, now);
+    this.parked = { withMail, turn: this.#turn, waiter };
+    // The driver ends the wait of a turn with mail.
+    return this.#end(withMail ? end : { ...end, limit: { resetsAt: null, ...end.limit, continues: true } }, now);
+  }
+
+  /** The wait is over, and OpenCode sends the request of the same step again. */
+  #goOn(): BridgeEvent[] {
+    const { parked } = this;
+    this.parked = undefined;
+    if (!parked || parked.withMail) return [];
+    this.#turn = parked.turn;
+    return [{ type: 'turn_start' }, { type: 'continued' }, { type: 'notice', text: GOES_ON }];
   }
 
   #onError(error: Failure, now: number): BridgeEvent[] {
@@ -158,22 +171,24 @@ export class Thread {
   #onSubagent(event: VendorEvent, now: number): BridgeEvent[] {
     const { type, properties } = event;
     const events = this.subagents.follow(event, now);
-    if (type !== 'session.status' || properties.status.type !== 'retry') return events;
+    if (type !== 'session.status' || properties.status.type === 'idle') return events;
+    if (properties.status.type !== 'retry')
+      return this.parked?.waiter === properties.sessionID ? [...this.#goOn(), ...events] : events;
     // The turn waits for one in the foreground, so that one's limit is the turn's.
     if (!this.subagents.inBackground(properties.sessionID))
-      return endOfRetry(properties.status, now) ? this.#onRetry(properties.status, now) : events;
+      return endOfRetry(properties.status, now) ? this.#onRetry(properties.status, properties.sessionID, now) : events;
     return [{ type: 'notice', text: `A subagent will try again after: ${properties.status.message}` }];
   }
 
   #end(how: TurnEnd, now: number): BridgeEvent[] {
-    const turn = this.#turn;
-    if (!turn) return [];
+    if (!this.#turn) return [];
     this.#turn = undefined;
+    const end: BridgeEvent = { type: 'turn_end', ...how };
     // A prompt that just missed a completed turn starts the next.
     this.prompts.expectTurnBy(now + START_MS);
-    if (how.outcome === 'completed') return [turn.end(how)];
+    if (how.outcome === 'completed') return [end];
     // Mail whose own turn fails before any request, as with an unknown model, would only fail again.
     const failsToo = how.outcome === 'failed' && !this.#had.request;
-    return [...(failsToo ? this.prompts.takeAll() : this.prompts.strand(now)), turn.end(how)];
+    return [...(failsToo ? this.prompts.takeAll() : this.prompts.strand(now)), end];
   }
 }

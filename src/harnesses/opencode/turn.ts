@@ -1,5 +1,4 @@
-import type { Prose, Usage } from '../../protocol/row.js';
-import { addUsage } from '../../protocol/usage.js';
+import type { Prose } from '../../protocol/row.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { isAbort, type Retry, type Step, type TextPart, type ToolPart, type UsagePart } from './events.js';
 import type { StepLimits } from './step-limits.js';
@@ -15,7 +14,6 @@ export class Turn {
   /** The parts that had a delta, in order. */
   readonly #streamed: string[] = [];
   readonly #endedTools = new Set<string>();
-  #usage?: Usage;
   #retrying?: string;
   #wasIdle = false;
 
@@ -43,7 +41,7 @@ export class Turn {
     // OpenCode sends the parts of earlier turns again when it prunes them.
     const step = this.#steps.get(part.messageID);
     if (!step) return [];
-    if (part.type === 'step-finish') return this.#count(part);
+    if (part.type === 'step-finish') return [{ type: 'usage', usage: usageOf(part) }];
     if (step.summary) return [];
     return part.type === 'tool' ? this.#onTool(part) : this.#onText(part);
   }
@@ -69,10 +67,6 @@ export class Turn {
     this.#wasIdle = true;
     if (this.outlook.outcome === 'completed') this.outlook = this.#quietEnd();
     return !isEarly;
-  }
-
-  end(how: TurnEnd): BridgeEvent {
-    return { type: 'turn_end', ...how, usage: this.#usage };
   }
 
   /** How a turn has ended that raised no error. */
@@ -107,10 +101,5 @@ export class Turn {
     if (this.#endedTools.has(key)) return [];
     if (part.state.status !== 'running') this.#endedTools.add(key);
     return toolEvents(part);
-  }
-
-  #count(part: UsagePart): BridgeEvent[] {
-    this.#usage = addUsage(this.#usage, usageOf(part));
-    return [];
   }
 }

@@ -166,14 +166,13 @@ describe('a turn', () => {
     expect(inTurn()(ended, ended)).toMatchObject([{ type: 'tool_end', ...expected }]);
   });
 
-  test('usage is the sum of its steps, and a compaction’s summary is no answer', () => {
+  test('usage is told at each step, and a compaction’s summary is no answer', () => {
     const summary = [step('a2', 'u1', { summary: true }), ...streamed('a2', 'text', 'So far'), usage('a2')];
+    const used = { type: 'usage', usage: { inputTokens: 805, outputTokens: 50, cachedTokens: 200, costUsd: 0.25 } };
     expect(inTurn()(usage('a1'), ...summary, usage('a0'), stepDone('a2', 'u1'), IDLE)).toEqual([
-      {
-        type: 'turn_end',
-        outcome: 'completed',
-        usage: { inputTokens: 1610, outputTokens: 100, cachedTokens: 400, costUsd: 0.5 },
-      },
+      used,
+      used,
+      { type: 'turn_end', outcome: 'completed' },
     ]);
   });
 

@@ -69,7 +69,7 @@ def keep_subagents_in_the_turn():
 
 class Relay:
     def __init__(self, launch):
-        self.launch, self.equipped, self.session = launch, False, None
+        self.equipment, self.equipped, self.session = AcpEquipment(launch, self.report), False, None
         self.losses = []  # Until the host asks for them.
         self.stdio = Stdio(self.from_client, lambda frame: True)
 
@@ -91,6 +91,9 @@ class Relay:
                 self.stdio.to_client({"id": frame["id"], "result": {"losses": self.losses}})
                 self.losses = None
             return False
+        if method == "_nexus/has_jobs":
+            self.stdio.to_client({"id": frame["id"], "result": self.equipment.has_jobs()})
+            return False
         if method == "session/prompt":
             self.session = frame["params"]["sessionId"]
         # No sooner: Hermes must apply --profile and --yolo before the modules that read them are imported.
@@ -100,7 +103,7 @@ class Relay:
         return True
 
     def equip(self):
-        AcpEquipment(self.launch, self.report).install()
+        self.equipment.install()
         with optional("approval_mode", self.report):
             ask_nexus_for_approvals()
         with optional("approval_wait", self.report):

@@ -8,8 +8,9 @@ import re
 import weakref
 
 import nexus_plugin
+from nexus_meter import Meter
 from nexus_routes import around, find, optional
-from nexus_turn import Turn, counting
+from nexus_turn import Turn
 
 TOOLSET = "mcp-nexus"
 DM_TOOL = re.compile(r"mcp_+nexus_+dm")
@@ -28,6 +29,7 @@ class Equipment:
     def __init__(self, launch, report):
         self.launch, self.report = launch, report
         self.costs = weakref.WeakKeyDictionary()  # Of each own agent, as far as reported.
+        self.helpers = set()  # The meters of those that are at work.
         self.plugged = self.connected = False
         self.register_servers = self.explain = None
 
@@ -63,6 +65,13 @@ class Equipment:
             if find("read_raw_config", "hermes_cli.config")()["mcp_servers"]["nexus"].get("enabled", True):
                 self.report("nexus.lost", {"feature": "name", "why": ""})
 
+    def has_jobs(self):
+        """Helpers are threads, and a command may run on another machine, so the host sees no process of either."""
+        with optional("jobs", self.report):
+            if find("process_registry", "tools.process_registry").has_any_active():
+                return True
+        return bool(self.helpers)
+
     def _build(self, build, agent, *args, **options):
         if self.is_own(options):
             self.adjust(options)
@@ -90,30 +99,30 @@ class Equipment:
         report("nexus.prompt", {"text": prompt if isinstance(prompt, str) else ""})
         if self.connected:  # /reload-mcp and /tools keep only what config.yaml lists.
             agent.enabled_toolsets = self._connect(getattr(agent, "enabled_toolsets", None))
-        turn = Turn(agent, report)
+        turn = Turn(agent, report, Meter(agent, self.report, self.costs))
         try:
-            with counting(agent) as used, turn.observed(self.launch["primer"]):
+            with turn.meter.running(), turn.observed(self.launch["primer"]):
                 result = run(agent, prompt, *args, **options)
         except Exception as error:
-            self._end(turn, {"error": str(error)}, used)
+            self._end(turn, {"error": str(error)})
             raise
-        self._end(turn, result, used)
+        self._end(turn, result)
         # Some cancelled turns end with None here. The ACP server fails on that, and stays busy for ever.
         return {**result, "final_response": result.get("final_response") or ""}
 
     def _help(self, run, agent, *args, **options):
         nexus_plugin.current_turn.set(None)
+        meter = Meter(agent, self.report, self.costs)
+        self.helpers.add(meter)
         try:
-            with counting(agent) as used:
+            with meter.running():
                 return run(agent, *args, **options)
         finally:
-            self.report("nexus.usage", used)
+            meter.tell()
+            self.helpers.discard(meter)
 
-    def _end(self, turn, result, used):
+    def _end(self, turn, result):
         agent, interrupted = turn.agent, bool(result.get("interrupted"))
-        # Hermes adds what subagents cost to this, also between turns.
-        cost = getattr(agent, "session_estimated_cost_usd", 0) or 0
-        used["estimated_cost_usd"], self.costs[agent] = max(cost - self.costs[agent], 0), cost
         end = {"interrupted": interrupted, "error": result.get("error"), "reason": result.get("failure_reason")}
         end.update(completed=result.get("completed"), exit=result.get("turn_exit_reason"))
         if turn.exception and self.explain:
@@ -128,4 +137,4 @@ class Equipment:
         if self.connected and names and "tool_search" not in names and not any(map(DM_TOOL.fullmatch, names)):
             self.report("nexus.lost", {"feature": "toolset", "why": ""})
         unread = sees_requests and interrupted and not turn.asked
-        turn.report("nexus.result", {**end, **turn.cause, "unread": unread, "used": used})
+        turn.report("nexus.result", {**end, **turn.cause, "unread": unread, "used": turn.meter.take()})

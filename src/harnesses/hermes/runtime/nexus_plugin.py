@@ -4,6 +4,7 @@ import contextlib
 import contextvars
 import functools
 
+from nexus_meter import current_meter
 from nexus_routes import around, find
 
 # The turn of the agent itself. A subagent's requests find None here.
@@ -18,6 +19,7 @@ def install(report):
     manager = find("get_plugin_manager", "hermes_cli.plugins")()
     context = find("PluginContext", "hermes_cli.plugins")(manifest, manager)
     context.register_middleware("llm_execution", _around_request)
+    context.register_hook("post_api_request", _on_response)
     context.register_hook("api_request_error", _on_request_error)
     context.register_hook("post_approval_response", functools.partial(_on_decision, report))
 
@@ -55,6 +57,11 @@ def _around_request(request, next_call, **_):
         _sending.discard(turn)
     turn.ask()
     return response
+
+
+def _on_response(**_):
+    if meter := current_meter.get():
+        meter.tell()
 
 
 def _on_request_error(reason=None, status_code=None, **_):

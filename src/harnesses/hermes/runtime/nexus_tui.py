@@ -82,6 +82,15 @@ class Service:
         except (Refused, KeyError):
             return "unknown"
 
+    def pending(self, session_id):
+        """What the screen does not show. A session works on while its goal is judged, or after the TUI has left it."""
+        try:
+            turns = any(session["status"] != "idle" for session in self.relay.call("session.active_list")["sessions"])
+        except (Refused, KeyError):
+            turns = False
+        images = bool(self.relay.draft_images.get(session_id))
+        return {"images": images, "turns": turns, "jobs": self.equipment.has_jobs()}
+
     def ended_jobs(self, session_id, ids):
         """`process.list` would leave out the commands that began before a compaction."""
         with optional("jobs", self.relay.report):

@@ -4,12 +4,10 @@ import contextlib
 
 from nexus_plugin import current_turn
 
-TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
-
 
 class Turn:
-    def __init__(self, agent, report):
-        self.agent, self.report = agent, report
+    def __init__(self, agent, report, meter):
+        self.agent, self.report, self.meter = agent, report, meter
         self.attempted = self.asked = False
         self.cause, self.exception = {}, None
 
@@ -29,6 +27,7 @@ class Turn:
         on_start, on_complete = (getattr(agent, f"tool_{when}_callback", None) for when in ("start", "complete"))
 
         def started(call_id, name, args, *more, **others):
+            self.meter.tell()  # The plugin may be missing.
             self.report("nexus.tool", {"id": call_id, "name": name, "args": args})
             if on_start:
                 on_start(call_id, name, args, *more, **others)
@@ -48,17 +47,3 @@ class Turn:
             current_turn.reset(token)
             agent.ephemeral_system_prompt = (agent.ephemeral_system_prompt or "").removesuffix(suffix)
             agent.tool_start_callback, agent.tool_complete_callback = on_start, on_complete
-
-
-@contextlib.contextmanager
-def counting(agent):
-    """Yields a dict that holds, after the block, the tokens that the agent used in it."""
-
-    def count(name):
-        return getattr(agent, f"session_{name}", 0) or 0
-
-    before, used = {name: count(name) for name in TOKENS}, {}
-    try:
-        yield used
-    finally:
-        used.update({name: max(count(name) - before[name], 0) for name in TOKENS})

@@ -2,6 +2,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { linePeer, type Peer } from '../../../transport/rpc.js';
 import { dial } from '../../../transport/sockets.js';
+import { isAtEmptyPrompt, type Renderer } from '../prompt-box.js';
 
 const REDIALS = 5;
 const REDIAL_MS = 500;
@@ -23,6 +24,8 @@ interface TuiApi {
       question(id: string): unknown[];
     };
   };
+  renderer: Renderer;
+  mode: { current(): string };
   kv: { get(key: string, fallback: object): Record<string, unknown> };
   lifecycle: { signal: AbortSignal; onDispose(handler: () => void): void };
 }
@@ -67,6 +70,7 @@ async function tui(api: TuiApi, options: { socket: string; events: string[] }): 
 
 function serve(api: TuiApi, host: Peer): void {
   host.handle('ping', () => null);
+  host.handle('isBlank', () => isAtEmptyPrompt(api.renderer, api.mode.current()));
   host.handle('show', (params) => api.route.navigate('session', params));
   host.handle('call', async (params) => {
     const { group, method, input } = params as { group: string; method: string; input: unknown };

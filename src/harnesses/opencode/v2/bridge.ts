@@ -4,6 +4,7 @@ import type { Bridge, BridgeContext, BridgeEvent, Prompt } from '../../bridge.js
 import { isCutOff, unlessGone, type Api } from './api.js';
 import { readOtherEvent, readSessionEvent, type OtherEvent, type SessionEvent } from './events.js';
 import { askedForm, describeForm } from './forms.js';
+import { pendingIn } from './pending.js';
 import type { Place } from './place.js';
 import { ServerRequests } from './requests.js';
 import { Setup } from './setup.js';
@@ -27,6 +28,8 @@ export class ServerBridge implements Bridge {
   });
   /** The sessions that are at work, subagents included. */
   readonly #running = new Set<string>();
+  /** The conversations that have had a turn in this run. */
+  readonly #worked = new Set<string>();
   #stopping: Promise<unknown> = Promise.resolve();
   #reported = deferred();
 
@@ -69,6 +72,15 @@ export class ServerBridge implements Bridge {
     return this.#stopAll();
   }
 
+  async staysAwakeFor(): Promise<string | undefined> {
+    const { screen, conversation } = this.place;
+    for (const id of new Set([...this.#worked, ...(conversation ? [conversation] : [])])) {
+      const pending = await pendingIn(this.api, id, this.#worked.has(id));
+      if (pending) return pending;
+    }
+    return this.#translator.holdsPrompt || (screen && !(await screen.isBlank())) ? 'a draft' : undefined;
+  }
+
   close(): void {
     this.place.close();
   }
@@ -94,7 +106,10 @@ export class ServerBridge implements Bridge {
       this.#emit(this.#requests.close(session));
       this.checkHistory(session);
     }
-    if (!this.#translator.subagents.has(session)) this.place.follow(event);
+    if (!this.#translator.subagents.has(session)) {
+      if (this.#running.has(session)) this.#worked.add(session);
+      this.place.follow(event);
+    }
     this.#emit(this.#translator.translate(event, Date.now()));
   }
 

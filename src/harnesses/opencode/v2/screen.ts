@@ -1,6 +1,6 @@
 import type { Server } from 'node:net';
 import * as z from 'zod';
-import { deferred } from '../../../system/deferred.js';
+import { deferred, within } from '../../../system/deferred.js';
 import type { Peer } from '../../../transport/rpc.js';
 import { listen } from '../../../transport/sockets.js';
 import type { BridgeContext, Child } from '../../bridge.js';
@@ -13,6 +13,7 @@ import { model } from './events.js';
 const FIRST_LOAD_MS = 60_000;
 /** The TUI loads its plugins again when their list changes, and unloads them before it quits. */
 const RELOAD_MS = 5000;
+const ANSWER_MS = 20_000;
 const NO_PLUGIN =
   'The "nexus" plugin is not running in its TUI, so Nexus cannot tell which conversation is on screen. ' +
   'Turn it on with /plugins, and check that no "plugins" or "policies" setting leaves it out.';
@@ -46,6 +47,11 @@ export class Screen {
       args: ['--server', url, ...(conversation ? ['--session', conversation] : []), ...argv],
       env: { ...tuiConfig(context.env), OPENCODE_PASSWORD: password, NEXUS_OPENCODE_SCREEN: socket },
     });
+  }
+
+  /** Whether the TUI is at an empty prompt, with nothing open over it and no draft in another conversation. */
+  async isBlank(): Promise<boolean> {
+    return this.#plugin?.open === true && (await within(ANSWER_MS, this.#plugin.request('isBlank', {}))) === true;
   }
 
   show(sessionID: string): void {

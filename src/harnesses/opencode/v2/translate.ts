@@ -34,6 +34,11 @@ export class Translator {
     return this.#turn?.session;
   }
 
+  /** Whether a prompt that the person has queued still waits, as it does after an interrupt. */
+  get holdsPrompt(): boolean {
+    return [...this.#inbox.values()].some(({ type, payload }) => type === 'user' && !payload.metadata?.nexus);
+  }
+
   translate(event: SessionEvent, now: number): BridgeEvent[] {
     const session = event.data.sessionID;
     const isSubagent = this.subagents.has(session) || (event.type === 'session.created' && event.data.parentID);

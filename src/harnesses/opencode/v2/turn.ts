@@ -1,5 +1,4 @@
-import type { Prose, ToolCall, Usage } from '../../../protocol/row.js';
-import { addUsage } from '../../../protocol/usage.js';
+import type { Prose, ToolCall } from '../../../protocol/row.js';
 import type { BridgeEvent, TurnEnd } from '../../bridge.js';
 import { usageOf } from '../usage.js';
 import type { EventData, InboxItem, SessionEvent } from './events.js';
@@ -18,7 +17,6 @@ export class Turn {
   readonly #calls = new Map<string, ToolCall>();
   /** The texts that had a delta, in order. */
   readonly #streamed: string[] = [];
-  #usage?: Usage;
   #retrying?: string;
 
   constructor(readonly session: string) {}
@@ -82,7 +80,7 @@ export class Turn {
 
   /** `waiting` is the mail that is still in the inbox. It comes back once OpenCode has let go of it. */
   end(how: TurnEnd, waiting: string[]): BridgeEvent[] {
-    const end: BridgeEvent = { type: 'turn_end', ...how, usage: this.#usage };
+    const end: BridgeEvent = { type: 'turn_end', ...how };
     // What kept this turn from its first request would do so again, so its mail fails with it.
     if (how.outcome === 'failed' && !this.#stepped) return [{ type: 'confirmed', ids: waiting }, end];
     const isDropped = how.outcome !== 'failed' && this.#unread.length > 0;
@@ -90,8 +88,7 @@ export class Turn {
   }
 
   #count({ tokens, cost }: EventData<'session.compaction.ended'>): BridgeEvent[] {
-    if (tokens) this.#usage = addUsage(this.#usage, usageOf({ tokens, cost }));
-    return [];
+    return tokens ? [{ type: 'usage', usage: usageOf({ tokens, cost }) }] : [];
   }
 
   #onRetry(message: string): BridgeEvent[] {

@@ -1,22 +1,29 @@
 // Runs inside OpenCode 2's TUI. The host hears all else from the server, which does not know what is on screen.
 import { linePeer } from '../../../../transport/rpc.js';
 import { dial } from '../../../../transport/sockets.js';
+import { isAtEmptyPrompt, type Renderer } from '../../prompt-box.js';
+import { Drafts } from '../../v2/drafts.js';
 
 interface TuiApi {
   data: { session: { get(id: string): object | undefined; root(id: string): string } };
+  renderer: Renderer;
+  keymap: { mode: { current(): string } };
   ui: {
     router: { current(): { type: string; sessionID?: string }; navigate(to: object): void };
     model?: { current(): { providerID: string; modelID: string; variant?: string } | undefined };
   };
 }
 
-async function setup({ data, ui }: TuiApi): Promise<(() => void) | undefined> {
+async function setup({ data, ui, renderer, keymap }: TuiApi): Promise<(() => void) | undefined> {
   const { createEffect, createRoot } = await import('solid-js');
   const path = process.env.NEXUS_OPENCODE_SCREEN;
   const socket = path ? await dial(path) : undefined;
   if (!socket) return;
   const host = linePeer(socket, socket);
   host.handle('show', (params) => ui.router.navigate({ type: 'session', ...(params as object) }));
+  const drafts = new Drafts(renderer, () => ui.router.current().sessionID ?? null);
+  const hasDraft = (): boolean => [...drafts.places].some((id) => id === null || data.session.get(id));
+  host.handle('isBlank', () => isAtEmptyPrompt(renderer, keymap.mode.current()) && !hasDraft());
 
   let dispose: (() => void) | undefined;
   createRoot((end) => {
@@ -33,6 +40,7 @@ async function setup({ data, ui }: TuiApi): Promise<(() => void) | undefined> {
   });
   return () => {
     dispose?.();
+    drafts.close();
     socket.end();
   };
 }
