@@ -19,6 +19,7 @@ export type { PlanEntry, Row, ToolKind, TurnOutcome, Usage } from '../protocol/r
 export { standingOf, type Standing } from '../protocol/standing.js';
 export type { Diff, Task, TaskCheck, TaskError, TaskHold, TaskState } from '../protocol/task.js';
 export type { LastTurn } from '../protocol/turn.js';
+export type { AgentUsage, GroupUsage, UsageGroup, UsageTotals } from '../protocol/usage-report.js';
 export type { Pruned, Worktree } from '../protocol/worktree.js';
 export { Nexus } from './nexus.js';
 export type * from './options.js';

@@ -7,6 +7,7 @@ import type { Message, Timing } from '../protocol/message.js';
 import type { Answered, Reply } from '../protocol/request.js';
 import type { Row } from '../protocol/row.js';
 import type { Diff, Task } from '../protocol/task.js';
+import type { UsageGroup } from '../protocol/usage-report.js';
 import type { Pruned, Worktree } from '../protocol/worktree.js';
 import { Calls } from './calls.js';
 import { launch } from './launching.js';
@@ -32,11 +33,13 @@ import type {
   StreamOptions,
   TaskFilter,
   TaskOptions,
+  UsageFilter,
   WaitOptions,
 } from './options.js';
 import { ask, send } from './sending.js';
 import { readInbox, readLog, takeMail } from './streams.js';
 import { addTask, land, waitForTasks } from './tasks.js';
+import { usage, type UsageRow } from './usage.js';
 import { first, waitFor } from './waiting.js';
 
 /**
@@ -235,6 +238,11 @@ export class Nexus {
 
   log(agent: string, options: LogOptions = {}): AsyncGenerator<Row> {
     return readLog(this.calls, agent, options);
+  }
+
+  /** Tokens and cost, those of removed agents included. */
+  usage<By extends UsageGroup = 'agent'>(filter: UsageFilter<By> = {}): Promise<UsageRow<By>[]> {
+    return usage(this.calls, filter) as Promise<UsageRow<By>[]>;
   }
 
   /** What agents sent to `human`. */

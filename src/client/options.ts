@@ -3,6 +3,7 @@ import type { LaunchChoices, Unattended } from '../protocol/launch-options.js';
 import type { Message, MessageState, Timing } from '../protocol/message.js';
 import type { Row } from '../protocol/row.js';
 import type { Task, TaskState } from '../protocol/task.js';
+import type { UsageGroup } from '../protocol/usage-report.js';
 
 export interface NexusOptions {
   /** Default: NEXUS_HOME, else `~/.nexus`. */
@@ -135,6 +136,13 @@ export interface MessageFilter {
   state?: MessageState;
   /** How many of the newest. As many timed messages that are not due yet follow them. Default: 50. */
   limit?: number;
+}
+
+export interface UsageFilter<By extends UsageGroup = UsageGroup> {
+  /** Default: agent. Days are those of this process's time zone. */
+  by?: By;
+  project?: string;
+  since?: Date;
 }
 
 export interface StreamOptions {

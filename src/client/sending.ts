@@ -1,9 +1,9 @@
 import { checkBody } from '../protocol/body.js';
-import { NexusError } from '../protocol/errors.js';
 import { newId } from '../protocol/ids.js';
 import type { Message } from '../protocol/message.js';
 import { HUMAN } from '../protocol/names.js';
 import type { Calls } from './calls.js';
+import { timeOf } from './dates.js';
 import type { AskOptions, SendOptions } from './options.js';
 import { TimeLimit } from './time-limit.js';
 
@@ -13,7 +13,7 @@ const AGENT_TIMEOUT_MS = 5 * 60_000;
 export async function send(calls: Calls, to: string | undefined, body: string, options: SendOptions): Promise<Message> {
   checkBody(body);
   const { timing, key } = options;
-  const [id, at] = [newId('m'), timeOf(options)];
+  const [id, at] = [newId('m'), timeOf('at', options.at)];
   return calls.call('send', (again) => ({ id, again, to, body, timing, key, at }));
 }
 
@@ -26,7 +26,7 @@ export async function ask(
 ): Promise<Message> {
   checkBody(body);
   const { timing, key, signal, timeoutMs, disposable } = options;
-  const [id, at] = [newId('m'), timeOf(options)];
+  const [id, at] = [newId('m'), timeOf('at', options.at)];
   let isAccepted = false;
   const limit = new TimeLimit({ timeoutMs, signal });
   const onItem = (message: Message): void => {
@@ -44,9 +44,4 @@ export async function ask(
       onItem,
     })
     .finally(() => limit.stop());
-}
-
-function timeOf({ at }: SendOptions): number | undefined {
-  if (at === undefined || (at instanceof Date && !Number.isNaN(at.getTime()))) return at?.getTime();
-  throw new NexusError('bad_usage', '"at" takes a valid Date, such as new Date(Date.now() + 60_000).');
 }

@@ -6,11 +6,11 @@ import { pruneBuilds } from './agents/pinned-build.js';
 import type { Roster } from './agents/roster.js';
 import type { Events } from './events.js';
 import type { Faults } from './faults.js';
+import { keepUsageBefore, type AccountParts } from './usage/accounts.js';
 
 const EVERY_MS = 6 * 60 * 60 * 1000;
 
-interface Parts {
-  home: string;
+interface Parts extends AccountParts {
   events: Events;
   faults: Faults;
   settings: SettingsFile;
@@ -31,7 +31,8 @@ export function applyRetention(parts: Parts): void {
   setInterval(run, EVERY_MS);
 }
 
-function removeExpired({ home, settings, journal, roster, events }: Parts): void {
+function removeExpired(parts: Parts): void {
+  const { home, settings, journal, roster, events } = parts;
   pruneBuilds(
     home,
     roster.all().flatMap(({ data }) => data.runtime?.build ?? []),
@@ -42,8 +43,9 @@ function removeExpired({ home, settings, journal, roster, events }: Parts): void
   const records = parseDuration(settings.current.retention.records);
   if (messages !== undefined) journal.archive.removeOlderThan(Date.now() - messages);
   if (records === undefined) return;
-  for (const { id, link, data } of roster.all()) {
-    if (link.atRest && !data.runtime && trimRecord(recordPath(home, id), Date.now() - records))
-      events.emit('trimmed', id);
+  const before = Date.now() - records;
+  for (const member of roster.all().filter(({ link, data }) => link.atRest && !data.runtime)) {
+    keepUsageBefore(parts, member, before);
+    if (trimRecord(recordPath(home, member.id), before)) events.emit('trimmed', member.id);
   }
 }

@@ -27,6 +27,8 @@ export const paths = {
   adapters: (home: string): string => join(home, 'adapters'),
   worktrees: (home: string): string => join(home, 'worktrees'),
   keptWorktrees: (home: string): string => join(home, 'worktrees.json'),
+  /** What the turns used whose records have gone. */
+  keptUsage: (home: string): string => join(home, 'usage.jsonl'),
   /** The scratch worktrees in which work is merged and checked. */
   landing: (home: string): string => join(home, 'landing'),
   taskFile: (home: string): string => join(home, 'tasks', 'tasks.jsonl'),

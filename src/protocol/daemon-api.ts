@@ -12,6 +12,7 @@ import type { PrincipalKind } from './principal.js';
 import { answer, reply, type Answered } from './request.js';
 import type { Row } from './row.js';
 import type { Diff, Task, TaskBoard } from './task.js';
+import type { AgentUsage, TimedUsage } from './usage-report.js';
 import type { Pruned, Worktree } from './worktree.js';
 
 const nothing = z.object({});
@@ -171,6 +172,7 @@ export const requests = {
   }),
   search: z.object({ text: z.string().min(1), agent: z.string().optional(), project: z.string().optional(), since }),
   usage: z.object({ project: z.string().optional(), since }),
+  usageByTime: z.object({ project: z.string().optional(), since }),
   /** `after` is the cursor of the last event that the reader has. */
   events: z.object({ after: z.string().optional() }),
   harnesses: z.object({ follow: z.boolean().default(false) }),
@@ -189,18 +191,6 @@ export interface HarnessInfo {
   headless: boolean;
   installed: boolean;
   error: string | null;
-}
-
-export interface AgentUsage {
-  sessionId: string;
-  name: string | null;
-  project: string | null;
-  turns: number;
-  inputTokens: number;
-  outputTokens: number;
-  cachedTokens: number;
-  /** Null unless the harness reports it. */
-  costUsd: number | null;
 }
 
 export interface Trouble {
@@ -273,6 +263,7 @@ export interface Results {
   log: null;
   search: null;
   usage: AgentUsage[];
+  usageByTime: null;
   events: null;
   harnesses: null;
 }
@@ -304,6 +295,7 @@ interface Items {
   inbox: Message;
   log: Row;
   search: SearchHit;
+  usageByTime: TimedUsage;
   events: NexusEvent;
   harnesses: HarnessInfo[];
 }

@@ -120,4 +120,5 @@ export const RULES = {
   // A repeat would print its first hits twice.
   search: { who: LOCAL, retry: false, does: 'look' },
   usage: { who: LOCAL, retry: true, does: 'look' },
+  usageByTime: { who: LOCAL, retry: true, does: 'look' },
 } as const satisfies Record<Method, Rule>;

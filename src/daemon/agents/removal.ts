@@ -6,6 +6,7 @@ import { recallEnvironment } from '../environment/recall.js';
 import type { Shell } from '../environment/shell.js';
 import { withoutMarkers } from '../environment/variables.js';
 import type { Events } from '../events.js';
+import { keepUsage, type AccountParts } from '../usage/accounts.js';
 import { Git } from '../worktrees/git.js';
 import { holdingOf, type Holding } from '../worktrees/holdings.js';
 import type { Worktrees } from '../worktrees/worktrees.js';
@@ -14,13 +15,13 @@ import type { Member } from './member.js';
 import type { Preparation } from './preparation.js';
 import type { Roster } from './roster.js';
 
-interface Parts {
+interface Parts extends AccountParts {
   lifecycle: Lifecycle;
   roster: Roster;
   preparation: Preparation;
   worktrees: Worktrees;
   events: Events;
-  tasks: { keepRecordOf(sessionId: string): void };
+  tasks: AccountParts['tasks'] & { keepRecordOf(sessionId: string): void };
 }
 
 export interface Removal {
@@ -57,6 +58,7 @@ export async function removeAgent(
     const { launch } = member.data;
     const holding = launch?.reached === 'plan' ? undefined : holdingOf(member.data);
     if (launch?.worktree) await preparation.endProcesses(member);
+    keepUsage(parts, member);
     // This comes before the descriptor goes, so that a kill in between leaves a worktree that can be pruned.
     if (holding) worktrees.holdings.keep(holding);
     parts.tasks.keepRecordOf(member.id);

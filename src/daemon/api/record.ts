@@ -1,6 +1,5 @@
 // Reading agents' records.
-import type { AgentUsage, SearchHit } from '../../protocol/daemon-api.js';
-import type { Row } from '../../protocol/row.js';
+import type { SearchHit } from '../../protocol/daemon-api.js';
 import { offsetOfLastTurns, recordPath } from '../../store/record.js';
 import { scanRecord, searchRecord } from '../../store/record-queries.js';
 import type { Member } from '../agents/member.js';
@@ -8,7 +7,7 @@ import { keptRecord } from '../tasks/records.js';
 import { isPresent, type Handlers } from './call.js';
 import { followRecord } from './follow-record.js';
 
-export const recordHandlers: Handlers<'log' | 'search' | 'usage'> = {
+export const recordHandlers: Handlers<'log' | 'search'> = {
   async log({ agent, turns, follow, peek }, call) {
     const { daemon, emitAll } = call;
     const kept = daemon.roster.named(agent.toLowerCase()) ? undefined : keptRecord(daemon.home, agent);
@@ -31,33 +30,4 @@ export const recordHandlers: Handlers<'log' | 'search' | 'usage'> = {
     for (const member of roster.all({ project })) if (!only || member === only) await emitAll(hits(member));
     return null;
   },
-
-  async usage({ project, since = 0 }, { daemon: { home, roster }, emitAll }) {
-    function* count(total: AgentUsage): Generator<undefined> {
-      for (const row of scanRecord(recordPath(home, total.sessionId), { clue: /"kind":"turn_end"/ })) {
-        if (row?.kind === 'turn_end' && Date.parse(row.at) >= since) addTurn(total, row);
-        yield;
-      }
-    }
-    const totals = roster.all({ project }).map(({ data: { sessionId, name, project } }) => ({
-      sessionId,
-      name,
-      project,
-      turns: 0,
-      inputTokens: 0,
-      outputTokens: 0,
-      cachedTokens: 0,
-      costUsd: null,
-    }));
-    for (const total of totals) await emitAll(count(total));
-    return totals;
-  },
 };
-
-function addTurn(total: AgentUsage, { usage }: Extract<Row, { kind: 'turn_end' }>): void {
-  total.turns++;
-  total.inputTokens += usage?.inputTokens ?? 0;
-  total.outputTokens += usage?.outputTokens ?? 0;
-  total.cachedTokens += usage?.cachedTokens ?? 0;
-  if (usage?.costUsd !== undefined) total.costUsd = (total.costUsd ?? 0) + usage.costUsd;
-}

@@ -23,6 +23,7 @@ import { recordHandlers } from './record.js';
 import { sendHandlers } from './send.js';
 import { serviceHandlers } from './service.js';
 import { taskHandlers } from './tasks.js';
+import { usageHandlers } from './usage.js';
 import { waitHandlers } from './wait.js';
 import { worktreeHandlers } from './worktrees.js';
 
@@ -42,6 +43,7 @@ const HANDLERS: Handlers<Method> = {
   ...messageHandlers,
   ...deadLetterHandlers,
   ...recordHandlers,
+  ...usageHandlers,
   ...eventHandlers,
 };
 
