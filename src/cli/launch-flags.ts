@@ -3,9 +3,10 @@ import { Flags, type Interfaces } from '@oclif/core';
 import { launchOptions } from '../protocol/launch-options.js';
 import { flagsFrom } from './command.js';
 
-export function launchFlags(): Interfaces.FlagInput {
+/** With `keys`, only those of these options. */
+export function launchFlags(keys?: readonly string[]): Interfaces.FlagInput {
   const flags: Interfaces.FlagInput = {};
-  for (const option of launchOptions()) {
+  for (const option of launchOptions().filter(({ key }) => keys?.includes(key) ?? true)) {
     const { flag, description, value = 'VALUE', switches = {} } = option;
     const options = option.type === 'choice' ? option.choices : undefined;
     if (option.type === 'variables')

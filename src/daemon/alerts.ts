@@ -94,7 +94,9 @@ export class Alerts {
     this.#refresh();
     if (!member) return;
     const { state } = member;
-    if (state !== 'waiting' && state !== 'limited') return void this.#needs.delete(member);
+    // A limit that is waited out needs nobody.
+    const isHeld = state === 'limited' && !member.data.limitWait?.at;
+    if (state !== 'waiting' && !isHeld) return void this.#needs.delete(member);
     const agent = this.parts.views.agent(member);
     const key = `${state} ${agent.requests[0]?.id}`;
     if (key === this.#needs.get(member)?.key) return;

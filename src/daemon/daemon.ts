@@ -30,6 +30,9 @@ import { Outcomes } from './outcomes.js';
 import { applyRetention } from './retention.js';
 import { Tallies } from './tallies.js';
 import { Tasks } from './tasks/tasks.js';
+import { Brakes } from './unattended/brakes.js';
+import { Budgets } from './unattended/budgets.js';
+import { LimitWaits } from './unattended/limit-waits.js';
 import { Sleep } from './unattended/sleep.js';
 import { Views } from './views.js';
 import { Worktrees } from './worktrees/worktrees.js';
@@ -59,6 +62,8 @@ export class Daemon {
   readonly caps: Caps;
   readonly actions: Actions;
   readonly tasks: Tasks;
+  readonly budgets: Budgets;
+  readonly limitWaits: LimitWaits;
   readonly views: Views;
   readonly eventLog: EventLog;
   readonly alerts: Alerts;
@@ -81,7 +86,7 @@ export class Daemon {
       log.error(`The descriptor of ${sessionId} is damaged, and is set aside.`);
       setDescriptorAside(home, sessionId);
     }
-    this.settings = new SettingsFile(home, () => this.#settingsChanged());
+    this.settings = new SettingsFile(home, () => this.reconsider());
     this.catalog = new Catalog(home, this.events);
     this.receipts = new Receipts(this);
     this.courier = new Courier(this);
@@ -92,6 +97,7 @@ export class Daemon {
       courier: this.courier,
       events: this.events,
       wake: (member) => this.lifecycle.wake(member),
+      count: (member) => this.budgets.count(member),
     });
     this.outcomes = new Outcomes(this);
     this.tallies = new Tallies(this);
@@ -103,9 +109,13 @@ export class Daemon {
     this.actions = new Actions(this);
     this.views = new Views(this);
     this.tasks = new Tasks(this, taskFile);
+    this.budgets = new Budgets(this);
+    // These act on a change before any reader or alert hears of it.
+    this.limitWaits = new LimitWaits(this);
+    new Brakes(this);
+    new Sleep(this);
     this.eventLog = new EventLog(this);
     this.alerts = new Alerts(this);
-    new Sleep(this);
     reportBounces(this);
   }
 
@@ -117,6 +127,7 @@ export class Daemon {
   takeOver(): void {
     const { journal, roster, receipts, courier, lifecycle, events } = this;
     applyRetention(this);
+    for (const member of roster.all()) this.budgets.count(member);
     for (const message of journal.recent()) {
       const { id, label } = message.letter.to;
       if (isOpen(message) && id !== HUMAN && !courier.find(id))
@@ -137,6 +148,12 @@ export class Daemon {
     this.adopted = within(HOSTS_ANSWER_MS, Promise.all(greeted));
   }
 
+  /** For a change that may bear on any agent or queued task, as of a setting, a budget or the day. */
+  reconsider(): void {
+    for (const member of this.roster.all()) member.changed();
+    this.tasks.dispatcher.consider();
+  }
+
   /** A home that has been deleted, moved or replaced needs another daemon, or none. */
   checkHome(): void {
     if (!this.isAtHome()) this.shutDown('its home has gone');
@@ -149,16 +166,12 @@ export class Daemon {
     this.log.info(`Stopping: ${why}`);
     this.courier.stop();
     this.alarms.stop();
+    this.budgets.save();
     void Promise.allSettled([
       this.lifecycle.interruptLaunches(),
       this.alerts.close(),
       within(CHECKS_END_MS, this.tasks.stop()),
     ]).then(this.exit);
-  }
-
-  #settingsChanged(): void {
-    for (const member of this.roster.all()) member.changed();
-    this.tasks.dispatcher.consider();
   }
 
   /** The home may have been copied or moved since the last daemon. */

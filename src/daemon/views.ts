@@ -2,7 +2,10 @@ import { backendFor } from '../backends/registry.js';
 import type { Agent } from '../protocol/agent.js';
 import type { Attachable } from '../protocol/daemon-api.js';
 import type { Message } from '../protocol/message.js';
-import type { StoredMessage } from '../protocol/stored.js';
+import { explainBudget } from '../text/budgets.js';
+import { moment } from '../text/words.js';
+import type { Budgets } from './unattended/budgets.js';
+import type { Descriptor, StoredMessage } from '../protocol/stored.js';
 import type { Journal } from '../store/journal.js';
 import { isScheduled } from '../store/replay.js';
 import { isAlive } from '../system/processes.js';
@@ -19,6 +22,7 @@ interface Parts {
   journal: Journal;
   courier: Courier;
   tallies: Tallies;
+  budgets: Budgets;
 }
 
 /** Turns the daemon's state into the shapes that commands and scripts rely on. */
@@ -65,8 +69,8 @@ export class Views {
       requests: live?.requests ?? live?.approvals.map((each) => ({ ...each, kind: 'permission' as const })) ?? [],
       approvals: live?.approvals ?? [],
       resetsAt: facts.limit?.resetsAt ?? null,
-      retriesAt: data.limitWait?.at ?? null,
-      budgets: [],
+      retriesAt: (state !== 'busy' && data.limitWait?.at) || null,
+      budgets: data.registered ? [] : this.parts.budgets.of(member),
       awakeBecause: (state === 'idle' && member.awakeFor) || null,
       tokens: facts.tokens,
       worktree: worktree && {
@@ -112,6 +116,11 @@ export class Views {
   }
 }
 
+function limitDetail(resetsAt: string | null | undefined, wait: Descriptor['limitWait']): string {
+  const plan = wait?.at ? `, goes on at ${moment(wait.at)}` : wait ? `, still there after ${wait.tries} tries` : '';
+  return `provider limit${resetsAt && !wait?.at ? `, resets at ${resetsAt}` : ''}${plan}`;
+}
+
 function detailOf(member: Member, mailbox: Mailbox | undefined): string | null {
   const { state, link, facts, data, label } = member;
   const { status } = link;
@@ -120,7 +129,8 @@ function detailOf(member: Member, mailbox: Mailbox | undefined): string | null {
     return `It runs under a host that this Nexus cannot reach. Take it over with "nexus restart ${label}".`;
   if (link.line?.silent) return explainSilence(member);
   if (trouble) return `Its mail waits. ${trouble}`;
-  if (state === 'limited') return `provider limit${facts.limit?.resetsAt ? `, resets at ${facts.limit.resetsAt}` : ''}`;
+  if (member.reached && state !== 'busy' && state !== 'waiting') return explainBudget(member.reached, label);
+  if (state === 'limited') return limitDetail(facts.limit?.resetsAt, data.limitWait);
   if (state === 'waiting' && status?.blockedBy === 'login')
     return `Its login was refused. Log in again, then run "nexus resume ${label}". ${status.detail}`;
   if (state === 'waiting' && status?.blockedBy === 'silence')

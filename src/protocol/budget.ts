@@ -47,6 +47,11 @@ function parseAmount(text: string): Cap | undefined {
   return tokens > 0 && Number.isSafeInteger(tokens) && (scale || !digits?.includes('.')) ? { tokens } : undefined;
 }
 
+/** Such a cap holds nothing where the harness reports no cost. */
+export function isOfCostAlone({ tokens, costUsd }: Cap): boolean {
+  return tokens === undefined && costUsd !== undefined;
+}
+
 export function reaches(spent: Spend, { tokens = Infinity, costUsd = Infinity }: Cap): boolean {
   // A sum of many small costs may fall a hair short.
   return spent.tokens >= tokens || spent.costUsd + 1e-9 >= costUsd;

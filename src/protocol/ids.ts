@@ -10,3 +10,12 @@ export function newId(prefix: 's' | 'm' | 'r' | 'a' | 'e'): string {
 export function promptIdOf(sessionId: string): string {
   return sessionId.replace(/^s_/, 'm_0');
 }
+
+/** The id of the message that asks an agent to go on with a turn that was cut. */
+export function goOnIdOf(sessionId: string, turn: number): string {
+  return `m_goon${turn}x${sessionId.slice(2, 12)}`;
+}
+
+export function isGoOnId(id: string): boolean {
+  return /^m_goon\d/.test(id);
+}

@@ -1,3 +1,4 @@
+import type { Budget } from './budget.js';
 import type { TASK_STATES } from './choices.js';
 
 export type TaskState = (typeof TASK_STATES)[number];
@@ -19,6 +20,10 @@ export type TaskHold =
   | 'limited'
   | 'paused'
   | 'stopped'
+  /** Its author or reviewer is at a limit, and goes on by itself when that lifts. */
+  | 'reset'
+  /** Its project has spent its budget for the day. */
+  | 'budget'
   /** Its author waits for a background job of its own. */
   | 'job'
   | 'reviewer'
@@ -68,6 +73,8 @@ export interface Task {
   /** Why it is stuck, or why it last went back. */
   error: TaskError | null;
   check: TaskCheck | null;
+  /** The caps that it is under, until it has ended. */
+  budgets: Budget[];
   /** The tests, CI files and team files that its submission touches. */
   flagged: string[];
   verdict: { harness: string; approved: boolean; text: string } | null;
@@ -110,6 +117,6 @@ export function hasEnded(state: TaskState): boolean {
 
 /** It goes no further until a person acts. */
 export function needsPerson({ state, heldBecause }: Pick<Task, 'state' | 'heldBecause'>): boolean {
-  const passing = [null, 'after', 'parallel', 'job', 'reviewer'];
+  const passing = [null, 'after', 'parallel', 'job', 'reviewer', 'reset'];
   return state === 'review' || state === 'stuck' || (!hasEnded(state) && !passing.includes(heldBecause));
 }

@@ -2,6 +2,7 @@ import type { Agent, Retried } from '../protocol/agent.js';
 import { HUMAN, labelOf } from '../protocol/names.js';
 import { newsOf, standingOf, type Standing } from '../protocol/standing.js';
 import type { Paint, Style } from '../text/paint.js';
+import { budgetWords } from '../text/budgets.js';
 import { howToAnswer, requestLines } from '../text/requests.js';
 import { count, oneLine } from '../text/strings.js';
 import { excerpt, indent, leftRunning, moment, someOf, withoutVariables } from '../text/words.js';
@@ -18,6 +19,7 @@ const STYLES: Record<Standing, Style> = {
   busy: 'cyan',
   waiting: 'yellow',
   limited: 'red',
+  budget: 'red',
   asleep: 'blue',
   offline: 'dim',
 };
@@ -48,7 +50,7 @@ function lacksVariables({ state, missingVariables }: Agent): boolean {
 export function agentLine(agent: Agent, paint: Paint): string {
   const queued = agent.queued > 0 ? `, with ${agent.queued} queued` : '';
   const detail =
-    agent.detail && (agent.state === 'waiting' || agent.state === 'limited') ? `: ${oneLine(agent.detail)}` : '';
+    agent.detail && ['waiting', 'limited', 'budget'].includes(standingOf(agent)) ? `: ${oneLine(agent.detail)}` : '';
   const failure = standingOf(agent) === 'failed' ? `, and its last turn failed: ${newsOf(agent)}` : '';
   const left = agent.leftRunning.length > 0 ? `. ${leftRunning(agent.leftRunning)}` : '';
   const lacking = lacksVariables(agent) ? `, without ${oneLine(someOf(agent.missingVariables))}` : '';
@@ -108,6 +110,8 @@ export function agentSheet(agent: Agent, paint: Paint): string {
     'left running': agent.leftRunning.length > 0 && leftRunning(agent.leftRunning),
     conversation: agent.resumeId,
     tokens: agent.tokens,
+    budget: budgetWords(agent.budgets),
+    'awake for': agent.awakeBecause,
   };
   const asked = requests.flatMap((request) => [
     `\n${paint('yellow', request.kind)} ${request.id}`,

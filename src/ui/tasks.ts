@@ -1,4 +1,5 @@
 import { hasEnded, needsPerson, type Task, type TaskBoard, type TaskState } from '../protocol/task.js';
+import { budgetWords } from '../text/budgets.js';
 import type { Paint, Style } from '../text/paint.js';
 import { oneLine, printable } from '../text/strings.js';
 import { excerpt, grouped, indent, moment, someOf } from '../text/words.js';
@@ -75,6 +76,7 @@ export function taskSheet(task: Task & { text: string }, paint: Paint): string {
     harness: task.harness,
     after: task.after.join(', '),
     attempts: task.attempts,
+    budget: budgetWords(task.budgets),
     repository: task.repository,
     into: task.into,
     branch: state !== 'landed' && task.branch,

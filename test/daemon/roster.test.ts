@@ -7,7 +7,12 @@ import { postOffice } from './post-office.js';
 
 const unsaved = (sessionId: string) => new DescriptorFile('/nowhere', { ...blankDescriptor(null, 'any'), sessionId });
 const rosterOf = (ids: string[]) =>
-  new Roster(ids.map(unsaved), { ...postOffice(scratchDirectory()), home: '', wake: () => Promise.resolve() });
+  new Roster(ids.map(unsaved), {
+    ...postOffice(scratchDirectory()),
+    home: '',
+    count: () => {},
+    wake: () => Promise.resolve(),
+  });
 
 test('a prefix of an id must be unique', () => {
   const roster = rosterOf(['s_abc', 's_abd']);

@@ -22,7 +22,9 @@ export function countOption(standing: Standing | keyof TaskCounts): string {
 
 /** The global options that show this roster on the server at `socket`. */
 export function statusOptions(agents: Agent[], socket: string, tasks?: TaskCounts): Record<string, string> {
-  const standing = (wanted: Standing): Agent[] => agents.filter((agent) => standingOf(agent) === wanted);
+  // Status lines that are in use have no count for a budget.
+  const standing = (wanted: Standing): Agent[] =>
+    agents.filter((agent) => standingOf(agent).replace('budget', 'limited') === wanted);
   const inOrder = JUMPED_TO.flatMap((each) => standing(each).sort((a, b) => standingSince(a) - standingSince(b)));
   const [next] = inOrder;
   const ended = inOrder.find((agent) => newsOf(agent) !== undefined);

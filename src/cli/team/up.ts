@@ -88,7 +88,7 @@ function outcomeLine({ name, action, changed, agent, error }: Outcome, paint: Pa
   const result =
     error || !agent
       ? `${name} ${paint('red', 'failed')}: ${printable(error?.message ?? '')}`
-      : `${agentLine(agent, paint)} (${action === 'running' ? 'was running' : action})`;
+      : `${agentLine(agent, paint)} (${action === 'running' ? (agent.state === 'asleep' ? 'left so' : 'was running') : action})`;
   return changed
     ? `${result}\n  Its entry has changed since its launch. To apply that, run "nexus rm ${name}" and "nexus up".`
     : result;

@@ -26,6 +26,10 @@ export class TaskAdd extends NexusCommand {
       stdin: BODY_FLAGS.stdin,
       harness: { description: "In place of the team file's.", value: 'HARNESS' },
       check: { description: "A shell command, in place of the team file's check.", value: 'COMMAND' },
+      budget: {
+        description: 'What all its agents may spend: tokens such as 2M, or cost such as 5usd.',
+        value: 'AMOUNT',
+      },
       'no-code': { description: 'Its result is its summary, and nothing lands.' },
       key: { description: 'Add only once: the same key again returns the first task.', value: 'KEY' },
     }),
@@ -33,8 +37,8 @@ export class TaskAdd extends NexusCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(TaskAdd);
-    const { after, harness, check, key, 'no-code': noCode } = flags;
+    const { after, harness, check, budget, key, 'no-code': noCode } = flags;
     const text = await readBody(flags, args.text, 'task');
-    this.out.print(await this.nexus.addTask(text, { after, harness, check, key, noCode }), taskLine);
+    this.out.print(await this.nexus.addTask(text, { after, harness, check, budget, key, noCode }), taskLine);
   }
 }

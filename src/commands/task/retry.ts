@@ -7,6 +7,7 @@ export class TaskRetry extends NexusCommand {
   static override args = { task: requiredArg(TASK) };
   static override flags = flagsFrom({
     harness: { description: 'Give it to a new agent of this harness, with the files as they are.', value: 'HARNESS' },
+    budget: { description: 'What it may spend in all, with what it has spent so far.', value: 'AMOUNT' },
   });
 
   async run(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { AgentState } from '../../protocol/agent.js';
+import type { Budget } from '../../protocol/budget.js';
 import type { Facts } from '../../protocol/host-api.js';
 import { labelOf } from '../../protocol/names.js';
 import type { Descriptor } from '../../protocol/stored.js';
@@ -21,8 +22,11 @@ export class Member {
   answering = 0;
   /** Why it was not put to sleep, when last it was due to be. */
   awakeFor?: string;
-  /** It has reached a budget. Only `Budgets` sets it. */
-  isSpent = false;
+  /** The budget that holds it, and when it last spent anything. `Budgets` sets them. */
+  reached?: Budget;
+  spentAt = 0;
+  /** A `resume` is at work on it. */
+  isBeingResumed = false;
   /** Ahead of the descriptor, which is not written at every turn. Only `Outcomes` sets it. */
   lastTurn: LastTurn | null;
   #removed = false;

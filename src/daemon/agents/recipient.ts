@@ -32,7 +32,8 @@ export class LocalRecipient implements Recipient {
       presence: presence.state === 'offline' && data.registered ? { ...presence, revivable: false } : presence,
       paused: data.paused,
       limited: facts.limit !== null,
-      spent: this.member.isSpent,
+      // Work that was cut has to get in before the rest.
+      spent: this.member.reached !== undefined || data.budgetCut !== null,
       stopped: data.stopped,
       turn: link.status?.turn ?? 0,
     };

@@ -16,6 +16,8 @@ interface Parts {
   courier: Courier;
   events: Events;
   wake: (member: Member) => Promise<void>;
+  /** Comes before the courier hears of a change. */
+  count: (member: Member) => void;
 }
 
 /** Every agent of this home, running or not. */
@@ -131,8 +133,11 @@ export class Roster {
   }
 
   #add(file: DescriptorFile): Member {
-    const { home, courier, wake } = this.parts;
-    const member: Member = new Member(file, () => courier.review(member.id));
+    const { home, courier, wake, count } = this.parts;
+    const member: Member = new Member(file, () => {
+      count(member);
+      courier.review(member.id);
+    });
     this.#members.set(member.id, member);
     courier.open(new LocalRecipient(home, member, () => wake(member)));
     return member;

@@ -3,6 +3,8 @@ import type { Agent } from '../../protocol/agent.js';
 import type { ItemOf } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
+import { explainBudget } from '../../text/budgets.js';
+import { adjust } from '../unattended/adjust.js';
 import { someOf } from '../../text/words.js';
 import { askHost } from '../agents/follow-host.js';
 import type { Start } from '../agents/lifecycle.js';
@@ -42,7 +44,16 @@ export const controlHandlers: Handlers<Method> = {
     return bringUp(daemon, member, { emit, shell: shellOf({ by, connection }) });
   },
 
-  resume: ({ agent }, call) => resume(call.daemon.roster.find(agent), call),
+  async resume({ agent, options }, call) {
+    const member = call.daemon.roster.find(agent);
+    member.isBeingResumed = true;
+    try {
+      adjust(call.daemon, call.by, member, options);
+      return await resume(member, call);
+    } finally {
+      member.isBeingResumed = false;
+    }
+  },
 
   async retry({ agent }, call) {
     const { daemon, by } = call;
@@ -98,6 +109,8 @@ export const controlHandlers: Handlers<Method> = {
     await daemon.actions.record(by, 'restart', member);
     const { shellNames: before } = member.data;
     const restarted = await bringUp(daemon, member, { emit, afresh: true, shell: shellOf({ by, connection }) });
+    // It may have another login now.
+    if (member.facts.limit) await liftLimit(daemon, member);
     // What a shell that was taken afresh lacks is said this once, since that may be meant.
     return { ...restarted, missingVariables: missingFrom({ ...member.shellEnv, ...member.data.env }, before) };
   },
@@ -118,9 +131,16 @@ async function resume(member: Member, call: Call<'resume'> | Call<'retry'>): Pro
   if (by.kind === 'person') daemon.intake.releaseLoop(daemon.roster.mailboxOf(member));
   // Mail that was held revives it at once.
   member.caller = shellOf(call);
-  member.save({ paused: false, stopped: false, facts: { ...member.data.facts, limit: null } });
-  if (member.facts.limit ?? member.link.status?.blockedBy) await askHost(member, 'clearLimit', {});
+  member.save({ paused: false, stopped: false });
+  await liftLimit(daemon, member);
+  if (member.reached) throw new NexusError('over_limit', explainBudget(member.reached, member.label));
   return bringUp(daemon, member, { emit, shell: shellOf(call) });
+}
+
+async function liftLimit({ limitWaits }: Daemon, member: Member): Promise<void> {
+  await limitWaits.prepare(member);
+  member.save({ facts: { ...member.data.facts, limit: null } });
+  if (member.facts.limit ?? member.link.status?.blockedBy) await askHost(member, 'clearLimit', {});
 }
 
 async function recordRevival({ actions }: Daemon, by: Principal, member: Member): Promise<void> {

@@ -13,6 +13,7 @@ import { troublesOf } from '../agents/troubles.js';
 import { identify } from '../callers/identify.js';
 import { readSigns } from '../callers/signs.js';
 import { taskTroubles } from '../tasks/troubles.js';
+import { unattendedTroubles } from '../unattended/troubles.js';
 import type { Handlers } from './call.js';
 
 type Method = 'hello' | 'ping' | 'hostUp' | 'shutdown' | 'faults' | 'troubles' | 'testAlert' | 'harnesses';
@@ -67,6 +68,7 @@ export const serviceHandlers: Handlers<Method> = {
     return [
       ...found.flat(),
       ...taskTroubles(daemon),
+      ...daemon.roster.all().flatMap((member) => unattendedTroubles(daemon, member)),
       ...(commandFailure
         ? [{ agent: '', about: 'alerts', why: `The alert command failed. ${commandFailure}`, cure: mend }]
         : []),

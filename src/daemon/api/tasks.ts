@@ -65,11 +65,11 @@ export const taskHandlers: Handlers<Method> = {
     return viewOf(daemon, task);
   },
 
-  async retryTask({ id, harness }, call) {
+  async retryTask({ id, ...change }, call) {
     const { daemon, connection } = call;
     const task = daemon.tasks.board.find(id);
     daemon.tasks.origins.lend(task, shellOf(call));
-    await retry(daemon, task, harness, connection.env);
+    await retry(daemon, task, change, connection.env);
     return viewOf(daemon, task);
   },
 

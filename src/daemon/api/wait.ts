@@ -39,8 +39,8 @@ export const waitHandlers: Handlers<'waitFor'> = {
 };
 
 /** It has no turn, and will start none by itself. */
-function isStalled({ link, state, data, isSpent }: Member): boolean {
-  if (isSpent) return state !== 'busy';
+function isStalled({ link, state, data, reached }: Member): boolean {
+  if (reached) return state !== 'busy';
   return !data.limitWait?.at && (link.atRest || state === 'limited' || link.status?.blockedBy !== undefined);
 }
 

@@ -1,6 +1,8 @@
 // Turns a launch request into a descriptor, or refuses it. Nothing here changes anything.
 import { backendFor } from '../../backends/registry.js';
 import type { AgentMode } from '../../protocol/agent.js';
+import { isOfCostAlone, parseCap } from '../../protocol/budget.js';
+import { noCostReported } from '../../text/budgets.js';
 import { checkBody } from '../../protocol/body.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
@@ -119,7 +121,14 @@ export async function planLaunch(
   const shellEnv = withoutMarkers(worktree ? outsideCheckout(callerEnv) : callerEnv);
   const command = resolveCommand(home, entry, { mode, cwd: wanted, env }, shellEnv);
   const { cwd } = command;
-  const { resumeId, forkArgv } = modeOf(entry, mode, await checkVersion(entry, command)).readArgv(argv);
+  const harnessMode = modeOf(entry, mode, await checkVersion(entry, command));
+  const { resumeId, forkArgv } = harnessMode.readArgv(argv);
+  if (harnessMode.lacks?.cost) {
+    const { budget, dailyBudget } = mergeLaunch(settings.unattended, options);
+    const isBlind = (written: string | number = 'none'): boolean => isOfCostAlone(parseCap(written) ?? {});
+    if (isBlind(options.budget)) refuse(noCostReported(entry.harness.id));
+    if (isBlind(budget) || isBlind(dailyBudget)) notices.push(noCostReported(entry.harness.id));
+  }
   checkUnowned(roster, blank, resumeId);
   const neighbour = forkArgv && neighbourIn(roster, blank, cwd);
   if (neighbour) notices.push(`The latest conversation here may be that of ${neighbour.label}, so this takes a copy.`);

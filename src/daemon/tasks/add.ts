@@ -24,7 +24,7 @@ export async function addTask(
   request: Request<'addTask'>,
 ): Promise<StoredTask> {
   const { board, origins, hiring } = daemon.tasks;
-  const { mark, key, text, noCode, check } = request;
+  const { mark, key, text, noCode, check, budget } = request;
   const addedBefore = (): StoredTask | undefined => board.addedBefore(by.id, mark, key);
   const earlier = addedBefore();
   if (earlier) return earlier;
@@ -52,6 +52,7 @@ export async function addTask(
     text,
     noCode,
     ownCheck: check,
+    budget,
     harness,
     origin: place.directory,
     into,
@@ -136,17 +137,17 @@ function checkText(text: string, check: string | undefined): void {
   if (check?.trim() === '') refuse('--check is empty. Give it a command, or leave it out.');
 }
 
-function checkHirer({ label }: Principal, isHirer: boolean, { harness, check }: Request<'addTask'>): void {
+function checkHirer({ label }: Principal, isHirer: boolean, { harness, check, budget }: Request<'addTask'>): void {
   if (!isHirer) {
     throw new NexusError(
       'forbidden',
       `${label} may not add tasks. That is for agents that your user launched, and named in "hire" under [work] in ${TEAM_FILE_NAME}.`,
     );
   }
-  if (harness !== undefined || check !== undefined)
+  if ((harness ?? check ?? budget) !== undefined)
     throw new NexusError(
       'forbidden',
-      `A task of ${label}'s runs by the user's settings. Leave out --harness and --check.`,
+      `A task of ${label}'s runs by the user's settings. Leave out --harness, --check and --budget.`,
     );
 }
 

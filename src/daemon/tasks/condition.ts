@@ -15,7 +15,9 @@ export function conditionOf(parts: Parts, seat: Seat | null): Condition {
   if (!isAtRest || !member.heardFrom || member.answering > 0) return 'busy';
   if (data.stopped) return 'stopped';
   if (data.paused) return 'paused';
-  if (facts.limit) return 'limited';
+  if (member.reached) return member.reached.of === 'task' ? 'spent' : 'budget';
+  if (data.budgetCut !== null) return 'busy';
+  if (facts.limit) return data.limitWait?.at ? 'reset' : 'limited';
   if (parts.journal.openFor(member.id).some(({ letter }) => !letter.quiet || !member.isDown))
     return ['loop', 'moved'].includes(parts.courier.find(member.id)?.held ?? '') ? 'waiting' : 'busy';
   if (link.status?.jobs) return 'job';

@@ -1,4 +1,6 @@
 // What a person does to a task.
+import type { Request } from '../../protocol/daemon-api.js';
+import { explainBudget } from '../../text/budgets.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
@@ -40,7 +42,7 @@ export async function cancel(daemon: Daemon, by: Principal, task: StoredTask): P
 export async function retry(
   daemon: Daemon,
   task: StoredTask,
-  harness: string | undefined,
+  { harness, budget }: Pick<Request<'retryTask'>, 'harness' | 'budget'>,
   env: Environment,
 ): Promise<void> {
   const { board, dispatcher, origins, holds, lanes } = daemon.tasks;
@@ -54,6 +56,7 @@ export async function retry(
       `${task.id} is the work of ${task.agent}. Try again with "nexus land ${task.agent}".`,
     );
   const wanted = harness === undefined ? task.harness : checkedHarness(daemon, harness, team, origin, env);
+  changeBudget(daemon, task, budget);
   const git = await origins.gitOf(task);
   const into = (await tipOf(git, task.into)) ? task.into : await targetOf(git.in(origin.repository), team.work.into);
   const isHeld = dispatcher.holdOf(task) !== undefined;
@@ -97,6 +100,20 @@ export async function retry(
     for (const next of board.dependentsOf(task, 'stuck'))
       if (next.error?.code === 'dependency') board.move(next, 'queued', { error: null });
   });
+}
+
+/** Throws, having changed nothing, if its author would only be stopped again. */
+function changeBudget(daemon: Daemon, task: StoredTask, budget: Request<'retryTask'>['budget']): void {
+  const { tasks } = daemon;
+  const needsAuthor = task.state === 'stuck' || task.state === 'cancelled';
+  const spent = tasks
+    .budgetsOf({ ...task, budget: budget ?? task.budget })
+    .find(({ of, reached }) => of === 'task' && reached);
+  if (spent && needsAuthor && !OF_THE_LANDING.includes(task.error?.code ?? ''))
+    throw new NexusError('over_limit', explainBudget(spent, undefined));
+  if (budget !== undefined) tasks.board.update(task, { budget });
+  // The team file may have raised one.
+  daemon.reconsider();
 }
 
 function goingOn(daemon: Daemon, task: StoredTask): Change {

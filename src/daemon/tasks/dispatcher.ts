@@ -138,6 +138,8 @@ export class Dispatcher {
       reviewer: conditionOf(daemon, task.reviewer),
       after: state === 'queued' ? board.awaitedBy(task).map((each) => each.state) : [],
       hasSlot: state === 'queued' && this.rivalsOf(task).length < (work?.parallel ?? 0),
+      isOutOfBudget:
+        state === 'queued' && daemon.tasks.budgetsOf(task).some(({ of, reached }) => of === 'day' && reached),
       hold: this.holdOf(task)?.reason,
       hasFeedback: this.typedTo.has(task) || hasFeedback(daemon, task),
       wantsReviewer: work?.reviewer !== undefined,

@@ -33,6 +33,11 @@ export function teamFileOf({ directory }: Pick<Place, 'directory'>): string {
   return join(directory, TEAM_FILE_NAME);
 }
 
+/** That of its tasks' agents. */
+export function projectOf({ team }: StoredOrigin): string | null {
+  return (team.work as { project?: string } | undefined)?.project ?? (team.project as string | undefined) ?? null;
+}
+
 /** The nearest directory with a team file, from this one up to the top of its checkout. */
 export function teamDirectory(from: string): string | undefined {
   if (existsSync(teamFileOf({ directory: from }))) return from;

@@ -12,7 +12,9 @@ export type Condition =
   | 'absent'
   /** It is in a turn, or mail will start one. */
   | 'busy'
-  | Extract<TaskHold, 'waiting' | 'limited' | 'paused' | 'stopped' | 'job'>
+  | Extract<TaskHold, 'waiting' | 'limited' | 'reset' | 'budget' | 'paused' | 'stopped' | 'job'>
+  /** The task has reached its own budget. */
+  | 'spent'
   /** A person cut its turn, and has said no more. */
   | 'interrupted'
   /** Its turn died with it, or it never read its last letter. */
@@ -24,6 +26,8 @@ export interface Facts extends Record<Role, Condition> {
   /** The states of the tasks that it still has to wait for. */
   after: TaskState[];
   hasSlot: boolean;
+  /** Its project has spent its budget for the day. */
+  isOutOfBudget?: boolean;
   /** Something outside the task that keeps it from starting or landing. */
   hold: TaskHold | undefined;
   /** A person, or whoever added it, has said something to its author that the submission cannot have answered. */
@@ -51,7 +55,7 @@ export type Step =
         | 'cancel';
     }
   | { do: 'launch' | 'take' | 'send' | 'revive' | 'remind' | 'dismiss'; role: Role }
-  | { do: 'giveUp'; role: Role; why: 'after' | 'removed' | 'dying' | 'silent' };
+  | { do: 'giveUp'; role: Role; why: 'after' | 'removed' | 'dying' | 'silent' | 'spent' };
 
 export function decide(task: Readonly<StoredTask>, facts: Facts): Step {
   // From the intent on, only the queue knows whether it has landed.
@@ -62,16 +66,17 @@ export function decide(task: Readonly<StoredTask>, facts: Facts): Step {
   if (task.borrowed) return whileBorrowed(task, facts);
   if (task.state === 'queued') return whileQueued(task, facts);
   if (task.state === 'working') return withAgent(task, 'author', facts);
-  if (facts.hasFeedback) return { do: 'reopen' };
+  if (facts.hasFeedback && facts.author !== 'spent') return { do: 'reopen' };
   if (task.state === 'checking') return whileChecking(task, facts);
   return task.state === 'review' && facts.isSpare && facts.author === 'ended' ? { do: 'rest' } : wait();
 }
 
-function whileQueued({ overCap }: StoredTask, { after, hold, hasSlot }: Facts): Step {
+function whileQueued({ overCap }: StoredTask, { after, hold, hasSlot, isOutOfBudget }: Facts): Step {
   if (after.some(hasEnded)) return { do: 'giveUp', role: 'author', why: 'after' };
   if (overCap) return wait('cap');
   if (after.length > 0) return wait('after');
   if (hold) return wait(hold);
+  if (isOutOfBudget) return wait('budget');
   return hasSlot ? { do: 'start' } : wait('parallel');
 }
 
@@ -89,12 +94,13 @@ function whileChecking(task: StoredTask, facts: Facts): Step {
 /** Keeps an agent at its work until it has reported. */
 function withAgent(task: StoredTask, role: Role, facts: Facts): Step {
   const [seat, condition] = [task[role], facts[role]];
-  const giveUp = (why: 'removed' | 'dying' | 'silent'): Step => ({ do: 'giveUp', role, why });
+  const giveUp = (why: 'removed' | 'dying' | 'silent' | 'spent'): Step => ({ do: 'giveUp', role, why });
   if (!seat) return giveUp('removed');
   if (condition === 'absent')
     return seat.taken ? giveUp('removed') : facts.hold ? wait(facts.hold) : { do: 'launch', role };
   if (!seat.taken) return { do: 'take', role };
   if (isUnsent(seat)) return sending(task, role, condition);
+  if (condition === 'spent') return giveUp('spent');
   if (condition === 'cut') return seat.revivals < MOST_REVIVALS ? { do: 'revive', role } : giveUp('dying');
   if (condition === 'ended') return seat.reminded ? giveUp('silent') : { do: 'remind', role };
   if (condition === 'interrupted') return wait('stopped');

@@ -3,6 +3,7 @@ import { messageOf } from '../../protocol/errors.js';
 import { NEXUS_ITSELF } from '../../protocol/principal.js';
 import type { Seat, StoredTask } from '../../protocol/stored-task.js';
 import type { TaskError } from '../../protocol/task.js';
+import { explainBudget } from '../../text/budgets.js';
 import { sentence } from '../../text/words.js';
 import type { Daemon } from '../daemon.js';
 import { withMarkers } from '../landing/fitness.js';
@@ -118,7 +119,7 @@ function giveUp(daemon: Daemon, task: StoredTask, role: Role, error: TaskError):
 }
 
 function reasonFor({ tasks, roster }: Daemon, task: StoredTask, { role, why }: Step & { do: 'giveUp' }): TaskError {
-  const { lastTurn, data } = roster.get(task[role]?.id ?? '') ?? {};
+  const { lastTurn, data, reached } = roster.get(task[role]?.id ?? '') ?? {};
   switch (why) {
     case 'after': {
       const before = tasks.board.awaitedBy(task).find(({ state }) => state === 'cancelled' || state === 'published');
@@ -128,6 +129,8 @@ function reasonFor({ tasks, roster }: Daemon, task: StoredTask, { role, why }: S
         message: `It comes after ${before?.id}, which was ${how}. A retry starts it without waiting.`,
       };
     }
+    case 'spent':
+      return { code: 'budget', message: reached ? explainBudget(reached, undefined) : 'It has spent its budget.' };
     case 'removed':
       return { code: 'agent_removed', message: `Its ${role} was removed.` };
     case 'dying': {

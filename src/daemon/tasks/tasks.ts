@@ -1,4 +1,6 @@
 import type { Duty } from '../../protocol/choices.js';
+import type { Budget } from '../../protocol/budget.js';
+import { mergeLaunch } from '../../protocol/launch-merge.js';
 import type { Unattended } from '../../protocol/launch-options.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
 import type { Descriptor } from '../../protocol/stored.js';
@@ -11,7 +13,7 @@ import { Dispatcher } from './dispatcher.js';
 import { Hiring, mayHire } from './hiring.js';
 import { Holds } from './holds.js';
 import { Lanes } from './lanes.js';
-import { Origins, teamFileOf } from './origins.js';
+import { Origins, projectOf, teamFileOf } from './origins.js';
 import { Overlaps } from './overlaps.js';
 import { keepRecord } from './records.js';
 import { choicesOf } from './seats.js';
@@ -83,20 +85,28 @@ export class Tasks {
     return this.wouldHire(agent, agent.name) ? ['hirer'] : [];
   }
 
-  /** What the team file says of an agent that was launched for a task. */
-  choicesFor(sessionId: string): Unattended {
+  launchedFor(sessionId: string): StoredTask | undefined {
     const task = this.board.ofAgent(sessionId);
-    return task && !task.borrowed ? this.choicesOf(task) : {};
+    return task?.borrowed ? undefined : task;
   }
 
-  /** A team file that cannot be read lifts no budget. */
+  /** Its own, over its team file's, over the settings. A team file that cannot be read lifts no budget. */
   choicesOf(task: StoredTask): Unattended {
     const team = this.origins.tryTeamOf(task);
     const { onLimit, sleepAfter, budget, dailyBudget } = choicesOf(
       team instanceof NexusError ? this.origins.lastTeamOf(task) : team,
       task.origin,
     );
-    return { onLimit, sleepAfter, budget: task.budget ?? budget, dailyBudget };
+    const own = { onLimit, sleepAfter, budget: task.budget ?? budget, dailyBudget };
+    return mergeLaunch(this.daemon.settings.unattended, own);
+  }
+
+  /** Its own, and its project's for the day. */
+  budgetsOf(task: StoredTask): Budget[] {
+    const { budgets } = this.daemon;
+    const choices = this.choicesOf(task);
+    const found = [budgets.ofTask(task, choices), budgets.ofDay(projectOf(this.origins.of(task)), choices)];
+    return found.filter((budget) => budget !== undefined);
   }
 
   /** A team file that cannot be read names nobody. */
@@ -169,7 +179,8 @@ export class Tasks {
     if (state === 'landed') holds.forgetSaid();
     this.#countFailures(task);
     if (hasEnded(state)) for (const next of board.dependentsOf(task)) dispatcher.consider(next);
-    if (state !== 'review' && state !== 'stuck') return;
+    // A budget has an alert of its own.
+    if ((state !== 'review' && state !== 'stuck') || task.error?.code === 'budget') return;
     const text =
       state === 'review' ? `${id} is ready for review: ${title}` : `${id} is stuck. ${viewOf(daemon, task).detail}`;
     daemon.events.emit('alert', { kind: state, agent: task.agent ?? id, task: id, text });

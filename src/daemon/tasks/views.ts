@@ -1,7 +1,9 @@
 // Tasks in the shapes that commands and scripts rely on.
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { hasEnded, needsPerson, type Task, type TaskBoard, type TaskHold } from '../../protocol/task.js';
-import { firstLine, sentence, someOf } from '../../text/words.js';
+import { explainBudget } from '../../text/budgets.js';
+import { projectOf } from './origins.js';
+import { moment, firstLine, sentence, someOf } from '../../text/words.js';
 import type { Daemon } from '../daemon.js';
 
 const QUEUED_SHOWN = 50;
@@ -9,11 +11,10 @@ const QUEUED_SHOWN = 50;
 export function viewOf(daemon: Daemon, task: StoredTask): Task {
   const { board, origins, lanes } = daemon.tasks;
   const { id, title, state, harness, into, branch, commit, after, attempts, summary, landedAs, error } = task;
-  const { repository, team } = origins.of(task);
+  const { repository } = origins.of(task);
   const author = daemon.roster.get(task.author?.id ?? '');
   const heldBecause = holdOf(daemon, task);
   const check = (state === 'checking' && lanes.find(task)?.checkOf(task)) || task.check;
-  const project = (team.work as { project?: string } | undefined)?.project ?? (team.project as string | undefined);
   const isOpen = (other: string): boolean => !hasEnded(state) && !hasEnded(board.get(other)?.state ?? 'cancelled');
   return {
     id,
@@ -25,7 +26,7 @@ export function viewOf(daemon: Daemon, task: StoredTask): Task {
     harness,
     repository,
     into,
-    project: author?.data.project ?? project ?? null,
+    project: author?.data.project ?? projectOf(origins.of(task)),
     branch,
     commit,
     after,
@@ -34,6 +35,7 @@ export function viewOf(daemon: Daemon, task: StoredTask): Task {
     landedAs,
     error,
     check,
+    budgets: hasEnded(state) ? [] : daemon.tasks.budgetsOf(task),
     flagged: task.flagged,
     verdict: task.verdict,
     conflicts: task.conflicts.filter((each) => isOpen(each.task)),
@@ -94,6 +96,12 @@ function explainHold({ tasks, roster, views }: Daemon, task: StoredTask, held: T
       return `${name} needs you: ${sentence((member && views.agent(member).detail) ?? 'its mail is held')} See "nexus show ${name}".`;
     case 'limited':
       return `${name} is at a provider's limit. Once that has lifted, run "nexus resume ${name}".`;
+    case 'reset':
+      return `${name} is at a provider's limit, and goes on at ${moment(member?.data.limitWait?.at ?? task.since)}.`;
+    case 'budget': {
+      const reached = member?.reached ?? tasks.budgetsOf(task).find((budget) => budget.reached);
+      return reached ? explainBudget(reached, undefined) : 'Its budget has room again.';
+    }
     case 'paused':
       return `${name} is paused. Go on with "nexus resume ${name}".`;
     case 'stopped':
@@ -132,6 +140,7 @@ function describe({ roster, views }: Daemon, task: StoredTask, isChecked: boolea
       return `${checked}${judged}. Read it with "nexus diff ${id}", then "nexus land ${id}".`;
     }
     case 'stuck': {
+      if (error?.code === 'budget') return error.message;
       const next = task.borrowed ? `Then run "nexus land ${agent}" again` : `Go on with "nexus task retry ${id}"`;
       const told = task.borrowed && task.author?.letter ? ` ${agent} is told, to mend it.` : '';
       return `${sentence(firstLine(error?.message ?? '').replace(/:$/, ''))}${told} ${next}${author && !task.borrowed ? `, or write to ${author.label}` : ''}.`;

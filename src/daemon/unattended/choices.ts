@@ -2,14 +2,20 @@
 import type { Unattended } from '../../protocol/launch-options.js';
 import { mergeLaunch } from '../../protocol/launch-merge.js';
 import type { Descriptor } from '../../protocol/stored.js';
+import type { StoredTask } from '../../protocol/stored-task.js';
 import type { SettingsFile } from '../../store/settings.js';
 
 export interface Sources {
   settings: SettingsFile;
-  tasks: { choicesFor(sessionId: string): Unattended };
+  tasks: {
+    board: { get(id: string): StoredTask | undefined };
+    launchedFor(sessionId: string): StoredTask | undefined;
+    choicesOf(task: StoredTask): Unattended;
+  };
 }
 
 /** Its own, over those of its task's team file, over the settings. */
 export function choicesFor({ settings, tasks }: Sources, { sessionId, options }: Readonly<Descriptor>): Unattended {
-  return mergeLaunch(settings.unattended, tasks.choicesFor(sessionId), options);
+  const task = tasks.launchedFor(sessionId);
+  return mergeLaunch(task ? tasks.choicesOf(task) : settings.unattended, options);
 }

@@ -17,7 +17,7 @@ const PROMPTS = { message: 'To', answer: 'Answer', reason: 'Why not,' };
 const ENTERS = { answer: 'answer', reason: 'deny', add: 'add', comment: 'send to its author' };
 const HELP: Hint[] = [
   ['↑ ↓  k j', 'Select an agent. Home and End, or g and G, go to the ends.'],
-  ['enter', 'Attach, reviving the agent if it is offline.'],
+  ['enter', 'Attach, reviving the agent if it is offline or asleep.'],
   ['m', 'Write it a message.'],
   ['y  A', 'Approve the request on screen: once, or for this conversation.'],
   ['n  N', 'Deny it: at once, or with a reason.'],
@@ -30,7 +30,7 @@ const HELP: Hint[] = [
   ['x x', 'Stop it. It keeps its name and its conversation.'],
   ['/', 'Filter by name, state, harness, project or role.'],
   ['pgup pgdn', 'Read back through its record.'],
-  ['esc', 'Follow the record again, or clear the filter.'],
+  ['esc', 'Follow the record again, clear the filter, or hide the notes.'],
   ['tab', 'Go to the tasks.'],
   ['q', 'Quit. The agents keep running.'],
 ];

@@ -11,6 +11,7 @@ import { frameOf, type Frame } from './frame.js';
 import type { Key } from './keyboard.js';
 import { press, type Action } from './keys.js';
 import { timeInState } from './list.js';
+import { NOTES_KEPT, withNote } from './notes.js';
 import { perform, progressOf, underWay } from './requests.js';
 import { rosterAfter } from './roster.js';
 import { Screen } from './screen.js';
@@ -67,7 +68,7 @@ export class Dashboard {
   async run(): Promise<void> {
     const clock = setInterval(() => this.#tick(), CLOCK_MS);
     try {
-      await Promise.all([this.#followEvents(), this.#followBoard()]);
+      await Promise.all([this.#followEvents(), this.#followBoard(), this.#followNotes()]);
     } finally {
       clearInterval(clock);
       this.#closing.abort();
@@ -91,9 +92,18 @@ export class Dashboard {
     }
   }
 
+  /** They are not kept by project. */
+  async #followNotes(): Promise<void> {
+    const { nexus, picker, project } = this.options;
+    if (picker || project !== undefined) return;
+    for await (const message of nexus.inbox({ follow: true, limit: NOTES_KEPT, signal: this.#closing.signal }))
+      this.#update(withNote(this.#state, message));
+  }
+
   #heardFrom(source: 'events' | 'board'): void {
     if (!this.#awaited.delete(source) || this.#awaited.size > 0) return;
-    if (hasOpenTasks(this.#state.board)) this.#update({ view: 'tasks' });
+    const { board, agents } = this.#state;
+    if (hasOpenTasks(board) || (agents.length === 0 && board.tasks.length > 0)) this.#update({ view: 'tasks' });
     this.#openScreen();
   }
 

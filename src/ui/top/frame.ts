@@ -4,6 +4,7 @@ import { fill } from './cells.js';
 import type { Seen } from './keys.js';
 import { layOut, type Layout, type Size } from './layout.js';
 import { listLines } from './list.js';
+import { noteLines } from './notes.js';
 import { paneOf, type Pane } from './pane.js';
 import type { State } from './state.js';
 import { noTasksLines } from './tasks/bars.js';
@@ -33,7 +34,7 @@ export const EDGE = 1;
 
 export function frameOf(state: State, size: Size, now: number, paint: Paint): Frame {
   const width = Math.max(1, size.width - 2 * EDGE);
-  const header = [titleLine(state, width, paint), ''];
+  const header = [titleLine(state, width, paint), ...noteLines(state, { width, height: size.height }, now, paint), ''];
   const footer = footerOf(state, width, paint);
   const height = Math.max(0, size.height - header.length - footer.lines.length);
   const { bands, seen } = bodyOf(state, { width, height }, now, paint);

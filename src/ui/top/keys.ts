@@ -121,7 +121,7 @@ function inEither(state: State, key: string, filter: string): Outcome | undefine
 function inTasks(state: State, { name }: Key, seen: Seen): Outcome {
   const moved = scrolled(state, name, MOVES[name], seen);
   if (moved) return { state: moved };
-  if (name === 'escape') return { state: withTaskFilter(state, '') };
+  if (name === 'escape') return { state: state.board.filter ? withTaskFilter(state, '') : { ...state, notes: [] } };
   return inEither(state, name, state.board.filter) ?? onTask(state, name, seen);
 }
 
@@ -132,7 +132,8 @@ function inAgents(state: State, { name }: Key, seen: Seen): Outcome {
     case 'escape':
       if (state.scrolled || seen.request?.question)
         return { state: { ...state, scrolled: undefined, reading: undefined } };
-      return state.picker && !state.filter ? quit(state) : { state: withFilter(state, '') };
+      if (state.filter) return { state: withFilter(state, '') };
+      return state.picker ? quit(state) : { state: { ...state, notes: [] } };
     case 'pageup':
       return { state: pageRequest(state, seen.request, -1) ?? scroll(state, seen.above) };
     case 'pagedown':

@@ -14,6 +14,7 @@ export const LOOKS: Record<Standing, Look> = {
   failed: { mark: '✗', style: 'red' },
   done: { mark: '✓', style: 'magenta' },
   limited: { mark: '▲', style: 'red' },
+  budget: { mark: '$', style: 'red' },
   busy: { mark: '●', style: 'cyan' },
   starting: { mark: '◌', style: 'cyan' },
   idle: { mark: '○', style: 'green' },
@@ -70,10 +71,12 @@ function columnsFor(agents: Agent[], width: number, now: number): Column<Agent>[
 }
 
 function activity(agent: Agent): string {
-  const { state, paused, requests, detail, resetsAt, deadLetters } = agent;
-  const limit = state === 'limited' && resetsAt ? `resets at ${moment(resetsAt)}` : undefined;
+  const { state, paused, requests, detail, resetsAt, retriesAt, awakeBecause, deadLetters } = agent;
+  const reset = state === 'limited' && resetsAt ? `resets at ${moment(resetsAt)}` : undefined;
+  const limit = retriesAt ? `goes on at ${moment(retriesAt)}` : reset;
   const dead = deadLetters > 0 && state === 'idle' ? count(deadLetters, 'dead letter') : '';
-  const text = excerpt(requests[0]?.title ?? limit ?? newsOf(agent) ?? detail ?? dead, 120);
+  const awake = awakeBecause ? `awake for ${awakeBecause}` : '';
+  const text = excerpt(requests[0]?.title ?? limit ?? newsOf(agent) ?? detail ?? (dead || awake), 120);
   const timed = agent.nextDueAt && `${count(agent.scheduled, 'timed message')}, next at ${moment(agent.nextDueAt)}`;
   return [paused && 'paused', text, timed].filter(Boolean).join(' · ');
 }
@@ -88,7 +91,7 @@ function changes({ worktree }: Agent): string {
 /** The colour of its state, if it needs a person. */
 function alarmStyle(agent: Agent): Style | undefined {
   const standing = standingOf(agent);
-  return ['waiting', 'limited', 'failed'].includes(standing) ? LOOKS[standing].style : undefined;
+  return ['waiting', 'limited', 'failed', 'budget'].includes(standing) ? LOOKS[standing].style : undefined;
 }
 
 export function timeInState(agent: Agent, now: number): string {

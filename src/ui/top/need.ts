@@ -86,7 +86,7 @@ function troubleBox(agent: Agent, { width, height }: Size): Box | undefined {
 }
 
 function troubleOf(agent: Agent): { heading: string; text: string; advice?: string } | undefined {
-  const { detail, resetsAt, missingVariables, lastTurn, deadLetters, mode } = agent;
+  const { detail, resetsAt, retriesAt, missingVariables, lastTurn, deadLetters, mode } = agent;
   const retry = deadLetters > 0 ? `R retries ${count(deadLetters, 'message')}` : undefined;
   switch (standingOf(agent)) {
     case 'waiting':
@@ -96,7 +96,17 @@ function troubleOf(agent: Agent): { heading: string; text: string; advice?: stri
         advice:
           mode === 'headed' ? 'enter attaches, to answer it there' : `${retry ?? 'r resumes'}, once that is mended`,
       };
+    case 'budget':
+      return { heading: 'Has reached a budget', text: detail ?? '' };
+    case 'asleep':
+      return { heading: 'Is asleep', text: '', advice: `${mode === 'headed' ? 'enter or ' : ''}a message wakes it` };
     case 'limited':
+      if (retriesAt)
+        return {
+          heading: 'Waits for a provider limit',
+          text: `It goes on at ${moment(retriesAt)}.`,
+          advice: 'r tries now',
+        };
       return {
         heading: 'Has hit a provider limit',
         text: resetsAt ? `It resets at ${moment(resetsAt)}.` : '',

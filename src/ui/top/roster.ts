@@ -8,6 +8,7 @@ import { standingOf, standingSince, type Standing } from '../../protocol/standin
 export const URGENCY: Standing[] = [
   'waiting',
   'failed',
+  'budget',
   'limited',
   'done',
   'busy',

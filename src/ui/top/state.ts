@@ -1,5 +1,5 @@
 import type { Agent } from '../../protocol/agent.js';
-import type { Timing } from '../../protocol/message.js';
+import type { Message, Timing } from '../../protocol/message.js';
 import type { AgentRequest, Reply } from '../../protocol/request.js';
 import type { Row } from '../../protocol/row.js';
 import type { Draft } from './draft.js';
@@ -64,6 +64,8 @@ export interface State {
   /** While the user reads back: the record as it was when they began, and how far up they are. */
   scrolled?: { record: Row[]; lines: number };
   reading?: Reading;
+  /** What Nexus has left in the inbox, until the user hides it. */
+  notes: Message[];
   mode: Mode;
   notice?: Notice;
 }
@@ -77,6 +79,7 @@ export function initialState(picker: boolean, project?: string): State {
     agents: [],
     filter: '',
     record: [],
+    notes: [],
     mode: { kind: 'list' },
   };
 }

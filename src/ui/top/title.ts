@@ -51,9 +51,9 @@ function glimpse(name: string, counts: Count[], left: string, room: number, pain
 function agentCounts({ agents }: State): Count[] {
   return URGENCY.map((standing) => ({
     amount: agents.filter((agent) => standingOf(agent) === standing).length,
-    words: standing,
+    words: standing === 'budget' ? 'at budget' : standing,
     style: LOOKS[standing].style,
-    needsPerson: ['waiting', 'failed', 'limited'].includes(standing),
+    needsPerson: ['waiting', 'failed', 'limited', 'budget'].includes(standing),
   })).filter(({ amount }) => amount > 0);
 }
 

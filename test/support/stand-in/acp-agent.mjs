@@ -55,7 +55,9 @@ const verbs = {
   hold: (file, signal) => (say('holding'), untilFile(file, signal)),
   history: () => say(readFileSync(session.file, 'utf8').split('\n').slice(0, -2).map(JSON.parse).join('\n')),
   exit: (code) => (console.error('last words'), process.exit(Number(code))),
-  limit: () => Promise.reject(refusal(-32603, 'Usage limit', { errorKind: 'rate_limit' })),
+  limit: (file) =>
+    (!file || existsSync(file)) && Promise.reject(refusal(-32603, 'Usage limit', { errorKind: 'rate_limit' })),
+  cost: (amount) => update('usage_update', { used: 1, size: 9, cost: { amount: Number(amount), currency: 'USD' } }),
   fail: (code) => Promise.reject(refusal(Number(code || -32603), 'The provider is down')),
   plan: () => update('plan', { entries: [{ content: 'first', status: 'completed' }, { content: 'second' }] }),
   garbage: () => process.stdout.write('not json\n[1]\nnull\n{"jsonrpc":"2.0","method":"session/update"}\n\xff\0\n'),

@@ -8,6 +8,7 @@
 //   [[work MILLISECONDS]]          take some time, unless the turn is cut
 //   [[history]]                    say the earlier prompts of this conversation
 //   [[limit]]  [[fail]]            end the turn with a typed provider limit, or another provider error
+//   [[limit FILE]]  [[cost USD]]   over ACP only: a limit while that file exists; report the session's cost so far
 //   [[exit CODE]]                  end the process
 // With none, the agent says "echo: " and the bodies.
 import { existsSync, watch } from 'node:fs';

@@ -53,7 +53,7 @@ export const openaiResponses: Wire = {
   },
 
   async write(response, reply) {
-    if (reply.fail) refuse(response, reply.fail);
+    if (reply.fail) refuse(response, reply);
     else await stream(response, reply);
   },
 };
@@ -75,13 +75,13 @@ function textOf(given?: Content | null) {
     : content.map((part) => part.text ?? part.encrypted_content ?? '').join('\n');
 }
 
-function refuse(response: ServerResponse, fail: NonNullable<Reply['fail']>) {
+function refuse(response: ServerResponse, { fail = 500, resetsInS }: Reply) {
   const json = { 'content-type': 'application/json' };
   if (fail !== 'limit') {
     response.writeHead(fail, json).end(JSON.stringify({ error: { message: `Scripted ${fail}` } }));
     return;
   }
-  const resetsAt = RESETS_AT.getTime() / 1000;
+  const resetsAt = resetsInS === undefined ? RESETS_AT.getTime() / 1000 : Math.ceil(Date.now() / 1000) + resetsInS;
   response.writeHead(429, {
     ...json,
     'x-codex-primary-used-percent': '100',

@@ -29,6 +29,8 @@ const HOLDS: Record<Exclude<TaskHold, 'after'>, string> = {
   settings: 'bad settings',
   waiting: 'asks you',
   limited: 'at a limit',
+  reset: 'awaits reset',
+  budget: 'daily budget',
   paused: 'paused',
   stopped: 'stopped',
   job: 'runs a job',
@@ -85,9 +87,10 @@ function columnsFor(tasks: Task[], now: number): Column<Task>[] {
 }
 
 /** The one thing about it that is most worth a look. */
-function noteOn({ state, heldBecause, after, verdict, conflicts, flagged, attempts }: Task): string {
+function noteOn({ state, heldBecause, after, verdict, conflicts, flagged, attempts, error }: Task): string {
   if (hasEnded(state)) return '';
   const notes = [
+    state === 'stuck' && error?.code === 'budget' && 'budget spent',
     heldBecause === 'after' ? `after ${after.join(' ')}` : heldBecause && HOLDS[heldBecause],
     state === 'review' && verdict?.approved === false && 'objected to',
     conflicts.length > 0 && 'will conflict',

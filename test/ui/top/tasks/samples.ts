@@ -16,7 +16,16 @@ export function task(id: string, state: Task['state'], more: Partial<Task> = {})
     ...{ agent: hasStarted ? `by-${id}` : null, branch: hasStarted ? `nexus/${id}` : null },
     commit: state === 'review' ? OLD : null,
     ...{ heldBecause: null, detail: null, summary: null, landedAs: null, error: null, check: null, verdict: null },
-    ...{ after: [], attempts: 0, flagged: [], conflicts: [], addedBy: 'human', addedAt: ago(60), since: ago(5) },
+    ...{
+      after: [],
+      attempts: 0,
+      budgets: [],
+      flagged: [],
+      conflicts: [],
+      addedBy: 'human',
+      addedAt: ago(60),
+      since: ago(5),
+    },
     ...more,
   };
 }

@@ -1,0 +1,33 @@
+// Changing the options of an agent that is there already.
+import { NexusError } from '../../protocol/errors.js';
+import { mergeLaunch } from '../../protocol/launch-merge.js';
+import type { Unattended } from '../../protocol/launch-options.js';
+import type { Principal } from '../../protocol/principal.js';
+import type { Member } from '../agents/member.js';
+import type { Roster } from '../agents/roster.js';
+import type { Sources } from './choices.js';
+
+/** A daily budget is the project's, so it also takes the place of those that its other agents were given. */
+export function adjust(
+  { roster, tasks }: Sources & { roster: Roster },
+  by: Principal,
+  member: Member,
+  asked: Unattended,
+): void {
+  const given = mergeLaunch(asked);
+  const { budget, dailyBudget } = given;
+  if (Object.keys(given).length === 0) return;
+  if (by.kind !== 'person')
+    throw new NexusError('forbidden', 'Only a person can change a budget, --on-limit or --sleep-after. Ask your user.');
+  const task = tasks.launchedFor(member.id);
+  if (task && budget !== undefined)
+    throw new NexusError(
+      'not_possible',
+      `${member.label} spends the budget of ${task.id}. Change that with "nexus task retry ${task.id} --budget".`,
+    );
+  const { project } = member.data;
+  const peers = dailyBudget === undefined || project === null ? [] : roster.all({ project });
+  for (const peer of peers)
+    if ('dailyBudget' in peer.data.options) peer.save({ options: { ...peer.data.options, dailyBudget } });
+  member.save({ options: { ...member.data.options, ...given } });
+}

@@ -1,0 +1,168 @@
+import { isOfCostAlone, parseCap, reaches, type Budget, type Cap, type Spend } from '../../protocol/budget.js';
+import type { Unattended } from '../../protocol/launch-options.js';
+import type { StoredTask } from '../../protocol/stored-task.js';
+import { explainBudget, noCostReported } from '../../text/budgets.js';
+import type { Member } from '../agents/member.js';
+import type { Roster } from '../agents/roster.js';
+import type { Alarms } from '../alarms.js';
+import type { Events } from '../events.js';
+import type { Faults } from '../faults.js';
+import type { Intake } from '../mail/intake.js';
+import { Accounts, type Account } from './accounts.js';
+import { choicesFor, type Sources } from './choices.js';
+
+/** Some harnesses tell the cost only as a turn ends. */
+export function spendsUnpriced({ facts, lastTurn }: Member): boolean {
+  return lastTurn?.outcome === 'completed' && facts.tokens > 0 && facts.costUsd === undefined;
+}
+
+interface Parts extends Sources {
+  home: string;
+  roster: Roster;
+  alarms: Alarms;
+  events: Events;
+  faults: Faults;
+  intake: Intake;
+  isAtHome: () => boolean;
+  /** Looks again at every agent, and at the tasks that could start. */
+  reconsider(): void;
+}
+
+/** Knows which caps each agent is under, and whether it has reached one. `Brakes` acts on that. */
+export class Budgets {
+  readonly #accounts: Accounts;
+  /** By project, the agents that were given a daily budget of their own. It holds for the whole project. */
+  readonly #daily = new Map<string, Map<Member, Cap>>();
+  /** The harnesses of which the user has been told that they report no cost. */
+  readonly #unpriced = new Set<string>();
+
+  constructor(private readonly parts: Parts) {
+    const { roster, events } = parts;
+    this.#accounts = new Accounts(parts, roster.descriptors(), (account) => this.#isOpen(account));
+    for (const member of roster.all()) this.#noteDaily(member);
+    events.on('removed', () => {
+      this.save();
+      for (const own of this.#daily.values())
+        for (const member of own.keys()) if (member.removed) this.#noteDaily(member);
+    });
+  }
+
+  save(): void {
+    this.#accounts.save();
+  }
+
+  /** Comes before the courier's look at each change, so that no mail goes out past a cap. */
+  count(member: Member): void {
+    if (member.data.registered || member.removed) return;
+    this.#noteDaily(member);
+    const added = this.#accounts.book(member.id, member.facts, () => this.#accountsOf(member));
+    const budgets = this.of(member);
+    const reached = budgets.filter((budget) => budget.reached);
+    if (spendsUnpriced(member) && budgets.some(({ cap }) => isOfCostAlone(cap))) this.#warnOfCost(member);
+    member.reached = reached[0];
+    if (!added) return;
+    member.spentAt = Date.now();
+    for (const budget of reached) if (!reaches(less(budget.spent, added), budget.cap)) this.#announce(budget, member);
+  }
+
+  /** Its own and those of the agents that it descends from, which would otherwise launch their way past them. */
+  of(member: Member): Budget[] {
+    const budgets = this.#lineageOf(member).flatMap((each) => {
+      const choices = choicesFor(this.parts, each.data);
+      return [
+        this.#measure(this.#ownAccount(each), each.label, capOf(choices.budget)),
+        this.ofDay(each.data.project, choices),
+      ];
+    });
+    const found = budgets.filter((budget) => budget !== undefined);
+    return [...new Map(found.map((budget) => [JSON.stringify(budget), budget])).values()];
+  }
+
+  ofTask(task: StoredTask, choices: Unattended): Budget | undefined {
+    return this.#measure({ of: 'task', id: task.id }, task.id, capOf(choices.budget));
+  }
+
+  /** The lowest holds. */
+  ofDay(project: string | null, { dailyBudget }: Unattended): Budget | undefined {
+    const caps = [capOf(dailyBudget), ...(this.#daily.get(project?.toLowerCase() ?? '')?.values() ?? [])];
+    const lowest = (unit: keyof Cap): Cap => {
+      const least = Math.min(...caps.map((cap) => cap[unit] ?? Infinity));
+      return least === Infinity ? {} : { [unit]: least };
+    };
+    const budget = this.#measure({ of: 'day', id: project ?? '' }, project, {
+      ...lowest('tokens'),
+      ...lowest('costUsd'),
+    });
+    if (budget?.reached)
+      this.parts.alarms.set('midnight', new Date().setHours(24, 0, 0, 0), () => this.parts.reconsider());
+    return budget;
+  }
+
+  #measure(account: Account, label: string | null, cap: Cap): Budget | undefined {
+    if (cap.tokens === undefined && cap.costUsd === undefined) return undefined;
+    const spent = this.#accounts.spentBy(account);
+    return {
+      of: account.of,
+      name: account.of === 'task' ? account.id : label,
+      cap,
+      spent,
+      reached: reaches(spent, cap),
+    };
+  }
+
+  #announce(budget: Budget, { label }: Member): void {
+    const { intake } = this.parts;
+    const text = explainBudget(budget, label);
+    const task = budget.of === 'task' ? (budget.name ?? undefined) : undefined;
+    void intake.tellPerson({ kind: 'budget', agent: label, task, text });
+    queueMicrotask(() => this.parts.reconsider());
+  }
+
+  #warnOfCost({ label, data: { harness }, state }: Member): void {
+    if (this.#unpriced.has(harness) || state !== 'idle') return;
+    this.#unpriced.add(harness);
+    this.parts.events.emit('alert', { kind: 'budget', agent: label, text: noCostReported(harness) });
+  }
+
+  #noteDaily(member: Member): void {
+    const { project, options } = member.data;
+    if (project === null) return;
+    const own = this.#daily.get(project.toLowerCase()) ?? new Map<Member, Cap>();
+    const before = JSON.stringify(own.get(member));
+    const { dailyBudget } = options as Unattended;
+    if (dailyBudget === undefined || member.removed) own.delete(member);
+    else this.#daily.set(project.toLowerCase(), own.set(member, capOf(dailyBudget)));
+    if (JSON.stringify(own.get(member)) !== before) setImmediate(() => this.parts.reconsider());
+  }
+
+  #lineageOf(member: Member): Member[] {
+    return [member, ...member.data.ancestors.flatMap((id) => this.parts.roster.get(id) ?? [])];
+  }
+
+  #accountsOf(member: Member): Account[] {
+    return this.#lineageOf(member).flatMap((each) => [
+      this.#ownAccount(each),
+      { of: 'day', id: each.data.project ?? '' },
+    ]);
+  }
+
+  #ownAccount({ id }: Member): Account {
+    const task = this.parts.tasks.launchedFor(id);
+    return task ? { of: 'task', id: task.id } : { of: 'agent', id };
+  }
+
+  /** A cancelled task can be retried. */
+  #isOpen({ of, id }: Account): boolean {
+    const { roster, tasks } = this.parts;
+    if (of === 'task') return !['landed', 'published', 'answered'].includes(tasks.board.get(id)?.state ?? 'landed');
+    return of === 'day' || roster.get(id) !== undefined;
+  }
+}
+
+function capOf(written: Unattended['budget']): Cap {
+  return parseCap(written ?? 'none') ?? {};
+}
+
+function less(spend: Spend, part: Spend): Spend {
+  return { tokens: spend.tokens - part.tokens, costUsd: spend.costUsd - part.costUsd };
+}
