@@ -24,6 +24,7 @@ export const claude: Harness = {
   configVariables: ['CLAUDE_CONFIG_DIR'],
   headed: {
     busy: { interrupt: 'preempt', steer: true },
+    lacks: { cost: 'The TUI reports tokens only.' },
     // The inbox drops a longer line without a word. This leaves room for the line's other fields.
     largestPrompt: 2 ** 20 - 200,
     measure: (prompt) => JSON.stringify(prompt).length,

@@ -1,6 +1,8 @@
 import type { Harness } from '../harness.js';
 import { readHeadedArgv, readHeadlessArgv } from './argv.js';
 
+const NO_COST = 'Codex reports tokens only.';
+
 export const codex: Harness = {
   id: 'codex',
   program: 'codex',
@@ -22,7 +24,7 @@ export const codex: Harness = {
   configVariables: ['CODEX_HOME', 'CODEX_SQLITE_HOME'],
   headed: {
     busy: { interrupt: 'steer', steer: true },
-    lacks: { command: 'The TUI keeps slash commands to itself; what they cause is recorded.' },
+    lacks: { command: 'The TUI keeps slash commands to itself; what they cause is recorded.', cost: NO_COST },
     largestPrompt: 2 ** 20,
     startupMs: 30_000,
     readArgv: readHeadedArgv,
@@ -31,6 +33,7 @@ export const codex: Harness = {
   headless: {
     // ACP has no way to add to a running turn.
     busy: { interrupt: 'cancel', steer: false },
+    lacks: { cost: NO_COST },
     adapter: { package: '@agentclientprotocol/codex-acp', version: '2.13.0', program: 'codex-acp' },
     largestPrompt: 2 ** 20,
     startupMs: 90_000,

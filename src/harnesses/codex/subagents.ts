@@ -77,10 +77,10 @@ export class Subagents {
     if (call.method === 'thread/closed') thread.memory.turnId = undefined;
     for (const event of translate(call, thread.memory)) {
       if (event.type === 'prose' && event.of === 'text') thread.lastText = event.text;
+      if (event.type === 'usage') this.emit(event);
       if (event.type !== 'turn_end') continue;
       const failed = event.outcome !== 'completed';
       thread.report = { failed, output: failed ? (event.error ?? 'It was interrupted.') : thread.lastText };
-      if (event.usage) this.emit({ type: 'usage', usage: event.usage });
       if (thread.isSubagent && event.outcome !== 'interrupted') this.#awaitWake();
     }
   }

@@ -1,6 +1,4 @@
 import * as z from 'zod';
-import type { Usage } from '../../protocol/row.js';
-import { addUsage } from '../../protocol/usage.js';
 import type { BridgeEvent } from '../bridge.js';
 import { planEntry } from '../shared/tools.js';
 import { endOf, failure, turn, type Omens } from './endings.js';
@@ -48,7 +46,6 @@ export interface ThreadMemory extends Omens {
   /** The turn that is running. */
   turnId?: string;
   endedTurns: Set<string>;
-  usage?: Usage;
   totalTokens?: number;
   /** The objective that Codex starts turns for by itself, while it does. */
   goal?: string;
@@ -75,13 +72,13 @@ function eventsIn(data: z.infer<typeof notification> | undefined, memory: Thread
       // The reply to `turn/start` may have told of it already.
       if (memory.turnId === data.params.turn.id) return [];
       memory.turnId = data.params.turn.id;
-      memory.usage = memory.prompted = memory.responding = memory.blockedPrompt = memory.blockedRequest = undefined;
+      memory.prompted = memory.responding = memory.blockedPrompt = memory.blockedRequest = undefined;
       return [{ type: 'turn_start' }];
     case 'turn/completed':
       // A review starts under one id and ends under another.
       memory.endedTurns.add(data.params.turn.id).add(memory.turnId ?? '');
       memory.turnId = undefined;
-      return [{ type: 'turn_end', ...endOf(data.params.turn, memory), usage: memory.usage }];
+      return [{ type: 'turn_end', ...endOf(data.params.turn, memory) }];
     case 'item/started':
     case 'item/completed':
       // A command outlives an interrupt, and reports back during some later turn.
@@ -97,8 +94,7 @@ function eventsIn(data: z.infer<typeof notification> | undefined, memory: Thread
     case 'turn/plan/updated':
       return [{ type: 'plan', entries: data.params.plan.map(({ step, status }) => planEntry(step, status)) }];
     case 'thread/tokenUsage/updated':
-      countTokens(data.params.tokenUsage, memory);
-      return [];
+      return countTokens(data.params.tokenUsage, memory);
     case 'account/rateLimits/updated': {
       const resets = Object.values(data.params.rateLimits).flatMap((each) =>
         each && each.usedPercent >= 100 ? each.resetsAt : [],
@@ -126,14 +122,16 @@ function onHookBlock(run: z.infer<typeof hookRun>, memory: ThreadMemory): Bridge
   return [{ type: 'notice', text }];
 }
 
-function countTokens({ total, last }: Record<'total' | 'last', z.infer<typeof tokens>>, memory: ThreadMemory): void {
+function countTokens(
+  { total, last }: Record<'total' | 'last', z.infer<typeof tokens>>,
+  memory: ThreadMemory,
+): BridgeEvent[] {
   const totalTokens = total.inputTokens + total.outputTokens;
-  // After a failed request, Codex repeats the figures of the one before.
-  if (totalTokens === memory.totalTokens) return;
+  // After a failed request, and at a resume, Codex repeats the figures of the one before.
+  const isNew = totalTokens !== memory.totalTokens && memory.turnId !== undefined;
   memory.totalTokens = totalTokens;
-  memory.usage = addUsage(memory.usage, {
-    inputTokens: last.inputTokens - last.cachedInputTokens,
-    outputTokens: last.outputTokens,
-    cachedTokens: last.cachedInputTokens,
-  });
+  const { inputTokens, outputTokens, cachedInputTokens: cachedTokens } = last;
+  return isNew
+    ? [{ type: 'usage', usage: { inputTokens: inputTokens - cachedTokens, outputTokens, cachedTokens } }]
+    : [];
 }

@@ -106,7 +106,7 @@ export class Turns {
     if (!this.#memory.turnId) return;
     this.#memory.turnId = undefined;
     this.emit({ type: 'notice', text: 'The TUI has left this thread. The rest of the turn is not recorded.' });
-    this.emit({ type: 'turn_end', outcome: 'interrupted', usage: this.#memory.usage });
+    this.emit({ type: 'turn_end', outcome: 'interrupted' });
   }
 
   async #send(mail: Unconfirmed): Promise<void> {
@@ -141,11 +141,7 @@ export class Turns {
 
   #onEnd(end: { type: 'turn_end' } & TurnEnd): void {
     this.#seam?.resolve();
-    if (this.#seam && end.outcome === 'interrupted') {
-      this.emit({ type: 'chunk_end' });
-      if (end.usage) this.emit({ type: 'usage', usage: end.usage });
-      return;
-    }
+    if (this.#seam && end.outcome === 'interrupted') return this.emit({ type: 'chunk_end' });
     const mail = this.#unconfirmed;
     if (mail) mail.refusal = refusalIn(end, this.#memory);
     // An older Codex also accepts, and drops, a prompt that a compaction has just overtaken.

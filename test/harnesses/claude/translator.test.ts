@@ -6,7 +6,10 @@ import * as p from './payloads.js';
 
 const opening = [p.submitted('p1', p.mail('m_1')), p.promptRow('p1')];
 const types = (payloads: unknown[]) =>
-  p.translate(payloads).map((event) => (event.type === 'turn_end' ? event.outcome : event.type));
+  p
+    .translate(payloads)
+    .filter(({ type }) => type !== 'usage')
+    .map((event) => (event.type === 'turn_end' ? event.outcome : event.type));
 
 const WHOLE_TURN = [
   ...opening,
@@ -22,16 +25,19 @@ const WHOLE_TURN = [
 
 test('a turn ends after its last row, with each response counted once', () => {
   const call = { tool: 'edit', name: 'Edit', input: { path: '/a' }, diff: '@@ -1,1 +1,1 @@\n-x\n+y' };
+  const used = { type: 'usage', usage: { inputTokens: 103, outputTokens: 20, cachedTokens: 7 } };
   expect(p.translate(WHOLE_TURN)).toMatchObject([
     { type: 'turn_start' },
     { type: 'confirmed', ids: ['m_1'] },
     { type: 'delta', text: 'Look\n' },
     { type: 'prose', of: 'thinking', text: 'Hmm.' },
+    used,
     { type: 'prose', of: 'text', text: 'Look\ning.' },
     { type: 'tool_start', call },
     { type: 'tool_end', call, failed: false, output: 'Edited' },
     { type: 'prose', text: 'Done.' },
-    { type: 'turn_end', outcome: 'completed', usage: { inputTokens: 206, outputTokens: 40, cachedTokens: 14 } },
+    used,
+    { type: 'turn_end', outcome: 'completed' },
   ]);
 });
 
@@ -214,8 +220,8 @@ test('any payloads, in any order, give well-formed events in whole turns', () =>
       if (event.type === 'prose') row.parse({ ...stamp, kind: event.of, text: event.text });
       if (event.type === 'tool_end')
         row.parse({ ...stamp, ...event.call, kind: 'tool', status: 'failed', output: event.output });
-      if (event.type === 'turn_end')
-        row.parse({ ...stamp, kind: 'turn_end', outcome: event.outcome, usage: event.usage });
+      if (event.type === 'turn_end') row.parse({ ...stamp, kind: 'turn_end', outcome: event.outcome });
+      if (event.type === 'usage') row.parse({ ...stamp, kind: 'turn_end', outcome: 'completed', usage: event.usage });
     }
   });
   fc.assert(property, { seed: 358, numRuns: 500 });

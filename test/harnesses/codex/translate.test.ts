@@ -75,10 +75,13 @@ test('a patch is one edit to a file; MCP calls, thinking and plans keep their co
   ]);
 });
 
-test('usage is that of the turn, without cached or repeated figures', () => {
-  expect(eventsOf(used(1), STARTED, used(1), used(2), used(3), ended('completed')).at(-1)).toMatchObject({
-    usage: { inputTokens: 180, cachedTokens: 20, outputTokens: 40 },
-  });
+test('usage is told for each response of a turn, without cached or repeated figures', () => {
+  const one = { type: 'usage', usage: { inputTokens: 90, cachedTokens: 10, outputTokens: 20 } };
+  expect(eventsOf(used(1), STARTED, used(1), used(2), used(3), ended('completed')).slice(1)).toEqual([
+    one,
+    one,
+    { type: 'turn_end', outcome: 'completed' },
+  ]);
 });
 
 test('a command that outlives its turn is not recorded in the next', () => {
@@ -146,7 +149,8 @@ test('any payload gives only events that fit the record', () => {
   const property = fc.property(calls, (payloads) => {
     for (const event of eventsOf(...payloads)) {
       if (event.type === 'tool_end') fits({ kind: 'tool', ...event.call, status: 'failed', output: event.output });
-      else if (event.type === 'turn_end') fits({ kind: 'turn_end', outcome: event.outcome, usage: event.usage });
+      else if (event.type === 'turn_end') fits({ kind: 'turn_end', outcome: event.outcome });
+      else if (event.type === 'usage') fits({ kind: 'turn_end', outcome: 'completed', usage: event.usage });
       else if (event.type === 'plan') fits({ kind: 'plan', entries: event.entries });
       else if ('text' in event) fits({ kind: 'text', text: event.text });
     }

@@ -99,7 +99,8 @@ export class Observer {
         return this.spool.answer(key, { behavior: 'allow' });
       return isOurs ? this.dialogs.request(key, hook) : this.spool.answer(key);
     }
-    if (!isOurs || hook.agent_id !== undefined) return;
+    if (!isOurs) return;
+    if (hook.agent_id !== undefined) return this.#countSubagents();
     if (hook.hook_event_name === 'SessionStart') return this.#onSessionStart(hook);
     this.#files.followMove(hook);
     this.#forward(this.translator.hook(hook));
@@ -149,10 +150,14 @@ export class Observer {
     return [...(isNews ? [{ type: 'notice', text: NO_TRANSCRIPT } as const] : []), ...this.translator.end()];
   }
 
+  #countSubagents(): void {
+    const usage = this.#files.subagentUsage?.take();
+    if (usage) this.emit({ type: 'usage', usage });
+  }
+
   #forward(events: BridgeEvent[]): void {
     for (const event of events) {
-      const usage = (event.type === 'turn_end' || event.type === 'subagents') && this.#files.subagentUsage?.take();
-      if (usage) this.emit({ type: 'usage', usage });
+      if (event.type === 'turn_end' || event.type === 'subagents') this.#countSubagents();
       this.emit(event);
       if (event.type === 'turn_end') this.dialogs.turnEnded(this.translator.turn !== undefined);
     }

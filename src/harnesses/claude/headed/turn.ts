@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { ToolCall, Usage } from '../../../protocol/row.js';
-import { addUsage } from '../../../protocol/usage.js';
+import type { ToolCall } from '../../../protocol/row.js';
 import type { BridgeEvent, TurnEnd } from '../../bridge.js';
 import { causeOf } from '../failures.js';
+import { Responses } from '../responses.js';
 import { describeTool, type Plan } from '../tools.js';
 import type { HookOf, RowOf } from '../payloads.js';
 
@@ -36,8 +36,7 @@ export class Turn {
   readonly #tools = new Map<string, ToolCall>();
   /** What hooks said of tools. It counts only where the transcript says nothing. */
   readonly reports = new Map<string, ToolReport>();
-  /** By response, since each row of a response repeats its usage. */
-  readonly #usage = new Map<string, Usage | undefined>();
+  readonly #responses = new Responses();
 
   constructor(
     promptId: string,
@@ -85,13 +84,14 @@ export class Turn {
       this.#failure = { kind: error, text, resetsAt: quotaLimits?.resetsAt };
       return [];
     }
-    this.#usage.set(message.id, message.usage);
-    return message.content.flatMap((block): BridgeEvent[] => {
+    const usage = this.#responses.count(message);
+    const events = message.content.flatMap((block): BridgeEvent[] => {
       if (block.type === 'tool_use') return this.startTool(describeTool(block.id, block.name, block.input));
       const text = block.type === 'text' ? (this.#lastText = block.text) : block.thinking;
       this.#nextDelta.index = -1;
       return text ? [{ type: 'prose', of: block.type, text }] : [];
     });
+    return usage ? [...events, { type: 'usage', usage }] : events;
   }
 
   results({ message, toolUseResult }: RowOf<'user'>, plan: Plan): BridgeEvent[] {
@@ -107,8 +107,7 @@ export class Turn {
 
   /** The last events. Without an outcome from the transcript, a turn that no Stop hook ended was cut short. */
   end(outcome?: 'completed' | 'interrupted'): BridgeEvent[] {
-    const usage = [...this.#usage.values()].reduce(addUsage, undefined);
-    const end = { ...this.#verdict(outcome), ...(usage && { usage }) };
+    const end = this.#verdict(outcome);
     // Mail that cuts a turn carries that turn's own with it. Esc, and a prompt that was never written, do not.
     const isDropped = end.outcome === 'interrupted' && (outcome === 'interrupted' || !this.written);
     const dropped: BridgeEvent[] = isDropped && this.unread.length > 0 ? [{ type: 'returned', ids: this.unread }] : [];

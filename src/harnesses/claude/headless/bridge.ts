@@ -8,6 +8,7 @@ import { settingsSources } from '../settings.js';
 import { headlessOptions, type HeadlessOptions } from './argv.js';
 import { Cycles, RAW_MESSAGES } from './cycles.js';
 import { grantIn, review } from './requests.js';
+import { Spending } from './spending.js';
 import { Updates } from './updates.js';
 
 const opened = z.object({ modes: z.object({ currentModeId: z.string() }) });
@@ -20,6 +21,7 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
   const updates = new Updates();
   const emit = (event: BridgeEvent): void => updates.tidy(event).forEach((each) => context.emit(each));
   const cycles = new Cycles(emit, context);
+  const spending = new Spending(emit, context);
   // Claude keeps the system prompt of a conversation's first request. Told not to, it may miss its prompt cache.
   const digest = createHash('sha256').update(instructions).digest('hex');
   const isStale = context.resumeId !== null && context.state.firstInstructions !== digest;
@@ -49,11 +51,16 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
     },
     async configure(session) {
       if (!session.resumed) emit({ type: 'state', state: { firstInstructions: digest } });
-      cycles.open(session);
+      spending.open(session.id);
       const modeId = modeFor(session, options, context);
       if (modeId) await session.request('session/set_mode', { modeId });
     },
-    notifications: { '_claude/sdkMessage': (params, session) => cycles.follow(params, session) },
+    notifications: {
+      '_claude/sdkMessage'(params, session) {
+        spending.follow(params, session.id);
+        cycles.follow(params, session);
+      },
+    },
     onIdleUpdate: (_, session) => cycles.isOpen && session.beginTurn(),
     onCancel: () => void (cycles.isOpen = false),
     allows: ({ name }) => isAllowed(name, cycles.permissionMode, context),

@@ -3,26 +3,23 @@ import { waitsFor } from '../../../text/words.js';
 import type { AcpSession } from '../../acp/profile.js';
 import type { BridgeContext, BridgeEvent, TurnEnd } from '../../bridge.js';
 import { listOf, maybe, text } from '../../shared/lenient.js';
-import { configDirectory } from '../config.js';
 import { causeOf } from '../failures.js';
-import { tokens } from '../payloads.js';
 import { missingTools } from '../mcp-server.js';
-import { SubagentUsage } from '../subagent-usage.js';
-import { findTranscript } from '../transcripts.js';
 import { Jobs } from './jobs.js';
 
 /** What the adapter is asked to pass on of Claude's own messages. */
 export const RAW_MESSAGES = [
-  ...['init', 'status', 'session_state_changed', 'background_tasks_changed'].map((subtype) => ({
+  ...['init', 'status', 'session_state_changed', 'background_tasks_changed', 'task_progress'].map((subtype) => ({
     type: 'system',
     subtype,
   })),
   { type: 'assistant' },
+  { type: 'stream_event' },
   { type: 'result' },
 ];
 const SUBAGENT_TASKS = ['local_agent', 'local_workflow'];
 
-const result = z.object({ type: z.literal('result'), is_error: z.boolean().catch(false), result: text, usage: tokens });
+const result = z.object({ type: z.literal('result'), is_error: z.boolean().catch(false), result: text });
 /** An `ambient` one is Claude's own, such as a watcher. */
 const task = z.object({ task_id: z.string().catch(''), task_type: z.string(), ambient: maybe(z.boolean()) });
 const withMode = z.object({ message: z.object({ permissionMode: z.string() }) });
@@ -41,7 +38,7 @@ const notification = z.object({
 });
 
 /**
- * Follows what ACP leaves out: the turns that Claude starts by itself, its jobs, its subagents and their tokens.
+ * Follows what ACP leaves out: the turns that Claude starts by itself, its jobs and its subagents.
  * Claude works in cycles from `init` to `result`, and is idle only when its subagents are done too.
  */
 export class Cycles {
@@ -51,7 +48,6 @@ export class Cycles {
   #subagents = 0;
   #errorKind: string | undefined;
   #end: TurnEnd = { outcome: 'completed' };
-  #subagentUsage: SubagentUsage | undefined;
   #knowsTools = false;
   readonly #jobs: Jobs;
 
@@ -62,18 +58,12 @@ export class Cycles {
     this.#jobs = new Jobs(emit);
   }
 
-  /** Claude's own totals go on from an earlier process or do not, as it ended. Its subagents' transcripts are sure. */
-  open({ id }: AcpSession): void {
-    const transcript = findTranscript(configDirectory(this.context), id);
-    this.#subagentUsage = transcript === undefined ? undefined : new SubagentUsage(transcript);
-  }
-
   follow(params: unknown, session: AcpSession): void {
     this.permissionMode = withMode.safeParse(params).data?.message.permissionMode ?? this.permissionMode;
     const message = notification.safeParse(params).data?.message;
     if (!message) return;
     if (message.type === 'assistant') return void (this.#errorKind = message.error);
-    if (message.type === 'result') return this.#onResult(message, session);
+    if (message.type === 'result') return this.#onResult(message);
     if (message.subtype === 'background_tasks_changed') return this.#onTasks(message.tasks);
     if (message.subtype === 'init') this.#onInit(message.tools, session);
     this.emit({ type: 'subagents', running: this.#subagents });
@@ -98,13 +88,10 @@ export class Cycles {
     this.#knowsTools = true;
   }
 
-  #onResult({ is_error: failed, result: error, usage }: z.infer<typeof result>, { id }: AcpSession): void {
+  #onResult({ is_error: failed, result: error }: z.infer<typeof result>): void {
     this.isOpen = false;
     this.#jobs.cycleEnded();
     this.#end = failed ? { outcome: 'failed', error, ...causeOf(this.#errorKind) } : { outcome: 'completed' };
-    const transcript = this.#subagentUsage ? undefined : findTranscript(configDirectory(this.context), id);
-    if (transcript) this.#subagentUsage = new SubagentUsage(transcript, { isNew: true });
-    for (const each of [usage, this.#subagentUsage?.take()]) if (each) this.emit({ type: 'usage', usage: each });
     if (!failed && this.#subagents > 0) this.emit({ type: 'notice', ...waitsFor(this.#subagents) });
   }
 }

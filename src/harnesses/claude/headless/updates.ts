@@ -40,11 +40,10 @@ export class Updates {
     return changed ? [event] : [];
   }
 
-  /** The tokens in a reply leave out subagents, so `Cycles` counts them all. */
-  judge({ usage, ...end }: TurnEnd, { error }: PromptReply): TurnEnd {
+  /** The tokens in a reply leave out subagents, so `Spending` counts them all. */
+  judge(end: TurnEnd, { error }: PromptReply): TurnEnd {
     const cause = causeOf(failure.safeParse(error?.data).data?.errorKind, this.#resetsAt);
     this.#resetsAt = undefined;
-    const cost = usage?.costUsd !== undefined && { usage: { inputTokens: 0, outputTokens: 0, costUsd: usage.costUsd } };
-    return { ...end, ...cause, ...cost, error: end.error?.replace(/^Internal error: /, '') };
+    return { ...end, ...cause, usage: undefined, error: end.error?.replace(/^Internal error: /, '') };
   }
 }
