@@ -39,6 +39,7 @@ interface Expected {
 /** Starts hosts, and gives each its spec when it calls in. */
 export class HostStarter {
   readonly #expected = new Map<string, Expected>();
+  readonly #versions = new WeakMap<Member, string | null>();
 
   constructor(private readonly parts: Parts) {}
 
@@ -92,14 +93,18 @@ export class HostStarter {
     return expected.spec.promise;
   }
 
-  async #specFor({ data }: Member, { env, notices }: StartEnvironment): Promise<RuntimeSpec> {
+  async #specFor(member: Member, { env, notices }: StartEnvironment): Promise<RuntimeSpec> {
+    const { data } = member;
     const { sessionId, name, project, role, harness, mode, backend, place, permissions, options } = data;
     const { launch, launchedBy, worktree } = data;
     const { home, catalog, settings } = this.parts;
     const entry = catalog.find(harness);
     const own = { ...(worktree?.port && { NEXUS_PORT: String(worktree.port) }), ...data.env };
     const command = resolveCommand(home, entry, { ...data, env: own }, env);
-    const version = await checkVersion(entry, command);
+    // Asking would slow a wake down, and matters there only if the answer chooses the bridge.
+    const known = data.asleep && !entry.harness.next ? this.#versions.get(member) : undefined;
+    const version = known ?? (await checkVersion(entry, command));
+    this.#versions.set(member, version);
     return {
       sessionId,
       name,
