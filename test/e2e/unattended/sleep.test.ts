@@ -87,9 +87,10 @@ test('a pane that the user has given to a program of their own is not taken back
   await world.until('ada', 'asleep');
   const pane = await paneOf(world, 'ada');
   await world.tmux('respawn-pane', '-k', '-t', pane, 'cat');
+  const theirs = await about(world, pane, '#{pane_pid}');
   await world.ask('ada', 'hello');
   await world.nexus('rm', 'ada');
-  expect(await about(world, pane, '#{pane_current_command}')).toBe('cat');
+  expect(await about(world, pane, '#{pane_pid}')).toBe(theirs);
 });
 
 test('the author of a task in review sleeps, and its work still lands', async () => {
