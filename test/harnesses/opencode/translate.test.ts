@@ -283,6 +283,17 @@ describe('other sessions', () => {
     expect(resting()(parked)).toMatchObject([{ type: 'notice' }]);
   });
 
+  test('the turn goes on when that one does, unless it had mail', () => {
+    const limit = [...CHILD_STARTS, status('retry', { message: 'Slow down', next: NOW + 3_600_000 }, CHILD)];
+    const [typed, mailed] = [following(ROOT), inTurn()];
+    typed(...prompt('u1', 'hello'), BUSY, step('a1', 'u1'), BUSY);
+
+    expect(typed(...limit).at(-1)).toHaveProperty('limit.continues', true);
+    expect(typed(status('busy', {}, CHILD))).toContainEqual({ type: 'continued' });
+    expect(mailed(...limit).at(-1)).not.toHaveProperty('limit.continues');
+    expect(mailed(status('busy', {}, CHILD))).toEqual([]);
+  });
+
   test('the copies of this run’s prompts in a fork are no input', () => {
     const session = 'ses_fork';
     const fork = event('session.created', { info: { time: { created: NOW + 2 } } }, session);

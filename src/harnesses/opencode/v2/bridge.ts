@@ -73,8 +73,8 @@ export class ServerBridge implements Bridge {
   }
 
   async staysAwakeFor(): Promise<string | undefined> {
-    const { screen, conversation } = this.place;
-    for (const id of new Set([...this.#worked, ...(conversation ? [conversation] : [])])) {
+    const { screen, visited } = this.place;
+    for (const id of new Set([...this.#worked, ...visited])) {
       const pending = await pendingIn(this.api, id, this.#worked.has(id));
       if (pending) return pending;
     }

@@ -15,6 +15,8 @@ export class Place {
   readonly screen?: Screen;
   /** Null until there is one, and while the TUI is on its home screen. */
   conversation: string | null = null;
+  /** Each that has been the conversation in this run. */
+  readonly visited = new Set<string>();
   onMove?: () => void;
   /** Who gave the latest answer of this run. */
   #last?: Pick<Target, 'agent' | 'model'>;
@@ -31,6 +33,7 @@ export class Place {
   move(id: string | null): void {
     if (id === this.conversation) return;
     this.conversation = id;
+    if (id) this.visited.add(id);
     this.context.emit({ type: 'conversation', id });
     this.onMove?.();
   }
