@@ -25,6 +25,8 @@ export interface HostRequest extends AgentPlace {
   reviver?: Environment;
   /** It has been asleep, so its place may be waiting for it. */
   isParked?: boolean;
+  /** After a reboot, it goes back beside those that it was with, and not to its reviver. */
+  regroups?: boolean;
 }
 
 export interface StartedHost {
@@ -54,6 +56,10 @@ export interface Backend {
   startHost(request: HostRequest): Promise<StartedHost>;
   /** Gives a sleeping agent its place again, if that has gone. Undefined if it is still there. */
   reopenParked?(request: Omit<HostRequest, 'command'>): Promise<StartedHost | undefined>;
+  /** Whether what held the place has ended, as in a reboot. */
+  hasLostServer?(place: Place): boolean;
+  /** Runs in a host that has been hung up on: whether its place alone was closed. */
+  wasPaneClosed?(place: Place): Promise<boolean>;
   /** Follows a change of name. */
   relabel?(agent: AgentPlace): Promise<void>;
   /** Removes what is left of the place after its host has ended. */

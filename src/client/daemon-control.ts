@@ -1,5 +1,7 @@
+import { findService } from '../install/service.js';
 import type { DaemonStatus } from '../protocol/daemon-api.js';
 import { NexusError } from '../protocol/errors.js';
+import { callOffComebacks } from '../store/comeback.js';
 import { connect, connectIfRunning, type Caller, type Connection } from './connection.js';
 import { SilentDaemon } from './watchdog.js';
 
@@ -7,16 +9,18 @@ const KILL_MS = 5000;
 
 /** It starts none. */
 export async function daemonStatus(caller: Caller): Promise<DaemonStatus> {
-  return statusOf(await connectIfRunning(caller));
+  return statusOf(caller, await connectIfRunning(caller));
 }
 
 export async function ensureDaemon(caller: Caller): Promise<DaemonStatus> {
-  return statusOf(await connect(caller));
+  return statusOf(caller, await connect(caller));
 }
 
 /** Resolves once it has gone. Its agents keep running. */
 export async function stopDaemon(caller: Caller): Promise<DaemonStatus & { wasRunning: boolean }> {
   let wasRunning = true;
+  // First, since a guard may be about to replace a daemon that has died, or one that is killed below.
+  callOffComebacks(caller.home);
   try {
     const connection = await connectIfRunning(caller);
     wasRunning = connection !== undefined;
@@ -26,7 +30,7 @@ export async function stopDaemon(caller: Caller): Promise<DaemonStatus & { wasRu
     if (!(error instanceof SilentDaemon)) throw error;
     await killDaemon(caller);
   }
-  return { ...statusOf(undefined), wasRunning };
+  return { ...statusOf(caller, undefined), wasRunning };
 }
 
 /** All that it has accepted is on disk, so this loses nothing. */
@@ -38,7 +42,8 @@ async function killDaemon({ home, onNotice }: Caller): Promise<void> {
   if (daemon) {
     onNotice?.(`The daemon (process ${daemon.pid}) does not answer, so it is killed.`);
     signal(daemon.pid, 'SIGKILL');
-    if (await hasEnded(daemon, KILL_MS)) return;
+    // One that was only slow may have raised its flag again.
+    if (await hasEnded(daemon, KILL_MS)) return callOffComebacks(home);
   }
   const which = daemon ? `Process ${daemon.pid}` : `The process "run.cjs daemon ${home}"`;
   throw new NexusError(
@@ -47,11 +52,13 @@ async function killDaemon({ home, onNotice }: Caller): Promise<void> {
   );
 }
 
-function statusOf(connection: Connection | undefined): DaemonStatus {
+function statusOf({ home, env }: Caller, connection: Connection | undefined): DaemonStatus {
+  const found = findService(home, env);
   connection?.socket.destroy();
   return {
     running: Boolean(connection),
     pid: connection?.daemon.pid ?? null,
     version: connection?.daemon.version ?? null,
+    service: found ? { manager: found.manager, name: found.name, file: found.file, restore: found.restore } : null,
   };
 }

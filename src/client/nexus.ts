@@ -5,7 +5,9 @@ import { checkBody } from '../protocol/body.js';
 import type { Alerted, NexusEvent } from '../protocol/events.js';
 import type { Message, Timing } from '../protocol/message.js';
 import type { Answered, Reply } from '../protocol/request.js';
+import type { Restored } from '../protocol/restore.js';
 import type { Row } from '../protocol/row.js';
+import type { Installed, Uninstalled } from '../protocol/service.js';
 import type { Diff, Task } from '../protocol/task.js';
 import type { UsageGroup } from '../protocol/usage-report.js';
 import type { Pruned, Worktree } from '../protocol/worktree.js';
@@ -174,6 +176,20 @@ export class Nexus {
 
   remove(agent: string, { force, onProgress }: RemoveOptions = {}): Promise<Agent & Removed> {
     return this.calls.follow('remove', { agent, force }, { onItem: ({ notice }) => onProgress?.(notice) });
+  }
+
+  /** Brings back the agents that ran before a reboot. One that fails is in the result, and stops no other. */
+  restore({ dryRun, onProgress }: LaunchWatch & { dryRun?: boolean } = {}): Promise<Restored[]> {
+    return this.calls.follow('restore', { dryRun }, { onItem: ({ notice }) => onProgress?.(notice) });
+  }
+
+  /** Has systemd or launchd start the daemon at login, and with `restore` the agents too. */
+  async installService({ restore = false }: { restore?: boolean } = {}): Promise<Installed> {
+    return (await import('./service-control.js')).installService(this.calls, restore);
+  }
+
+  async uninstallService(): Promise<Uninstalled> {
+    return (await import('./service-control.js')).uninstallService(this.calls);
   }
 
   /** All that Nexus made, with or without an agent. */

@@ -7,12 +7,14 @@ import { Approve } from './approve.js';
 import { Attach } from './attach.js';
 import { Autocomplete } from './autocomplete.js';
 import { Broadcast } from './broadcast.js';
+import { DaemonInstall } from './daemon/install.js';
 import { DaemonLogs } from './daemon/logs.js';
 import { DaemonRestart } from './daemon/restart.js';
 import { DaemonRun } from './daemon/run.js';
 import { DaemonStart } from './daemon/start.js';
 import { DaemonStatus } from './daemon/status.js';
 import { DaemonStop } from './daemon/stop.js';
+import { DaemonUninstall } from './daemon/uninstall.js';
 import { Demo } from './demo.js';
 import { Deny } from './deny.js';
 import { DiffCommand } from './diff.js';
@@ -40,6 +42,7 @@ import { Register } from './register.js';
 import { Rename } from './rename.js';
 import { Reply } from './reply.js';
 import { Restart } from './restart.js';
+import { Restore } from './restore.js';
 import { Resume } from './resume.js';
 import { Retry } from './retry.js';
 import { Rm } from './rm.js';
@@ -76,6 +79,7 @@ export const COMMANDS = {
   interrupt: Interrupt,
   stop: Stop,
   restart: Restart,
+  restore: Restore,
   rm: Rm,
   rename: Rename,
   whoami: Whoami,
@@ -126,6 +130,8 @@ export const COMMANDS = {
   'daemon:status': DaemonStatus,
   'daemon:run': DaemonRun,
   'daemon:logs': DaemonLogs,
+  'daemon:install': DaemonInstall,
+  'daemon:uninstall': DaemonUninstall,
   doctor: Doctor,
   demo: Demo,
   autocomplete: Autocomplete,

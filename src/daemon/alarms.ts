@@ -9,6 +9,10 @@ export class Alarms {
 
   constructor(private readonly onFault: (error: unknown) => void) {}
 
+  get isAnySet(): boolean {
+    return this.#alarms.size > 0;
+  }
+
   /** `at` is in epoch milliseconds. It takes the place of the alarm with that key, and never rings before this returns. */
   set(key: string, at: number, ring: () => void): void {
     this.#alarms.set(key, { at, ring });

@@ -27,6 +27,8 @@ import { Receipts } from './mail/receipts.js';
 import { keepSchedule } from './mail/schedule.js';
 import { Waits } from './mail/waits.js';
 import { Outcomes } from './outcomes.js';
+import { Guard } from './restarts/guard.js';
+import { Restorer } from './restarts/restore.js';
 import { applyRetention } from './retention.js';
 import { Tallies } from './tallies.js';
 import { Tasks } from './tasks/tasks.js';
@@ -43,6 +45,8 @@ const CHECKS_END_MS = 6000;
 /** The daemon's parts, wired together over one home's data. Each is given this, and names the parts that it uses. */
 export class Daemon {
   readonly events = new Events();
+  readonly guard: Guard = new Guard(this);
+  readonly restorer: Restorer = new Restorer(this);
   readonly faults: Faults;
   readonly alarms = new Alarms((error) => this.faults.report('Something that was due has failed', error));
   readonly outcomes: Outcomes;
@@ -164,6 +168,7 @@ export class Daemon {
     if (this.#leaving) return;
     this.#leaving = true;
     this.log.info(`Stopping: ${why}`);
+    this.guard.dismiss();
     this.courier.stop();
     this.alarms.stop();
     this.budgets.save();

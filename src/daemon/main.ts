@@ -4,6 +4,7 @@ import type { Logger } from 'winston';
 import { currentBuild, saveCodeCache } from '../install/build.js';
 import { makePrivateDirectory, paths } from '../install/home.js';
 import { messageOf, toNexusError } from '../protocol/errors.js';
+import { comebackFlags } from '../store/comeback.js';
 import { noteDaemonProcess } from '../store/daemon-process.js';
 import { deferred } from '../system/deferred.js';
 import { serveClient } from './api/server.js';
@@ -11,22 +12,27 @@ import { Daemon } from './daemon.js';
 import { standForElection } from './election.js';
 import { watchHome } from './home-watcher.js';
 import { closeLog, openLog, type LogForm } from './log.js';
+import type { Comeback } from './restarts/guard.js';
 
 const WARM_UP_MS = 1000;
 
-/** `foreground` is the form in which the log also goes to stdout. */
-export function main(home: string, foreground?: LogForm): void {
-  run(home, foreground).catch((error: unknown) => {
+/** In the foreground, `how` is the form in which the log also goes to stdout. A guard says `comeback`, and the rest. */
+export function main(home: string, how?: LogForm | 'comeback', diedAt?: string, triesLeft?: string): void {
+  const foreground = how === 'comeback' ? undefined : how;
+  const comeback = how === 'comeback' ? { diedAt: Number(diedAt), triesLeft: Number(triesLeft) } : undefined;
+  run(home, foreground, comeback).catch((error: unknown) => {
     const { code, message } = toNexusError(error);
     writeSync(1, foreground === 'text' ? `${message}\n` : JSON.stringify({ code, message }));
     process.exit(1);
   });
 }
 
-async function run(home: string, foreground?: LogForm): Promise<void> {
+async function run(home: string, foreground?: LogForm, comeback?: Comeback): Promise<void> {
   const serving = deferred<Daemon>();
   const socket = await standForElection(home, (client) => serveClient(client, serving.promise));
   if (!socket) return;
+  // A stop takes the flags away and then dials, so one that found no daemon is seen here.
+  if (comeback && comebackFlags(home).length === 0) process.exit(0);
 
   const log = openLog(home, foreground);
   makePrivateDirectory(paths.manifests(home));
@@ -40,7 +46,7 @@ async function run(home: string, foreground?: LogForm): Promise<void> {
     () => inodeOfSocket() === own,
   );
   log.info(`Nexus ${currentBuild().version} (build ${currentBuild().id}) serves ${home} as process ${process.pid}`);
-  for (const signal of ['SIGTERM', 'SIGINT'] as const) process.on(signal, () => daemon.shutDown(signal));
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) process.on(signal, () => daemon.shutDown(signal));
   // A fault should end one request, not everybody's.
   process.on('uncaughtException', (error) => daemon.faults.report('The daemon hit a fault of its own', error));
   try {
@@ -49,6 +55,8 @@ async function run(home: string, foreground?: LogForm): Promise<void> {
     log.warn(`Should this daemon freeze, it will have to be ended by hand: ${messageOf(error)}`);
   }
   daemon.takeOver();
+  // In the foreground, its end is for whoever runs it to deal with.
+  if (!foreground) daemon.guard.begin(comeback);
   serving.resolve(daemon);
   if (!foreground) {
     closeSync(1);

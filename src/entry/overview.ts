@@ -6,7 +6,7 @@ export const GROUPS: Record<string, string[]> = {
   'EVERYDAY COMMANDS': ['launch', 'top', 'dm', 'attach', 'members', 'log', 'run'],
   TASKS: ['init', 'task:add', 'tasks', 'diff', 'land', 'task'],
   'WHEN AN AGENT NEEDS YOU': ['show', 'approve', 'deny', 'answer', 'retry', 'inbox'],
-  'STOP AND START AGENTS': ['interrupt', 'pause', 'resume', 'stop', 'restart', 'rename', 'rm'],
+  'STOP AND START AGENTS': ['interrupt', 'pause', 'resume', 'stop', 'restart', 'restore', 'rename', 'rm'],
   'TEAMS AND WORKTREES': ['up', 'down', 'broadcast', 'worktrees', 'worktrees:prune'],
   'LOOK BACK': ['search', 'usage', 'messages', 'message', 'admin:dlq'],
   'FOR SCRIPTS AND AGENTS': ['wait', 'events', 'reply', 'whoami', 'register', 'listen', 'mcp'],

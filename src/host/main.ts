@@ -1,5 +1,6 @@
 // The host process. In tmux it shares a terminal with the harness, so it never touches its own stdio.
 import { appendFileSync } from 'node:fs';
+import { backendFor } from '../backends/registry.js';
 import { harnessFromManifest } from '../harnesses/manifest.js';
 import { builtInHarness } from '../harnesses/registry.js';
 import { atVersion } from '../harnesses/versions.js';
@@ -8,7 +9,9 @@ import { paths, runtimeSocket } from '../install/home.js';
 import { messageOf, NexusError, traceOf } from '../protocol/errors.js';
 import { runtimeSpec, type RuntimeSpec } from '../protocol/host-api.js';
 import { labelOf } from '../protocol/names.js';
-import { deferred } from '../system/deferred.js';
+import { noteLastSignal, type LastSignal } from '../store/last-signal.js';
+import { runtimeDirectory } from '../store/notes.js';
+import { deferred, within } from '../system/deferred.js';
 import { logLine } from '../text/log-line.js';
 import { dialDaemon } from '../transport/daemon-address.js';
 import { linePeer } from '../transport/rpc.js';
@@ -17,6 +20,7 @@ import { Host } from './host.js';
 import { serveDaemon } from './serve.js';
 
 const WARM_UP_MS = 1000;
+const ASK_MS = 2000;
 
 export function main(home: string, runtimeId: string): void {
   run(home, runtimeId).then(
@@ -48,8 +52,22 @@ async function run(home: string, id: string): Promise<void> {
   if (!harness || !mode) throw new Error(`This build cannot run ${spec.harness} ${spec.mode}.`);
 
   const host = new Host({ home, id, spec }, harness, mode);
-  process.on('SIGTERM', () => void host.end({ cause: 'It was stopped.' }));
-  process.on('SIGHUP', () => void host.end({ cause: 'Its terminal was closed.' }));
+  const note = (signal: LastSignal): void => {
+    try {
+      noteLastSignal(runtimeDirectory(home, spec.sessionId, id), signal);
+    } catch (error) {
+      logFault(home, `The host of ${labelOf(spec)} did not note why it ends`, error);
+    }
+  };
+  let looking: Promise<void> | undefined;
+  process.on('SIGTERM', () => {
+    void host.end({ cause: 'It was stopped.' });
+    if (!looking) note('other');
+  });
+  process.on('SIGHUP', () => {
+    void host.end({ cause: 'Its terminal was closed.' });
+    looking ??= wasClosed(spec).then((closed) => note(closed ? 'closed' : 'other'));
+  });
   process.on('uncaughtException', (error) => {
     logFault(home, `The host of ${labelOf(spec)} failed`, error);
     void host.end({ cause: `Its Nexus host failed: ${messageOf(error)}` });
@@ -58,6 +76,15 @@ async function run(home: string, id: string): Promise<void> {
   setTimeout(saveCodeCache, WARM_UP_MS);
   void host.start();
   await host.ended;
+  await looking;
+}
+
+/** A server that gives no answer may be going down with the machine. */
+async function wasClosed({ backend, place }: RuntimeSpec): Promise<boolean> {
+  const asking = backendFor(backend)
+    .wasPaneClosed?.(place)
+    .catch(() => false);
+  return (await within(ASK_MS, asking ?? Promise.resolve(false))) === true;
 }
 
 /** The daemon answers only once it has this host on disk. So no harness runs that a later daemon would not know of. */

@@ -10,7 +10,9 @@ import { messageState, timing, type Message } from './message.js';
 import type { RunningPlace } from './place.js';
 import type { PrincipalKind } from './principal.js';
 import { answer, reply, type Answered } from './request.js';
+import type { Restored } from './restore.js';
 import type { Row } from './row.js';
+import type { Service } from './service.js';
 import type { Diff, Task, TaskBoard } from './task.js';
 import type { AgentUsage, TimedUsage } from './usage-report.js';
 import type { Pruned, Worktree } from './worktree.js';
@@ -59,6 +61,8 @@ export const requests = {
   hostUp: z.object({ runtimeId: z.string(), pid: z.number(), protocol: z.number() }),
   ping: nothing,
   shutdown: nothing,
+  /** The service that starts it at login has been installed or removed. */
+  serviceChanged: nothing,
   /** The latest faults of this daemon and its hosts. */
   faults: nothing,
   /** What has moved or gone from under agents. */
@@ -78,6 +82,7 @@ export const requests = {
   /** Revives a headed agent, and says where its terminal is. */
   locate: oneAgent,
   revive: oneAgent,
+  restore: z.object({ dryRun: z.boolean().default(false) }),
   /** It also changes these options. */
   resume: oneAgent.extend({ options: z.object({ onLimit, sleepAfter, budget, dailyBudget }).default({}) }),
   /** A resume, with its dead letters put before its queued mail. */
@@ -182,6 +187,8 @@ export interface DaemonStatus {
   running: boolean;
   pid: number | null;
   version: string | null;
+  /** Null unless it is installed. */
+  service: Service | null;
 }
 
 export interface HarnessInfo {
@@ -215,6 +222,7 @@ export interface Results {
   testAlert: Alerted;
   hostUp: RuntimeSpec;
   shutdown: null;
+  serviceChanged: null;
   launch: Agent;
   checkLaunch: null;
   register: Agent & { token: string };
@@ -227,6 +235,7 @@ export interface Results {
   claimName: Agent;
   locate: Attachable;
   revive: Agent;
+  restore: Restored[];
   resume: Agent;
   retry: Agent & Retried;
   markSeen: Agent;
@@ -277,6 +286,7 @@ interface Items {
   retry: { notice: string };
   restart: { notice: string };
   revive: { notice: string };
+  restore: { notice: string };
   /** How a teardown is getting on. */
   remove: { notice: string };
   prune: { notice: string };

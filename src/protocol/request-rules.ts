@@ -32,6 +32,7 @@ export const RULES = {
   // A host proves itself by the runtime id that the daemon is waiting for.
   hostUp: { who: ['unknown'], retry: false, does: 'look' },
   shutdown: { who: LOCAL, retry: false, does: 'look' },
+  serviceChanged: { who: LOCAL, retry: true, does: 'look' },
   faults: { who: LOCAL, retry: true, does: 'look' },
   troubles: { who: LOCAL, retry: true, does: 'look' },
   testAlert: { who: KNOWN, retry: false, does: 'write' },
@@ -57,6 +58,7 @@ export const RULES = {
 
   locate: { who: KNOWN, retry: true, does: 'resume' },
   revive: { who: KNOWN, retry: true, does: 'resume' },
+  restore: { who: KNOWN, retry: true, does: 'resume' },
   resume: { who: KNOWN, retry: true, does: 'resume' },
   // A repeat would send again what has failed once more meanwhile.
   retry: { who: KNOWN, retry: false, does: 'resume' },

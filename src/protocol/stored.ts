@@ -107,6 +107,8 @@ export const descriptor = keeping({
   /** The host that ran for it under that other home, when this one first saw it. */
   twin: processId.nullable().default(null),
   ended: keeping({ at: z.string(), why: z.string() }).nullable(),
+  /** It went down with the machine, in that turn if any. This outlasts a revival, until a restore has told of it. */
+  lost: keeping({ cutTurn: z.number().nullable() }).nullable().default(null),
   /** Processes of its earlier runs that could not be ended. While the host or the harness itself lives, none other starts. */
   survivors: z.array(processId.extend({ isAgent: z.boolean() })).default([]),
 });

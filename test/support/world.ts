@@ -17,7 +17,8 @@ import type { Agent } from '../../src/protocol/agent.js';
 import type { Message } from '../../src/protocol/message.js';
 import type { Row } from '../../src/protocol/row.js';
 import type { Descriptor } from '../../src/protocol/stored.js';
-import { identify, isAlive, pidsWithVariable } from '../../src/system/processes.js';
+import { callOffComebacks } from '../../src/store/comeback.js';
+import { identify, isAlive, pidsWithVariable, signal } from '../../src/system/processes.js';
 import { sweep } from '../../src/system/sweep.js';
 
 export const REPOSITORY = resolve(import.meta.dirname, '../..');
@@ -181,10 +182,32 @@ export class World {
     process.kill((await this.show(agent)).pid!, 'SIGKILL');
   }
 
-  async killDaemon() {
+  /** It stays dead until the next command, unless its guard is `spared`. */
+  async killDaemon({ spared = false } = {}) {
     const daemon = identify((await this.json<{ pid: number }>('daemon', 'status')).pid)!;
+    if (!spared) {
+      process.kill(daemon.pid, 'SIGSTOP');
+      callOffComebacks(this.nexusHome);
+    }
     process.kill(daemon.pid, 'SIGKILL');
     await expect.poll(() => isAlive(daemon)).toBe(false);
+  }
+
+  /** As a power cut does: no process of the world sees another end. */
+  async reboot() {
+    const frozen = new Set<number>();
+    for (let before = -1; frozen.size > before;) {
+      before = frozen.size;
+      for (const { pid } of await this.processes()) {
+        signal(pid, 'SIGSTOP');
+        frozen.add(pid);
+      }
+    }
+    // The end of a tmux server would wake its panes, to hang up on them.
+    const all = await this.processes();
+    for (const { pid } of all.toSorted((a, b) => Number(isTmux(a.args)) - Number(isTmux(b.args))))
+      signal(pid, 'SIGKILL');
+    await expect.poll(() => this.processes()).toEqual([]);
   }
 
   /** Runs a command on the world's default tmux server. */
@@ -206,14 +229,18 @@ export class World {
 
   /** The command lines of all that still runs for agents: hosts, harnesses and what those started. */
   async agentProcesses() {
+    return (await this.processes()).filter(({ args }) => !/run\.cjs daemon| nexus-guard /.test(args) && !isTmux(args));
+  }
+
+  /** With the daemon, its guard and tmux. */
+  async processes() {
     const inherited = new Set(pidsWithVariable(`HOME=${this.home}`));
     const { stdout } = await execa('ps', ['-A', '-ww', '-o', 'pid=,stat=,args=']);
     return stdout
       .split('\n')
       .map((line) => /^\s*(\d+) +(\S+) +(.*)$/.exec(line)!)
       .filter(([, pid, state, args]) => !state!.startsWith('Z') && (inherited.has(+pid!) || args!.includes(this.root)))
-      .map(([, pid, , args]) => ({ pid: +pid!, args: args! }))
-      .filter(({ args }) => !/run\.cjs daemon|^(\S*\/)?tmux/.test(args));
+      .map(([, pid, , args]) => ({ pid: +pid!, args: args! }));
   }
 
   /** The text of every file under a directory, by its relative path. */
@@ -248,6 +275,10 @@ export class World {
     const { socket, pane } = (await this.show(agent)).tmux!;
     return this.tmux('-S', socket, command, '-t', pane, ...args);
   }
+}
+
+function isTmux(commandLine: string) {
+  return /^(\S*\/)?tmux/.test(commandLine);
 }
 
 /** A world that ends with the current test. Set KEEP_WORLD=1 to look at its files afterwards. */

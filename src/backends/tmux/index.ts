@@ -4,12 +4,15 @@ import { TmuxDisplay } from './display.js';
 import { relabel } from './names.js';
 import { closePane } from './pane.js';
 import { choosePlace, tmuxPlace } from './place.js';
+import { hasLostServer, wasPaneClosed } from './regroup.js';
 
 /** Each host is the process of a pane in the user's own tmux server. */
 export const tmux: Backend = {
   choosePlace,
   startHost: async (request) => (await import('./start.js')).startHost(request),
   reopenParked: async (request) => (await import('./start.js')).reopenParked(request),
+  hasLostServer,
+  wasPaneClosed,
   relabel,
   closePane,
   address(place) {

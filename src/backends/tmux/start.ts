@@ -11,6 +11,7 @@ import { claimSession, openInOwnSession } from './own-session.js';
 import { AGENT_MARK, guarded, HOME_MARK, homeMark, inspect, LABEL_MARK, paneOf } from './pane.js';
 import { parkedCommand } from './parked.js';
 import { tmuxPlace, type Origin, type TmuxPlace } from './place.js';
+import { remakeOrigin } from './regroup.js';
 import { restoredApart, restoredSplits, restoredWindows } from './restored.js';
 import { isServerGone, programOf, runIfUp, seatOf, TmuxError } from './server.js';
 import { restoreSocket } from './socket.js';
@@ -34,7 +35,8 @@ const PRIVATE_SET_UP = [
 ];
 
 /** Opens a pane whose process is the host, and marks it as the agent's. */
-export async function startHost(request: HostRequest): Promise<StartedHost> {
+export async function startHost(asked: HostRequest): Promise<StartedHost> {
+  const request = asked.regroups ? { ...asked, reviver: undefined } : asked;
   const woken = request.isParked && (await wakeInPlace(request));
   if (woken) return started(tmuxPlace.parse(request.place), { opened: woken });
   const place = await chooseServer(request);
@@ -91,7 +93,8 @@ async function placePrivately(request: HostRequest, place: TmuxPlace): Promise<P
 function placeOn(request: HostRequest, place: TmuxPlace, setUp?: TmuxCommand[]): Promise<Placed | undefined> {
   const { label, cwd, reviver = {} } = request;
   const env = impersonal(request.env);
-  return withWarmServer(place, { env, setUp }, async (panes) => {
+  return withWarmServer(place, { env, setUp }, async (surveyed) => {
+    const panes = request.regroups ? await remakeOrigin(request, place, surveyed) : surveyed;
     // Panes are restored into a new server, so there are none to look for on the one where the agent last ran.
     const restored = isSameServer(place, panes) ? [] : panes;
     const named = [...new Set([...restoredWindows(restored, label, place), ...restoredApart(restored, label)])];

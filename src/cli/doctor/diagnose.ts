@@ -14,6 +14,7 @@ import type { Finding } from '../../ui/findings.js';
 import { checkFiles } from './files.js';
 import { error, ok, warning } from './finding.js';
 import { checkPrograms } from './programs.js';
+import { checkLoginService } from './service.js';
 
 /** Mail that is held for one of these goes on by itself, unless its agent is a program that does not listen. */
 const PASSING: HeldReason[] = ['starting', 'busy'];
@@ -22,7 +23,7 @@ export async function diagnose(nexus: Nexus): Promise<Finding[]> {
   const { home, env } = nexus.calls.caller;
   // The daemon comes before the files, since it is what sets damaged ones aside.
   const [programs, service] = await Promise.all([checkPrograms(home, env as Environment), checkService(nexus)]);
-  return [...programs, ...service, ...checkFiles(home)];
+  return [...programs, ...service, ...checkLoginService(home, env), ...checkFiles(home)];
 }
 
 async function checkService(nexus: Nexus): Promise<Finding[]> {

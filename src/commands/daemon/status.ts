@@ -1,13 +1,13 @@
 import { NexusCommand } from '../../cli/command.js';
 import { daemonStatus } from '../../client/daemon-control.js';
-import { daemonLine } from '../../ui/daemon.js';
+import { statusLines } from '../../ui/daemon.js';
 
 export class DaemonStatus extends NexusCommand {
-  static override summary = 'Say whether the daemon runs, without starting it.';
+  static override summary = 'Say whether the daemon runs and is installed, without starting it.';
   static override examples = ['nexus daemon status --json'];
 
   async run(): Promise<void> {
     await this.parse(DaemonStatus);
-    this.out.print(await daemonStatus(this.nexus.calls.caller), daemonLine);
+    this.out.print(await daemonStatus(this.nexus.calls.caller), statusLines);
   }
 }

@@ -8,6 +8,7 @@ import { runtimeMarker, type Note } from '../../protocol/host-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { EndedTurn } from '../../protocol/turn.js';
 import type { Journal } from '../../store/journal.js';
+import { readLastSignal } from '../../store/last-signal.js';
 import { readNotes, runtimeDirectory } from '../../store/notes.js';
 import { recordPath, unendedTurn } from '../../store/record.js';
 import type { SettingsFile } from '../../store/settings.js';
@@ -18,6 +19,7 @@ import { firstLine, leftRunning } from '../../text/words.js';
 import type { Faults } from '../faults.js';
 import type { Receipts } from '../mail/receipts.js';
 import type { Outcomes } from '../outcomes.js';
+import { judgeLoss, type End } from './loss.js';
 import type { Member } from './member.js';
 import type { Roster } from './roster.js';
 
@@ -61,11 +63,16 @@ export async function cleanUp(
   const failedToStart = notes?.ending && !notes.started && !asked && !member.data.stopped && !member.data.paused;
   if (failedToStart) receipts.failAll(id, { code: 'revive_failed', message: why });
   journal.sync();
-  outcomes.ended(member, cutTurn(recordPath(home, id), member, notes, why) ?? notes?.lastTurn, { asked });
+  const end = cutTurn(recordPath(home, id), member, notes, why) ?? notes?.lastTurn;
+  outcomes.ended(member, end, { asked });
   const asleep = notes?.asleep === true && !member.data.stopped && !otherHome;
+  // Only a host that this daemon has started or greeted leaves its environment in memory.
+  const ending = { notes, signal: readLastSignal(directory), isWitnessed: member.shellEnv !== undefined };
+  const isMeant = asked || asleep || member.data.stopped || otherHome !== undefined;
   member.save({
     runtime: null,
     asleep,
+    lost: isMeant ? null : lossOf(member, ending, end),
     lastTurn: member.lastTurn,
     ...(otherHome && { home: otherHome }),
     ...(otherHome && isAlive(runtime.host) && { twin: runtime.host, stopped: true }),
@@ -92,6 +99,17 @@ export async function closePlace(
   await backendFor(backend)
     .closePane?.({ home, sessionId: id, label, place })
     .catch((error: unknown) => log.warn(`The pane of ${label} was not closed: ${messageOf(error)}`));
+}
+
+/** A revival that did not get past its start, as in the last seconds of a shutdown, changes nothing. */
+function lossOf(member: Member, ending: End, end: EndedTurn | undefined): Descriptor['lost'] {
+  const { lost: before } = member.data;
+  if (before && !ending.notes?.started && ending.signal !== 'closed') return before;
+  const verdict = judgeLoss(ending);
+  if (!verdict) return null;
+  const lost = { cutTurn: end ? (end.error?.code === 'harness_exited' ? end.turn : null) : (before?.cutTurn ?? null) };
+  if (verdict.doubtMs) setTimeout(() => member.data.lost === lost && member.save({ lost: null }), verdict.doubtMs);
+  return lost;
 }
 
 /** The turn that a host was in when it was killed. The record may be behind what is known, if the disk was full. */

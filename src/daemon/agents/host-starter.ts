@@ -69,6 +69,7 @@ export class HostStarter {
         command: [...bundleCommand(node, 'host', home), id],
         env: spec.shellEnv,
         reviver: reviver?.env,
+        regroups: reviver ? reviver.isRestoring : member.data.lost !== null,
         isParked: member.data.asleep,
       });
       const { pid, place, notice } = await unlessAborted(starting, signal);

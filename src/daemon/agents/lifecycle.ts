@@ -126,7 +126,12 @@ export class Lifecycle {
       if (!asleep || runtime || member.removed) return;
       const agent = { home: this.parts.home, sessionId: member.id, label: member.label, place, cwd };
       const env = { ...loginBasics(), ...shellEnv, ...member.shellEnv };
-      const opened = await backendFor(backend).reopenParked?.({ ...agent, env, reviver: shell?.env });
+      const opened = await backendFor(backend).reopenParked?.({
+        ...agent,
+        env,
+        reviver: shell?.env,
+        regroups: shell?.isRestoring,
+      });
       if (opened) member.save({ place: opened.place });
     });
   }

@@ -14,9 +14,19 @@ import { identify } from '../callers/identify.js';
 import { readSigns } from '../callers/signs.js';
 import { taskTroubles } from '../tasks/troubles.js';
 import { unattendedTroubles } from '../unattended/troubles.js';
-import type { Handlers } from './call.js';
+import { shellOf, type Handlers } from './call.js';
 
-type Method = 'hello' | 'ping' | 'hostUp' | 'shutdown' | 'faults' | 'troubles' | 'testAlert' | 'harnesses';
+type Method =
+  | 'hello'
+  | 'ping'
+  | 'hostUp'
+  | 'shutdown'
+  | 'serviceChanged'
+  | 'restore'
+  | 'faults'
+  | 'troubles'
+  | 'testAlert'
+  | 'harnesses';
 
 export const serviceHandlers: Handlers<Method> = {
   async hello(request, { daemon, connection }) {
@@ -50,6 +60,21 @@ export const serviceHandlers: Handlers<Method> = {
     return null;
   },
 
+  serviceChanged(_, { daemon }) {
+    daemon.guard.noticeService();
+    return null;
+  },
+
+  restore({ dryRun }, call) {
+    const {
+      daemon: { restorer },
+      by,
+      emit,
+    } = call;
+    if (dryRun) return restorer.plan();
+    return restorer.run({ by, shell: shellOf(call), onProgress: (notice) => emit({ notice }) });
+  },
+
   faults(_, { daemon: { faults, roster } }) {
     const silent = roster.all().filter(({ link }) => link.line?.silent);
     return [
@@ -69,6 +94,7 @@ export const serviceHandlers: Handlers<Method> = {
       ...found.flat(),
       ...taskTroubles(daemon),
       ...daemon.roster.all().flatMap((member) => unattendedTroubles(daemon, member)),
+      ...daemon.restorer.troubles(),
       ...(commandFailure
         ? [{ agent: '', about: 'alerts', why: `The alert command failed. ${commandFailure}`, cure: mend }]
         : []),

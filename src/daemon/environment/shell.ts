@@ -9,6 +9,8 @@ import type { Environment } from '../../system/programs.js';
 export interface Shell {
   env: Environment;
   cwd?: string;
+  /** The command is `restore`, which calls no agent to where the person sits. */
+  isRestoring?: boolean;
 }
 
 export type Whereabouts = Pick<Descriptor, 'cwd' | 'worktree'>;

@@ -75,6 +75,7 @@ export function blankDescriptor(name: string | null, harness: string): Descripto
     home: null,
     twin: null,
     ended: null,
+    lost: null,
     lastTurn: null,
     survivors: [],
     facts: { resumeId: null, hadTurn: false, contextLost: false, bridgeState: {}, limit: null, tokens: 0 },

@@ -1,0 +1,19 @@
+import { Flags } from '@oclif/core';
+import { NexusCommand } from '../cli/command.js';
+import { restoreLines } from '../ui/restore.js';
+
+export class Restore extends NexusCommand {
+  static override summary = 'Bring back the agents that ran before a reboot, in their places.';
+  static override description =
+    'It says which turns were cut, and sends nothing again. It exits 1 if an agent does not come back.';
+  static override examples = ['nexus restore', 'nexus restore --dry-run'];
+  static override flags = { 'dry-run': Flags.boolean({ description: 'Only say what it would do.' }) };
+
+  async run(): Promise<void> {
+    const { 'dry-run': dryRun } = (await this.parse(Restore)).flags;
+    const restoring = this.nexus.restore({ dryRun, onProgress: (text) => this.out.note(text) });
+    const entries = await this.out.noteIfSlow('Still at it. "nexus members" shows how it goes.', restoring);
+    this.out.print(entries, () => restoreLines(entries, dryRun));
+    if (entries.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
+  }
+}

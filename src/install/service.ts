@@ -1,0 +1,58 @@
+// The file by which systemd or launchd starts a home's daemon at login.
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import type { ServiceManager } from '../protocol/service.js';
+import { realPath } from '../system/paths.js';
+
+const STAMP = 'Written by "nexus daemon install":';
+
+/** What a service runs. */
+export interface ServiceChoices {
+  node: string;
+  nexus: string;
+  restore: boolean;
+}
+
+export interface ServiceFile {
+  manager: ServiceManager;
+  /** The unit's name, or the agent's label. */
+  name: string;
+  file: string;
+}
+
+/** Each home has a name of its own. NEXUS_PORTABLE forces the route that macOS takes. */
+export function serviceFile(home: string, env: NodeJS.ProcessEnv): ServiceFile {
+  const id = createHash('sha256').update(realPath(home)).digest('hex').slice(0, 8);
+  const { HOME = homedir(), XDG_CONFIG_HOME = '' } = env;
+  if (process.platform === 'darwin' || env.NEXUS_PORTABLE) {
+    const name = `nexus.daemon.${id}`;
+    return { manager: 'launchd', name, file: join(HOME, 'Library', 'LaunchAgents', `${name}.plist`) };
+  }
+  const name = `nexus-${id}.service`;
+  const configuration = isAbsolute(XDG_CONFIG_HOME) ? XDG_CONFIG_HOME : join(HOME, '.config');
+  return { manager: 'systemd', name, file: join(configuration, 'systemd', 'user', name) };
+}
+
+/** Undefined unless the file is there, and is Nexus's own. */
+export function findService(home: string, env: NodeJS.ProcessEnv): (ServiceFile & ServiceChoices) | undefined {
+  const service = serviceFile(home, env);
+  const query = readIfAble(service.file).split(`${STAMP} `)[1]?.split(/\s/)[0];
+  if (!query) return undefined;
+  const { node = '', nexus = '', restore } = Object.fromEntries(new URLSearchParams(query));
+  return { ...service, node, nexus, restore: restore === 'true' };
+}
+
+/** A comment that marks the file as ours. One in XML may not have two hyphens in a row. */
+export function stampOf({ node, nexus, restore }: ServiceChoices): string {
+  return `${STAMP} ${new URLSearchParams({ node, nexus, restore: String(restore) }).toString().replaceAll('-', '%2D')}`;
+}
+
+function readIfAble(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+}

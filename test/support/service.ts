@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+import { execa } from 'execa';
+import type { World } from './world.js';
+
+/** Puts a `systemctl` or `launchctl` on the PATH that agrees to all, and returns a way to read what it was told. */
+export function fakeManager(world: World, program: 'systemctl' | 'launchctl') {
+  const log = world.write(`calls/${program}`, '');
+  world.program(program, `printf '%s\\n' "$*" >> '${log}'`);
+  return () => readFileSync(log, 'utf8').split('\n').slice(0, -1);
+}
+
+/** Runs a line of a unit as a user's systemd would: in the home directory, with little but the unit's own variables. */
+export function commandOfUnit(world: World, file: string, key: 'ExecStart' | 'ExecStop') {
+  const wordsOf = (name: string) =>
+    (readFileSync(file, 'utf8').match(new RegExp(`^${name}=.*`, 'gm')) ?? [])
+      .flatMap((line) => [...line.matchAll(/"((?:\\.|[^"\\])*)"/g)])
+      .map(([, word]) => word!.replace(/\\(.)/g, '$1').replace(/%(.)/g, (_, sign) => (sign === '%' ? '%' : '')));
+  const own = Object.fromEntries(wordsOf('Environment').map((word) => word.split(/=(.*)/) as [string, string]));
+  const [program, ...args] = wordsOf(key).map((word) =>
+    word.replace(/\$(\$|\{\w+\})/g, (_, rest) => (rest === '$' ? '$' : '')),
+  );
+  const env = { HOME: world.home, XDG_RUNTIME_DIR: world.env.XDG_RUNTIME_DIR, ...own };
+  return execa(program!, args, { cwd: world.home, env, extendEnv: false, stdin: 'ignore', reject: false });
+}
