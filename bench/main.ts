@@ -2,6 +2,7 @@
 import { parseArgs } from 'node:util';
 import { growth, longUse } from './growth.js';
 import { commands, idle, revival, throughput } from './side-by-side.js';
+import { sleep } from './sleep.js';
 import { TASK_PARTS, tasks } from './tasks.js';
 import { vendorStart } from './tasks/vendor-start.js';
 import { startNexus, startPeer, type Tool } from './tool.js';
@@ -11,6 +12,7 @@ const PARTS: Record<string, (tools: Tool[]) => Promise<void>> = {
   ...{ commands, throughput, revival, idle, growth },
   ...{ 'long-use': longUse, 'turn-overhead': turnOverhead, 'headed-latency': headedLatency },
   ...{ tasks, ...TASK_PARTS, 'task-vendor-start': vendorStart },
+  sleep,
 };
 const USUAL = ['commands', 'throughput', 'revival', 'idle', 'tasks'];
 

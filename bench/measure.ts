@@ -22,9 +22,12 @@ export async function timeCommand(world: World, [program, ...args]: string[]) {
 }
 
 /** Runs each piece of work in turn, round after round, so that drift in the machine falls on all alike. */
-export async function interleave(rounds: number, works: Record<string, () => Promise<number>>) {
+export async function interleave(
+  rounds: number,
+  works: Record<string, () => Promise<number>>,
+  warmUp = Math.ceil(rounds / 10),
+) {
   const samples: Record<string, number[]> = Object.fromEntries(Object.keys(works).map((name) => [name, []]));
-  const warmUp = Math.ceil(rounds / 10);
   for (let round = -warmUp; round < rounds; round++) {
     for (const [name, work] of Object.entries(works)) {
       const ms = await work();
