@@ -21,6 +21,8 @@ export async function dm(
   const timeoutMs = durationFlag('timeout', flags.timeout);
   if (timeoutMs !== undefined && !wait) throw new NexusError('bad_usage', '--timeout limits a wait. Add --wait.');
   if (strict && !wait) throw new NexusError('bad_usage', '--strict judges the turn that a wait ends with. Add --wait.');
+  if (due && text !== undefined && flags.message !== undefined)
+    throw new NexusError('bad_usage', `Unexpected argument: ${JSON.stringify(text)}. A time with spaces needs quotes.`);
   const body = await readBody(flags, text);
   const at = due?.();
   const tell = (note: string | false | null | undefined): void => void (note && !out.json && out.note(note));

@@ -9,7 +9,7 @@ const inAnHour = () => new Date(Date.now() + 3_600_000);
 
 /** Their time passes while no daemon runs. */
 async function fallDue(world: World, ...messages: Message[]) {
-  await world.killDaemon();
+  await world.nexus('daemon', 'stop');
   const file = join(world.nexusHome, 'journal/messages.jsonl');
   const now = new Date().toISOString();
   world.write(
@@ -87,6 +87,7 @@ test("a wait's time limit starts when the message is due, and a bad time stores 
   await expect(nexus.send('ada', 'c', { at: new Date('soon') })).rejects.toThrow('a valid Date');
   await expect(nexus.send('ada', 'c', { at: new Date(8e15) })).rejects.toThrow('too far off');
   expect(await world.failure(['dm', 'ada', 'c', '--at', '9am', '--in', '1h'])).toMatchObject({ exitCode: 2 });
+  expect((await world.failure(['dm', 'ada', '--at', '9', 'pm', '-m', 'c'])).message).toContain('needs quotes');
   expect(await world.failure(['reply', 'c', '--at', '9am banana'])).toMatchObject({ exitCode: 2, code: 'bad_usage' });
   expect(await nexus.messages()).toHaveLength(2);
 });
