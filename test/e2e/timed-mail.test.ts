@@ -9,7 +9,7 @@ const inAnHour = () => new Date(Date.now() + 3_600_000);
 
 /** Their time passes while no daemon runs. */
 async function fallDue(world: World, ...messages: Message[]) {
-  await world.nexus('daemon', 'stop');
+  await world.killDaemon();
   const file = join(world.nexusHome, 'journal/messages.jsonl');
   const now = new Date().toISOString();
   world.write(

@@ -21,14 +21,14 @@ test('usage counts each turn once through a trim, a removal that is cut short, a
     text.replace(/"at":"[^"]+"(?=.*"turn_end")/g, () => `"at":"2020-01-0${Math.min(++day, 2)}T18:${day}5:00.000Z"`),
   );
   world.write('nexus/config.toml', '[retention]\nrecords = "1ms"');
-  await world.nexus('daemon', 'stop');
+  await world.killDaemon();
   expect((await world.rows('ada')).filter(({ kind }) => kind === 'turn_end')).toHaveLength(1);
   const ada = { sessionId, name: 'ada', project: 'Shop', task: null, turns: 3, inputTokens: 300, outputTokens: 60 };
   expect(await nexus.usage({ project: 'shop' })).toMatchObject([{ ...ada, removed: false }]);
 
   cpSync(directory, join(world.root, 'aside'), { recursive: true });
   await nexus.remove('ada');
-  await world.nexus('daemon', 'stop');
+  await world.killDaemon();
   cpSync(join(world.root, 'aside'), directory, { recursive: true });
   expect(await nexus.usage({ project: 'shop' })).toMatchObject([{ ...ada, removed: false }]);
   await nexus.remove('ada');
@@ -61,7 +61,7 @@ test('the use of a turn whose host was killed counts once, whether its agent is 
     process.kill(world.descriptor(agent).runtime!.host.pid, 'SIGKILL');
     await world.until(agent.sessionId, 'offline');
   }
-  await world.nexus('daemon', 'stop');
+  await world.killDaemon();
   for (const agent of agents) {
     const stored = world.descriptor(agent);
     const facts = { ...stored.facts, spending: { inputTokens: 7, outputTokens: 1, costUsd: 0.5 } };
