@@ -50,7 +50,7 @@ export async function uninstallService(calls: Calls): Promise<Uninstalled> {
   if (!service) return { removed: null };
   const { env } = calls.caller;
   // While the file still says to spare the agents. A manager that never took it refuses, which changes nothing.
-  await tell(unloading(service), env);
+  for (const command of unloading(service)) await tell([command], env);
   change(service, 'removed', () => rmSync(service.file));
   if (service.manager === 'systemd') await tell([['systemctl', '--user', 'daemon-reload']], env);
   if (running) await calls.call('serviceChanged', {});

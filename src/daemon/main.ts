@@ -12,27 +12,26 @@ import { Daemon } from './daemon.js';
 import { standForElection } from './election.js';
 import { watchHome } from './home-watcher.js';
 import { closeLog, openLog, type LogForm } from './log.js';
-import type { Comeback } from './restarts/guard.js';
 
 const WARM_UP_MS = 1000;
 
-/** In the foreground, `how` is the form in which the log also goes to stdout. A guard says `comeback`, and the rest. */
-export function main(home: string, how?: LogForm | 'comeback', diedAt?: string, triesLeft?: string): void {
+/** In the foreground, `how` is the form in which the log also goes to stdout. A guard says `comeback`, with its tries. */
+export function main(home: string, how?: LogForm | 'comeback', tries?: string): void {
   const foreground = how === 'comeback' ? undefined : how;
-  const comeback = how === 'comeback' ? { diedAt: Number(diedAt), triesLeft: Number(triesLeft) } : undefined;
-  run(home, foreground, comeback).catch((error: unknown) => {
+  const triesLeft = how === 'comeback' ? Number(tries) : undefined;
+  run(home, foreground, triesLeft).catch((error: unknown) => {
     const { code, message } = toNexusError(error);
     writeSync(1, foreground === 'text' ? `${message}\n` : JSON.stringify({ code, message }));
     process.exit(1);
   });
 }
 
-async function run(home: string, foreground?: LogForm, comeback?: Comeback): Promise<void> {
+async function run(home: string, foreground?: LogForm, triesLeft?: number): Promise<void> {
   const serving = deferred<Daemon>();
   const socket = await standForElection(home, (client) => serveClient(client, serving.promise));
   if (!socket) return;
   // A stop takes the flags away and then dials, so one that found no daemon is seen here.
-  if (comeback && comebackFlags(home).length === 0) process.exit(0);
+  if (triesLeft !== undefined && comebackFlags(home).length === 0) process.exit(0);
 
   const log = openLog(home, foreground);
   makePrivateDirectory(paths.manifests(home));
@@ -46,7 +45,9 @@ async function run(home: string, foreground?: LogForm, comeback?: Comeback): Pro
     () => inodeOfSocket() === own,
   );
   log.info(`Nexus ${currentBuild().version} (build ${currentBuild().id}) serves ${home} as process ${process.pid}`);
-  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) process.on(signal, () => daemon.shutDown(signal));
+  for (const signal of ['SIGTERM', 'SIGINT'] as const) process.on(signal, () => daemon.shutDown(signal));
+  // A logout sends this, and is no reason to come back.
+  if (!foreground) process.on('SIGHUP', () => daemon.shutDown('SIGHUP'));
   // A fault should end one request, not everybody's.
   process.on('uncaughtException', (error) => daemon.faults.report('The daemon hit a fault of its own', error));
   try {
@@ -56,7 +57,7 @@ async function run(home: string, foreground?: LogForm, comeback?: Comeback): Pro
   }
   daemon.takeOver();
   // In the foreground, its end is for whoever runs it to deal with.
-  if (!foreground) daemon.guard.begin(comeback);
+  if (!foreground) daemon.guard.begin(triesLeft);
   serving.resolve(daemon);
   if (!foreground) {
     closeSync(1);

@@ -19,7 +19,9 @@ function command({ node, nexus }: ServiceSpec, script: string): string[] {
 
 /** An agent that does not come back is no failure of the daemon's, so it must not have the service tried again. */
 function start(spec: ServiceSpec): string[] {
-  return command(spec, `run daemon start${spec.restore ? ' && { run restore || true; }' : ''}`);
+  const andRestore = spec.restore ? ' && { run restore || true; }' : '';
+  // A home that has been moved or deleted is not made anew.
+  return command(spec, `test -d "$NEXUS_HOME" || exit 0; run daemon start${andRestore}`);
 }
 
 function unit(spec: ServiceSpec): string {

@@ -17,18 +17,18 @@ const SCRIPT = `
 flag=$1 log=$2 node=$3 run=$4 home=$5 pauses=$6 PATH=$PATH:/usr/bin:/bin
 while read -r line; do pauses=$line; done
 test -e "$flag" || exit 0
-died=$(date +%s)
+touch -c "$flag"
 set -- $pauses
 for pause; do
   shift
   sleep "$pause"
   test -e "$flag" || exit 0
-  if test -e "$node" && test -e "$run"; then "$node" "$run" daemon "$home" comeback "$died" $#
+  if test -e "$node" && test -e "$run"; then "$node" "$run" daemon "$home" comeback $#
   else NEXUS_HOME=$home nexus daemon start; fi && exit 0
   test -e "$flag" || exit 0
 done
 echo "$(date -u +%Y-%m-%dT%H:%M:%S.000Z) error The daemon keeps dying, so it stays down until a command starts it." >>"$log"
-date +%s >"$flag"`;
+echo gave up >"$flag"`;
 
 export function startGuard(home: string, triesLeft: number): ChildProcess {
   const [node, run = ''] = bundleCommand(nodeProgram(process.env), 'daemon', home);

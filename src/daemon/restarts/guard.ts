@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { findService } from '../../install/service.js';
-import { comebackFlag, comebackFlags, gaveUpAt } from '../../store/comeback.js';
+import { comebackFlag, comebackFlags, raiseFlag, readDeath, type Death } from '../../store/comeback.js';
 import { isOpen } from '../../store/replay.js';
 import { moment } from '../../text/words.js';
 import type { Daemon } from '../daemon.js';
@@ -14,13 +14,6 @@ const REPLACE_MS = 1000;
 /** A daemon that has lived this long did not die of its start. */
 const SOUND_MS = 60_000;
 
-/** What a guard tells the daemon that it starts. */
-export interface Comeback {
-  /** In epoch seconds. */
-  diedAt: number;
-  triesLeft: number;
-}
-
 /** Has this daemon replaced if it dies while work is open, or at any time if it is installed as a service. */
 export class Guard {
   #process?: ChildProcess;
@@ -32,14 +25,14 @@ export class Guard {
 
   constructor(private readonly daemon: Daemon) {}
 
-  /** Takes over from the guards of earlier daemons. */
-  begin(comeback?: Comeback): void {
+  /** Takes over from the guards of earlier daemons. One that has started this daemon says how many tries are left. */
+  begin(triesLeft?: number): void {
     const { daemon } = this;
     const { home, events, roster, intake } = daemon;
     const earlier = comebackFlags(home);
-    const downSince = Math.max(0, ...earlier.map(gaveUpAt));
+    const death = earlier.map(readDeath).find(Boolean);
     this.#isOnDuty = true;
-    this.#triesLeft = comeback?.triesLeft ?? PAUSES.length;
+    this.#triesLeft = triesLeft ?? PAUSES.length;
     this.noticeService();
     for (const flag of earlier) if (!this.#isArmed || flag !== this.#flag) rmSync(flag, { force: true });
 
@@ -53,12 +46,8 @@ export class Guard {
     events.on('removed', () => this.#changed(() => false));
     events.on('tasksReviewed', () => this.#changed(() => false));
 
-    if (downSince) {
-      const advice = '"nexus daemon logs" may say why.';
-      void intake.leaveNote(`The daemon kept dying, and stayed down from ${timeOf(downSince)}. ${advice}`);
-    }
-    if (!comeback) return;
-    void intake.leaveNote(`The daemon was killed at ${timeOf(comeback.diedAt)}, and came back by itself.`);
+    if (death) void intake.leaveNote(tellOf(death, triesLeft !== undefined));
+    if (triesLeft === undefined) return;
     setTimeout(() => {
       this.#triesLeft = PAUSES.length;
       if (this.#process) renewTries(this.#process);
@@ -99,7 +88,7 @@ export class Guard {
       if (isWanted) this.#process ??= this.#start();
       if (isWanted === this.#isArmed) return;
       this.#isArmed = isWanted;
-      if (isWanted) writeFileSync(this.#flag, '', { mode: 0o600 });
+      if (isWanted) raiseFlag(this.#flag);
       else rmSync(this.#flag, { force: true });
     } catch (error) {
       this.#failed(error);
@@ -121,6 +110,8 @@ export class Guard {
   }
 }
 
-function timeOf(epochSeconds: number): string {
-  return moment(new Date(epochSeconds * 1000).toISOString());
+function tellOf({ at, gaveUp }: Death, isByGuard: boolean): string {
+  const time = moment(at.toISOString());
+  if (gaveUp) return `The daemon kept dying, and stayed down from ${time}. "nexus daemon logs" may say why.`;
+  return `The daemon was killed at ${time}, and came back${isByGuard ? ' by itself' : ''}.`;
 }

@@ -94,6 +94,19 @@ test('a stop, a SIGTERM, a stop in the gap and a replaced home each end it for g
   expect(pauses(world)).toEqual(['1']);
 });
 
+test('a command that gets there before the guard leaves one daemon, which tells of the kill', async () => {
+  const { world, slow } = await atWork();
+  world.write(slow, '');
+  await world.killDaemon({ spared: true });
+  await expect.poll(() => pauses(world)).toEqual(['1']);
+  await expect
+    .poll(() => notes(world))
+    .toEqual([expect.stringMatching(/^The daemon was killed at .*, and came back\.$/)]);
+  rmSync(slow);
+  await expect.poll(() => guards(world)).toHaveLength(1);
+  expect(await running(world, /run\.cjs daemon/)).toHaveLength(1);
+});
+
 test('a frozen daemon that a stop has to kill stays dead', async () => {
   const { world } = await atWork();
   process.kill(findDaemonProcess(world.nexusHome)!.pid, 'SIGSTOP');

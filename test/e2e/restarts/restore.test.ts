@@ -4,8 +4,9 @@ import type { Agent, Restored } from '../../../src/client/index.js';
 import { findDaemonProcess } from '../../../src/store/daemon-process.js';
 import { isAlive } from '../../../src/system/processes.js';
 import { about, killServer, launch, panes, sitDown, tmuxWorld } from '../../backends/tmux/desk.js';
-import { batches, hold, installStandIn, worldWith } from '../../support/stand-in/install.js';
+import { batches, hold, installStandIn, seen, worldWith } from '../../support/stand-in/install.js';
 import type { World } from '../../support/world.js';
+import { openDesk } from '../tasks/desk.js';
 
 const hostOf = (world: World, agent: Agent) => world.descriptor(agent).runtime!.host;
 
@@ -100,6 +101,20 @@ test('one that cannot come back stops no other, and is tried again until it is s
   expect(entries.ada!.error).toContain(cwd);
   expect(await restore(world)).toEqual(['ada failed']);
   await client.stop('ada');
+  expect(await restore(world)).toEqual([]);
+});
+
+test('the author of a task goes on by itself, once, and is in the report', async () => {
+  const { world, add, until, prompts, nexus } = await openDesk();
+  const turn = hold(world);
+  await add(`Wait\n${turn.directive}`);
+  await expect.poll(prompts).toHaveLength(1);
+  const { agent } = await until('t_1', { state: 'working' });
+  await world.until(agent!, 'busy');
+  await world.reboot();
+  expect(await nexus.restore()).toMatchObject([{ name: agent, cut: { turn: 1, task: 't_1' } }]);
+  await expect.poll(() => prompts().length).toBeGreaterThan(1);
+  expect(seen(world, 'start')).toHaveLength(2);
   expect(await restore(world)).toEqual([]);
 });
 
