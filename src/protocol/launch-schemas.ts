@@ -9,7 +9,7 @@ type Shape = Record<string, z.ZodType>;
 
 export const label = z.string().max(200, 'Keep it to 200 characters');
 
-export const budget = z
+const budget = z
   .union([z.string(), z.number()])
   .refine((written) => parseCap(written) !== undefined, `expected ${BUDGET_FORMS}`);
 

@@ -114,6 +114,8 @@ export class Budgets {
     const { intake } = this.parts;
     const text = explainBudget(budget, label);
     const task = budget.of === 'task' ? (budget.name ?? undefined) : undefined;
+    // Or a new daemon would reach it a second time.
+    this.save();
     void intake.tellPerson({ kind: 'budget', agent: label, task, text });
     queueMicrotask(() => this.parts.reconsider());
   }
