@@ -38,7 +38,7 @@ function behindLimit(reply: Reply) {
   return { counts, step };
 }
 
-test('a backlog gets through a limit, a killed daemon, a reboot and a budget', { timeout: 420_000 }, async () => {
+test('a backlog gets through a limit, a killed daemon, a reboot and a budget', { timeout: 300_000 }, async () => {
   const world = createWorld();
   const runGit = await makeRepository(world);
   await commitFile(world, runGit, world.project, 'nexus.toml', TEAM);
