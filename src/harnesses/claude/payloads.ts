@@ -41,6 +41,7 @@ export const hookPayload = z.discriminatedUnion('hook_event_name', [
     last_assistant_message: text,
     error: text,
     background_tasks: listOf(z.object({ id: z.string(), type: z.string() })),
+    session_crons: listOf(z.unknown()),
   }),
 ]);
 
@@ -96,6 +97,7 @@ export const transcriptRow = z.discriminatedUnion('type', [
     type: z.literal('assistant'),
     isApiErrorMessage: maybe(z.boolean()),
     error: text,
+    apiError: text,
     quotaLimits: maybe(z.object({ resetsAt: z.number() })),
     message: z.object({
       id: z.string().catch(''),

@@ -106,6 +106,7 @@ export class ServerBridge implements Bridge {
   }
 
   staysAwakeFor(screen: Screen | undefined): string | undefined {
+    if (this.#connection?.threads.current?.hasGoal) return 'a wake-up of its own';
     return screen && unsentIn(screen);
   }
 

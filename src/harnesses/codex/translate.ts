@@ -49,6 +49,8 @@ export interface ThreadMemory extends Omens {
   totalTokens?: number;
   /** The objective that Codex starts turns for by itself, while it does. */
   goal?: string;
+  /** A limit has stopped the goal, and Codex never takes it up by itself. */
+  isGoalCut?: boolean;
   /** Whether the latest turn has had a prompt. */
   prompted?: boolean;
 }
@@ -105,6 +107,7 @@ function eventsIn(data: z.infer<typeof notification> | undefined, memory: Thread
     case 'thread/goal/updated':
     case 'thread/goal/cleared':
       memory.goal = data.params.goal?.status === 'active' ? data.params.goal.objective : undefined;
+      memory.isGoalCut = data.params.goal?.status === 'usageLimited';
       return [];
     case 'hook/completed':
       return onHookBlock(data.params.run, memory);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isGoOnId } from '../../protocol/ids.js';
 import { deferred, type Deferred } from '../../system/deferred.js';
 import { RemoteError } from '../../transport/rpc.js';
 import type { BridgeEvent, Prompt, TurnEnd } from '../bridge.js';
@@ -26,6 +27,7 @@ export class Turns {
   /** Resolves when the first turn starts. */
   readonly began = this.#began.promise;
   #unconfirmed?: Unconfirmed;
+  #lastMail: string[] = [];
   /** Set while a turn of Codex's is being ended so that mail can go on with it. */
   #seam?: Deferred<void>;
 
@@ -39,6 +41,10 @@ export class Turns {
     return this.#unconfirmed !== undefined;
   }
 
+  get hasGoal(): boolean {
+    return this.#memory.goal !== undefined;
+  }
+
   see(call: unknown): void {
     for (const event of translate(call, this.#memory)) {
       const mail = this.#unconfirmed;
@@ -48,6 +54,7 @@ export class Turns {
       else if (mail && (event.type === 'confirmed' || (event.type === 'input' && event.text === mail.text))) {
         this.#take()?.settled.resolve();
         this.emit({ type: 'confirmed', ids: mail.ids });
+        this.#resumeGoalFor(mail.ids);
       } else this.emit(event);
     }
   }
@@ -107,6 +114,15 @@ export class Turns {
     this.#memory.turnId = undefined;
     this.emit({ type: 'notice', text: 'The TUI has left this thread. The rest of the turn is not recorded.' });
     this.emit({ type: 'turn_end', outcome: 'interrupted' });
+  }
+
+  /** Mail that takes up the work which a limit has cut takes up the goal too. */
+  #resumeGoalFor(ids: string[]): void {
+    const isRetry = ids.some((id) => isGoOnId(id) || this.#lastMail.includes(id));
+    this.#lastMail = ids;
+    if (!isRetry || !this.#memory.isGoalCut) return;
+    void this.server.tryRequest('thread/goal/set', { threadId: this.threadId, status: 'active' });
+    this.emit({ type: 'notice', text: 'The goal that the limit stopped is active again.' });
   }
 
   async #send(mail: Unconfirmed): Promise<void> {

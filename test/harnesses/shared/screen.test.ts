@@ -26,6 +26,8 @@ test.for([
   ['nothing', box(2, '❯\xa0^7m ^0m'), undefined],
   ['a suggestion', box(2, '❯\xa0^7mr^0;2mun the tests^0m'), undefined],
   ['an example without colours', box(2, '❯\xa0^7mT^0mry "refactor <filepa…'), undefined],
+  ['a grey suggestion', box(2, '❯\xa0^7mr^0;90mun^39m ^90mthem^0m'), undefined],
+  ['a command under the cursor', box(2, '❯\xa0^7m/^0;38;5;153mreview^0m'), 'a draft'],
   ['a word', box(4, '❯\xa0hi^7m ^0m'), 'a draft'],
   ['one letter under the cursor', box(2, '❯\xa0^7mh^0m'), 'a draft'],
   ['an empty first line', box(2, '❯\xa0^7m ^0m', '  more'), 'a draft'],
@@ -47,6 +49,7 @@ test.for([
   ['an image', screen(2, 2, '  [Image #1]', '', EMPTY), 'a draft'],
   ['a search of its history', screen(20, 1, EMPTY, '  ^2mreverse-i-search: '), 'a draft'],
   ['a composer without the keyboard', screen(2, 0, '^2m› Input disabled.'), 'a draft'],
+  ['a hidden side conversation', screen(2, 0, EMPTY, '  ctrl+/ for side'), 'a side conversation'],
   ['its list of agents', screen(37, 0, '  ? help · esc back'), 'an open menu'],
 ] as const)('Codex with %s', ([, shown, verdict]) => {
   expect(inCodex(shown)).toBe(verdict);

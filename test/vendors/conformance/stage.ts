@@ -77,7 +77,7 @@ export class Stage {
   }
 
   /** Whether the model's newest request holds this exchange. */
-  remembers({ body, answer }: Message) {
+  remembers({ body, answer }: Pick<Message, 'body' | 'answer'>) {
     const { messages } = this.model.requests.at(-1)!;
     const answered = messages.some(({ role, text }) => role === 'assistant' && text.includes(answer!));
     return answered && this.model.timesSeen(body) === 1;
@@ -102,10 +102,28 @@ export class Stage {
     const command = `sh ${this.world.write(`${released}.sh`, `until [ -e ${released} ]; do sleep 0.2; done\n`)}`;
     const running = async () => (await this.world.agentProcesses()).some(({ args }) => args === command);
     return {
+      command,
       call: this.pair.rig.tools.shell(command),
       started: () => expect.poll(running, { interval: 500 }).toBe(true),
       release: () => void this.world.write(released, ''),
     };
+  }
+
+  /** A call that ends at once, and leaves a command running until it is released. */
+  backgroundCommand() {
+    const { command, release } = this.longCommand();
+    const { tools } = this.pair.rig;
+    const script = this.world.write(`background-${this.#cues}.sh`, `nohup ${command} >/dev/null 2>&1 &\n`);
+    return { release, call: tools.background?.(command) ?? tools.shell(`sh ${script}`) };
+  }
+
+  /** Waits until this is what keeps ada awake. With nothing, until she is asleep. */
+  async staysAwakeFor(reason: string | undefined) {
+    const standing = async () => {
+      const { state, awakeBecause } = await this.world.show('ada');
+      return `${state}: ${awakeBecause ?? ''}`;
+    };
+    await expect.poll(standing).toBe(reason ? `idle: ${reason}` : 'asleep: ');
   }
 
   settings() {

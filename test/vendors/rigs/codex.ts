@@ -80,6 +80,7 @@ trust_level = "trusted"
   withoutBookkeeping: (text) => text.replace(/\n\[tui[\].].*\n(?:[^[\n].*\n)*/g, ''),
   tools: {
     shell: (command) => shell(command),
+    background: (command) => shell(command, { yield_time_ms: 250 }),
     read: (path) => shell(quote(['cat', path])),
     write,
     plan: (steps) => [{ name: 'update_plan', input: { plan: steps.map((step) => ({ step, status: 'pending' })) } }],

@@ -33,6 +33,8 @@ export interface Rig {
   tools: {
     /** The shared tests run only `echo <word>` and `sh <script>`, and their scripts write nothing. */
     shell(command: string): ToolUse;
+    /** Leaves a command running, for a vendor whose sandbox would end one behind `nohup`. */
+    background?(command: string): ToolUse;
     read(path: string): ToolUse;
     /** Creates a file. */
     write(path: string, content: string): ToolUse;

@@ -3,7 +3,7 @@ import type { Server } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Answer } from '../../../protocol/request.js';
-import { deferred, within } from '../../../system/deferred.js';
+import { deferred, within, type Deferred } from '../../../system/deferred.js';
 import { linePeer, type Peer } from '../../../transport/rpc.js';
 import { listen } from '../../../transport/sockets.js';
 import type { Bridge, BridgeContext, BridgeEvent, Exit, Prompt, Screen } from '../../bridge.js';
@@ -53,6 +53,7 @@ class HeadedClaude implements Bridge {
   #server: Server | undefined;
   #relay: Peer | undefined;
   #turnEnded = deferred<true>();
+  #limitWaitEnded: Deferred<void> | undefined;
   #lastPost = { text: '', repeats: 0 };
   #escaping: Promise<void> | undefined;
 
@@ -62,8 +63,9 @@ class HeadedClaude implements Bridge {
     this.#spool = new Spool(join(context.scratch, 'hooks'), `${context.primer}\n${OF_THE_INBOX}`);
     this.#obstacles = new Obstacles(settingsSources(context), emit);
     this.#observer = new Observer(this.#spool, context, emit, () => {
-      const { heardHooks, status } = this.#observer;
+      const { heardHooks, status, waitsAtLimit } = this.#observer;
       this.#handshake.update({ heardHooks, status, hasRelay: this.#relay !== undefined });
+      if (!waitsAtLimit) this.#limitWaitEnded?.resolve();
       if (status?.parkedJobId) emit({ type: 'blocked', by: 'parked', cause: PARKED });
     });
   }
@@ -85,6 +87,7 @@ class HeadedClaude implements Bridge {
     const wait = this.#pace.book(performance.now());
     if (wait > 0) await delay(wait);
     this.#observer.look();
+    if (this.#observer.waitsAtLimit && !this.#observer.dialogs.open) await this.#endLimitWait();
     if (this.#observer.dialogs.open) {
       this.#observer.dialogs.report();
       return this.#emit({ type: 'returned' });
@@ -113,7 +116,7 @@ class HeadedClaude implements Bridge {
 
   staysAwakeFor(screen: Screen | undefined): string | undefined {
     this.#observer.look();
-    return screen && unsentIn(screen);
+    return this.#observer.pending ?? (screen && unsentIn(screen));
   }
 
   close(): void {
@@ -132,6 +135,17 @@ class HeadedClaude implements Bridge {
       await this.context.pressEscape();
       if (await within(ESCAPE_MS, ended)) return;
     }
+  }
+
+  /** As a typed prompt would. Otherwise Claude would take up the cut work again, though this mail may be that work. */
+  async #endLimitWait(): Promise<void> {
+    const ended = (this.#limitWaitEnded = deferred()).promise;
+    for (let presses = 0; presses < 2 && this.#observer.waitsAtLimit; presses++) {
+      await this.context.pressEscape();
+      await within(ESCAPE_MS, ended);
+    }
+    this.#observer.translator.limitWait.supersede();
+    this.#observer.look();
   }
 
   /** The inbox drops, without a word, a text that equals the one before. */

@@ -25,6 +25,7 @@ interface Request extends HookRequest {
 export class Dialogs {
   readonly #requests = new Map<string, Request>();
   #status: Status | undefined;
+  #inTurn = false;
   #detail: string | null = null;
   #timer: NodeJS.Timeout | undefined;
 
@@ -59,7 +60,8 @@ export class Dialogs {
     this.#review();
   }
 
-  update(status: Status | undefined): void {
+  update(status: Status | undefined, inTurn = false): void {
+    this.#inTurn = inTurn;
     this.#status = status;
     const spell = status?.status === 'waiting' ? (status.statusUpdatedAt ?? 0) : undefined;
     for (const [key, request] of this.#requests) {
@@ -100,7 +102,10 @@ export class Dialogs {
   }
 
   #review(): void {
-    if (DETAILS.has(this.#unexplainedWait() ?? '')) this.#timer ??= setTimeout(() => this.report(), SKEW_MS);
+    const wait = this.#unexplainedWait();
+    // A hook may yet explain it, or the row of a limit that ends the turn.
+    if (wait !== undefined && (DETAILS.has(wait) || this.#inTurn))
+      this.#timer ??= setTimeout(() => this.report(), SKEW_MS);
     else this.report();
   }
 

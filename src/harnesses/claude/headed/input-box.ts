@@ -4,6 +4,8 @@ import { styledRows, textOf, withoutHints, type Run } from '../../shared/screen.
 /** Shell mode has "!" in its place. A terminal without Unicode gets the second. */
 const PROMPT = /^[❯>]( |$)/;
 const START = 2;
+/** Of the 256 colours. */
+const GREYS = /^(7|8|59|102|145|23[2-9]|24\d|25[0-2])$/;
 const STASHED = /draft stashed|› stashed/i;
 /** The hint of a new conversation, for a terminal without styles. */
 const EXAMPLE = /^. Try ".*["…]$/;
@@ -29,8 +31,15 @@ function isRule(text: string): boolean {
   return /^─|─$/.test(text);
 }
 
-/** A hint is dim, but for its first letter, where the cursor is drawn. */
+/** A hint is dim or grey, but for its first letter, where the cursor is drawn. The marker of a paste is no hint. */
 function isBlank(runs: Run[]): boolean {
-  const hasHint = textOf(runs.filter(({ dim }) => dim)).replace(PROMPT, '') !== '';
-  return withoutHints(runs, ({ dim, inverse }) => dim || (inverse && hasHint)).length <= 1;
+  const isFaint = ({ dim, colour }: Run): boolean => dim || isGrey(colour);
+  const hasHint = textOf(runs.filter(isFaint)).replace(PROMPT, '') !== '' && textOf(runs)[START] !== '[';
+  return withoutHints(runs, (run) => hasHint && (isFaint(run) || run.inverse)).length <= 1;
+}
+
+function isGrey(colour = ''): boolean {
+  const parts = colour.split(';').map(Number);
+  if (parts.length === 3) return Math.max(...parts) - Math.min(...parts) < 24 && Math.max(...parts) < 224;
+  return GREYS.test(colour);
 }

@@ -5,6 +5,7 @@ import { isAllowed, missingTools } from '../mcp-server.js';
 import { Dialogs } from './dialogs.js';
 import { watchFile } from '../files.js';
 import { isIdle, type HookOf, type Status } from '../payloads.js';
+import { WakeUps } from '../wake-ups.js';
 import { SessionFiles } from './session.js';
 import type { HookCall, Spool } from './spool.js';
 import { Translator } from './translator.js';
@@ -26,6 +27,8 @@ export class Observer {
   #quiet: NodeJS.Timeout | undefined;
   #closed = false;
   #lacksTranscript = false;
+  #hadTurn = false;
+  readonly #wakeUps: WakeUps;
   readonly #files: SessionFiles;
   readonly #unwatch: () => void;
 
@@ -36,12 +39,29 @@ export class Observer {
     private readonly afterLook: () => void,
   ) {
     this.dialogs = new Dialogs(emit, (key, decision) => spool.answer(key, decision));
+    this.#wakeUps = new WakeUps(context);
     this.#files = new SessionFiles(configDirectory(context), () => this.look());
     this.#unwatch = watchFile(spool.index.path, () => this.look());
   }
 
+  /** The menu at a limit needs nobody's answer, so Claude counts as idle under it. */
   get status(): Status | undefined {
-    return this.#files.status;
+    const { status } = this.#files;
+    return this.translator.limitWait.showsMenu(status) ? { ...status, status: 'idle' } : status;
+  }
+
+  /** Claude is set to go on after a limit, or offers to. Esc ends both. */
+  get waitsAtLimit(): boolean {
+    const { turn, limitWait } = this.translator;
+    return !turn && ((limitWait.isSet && !limitWait.isSuperseded) || limitWait.showsMenu(this.#files.status));
+  }
+
+  /** What it would lose by sleeping, apart from what its screen shows. */
+  get pending(): string | undefined {
+    if (this.waitsAtLimit || this.#wakeUps.arePending(this.#conversation)) return 'a wake-up of its own';
+    // Between turns, as while a teammate lives.
+    if (this.status?.status !== 'idle') return 'a background job';
+    return this.#hadTurn && !this.#files.hasTranscript ? 'a conversation that could not be resumed' : undefined;
   }
 
   get heardHooks(): boolean {
@@ -81,7 +101,8 @@ export class Observer {
     for (const row of rows) this.#forward(this.translator.row(row));
     for (const call of later) this.#onCall(call);
     if (later.length > 0) return this.#catchUp();
-    this.dialogs.update(this.status);
+    this.dialogs.update(this.status, this.translator.turn !== undefined);
+    this.spool.markSuperseded(this.translator.limitWait.isSuperseded);
     this.#settleLater();
   }
 
@@ -104,6 +125,11 @@ export class Observer {
     if (hook.hook_event_name === 'SessionStart') return this.#onSessionStart(hook);
     this.#files.followMove(hook);
     this.#forward(this.translator.hook(hook));
+    // By hooks alone, since the row of a call may come after the Stop.
+    if (hook.hook_event_name === 'PreToolUse') this.#wakeUps.called(hook.tool_name);
+    if (hook.hook_event_name !== 'Stop') return;
+    this.#wakeUps.stopped(hook);
+    this.#hadTurn = true;
   }
 
   #pin(pid: number): void {
@@ -116,6 +142,7 @@ export class Observer {
   #onSessionStart(hook: HookOf<'SessionStart'>): void {
     if (hook.session_id === this.#conversation) return;
     this.#conversation = hook.session_id;
+    this.#hadTurn = false;
     this.#forward(this.translator.switchConversation());
     this.#files.followConversation(hook, hook.source === 'startup' || hook.source === 'clear');
     this.emit({ type: 'conversation', id: hook.session_id });

@@ -18,6 +18,7 @@ export interface HookCall {
 /** The directory where the scripts in runtime/plugin/hooks leave their payloads and wait for answers. */
 export class Spool {
   readonly index: Tail;
+  #isSuperseded = false;
 
   constructor(
     readonly directory: string,
@@ -39,6 +40,15 @@ export class Spool {
       rmSync(file, { force: true });
       return { key, pid: Number(pid), hook: hookPayload.safeParse(payload).data };
     });
+  }
+
+  /** While this is so, the prompt hook turns away Claude's continuation after a limit. */
+  markSuperseded(isSuperseded: boolean): void {
+    if (isSuperseded === this.#isSuperseded) return;
+    this.#isSuperseded = isSuperseded;
+    const path = join(this.directory, 'superseded');
+    if (isSuperseded) writeFileSync(path, '', { mode: 0o600 });
+    else rmSync(path, { force: true });
   }
 
   /** Lets a permission hook go. With no decision, the question stays with the person at the terminal. */

@@ -3,6 +3,7 @@ import type { BridgeEvent } from '../../bridge.js';
 import { describeTool, Plan } from '../tools.js';
 import type { Hook, RowOf, TranscriptRow } from '../payloads.js';
 import { Jobs } from './jobs.js';
+import { LimitWait } from './limit-wait.js';
 import { commandIn, isReport, promptEvents, teammateIn } from './prompts.js';
 import { Subagents } from './subagents.js';
 import { Turn } from './turn.js';
@@ -16,6 +17,7 @@ import { Turn } from './turn.js';
 export class Translator {
   readonly subagents = new Subagents();
   readonly jobs = new Jobs();
+  limitWait = new LimitWait();
   #turn: Turn | undefined;
   /** The prompt that opened the turn, until its row has said who wrote it. */
   #opener: string | undefined;
@@ -68,6 +70,7 @@ export class Translator {
 
   row(row: TranscriptRow): BridgeEvent[] {
     if (row.isSidechain) return [];
+    this.limitWait.see(row);
     switch (row.type) {
       case 'user':
         return this.#userRow(row);
@@ -79,6 +82,8 @@ export class Translator {
         if (row.subtype === 'compact_boundary') return this.#compacted();
         if (row.subtype === 'turn_duration' || this.#endsBesideTeammate(row))
           return this.#turn?.written ? this.end('completed') : [];
+        if (row.subtype === 'informational') this.#turn?.hearOfWait();
+        if (this.#turn?.hasFailed) return this.end();
         if (row.preventContinuation && this.#turn?.written === false)
           this.#turn.refusal = row.content?.split('\n\n')[0];
         return commandIn(row.content ?? '');
@@ -88,7 +93,7 @@ export class Translator {
   /** Ends the open turn, and goes on with the hooks that waited for that. */
   end(outcome?: 'completed' | 'interrupted'): BridgeEvent[] {
     if (!this.#turn) return [];
-    const events = [...this.#recordOpener(), ...this.#turn.end(outcome)];
+    const events = [...this.#recordOpener(), ...this.#turn.end(outcome, this.limitWait.isSet)];
     this.#lastPromptIds = this.#turn.promptIds;
     this.#turn = undefined;
     return [...events, ...this.#release()];
@@ -102,6 +107,7 @@ export class Translator {
   /** Another conversation has taken the place of this one. */
   switchConversation(): BridgeEvent[] {
     this.#plan = new Plan();
+    this.limitWait = new LimitWait();
     return this.end();
   }
 

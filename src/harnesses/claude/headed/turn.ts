@@ -14,6 +14,8 @@ interface Failure {
   kind: string | undefined;
   text: string | undefined;
   resetsAt?: number;
+  /** A subscription's limit, whose next row may say that Claude will go on by itself. */
+  mayGoOn?: boolean;
 }
 
 /** What happens inside one turn, and how it turned out. */
@@ -53,7 +55,12 @@ export class Turn {
 
   /** No row closes a failed turn. The hook says that it is over, and the error row has the reset time. */
   get hasFailed(): boolean {
-    return this.stop?.hook_event_name === 'StopFailure' && this.#failure !== undefined;
+    return this.stop?.hook_event_name === 'StopFailure' && this.#failure !== undefined && !this.#failure.mayGoOn;
+  }
+
+  /** The row after a limit's has come. */
+  hearOfWait(): void {
+    if (this.#failure) this.#failure.mayGoOn = false;
   }
 
   isTakenAgain(ids: string[]): boolean {
@@ -75,13 +82,18 @@ export class Turn {
     return [{ type: 'tool_start', call }];
   }
 
-  response({ message, isApiErrorMessage, error, quotaLimits }: RowOf<'assistant'>): BridgeEvent[] {
+  response({ message, isApiErrorMessage, error, apiError, quotaLimits }: RowOf<'assistant'>): BridgeEvent[] {
     this.written = true;
     this.unread.length = 0;
     this.#failure = undefined;
     if (isApiErrorMessage) {
       const text = message.content.find((block) => block.type === 'text')?.text;
-      this.#failure = { kind: error, text, resetsAt: quotaLimits?.resetsAt };
+      this.#failure = {
+        kind: error,
+        text,
+        resetsAt: quotaLimits?.resetsAt,
+        mayGoOn: apiError === 'usage_limit_reached',
+      };
       return [];
     }
     const usage = this.#responses.count(message);
@@ -106,8 +118,9 @@ export class Turn {
   }
 
   /** The last events. Without an outcome from the transcript, a turn that no Stop hook ended was cut short. */
-  end(outcome?: 'completed' | 'interrupted'): BridgeEvent[] {
+  end(outcome: 'completed' | 'interrupted' | undefined, continues: boolean): BridgeEvent[] {
     const end = this.#verdict(outcome);
+    if (end.limit && continues) end.limit.continues = true;
     // Mail that cuts a turn carries that turn's own with it. Esc, and a prompt that was never written, do not.
     const isDropped = end.outcome === 'interrupted' && (outcome === 'interrupted' || !this.written);
     const dropped: BridgeEvent[] = isDropped && this.unread.length > 0 ? [{ type: 'returned', ids: this.unread }] : [];

@@ -18,6 +18,7 @@ export interface HeadlessOptions {
   systemPrompt?: string;
   appendedPrompt?: string;
   allowedTools: string[];
+  plugins: string[];
   /** The other options of Claude's SDK. `extraArgs` holds flags that the CLI gets as they are, one value each. */
   sdk: JsonObject & { extraArgs: Record<string, string | null> };
 }
@@ -71,10 +72,10 @@ export function headlessOptions(argv: string[]): HeadlessOptions {
     systemPrompt: lastValue(args, FLAGS.systemPrompt),
     appendedPrompt: lastValue(args, FLAGS.appendedPrompt),
     allowedTools: all(FLAGS.allowedTools),
+    plugins: all(FLAGS.plugins),
     sdk: {
       disallowedTools: all(FLAGS.disallowedTools),
       additionalDirectories: all(FLAGS.directories),
-      plugins: all(FLAGS.plugins).map((path) => ({ type: 'local', path })),
       tools: given(FLAGS.tools).length > 0 ? all(FLAGS.tools) : undefined,
       effort: lastValue(args, FLAGS.effort),
       extraArgs: passOn(args.filter((argument) => !isOneOf(argument, Object.values(FLAGS).flat()))),

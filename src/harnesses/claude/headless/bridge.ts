@@ -7,6 +7,7 @@ import { isAllowed, mcpServers, NEXUS_TOOLS } from '../mcp-server.js';
 import { settingsSources } from '../settings.js';
 import { headlessOptions, type HeadlessOptions } from './argv.js';
 import { Cycles, RAW_MESSAGES } from './cycles.js';
+import { Pending } from './pending.js';
 import { grantIn, review } from './requests.js';
 import { Spending } from './spending.js';
 import { Updates } from './updates.js';
@@ -16,10 +17,14 @@ const opened = z.object({ modes: z.object({ currentModeId: z.string() }) });
 /** Runs the user's own `claude` through its ACP adapter. */
 export function startHeadless(context: BridgeContext): Promise<Bridge> {
   const options = headlessOptions(context.argv);
-  const { model, systemPrompt, appendedPrompt, allowedTools, sdk } = options;
+  const { model, systemPrompt, appendedPrompt, allowedTools, plugins, sdk } = options;
   const instructions = [systemPrompt, appendedPrompt, context.primer].filter(Boolean).join('\n\n');
   const updates = new Updates();
-  const emit = (event: BridgeEvent): void => updates.tidy(event).forEach((each) => context.emit(each));
+  const pending = new Pending(context);
+  const emit = (event: BridgeEvent): void => {
+    pending.see(event);
+    for (const each of updates.tidy(event)) context.emit(each);
+  };
   const cycles = new Cycles(emit, context);
   const spending = new Spending(emit, context);
   // Claude keeps the system prompt of a conversation's first request. Told not to, it may miss its prompt cache.
@@ -30,7 +35,11 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
       program: context.adapter ?? '',
       args: [],
       // The adapter puts the model of the user's settings above its options, and this variable above both.
-      env: { CLAUDE_CODE_EXECUTABLE: context.program, ...(model && { ANTHROPIC_MODEL: model }) },
+      env: {
+        CLAUDE_CODE_EXECUTABLE: context.program,
+        NEXUS_CLAUDE_STOP: pending.stopFile,
+        ...(model && { ANTHROPIC_MODEL: model }),
+      },
     },
     // A server that is passed the ACP way reaches Claude's argv with its whole environment.
     bringsMcp: true,
@@ -43,6 +52,7 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
           model,
           extraArgs: { ...(isStale && { 'system-prompt-snapshot': 'off' }), ...sdk.extraArgs },
           allowedTools: [NEXUS_TOOLS, ...allowedTools],
+          plugins: [...plugins, context.asset('claude/stop-plugin')].map((path) => ({ type: 'local', path })),
           mcpServers: mcpServers(context),
           // Each costs a request, and nobody would see it.
           promptSuggestions: false,
@@ -64,6 +74,7 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
     onIdleUpdate: (_, session) => cycles.isOpen && session.beginTurn(),
     onCancel: () => void (cycles.isOpen = false),
     allows: ({ name }) => isAllowed(name, cycles.permissionMode, context),
+    staysAwakeFor: ({ id }) => pending.reason(id),
     forms: true,
     grant: grantIn,
     review,
