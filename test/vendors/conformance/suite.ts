@@ -8,6 +8,7 @@ import { limitCases } from './cases/limit.js';
 import { loginCases } from './cases/login.js';
 import { messagingCases } from './cases/messaging.js';
 import { outcomeCases } from './cases/outcomes.js';
+import { overnightCases } from './cases/overnight.js';
 import { recordCases } from './cases/record.js';
 import { requestCases } from './cases/requests.js';
 import { freshStartCases, revivalCases } from './cases/revival.js';
@@ -34,11 +35,14 @@ export function conformance(rig: Rig, mode: AgentMode) {
   argvCases(stages);
   stopCases(stages);
   sizeCases(stages);
+  overnightCases(stages);
 }
 
 /** The vendor's TUI draws, takes keys and takes mail on the raw PTY backend. */
 export function ptyDelivery(rig: Rig) {
-  deliveryCases(new Stages(new Pair(rig, 'pty')));
+  const stages = new Stages(new Pair(rig, 'pty'));
+  deliveryCases(stages);
+  overnightCases(stages);
 }
 
 /** Also what the backend does alike for every vendor, so that one vendor is enough. */
@@ -48,4 +52,5 @@ export function ptyConformance(rig: Rig) {
   deliveryCases(stages);
   revivalCases(stages);
   stopCases(stages);
+  overnightCases(stages);
 }

@@ -24,5 +24,10 @@ export async function sitAtTerminal({ world, pair }: Stage) {
     await vi.waitFor(attempt, { timeout: 120_000 });
   }
 
-  return { screen, press, sees, type, insist };
+  /** Detaches from a raw PTY. Nobody was attached to her pane. */
+  async function leave() {
+    if (pair.backend === 'pty') await world.tmux('kill-pane', '-t', pane);
+  }
+
+  return { screen, press, sees, type, insist, leave };
 }
