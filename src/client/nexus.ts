@@ -153,7 +153,7 @@ export class Nexus {
 
   /** Lifts a pause, a limit or a hop hold, and revives. */
   resume(agent: string, { onProgress, ...options }: ResumeOptions = {}): Promise<Agent> {
-    return this.calls.follow('resume', { agent, options }, { onItem: ({ notice }) => onProgress?.(notice) });
+    return this.calls.follow('resume', { ...options, agent }, { onItem: ({ notice }) => onProgress?.(notice) });
   }
 
   /** A resume that first puts its dead letters before its queued mail. */

@@ -6,6 +6,7 @@ import { codeOf, messageOf, NexusError } from '../protocol/errors.js';
 import { newId } from '../protocol/ids.js';
 import type { Message } from '../protocol/message.js';
 import { labelOf } from '../protocol/names.js';
+import { standingOf } from '../protocol/standing.js';
 import { deferred, unlessAborted, within } from '../system/deferred.js';
 import { plain } from '../text/paint.js';
 import { requestLines } from '../text/requests.js';
@@ -143,6 +144,9 @@ class Run {
   #review(agent: Agent): void {
     this.#exists = true;
     this.#enrolled.resolve();
+    const isHeld = standingOf(agent) === 'budget' || (agent.state === 'limited' && agent.retriesAt === null);
+    if (isHeld && agent.queued > 0)
+      this.#stop.abort(new NexusError('over_limit', `It cannot run now: ${agent.detail}`));
     const key = agent.state === 'waiting' ? (agent.requests[0]?.id ?? 'a person') : undefined;
     if (key === this.#need?.key) return;
     this.#need = void this.#need?.settled.abort();

@@ -84,7 +84,7 @@ export const requests = {
   revive: oneAgent,
   restore: z.object({ dryRun: z.boolean().default(false) }),
   /** It also changes these options. */
-  resume: oneAgent.extend({ options: z.object({ onLimit, sleepAfter, budget, dailyBudget }).default({}) }),
+  resume: oneAgent.extend({ onLimit, sleepAfter, budget, dailyBudget }),
   /** A resume, with its dead letters put before its queued mail. */
   retry: oneAgent,
   /** With `turn`, only if that is still its last. */

@@ -20,5 +20,6 @@ export function serve<S extends Schemas>(
 }
 
 function inWords({ path, message }: z.core.$ZodIssue): string {
-  return `The ${path.join('.') || 'request'} is not valid. ${message}.`;
+  const what = path.join('.').replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+  return `The ${what || 'request'} is not valid. ${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
 }

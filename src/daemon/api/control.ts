@@ -44,7 +44,7 @@ export const controlHandlers: Handlers<Method> = {
     return bringUp(daemon, member, { emit, shell: shellOf({ by, connection }) });
   },
 
-  async resume({ agent, options }, call) {
+  async resume({ agent, ...options }, call) {
     const member = call.daemon.roster.find(agent);
     member.isBeingResumed = true;
     try {

@@ -44,6 +44,10 @@ test("a project's day counts removed agents, cuts the others' turns, and their w
   expect(held.heldBecause).toBe('budget');
   expect(await world.ask('other', 'free')).toBe('echo: free');
 
+  expect(await world.failure(['run', '--project', 'shop', '-m', 'hi', 'stand-in'])).toMatchObject({
+    code: 'over_limit',
+  });
+
   settings('"1M"');
   await world.untilMessage(held.id, 'done');
   expect(batches(world).slice(-2)).toEqual([[expect.stringContaining('cut at a spending budget')], ['later']]);
