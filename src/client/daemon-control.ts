@@ -59,6 +59,6 @@ function statusOf({ home, env }: Caller, connection: Connection | undefined): Da
     running: Boolean(connection),
     pid: connection?.daemon.pid ?? null,
     version: connection?.daemon.version ?? null,
-    service: found ? { manager: found.manager, name: found.name, file: found.file, restore: found.restore } : null,
+    service: found && { manager: found.manager, name: found.name, file: found.file, restore: found.restore },
   };
 }

@@ -187,8 +187,8 @@ export interface DaemonStatus {
   running: boolean;
   pid: number | null;
   version: string | null;
-  /** Null unless it is installed. */
-  service: Service | null;
+  /** Only if it is installed. */
+  service?: Service;
 }
 
 export interface HarnessInfo {

@@ -48,15 +48,13 @@ export class Restorer {
         try {
           await this.#bringBack(member, asking);
         } catch (error) {
-          // Its task, or a person, may have been done with it meanwhile.
-          if (!member.removed && !member.data.stopped)
-            Object.assign(entry, { outcome: 'failed', error: messageOf(error) });
+          if (!isDoneWith(member)) Object.assign(entry, { outcome: 'failed', error: messageOf(error) });
         }
       });
       // Only now, so that a restore which is cut short leaves the next one all of its report.
       for (const { member, lost, entry } of planned)
         if (lost && lost === member.data.lost && entry.outcome !== 'failed') member.save({ lost: null });
-      const entries = planned.map(({ entry }) => entry);
+      const entries = planned.flatMap(({ member, entry }) => (isDoneWith(member) && !entry.cut ? [] : entry));
       if (entries.length > 0) await this.daemon.intake.leaveNote(restoreSummary(entries));
       return entries;
     });
@@ -95,7 +93,7 @@ export class Restorer {
       (id, text) => id === member.id && onProgress(`${member.label}: ${text}`),
     );
     const start = async (): Promise<void> => {
-      if (member.data.stopped) return;
+      if (isDoneWith(member)) return;
       if (member.link.atRest) await actions.record(by, 'resume', member);
       await lifecycle.start(member, { shell });
     };
@@ -106,6 +104,11 @@ export class Restorer {
       finished.abort();
     }
   }
+}
+
+/** Its task, or a person, may end it while the restore is under way. */
+function isDoneWith({ removed, data }: Member): boolean {
+  return removed || data.stopped;
 }
 
 function isConcerned({ data: { stopped, asleep, lost, backend, place } }: Member): boolean {

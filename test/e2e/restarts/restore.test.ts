@@ -3,8 +3,9 @@ import { expect, test } from 'vitest';
 import type { Agent, Restored } from '../../../src/client/index.js';
 import { findDaemonProcess } from '../../../src/store/daemon-process.js';
 import { isAlive } from '../../../src/system/processes.js';
-import { about, killServer, launch, panes, sitDown, tmuxWorld } from '../../backends/tmux/desk.js';
-import { batches, hold, installStandIn, seen, worldWith } from '../../support/stand-in/install.js';
+import { about, configureTmux, killServer, launch, panes, sitDown, tmuxWorld } from '../../backends/tmux/desk.js';
+import { batches, hold, seen, worldWith } from '../../support/stand-in/install.js';
+import { installRestorer } from '../../support/stand-in-restore/install.js';
 import type { World } from '../../support/world.js';
 import { openDesk } from '../tasks/desk.js';
 
@@ -120,14 +121,16 @@ test('the author of a task goes on by itself, once, and is in the report', async
 
 test('agents come back together in a session of the old name, a sleeper asleep, and a closed pane not at all', async () => {
   const world = tmuxWorld('set -g base-index 1');
-  installStandIn(world);
+  const plugin = installRestorer(world);
   const user = await sitDown(world, "it's #1");
-  await user.launch('ada', '--split');
-  await user.launch('nap', '--window', '--sleep-after', '1s');
-  const closed = await user.launch('closed', '--window');
-  await user.launch('bea', '--window');
-  const unseen = await launch(world, 'unseen');
-  await launch(world, 'own');
+  const [closed, unseen] = await Promise.all([
+    user.launch('closed', '--window'),
+    launch(world, 'unseen'),
+    user.launch('ada', '--split'),
+    user.launch('nap', '--window', '--sleep-after', '1s'),
+    user.launch('bea', '--window'),
+    launch(world, 'own'),
+  ]);
   await world.until('nap', 'asleep');
   await world.tmux('kill-pane', '-t', closed.tmux!.pane);
   await expect.poll(() => world.descriptor(closed).runtime).toBeNull();
@@ -138,6 +141,7 @@ test('agents come back together in a session of the old name, a sleeper asleep, 
   const layout = () => panes(world, '#{session_name} #{window_index}.#{pane_index} #{@nexus_name}');
   const before = await layout();
   expect(before).toHaveLength(5);
+  await plugin.save();
   await killServer(world);
   await expect.poll(() => world.processes()).toEqual([]);
 
@@ -148,4 +152,10 @@ test('agents come back together in a session of the old name, a sleeper asleep, 
   expect(await states(world)).toMatchObject({ nap: 'asleep', closed: 'offline', unseen: 'offline', own: 'idle' });
   expect(await about(world, (await elsewhere.focus())!, '#{session_name}')).toBe('other');
   expect(await restore(world)).toEqual([]);
+
+  // With a plugin, they take the places of the shells that it brings back.
+  await world.reboot();
+  configureTmux(world, `run -b '${plugin.program}'`);
+  expect(await restore(world)).toEqual(['ada restored', 'bea restored', 'nap asleep', 'own restored']);
+  expect(await layout()).toEqual(before);
 });
