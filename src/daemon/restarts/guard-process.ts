@@ -13,7 +13,7 @@ export const PAUSES = [1, 2, 5, 15, 60, 300];
  * Each line on the pipe replaces the pauses. The new daemon takes the flag away once it has a guard of its own, so this
  * one tries again only if it dies before that. An upgrade may have removed Node or Nexus from under it.
  */
-const SCRIPT = `
+const SCRIPT = `: nexus-guard
 flag=$1 log=$2 node=$3 run=$4 home=$5 pauses=$6 PATH=$PATH:/usr/bin:/bin
 while read -r line; do pauses=$line; done
 test -e "$flag" || exit 0
