@@ -58,6 +58,6 @@ async function visit(stage: Stage, act: (person: Person) => Promise<void>) {
 
 async function erase(person: Person) {
   await person.sees(DRAFT);
-  await person.press(...[...DRAFT].map(() => 'BSpace'));
+  await person.press('C-u');
   await expect.poll(person.screen).not.toContain(DRAFT);
 }
