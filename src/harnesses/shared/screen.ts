@@ -1,7 +1,7 @@
 // Reads what a terminal shows, to tell what a person has typed from a TUI's own hints.
 import type { Screen } from '../bridge.js';
 
-export interface Style {
+interface Style {
   dim: boolean;
   italic: boolean;
   /** Some TUIs draw their cursor this way. */
