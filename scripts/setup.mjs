@@ -32,6 +32,8 @@ if (stale && !succeeds(install)) process.exit(1);
 
 if (process.argv.includes('--tests')) {
   if (!provide('tmux') || !provide('git') || !provide('ps', 'procps')) process.exit(1);
+  // They check the files that start the daemon at login.
+  if (!provide('python3') || (process.platform === 'linux' && !provide('systemd-analyze', 'systemd'))) process.exit(1);
   // Without it, only the test of its completion is skipped.
   provide('zsh');
 }

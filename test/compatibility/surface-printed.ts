@@ -1,6 +1,7 @@
 // The parts of the surface that show in what real commands print, and how they exit.
 import { join } from 'node:path';
 import { makeRepository } from '../support/repository.js';
+import { fakeManager } from '../support/service.js';
 import { installStandInTui } from '../support/stand-in-tui/install.js';
 import { follow } from '../support/stream.js';
 import type { World } from '../support/world.js';
@@ -93,6 +94,12 @@ export async function jsonFields(world: World): Promise<Lists> {
   events.command.kill();
   // Which states an event catches depends on timing, so only its own fields count.
   fields.events = events.items().flatMap((event) => Object.keys(event).map((key) => `${event.type}.${key}`));
+  await run('resume', ['cleo', '--budget', '1M']);
+  await run('usage', ['--by', 'day']);
+  await world.reboot();
+  await run('restore');
+  fakeManager(world, process.platform === 'darwin' ? 'launchctl' : 'systemctl');
+  await each(['daemon install', 'daemon status', 'daemon uninstall']);
   await each(['daemon logs', 'daemon status', 'daemon restart', 'daemon stop']);
   return fields;
 }
