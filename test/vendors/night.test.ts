@@ -44,7 +44,10 @@ test('a backlog gets through a limit, a killed daemon, a reboot and a budget', {
   await commitFile(world, runGit, world.project, 'nexus.toml', TEAM);
   const [claude, codex] = [await installVendor(world, claudeRig), await installVendor(world, codexRig)];
   const vendors = Object.entries(world.env).filter(([name]) => /^(ANTHROPIC|CLAUDE|DISABLE|TMUX|TMPDIR)/.test(name));
-  world.write(join(world.home, '.profile'), vendors.map(([name, value]) => `export ${name}=${quote([value])}\n`).join(''));
+  world.write(
+    join(world.home, '.profile'),
+    vendors.map(([name, value]) => `export ${name}=${quote([value])}\n`).join(''),
+  );
   world.write(join(world.nexusHome, 'config.toml'), 'on_limit = "wait"\nsleep_after = "3s"\n');
   const landed = async () => (await runGit(world.project, 'log', '--format=%s', 'main')).split('\n');
 
@@ -62,7 +65,16 @@ test('a backlog gets through a limit, a killed daemon, a reboot and a budget', {
   // The evening.
   fakeManager(world, 'systemctl');
   const { file: unit } = await world.json<{ file: string }>('daemon', 'install', '--restore');
-  await world.launch('--name', 'bea', '--tmux', '--detach', '--sleep-after', 'never', 'claude', ...claudeRig.argv('headed'));
+  await world.launch(
+    '--name',
+    'bea',
+    '--tmux',
+    '--detach',
+    '--sleep-after',
+    'never',
+    'claude',
+    ...claudeRig.argv('headed'),
+  );
   const ada = await world.launch('--name', 'ada', '--tmux', '--detach', '--sleep-after', 'never', 'codex');
   await expect.poll(() => world.screen('ada')).toMatch(codexRig.tui.ready);
   await world.press('ada', '-l', 'read the cart');
@@ -87,7 +99,9 @@ test('a backlog gets through a limit, a killed daemon, a reboot and a budget', {
   await expect.poll(() => findDaemonProcess(world.nexusHome)?.pid ?? killed).not.toBe(killed);
   atKill.open();
   await atReboot.reached;
-  await expect.poll(() => readFileSync(join(world.nexusHome, 'tasks/tasks.jsonl'), 'utf8'), PATIENTLY).toContain('"code":"budget"');
+  await expect
+    .poll(() => readFileSync(join(world.nexusHome, 'tasks/tasks.jsonl'), 'utf8'), PATIENTLY)
+    .toContain('"code":"budget"');
   await expect.poll(() => world.descriptor(ada), PATIENTLY).toMatchObject({ asleep: true, runtime: null });
   await world.reboot();
   expect(await commandOfUnit(world, unit, 'ExecStart')).toMatchObject({ exitCode: 0 });
@@ -97,7 +111,13 @@ test('a backlog gets through a limit, a killed daemon, a reboot and a budget', {
   const top = nexusInTerminal(world, ['top'], { columns: 110, rows: 40 });
   for (const id of [1, 2, 3, 5, 6]) await top.shows(new RegExp(`t_${id} +✓ landed`));
   await top.shows(/t_4 +✗ stuck +Tune the cache +budget spent/);
-  for (const note of ['t_1 hit a provider limit', 'ada hit a provider limit', 'The daemon was killed', 'Restored', 't_4 has spent its budget'])
+  for (const note of [
+    't_1 hit a provider limit',
+    'ada hit a provider limit',
+    'The daemon was killed',
+    'Restored',
+    't_4 has spent its budget',
+  ])
     await top.shows(note);
   if (process.env.KEEP_WORLD) console.log(await top.screen());
 
@@ -107,7 +127,10 @@ test('a backlog gets through a limit, a killed daemon, a reboot and a budget', {
   const [stuck] = await world.json<Task[]>('tasks');
   expect(stuck).toMatchObject({ id: 't_4', detail: expect.stringContaining('nexus task retry t_4 --budget') });
   expect(stuck!.budgets[0]!.spent.tokens).toBeLessThan(3000);
-  expect(await world.json<Agent>('show', 'ada')).toMatchObject({ state: 'asleep', lastTurn: { summary: 'The cart is fine.' } });
+  expect(await world.json<Agent>('show', 'ada')).toMatchObject({
+    state: 'asleep',
+    lastTurn: { summary: 'The cart is fine.' },
+  });
   expect(await world.screen('ada')).toMatch(/The cart is fine\.[^]*any key wakes/);
   await world.until('bea', 'idle');
 });
