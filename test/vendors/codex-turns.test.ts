@@ -180,3 +180,20 @@ describe.for(MODES)('$mode, with the second protocol for subagents', ({ backend 
     expect(await expectReport(stage, work)).toBe(wakes ? 'It has reported.' : 'Delegated.');
   });
 });
+
+describe('after a revival', () => {
+  const shared = shareAgent('tmux', () => Promise.resolve([]));
+
+  test('a failed request counts no tokens, and a call of a tool does', async () => {
+    const { stage } = shared;
+    const { world } = stage;
+    const tokensAfter = async (cue: string) => {
+      await world.nexus('restart', 'ada');
+      await world.dm('ada', cue, '--wait').catch(() => undefined);
+      return (await world.show('ada')).tokens / (TOKENS.input + TOKENS.output);
+    };
+    expect(await tokensAfter(stage.cue({ say: 'One.' }))).toBe(1);
+    expect(await tokensAfter(stage.cue({ fail: 'limit' }))).toBe(1);
+    expect(await tokensAfter(stage.cue({ call: tools.shell('echo two') }, { say: 'Three.' }))).toBe(3);
+  });
+});

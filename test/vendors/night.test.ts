@@ -125,7 +125,10 @@ test('a backlog gets through a limit, a killed daemon, a reboot and a budget', {
   for (const title of titles) expect((await landed()).filter((subject) => subject === title)).toHaveLength(1);
   expect(limits.map(({ counts }) => counts)).toEqual(Array(3).fill({ refused: 1, served: 1 }));
   const [stuck] = await world.json<Task[]>('tasks');
-  expect(stuck).toMatchObject({ id: 't_4', detail: expect.stringContaining('nexus task retry t_4 --budget') });
+  expect(stuck).toMatchObject({
+    id: 't_4',
+    detail: expect.stringContaining('nexus task retry t_4 --budget') as string,
+  });
   expect(stuck!.budgets[0]!.spent.tokens).toBeLessThan(3000);
   expect(await world.json<Agent>('show', 'ada')).toMatchObject({
     state: 'asleep',

@@ -126,6 +126,7 @@ export class Threads {
     turns.see({ method: 'thread/goal/updated', params: goal });
     const latest = reply.initialTurnsPage?.data[0];
     if (latest && (isNew || latest.status === 'inProgress')) catchUp(turns, latest);
+    else if (latest) turns.noteHistory();
     this.#first.resolve(turns);
     if (left && left.threadId !== threadId) void server.tryRequest('thread/unsubscribe', { threadId: left.threadId });
     return reply;

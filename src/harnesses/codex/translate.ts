@@ -47,6 +47,8 @@ export interface ThreadMemory extends Omens {
   turnId?: string;
   endedTurns: Set<string>;
   totalTokens?: number;
+  /** It was resumed, and the model has done nothing since. Any figure is then of an earlier request. */
+  hasOnlyHistory?: boolean;
   /** The objective that Codex starts turns for by itself, while it does. */
   goal?: string;
   /** A limit has stopped the goal, and Codex never takes it up by itself. */
@@ -60,6 +62,7 @@ export function translate(call: unknown, memory: ThreadMemory): BridgeEvent[] {
   const events = eventsIn(notification.safeParse(call).data, memory);
   if (events.some(({ type }) => type === 'input' || type === 'confirmed')) memory.prompted = true;
   const isAtWork = events.some(({ type }) => type === 'chunk' || type === 'prose' || type === 'tool_start');
+  if (isAtWork || events.some(({ type }) => type === 'plan')) memory.hasOnlyHistory = false;
   if (!isAtWork || memory.prompted || !memory.goal) return events;
   // Codex does not echo the prompts of its goal loop.
   memory.prompted = true;
@@ -131,8 +134,9 @@ function countTokens(
 ): BridgeEvent[] {
   const totalTokens = total.inputTokens + total.outputTokens;
   // After a failed request, and at a resume, Codex repeats the figures of the one before.
-  const isNew = totalTokens !== memory.totalTokens && memory.turnId !== undefined;
+  const isNew = totalTokens !== memory.totalTokens && memory.turnId !== undefined && !memory.hasOnlyHistory;
   memory.totalTokens = totalTokens;
+  memory.hasOnlyHistory = false;
   const { inputTokens, outputTokens, cachedInputTokens: cachedTokens } = last;
   return isNew
     ? [{ type: 'usage', usage: { inputTokens: inputTokens - cachedTokens, outputTokens, cachedTokens } }]

@@ -45,6 +45,11 @@ export class Turns {
     return this.#memory.goal !== undefined;
   }
 
+  /** For a thread that had turns before the bridge came to it. */
+  noteHistory(): void {
+    this.#memory.hasOnlyHistory = true;
+  }
+
   see(call: unknown): void {
     for (const event of translate(call, this.#memory)) {
       const mail = this.#unconfirmed;

@@ -12,7 +12,9 @@ test('at its cap an agent gets no more mail, across a kill, until a person raise
   await world.launch('--name', 'ada', '--budget', '200', 'stand-in');
   await world.ask('ada', 'one');
   await world.ask('ada', 'two');
-  await expect.poll(heard).toMatchObject([{ kind: 'budget', text: expect.stringContaining('240 of 200 tokens') }]);
+  await expect
+    .poll(heard)
+    .toMatchObject([{ kind: 'budget', text: expect.stringContaining('240 of 200 tokens') as string }]);
   await world.killDaemon();
   const held = await world.dm('ada', 'three');
   expect(held.heldBecause).toBe('budget');

@@ -69,7 +69,9 @@ test('a limit that never lifts ends in an alert, with the work still queued', as
   const { world, heard } = worldThatWaits('1ms');
   await world.launch('--name', 'ada', 'stand-in');
   const { id } = await world.dm('ada', '[[limit]]');
-  await expect.poll(heard).toMatchObject([{ kind: 'limited', text: expect.stringContaining('after 8 tries') }]);
+  await expect
+    .poll(heard)
+    .toMatchObject([{ kind: 'limited', text: expect.stringContaining('after 8 tries') as string }]);
   expect(seen(world, 'prompt')).toHaveLength(9);
   expect(await world.message(id)).toMatchObject({ state: 'queued', heldBecause: 'limited' });
   expect((await world.attempt(['doctor'])).stdout).toContain('no longer tries');
