@@ -30,7 +30,7 @@ const SCALES: Record<string, number> = { '': 1, k: 1e3, m: 1e6, b: 1e9 };
 
 /** Undefined for anything but the BUDGET_FORMS. A bare fraction could mean dollars, so it is none of them. */
 export function parseCap(written: string | number): Cap | undefined {
-  const text = String(written).trim().toLowerCase();
+  const text = String(written).trim().replace(/\s+/g, ' ').toLowerCase();
   if (text === 'none') return {};
   const parts = text.split(/,\s+|,(?!\d{3}(?:\D|$))| or /).map((part) => parseAmount(part.trim()));
   const cap = Object.assign({}, ...parts) as Cap;

@@ -63,6 +63,7 @@ test('each typed prompt that a limit has cut is quoted once, and mail is not', (
 test.for([
   ['500k', { tokens: 500_000 }],
   [' 1.5M Tokens', { tokens: 1_500_000 }],
+  ['2\u00a0M', { tokens: 2_000_000 }],
   ['1,000,000', { tokens: 1_000_000 }],
   [2000, { tokens: 2000 }],
   ['$5', { costUsd: 5 }],

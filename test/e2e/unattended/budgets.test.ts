@@ -55,6 +55,21 @@ test("a project's day counts removed agents, cuts the others' turns, and their w
   expect(batches(world).slice(-2)).toEqual([[expect.stringContaining('cut at a spending budget')], ['later']]);
 });
 
+test('a new day lifts the daily budget, and not the budget of an agent', async () => {
+  const world = await worldWith();
+  // These two zones never have the same date.
+  world.env.TZ = 'Etc/GMT+12';
+  await world.launch('--name', 'ada', '--project', 'shop', '--daily-budget', '100', 'stand-in');
+  await world.launch('--name', 'bea', '--budget', '100', 'stand-in');
+  for (const name of ['ada', 'bea']) await world.ask(name, 'one');
+  const [daily, own] = [await world.dm('ada', 'two'), await world.dm('bea', 'two')];
+  expect(daily.heldBecause).toBe('budget');
+  world.env.TZ = 'Etc/GMT-14';
+  await world.nexus('daemon', 'restart');
+  await world.untilMessage(daily.id, 'done');
+  expect(await world.message(own.id)).toMatchObject({ heldBecause: 'budget' });
+});
+
 test('a cost is a budget too, and one that no harness reports is not silent', async () => {
   const world = await worldWith();
   const heard = hearAlerts(world);

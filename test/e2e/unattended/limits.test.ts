@@ -52,6 +52,18 @@ test('a prompt that was no message is taken up too, after a kill of the daemon a
   expect(seen(world, 'turn_end').filter(({ outcome }) => outcome === 'completed')).toHaveLength(1);
 });
 
+test('agents that met a limit together are not tried together', async () => {
+  const { world } = worldThatWaits('3s');
+  const { directive, lift } = limitIn(world);
+  for (const name of ['ada', 'bea']) await world.launch('--name', name, 'stand-in');
+  const sent = await world.json<Message[]>('broadcast', directive);
+  for (const name of ['ada', 'bea']) await world.until(name, 'limited');
+  lift();
+  for (const { id } of sent) await world.untilMessage(id, 'done');
+  const [first, second] = seen(world, 'prompt').slice(-2);
+  expect(second!.at - first!.at).toBeGreaterThan(2000);
+});
+
 test('by default nothing is tried again, and `resume` does at once what a wait would', async () => {
   const { world } = worldThatWaits('1h');
   const { directive, lift } = limitIn(world);

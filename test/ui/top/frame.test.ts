@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import type { Message } from '../../../src/protocol/message.js';
 import { plain } from '../../../src/text/paint.js';
 import { frameOf } from '../../../src/ui/top/frame.js';
 import { moveSelection, type State } from '../../../src/ui/top/state.js';
@@ -99,4 +100,25 @@ test.each([
 ])('a terminal of %ix%i is no fault', (width, height) => {
   const state = stateWith([asking('ada', 'git push')], { record: [row({ kind: 'text', text: '世界' })] });
   expect(frame(state, width, height).seen.request?.below).not.toBe(0);
+});
+
+test("the last day's notes stand under the title, and each agent that is left alone says how it stands", () => {
+  const note = (seconds: number, body: string) => ({ from: 'nexus', acceptedAt: ago(seconds), body }) as Message;
+  const notes = [note(90_000, 'Too old.'), ...[1, 2, 3, 4, 5].map((number) => note(60, `Note\u001b[2J ${number}.`))];
+  const spent = { tokens: 9, costUsd: 0 };
+  const agents = [
+    agent('ada', { state: 'asleep' }),
+    agent('bea', { detail: 'It is spent.', budgets: [{ of: 'agent', name: 'bea', cap: spent, spent, reached: true }] }),
+    agent('cy', { awakeBecause: 'a draft' }),
+    agent('dan', { state: 'limited', retriesAt: ago(-60) }),
+  ];
+  const shown = lines(stateWith(agents, { notes }), 80, 19).map((line) => line.replace(/\d\d:\d\d/, 'HH:MM'));
+  expect(shown.slice(0, 5)).toEqual([
+    'Nexus   1 at budget · 1 limited · 1 idle · 1 asleep',
+    '2 earlier notes are in "nexus inbox". Esc hides these.',
+    ...[3, 4, 5].map((number) => `HH:MM Note ${number}.`),
+  ]);
+  expect(lines(stateWith(agents)).join('\n')).toMatch(
+    /\$ budget +It is spent[^]+goes on at[^]+awake for a draft[^]+z asleep/,
+  );
 });
