@@ -110,7 +110,7 @@ export const controlHandlers: Handlers<Method> = {
     const { shellNames: before } = member.data;
     const restarted = await bringUp(daemon, member, { emit, afresh: true, shell: shellOf({ by, connection }) });
     // It may have another login now.
-    if (member.facts.limit) await liftLimit(daemon, member);
+    if (member.facts.limit) await daemon.limitWaits.lift(member);
     // What a shell that was taken afresh lacks is said this once, since that may be meant.
     return { ...restarted, missingVariables: missingFrom({ ...member.shellEnv, ...member.data.env }, before) };
   },
@@ -132,15 +132,9 @@ async function resume(member: Member, call: Call<'resume'> | Call<'retry'>): Pro
   // Mail that was held revives it at once.
   member.caller = shellOf(call);
   member.save({ paused: false, stopped: false });
-  await liftLimit(daemon, member);
+  await daemon.limitWaits.lift(member);
   if (member.reached) throw new NexusError('over_limit', explainBudget(member.reached, member.label));
   return bringUp(daemon, member, { emit, shell: shellOf(call) });
-}
-
-async function liftLimit({ limitWaits }: Daemon, member: Member): Promise<void> {
-  await limitWaits.prepare(member);
-  member.save({ facts: { ...member.data.facts, limit: null } });
-  if (member.facts.limit ?? member.link.status?.blockedBy) await askHost(member, 'clearLimit', {});
 }
 
 async function recordRevival({ actions }: Daemon, by: Principal, member: Member): Promise<void> {

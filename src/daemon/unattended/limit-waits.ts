@@ -1,9 +1,9 @@
 import type { ProviderLimit } from '../../protocol/agent.js';
-import { isDisconnect } from '../../protocol/errors.js';
 import type { EndedTurn } from '../../protocol/turn.js';
 import { recordPath, rowsBackward } from '../../store/record.js';
 import { parseDuration } from '../../system/duration.js';
 import { moment } from '../../text/words.js';
+import { askHost } from '../agents/follow-host.js';
 import type { Member } from '../agents/member.js';
 import type { Alarms } from '../alarms.js';
 import type { Faults } from '../faults.js';
@@ -37,8 +37,14 @@ export class LimitWaits {
     events.on('removed', (id) => alarms.clear(`limit ${id}`));
   }
 
-  /** Puts the cut work first, for whoever lifts the limit next. */
-  async prepare(member: Member): Promise<void> {
+  /** Lets mail in again, with the work that has waited first. It also lifts the blocks that only a try can prove gone. */
+  async lift(member: Member): Promise<void> {
+    await this.#putCutWorkFirst(member);
+    member.save({ facts: { ...member.data.facts, limit: null } });
+    if (member.facts.limit ?? member.link.status?.blockedBy) await askHost(member, 'clearLimit', {});
+  }
+
+  async #putCutWorkFirst(member: Member): Promise<void> {
     const { data, lastTurn, facts } = member;
     if (!data.limitWait || !facts.limit) return;
     const isUntouched = lastTurn?.turn === data.limitWait.turn && member.state !== 'busy';
@@ -105,13 +111,7 @@ export class LimitWaits {
     if (toWait > 0)
       return this.parts.alarms.set(`limit ${member.id}`, Date.now() + toWait, () => this.#takeTurn(member));
     this.#lastTry.set(harness, { id: member.id, at: performance.now() });
-    this.#lift(member).catch((error: unknown) => this.#failed(member, error));
-  }
-
-  async #lift(member: Member): Promise<void> {
-    await this.prepare(member);
-    member.save({ facts: { ...member.data.facts, limit: null } });
-    await member.link.host?.call('clearLimit', {});
+    this.lift(member).catch((error: unknown) => this.#failed(member, error));
   }
 
   #cutWork({ id }: Member): CutWork {
@@ -120,7 +120,7 @@ export class LimitWaits {
 
   #failed(member: Member, error: unknown): void {
     const { faults, alarms } = this.parts;
-    if (isDisconnect(error) || member.removed) return;
+    if (member.removed) return;
     faults.report(`The wait of ${member.label} at a limit was held up`, error, member.label);
     alarms.set(`limit ${member.id}`, Date.now() + RETRY_MS, member.changed);
   }

@@ -6,6 +6,7 @@ import { groupBy } from '../../protocol/usage-report.js';
 import { keptAccounts, type Account, type UsedTurn } from '../../store/kept-usage.js';
 import { checkRecordFormat, recordPath, rowsBackward } from '../../store/record.js';
 import type { Daemon } from '../daemon.js';
+import { projectOf } from '../tasks/origins.js';
 import { emptyAccount, endedTurns, openTurn } from './accounts.js';
 
 type Parts = Pick<Daemon, 'home' | 'roster' | 'tasks'>;
@@ -70,9 +71,8 @@ function* ofEarlierReleases({ home, tasks }: Parts, known: Set<string>): Generat
       const turns: UsedTurn[] = [];
       for (const turn of endedTurns(record)) yield void (isNew(turn) && turns.push(turn));
       for (const turn of turns) known.add(`${task.id} ${keyOf(turn)}`);
-      const { project } = tasks.origins.of(task).team;
       const who = { sessionId: '', createdAt: '', name: basename(record, '.jsonl'), task: task.id };
-      yield { ...who, project: typeof project === 'string' ? project : null, turns, removed: true };
+      yield { ...who, project: projectOf(tasks.origins.of(task)), turns, removed: true };
     }
     yield;
   }
