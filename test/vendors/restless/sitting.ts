@@ -141,7 +141,11 @@ export class Sitting {
       const shows = async () => holds(await this.#person.screen(), text);
       return vi.waitUntil(shows, { timeout: 5000 }).catch(() => false);
     });
-    await this.#person.press('Enter');
+    // A TUI may take an Enter that follows fast typing for part of a paste.
+    await this.#until('the prompt was not sent', async () => {
+      if (!model.everSaw(text)) await this.#person.press('Enter');
+      return vi.waitUntil(() => model.everSaw(text), { timeout: 10_000 }).catch(() => false);
+    });
     await this.#until('a typed turn was not recorded', async () => {
       const rows = await world.rows('ada');
       const asked = rows.some((row) => row.kind === 'input' && row.from === 'human' && row.text.includes(text));
