@@ -1,5 +1,5 @@
 import type { Logger } from 'winston';
-import { codeOf, isDisconnect } from '../protocol/errors.js';
+import { isDisconnect, isUnknownMethod } from '../protocol/errors.js';
 import type { Action } from '../protocol/events.js';
 import type { HostParams } from '../protocol/host-api.js';
 import type { Principal } from '../protocol/principal.js';
@@ -73,9 +73,8 @@ export class Actions {
       if (host) await Promise.all(notices.map((notice) => host.call('notice', notice)));
       else for (const notice of notices) appendNotice(recordPath(this.parts.home, id), notice);
     } catch (error) {
-      const isUnknownMethod = Number(codeOf(error)) === -32601;
-      if (host && isUnknownMethod) this.#tooOld.add(host);
-      if (isUnknownMethod || isDisconnect(error)) this.#keep(id, notices);
+      if (host && isUnknownMethod(error)) this.#tooOld.add(host);
+      if (isUnknownMethod(error) || isDisconnect(error)) this.#keep(id, notices);
       else this.parts.faults.report(`The record of ${member.label} was not written`, error, member.label);
     }
   }

@@ -80,3 +80,8 @@ export function traceOf(error: unknown): string {
 export function isDisconnect(error: unknown): boolean {
   return codeOf(error) === 'disconnected';
 }
+
+/** JSON-RPC's answer to a request that the other end, being of an earlier release, does not know. */
+export function isUnknownMethod(error: unknown): boolean {
+  return Number(codeOf(error)) === -32601;
+}

@@ -13,6 +13,10 @@ const budget = z
   .union([z.string(), z.number()])
   .refine((written) => parseCap(written) !== undefined, `expected ${BUDGET_FORMS}`);
 
+export function positiveDuration(example: string): z.ZodString {
+  return z.string().refine((text) => (parseDuration(text) ?? 0) > 0, `expected a duration such as "${example}"`);
+}
+
 export function durationOr(word: string, example: string): z.ZodString {
   const isValid = (text: string): boolean => text.toLowerCase() === word || parseDuration(text) !== undefined;
   return z.string().refine(isValid, `expected a duration such as "${example}", or "${word}"`);

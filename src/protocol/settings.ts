@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { parseDuration } from '../system/duration.js';
 import { ALERT_KINDS, POWERS } from './choices.js';
-import { durationOr, settingsShape, worktreeSetup } from './launch-schemas.js';
+import { durationOr, positiveDuration, settingsShape, worktreeSetup } from './launch-schemas.js';
 import { timing } from './message.js';
 
 const lifetime = durationOr('forever', '30d');
@@ -12,9 +11,7 @@ const cap = (usual: number, description: string): z.ZodDefault<z.ZodInt> =>
 /** `<NEXUS_HOME>/config.toml`. The docs and the JSON Schema are generated from this. */
 export const settings = z.strictObject({
   ...settingsShape(),
-  limit_backoff: z
-    .string()
-    .refine((text) => (parseDuration(text) ?? 0) > 0, 'expected a duration such as "1m"')
+  limit_backoff: positiveDuration('1m')
     .default('1m')
     .describe('With `on_limit = "wait"`, the first of eight doubling waits at a limit that states no reset.'),
   timing: timing.default('interrupt').describe('What a message does to a busy agent.'),

@@ -1,7 +1,6 @@
 // The [work] table of a team file.
 import * as z from 'zod';
-import { parseDuration } from '../system/duration.js';
-import { teamShape } from './launch-schemas.js';
+import { positiveDuration, teamShape } from './launch-schemas.js';
 
 const command = (description: string): z.ZodOptional<z.ZodString> =>
   z.string().trim().min(1, 'It is empty, so give it some text or leave it out').optional().describe(description);
@@ -15,11 +14,7 @@ export const workTable = z.strictObject({
   harness: harness.optional().describe('The harness that works on tasks.'),
   args: z.array(z.string()).default([]).describe("That harness's own arguments."),
   check: command('A shell command that has to pass on the merged result, such as "npm test".'),
-  'check-timeout': z
-    .string()
-    .refine((text) => (parseDuration(text) ?? 0) > 0, 'expected a duration such as "30m"')
-    .default('30m')
-    .describe('How long the check may take.'),
+  'check-timeout': positiveDuration('30m').default('30m').describe('How long the check may take.'),
   into: command('The branch to land on. Default: the one checked out when a task is added.'),
   parallel: z.int().min(1).default(3).describe('How many tasks may be under way at once.'),
   attempts: z.int().min(0).default(3).describe('How often a conflict or a red check goes back to the author.'),

@@ -58,12 +58,8 @@ export async function rename(
     if (launchedBy?.id === member.id) other.save({ launchedBy: { ...launchedBy, label: name } });
   }
   const { backend, place, runtime, asleep } = member.data;
-  const relabelled = backendFor(runtime || asleep ? backend : null).relabel?.({
-    home,
-    sessionId: member.id,
-    label: name,
-    place,
-  });
+  if (!runtime && !asleep) return;
+  const relabelled = backendFor(backend).relabel?.({ home, sessionId: member.id, label: name, place });
   await relabelled?.catch((error: unknown) =>
     log.warn(`The window of ${name} keeps its old name: ${messageOf(error)}`),
   );

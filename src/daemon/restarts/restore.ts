@@ -71,11 +71,11 @@ export class Restorer {
   #entryOf({ id, data, lastTurn, link }: Member): Restored {
     const { journal, tasks } = this.daemon;
     const turn = data.lost?.cutTurn ?? null;
-    const task = tasks.board.ofAgent(id);
+    const task = tasks.launchedFor(id);
     const cut = turn !== null && {
       turn,
       deadLetters: [...journal.deadFor(id)].filter((message) => message.turn === turn).map((message) => message.id),
-      task: task && !task.borrowed && tasks.board.underWay.has(task) ? task.id : null,
+      task: task && tasks.board.underWay.has(task) ? task.id : null,
       isLast: Math.max(lastTurn?.turn ?? 0, link.status?.turn ?? 0) <= turn,
     };
     const outcome = data.asleep ? 'asleep' : data.runtime ? 'running' : 'restored';

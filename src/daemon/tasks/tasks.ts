@@ -80,8 +80,8 @@ export class Tasks {
   }
 
   dutiesOf(agent: Readonly<Descriptor>): Duty[] {
-    const task = this.board.ofAgent(agent.sessionId);
-    if (task && !task.borrowed) return [task.reviewer?.id === agent.sessionId ? 'reviewer' : 'author'];
+    const task = this.launchedFor(agent.sessionId);
+    if (task) return [task.reviewer?.id === agent.sessionId ? 'reviewer' : 'author'];
     return this.wouldHire(agent, agent.name) ? ['hirer'] : [];
   }
 

@@ -22,7 +22,7 @@ interface Parts extends Sources, Post {
 export class Brakes {
   /** The turn that this daemon has last asked to end. */
   readonly #asked = new WeakMap<Member, number>();
-  readonly #releasing = new WeakMap<Member, Promise<void>>();
+  readonly #releasing = new WeakSet<Member>();
 
   constructor(private readonly parts: Parts) {
     parts.events.on('agent', (id) => this.#review(parts.roster.get(id)));
@@ -35,7 +35,7 @@ export class Brakes {
     if (!reached) {
       if (data.budgetCut !== null && !this.#releasing.has(member) && turn !== data.budgetCut) {
         const release = Promise.resolve().then(() => this.#release(member));
-        this.#releasing.set(member, release);
+        this.#releasing.add(member);
         this.#watch(
           member,
           release.then(() => this.#releasing.delete(member)),

@@ -11,9 +11,10 @@ import type { Intake } from '../mail/intake.js';
 import { Accounts, type Account } from './accounts.js';
 import { choicesFor, type Sources } from './choices.js';
 
-/** Some harnesses tell the cost only as a turn ends. */
-export function spendsUnpriced({ facts, lastTurn }: Member): boolean {
-  return lastTurn?.outcome === 'completed' && facts.tokens > 0 && facts.costUsd === undefined;
+/** One of its budgets is of cost alone, and it reports none. Some harnesses tell the cost only as a turn ends. */
+export function spendsUnpriced({ facts, lastTurn }: Member, budgets: Budget[]): boolean {
+  const isUnpriced = lastTurn?.outcome === 'completed' && facts.tokens > 0 && facts.costUsd === undefined;
+  return isUnpriced && budgets.some(({ cap }) => isOfCostAlone(cap));
 }
 
 interface Parts extends Sources {
@@ -58,7 +59,7 @@ export class Budgets {
     const added = this.#accounts.book(member.id, member.facts, () => this.#accountsOf(member));
     const budgets = this.of(member);
     const reached = budgets.filter((budget) => budget.reached);
-    if (spendsUnpriced(member) && budgets.some(({ cap }) => isOfCostAlone(cap))) this.#warnOfCost(member);
+    if (spendsUnpriced(member, budgets)) this.#warnOfCost(member);
     member.reached = reached[0];
     if (!added) return;
     member.spentAt = Date.now();

@@ -1,4 +1,4 @@
-import { codeOf, isDisconnect } from '../../protocol/errors.js';
+import { isDisconnect, isUnknownMethod } from '../../protocol/errors.js';
 import { parseDuration } from '../../system/duration.js';
 import type { Member } from '../agents/member.js';
 import type { Roster } from '../agents/roster.js';
@@ -33,8 +33,10 @@ export class Sleep {
     if (!member) return;
     const { alarms } = this.parts;
     const { status, host, presence } = member.link;
-    const after = parseDuration(choicesFor(this.parts, member.data).sleepAfter ?? '');
-    if (after === undefined || !host || !status || presence.state !== 'idle' || this.#expectsMail(member)) {
+    const isIdle = host && presence.state === 'idle' && !this.#expectsMail(member);
+    // For a task's agent this looks at the team file, which a turn's many changes need not do.
+    const after = isIdle ? parseDuration(choicesFor(this.parts, member.data).sleepAfter ?? '') : undefined;
+    if (after === undefined || !status) {
       member.awakeFor = undefined;
       this.#notBefore.delete(member);
       return alarms.clear(`sleep ${member.id}`);
@@ -58,7 +60,7 @@ export class Sleep {
       const reason = await member.link.host?.call('sleep', {});
       member.awakeFor = typeof reason === 'string' ? reason : undefined;
     } catch (error) {
-      if (Number(codeOf(error)) === -32601) member.awakeFor = 'a host of an earlier release, until it is restarted';
+      if (isUnknownMethod(error)) member.awakeFor = 'a host of an earlier release, until it is restarted';
       else if (!isDisconnect(error))
         this.parts.faults.report(`${member.label} was not put to sleep`, error, member.label);
     }

@@ -1,4 +1,3 @@
-import { isOfCostAlone } from '../../protocol/budget.js';
 import type { Trouble } from '../../protocol/daemon-api.js';
 import { explainBudget, noCostReported } from '../../text/budgets.js';
 import type { Member } from '../agents/member.js';
@@ -7,7 +6,7 @@ import { spendsUnpriced, type Budgets } from './budgets.js';
 /** What holds an agent, or fails to, with nobody there to see it. */
 export function unattendedTroubles({ budgets }: { budgets: Budgets }, member: Member): Trouble[] {
   const { label: agent, reached, facts, data } = member;
-  const isBlind = spendsUnpriced(member) && budgets.of(member).some(({ cap }) => isOfCostAlone(cap));
+  const isBlind = spendsUnpriced(member, budgets.of(member));
   const found = [
     reached && { why: `${agent} is held at a budget.`, cure: explainBudget(reached, agent) },
     isBlind && { why: `A budget of ${agent} cannot be kept.`, cure: noCostReported(data.harness) },

@@ -7,14 +7,13 @@ import type { Member } from '../agents/member.js';
 
 export interface AccountParts {
   home: string;
-  tasks: { board: { ofAgent(sessionId: string): StoredTask | undefined } };
+  tasks: { launchedFor(sessionId: string): StoredTask | undefined };
 }
 
 export function emptyAccount({ tasks }: AccountParts, { data }: Member): Account {
   const { sessionId, createdAt, name, project } = data;
-  const task = tasks.board.ofAgent(sessionId);
   // A task that only carries an agent's work to a branch has not caused that agent's use.
-  return { sessionId, createdAt, name, project, task: task && !task.borrowed ? task.id : null, turns: [] };
+  return { sessionId, createdAt, name, project, task: tasks.launchedFor(sessionId)?.id ?? null, turns: [] };
 }
 
 /** It yields undefined for each other line, so that a caller can take turns. */

@@ -3,7 +3,6 @@ import type { Screen } from '../bridge.js';
 
 interface Style {
   dim: boolean;
-  italic: boolean;
   /** Some TUIs draw their cursor this way. */
   inverse: boolean;
   /** The foreground: a palette index such as "8", "r;g;b", or undefined for the terminal's own. */
@@ -15,7 +14,7 @@ export interface Run extends Style {
   text: string;
 }
 
-const PLAIN: Style = { dim: false, italic: false, inverse: false, colour: undefined };
+const PLAIN: Style = { dim: false, inverse: false, colour: undefined };
 /** An SGR sequence, with its parameters; a hyperlink or a change of character set, which show nothing; or text. */
 // eslint-disable-next-line no-control-regex
 const TOKEN = /\x1b\[([\d;:]*)m|\x1b].*?(?:\x07|\x1b\\)|([^\x1b\x0e\x0f]+)/g;
@@ -24,10 +23,8 @@ const PARAMETER = /[345]8;(?:5;\d+|2;\d+;\d+;\d+)|[\d:]+/g;
 const SWITCHES: Record<string, Partial<Style>> = {
   0: PLAIN,
   2: { dim: true },
-  3: { italic: true },
   7: { inverse: true },
   22: { dim: false },
-  23: { italic: false },
   27: { inverse: false },
   39: { colour: undefined },
 };
@@ -41,11 +38,6 @@ export function styledRows({ lines }: Screen): Run[][] {
       return text ? { ...style, text } : [];
     }),
   );
-}
-
-/** The text of each row, without the spaces at its end. */
-export function plainRows(screen: Screen): string[] {
-  return styledRows(screen).map(textOf);
 }
 
 /** The text of some runs, without the spaces at its end. A no-break space becomes a plain one. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { unsentIn as inClaude } from '../../../src/harnesses/claude/headed/input-box.js';
 import { unsentIn as inCodex } from '../../../src/harnesses/codex/composer.js';
-import { plainRows, styledRows, withoutHints } from '../../../src/harnesses/shared/screen.js';
+import { styledRows, textOf, withoutHints } from '../../../src/harnesses/shared/screen.js';
 
 /** "^" stands for the start of an escape sequence. */
 const screen = (column: number, row: number, ...lines: string[]) => ({
@@ -16,7 +16,7 @@ test('a style runs on from the row above, and the numbers of a colour are no sty
 });
 
 test('plain text has no hyperlinks and no spaces at its end', () => {
-  expect(plainRows(screen(0, 0, '^1m❯\xa0\x1b]8;;file:///a\x1b\\a\x1b]8;;\x1b\\^0m  '))).toEqual(['❯ a']);
+  expect(styledRows(screen(0, 0, '^1m❯\xa0\x1b]8;;file:///a\x1b\\a\x1b]8;;\x1b\\^0m  ')).map(textOf)).toEqual(['❯ a']);
 });
 
 const RULE = '^38;5;244m──────^39m';
