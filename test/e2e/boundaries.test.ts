@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { socketDirectory } from '../../src/install/home.js';
@@ -6,6 +6,7 @@ import { identify, isAlive } from '../../src/system/processes.js';
 import { installCopy } from '../support/install-copy.js';
 import { installStandInTui } from '../support/stand-in-tui/install.js';
 import { batches, hold, installStandIn, worldWith } from '../support/stand-in/install.js';
+import { walk } from '../support/walk.js';
 import { createWorld } from '../support/world.js';
 
 test('under an open umask all is private, and no credential reaches the disk or an argv', async () => {
@@ -20,10 +21,8 @@ test('under an open umask all is private, and no credential reaches the disk or 
     await world.ask(name, `[[shell echo "$API_KEY" $(umask) > "$HOME/${name}"]]`);
 
   expect(world.files(world.home)).toMatchObject({ ada: 'sk-very-secret 0000\n', cy: 'sk-very-secret 0000\n' });
-  const paths = ['', ...readdirSync(world.nexusHome, { recursive: true, encoding: 'utf8' })];
-  expect(
-    paths.filter((path) => (lstatSync(join(world.nexusHome, path), { throwIfNoEntry: false })?.mode ?? 0) & 0o077),
-  ).toEqual([]);
+  expect(lstatSync(world.nexusHome).mode & 0o077).toBe(0);
+  expect(walk(world.nexusHome).filter(({ stats }) => stats.mode & 0o077)).toEqual([]);
   expect(JSON.stringify([world.files(world.nexusHome), await world.agentProcesses()])).not.toContain('very-secret');
   expect(world.files(world.project)).toEqual({});
 });

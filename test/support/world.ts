@@ -1,13 +1,4 @@
-import {
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa, type Options } from 'execa';
@@ -20,6 +11,7 @@ import type { Descriptor } from '../../src/protocol/stored.js';
 import { callOffComebacks } from '../../src/store/comeback.js';
 import { identify, isAlive, pidsWithVariable, signal } from '../../src/system/processes.js';
 import { sweep } from '../../src/system/sweep.js';
+import { unlessGone, walk } from './walk.js';
 
 export const REPOSITORY = resolve(import.meta.dirname, '../..');
 export const NEXUS_BIN = join(REPOSITORY, 'bin/nexus.cjs');
@@ -245,9 +237,9 @@ export class World {
 
   /** The text of every file under a directory, by its relative path. */
   files(directory: string) {
-    const found = readdirSync(directory, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    const paths = found.map((entry) => join(entry.parentPath, entry.name));
-    return Object.fromEntries(paths.map((path) => [path.slice(directory.length + 1), readFileSync(path, 'latin1')]));
+    const files = walk(directory).filter(({ stats }) => stats.isFile());
+    const read = (path: string) => readFileSync(join(directory, path), 'latin1');
+    return Object.fromEntries(files.flatMap(({ path }) => unlessGone(() => [[path, read(path)] as const])));
   }
 
   /** Ends every process that the world started, and removes it. */
