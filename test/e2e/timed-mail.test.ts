@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { newId } from '../../src/protocol/ids.js';
 import type { Message } from '../../src/protocol/message.js';
 import { batches, worldWith } from '../support/stand-in/install.js';
 import type { World } from '../support/world.js';
@@ -90,6 +91,21 @@ test("a wait's time limit starts when the message is due, and a bad time stores 
   expect((await world.failure(['dm', 'ada', '--at', '9', 'pm', '-m', 'c'])).message).toContain('needs quotes');
   expect(await world.failure(['reply', 'c', '--at', '9am banana'])).toMatchObject({ exitCode: 2, code: 'bad_usage' });
   expect(await nexus.messages()).toHaveLength(2);
+});
+
+test('a wait is not told that timed mail is due when it is cancelled, or its agent removed', async () => {
+  const world = await worldWith('ada');
+  const nexus = await world.client();
+  const endings = { cancelled: (id: string) => nexus.cancel(id), failed: () => nexus.remove('ada') };
+  for (const [state, end] of Object.entries(endings)) {
+    const told: Message[] = [];
+    const request = { id: newId('m'), to: 'ada', body: 'a', at: inAnHour().getTime(), wait: true };
+    const outcome = nexus.calls.follow('send', request, { onItem: (message) => void told.push(message) });
+    await expect.poll(() => told).toHaveLength(1);
+    await end(request.id);
+    expect(await outcome).toMatchObject({ state });
+    expect(told).toMatchObject([{ heldBecause: 'scheduled' }]);
+  }
 });
 
 test('an agent that keeps writing to itself for later comes to the hop limit', async () => {

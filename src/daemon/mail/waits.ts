@@ -54,7 +54,11 @@ export class Waits {
     const wait = { message };
     this.#awaited.add(wait);
     try {
-      if (isScheduled(message)) await this.events.until(message, () => !isScheduled(message), signal).then(onDue);
+      if (isScheduled(message)) {
+        await this.events.until(message, () => !isScheduled(message), signal);
+        // One that was cancelled has not fallen due, and must start no time limit.
+        if (isOpen(message)) onDue?.();
+      }
       await this.events.until(message, () => !isOpen(message), signal);
     } finally {
       this.#awaited.delete(wait);
