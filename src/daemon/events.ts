@@ -61,6 +61,13 @@ export class Events extends EventEmitter<EventMap> {
     }
   }
 
+  /** Passes on how one agent's start is getting on, until the function that it returns is called. */
+  relayProgress(agent: string, onText: (text: string) => void): () => void {
+    const listener = (id: string, text: string): void => void (id === agent && onText(text));
+    this.on('progress', listener);
+    return () => void this.off('progress', listener);
+  }
+
   /** Listens until the signal aborts. */
   follow<E extends keyof EventMap>(event: E, signal: AbortSignal, listener: (...args: EventMap[E]) => void): void {
     const emitter = this as EventEmitter;

@@ -1,6 +1,7 @@
 import type { HeldReason, Message } from '../protocol/message.js';
+import { span } from './durations.js';
 import { printable } from './strings.js';
-import { fullMoment, span, withoutVariables } from './words.js';
+import { fullMoment, withoutVariables } from './words.js';
 
 const HELD: Record<HeldReason, (to: string) => string> = {
   scheduled: (to) => `${to} gets it when it is due.`,

@@ -36,17 +36,6 @@ export function fullMoment(date: Date): string {
   return `${part('weekday')} ${localDay(date)} ${moment(date.toISOString(), date)} ${part('timeZoneName')}`;
 }
 
-/** A stretch of time in its two largest units, such as `3h 12m`. */
-export function span(ms: number): string {
-  const seconds = Math.max(0, Math.round(ms / 1000));
-  const minutes = Math.round(seconds / 60);
-  const hours = Math.round(minutes / 60);
-  if (seconds < 60) return `${seconds}s`;
-  if (minutes < 60) return `${minutes}m`;
-  if (hours < 48) return `${Math.floor(minutes / 60)}h${minutes % 60 ? ` ${minutes % 60}m` : ''}`;
-  return `${Math.floor(hours / 24)}d${hours % 24 ? ` ${hours % 24}h` : ''}`;
-}
-
 /** With thousands separators. `toLocaleString` would first load ICU, which takes longer than the command. */
 export function grouped(amount: number): string {
   return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');

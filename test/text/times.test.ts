@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { span } from '../../src/text/durations.js';
 import { readDelay, readTime } from '../../src/text/times.js';
-import { fullMoment, span } from '../../src/text/words.js';
+import { fullMoment } from '../../src/text/words.js';
 
 /** 14:00 on a Saturday in New York, where the clocks go forward that night. */
 const NOW = new Date('2027-03-13T14:00:00-05:00');
@@ -73,6 +74,15 @@ test.each([
   ['3 days', '3d'],
 ])('a delay of %j is %s', (text, understood) => {
   expect(span(readDelay(text, NOW))).toBe(understood);
+});
+
+test.each([
+  [7_199_900, '2h'],
+  [59_900, '1m'],
+  [86_400_000 * 400, '400d'],
+  [-20, '0s'],
+])('%i ms from now is printed as %s', (ms, printed) => {
+  expect(span(ms)).toBe(printed);
 });
 
 test.each(['5', '-5m', '9am', '2 hours banana', '2 days at 9am', '', '99999999999w'])('%j is no delay', (text) => {

@@ -147,13 +147,12 @@ async function bringUp(
   { emit, ...how }: Start & { emit?: (item: ItemOf<'resume'>) => void },
 ): Promise<Agent> {
   if (member.data.registered) return views.agent(member);
-  const finished = new AbortController();
-  events.follow('progress', finished.signal, (id, notice) => id === member.id && emit?.({ notice }));
+  const stopRelay = events.relayProgress(member.id, (notice) => emit?.({ notice }));
   try {
     await lifecycle.start(member, how);
     await lifecycle.untilStarted(member);
   } finally {
-    finished.abort();
+    stopRelay();
   }
   return views.agent(member);
 }

@@ -43,8 +43,7 @@ export async function launchAgent(
   const plan = earlier ? undefined : await planLaunch(daemon, launcher, request);
   const member = plan ? enrol(daemon, by, plan.descriptor) : daemon.roster.find(request.id ?? '');
   member.shellEnv = withoutMarkers(env);
-  const finished = new AbortController();
-  events.follow('progress', finished.signal, (id, text) => id === member.id && onProgress?.(text));
+  const stopRelay = events.relayProgress(member.id, (text) => onProgress?.(text));
   for (const notice of plan?.notices ?? []) onProgress?.(notice);
   try {
     await Promise.all([
@@ -61,7 +60,7 @@ export async function launchAgent(
       ? new NexusError('launch_failed', stoppedAtStart(member))
       : await undo(daemon, member, error);
   } finally {
-    finished.abort();
+    stopRelay();
   }
   log.info(`Launched ${member.label} (${member.id}) on ${member.data.harness}`);
   return member;

@@ -86,12 +86,7 @@ export class Restorer {
     const { lifecycle, actions, events } = this.daemon;
     const shell = { ...own, env: own?.env ?? {}, isRestoring: true };
     if (member.data.asleep) return this.#onePane(() => lifecycle.reopenParked(member, shell));
-    const finished = new AbortController();
-    events.follow(
-      'progress',
-      finished.signal,
-      (id, text) => id === member.id && onProgress(`${member.label}: ${text}`),
-    );
+    const stopRelay = events.relayProgress(member.id, (text) => onProgress(`${member.label}: ${text}`));
     const start = async (): Promise<void> => {
       if (isDoneWith(member)) return;
       if (member.link.atRest) await actions.record(by, 'resume', member);
@@ -101,7 +96,7 @@ export class Restorer {
       await (member.data.backend === null ? start() : this.#onePane(start));
       await lifecycle.untilStarted(member);
     } finally {
-      finished.abort();
+      stopRelay();
     }
   }
 }
