@@ -43,7 +43,8 @@ describe.for(['', '1'])('with NEXUS_PORTABLE=%s', (portable) => {
     const { run, strays } = setUp();
     strays.follow({ type: 'ready' });
     await run(script, stdio);
-    expect(strays.any).toBe(isStray);
+    // In the middle of an exec, a process shows no variables.
+    await expect.poll(() => strays.any).toBe(isStray);
   });
 
   test('what came up with the harness is its own', async () => {
