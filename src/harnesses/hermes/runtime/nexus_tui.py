@@ -13,7 +13,7 @@ import threading
 sys.dont_write_bytecode = True  # Nothing but Nexus's own files belongs beside this one.
 from nexus_agent import Equipment
 from nexus_relay import Refused, Relay
-from nexus_routes import enter_checkout, find, optional
+from nexus_routes import around, enter_checkout, find, optional, owners
 
 sys.dont_write_bytecode = sys.flags.dont_write_bytecode
 
@@ -56,6 +56,21 @@ class TuiEquipment(Equipment):
 
     def is_own(self, options):
         return bool(options.get("clarify_callback"))  # No other agent can put a question to the person.
+
+    def install_before_build(self):
+        """Installing imports the agent, which takes a second. Hermes leaves that until it has drawn the conversation."""
+        install, lock = functools.cache(self.install), threading.Lock()
+
+        def build(make, *args, **options):
+            with lock:
+                install()
+            return make(*args, **options)
+
+        with contextlib.suppress(LookupError, AttributeError):
+            [server] = owners("_make_agent", "tui_gateway.server")
+            if server._make_agent.__globals__ is vars(server):  # If it only passes the name on, it may not be called.
+                return around(server, "_make_agent")(build)
+        install()
 
     def disarm(self, text):
         self.mail = (TRIGGERS.sub(WORD_JOINER, text), text)
@@ -158,7 +173,7 @@ def main(socket_path, root, *args):
     link = Link(socket_path)
     launch = next(link.frames)["params"]
     # The agent's modules are slow to import, and the TUI gives its backend only so long to say hello.
-    relay = Relay(link, functools.cache(lambda: equipment.install()))
+    relay = Relay(link, functools.cache(lambda: equipment.install_before_build()))
     equipment = TuiEquipment(launch, relay.report)
     relay.stdio.start()
     threading.Thread(target=link.serve, args=[Service(relay, equipment)], daemon=True).start()
