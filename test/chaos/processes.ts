@@ -16,6 +16,8 @@ export async function processesOf(world: World) {
 
 /** A host whose daemon died under it exits by itself, which takes it a moment. */
 export async function strays(world: World) {
-  for (let tries = 0; tries < 50 && (await world.agentProcesses()).length > 0; tries++) await delay(200);
-  return world.agentProcesses();
+  for (let tries = 0; ; tries++, await delay(200)) {
+    const left = await world.agentProcesses();
+    if (left.length === 0 || tries === 50) return left;
+  }
 }

@@ -10,7 +10,7 @@ import { planJobs, type Job } from './jobs.js';
 import { idOf, judge, unaided, type Case } from './judge.js';
 import { Killer } from './killer.js';
 import { Person } from './person.js';
-import { makeProject, PARALLEL } from './project.js';
+import { makeProject, PARALLEL, type Project } from './project.js';
 
 export interface Plan {
   seed: number;
@@ -88,7 +88,7 @@ export async function runTaskChaos(
   }
   await person.commit();
   const tasks = await nexus.tasks({ all: true });
-  await untilTidy(world, tasks.length - landed);
+  await untilTidy(world, project, tasks);
   // The authors of landed tasks have to go by themselves.
   for (const { agent, state } of tasks) if (agent && state !== 'landed') await nexus.stop(agent).catch(() => {});
   const left = (await strays(world)).map(({ args }) => args);
@@ -115,11 +115,16 @@ export async function runTaskChaos(
   return { figures, violations: judge(all) };
 }
 
-/** The worktrees of landed tasks go one at a time. */
-async function untilTidy(world: World, open: number) {
-  const count = () => readdirSync(join(world.nexusHome, 'worktrees')).length;
-  for (let [last, at] = [count(), performance.now()]; last > open && performance.now() - at < REMOVAL_MS;) {
+/** The worktrees of landed tasks go one at a time, and the refs that pin their submissions go last. */
+async function untilTidy(world: World, { git }: Project, tasks: Task[]) {
+  const landed = tasks.filter(({ state }) => state === 'landed');
+  const pins = landed.map(({ id }) => `refs/nexus/tasks/${id}-*/*`);
+  const count = async () =>
+    Math.max(readdirSync(join(world.nexusHome, 'worktrees')).length - (tasks.length - landed.length), 0) +
+    (pins.length > 0 ? (await git('for-each-ref', ...pins)).length : 0);
+  for (let [last, at] = [await count(), performance.now()]; last > 0 && performance.now() - at < REMOVAL_MS;) {
     await delay(LOOK_MS);
-    if (count() < last) [last, at] = [count(), performance.now()];
+    const now = await count();
+    if (now < last) [last, at] = [now, performance.now()];
   }
 }
