@@ -156,8 +156,7 @@ describe('headed', () => {
       stage.cue({ gate: before, call: tools.guarded(path) }, { say: 'Touched.', gate: after }),
     );
     await before.reached;
-    await person.press('-l', '/queue Then the figs');
-    await person.sees('/queue Then the figs');
+    await person.typeAhead('/queue Then the figs');
     await person.insist(['Enter'], async () => (await person.screen()).includes('queued (1)'));
     before.open();
     await person.sees(hermesRig.tui.approval);

@@ -11,6 +11,13 @@ export async function sitAtTerminal({ world, pair }: Stage) {
 
   async function type(text: string) {
     await sees(pair.rig.tui.ready);
+    await typeAhead(text);
+  }
+
+  /** Types a line, even during a turn. */
+  async function typeAhead(text: string) {
+    const isEmpty = async () => pair.rig.tui.emptyPrompt?.test(await screen()) ?? true;
+    if (!(await isEmpty())) await insist(['C-u'], isEmpty);
     await press('-l', text);
     await sees(text);
   }
@@ -29,5 +36,5 @@ export async function sitAtTerminal({ world, pair }: Stage) {
     if (pair.backend === 'pty') await world.tmux('kill-pane', '-t', pane);
   }
 
-  return { screen, press, sees, type, insist, leave };
+  return { screen, press, sees, type, typeAhead, insist, leave };
 }

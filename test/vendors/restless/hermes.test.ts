@@ -4,7 +4,6 @@ import { tmuxKey } from './tui.js';
 
 const COMMAND = /^ │ {2}(\/[\w-]+) /gm;
 const KEY = /(?:Ctrl|Alt|Shift)\+(?:Enter|\S(?:\/\S)?)|Tab|Home|End|[↑↓]/g;
-const EMPTY_PROMPT = /^ ?❯ *(Try ".*|Ask me.*|Ctrl\+C to interrupt…)?\s*$/m;
 const VIEW = /[╔╚]═{12}|q close|\? quick help/;
 const ONLINE = 'It calls a service of its makers.';
 
@@ -36,6 +35,6 @@ restless({
     '/pet': ONLINE,
     '/hatch': ONLINE,
   },
-  atPrompt: (screen) => EMPTY_PROMPT.test(screen) && !VIEW.test(screen),
+  atPrompt: (screen) => hermesRig.tui.emptyPrompt!.test(screen) && !VIEW.test(screen),
   leave: (screen, attempt) => (VIEW.test(screen) && attempt % 2 === 0 ? ['Escape'] : ['C-e', 'C-u', 'BSpace']),
 });

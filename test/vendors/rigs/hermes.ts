@@ -85,6 +85,13 @@ export const hermesRig: Rig = {
       input: { question, choices: options.map(({ label }) => label) },
     }),
   },
-  // After a very quick turn its status can stay at "running…". The time since that turn shows only when it is idle.
-  tui: { ready: /ready|│ ✓ \d/, approval: /Allow once/, approveKeys: ['1'], clear: '/new' },
+  tui: {
+    // After a very quick turn its status can stay at "running…". The time since that turn shows only when it is idle.
+    ready: /ready|│ ✓ \d/,
+    // If Enter comes within a frame of the text, it runs the line and also keeps it.
+    emptyPrompt: /^ ?❯ *(Try ".*|Ask me.*|Ctrl\+C to interrupt…)?\s*$/m,
+    approval: /Allow once/,
+    approveKeys: ['1'],
+    clear: '/new',
+  },
 };

@@ -67,6 +67,8 @@ export interface Rig {
   tui: {
     /** Shows while the TUI is idle and takes keys, in a new conversation or an old one. */
     ready: RegExp;
+    /** Shows while no text is typed. For a TUI that may keep a line that it has run, which is then erased first. */
+    emptyPrompt?: RegExp;
     /** Shows with an approval dialog. */
     approval: RegExp;
     /** The tmux keys that approve it, once. */
