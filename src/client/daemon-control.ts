@@ -26,11 +26,20 @@ export async function stopDaemon(caller: Caller): Promise<DaemonStatus & { wasRu
     wasRunning = connection !== undefined;
     connection?.peer.notify('shutdown', {});
     await connection?.watch(connection.peer.closed);
+    if (connection) await outlast(caller, connection.daemon.pid);
   } catch (error) {
     if (!(error instanceof SilentDaemon)) throw error;
     await killDaemon(caller);
   }
   return { ...statusOf(caller, undefined), wasRunning };
+}
+
+/** A process closes its sockets a moment before it ends. */
+async function outlast({ home }: Caller, pid: number): Promise<void> {
+  const { findDaemonProcess } = await import('../store/daemon-process.js');
+  const { hasEnded } = await import('../system/sweep.js');
+  const daemon = findDaemonProcess(home);
+  if (daemon?.pid === pid) await hasEnded(daemon, KILL_MS);
 }
 
 /** All that it has accepted is on disk, so this loses nothing. */

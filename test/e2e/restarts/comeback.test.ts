@@ -1,11 +1,12 @@
 import { cpSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { stopDaemon } from '../../../src/client/daemon-control.js';
 import type { Message } from '../../../src/protocol/message.js';
 import { comebackFlags } from '../../../src/store/comeback.js';
 import { findDaemonProcess } from '../../../src/store/daemon-process.js';
 import { batches, hold, worldWith } from '../../support/stand-in/install.js';
-import { REPOSITORY, type World } from '../../support/world.js';
+import { createWorld, REPOSITORY, type World } from '../../support/world.js';
 
 // None of these looks starts a daemon.
 const running = async (world: World, pattern: RegExp) =>
@@ -141,6 +142,18 @@ test('after an upgrade has removed its files, the nexus on the PATH takes its pl
   process.kill(pid, 'SIGKILL');
   turn.release();
   await expect.poll(() => batches(world).flat()).toContain('next');
+});
+
+test('a stop returns only once the process has ended', async () => {
+  const world = createWorld();
+  // In this process, since a command's own exit would mostly hide the gap.
+  vi.stubGlobal('NEXUS_BUILD', {});
+  const { caller } = (await world.client()).calls;
+  for (let round = 0; round < 10; round++) {
+    await world.nexus('daemon', 'start');
+    await stopDaemon(caller);
+    expect(findDaemonProcess(world.nexusHome)).toBeUndefined();
+  }
 });
 
 test('a daemon in the foreground has no guard', async () => {
