@@ -101,7 +101,8 @@ test("a worktree's dirty files and commits follow the agent's turns and the user
   const world = await worldWith();
   const git = await makeRepository(world);
   const { cwd } = await world.launch('--name', 'ada', '--worktree', 'stand-in');
-  const events = follow<{ agent?: Agent }>(world, ['events']);
+  const events = follow<{ type: string; agent?: Agent }>(world, ['events']);
+  await events.until(({ type }) => type === 'roster');
   const becomes = (dirtyFiles: number, ahead: number) =>
     events.until(({ agent }) => agent?.worktree?.dirtyFiles === dirtyFiles && agent.worktree.ahead === ahead);
 
