@@ -47,6 +47,9 @@ export class Views {
     return {
       sessionId,
       name,
+      machine: null,
+      reachable: true,
+      lastContact: null,
       harness,
       mode,
       backend,

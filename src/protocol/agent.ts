@@ -30,6 +30,11 @@ export type AgentState = (typeof AGENT_STATES)[number];
 export interface Agent {
   sessionId: string;
   name: string | null;
+  /** Null for an agent of this machine. Any other is addressed as `name@machine`. */
+  machine: string | null;
+  /** False while the link to its machine is down. All else is then as it was at `lastContact`. */
+  reachable: boolean;
+  lastContact: string | null;
   harness: string;
   mode: AgentMode;
   backend: BackendId | null;

@@ -6,6 +6,7 @@ import { AGENT_STATES, TASK_STATES } from './choices.js';
 import type { Alerted, NexusEvent } from './events.js';
 import type { RuntimeSpec } from './host-api.js';
 import { label, requestShape } from './launch-schemas.js';
+import type { Machine } from './machine.js';
 import { messageState, timing, type Message } from './message.js';
 import type { RunningPlace } from './place.js';
 import type { PrincipalKind } from './principal.js';
@@ -21,6 +22,7 @@ const nothing = z.object({});
 const oneAgent = z.object({ agent: z.string() });
 const oneMessage = z.object({ id: z.string() });
 const oneTask = z.object({ id: z.string() });
+const oneMachine = z.object({ name: z.string() });
 const group = z.object({ project: z.string().optional(), role: z.string().optional() });
 const deadLetters = z.object({ ids: z.union([z.array(z.string()), z.literal('all')]) });
 const key = label.min(1, 'It is empty, so give it some text or leave it out').optional();
@@ -138,6 +140,21 @@ export const requests = {
     queued: z.boolean().default(false),
   }),
   diff: z.object({ name: z.string(), stat: z.boolean().default(false) }),
+
+  machines: nothing,
+  /** With `foreground`, the caller runs the command at its terminal, where that may ask for a password. */
+  addMachine: oneMachine.extend({
+    destination: z.string().optional(),
+    command: z.array(z.string()).optional(),
+    /** The name by which its agents are to know this machine. */
+    as: z.string().optional(),
+    install: z.boolean().default(false),
+    foreground: z.boolean().default(false),
+  }),
+  connectMachine: oneMachine.extend({ install: z.boolean().default(false), foreground: z.boolean().default(false) }),
+  removeMachine: oneMachine.extend({ force }),
+  /** From the process that a machine runs here when it dials. That then joins its pipe to the socket in the answer. */
+  acceptLink: nothing,
 
   /** With no `to`, a reply. The client picks the id, so that it can ask `again` after a lost answer. */
   send: z.object({
@@ -258,6 +275,11 @@ export interface Results {
   reportTask: Task;
   land: Task[];
   diff: Diff;
+  machines: Machine[];
+  addMachine: Machine;
+  connectMachine: Machine;
+  removeMachine: Machine;
+  acceptLink: { socket: string };
   send: Message;
   broadcast: Message[];
   messages: null;
@@ -290,6 +312,8 @@ interface Items {
   /** How a teardown is getting on. */
   remove: { notice: string };
   prune: { notice: string };
+  addMachine: { notice: string };
+  connectMachine: { notice: string };
   tasks: Task;
   board: TaskBoard;
   /** Once, when the wait has to go on. */

@@ -5,6 +5,7 @@ const EXIT_CODES = {
   no_such_harness: 3,
   no_such_worktree: 3,
   no_such_task: 3,
+  no_such_machine: 3,
   timeout: 4,
 } as const;
 
@@ -25,6 +26,7 @@ export type ErrorCode =
   | 'disk'
   | 'daemon_unreachable'
   | 'disconnected'
+  | 'unreachable'
   | 'internal';
 
 /** A failure that the user can act on. The message names the cause and the next step. */

@@ -1,5 +1,6 @@
 import type { Agent } from './agent.js';
 import type { ALERT_KINDS } from './choices.js';
+import type { Machine } from './machine.js';
 import type { Message } from './message.js';
 import type { Task } from './task.js';
 
@@ -62,6 +63,8 @@ export type Happening =
   | ({ type: 'worktree_removed' } & WorktreeRemoved)
   | { type: 'message'; message: Message }
   | { type: 'task'; task: Task }
+  | { type: 'machine'; machine: Machine }
+  | { type: 'machine_removed'; name: string }
   | ({ type: 'alert' } & Alert)
   | ({ type: 'action' } & Action);
 

@@ -38,6 +38,11 @@ const LAUNCH_OPTIONS = {
   },
   role: { type: 'label', value: 'ROLE', description: 'Its role, which it is told.' },
   cwd: { type: 'path', value: 'PATH', description: 'The directory to run in. Default: this one.' },
+  on: {
+    type: 'label',
+    value: 'MACHINE',
+    description: 'Run on another machine. --cwd is then a path over there, by default the same one under that home.',
+  },
   initialPrompt: {
     type: 'text',
     value: 'TEXT',

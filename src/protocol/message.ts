@@ -30,7 +30,8 @@ export type HeldReason =
   | 'stopped'
   | 'loop'
   | 'version'
-  | 'moved';
+  | 'moved'
+  | 'unreachable';
 
 /** A message as commands and scripts see it. */
 export interface Message {

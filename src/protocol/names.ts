@@ -1,3 +1,4 @@
+import { addressOn } from './address.js';
 import { NexusError } from './errors.js';
 
 export const HUMAN = 'human';
@@ -22,6 +23,6 @@ export function checkedName(text: string): string {
 }
 
 /** How an agent is addressed: by its name, else by its session id. */
-export function labelOf({ name, sessionId }: { name: string | null; sessionId: string }): string {
-  return name ?? sessionId;
+export function labelOf(agent: { name: string | null; sessionId: string; machine?: string | null }): string {
+  return addressOn(agent.machine, agent.name ?? agent.sessionId);
 }

@@ -26,6 +26,8 @@ const NOT_A_PROGRAM: Rule['otherwise'] = [
   'Only a registered program listens. Set NEXUS_TOKEN to the token that "nexus register" prints.',
 ];
 
+const NOT_A_PERSON: Rule['otherwise'] = ['forbidden', 'Only a person can link machines. Ask your user to do it.'];
+
 export const RULES = {
   hello: { who: LOCAL, retry: true, does: 'look' },
   ping: { who: LOCAL, retry: true, does: 'look' },
@@ -104,6 +106,12 @@ export const RULES = {
     does: 'write',
     otherwise: ['forbidden', 'Only a person can land work. Ask your user to do it.'],
   },
+
+  machines: { who: LOCAL, retry: true, does: 'look' },
+  addMachine: { who: ['person'], retry: false, does: 'write', otherwise: NOT_A_PERSON },
+  connectMachine: { who: ['person'], retry: true, does: 'write', otherwise: NOT_A_PERSON },
+  removeMachine: { who: ['person'], retry: false, does: 'write', otherwise: NOT_A_PERSON },
+  acceptLink: { who: ['person'], retry: true, does: 'look', otherwise: NOT_A_PERSON },
 
   // The client picks the message's id.
   send: { who: KNOWN, retry: true, does: 'write' },

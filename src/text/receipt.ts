@@ -16,6 +16,7 @@ const HELD: Record<HeldReason, (to: string) => string> = {
   stopped: (to) => `${to} was stopped. Start it with "nexus resume ${to}".`,
   loop: (to) => `Agents have been writing to each other without a person, who can go on with "nexus resume ${to}".`,
   version: (to) => `${to} runs under another version of Nexus. Take it over with "nexus restart ${to}".`,
+  unreachable: (to) => `${to} gets it when the link to its machine is back. See why with "nexus machines".`,
   moved: (to) => `${to} was started before its home moved. Run "nexus restart ${to}".`,
 };
 

@@ -92,7 +92,7 @@ export function descentFrom(by: Principal, roster: Roster): Pick<Descriptor, 'la
 export async function planLaunch(
   { home, catalog, settings, roster, worktrees }: Daemon,
   { by, env: callerEnv, fresh }: Launcher,
-  { harness, argv, terminal, team, id, saved, ...asked }: LaunchRequest,
+  { harness, argv, terminal, team, id, saved, on, ...asked }: LaunchRequest,
 ): Promise<{ descriptor: Descriptor; notices: string[] }> {
   const entry = catalog.find(harness);
   const notices: string[] = [];

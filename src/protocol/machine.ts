@@ -1,0 +1,62 @@
+// Other machines: how they are shown, and what is kept of them.
+import * as z from 'zod';
+import { keeping } from './keeping.js';
+
+/** Why a link is down. */
+export const LINK_FAULTS = [
+  'unknown_destination',
+  'no_answer',
+  'silent',
+  'closed',
+  'refused_login',
+  'unknown_host_key',
+  'changed_host_key',
+  'no_program',
+  'no_node',
+  'no_nexus',
+  'too_old',
+  'far_disk',
+  'far_daemon',
+  'other_machine',
+  'misbehaved',
+  'copied_home',
+] as const;
+
+export type LinkFault = (typeof LINK_FAULTS)[number];
+
+/** A machine as commands and scripts see it. */
+export interface Machine {
+  name: string;
+  /** `down` is being dialled again, or waits to be dialled. `stopped` waits for `nexus machine connect`. */
+  state: 'up' | 'down' | 'stopped';
+  /** `out`: this machine dials it. `in`: it dials this one. `through`: the machine in `via` dials both. */
+  direction: 'out' | 'in' | 'through';
+  via: string | null;
+  /** One of the two is set if this machine dials it. */
+  destination: string | null;
+  command: string[] | null;
+  /** The name by which its agents know this machine, if this one dials it. */
+  knownAs: string | null;
+  /** Of its Nexus. */
+  version: string | null;
+  roundTripMs: number | null;
+  /** How far its clock is ahead of this one's. */
+  clockAheadMs: number | null;
+  /** When it was last heard from. Null while it is up. */
+  lastContact: string | null;
+  agents: number;
+  /** Messages for it that have not been seen to cross. */
+  heldMail: number;
+  /** The cause and the next step, if it is not up, or if something is wrong although it is. */
+  problem: { code: LinkFault | 'clock'; message: string } | null;
+}
+
+/** How to run a program over there. */
+export const route = keeping({
+  destination: z.string().nullable(),
+  command: z.array(z.string()).nullable(),
+  /** The absolute paths of its Node and its Nexus package, as last found. */
+  found: keeping({ node: z.string(), nexus: z.string() }).nullable(),
+});
+
+export type Route = z.infer<typeof route>;
