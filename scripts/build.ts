@@ -86,6 +86,8 @@ await Promise.all([
   commandLine(),
   loadable('daemon/main.ts', 'daemon', { plugins: [withoutHostCode] }),
   loadable('host/main.ts', 'host'),
+  loadable('entry/link.ts', 'link'),
+  bundle('entry/unpack.ts', 'unpack.cjs', commonJs),
   bundle('client/index.ts', 'client.js', esModule),
   bundle('ui/top/dashboard.ts', 'top.js', { ...esModule, plugins: [withoutDevtools] }),
   bundle('demo/agent.ts', 'demo-agent.cjs', commonJs),

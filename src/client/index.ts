@@ -13,6 +13,7 @@ export type {
 export type { Budget, Cap, Spend } from '../protocol/budget.js';
 export { NexusError, type ErrorCode } from '../protocol/errors.js';
 export type { Action, Alert, Alerted, NexusEvent, WorktreeRemoved } from '../protocol/events.js';
+export type { LinkFault, Machine } from '../protocol/machine.js';
 export type { Failure, HeldReason, Message, MessageState, Timing } from '../protocol/message.js';
 export type { AgentRequest, Answered, Question, Reply } from '../protocol/request.js';
 export type { CutTurn, Restored } from '../protocol/restore.js';

@@ -3,6 +3,7 @@ import { defaultHome } from '../install/home.js';
 import type { Agent, Removed, Retried, Waited } from '../protocol/agent.js';
 import { checkBody } from '../protocol/body.js';
 import type { Alerted, NexusEvent } from '../protocol/events.js';
+import type { Machine } from '../protocol/machine.js';
 import type { Message, Timing } from '../protocol/message.js';
 import type { Answered, Reply } from '../protocol/request.js';
 import type { Restored } from '../protocol/restore.js';
@@ -13,9 +14,11 @@ import type { UsageGroup } from '../protocol/usage-report.js';
 import type { Pruned, Worktree } from '../protocol/worktree.js';
 import { Calls } from './calls.js';
 import { launch } from './launching.js';
+import { linkMachine } from './machines.js';
 import type {
   ApproveOptions,
   AskOptions,
+  ConnectOptions,
   DenyOptions,
   Group,
   EventOptions,
@@ -23,6 +26,7 @@ import type {
   LaunchOptions,
   LaunchWatch,
   LogOptions,
+  MachineOptions,
   MessageFilter,
   NexusOptions,
   Patience,
@@ -190,6 +194,26 @@ export class Nexus {
 
   async uninstallService(): Promise<Uninstalled> {
     return (await import('./service-control.js')).uninstallService(this.calls);
+  }
+
+  /** As last known. It waits for no link. */
+  machines(): Promise<Machine[]> {
+    return this.calls.call('machines', {});
+  }
+
+  /** Resolves once the link is up. If it does not come up, nothing is added. */
+  addMachine(name: string, { onProgress, ...options }: MachineOptions = {}): Promise<Machine> {
+    return linkMachine(this.calls, 'addMachine', { ...options, name }, { onProgress });
+  }
+
+  /** Dials now, also after a fault that has stopped the dialling. */
+  connectMachine(name: string, { onProgress, ...options }: ConnectOptions = {}): Promise<Machine> {
+    return linkMachine(this.calls, 'connectMachine', { ...options, name }, { onProgress });
+  }
+
+  /** Its agents work on. With `force`, mail that waits for it becomes dead letters. */
+  removeMachine(name: string, { force }: { force?: boolean } = {}): Promise<Machine> {
+    return this.calls.call('removeMachine', { name, force });
   }
 
   /** All that Nexus made, with or without an agent. */

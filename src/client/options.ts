@@ -156,3 +156,19 @@ export interface EventOptions extends Pick<StreamOptions, 'signal'> {
   /** The `cursor` of the last event that you have. The stream goes on from there. */
   after?: string;
 }
+
+export interface ConnectOptions extends LaunchWatch {
+  /** Copies this package to the machine, and uses that copy. */
+  install?: boolean;
+  /** Lets ssh ask at this process's terminal, should the login need a person. */
+  foreground?: boolean;
+}
+
+export interface MachineOptions extends ConnectOptions {
+  /** As ssh takes it. Default: the name. */
+  destination?: string;
+  /** In place of a destination, a prefix that runs a program over there. */
+  command?: string[];
+  /** What its agents call this machine. Default: the short hostname. */
+  as?: string;
+}

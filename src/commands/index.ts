@@ -32,6 +32,10 @@ import { Land } from './land.js';
 import { Launch } from './launch.js';
 import { Listen } from './listen.js';
 import { Log } from './log.js';
+import { MachineAdd } from './machine/add.js';
+import { MachineConnect } from './machine/connect.js';
+import { Machines } from './machine/list.js';
+import { MachineRm } from './machine/rm.js';
 import { Mcp } from './mcp.js';
 import { Members } from './members.js';
 import { MessageCancel } from './message/cancel.js';
@@ -121,6 +125,10 @@ export const COMMANDS = {
   down: Down,
   worktrees: Worktrees,
   'worktrees:prune': WorktreesPrune,
+  machines: Machines,
+  'machine:add': MachineAdd,
+  'machine:connect': MachineConnect,
+  'machine:rm': MachineRm,
   'harness:list': HarnessList,
   'harness:check': HarnessCheck,
   'harness:setup': HarnessSetup,

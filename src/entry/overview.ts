@@ -8,6 +8,7 @@ export const GROUPS: Record<string, string[]> = {
   'WHEN AN AGENT NEEDS YOU': ['show', 'approve', 'deny', 'answer', 'retry', 'inbox'],
   'STOP AND START AGENTS': ['interrupt', 'pause', 'resume', 'stop', 'restart', 'restore', 'rename', 'rm'],
   'TEAMS AND WORKTREES': ['up', 'down', 'broadcast', 'worktrees', 'worktrees:prune'],
+  'OTHER MACHINES': ['machine', 'machines'],
   'LOOK BACK': ['search', 'usage', 'messages', 'message', 'admin:dlq'],
   'FOR SCRIPTS AND AGENTS': ['wait', 'events', 'reply', 'whoami', 'register', 'listen', 'mcp'],
   'SET UP AND CHECK': ['demo', 'doctor', 'harness', 'tmux:init', 'alerts:test', 'autocomplete', 'daemon'],

@@ -6,7 +6,7 @@ import { AGENT_STATES, TASK_STATES } from './choices.js';
 import type { Alerted, NexusEvent } from './events.js';
 import type { RuntimeSpec } from './host-api.js';
 import { label, requestShape } from './launch-schemas.js';
-import type { Machine } from './machine.js';
+import type { ForegroundRun, Machine } from './machine.js';
 import { messageState, timing, type Message } from './message.js';
 import type { RunningPlace } from './place.js';
 import type { PrincipalKind } from './principal.js';
@@ -312,8 +312,8 @@ interface Items {
   /** How a teardown is getting on. */
   remove: { notice: string };
   prune: { notice: string };
-  addMachine: { notice: string };
-  connectMachine: { notice: string };
+  addMachine: { notice: string } | { run: ForegroundRun };
+  connectMachine: { notice: string } | { run: ForegroundRun };
   tasks: Task;
   board: TaskBoard;
   /** Once, when the wait has to go on. */

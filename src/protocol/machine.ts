@@ -55,8 +55,18 @@ export interface Machine {
 export const route = keeping({
   destination: z.string().nullable(),
   command: z.array(z.string()).nullable(),
+  /** Where it was added, since the command may name files by relative paths. */
+  cwd: z.string().optional(),
   /** The absolute paths of its Node and its Nexus package, as last found. */
   found: keeping({ node: z.string(), nexus: z.string() }).nullable(),
 });
 
 export type Route = z.infer<typeof route>;
+
+/** A command for the client to run at its terminal, with its stdin and stdout on one socket and its stderr on another. */
+export interface ForegroundRun {
+  command: string[];
+  cwd: string;
+  pipe: string;
+  stderr: string;
+}

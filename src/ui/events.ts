@@ -4,6 +4,7 @@ import type { Paint } from '../text/paint.js';
 import { receipt } from '../text/receipt.js';
 import { oneLine } from '../text/strings.js';
 import { agentLine } from './agents.js';
+import { machineLine } from './machines.js';
 import { taskLine } from './tasks.js';
 
 export function eventLines(event: NexusEvent, paint: Paint): string {
@@ -25,6 +26,10 @@ export function eventLines(event: NexusEvent, paint: Paint): string {
       return `${event.message.from}: ${oneLine(receipt(event.message))}`;
     case 'task':
       return taskLine(event.task, paint);
+    case 'machine':
+      return machineLine(event.machine, paint);
+    case 'machine_removed':
+      return `The machine ${event.name} is removed`;
     case 'action':
       return `${event.agent}: ${oneLine(event.text)}`;
     case 'alert':

@@ -13,6 +13,7 @@ import { daemonLine } from '../../ui/daemon.js';
 import type { Finding } from '../../ui/findings.js';
 import { checkFiles } from './files.js';
 import { error, ok, warning } from './finding.js';
+import { checkMachines } from './machines.js';
 import { checkPrograms } from './programs.js';
 import { checkLoginService } from './service.js';
 
@@ -35,6 +36,7 @@ async function checkService(nexus: Nexus): Promise<Finding[]> {
       ...(await checkFaults(nexus)),
       ...(await checkAgents(nexus)),
       ...(await checkManifests(nexus)),
+      ...(await checkMachines(nexus)),
       ...(await checkMail(nexus)),
     ];
   } catch (fault) {

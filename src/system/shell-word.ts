@@ -1,0 +1,4 @@
+/** Any text as one word of a POSIX script. */
+export function shellWord(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}
