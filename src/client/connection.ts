@@ -16,7 +16,7 @@ export interface Caller {
   env: NodeJS.ProcessEnv;
   /** Set for a process that may have outlived its build, and must not take the daemon back to it. */
   pinned?: boolean;
-  /** A fault in the settings. */
+  /** A fault in the settings, or a machine that an answer leaves out. */
   onWarning?: (warning: string) => void;
   /** Why an answer is taking long. */
   onNotice?: (text: string) => void;
@@ -46,6 +46,7 @@ export async function connectIfRunning(caller: Caller, { supersede = false } = {
   const socket = await dialDaemon(home).catch(explainRefusal);
   if (!socket) return undefined;
   const peer = linePeer(socket, socket);
+  peer.handle('warning', (text) => caller.onWarning?.(String(text)));
   const watch: Connection['watch'] = (promise) => whileAlive({ home, socket, peer, onNotice }, promise);
   const { id, at } = currentBuild();
   const build = supersede ? { id, at, path: distPath() } : undefined;

@@ -2,18 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'winston';
 import type { Display, TaskCounts } from '../backends/backend.js';
 import { BACKENDS } from '../backends/registry.js';
-import type { Agent } from '../protocol/agent.js';
 import { messageOf } from '../protocol/errors.js';
 import type { Alert, Alerted } from '../protocol/events.js';
-import { labelOf } from '../protocol/names.js';
 import type { SettingsFile } from '../store/settings.js';
 import type { Environment } from '../system/programs.js';
-import { plain } from '../text/paint.js';
-import { requestLines } from '../text/requests.js';
 import { oneLine } from '../text/strings.js';
 import type { Member } from './agents/member.js';
 import type { Roster } from './agents/roster.js';
 import { runAlertCommand } from './alert-command.js';
+import { alertOfNeed } from './alert-of-need.js';
 import type { Events } from './events.js';
 import { AT_WORK_MS, type Outcomes } from './outcomes.js';
 import type { Views } from './views.js';
@@ -108,11 +105,12 @@ export class Alerts {
 
   async #raise(alert: Alert): Promise<void> {
     const { settings, events, roster } = this.parts;
-    if (!settings.current.alerts.kinds.includes(alert.kind)) return;
-    events.emit('alerted', alert);
+    const isWanted = settings.current.alerts.kinds.includes(alert.kind);
+    if (isWanted) events.emit('alerted', alert);
     const member = ON_ITS_SCREEN.includes(alert.kind) && (roster.named(alert.agent) ?? roster.get(alert.agent));
     if (member && !(await this.#isStillNews(member, alert))) return;
-    await this.fire(alert);
+    events.emit('alertDue', alert);
+    if (isWanted) await this.fire(alert);
   }
 
   /** Whoever works in its terminal needs no alert. If they leave it waiting, they get one after all. */
@@ -125,14 +123,4 @@ export class Alerts {
     }
     return true;
   }
-}
-
-function alertOfNeed(agent: Agent): Alert {
-  const { state, detail, requests } = agent;
-  const label = labelOf(agent);
-  if (state === 'limited') return { kind: state, agent: label, text: `${label} hit a ${detail}` };
-  const [asked] = requests;
-  const request = asked && { id: asked.id, text: requestLines(asked, plain).join('\n') };
-  const text = asked?.kind === 'question' ? `${label} asks: ${asked.title}` : `${label} needs you: ${detail}`;
-  return { kind: 'waiting', agent: label, text, request };
 }

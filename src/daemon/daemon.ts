@@ -1,7 +1,10 @@
 import type { Logger } from 'winston';
+import { newId } from '../protocol/ids.js';
+import type { Machine } from '../protocol/machine.js';
 import { HUMAN } from '../protocol/names.js';
 import { readDescriptors, setDescriptorAside } from '../store/descriptors.js';
 import { Journal } from '../store/journal.js';
+import { MachineFiles } from '../store/machines.js';
 import { isOpen } from '../store/replay.js';
 import { SettingsFile } from '../store/settings.js';
 import { TaskFile } from '../store/tasks.js';
@@ -20,6 +23,14 @@ import { EventLog } from './event-log.js';
 import { Events } from './events.js';
 import { Faults } from './faults.js';
 import { Caps } from './launch/caps.js';
+import { Acknowledgements } from './machines/acknowledgements.js';
+import { Arrivals } from './machines/arrivals.js';
+import { Dialler } from './machines/dialler.js';
+import { Links } from './machines/links.js';
+import { Machines } from './machines/machines.js';
+import { Outbox } from './machines/outbox.js';
+import { Tidings } from './machines/tidings.js';
+import { viewOfMachine } from './machines/view.js';
 import { reportBounces } from './mail/bounces.js';
 import { Courier } from './mail/courier.js';
 import { Intake } from './mail/intake.js';
@@ -71,6 +82,15 @@ export class Daemon {
   readonly views: Views;
   readonly eventLog: EventLog;
   readonly alerts: Alerts;
+  readonly outbox: Outbox;
+  readonly machines: Machines;
+  readonly arrivals: Arrivals;
+  readonly acknowledgements: Acknowledgements;
+  readonly tidings: Tidings;
+  readonly links = new Links(this);
+  readonly dialler: Dialler = new Dialler(this);
+  /** By this, a daemon that has dialled itself knows. */
+  readonly runId = newId('r');
   /** Resolves once the hosts that were running have been heard from, so that the first answers are not stale. */
   adopted?: Promise<unknown>;
   #leaving = false;
@@ -84,6 +104,8 @@ export class Daemon {
   ) {
     const { files, damaged } = readDescriptors(home);
     const taskFile = new TaskFile(home);
+    const machineFiles = new MachineFiles(home);
+    const knownMachines = machineFiles.readAll();
     this.faults = new Faults(log, this.events);
     this.journal = new Journal(home, (error) => this.faults.report('The journal was not written', error));
     for (const sessionId of damaged) {
@@ -95,7 +117,7 @@ export class Daemon {
     this.receipts = new Receipts(this);
     this.courier = new Courier(this);
     this.intake = new Intake(this);
-    this.waits = new Waits(home, this.journal, this.events);
+    this.waits = new Waits(home, this.journal, this.events, this.courier);
     this.roster = new Roster(files, {
       home,
       courier: this.courier,
@@ -103,6 +125,8 @@ export class Daemon {
       wake: (member) => this.lifecycle.wake(member),
       count: (member) => this.budgets.count(member),
     });
+    this.outbox = new Outbox(this);
+    this.machines = new Machines(this, machineFiles, knownMachines);
     this.outcomes = new Outcomes(this);
     this.tallies = new Tallies(this);
     this.worktrees = new Worktrees(this, () => this.roster.descriptors());
@@ -120,6 +144,9 @@ export class Daemon {
     new Sleep(this);
     this.eventLog = new EventLog(this);
     this.alerts = new Alerts(this);
+    this.arrivals = new Arrivals(this);
+    this.acknowledgements = new Acknowledgements(this);
+    this.tidings = new Tidings(this);
     reportBounces(this);
   }
 
@@ -132,6 +159,7 @@ export class Daemon {
     const { journal, roster, receipts, courier, lifecycle, events } = this;
     applyRetention(this);
     for (const member of roster.all()) this.budgets.count(member);
+    this.outbox.takeOver((id) => this.machines.get(id));
     for (const message of journal.recent()) {
       const { id, label } = message.letter.to;
       if (isOpen(message) && id !== HUMAN && !courier.find(id))
@@ -150,6 +178,12 @@ export class Daemon {
     const running = roster.all().filter(({ data }) => data.runtime);
     const greeted = running.map((member) => events.until(member, () => member.heardFrom || member.removed));
     this.adopted = within(HOSTS_ANSWER_MS, Promise.all(greeted));
+    void this.adopted.then(() => this.dialler.takeOver());
+  }
+
+  viewOfMachine(id: string): Machine | undefined {
+    const machine = this.machines.get(id);
+    return machine && viewOfMachine(this, machine);
   }
 
   /** For a change that may bear on any agent or queued task, as of a setting, a budget or the day. */
@@ -172,9 +206,11 @@ export class Daemon {
     this.courier.stop();
     this.alarms.stop();
     this.budgets.save();
+    this.dialler.stopAll();
     void Promise.allSettled([
       this.lifecycle.interruptLaunches(),
       this.alerts.close(),
+      this.links.closeAll().then(() => this.machines.flush()),
       within(CHECKS_END_MS, this.tasks.stop()),
     ]).then(this.exit);
   }

@@ -1,9 +1,11 @@
 import { EventEmitter, once } from 'node:events';
+import { splitAddress } from '../protocol/address.js';
 import type { Agent } from '../protocol/agent.js';
 import { NexusError } from '../protocol/errors.js';
 import type { Happening, NexusEvent } from '../protocol/events.js';
 import { newId } from '../protocol/ids.js';
 import { LIMITS } from '../protocol/limits.js';
+import type { Machine } from '../protocol/machine.js';
 import type { Message } from '../protocol/message.js';
 import type { StoredMessage } from '../protocol/stored.js';
 import { hasEnded, type Task } from '../protocol/task.js';
@@ -16,6 +18,7 @@ const CURSOR = /^(e_[a-z0-9]+)\.(\d+)$/;
 interface Sources {
   events: Events;
   tasks: { view(id: string): Task };
+  viewOfMachine(id: string): Machine | undefined;
   views: { agents(): Agent[]; agentById(id: string): Agent | undefined; message(message: StoredMessage): Message };
 }
 
@@ -83,11 +86,12 @@ export class EventLog {
     events.on('agent', (id) => {
       const agent = views.agentById(id);
       const json = JSON.stringify(agent);
-      if (!agent || shown.get(id) === json) return;
-      shown.set(id, json);
+      if (!agent || shown.get(agent.sessionId) === json) return;
+      shown.set(agent.sessionId, json);
       this.#add({ type: 'agent', agent }, json.length);
     });
-    events.on('removed', (sessionId) => {
+    events.on('removed', (id) => {
+      const sessionId = splitAddress(id).name;
       shown.delete(sessionId);
       this.#add({ type: 'agent_removed', sessionId }, 0);
     });
@@ -106,6 +110,13 @@ export class EventLog {
       shown.set(id, json);
       if (hasEnded(task.state)) setTimeout(() => shown.delete(id), ENDED_TASK_MS).unref();
     });
+    events.on('machine', (id) => {
+      const machine = this.sources.viewOfMachine(id);
+      const json = JSON.stringify(machine);
+      if (machine && shown.get(id) !== json) this.#add({ type: 'machine', machine }, json.length);
+      shown.set(id, json);
+    });
+    events.on('machineRemoved', (_, name) => this.#add({ type: 'machine_removed', name }, 0));
     events.on('worktreeRemoved', (removed) => this.#add({ type: 'worktree_removed', ...removed }, 0));
     events.on('alerted', (alert) =>
       this.#add({ type: 'alert', ...alert }, alert.text.length + (alert.request?.text.length ?? 0)),

@@ -9,6 +9,10 @@ interface EventMap {
   agent: [id: string];
   removed: [id: string];
   message: [StoredMessage];
+  purged: [StoredMessage];
+  /** A link has come, gone or failed to come. A far agent's id is `session id@machine id`. */
+  machine: [id: string];
+  machineRemoved: [id: string, name: string];
   row: [id: string, row: Row];
   /** Retention has written its record afresh. */
   trimmed: [id: string];
@@ -24,6 +28,8 @@ interface EventMap {
   alert: [Alert];
   /** That was of a kind that the user wants. */
   alerted: [Alert];
+  /** Nobody is at the terminal that shows it, whatever kinds the user wants here. */
+  alertDue: [Alert];
   action: [Action];
   worktreeRemoved: [WorktreeRemoved];
   harnesses: [];
@@ -38,6 +44,8 @@ export class Events extends EventEmitter<EventMap> {
     this.setMaxListeners(0);
     this.on('agent', (id) => this.#byId.emit(id));
     this.on('removed', (id) => this.#byId.emit(id));
+    this.on('machine', (id) => this.#byId.emit(id));
+    this.on('machineRemoved', (id) => this.#byId.emit(id));
     this.on('message', ({ id }) => this.#byId.emit(id));
   }
 

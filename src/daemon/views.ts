@@ -23,6 +23,7 @@ interface Parts {
   courier: Courier;
   tallies: Tallies;
   budgets: Budgets;
+  machines: { agents(): Agent[]; agentById(id: string): Agent | undefined };
 }
 
 /** Turns the daemon's state into the shapes that commands and scripts rely on. */
@@ -30,12 +31,12 @@ export class Views {
   constructor(private readonly parts: Parts) {}
 
   agents(): Agent[] {
-    return this.parts.roster.all().map((member) => this.agent(member));
+    return [...this.parts.roster.all().map((member) => this.agent(member)), ...this.parts.machines.agents()];
   }
 
   agentById(id: string): Agent | undefined {
     const member = this.parts.roster.get(id);
-    return member && this.agent(member);
+    return member ? this.agent(member) : this.parts.machines.agentById(id);
   }
 
   agent(member: Member): Agent {

@@ -23,6 +23,7 @@ export const paths = {
   lastScreen: (home: string, sessionId: string): string => join(home, 'agents', sessionId, 'screen'),
   budgets: (home: string): string => join(home, 'budgets.json'),
   journal: (home: string): string => join(home, 'journal'),
+  machines: (home: string): string => join(home, 'machines'),
   manifests: (home: string): string => join(home, 'harnesses'),
   adapters: (home: string): string => join(home, 'adapters'),
   worktrees: (home: string): string => join(home, 'worktrees'),

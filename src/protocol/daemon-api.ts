@@ -141,7 +141,8 @@ export const requests = {
   }),
   diff: z.object({ name: z.string(), stat: z.boolean().default(false) }),
 
-  machines: nothing,
+  /** With `measure`, it gives each link a moment to come up, and times its round trip. */
+  machines: z.object({ measure: z.boolean().default(false) }),
   /** With `foreground`, the caller runs the command at its terminal, where that may ask for a password. */
   addMachine: oneMachine.extend({
     destination: z.string().optional(),
@@ -179,6 +180,8 @@ export const requests = {
   message: oneMessage,
   cancel: oneMessage,
   inbox: z.object({ limit: z.int().min(1).default(50), follow: z.boolean().default(false) }),
+  /** For a dialler: what was written here to the person after that place in the journal, and from now on. */
+  inboxAfter: z.object({ seq: z.int() }),
   deadLetters: nothing,
   requeue: deadLetters,
   purge: deadLetters,
@@ -286,6 +289,7 @@ export interface Results {
   message: Message;
   cancel: Message;
   inbox: null;
+  inboxAfter: null;
   deadLetters: null;
   requeue: Message[];
   purge: Message[];
@@ -327,6 +331,7 @@ interface Items {
   messages: Message;
   deadLetters: Message;
   inbox: Message;
+  inboxAfter: { id: string; seq: number; from: string; fromId: string; body: string };
   log: Row;
   search: SearchHit;
   usageByTime: TimedUsage;

@@ -48,7 +48,7 @@ export interface Machine {
   /** Messages for it that have not been seen to cross. */
   heldMail: number;
   /** The cause and the next step, if it is not up, or if something is wrong although it is. */
-  problem: { code: LinkFault | 'clock'; message: string } | null;
+  problem: { code: LinkFault | 'clock' | 'put_off'; message: string } | null;
 }
 
 /** How to run a program over there. */

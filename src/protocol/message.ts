@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MESSAGE_STATES, TIMINGS, type TURN_OUTCOMES } from './choices.js';
+import { HELD_REASONS, MESSAGE_STATES, TIMINGS, type TURN_OUTCOMES } from './choices.js';
 
 export const timing = z.enum(TIMINGS);
 export const messageState = z.enum(MESSAGE_STATES);
@@ -11,6 +11,7 @@ export const failure = z.object({
     'revive_failed',
     'outcome_unknown',
     'agent_removed',
+    'not_accepted',
   ]),
   message: z.string(),
 });
@@ -18,20 +19,7 @@ export const failure = z.object({
 export type Timing = z.infer<typeof timing>;
 export type MessageState = z.infer<typeof messageState>;
 export type Failure = z.infer<typeof failure>;
-export type HeldReason =
-  | 'scheduled'
-  | 'starting'
-  | 'busy'
-  | 'waiting'
-  | 'paused'
-  | 'limited'
-  | 'budget'
-  | 'offline'
-  | 'stopped'
-  | 'loop'
-  | 'version'
-  | 'moved'
-  | 'unreachable';
+export type HeldReason = (typeof HELD_REASONS)[number];
 
 /** A message as commands and scripts see it. */
 export interface Message {

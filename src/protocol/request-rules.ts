@@ -119,6 +119,7 @@ export const RULES = {
   messages: { who: LOCAL, retry: true, does: 'look' },
   message: { who: LOCAL, retry: true, does: 'look' },
   inbox: { who: LOCAL, retry: true, does: 'look' },
+  inboxAfter: { who: ['nexus'], retry: true, does: 'look' },
   deadLetters: { who: LOCAL, retry: true, does: 'look' },
   cancel: { who: KNOWN, retry: false, does: 'stop' },
   purge: { who: KNOWN, retry: false, does: 'stop' },

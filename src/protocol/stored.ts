@@ -139,6 +139,12 @@ export const progress = z.object({
   scheduled: z.boolean().optional(),
   /** Its recipient has been stopped since before it was written. */
   liftsStop: z.boolean().optional(),
+  /** It is for another machine, and may have left this one. */
+  offered: z.boolean().optional(),
+  /** The id of the machine that is known to have this attempt. Its progress here then mirrors that there. */
+  crossedTo: z.string().optional(),
+  /** That machine has yet to say whether it could cancel it. */
+  cancelling: z.boolean().optional(),
 });
 
 const letter = z.object({
@@ -153,6 +159,8 @@ const letter = z.object({
   /** When it joined the queue. For timed mail that is its due time, and `writtenAt` is when it was taken in. */
   acceptedAt: z.string(),
   writtenAt: z.string().optional(),
+  /** The id of the machine that handed it over. */
+  via: z.string().optional(),
 });
 
 export const storedMessage = progress.extend({ letter });

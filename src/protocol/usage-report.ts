@@ -15,6 +15,8 @@ export interface AgentUsage extends UsageTotals {
   /** Empty for a task's agent that an earlier release removed. */
   sessionId: string;
   name: string | null;
+  /** Null for an agent of this machine. */
+  machine: string | null;
   project: string | null;
   /** The task that it wrote or reviewed. */
   task: string | null;

@@ -38,6 +38,20 @@ export function readKeys(journal: Journal): Map<string, string> {
   return keys;
 }
 
+/** The ids of the messages that have come from another machine, or may have gone to one. */
+export function readCrossedIds(journal: Journal): Set<string> {
+  const ids = new Set<string>();
+  for (const source of [journal.archive.search('"via":'), journal.archive.search('"offered":'), journal.recent()])
+    for (const { id, letter, offered } of source) if (letter.via ?? offered) ids.add(id);
+  return ids;
+}
+
+/** The matches after a place in the order of acceptance, oldest first. */
+export function messagesAfter(journal: Journal, seq: number, { matches, clue }: Omit<Selection, 'limit'>): StoredMessage[] {
+  const archived = journal.archive.bounds().flatMap((bound) => (bound > seq ? journal.archive.read(bound, clue) : []));
+  return [...archived, ...journal.recent()].filter((each) => each.seq > seq && matches(each)).sort((a, b) => a.seq - b.seq);
+}
+
 export function senderKey(senderId: string, key: string): string {
   return `${senderId} ${key}`;
 }

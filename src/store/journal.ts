@@ -56,6 +56,11 @@ export class Journal {
     }
   }
 
+  /** Every later message has a higher `seq`. */
+  get lastSeq(): number {
+    return this.#nextSeq - 1;
+  }
+
   /** Resolves once the message is synced to disk. Messages of one tick share the sync. */
   async accept(draft: Omit<StoredMessage, 'seq'>): Promise<StoredMessage> {
     const message = { ...draft, seq: this.#nextSeq++ };
@@ -76,9 +81,12 @@ export class Journal {
 
   /** Changes a message on disk first, and not at all if that fails. */
   commit(message: StoredMessage, change: Partial<Progress>): void {
-    this.#write([progressOf({ ...message, ...change })], true);
-    Object.assign(message, change);
-    this.#index(message);
+    this.commitAll([message], change);
+  }
+
+  commitAll(messages: StoredMessage[], change: Partial<Progress>): void {
+    this.#write(messages.map((message) => progressOf({ ...message, ...change })), true);
+    for (const message of messages) this.#index(Object.assign(message, change));
   }
 
   /** The same for several, which then stand behind all others, in this order. */

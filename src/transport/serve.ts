@@ -11,12 +11,14 @@ export function serve<S extends Schemas>(
   handle: <M extends keyof S & string>(method: M, params: z.output<S[M]>) => unknown,
 ): void {
   for (const [method, schema] of Object.entries(schemas)) {
-    peer.handle(method, (params) => {
-      const { data, error } = schema.safeParse(params);
-      if (error) throw new NexusError('bad_usage', error.issues.map(inWords).join('\n'));
-      return handle(method, data as z.output<S[string]>);
-    });
+    peer.handle(method, (params) => handle(method, parseParams(schema, params) as z.output<S[string]>));
   }
+}
+
+export function parseParams(schema: z.ZodType, params: unknown): unknown {
+  const { data, error } = schema.safeParse(params);
+  if (error) throw new NexusError('bad_usage', error.issues.map(inWords).join('\n'));
+  return data;
 }
 
 function inWords({ path, message }: z.core.$ZodIssue): string {

@@ -20,6 +20,17 @@ interface Parts {
   count: (member: Member) => void;
 }
 
+interface Group {
+  project?: string;
+  role?: string;
+}
+
+export function isInGroup(agent: Pick<Descriptor, 'project' | 'role'>, { project, role }: Group): boolean {
+  const fits = (wanted: string | undefined, actual: string | null): boolean =>
+    wanted === undefined || wanted.toLowerCase() === actual?.toLowerCase();
+  return fits(project, agent.project) && fits(role, agent.role);
+}
+
 /** Every agent of this home, running or not. */
 export class Roster {
   readonly #members = new Map<string, Member>();
@@ -31,12 +42,8 @@ export class Roster {
     for (const file of files) this.#add(file);
   }
 
-  all({ project, role }: { project?: string; role?: string } = {}): Member[] {
-    const fits = (wanted: string | undefined, actual: string | null): boolean =>
-      wanted === undefined || wanted.toLowerCase() === actual?.toLowerCase();
-    const found = [...this.#members.values()].filter(
-      ({ data }) => fits(project, data.project) && fits(role, data.role),
-    );
+  all(group: Group = {}): Member[] {
+    const found = [...this.#members.values()].filter(({ data }) => isInGroup(data, group));
     // Launches that were asked for in order may be enrolled out of it.
     return found.sort((one, other) => Date.parse(one.data.createdAt) - Date.parse(other.data.createdAt));
   }

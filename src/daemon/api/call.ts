@@ -7,6 +7,7 @@ import type { Caller } from '../callers/identify.js';
 import type { Signs } from '../callers/signs.js';
 import type { Daemon } from '../daemon.js';
 import type { Shell } from '../environment/shell.js';
+import type { Streams } from '../streams.js';
 
 /** What is known of one client, for as long as it stays connected. */
 export interface Connection {
@@ -20,15 +21,13 @@ export interface Connection {
 }
 
 /** What a handler works with. */
-export interface Call<M extends Method> {
+export interface Call<M extends Method> extends Streams<ItemOf<M>> {
   daemon: Daemon;
   connection: Connection;
   /** Who is asking. The request's rule has let them in. */
   by: (typeof RULES)[M]['who'][number] extends PrincipalKind ? Principal : Caller;
-  /** Streams a small item that a later one outdates. It is left out for a client that has stopped reading. */
-  emit: (item: ItemOf<M>) => void;
-  /** Streams items at the client's pace, and lets other requests in between. */
-  emitAll: (items: Iterable<ItemOf<M> | undefined>) => Promise<void>;
+  /** Tells the caller of something that the answer leaves out. */
+  warn: (text: string) => void;
 }
 
 export type Handlers<M extends Method> = {

@@ -4,7 +4,7 @@ import type { StoredMessage } from '../../protocol/stored.js';
 import { isDeadLetter } from '../../store/replay.js';
 import type { Actions } from '../actions.js';
 import type { Daemon } from '../daemon.js';
-import { requeue } from '../mail/requeue.js';
+import { purge, requeue } from '../mail/requeue.js';
 import { shellOf, type Handlers } from './call.js';
 import { existingMessage } from './messages.js';
 
@@ -40,8 +40,7 @@ export const deadLetterHandlers: Handlers<'deadLetters' | 'requeue' | 'purge'> =
 
   async purge({ ids }, { daemon, by }) {
     const messages = select(daemon, ids);
-    for (const message of messages) daemon.journal.commit(message, { purged: true });
-    for (const id of new Set(messages.map(({ letter }) => letter.to.id))) daemon.courier.review(id);
+    purge(daemon, messages);
     await recordEach(daemon.actions, by, 'purge', messages);
     return messages.map((message) => daemon.views.message(message));
   },

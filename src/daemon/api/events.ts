@@ -1,18 +1,24 @@
 // The streams of what happens.
+import { once } from 'node:events';
 import type { NexusEvent } from '../../protocol/events.js';
 import type { Message } from '../../protocol/message.js';
 import { HUMAN } from '../../protocol/names.js';
 import type { StoredMessage } from '../../protocol/stored.js';
-import { newestMessages } from '../../store/history.js';
+import { messagesAfter, newestMessages } from '../../store/history.js';
 import type { Handlers } from './call.js';
 
-export const eventHandlers: Handlers<'events' | 'inbox'> = {
+const TO_HUMAN = `"to":{"id":"${HUMAN}"`;
+
+function isInInbox({ letter, state }: StoredMessage): boolean {
+  return letter.to.id === HUMAN && state === 'done';
+}
+
+export const eventHandlers: Handlers<'events' | 'inbox' | 'inboxAfter'> = {
   events: ({ after }, { daemon, connection, emitAll }) => daemon.eventLog.follow(after, connection.signal, emitAll),
 
   async inbox({ limit, follow }, { daemon: { journal, eventLog, views }, connection, emitAll }) {
-    const matches = ({ letter, state }: StoredMessage): boolean => letter.to.id === HUMAN && state === 'done';
     const newest = (): Message[] =>
-      newestMessages(journal, { limit, matches, clue: `"to":{"id":"${HUMAN}"` }).map((each) => views.message(each));
+      newestMessages(journal, { limit, matches: isInInbox, clue: TO_HUMAN }).map((each) => views.message(each));
     // A roster stands for all that came before it. The client skips what it has already.
     function* letters(events: Iterable<NexusEvent>): Generator<Message> {
       for (const event of events) {
@@ -24,5 +30,17 @@ export const eventHandlers: Handlers<'events' | 'inbox'> = {
     if (follow) return eventLog.follow(undefined, connection.signal, (events) => emitAll(letters(events)));
     await emitAll(newest());
     return null;
+  },
+
+  async inboxAfter({ seq }, { daemon: { journal, events }, connection: { signal }, emitAll }) {
+    // What came from another machine is that one's to pass on.
+    const matches = (message: StoredMessage): boolean => isInInbox(message) && message.letter.via === undefined;
+    const unsent = messagesAfter(journal, seq, { matches, clue: TO_HUMAN });
+    events.follow('message', signal, (message) => matches(message) && unsent.push(message));
+    for (;;) {
+      while (unsent.length === 0) await once(events, 'message', { signal });
+      const letters = unsent.splice(0).map(({ id, seq, letter: { from, body } }) => ({ id, seq, from: from.label, fromId: from.id, body }));
+      await emitAll(letters);
+    }
   },
 };

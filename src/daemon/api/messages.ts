@@ -4,14 +4,16 @@ import { HUMAN } from '../../protocol/names.js';
 import type { StoredMessage } from '../../protocol/stored.js';
 import { findMessage, newestMessages } from '../../store/history.js';
 import { isScheduled } from '../../store/replay.js';
-import { explainSilence } from '../agents/follow-host.js';
-import { HOST_ANSWER_MS } from '../agents/host-link.js';
+import { cancelMessage } from '../agents/cancel.js';
 import type { Daemon } from '../daemon.js';
+import { addressOf } from './address.js';
 import type { Handlers } from './call.js';
 
 export const messageHandlers: Handlers<'messages' | 'message' | 'cancel'> = {
-  async messages({ agent, state, limit }, { daemon: { roster, journal, views }, emitAll }) {
-    const party = agent && (agent.toLowerCase() === HUMAN ? HUMAN : roster.find(agent).id);
+  async messages({ agent, state, limit }, { daemon, emitAll }) {
+    const { journal, views } = daemon;
+    const to = agent === undefined ? undefined : addressOf(daemon, agent);
+    const party = to === HUMAN ? to : to?.id;
     const matches = (message: StoredMessage): boolean =>
       (!state || message.state === state) &&
       (!party || message.letter.to.id === party || message.letter.from.id === party);
@@ -26,18 +28,10 @@ export const messageHandlers: Handlers<'messages' | 'message' | 'cancel'> = {
   message: ({ id }, { daemon }) => daemon.views.message(existingMessage(daemon, id)),
 
   async cancel({ id }, { daemon, by }) {
-    const { roster, journal, events, courier, actions, views } = daemon;
+    const { actions, views } = daemon;
     const message = existingMessage(daemon, id);
-    const member = roster.get(message.letter.to.id);
-    if (member && !isScheduled(message) && !(await events.untilWithin(HOST_ANSWER_MS, member, () => member.heardFrom)))
-      throw new NexusError('not_possible', `${id} may have gone out already. ${explainSilence(member)}`);
-    if (message.state !== 'queued') {
-      throw new NexusError('not_possible', `${id} is ${message.state}, and only a queued message can be cancelled.`);
-    }
-    journal.commit(message, { state: 'cancelled' });
-    events.emit('message', message);
-    courier.review(message.letter.to.id);
-    await actions.record(by, 'cancel', member ?? message.letter.to, message.id);
+    await cancelMessage(daemon, message);
+    await actions.record(by, 'cancel', message.letter.to, message.id);
     return views.message(message);
   },
 };

@@ -1,3 +1,4 @@
+import { splitAddress } from '../../protocol/address.js';
 import { checkBody } from '../../protocol/body.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
@@ -8,9 +9,11 @@ import type { Principal } from '../../protocol/principal.js';
 import type { StoredMessage } from '../../protocol/stored.js';
 import { newestMessages } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';
-import type { Daemon } from '../daemon.js';
-import { acceptsFrom, type Address } from '../mail/intake.js';
+import { isInGroup } from '../agents/roster.js';
+import { acceptsFrom } from '../mail/intake.js';
+import { addressOf, catchUpOn } from './address.js';
 import { isPresent, shellOf, type Handlers } from './call.js';
+import { awaitCrossing } from './far/crossing.js';
 
 export const sendHandlers: Handlers<'send' | 'broadcast'> = {
   async send(request, { daemon, connection, by: from, emit }) {
@@ -31,32 +34,37 @@ export const sendHandlers: Handlers<'send' | 'broadcast'> = {
     const earlier = request.again ? await intake.find(id) : undefined;
     if (earlier)
       return wait ? waits.during({ from, to: earlier.letter.to }, () => answerTo(earlier)) : answerTo(earlier);
-    const to = addressOf(daemon, request, from);
+    const address = request.to ?? lastSenderTo(daemon.journal, from.id);
+    await catchUpOn(daemon, address);
+    const to = addressOf(daemon, address);
+    if (wait && (to === HUMAN || splitAddress(to.id).name === HUMAN))
+      throw new NexusError('bad_usage', "A person's answer cannot be waited for. Send without waiting.");
     if (to !== HUMAN) daemon.roster.noteCaller(to.id, shellOf({ by: from, connection }));
     // Cutting the turn of an agent that waits for this very sender would throw its wait away.
     const isAwaited = at === undefined && to !== HUMAN && waits.isWaiting(to, from);
     const timing = request.timing ?? (isAwaited ? 'yield_turn' : undefined);
-    const send = async (): Promise<Message> =>
-      answerTo(await intake.accept({ id, from, to, body, timing, key, awaited: wait, disposable, at }));
+    const send = async (): Promise<Message> => {
+      const message = await intake.accept({ id, from, to, body, timing, key, awaited: wait, disposable, at });
+      const refusal = await awaitCrossing(daemon, message);
+      if (refusal) throw refusal;
+      return answerTo(message);
+    };
     return wait && to !== HUMAN ? waits.during({ from, to }, send) : send();
   },
 
-  async broadcast({ body, timing, ...group }, { daemon: { roster, intake, views }, connection, by: from }) {
+  async broadcast({ body, timing, ...group }, { daemon, connection, by: from }) {
+    const { roster, machines, intake, views } = daemon;
     checkBody(body);
     const mailboxes = roster.all(group).map((member) => roster.mailboxOf(member));
+    for (const machine of machines.dialled())
+      for (const agent of machine.agents.values()) if (isInGroup(agent, group)) mailboxes.push(machines.mailboxOf(machine, agent));
     const recipients = mailboxes.filter((to) => to.id !== from.id && acceptsFrom(to, from));
     for (const { id } of recipients) roster.noteCaller(id, shellOf({ by: from, connection }));
     const sent = await intake.acceptAll(recipients.map((to) => ({ id: newId('m'), from, to, body, timing })));
-    return sent.map((message) => views.message(message));
+    const refusals = await Promise.all(sent.map((message) => awaitCrossing(daemon, message)));
+    return sent.filter((_, at) => !refusals[at]).map((message) => views.message(message));
   },
 };
-
-function addressOf({ roster, journal }: Daemon, { to, wait }: Request<'send'>, from: Principal): Address {
-  const address = to?.toLowerCase() ?? lastSenderTo(journal, from.id);
-  if (address !== HUMAN) return roster.mailboxOf(roster.find(to ?? address));
-  if (wait) throw new NexusError('bad_usage', "A person's answer cannot be waited for. Send without waiting.");
-  return HUMAN;
-}
 
 function isReminder({ from, to, writtenAt }: StoredMessage['letter']): boolean {
   return from.id === to.id && writtenAt !== undefined;
@@ -68,7 +76,7 @@ function lastSenderTo(journal: Journal, recipient: string): string {
     clue: recipient,
     matches: ({ letter, state, deliveredAt }) =>
       letter.to.id === recipient &&
-      letter.from.id !== NEXUS &&
+      splitAddress(letter.from.id).name !== NEXUS &&
       !isReminder(letter) &&
       (state === 'sending' || deliveredAt !== undefined),
   });

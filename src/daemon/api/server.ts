@@ -2,50 +2,15 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { requests, type Method } from '../../protocol/daemon-api.js';
-import { toNexusError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { RULES } from '../../protocol/request-rules.js';
 import { linePeer, type Peer } from '../../transport/rpc.js';
 import { serve } from '../../transport/serve.js';
-import { admit } from '../callers/admit.js';
 import { identify, type Caller } from '../callers/identify.js';
 import type { Daemon } from '../daemon.js';
-import { agentHandlers } from './agents.js';
-import { answerHandlers } from './answer.js';
-import { isPresent, type Call, type Connection, type Handlers } from './call.js';
-import { controlHandlers } from './control.js';
-import { deadLetterHandlers } from './dead-letters.js';
-import { eventHandlers } from './events.js';
-import { launchHandlers } from './launch.js';
-import { listenHandlers } from './listen.js';
-import { messageHandlers } from './messages.js';
-import { recordHandlers } from './record.js';
-import { sendHandlers } from './send.js';
-import { serviceHandlers } from './service.js';
-import { taskHandlers } from './tasks.js';
-import { usageHandlers } from './usage.js';
-import { waitHandlers } from './wait.js';
-import { worktreeHandlers } from './worktrees.js';
+import type { Call, Connection } from './call.js';
+import { handleAcrossMachines } from './handle.js';
 
 const ITEMS_A_TICK = 500;
-
-const HANDLERS: Handlers<Method> = {
-  ...serviceHandlers,
-  ...launchHandlers,
-  ...agentHandlers,
-  ...waitHandlers,
-  ...controlHandlers,
-  ...answerHandlers,
-  ...worktreeHandlers,
-  ...taskHandlers,
-  ...sendHandlers,
-  ...listenHandlers,
-  ...messageHandlers,
-  ...deadLetterHandlers,
-  ...recordHandlers,
-  ...usageHandlers,
-  ...eventHandlers,
-};
 
 /** Answers one client's requests. Those that come before the daemon has loaded wait for it. */
 export function serveClient(socket: Socket, serving: Promise<Daemon>): void {
@@ -54,26 +19,13 @@ export function serveClient(socket: Socket, serving: Promise<Daemon>): void {
   const gone = new AbortController();
   const connection: Connection = { env: {}, signal: gone.signal };
   void peer.closed.then(() => gone.abort(null));
+  // A write may tell of that first.
+  socket.once('error', () => gone.abort(null));
 
   serve(peer, requests, async (method, request) => {
     const daemon = await serving;
-    try {
-      const by = callerOf(method, connection, daemon);
-      admit(by, RULES[method], daemon.settings);
-      if (isPresent({ by, connection }) && RULES[method].does !== 'look') {
-        daemon.caps.personActed();
-        // Someone who cancels a held task, or stops its adder, has not asked for the rest to start.
-        if (RULES[method].does !== 'stop') daemon.tasks.hiring.personActed();
-      }
-      return await HANDLERS[method](
-        request as never,
-        { daemon, connection, by, ...streams(peer, socket, gone.signal) } as never,
-      );
-    } catch (error) {
-      const isBug = !gone.signal.aborted && !socket.destroyed && toNexusError(error).code === 'internal';
-      if (isBug) daemon.faults.report(`The request "${method}" failed`, error);
-      throw error;
-    }
+    const [by, warn] = [callerOf(method, connection, daemon), (text: string) => peer.notify('warning', text)];
+    return handleAcrossMachines(method, request, { daemon, connection, by, warn, ...streams(peer, socket, gone.signal) });
   });
 }
 

@@ -44,6 +44,7 @@ export const serviceHandlers: Handlers<Method> = {
     connection.cwd = cwd;
     const you = identify(connection.signs, agents).kind;
     if (env && you === 'person') daemon.alerts.noticeViewer(env);
+    if (env && you === 'person' && !connection.signs.unattended) daemon.dialler.noticePerson(env);
     daemon.settings.reload();
     if (build && supersedes(build)) daemon.shutDown(`build ${build.id} takes over`);
     if (!daemon.leaving) await daemon.adopted;

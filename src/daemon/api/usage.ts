@@ -9,7 +9,7 @@ export const usageHandlers: Handlers<'usage' | 'usageByTime'> = {
   async usage({ project, since }, { daemon, emitAll }) {
     return (await gatherUsage(daemon, project, emitAll)).flatMap(({ turns, createdAt, ...agent }) => {
       const counted = from(turns, since);
-      return agent.removed && counted.length === 0 ? [] : { ...agent, ...totalOf(counted) };
+      return agent.removed && counted.length === 0 ? [] : { ...agent, machine: null, ...totalOf(counted) };
     });
   },
 

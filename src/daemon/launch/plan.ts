@@ -1,5 +1,6 @@
 // Turns a launch request into a descriptor, or refuses it. Nothing here changes anything.
 import { backendFor } from '../../backends/registry.js';
+import { addressOn, checkedMachineName, splitAddress } from '../../protocol/address.js';
 import type { AgentMode } from '../../protocol/agent.js';
 import { isOfCostAlone, parseCap } from '../../protocol/budget.js';
 import { noCostReported } from '../../text/budgets.js';
@@ -224,7 +225,11 @@ function choosePlace(
 function readSenders(list: string[] | undefined): string[] | null {
   const senders = list?.map((sender) => sender.trim().toLowerCase());
   if (!senders || senders.includes('all')) return null;
-  return senders.map((sender) => (sender === HUMAN || sender.startsWith('s_') ? sender : checkedName(sender)));
+  return senders.map((sender) => {
+    const { name, machine } = splitAddress(sender);
+    const checked = name === HUMAN || name.startsWith('s_') ? name : checkedName(name);
+    return addressOn(machine === undefined ? null : checkedMachineName(machine), checked);
+  });
 }
 
 function refuse(message: string): never {

@@ -48,7 +48,8 @@ async function tell(parts: Parts, batch: Batch): Promise<void> {
   const unanswered = dead.filter((message) => !batch.get(message)?.answered);
   const senders = new Set(unanswered.map(({ letter }) => letter.from.id));
   await Promise.all([
-    tellPerson(parts, dead),
+    // The machine where it failed tells the person, and the one where it was written tells the sender.
+    tellPerson(parts, dead.filter(({ crossedTo }) => !crossedTo)),
     ...[...senders].map((id) => {
       const own = unanswered.filter(({ letter }) => letter.from.id === id);
       return tellSender(parts, id, own).catch((error: unknown) =>
@@ -79,7 +80,7 @@ async function tellPerson({ courier, intake }: Parts, dead: StoredMessage[]): Pr
 
 async function tellSender({ courier, intake }: Parts, sender: string, own: StoredMessage[]): Promise<void> {
   const to = courier.find(sender);
-  if (!to || !own[0]) return;
+  if (!to?.isLocal() || !own[0]) return;
   // It counts as a hop, so that a sender which only tries again comes to the limit.
   const hop = own.reduce((highest, each) => Math.max(highest, each.hop), 0) + 1;
   const body = whatFailed(courier.labelOf(own[0].letter.to), own);

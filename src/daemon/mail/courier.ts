@@ -7,7 +7,7 @@ import type { Party, StoredMessage } from '../../protocol/stored.js';
 import type { Journal } from '../../store/journal.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
-import { Mailbox, type Recipient } from './mailbox.js';
+import { Mailbox, type LocalMailbox, type Recipient, type Relay } from './mailbox.js';
 import { decide, type Decision, type Situation, type Waiting } from './policy.js';
 import type { Receipts } from './receipts.js';
 
@@ -34,7 +34,7 @@ export class Courier {
 
   constructor(private readonly parts: Parts) {}
 
-  open(recipient: Recipient): Mailbox {
+  open(recipient: Recipient | Relay): Mailbox {
     const mailbox = new Mailbox(recipient);
     this.#mailboxes.set(mailbox.id, mailbox);
     return mailbox;
@@ -68,6 +68,7 @@ export class Courier {
   review(id: string): void {
     const mailbox = this.find(id);
     if (!mailbox) return;
+    if (!mailbox.isLocal()) return this.#passOn(mailbox);
     const { journal, events } = this.parts;
     const open = journal.openFor(id);
     if (open.length === 0) {
@@ -88,6 +89,20 @@ export class Courier {
     events.emit('agent', id);
   }
 
+  /** What is on its way to a recipient, and then the timed mail that is not due yet. */
+  mailOf(id: string): StoredMessage[] {
+    return [...this.parts.journal.openFor(id), ...this.parts.journal.scheduledFor(id)];
+  }
+
+  /** Timed mail goes at once too, so that it falls due even while this machine sleeps. */
+  #passOn(mailbox: Mailbox): void {
+    const { events } = this.parts;
+    const [mail, before] = [this.mailOf(mailbox.id), mailbox.held];
+    if (!this.#stopped) mailbox.held = mailbox.relay?.passOn(mail) ?? null;
+    if (mailbox.held !== before) for (const message of mail) if (message.state === 'queued') events.emit('message', message);
+    events.emit('agent', mailbox.id);
+  }
+
   #situation({ recipient, trouble, waking }: Mailbox, open: StoredMessage[]): Situation {
     const { presence, ...standing } = recipient.standing;
     const mustWait = trouble !== undefined || (waking && presence.state === 'offline');
@@ -99,13 +114,13 @@ export class Courier {
     };
   }
 
-  #act(mailbox: Mailbox, decision: Decision, queue: StoredMessage[]): void {
+  #act(mailbox: LocalMailbox, decision: Decision, queue: StoredMessage[]): void {
     if (decision.action === 'cut') void this.#cut(mailbox, queue[0]?.id);
     if (decision.action === 'revive') void this.#wake(mailbox, queue);
     if (decision.action === 'deliver') void this.#deliver(mailbox, decision.how, queue.slice(0, decision.count));
   }
 
-  async #cut({ recipient, label }: Mailbox, by: string | undefined): Promise<void> {
+  async #cut({ recipient, label }: LocalMailbox, by: string | undefined): Promise<void> {
     try {
       await recipient.cut({ turn: recipient.standing.turn, by });
     } catch (error) {
@@ -113,7 +128,7 @@ export class Courier {
     }
   }
 
-  async #wake(mailbox: Mailbox, queue: StoredMessage[]): Promise<void> {
+  async #wake(mailbox: LocalMailbox, queue: StoredMessage[]): Promise<void> {
     const { recipient, id } = mailbox;
     if (mailbox.revivals >= MOST_TRIES) {
       mailbox.revivals = 0;
@@ -131,7 +146,7 @@ export class Courier {
     this.review(id);
   }
 
-  async #deliver(mailbox: Mailbox, how: HostParams<'deliver'>['how'], batch: StoredMessage[]): Promise<void> {
+  async #deliver(mailbox: LocalMailbox, how: HostParams<'deliver'>['how'], batch: StoredMessage[]): Promise<void> {
     const { receipts } = this.parts;
     const spent = batch.filter(({ id }) => (mailbox.drops.get(id) ?? 0) >= MOST_TRIES);
     if (spent.length > 0)

@@ -20,6 +20,8 @@ import type { Receipts } from './receipts.js';
 
 /** A sender that meant "now" may have waited this long for a daemon. */
 const LATE_MS = 60_000;
+/** How much of a queue other machines may fill, so that they cannot keep this one's own mail out. */
+const FAR_SHARE = 0.5;
 const LAST_TIME = Date.UTC(9999, 0);
 
 /** The person has no mailbox: the journal is their inbox. */
@@ -43,6 +45,11 @@ export interface Draft {
   hop?: number;
   /** In epoch milliseconds: it joins the queue only then. */
   at?: number;
+  /** It raises no alert. */
+  silent?: boolean;
+  /** The id of the machine that handed it over, and the attempt that it was at there. */
+  via?: string;
+  attempt?: number;
 }
 
 interface Parts {
@@ -65,23 +72,22 @@ export class Intake {
 
   /** Resolves once the message is on disk. A key that its sender has used before gives the first message again. */
   async accept(draft: Draft): Promise<StoredMessage> {
-    const { id, from, to, body, key, at } = draft;
+    return this.acceptOrThrow(draft);
+  }
+
+  /** The same, but a refusal is thrown before it returns. */
+  acceptOrThrow(draft: Draft): Promise<StoredMessage> {
+    const { id, from, body, key, at } = draft;
     const keyed = key === undefined ? undefined : senderKey(from.id, key);
     const firstId = keyed && (this.#keys ??= readKeys(this.parts.journal)).get(keyed);
     const first = firstId && this.find(firstId);
-    if (first) return first;
+    if (first) return Promise.resolve(first);
 
     checkBody(body);
     if (at !== undefined) checkTime(at);
     this.#admit(draft);
     if (keyed) this.#keys?.set(keyed, id);
-    const message = await this.#store(draft);
-    const { courier } = this.parts;
-    if (at === undefined) this.#announce(message);
-    if (to === HUMAN) return message;
-    if (courier.find(to.id)) courier.review(to.id);
-    else courier.close(to.id, `${to.label} was removed.`);
-    return message;
+    return this.#enter(draft);
   }
 
   /** Timed mail has joined its queues, and now does all that mail sent at this moment would. */
@@ -98,8 +104,9 @@ export class Intake {
     return Promise.all(drafts.map((draft) => this.accept(draft)));
   }
 
-  find(id: string): Promise<StoredMessage> | StoredMessage | undefined {
-    return this.#arriving.get(id) ?? findMessage(this.parts.journal, id);
+  find(id: string, { archived = true } = {}): Promise<StoredMessage> | StoredMessage | undefined {
+    const { journal } = this.parts;
+    return this.#arriving.get(id) ?? (archived ? findMessage(journal, id) : journal.get(id));
   }
 
   /** The hop count of what this sender does now. */
@@ -130,7 +137,18 @@ export class Intake {
     );
   }
 
-  #admit({ from, to, body, isFirstPrompt, quiet, at }: Draft): void {
+  async #enter(draft: Draft): Promise<StoredMessage> {
+    const { to, at, silent } = draft;
+    const message = await this.#store(draft);
+    const { courier } = this.parts;
+    if (at === undefined && !silent) this.#announce(message);
+    if (to === HUMAN) return message;
+    if (courier.find(to.id)) courier.review(to.id);
+    else courier.close(to.id, `${to.label} was removed.`);
+    return message;
+  }
+
+  #admit({ from, to, body, isFirstPrompt, quiet, at, via }: Draft): void {
     if (to !== HUMAN && !isFirstPrompt && !acceptsFrom(to, from)) {
       throw new NexusError(
         'not_accepted',
@@ -140,7 +158,7 @@ export class Intake {
     const { journal } = this.parts;
     const { id, label } = to === HUMAN ? THE_PERSON : to;
     // Timed mail has room of its own, so that it keeps no other mail out.
-    if (isFull(at === undefined ? journal.openFor(id) : [...journal.scheduledFor(id)], body)) {
+    if (isFull(at === undefined ? journal.openFor(id) : [...journal.scheduledFor(id)], body, via === undefined ? 1 : FAR_SHARE)) {
       throw new NexusError(
         'over_limit',
         at === undefined
@@ -162,6 +180,8 @@ export class Intake {
     quiet,
     disposable,
     at,
+    via,
+    attempt = 1,
     hop = this.hopOf(from),
   }: Draft): Promise<StoredMessage> {
     const { journal, settings, events } = this.parts;
@@ -174,10 +194,11 @@ export class Intake {
       key,
       awaited,
       quiet,
+      via,
       ...(at === undefined ? { acceptedAt: now } : { acceptedAt: new Date(at).toISOString(), writtenAt: now }),
     };
     const progress = firstProgress(to, at !== undefined, now);
-    const arriving = journal.accept({ id, attempt: 1, hop, ...progress, ...(disposable && { purged: true }), letter });
+    const arriving = journal.accept({ id, attempt, hop, ...progress, ...(disposable && { purged: true }), letter });
     this.#arriving.set(id, arriving);
     const message = await arriving.finally(() => this.#arriving.delete(id));
     events.emit('message', message);
@@ -190,8 +211,9 @@ export class Intake {
     const to = courier.find(message.letter.to.id);
     if (message.letter.to.id === HUMAN)
       events.emit('alert', { kind: 'message', agent: from.label, text: `${from.label}: ${body}` });
-    else if (to && from.id === HUMAN) this.releaseLoop(to);
-    else if (to && message.hop > settings.current.hop_limit && to.held !== 'loop') this.#reportLoop(to, message);
+    else if (!to?.isLocal()) return;
+    else if (from.id === HUMAN) this.releaseLoop(to);
+    else if (message.hop > settings.current.hop_limit && to.held !== 'loop') this.#reportLoop(to, message);
   }
 
   #reportLoop({ label }: Mailbox, { hop, letter }: StoredMessage): void {
@@ -206,15 +228,17 @@ function checkTime(at: number): void {
     throw new NexusError('bad_usage', `${fullMoment(new Date(at))} has passed. Give a later time.`);
 }
 
-function isFull(held: StoredMessage[], body: string): boolean {
+function isFull(held: StoredMessage[], body: string, share: number): boolean {
   const size = held.reduce((sum, { letter }) => sum + letter.body.length, body.length);
-  return held.length >= LIMITS.queuedMessages || size > LIMITS.queuedBytes;
+  return held.length >= LIMITS.queuedMessages * share || size > LIMITS.queuedBytes * share;
 }
 
 function firstProgress(to: Address, isTimed: boolean, now: string): Pick<Progress, 'state'> & Partial<Progress> {
-  if (!isTimed) return to === HUMAN ? { state: 'done', deliveredAt: now } : { state: 'queued' };
+  // It is about to be offered, and this spares that a second sync.
+  const queued = { state: 'queued', ...(to !== HUMAN && to.relay?.isLinked && { offered: true }) } as const;
+  if (!isTimed) return to === HUMAN ? { state: 'done', deliveredAt: now } : queued;
   return {
-    state: 'queued',
+    ...queued,
     scheduled: true,
     ...(to !== HUMAN && to.recipient.standing.stopped && { liftsStop: true }),
   };

@@ -1,10 +1,10 @@
 import type { HostParams } from '../../protocol/host-api.js';
 import type { HeldReason } from '../../protocol/message.js';
-import type { Party } from '../../protocol/stored.js';
+import type { Party, StoredMessage } from '../../protocol/stored.js';
 import type { Situation } from './policy.js';
 
-/** Whoever takes mail. This is all that the courier knows of them, so they need not be a local agent. */
-export interface Recipient {
+/** Whoever mail can be addressed to. */
+interface Addressee {
   readonly party: Party;
   /** Names, session ids and `human`; null lets all write. */
   readonly acceptFrom: string[] | null;
@@ -16,6 +16,10 @@ export interface Recipient {
   readonly missingVariables?: string[];
   /** New mail is coming, which lifts a stop. */
   expectMail(): void;
+}
+
+/** Whoever takes mail when the delivery policy says so. This is all that the courier knows of them. */
+export interface Recipient extends Addressee {
   /** Brings it back. If it never will be, the recipient fails its own waiting mail. */
   wake(): Promise<void>;
   /** False means "not now". What becomes of the batch is told to `Receipts`. */
@@ -24,6 +28,23 @@ export interface Recipient {
   /** The journal has the end of these attempts on disk. */
   forget(params: HostParams<'forget'>): Promise<unknown>;
 }
+
+/** `last` is the message whose turn gave the answer. */
+export interface Answer {
+  last: StoredMessage;
+  answer?: string;
+}
+
+/** Whoever passes mail on to another machine, where the policy is applied. */
+export interface Relay extends Addressee {
+  readonly isLinked: boolean;
+  /** Gets all that is on its way, and says why the queued part of it is held. */
+  passOn(mail: StoredMessage[]): HeldReason | null;
+  answerTo(message: StoredMessage, signal: AbortSignal): Promise<Answer>;
+  purge(message: StoredMessage): void;
+}
+
+export type LocalMailbox = Mailbox & { recipient: Recipient };
 
 /** What is remembered of one recipient's mail besides the journal. Only `mail/` writes to it. */
 export class Mailbox {
@@ -42,7 +63,15 @@ export class Mailbox {
   /** Attempts that are over, and that the recipient still keeps. */
   settled: HostParams<'forget'>['attempts'] = [];
 
-  constructor(readonly recipient: Recipient) {}
+  constructor(readonly recipient: Recipient | Relay) {}
+
+  get relay(): Relay | undefined {
+    return 'passOn' in this.recipient ? this.recipient : undefined;
+  }
+
+  isLocal(): this is LocalMailbox {
+    return this.relay === undefined;
+  }
 
   get id(): string {
     return this.recipient.party.id;

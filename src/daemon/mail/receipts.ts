@@ -6,7 +6,7 @@ import type { Journal } from '../../store/journal.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
 import { noteArrival } from './hops.js';
-import type { Mailbox } from './mailbox.js';
+import type { LocalMailbox, Mailbox } from './mailbox.js';
 import { progressAfter, progressOrphaned, progressUnnoted } from './progress.js';
 
 const FORGET_AFTER = 256;
@@ -38,7 +38,7 @@ export class Receipts {
     if (taken.length > 0) mailbox.revivals = mailbox.refusals = 0;
     // Until its turn ends, mail may still come back unread.
     if (taken.some(isOver)) mailbox.clearSetbacks();
-    if (mailbox.settled.length >= FORGET_AFTER) void this.#letForget(mailbox);
+    if (mailbox.settled.length >= FORGET_AFTER && mailbox.isLocal()) void this.#letForget(mailbox);
   }
 
   /** Takes all that a recipient knows, and so also learns what never reached it. */
@@ -62,7 +62,7 @@ export class Receipts {
   }
 
   /** A recipient keeps each outcome until the journal has it on disk. One sync covers many. */
-  async #letForget({ recipient, settled, label }: Mailbox): Promise<void> {
+  async #letForget({ recipient, settled, label }: LocalMailbox): Promise<void> {
     try {
       this.parts.journal.sync();
       await recipient.forget({ attempts: settled.splice(0) });

@@ -1,7 +1,8 @@
-// Sending dead letters again.
+// Sending dead letters again, or giving them up.
 import type { Progress, StoredMessage } from '../../protocol/stored.js';
 import type { Journal } from '../../store/journal.js';
 import type { Events } from '../events.js';
+import type { Courier } from './courier.js';
 
 interface Parts {
   journal: Journal;
@@ -37,6 +38,14 @@ export function resumeFirst({ journal, events }: Parts, recipient: string, cut: 
   for (const message of cut) events.emit('message', message);
 }
 
+/** They are dead letters no longer, here or on the machine where they failed. */
+export function purge({ journal, events, courier }: Parts & { courier: Courier }, dead: StoredMessage[]): void {
+  journal.commitAll(dead, { purged: true });
+  for (const message of dead) courier.find(message.letter.to.id)?.relay?.purge(message);
+  for (const message of dead) events.emit('purged', message);
+  for (const id of new Set(dead.map(({ letter }) => letter.to.id))) courier.review(id);
+}
+
 function requeued({ attempt, hop, repeat, deliveredAt, error }: Progress): Partial<Progress> {
   return {
     state: 'queued',
@@ -50,5 +59,6 @@ function requeued({ attempt, hop, repeat, deliveredAt, error }: Progress): Parti
     continuedBy: undefined,
     untold: undefined,
     resumedAt: undefined,
+    crossedTo: undefined,
   };
 }

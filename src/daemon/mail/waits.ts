@@ -6,6 +6,8 @@ import type { Journal } from '../../store/journal.js';
 import { answerOfTurn, outcomeOfTurn, recordPath } from '../../store/record.js';
 import { isOpen, isScheduled } from '../../store/replay.js';
 import type { Events } from '../events.js';
+import type { Courier } from './courier.js';
+import type { Answer } from './mailbox.js';
 
 interface Edge {
   from: Party;
@@ -21,6 +23,7 @@ export class Waits {
     private readonly home: string,
     private readonly journal: Journal,
     private readonly events: Events,
+    private readonly courier: Pick<Courier, 'find'>,
   ) {}
 
   isWaiting(from: Party, to: Party): boolean {
@@ -50,7 +53,7 @@ export class Waits {
     message: StoredMessage,
     signal: AbortSignal,
     onDue?: () => void,
-  ): Promise<{ last: StoredMessage; answer?: string }> {
+  ): Promise<Answer> {
     const wait = { message };
     this.#awaited.add(wait);
     try {
@@ -59,6 +62,8 @@ export class Waits {
         // One that was cancelled has not fallen due, and must start no time limit.
         if (isOpen(message)) onDue?.();
       }
+      const relay = this.courier.find(message.letter.to.id)?.relay;
+      if (relay) return await relay.answerTo(message, signal);
       await this.events.until(message, () => !isOpen(message), signal);
     } finally {
       this.#awaited.delete(wait);
@@ -72,7 +77,7 @@ export class Waits {
     return outcome ?? outcomeOfTurn(recordPath(this.home, letter.to.id), turn);
   }
 
-  async #answerTo(message: StoredMessage, signal: AbortSignal): Promise<{ last: StoredMessage; answer?: string }> {
+  async #answerTo(message: StoredMessage, signal: AbortSignal): Promise<Answer> {
     await this.events.until(message, () => !isOpen(message), signal);
     const next = message.continuedBy === undefined ? undefined : findMessage(this.journal, message.continuedBy);
     const later = next && (await this.#answerTo(next, signal));

@@ -43,6 +43,8 @@ export class Guard {
       const member = roster.get(id);
       this.#changed(() => member !== undefined && needsDaemon(daemon, member));
     });
+    events.on('machine', () => this.#changed(() => daemon.machines.dialled().length > 0));
+    events.on('machineRemoved', () => this.#changed(() => false));
     events.on('removed', () => this.#changed(() => false));
     events.on('tasksReviewed', () => this.#changed(() => false));
 

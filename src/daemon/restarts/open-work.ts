@@ -8,7 +8,9 @@ import { choicesFor } from '../unattended/choices.js';
 const FOR_A_PERSON: (HeldReason | null | undefined)[] = ['paused', 'stopped', 'loop'];
 
 export function hasOpenWork(daemon: Daemon): boolean {
-  const { alarms, roster } = daemon;
+  const { alarms, roster, machines } = daemon;
+  // Far mail and alerts come only while a daemon holds the link.
+  if (machines.dialled().length > 0) return true;
   return alarms.isAnySet || hasOpenTasks(daemon) || roster.all().some((member) => needsDaemon(daemon, member));
 }
 

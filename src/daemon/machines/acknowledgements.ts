@@ -1,0 +1,60 @@
+// What a machine is told of the mail that it has handed over.
+import { splitAddress } from '../../protocol/address.js';
+import { FRAME_ENTRIES, type Receipt } from '../../protocol/link-api.js';
+import type { StoredMessage } from '../../protocol/stored.js';
+import { inChunks } from '../../system/chunks.js';
+import type { Events } from '../events.js';
+import type { Views } from '../views.js';
+import type { FarMachine } from './far-machine.js';
+import type { Machines } from './machines.js';
+
+/** The progress of a message is read as it goes out, so that no receipt is older than the one before it. */
+type Owed = Receipt | { message: StoredMessage; took?: number };
+
+export class Acknowledgements {
+  readonly #owed = new Map<FarMachine, Map<string, Owed>>();
+
+  constructor(private readonly parts: { events: Events; machines: Machines; views: Views }) {
+    const follow = (message: StoredMessage): void => {
+      const { via, from } = message.letter;
+      // The machine that wrote it may since have got a link of its own.
+      for (const id of via === undefined ? [] : new Set([via, splitAddress(from.id).machine])) {
+        const machine = parts.machines.get(id ?? '');
+        if (machine && machine.nextStop === machine) this.tell(machine, message);
+      }
+    };
+    parts.events.on('message', follow).on('purged', follow);
+  }
+
+  tell(machine: FarMachine, message: StoredMessage, took?: number): void {
+    const earlier = this.#owed.get(machine)?.get(message.id);
+    this.#owe(machine, message.id, { message, took: took ?? (earlier && 'took' in earlier ? earlier.took : undefined) });
+  }
+
+  send(machine: FarMachine, receipt: Receipt): void {
+    this.#owe(machine, `${receipt.is} ${receipt.id}`, receipt);
+  }
+
+  #owe(machine: FarMachine, key: string, owed: Owed): void {
+    if (!machine.link) return;
+    if (this.#owed.size === 0) setImmediate(() => this.#flush());
+    this.#owed.set(machine, (this.#owed.get(machine) ?? new Map<string, Owed>()).set(key, owed));
+  }
+
+  #flush(): void {
+    const all = [...this.#owed];
+    this.#owed.clear();
+    for (const [{ link }, owed] of all) {
+      const receipts = Array.from(owed.values(), (each) => ('is' in each ? each : this.#receiptFor(each)));
+      for (const some of inChunks(receipts, FRAME_ENTRIES)) link?.tell('receipts', { receipts: some });
+    }
+  }
+
+  #receiptFor({ message, took }: Exclude<Owed, Receipt>): Receipt {
+    const { id, state, attempt, turn, deliveredAt, outcome, error, continuedBy } = message;
+    const { contextLost, missingVariables, purged } = message;
+    const result = { turn, deliveredAt, outcome, error, continuedBy, contextLost, missingVariables, purged };
+    const held = this.parts.views.message(message).heldBecause;
+    return { is: 'here', id, took, progress: { state, attempt, ...result }, held };
+  }
+}

@@ -1,0 +1,140 @@
+// Keeps a link to each machine that this one dials.
+import { messageOf, toNexusError } from '../../protocol/errors.js';
+import type { Said } from '../../protocol/link-api.js';
+import type { Route } from '../../protocol/machine.js';
+import type { Environment } from '../../system/programs.js';
+import type { Daemon } from '../daemon.js';
+import { withoutMarkers } from '../environment/variables.js';
+import { LinkError } from './carrier.js';
+import { dial } from './dial/dial.js';
+import { haltsDialling, keepDialling } from './dial/redial.js';
+import type { FarMachine } from './far-machine.js';
+import { joinOver } from './join.js';
+import type { Link } from './link.js';
+
+/** A link that ends sooner than this counts as a failure to make one. */
+const SOUND_MS = 10_000;
+
+export type DialOptions = Omit<Parameters<typeof dial>[2], 'home' | 'env'>;
+
+export class Dialler {
+  readonly #dialling = new Map<FarMachine, ReturnType<typeof keepDialling>>();
+  readonly #failures = new WeakMap<FarMachine, number>();
+  /** That of the person's latest command, which has their key agent. */
+  #env = process.env as Environment;
+
+  constructor(private readonly daemon: Daemon) {}
+
+  takeOver(): void {
+    for (const machine of this.daemon.machines.dialled()) {
+      const why = `This home is a copy of another, which may have links of its own. Run "nexus machine connect ${machine.name}" to link this one too.`;
+      if (machine.data.copied) machine.fault = new LinkError('copied_home', why);
+      else this.#keepDialling(machine);
+    }
+  }
+
+  /** A person has run a command, so no link waits for its next try. Another key agent may have the key that was lacking. */
+  noticePerson(env: Environment): void {
+    const { SSH_AUTH_SOCK: before } = this.#env;
+    this.#env = { ...(before && { SSH_AUTH_SOCK: before }), ...withoutMarkers(env) };
+    for (const dialling of this.#dialling.values()) dialling.now();
+    if (this.#env.SSH_AUTH_SOCK === before) return;
+    for (const machine of this.daemon.machines.dialled())
+      if (machine.fault?.fault === 'refused_login') this.#keepDialling(machine);
+  }
+
+  /** One try. `recognise` gets the route with the paths that were found over there. */
+  async link(
+    name: string,
+    route: Route,
+    options: DialOptions,
+    recognise: (hello: Said<'hello'>, route: Route) => FarMachine,
+  ): Promise<FarMachine> {
+    const { daemon } = this;
+    const carrier = await dial(name, route, { ...options, home: daemon.home, env: this.#env });
+    const link = daemon.links.open(carrier, name);
+    const found = { ...route, found: carrier.found };
+    const machine = await joinOver(daemon, link, (hello) => recognise(hello, found), options.signal);
+    this.stop(machine);
+    daemon.events.emit('machine', machine.id);
+    void this.#outlast(machine, link);
+    return machine;
+  }
+
+  /** One try at a machine that is known. */
+  async connect(machine: FarMachine, options: DialOptions): Promise<void> {
+    const { name, data } = machine;
+    if (!data.route) throw machine.outOfBounds();
+    await this.link(name, data.route, options, ({ id }, route) => {
+      if (id !== machine.id) {
+        throw new LinkError(
+          'other_machine',
+          `What answers as ${name} is another machine, or one whose Nexus home was replaced. If that is meant, run "nexus machine rm ${name}" and add it again.`,
+        );
+      }
+      if (machine.isRemoved) throw new LinkError('closed', `${name} was removed.`);
+      if (JSON.stringify(route) !== JSON.stringify(data.route) || data.copied)
+        this.daemon.machines.note(machine, { route, copied: false });
+      return machine;
+    });
+  }
+
+  /** It is dialled again unless that would be of no use. */
+  failed(machine: FarMachine, fault: LinkError, { isTold = false } = {}): void {
+    if (machine.reachable || machine.isRemoved || this.daemon.leaving) return;
+    const { events, log, intake } = this.daemon;
+    const isNews = fault.message !== machine.fault?.message;
+    machine.fault = fault;
+    if (isNews) log.warn(fault.message);
+    const halts = haltsDialling(fault.fault);
+    if (halts && isNews && !isTold)
+      void intake.tellPerson({ kind: 'fault', agent: `nexus@${machine.name}`, text: machine.unreachable().message });
+    if (halts) this.stop(machine);
+    else this.#keepDialling(machine);
+    events.emit('machine', machine.id);
+  }
+
+  isDialling(machine: FarMachine): boolean {
+    return this.#dialling.has(machine);
+  }
+
+  stop(machine: FarMachine): void {
+    this.#dialling.get(machine)?.stop();
+    this.#dialling.delete(machine);
+  }
+
+  stopAll(): void {
+    for (const machine of [...this.#dialling.keys()]) this.stop(machine);
+  }
+
+  #keepDialling(machine: FarMachine): void {
+    if (this.#dialling.has(machine) || this.daemon.leaving) return;
+    const attempt = (signal: AbortSignal): Promise<void> =>
+      this.connect(machine, { signal }).catch((error: unknown) => {
+        throw error instanceof LinkError ? error : new LinkError('closed', messageOf(toNexusError(error)));
+      });
+    this.#dialling.set(
+      machine,
+      keepDialling({
+        attempt,
+        onFailure: (fault) => this.failed(machine, fault),
+        isUrgent: () => this.daemon.outbox.mailFor(machine).length > 0,
+        failures: this.#failures.get(machine),
+      }),
+    );
+  }
+
+  async #outlast(machine: FarMachine, link: Link): Promise<void> {
+    const { machines } = this.daemon;
+    const began = performance.now();
+    const fault = await link.closed;
+    if (machine.isRemoved) return;
+    const isSound = performance.now() - began > SOUND_MS && fault.fault !== 'misbehaved';
+    this.#failures.set(machine, isSound ? 0 : (this.#failures.get(machine) ?? 0) + 1);
+    machines.note(machine, { lastContact: new Date(link.heardAt).toISOString() });
+    // One that is replacing it may yet fail, and then nothing else would dial.
+    if (machine.dialled?.link !== link) await machine.dialled?.link.closed;
+    this.failed(machine, fault);
+    machines.changed(machine);
+  }
+}

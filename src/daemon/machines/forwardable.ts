@@ -1,0 +1,124 @@
+// The requests that a dialler makes of another machine, and how it reads what comes back.
+import * as z from 'zod';
+import type { Agent } from '../../protocol/agent.js';
+import type { ItemOf, Method, Results } from '../../protocol/daemon-api.js';
+import {
+  bareName,
+  farAgent,
+  farMessage,
+  farRequest,
+  farText,
+  farTime,
+  farWord,
+  messageId,
+  sessionId,
+  type FarAgent,
+} from '../../protocol/far-views.js';
+import { answer } from '../../protocol/request.js';
+import { row } from '../../protocol/row.js';
+import { ourAdvice, ourAgent, ourLabel, ourMessage, ourRow, type Terms } from './terms.js';
+
+export interface Source extends Terms {
+  view(agent: FarAgent): Agent;
+}
+
+/** Throws a ZodError at anything else. */
+type Reader<T> = (raw: unknown, from: Source) => T;
+
+/** An item that is read as undefined, or that has no reader, is dropped. */
+interface Reading<M extends Method> {
+  result: Reader<Results[M]>;
+  item?: Reader<ItemOf<M> | undefined>;
+}
+
+function reader<In, Out = In>(schema: z.ZodType<In>, inOurTerms?: (from: Source, value: In) => Out): Reader<Out> {
+  return (raw, from) => (inOurTerms ? inOurTerms(from, schema.parse(raw)) : (schema.parse(raw) as unknown as Out));
+}
+
+const nothing = reader(z.null());
+const agent = reader(farAgent, (from, value) => from.view(ourAgent(from, value)));
+const message = reader(farMessage, ourMessage);
+const messages = reader(z.array(farMessage), (from, all) => all.map((each) => ourMessage(from, each)));
+const datedRow = reader(z.intersection(row, z.object({ at: farTime })), ourRow);
+const notice = reader(z.object({ notice: farText.optional() }), (from, { notice: text }) =>
+  text === undefined ? undefined : { notice: ourAdvice(from, text) },
+);
+const totals = {
+  turns: z.number(),
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  cachedTokens: z.number(),
+  costUsd: z.number().nullable(),
+};
+
+function agentWith<More extends z.ZodRawShape>(shape: More): Reader<Agent & z.output<z.ZodObject<More>>> {
+  const more = z.object(shape);
+  return (raw, from) => ({ ...agent(raw, from), ...more.parse(raw) });
+}
+
+const waited = agentWith({ shortfall: farText.nullable().optional(), answer: z.string().optional() });
+const hit = z.object({ sessionId, agent: bareName });
+
+export const FORWARDABLE: { [M in Method]?: Reading<M> } = {
+  launch: { result: agent, item: notice },
+  checkLaunch: { result: nothing },
+  show: { result: agent },
+  rename: { result: agent },
+  revive: { result: agent, item: notice },
+  resume: { result: agent, item: notice },
+  retry: { result: agentWith({ retried: z.array(messageId) }), item: notice },
+  markSeen: { result: agent },
+  pause: { result: agent },
+  interrupt: { result: agent },
+  stop: { result: agent },
+  restart: { result: agent, item: notice },
+  remove: {
+    result: agentWith({ worktreeKept: farText.nullable(), savedAs: farWord.nullable(), discarded: z.array(farText) }),
+    item: notice,
+  },
+  answer: {
+    result: agentWith({ answered: answer.extend({ request: farRequest, reasonSentAs: messageId.nullable() }) }),
+  },
+  waitFor: { result: waited, item: agent },
+  log: { result: nothing, item: datedRow },
+  search: {
+    result: nothing,
+    item: (raw, from) => {
+      const { agent: label, sessionId: id } = hit.parse(raw);
+      return { ...datedRow(raw, from), sessionId: id, agent: ourLabel(from, label) };
+    },
+  },
+  usage: {
+    result: reader(
+      z.array(
+        z.object({
+          ...totals,
+          sessionId: farWord,
+          name: bareName.nullable(),
+          project: farWord.nullable(),
+          task: farWord.nullable(),
+          removed: z.boolean(),
+        }),
+      ),
+      // The ids of its own tasks mean other tasks here.
+      ({ name }, all) => all.map((each) => ({ ...each, machine: name, task: each.task && `${each.task}@${name}` })),
+    ),
+  },
+  usageByTime: {
+    result: nothing,
+    item: reader(z.object({ ...totals, at: z.number().min(0).max(Date.UTC(9000, 0)) }), (from, quarter) => ({
+      ...quarter,
+      at: quarter.at - from.clockAheadMs,
+    })),
+  },
+  messages: { result: nothing, item: message },
+  message: { result: message },
+  cancel: { result: message },
+  deadLetters: { result: nothing, item: message },
+  requeue: { result: messages },
+  purge: { result: messages },
+  inboxAfter: {
+    result: nothing,
+    item: reader(z.object({ id: messageId, seq: z.int(), from: hit.shape.agent, fromId: bareName, body: z.string() })),
+  },
+};

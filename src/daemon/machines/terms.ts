@@ -1,0 +1,67 @@
+// What a machine says is in its own terms: its names, and its clock. These put it in ours.
+import { addressOn, splitAddress } from '../../protocol/address.js';
+import type { FarAgent } from '../../protocol/far-views.js';
+import type { Message } from '../../protocol/message.js';
+import { HUMAN, NEXUS } from '../../protocol/names.js';
+import type { Row } from '../../protocol/row.js';
+
+export interface Terms {
+  /** Our name for it, and its name for us. */
+  name: string;
+  knownAs: string | null;
+  clockAheadMs: number;
+}
+
+/** Where a command in a message names an agent. */
+const ADVICE = /"nexus (resume|restart|retry|stop|rm|show|log|attach|approve|deny|answer|messages) ([a-z][\w-]*)(?=[" ])/g;
+
+export function ourLabel({ name, knownAs }: Terms, label: string): string {
+  const address = splitAddress(label);
+  if (address.machine !== undefined) return address.machine === knownAs ? address.name : label;
+  return label === HUMAN || label === NEXUS ? label : addressOn(name, label);
+}
+
+export function theirLabel({ name, knownAs }: Terms, label: string): string {
+  return ourLabel({ name: knownAs ?? '', knownAs: name, clockAheadMs: 0 }, label);
+}
+
+/** The commands that it advises then work when typed here. */
+export function ourAdvice({ name }: Terms, text: string): string {
+  return text.replace(ADVICE, `$&@${name}`);
+}
+
+export function ourTime<Time extends string | null | undefined>({ clockAheadMs }: Terms, time: Time): Time {
+  const shifted = new Date(Date.parse(time ?? '') - clockAheadMs);
+  const isSound = shifted.getUTCFullYear() >= 0 && shifted.getUTCFullYear() <= 9999;
+  return clockAheadMs !== 0 && isSound ? (shifted.toISOString() as Time) : time;
+}
+
+export function ourAgent(terms: Terms, agent: FarAgent): FarAgent {
+  const { detail, since, nextDueAt, retriesAt, lastTurn, launchedBy } = agent;
+  return {
+    ...agent,
+    detail: detail && ourAdvice(terms, detail),
+    since: ourTime(terms, since),
+    nextDueAt: ourTime(terms, nextDueAt),
+    retriesAt: ourTime(terms, retriesAt),
+    lastTurn: lastTurn && { ...lastTurn, at: ourTime(terms, lastTurn.at) },
+    launchedBy: launchedBy && ourLabel(terms, launchedBy),
+  };
+}
+
+export function ourMessage(terms: Terms, message: Message): Message {
+  const { from, to, error, acceptedAt, dueAt, deliveredAt } = message;
+  return {
+    ...message,
+    from: ourLabel(terms, from),
+    to: ourLabel(terms, to),
+    error: error && { ...error, message: ourAdvice(terms, error.message) },
+    acceptedAt: ourTime(terms, acceptedAt),
+    dueAt: ourTime(terms, dueAt),
+    deliveredAt: ourTime(terms, deliveredAt),
+  };
+}
+
+export function ourRow(terms: Terms, row: Row): Row {
+  return { ...row, at: ourTime(terms, row.at), ...(row.kind === 'input' && { from: ourLabel(terms, row.from) }) };
+}

@@ -1,0 +1,107 @@
+// Agents and messages as another machine tells of them. Nothing in them is trusted before it has passed these.
+import * as z from 'zod';
+import { printable } from '../system/controls.js';
+import { agentMode, approval, backendId, type Agent } from './agent.js';
+import { AGENT_STATES, HELD_REASONS, TURN_OUTCOMES } from './choices.js';
+import { failure, messageState, timing, type Message } from './message.js';
+import { agentRequest } from './request.js';
+
+export const sessionId = z.string().regex(/^s_[a-z0-9]{1,32}$/);
+export const messageId = z.string().regex(/^m_[a-z0-9]{1,32}$/);
+/** A name, a session id, `human` or `nexus`. */
+export const bareName = z.string().regex(/^[a-z][a-z0-9_-]{0,33}$/);
+export const farText = z.string().transform((text) => printable(text.slice(0, 16_000)));
+export const farWord = z.string().transform((text) => printable(text.slice(0, 1024)).replace(/\s/g, ' '));
+export const farTime = z.iso.datetime();
+const count = z.number().min(0);
+
+// A later release may have words that this one lacks.
+export const farState = z.enum(AGENT_STATES).catch('busy');
+export const farHeld = z.enum(HELD_REASONS).nullable().catch(null);
+export const farFailure = z.object({ code: failure.shape.code.catch('harness_error'), message: farText });
+export const farOutcome = z.enum(TURN_OUTCOMES);
+export const farRequest = agentRequest.extend({ id: farWord, title: farText });
+
+const spend = z.object({ tokens: count, costUsd: count });
+
+export const farAgent = z.object({
+  sessionId,
+  name: bareName.nullable(),
+  harness: farWord,
+  mode: agentMode,
+  backend: backendId.nullable().catch(null),
+  cwd: farWord,
+  project: farWord.nullable(),
+  role: farWord.nullable(),
+  state: farState,
+  detail: farText.nullable(),
+  since: farTime,
+  paused: z.boolean(),
+  queued: count,
+  scheduled: count,
+  nextDueAt: farTime.nullable(),
+  deadLetters: count,
+  lastTurn: z
+    .object({
+      turn: count,
+      outcome: farOutcome,
+      error: farFailure.nullable(),
+      at: farTime,
+      summary: farText,
+      seen: z.boolean(),
+    })
+    .nullable(),
+  pid: count.nullable(),
+  resumeId: farWord.nullable(),
+  requests: z.array(farRequest).max(1000),
+  approvals: z.array(approval.extend({ id: farWord, title: farText })).max(1000),
+  resetsAt: farWord.nullable(),
+  retriesAt: farTime.nullable(),
+  budgets: z
+    .array(
+      z.object({
+        of: z.enum(['agent', 'task', 'day']),
+        name: farWord.nullable(),
+        cap: spend.partial(),
+        spent: spend,
+        reached: z.boolean(),
+      }),
+    )
+    .max(100),
+  awakeBecause: farText.nullable(),
+  tokens: count,
+  worktree: z
+    .object({
+      path: farWord,
+      branch: farWord,
+      port: count.nullable(),
+      dirtyFiles: count.nullable(),
+      ahead: count.nullable(),
+    })
+    .nullable(),
+  launchedBy: farWord.nullable(),
+  leftRunning: z.array(count),
+  missingVariables: z.array(farWord),
+}) satisfies z.ZodType<FarAgent>;
+
+/** What only this machine can say of a far agent is left out, and so is a tmux server that is not here. */
+export type FarAgent = Omit<Agent, 'machine' | 'reachable' | 'lastContact' | 'tmux'>;
+
+export const farMessage = z.object({
+  id: messageId,
+  from: farWord,
+  to: farWord,
+  body: z.string(),
+  timing,
+  state: messageState,
+  heldBecause: farHeld,
+  outcome: farOutcome.nullable(),
+  cutBy: messageId.nullable(),
+  error: farFailure.nullable(),
+  contextLost: z.boolean(),
+  missingVariables: z.array(farWord),
+  turn: count.nullable(),
+  acceptedAt: farTime,
+  dueAt: farTime.nullable(),
+  deliveredAt: farTime.nullable(),
+}) satisfies z.ZodType<Message>;
