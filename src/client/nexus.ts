@@ -198,7 +198,7 @@ export class Nexus {
 
   /** As last known. It waits for no link. */
   machines(): Promise<Machine[]> {
-    return this.calls.call('machines', {});
+    return this.calls.call('machines', { measure: true });
   }
 
   /** Resolves once the link is up. If it does not come up, nothing is added. */

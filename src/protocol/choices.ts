@@ -5,7 +5,21 @@ export const PERMISSIONS = ['ask', 'allow', 'deny'] as const;
 export const AGENT_STATES = ['idle', 'waiting', 'offline', 'busy', 'limited', 'starting', 'asleep'] as const;
 export const TIMINGS = ['interrupt', 'yield_turn', 'after_tool_loop', 'steer'] as const;
 export const MESSAGE_STATES = ['queued', 'sending', 'delivered', 'done', 'failed', 'cancelled'] as const;
-export const HELD_REASONS = ['scheduled', 'starting', 'busy', 'waiting', 'paused', 'limited', 'budget', 'offline', 'stopped', 'loop', 'version', 'moved', 'unreachable'] as const;
+export const HELD_REASONS = [
+  'scheduled',
+  'starting',
+  'busy',
+  'waiting',
+  'paused',
+  'limited',
+  'budget',
+  'offline',
+  'stopped',
+  'loop',
+  'version',
+  'moved',
+  'unreachable',
+] as const;
 export const TURN_OUTCOMES = ['completed', 'interrupted', 'failed'] as const;
 export const ALERT_KINDS = [
   'waiting',

@@ -80,7 +80,10 @@ export const farEntry = z.object({
 });
 
 /** `all` ends the first account of a link, and lists every agent that there is. */
-const changes = { removed: z.array(sessionId).max(LIMITS.agents), all: z.array(sessionId).max(LIMITS.agents).optional() };
+const changes = {
+  removed: z.array(sessionId).max(LIMITS.agents),
+  all: z.array(sessionId).max(LIMITS.agents).optional(),
+};
 
 /** What either end may say. */
 export const MAIL_API = {

@@ -47,9 +47,15 @@ export function readCrossedIds(journal: Journal): Set<string> {
 }
 
 /** The matches after a place in the order of acceptance, oldest first. */
-export function messagesAfter(journal: Journal, seq: number, { matches, clue }: Omit<Selection, 'limit'>): StoredMessage[] {
+export function messagesAfter(
+  journal: Journal,
+  seq: number,
+  { matches, clue }: Omit<Selection, 'limit'>,
+): StoredMessage[] {
   const archived = journal.archive.bounds().flatMap((bound) => (bound > seq ? journal.archive.read(bound, clue) : []));
-  return [...archived, ...journal.recent()].filter((each) => each.seq > seq && matches(each)).sort((a, b) => a.seq - b.seq);
+  return [...archived, ...journal.recent()]
+    .filter((each) => each.seq > seq && matches(each))
+    .sort((a, b) => a.seq - b.seq);
 }
 
 export function senderKey(senderId: string, key: string): string {

@@ -85,7 +85,10 @@ export class Journal {
   }
 
   commitAll(messages: StoredMessage[], change: Partial<Progress>): void {
-    this.#write(messages.map((message) => progressOf({ ...message, ...change })), true);
+    this.#write(
+      messages.map((message) => progressOf({ ...message, ...change })),
+      true,
+    );
     for (const message of messages) this.#index(Object.assign(message, change));
   }
 

@@ -7,7 +7,7 @@ function smallLog() {
   const events = new Events();
   const views = { agents: () => [], agentById: () => undefined, message: () => expect.fail() };
   const log = new EventLog(
-    { events, views, tasks: { view: () => expect.unreachable() } },
+    { events, views, viewOfMachine: () => undefined, tasks: { view: () => expect.unreachable() } },
     { keptEvents: 3, keptEventBytes: 100 },
   );
   const say = (...texts: string[]) =>

@@ -16,7 +16,10 @@ interface Parts {
 }
 
 /** Resolves only once the message is sure never to be delivered. */
-export async function cancelMessage({ roster, journal, events, courier }: Parts, message: StoredMessage): Promise<void> {
+export async function cancelMessage(
+  { roster, journal, events, courier }: Parts,
+  message: StoredMessage,
+): Promise<void> {
   const { id, letter } = message;
   const member = roster.get(letter.to.id);
   const isQueued = (): boolean => message.state === 'queued';

@@ -19,5 +19,7 @@ export function addressOf({ roster, machines }: Daemon, text: string): Address {
 export function catchUpOn(daemon: Daemon, text: string): Promise<unknown> | undefined {
   const { machine, name = '' } = daemon.machines.placeOf(text) ?? {};
   if (!machine || name === HUMAN || machine.copy.find(name)) return undefined;
-  return awaitDial(daemon, machine).then(() => within(CATCH_UP_MS, Promise.allSettled([machine.link?.ask('ping', {})])));
+  return awaitDial(daemon, machine).then(() =>
+    within(CATCH_UP_MS, Promise.allSettled([machine.link?.ask('ping', {})])),
+  );
 }

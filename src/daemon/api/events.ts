@@ -39,7 +39,9 @@ export const eventHandlers: Handlers<'events' | 'inbox' | 'inboxAfter'> = {
     events.follow('message', signal, (message) => matches(message) && unsent.push(message));
     for (;;) {
       while (unsent.length === 0) await once(events, 'message', { signal });
-      const letters = unsent.splice(0).map(({ id, seq, letter: { from, body } }) => ({ id, seq, from: from.label, fromId: from.id, body }));
+      const letters = unsent
+        .splice(0)
+        .map(({ id, seq, letter: { from, body } }) => ({ id, seq, from: from.label, fromId: from.id, body }));
       await emitAll(letters);
     }
   },

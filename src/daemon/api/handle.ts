@@ -47,7 +47,11 @@ const HANDLERS: Handlers<Method> = {
 
 export function handleAcrossMachines(method: Method, request: object, call: Call<Method>): Promise<unknown> {
   const own = (asked: unknown, by: unknown): Promise<never> => Promise.resolve(here(method, asked, by) as never);
-  return admitted(method, call, () => forward(method, request, call) ?? (GATHERERS[method] ?? own)(request as never, call as never, own));
+  return admitted(
+    method,
+    call,
+    () => forward(method, request, call) ?? (GATHERERS[method] ?? own)(request as never, call as never, own),
+  );
 }
 
 function here(method: Method, request: unknown, call: unknown): unknown {

@@ -57,7 +57,8 @@ export const sendHandlers: Handlers<'send' | 'broadcast'> = {
     checkBody(body);
     const mailboxes = roster.all(group).map((member) => roster.mailboxOf(member));
     for (const machine of machines.dialled())
-      for (const agent of machine.agents.values()) if (isInGroup(agent, group)) mailboxes.push(machines.mailboxOf(machine, agent));
+      for (const agent of machine.agents.values())
+        if (isInGroup(agent, group)) mailboxes.push(machines.mailboxOf(machine, agent));
     const recipients = mailboxes.filter((to) => to.id !== from.id && acceptsFrom(to, from));
     for (const { id } of recipients) roster.noteCaller(id, shellOf({ by: from, connection }));
     const sent = await intake.acceptAll(recipients.map((to) => ({ id: newId('m'), from, to, body, timing })));

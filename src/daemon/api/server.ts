@@ -25,7 +25,13 @@ export function serveClient(socket: Socket, serving: Promise<Daemon>): void {
   serve(peer, requests, async (method, request) => {
     const daemon = await serving;
     const [by, warn] = [callerOf(method, connection, daemon), (text: string) => peer.notify('warning', text)];
-    return handleAcrossMachines(method, request, { daemon, connection, by, warn, ...streams(peer, socket, gone.signal) });
+    return handleAcrossMachines(method, request, {
+      daemon,
+      connection,
+      by,
+      warn,
+      ...streams(peer, socket, gone.signal),
+    });
   });
 }
 

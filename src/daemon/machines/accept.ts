@@ -43,7 +43,12 @@ export function acceptLink(daemon: Daemon, carrier: Carrier, run: Run): void {
         if (other.hub && other.hub.machine === machine && !ids.includes(other.id)) machines.loseHub(other);
     },
     leave: () => (machine && !machine.isDialled && machines.remove(machine), null),
-    ...serveCalls(link, () => machine, run, () => tidings.flush()),
+    ...serveCalls(
+      link,
+      () => machine,
+      run,
+      () => tidings.flush(),
+    ),
   });
   const can = Object.keys(requests);
   link.tell('hello', { protocol: LINK_PROTOCOL, version: currentBuild().version, id: machines.ownId, run: runId, can });
@@ -59,7 +64,11 @@ export function acceptLink(daemon: Daemon, carrier: Carrier, run: Run): void {
   });
 }
 
-function takeNames({ machines }: Daemon, dialler: FarMachine, { machine: third, agents, ...rest }: Said<'names'>): void {
+function takeNames(
+  { machines }: Daemon,
+  dialler: FarMachine,
+  { machine: third, agents, ...rest }: Said<'names'>,
+): void {
   let machine = dialler;
   if (third) {
     const { id, name, reachable } = third;

@@ -28,7 +28,10 @@ export class Acknowledgements {
 
   tell(machine: FarMachine, message: StoredMessage, took?: number): void {
     const earlier = this.#owed.get(machine)?.get(message.id);
-    this.#owe(machine, message.id, { message, took: took ?? (earlier && 'took' in earlier ? earlier.took : undefined) });
+    this.#owe(machine, message.id, {
+      message,
+      took: took ?? (earlier && 'took' in earlier ? earlier.took : undefined),
+    });
   }
 
   send(machine: FarMachine, receipt: Receipt): void {

@@ -74,7 +74,8 @@ function serveFarSide(daemon: Daemon, machine: FarMachine, link: Link, hello: Sa
     machines.changed(machine);
     void followInbox(daemon, machine, link);
     // Its own alerts were lost with the link.
-    for (const [id, agent] of machine.agents) if (needOf(agent) && needOf(agent) !== needs.get(id)) raise(alertOfNeed(agent));
+    for (const [id, agent] of machine.agents)
+      if (needOf(agent) && needOf(agent) !== needs.get(id)) raise(alertOfNeed(agent));
     up.resolve();
   };
 

@@ -78,7 +78,7 @@ class Flow {
   }
 
   async sent(): Promise<void> {
-    for (this.#flush(); this.#frames.length > 0; ) await once(this.#news, 'sent', { signal: this.signal });
+    for (this.#flush(); this.#frames.length > 0;) await once(this.#news, 'sent', { signal: this.signal });
   }
 
   #add(item: unknown): void {

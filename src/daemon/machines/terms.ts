@@ -13,7 +13,8 @@ export interface Terms {
 }
 
 /** Where a command in a message names an agent. */
-const ADVICE = /"nexus (resume|restart|retry|stop|rm|show|log|attach|approve|deny|answer|messages) ([a-z][\w-]*)(?=[" ])/g;
+const ADVICE =
+  /"nexus (resume|restart|retry|stop|rm|show|log|attach|approve|deny|answer|messages) ([a-z][\w-]*)(?=[" ])/g;
 
 export function ourLabel({ name, knownAs }: Terms, label: string): string {
   const address = splitAddress(label);

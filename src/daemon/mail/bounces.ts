@@ -49,7 +49,10 @@ async function tell(parts: Parts, batch: Batch): Promise<void> {
   const senders = new Set(unanswered.map(({ letter }) => letter.from.id));
   await Promise.all([
     // The machine where it failed tells the person, and the one where it was written tells the sender.
-    tellPerson(parts, dead.filter(({ crossedTo }) => !crossedTo)),
+    tellPerson(
+      parts,
+      dead.filter(({ crossedTo }) => !crossedTo),
+    ),
     ...[...senders].map((id) => {
       const own = unanswered.filter(({ letter }) => letter.from.id === id);
       return tellSender(parts, id, own).catch((error: unknown) =>

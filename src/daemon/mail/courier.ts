@@ -99,7 +99,8 @@ export class Courier {
     const { events } = this.parts;
     const [mail, before] = [this.mailOf(mailbox.id), mailbox.held];
     if (!this.#stopped) mailbox.held = mailbox.relay?.passOn(mail) ?? null;
-    if (mailbox.held !== before) for (const message of mail) if (message.state === 'queued') events.emit('message', message);
+    if (mailbox.held !== before)
+      for (const message of mail) if (message.state === 'queued') events.emit('message', message);
     events.emit('agent', mailbox.id);
   }
 

@@ -158,7 +158,13 @@ export class Intake {
     const { journal } = this.parts;
     const { id, label } = to === HUMAN ? THE_PERSON : to;
     // Timed mail has room of its own, so that it keeps no other mail out.
-    if (isFull(at === undefined ? journal.openFor(id) : [...journal.scheduledFor(id)], body, via === undefined ? 1 : FAR_SHARE)) {
+    if (
+      isFull(
+        at === undefined ? journal.openFor(id) : [...journal.scheduledFor(id)],
+        body,
+        via === undefined ? 1 : FAR_SHARE,
+      )
+    ) {
       throw new NexusError(
         'over_limit',
         at === undefined

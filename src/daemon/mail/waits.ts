@@ -49,11 +49,7 @@ export class Waits {
   }
 
   /** The message's outcome, and the answer of the turn that took it; if later mail cut that turn, of the next. */
-  async outcome(
-    message: StoredMessage,
-    signal: AbortSignal,
-    onDue?: () => void,
-  ): Promise<Answer> {
+  async outcome(message: StoredMessage, signal: AbortSignal, onDue?: () => void): Promise<Answer> {
     const wait = { message };
     this.#awaited.add(wait);
     try {

@@ -12,7 +12,8 @@ const CROSSING_MS = 1500;
 export async function awaitCrossing(daemon: Daemon, message: StoredMessage): Promise<NexusError | undefined> {
   const machine = daemon.machines.get(splitAddress(message.letter.to.id).machine ?? '');
   if (!machine) return undefined;
-  const isHopeless = (): boolean => machine.putOff !== undefined || (!machine.link && (!machine.isDialled || !!machine.fault));
+  const isHopeless = (): boolean =>
+    machine.putOff !== undefined || (!machine.link && (!machine.isDialled || !!machine.fault));
   await daemon.events.untilWithin(CROSSING_MS, message, () => !!message.crossedTo || !isOpen(message) || isHopeless());
   const { error, crossedTo } = message;
   if (!error || crossedTo || message.purged) return undefined;

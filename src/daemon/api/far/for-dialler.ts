@@ -29,7 +29,8 @@ export function linkHandlers(handle: Handle): Handlers<'acceptLink'> {
       void daemon.machines.ownId;
       const { path, socket } = await awaitConnection(daemon.home, AbortSignal.timeout(CONNECT_MS));
       socket.then(
-        (pipe) => acceptLink(daemon, { input: pipe, output: pipe, end: () => pipe.destroy() }, runner(daemon, env, handle)),
+        (pipe) =>
+          acceptLink(daemon, { input: pipe, output: pipe, end: () => pipe.destroy() }, runner(daemon, env, handle)),
         () => daemon.log.warn('A machine dialled, and went before its link was made.'),
       );
       return { socket: path };

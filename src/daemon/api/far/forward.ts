@@ -55,7 +55,10 @@ async function ask(machine: FarMachine, method: Method, params: Asked, call: Cal
     return await machine.call(method, byTheirClock(machine, params), callingFor(call));
   } catch (error) {
     if (!(error instanceof LinkError) || !wasUp || RULES[method].does === 'look') throw error;
-    throw new LinkError(error.fault, `${error.message} It may have had this request, so check whether that took effect.`);
+    throw new LinkError(
+      error.fault,
+      `${error.message} It may have had this request, so check whether that took effect.`,
+    );
   }
 }
 

@@ -34,7 +34,9 @@ export const GATHERERS: { [M in Method]?: Gatherer<M> } = {
         machine.copy
           .all()
           .flatMap(({ agent, team }) =>
-            team && isOurs(team.file) ? { agent: machine.view(agent), entry: team.entry, launching: team.launching } : [],
+            team && isOurs(team.file)
+              ? { agent: machine.view(agent), entry: team.entry, launching: team.launching }
+              : [],
           ),
       );
     return [...(await here(request, call)), ...far];
@@ -44,7 +46,8 @@ export const GATHERERS: { [M in Method]?: Gatherer<M> } = {
     await here(request, call);
     const search = (machine: FarMachine): Promise<null> =>
       machine.call('search', byTheirClock(machine, request), callingFor(call));
-    if (request.agent === undefined) for (const machine of call.daemon.machines.dialled()) await onOne(machine, call, search);
+    if (request.agent === undefined)
+      for (const machine of call.daemon.machines.dialled()) await onOne(machine, call, search);
     return null;
   },
 
@@ -67,7 +70,9 @@ export const GATHERERS: { [M in Method]?: Gatherer<M> } = {
     const far = await onEach('messages', { ...request, agent: place?.name }, call, others);
     const all = distinct([...own, ...far.flatMap(({ items }) => items)]);
     const isComing = ({ heldBecause }: Message): boolean => heldBecause === 'scheduled';
-    const sent = all.filter((each) => !isComing(each)).sort((a, b) => Date.parse(a.acceptedAt) - Date.parse(b.acceptedAt));
+    const sent = all
+      .filter((each) => !isComing(each))
+      .sort((a, b) => Date.parse(a.acceptedAt) - Date.parse(b.acceptedAt));
     await call.emitAll([...sent.slice(-request.limit), ...all.filter(isComing).slice(0, request.limit)]);
     return null;
   },
