@@ -1,4 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import type { Params } from '../protocol/daemon-api.js';
 import type { ForegroundRun, Machine } from '../protocol/machine.js';
 import type { Calls } from './calls.js';
@@ -31,8 +33,7 @@ export async function linkMachine<M extends 'addMachine' | 'connectMachine'>(
 /** It asks at /dev/tty, so no password passes through Nexus. It outlives this process and its terminal. */
 async function runAtTerminal({ command, ...paths }: ForegroundRun, env: NodeJS.ProcessEnv): Promise<ChildProcess> {
   const { spawn } = await import('node:child_process');
-  const { once } = await import('node:events');
-  const { connect } = await import('node:net');
+
   // Paused, so that all of what the daemon writes is left for the command.
   const [pipe, stderr] = [connect(paths.pipe).pause(), connect(paths.stderr).pause()];
   try {

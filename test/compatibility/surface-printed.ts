@@ -1,5 +1,6 @@
 // The parts of the surface that show in what real commands print, and how they exit.
 import { join } from 'node:path';
+import { createMachine } from '../support/machines.js';
 import { makeRepository } from '../support/repository.js';
 import { fakeManager } from '../support/service.js';
 import { installStandInTui } from '../support/stand-in-tui/install.js';
@@ -96,6 +97,9 @@ export async function jsonFields(world: World): Promise<Lists> {
   fields.events = events.items().flatMap((event) => Object.keys(event).map((key) => `${event.type}.${key}`));
   await run('resume', ['cleo', '--budget', '1M']);
   await run('usage', ['--by', 'day']);
+  await run('machine add', createMachine(world).addArgs);
+  await run('machines');
+  await each(['machine connect', 'machine rm'], ['box']);
   await world.reboot();
   await run('restore');
   fakeManager(world, process.platform === 'darwin' ? 'launchctl' : 'systemctl');

@@ -1,11 +1,12 @@
 // Makes one world reachable from another, as a machine. Only `createMachine` and `linkedMachine` need vitest.
 // Whatever a way starts ends with the two worlds. Close the one that dials first, or it dials the other back to life.
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { shellWord } from '../../src/system/shell-word.js';
 import type { Machine } from '../../src/protocol/machine.js';
 import { pick } from '../../src/system/environment.js';
+import { findProgram } from '../../src/system/programs.js';
 import { setUpSsh, type SshFiles } from './machines/sshd.js';
 import { Wire } from './machines/wire.js';
 import { installStandIn } from './stand-in/install.js';
@@ -22,6 +23,8 @@ export interface WayOptions {
   style?: 'container' | 'ssh' | 'ssh-command';
   /** False leaves out the wire's process, and with it all that `wire` does. */
   wired?: boolean;
+  /** Its PATH is then one directory, `only` in its root, with these programs and the few that a login needs. */
+  only?: string[];
   /** Laid over what a login starts with. */
   env?: Record<string, string>;
 }
@@ -53,7 +56,9 @@ export function openWay(here: World, far: World, name: string, options: WayOptio
   const directory = mkdtempSync(join(far.root, 'way-'));
   const wire = new Wire(directory);
   const through = wired ? wire.prefix : [];
-  const env = { ...pick(far.env, (variable) => AT_LOGIN.test(variable)), PATH: '/usr/bin:/bin', ...options.env };
+  if (options.only) far.env.PATH = directoryWith(far, ['sh', 'sleep', ...options.only]);
+  const PATH = options.only ? far.env.PATH! : '/usr/bin:/bin';
+  const env = { ...pick(far.env, (variable) => AT_LOGIN.test(variable)), PATH, ...options.env };
   writeProfile(far);
   const ssh = style === 'container' ? undefined : setUpSsh(here, far, name, { directory, through, env });
   const prefix = ssh
@@ -63,6 +68,12 @@ export function openWay(here: World, far: World, name: string, options: WayOptio
   const add = (...flags: string[]) =>
     here.json<Machine>('machine', 'add', ...addArgs, ...(flags.includes('--as') ? [] : ['--as', 'laptop']), ...flags);
   return { name, far, wire, prefix, addArgs, ssh, add };
+}
+
+function directoryWith(world: World, programs: string[]) {
+  const directory = world.directory('only');
+  for (const program of programs) symlinkSync(findProgram(program, world.env)!, join(directory, program));
+  return directory;
 }
 
 /** A new world with the stand-in harness, which `here` can reach. It ends with the current test, and `here` before it. */
