@@ -1,14 +1,12 @@
 // The far end of a link. It reaches this user's daemon as any client does, then only carries bytes.
-import { existsSync, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { delimiter } from 'node:path';
 import { Calls } from '../client/calls.js';
-import { askLoginShell } from '../daemon/environment/login-shell.js';
+import { afterLogin } from '../daemon/environment/far-login.js';
 import { distPath } from '../install/build.js';
-import { commandsOfCopy } from '../install/copy.js';
 import { defaultHome } from '../install/home.js';
 import { isUnknownMethod, NexusError, toNexusError } from '../protocol/errors.js';
-import { pick } from '../system/environment.js';
+import { impersonal } from '../system/environment.js';
 import { logoutKills } from '../system/logind.js';
 import type { Environment } from '../system/programs.js';
 import { answerLine } from '../transport/link-marker.js';
@@ -16,8 +14,6 @@ import { dial } from '../transport/sockets.js';
 
 /** Longer than the daemon waits for a heartbeat. */
 const STUCK_MS = 30_000;
-/** These describe this one connection, or were set only to ask the shell. */
-const PASSING = /^(SSH_(CLIENT|CONNECTION|TTY)|TMUX(_PANE)?|NEXUS_(NODE|PRINT))$/;
 const KILLED_AT_LOGOUT =
   'systemd ends what a login has started when that is over, so agents would end with the link. Run "loginctl enable-linger" and "nexus daemon install" there.';
 
@@ -31,21 +27,14 @@ export function main(nonce: string): void {
 }
 
 async function link(nonce: string): Promise<void> {
-  const env = await loginEnvironment();
+  const given = process.env as Environment;
+  // Enough to find the daemon or start it. That asks the shell afresh for each agent.
+  const env = { ...given, ...impersonal(await afterLogin(given)) };
   const notes = (await logoutKills(env)) ? [KILLED_AT_LOGOUT] : [];
   const { socket } = await new Calls({ home: defaultHome(env), env }).call('acceptLink', {});
   const daemon = await dial(socket);
   if (!daemon) throw new NexusError('disconnected', 'The daemon ended as the link was made.');
   splice(daemon, answerLine(nonce, 'up', JSON.stringify({ node: process.execPath, nexus: distPath('..'), notes })));
-}
-
-/** A container has variables that no start-up file sets, and such a file may drop its directories from the PATH. */
-async function loginEnvironment(): Promise<Environment> {
-  const own = process.env as Environment;
-  process.chdir(own.HOME && existsSync(own.HOME) ? own.HOME : '/');
-  const login = await askLoginShell(own, '.');
-  const paths = [commandsOfCopy(distPath('..')), login.PATH, own.PATH].flatMap((each) => each?.split(delimiter) ?? []);
-  return { ...pick({ ...own, ...login }, (name) => !PASSING.test(name)), PATH: [...new Set(paths)].join(delimiter) };
 }
 
 function splice(daemon: Socket, firstLine: string): void {

@@ -57,6 +57,8 @@ export const route = keeping({
   command: z.array(z.string()).nullable(),
   /** Where it was added, since the command may name files by relative paths. */
   cwd: z.string().optional(),
+  /** The socket of the key agent that it was last dialled with, for a daemon that has met no person yet. */
+  keyAgent: z.string().optional(),
   /** The absolute paths of its Node and its Nexus package, as last found. */
   found: keeping({ node: z.string(), nexus: z.string() }).nullable(),
 });

@@ -33,8 +33,14 @@ export const machineHandlers: Handlers<'machines' | 'addMachine' | 'connectMachi
     const knownAs = request.as === undefined ? ownName() : checkedMachineName(request.as);
     if (command && destination !== undefined)
       throw new NexusError('bad_usage', 'Give a destination or --command, and not both.');
+    if (command?.length === 0 || destination === '')
+      throw new NexusError(
+        'bad_usage',
+        `The ${command ? 'command' : 'destination'} is empty. Give one, or leave it out.`,
+      );
     checkIsNew(daemon, name);
-    const asked = { destination: command ? null : (destination ?? request.name), command, found: null };
+    const { cwd } = call.connection;
+    const asked = { destination: command ? null : (destination ?? request.name), command, cwd, found: null };
     let added: FarMachine | undefined;
     try {
       const machine = await dialler.link(name, asked, dialOptions(request, call), (hello, route) => {

@@ -51,9 +51,11 @@ export class Dialler {
     recognise: (hello: Said<'hello'>, route: Route) => FarMachine,
   ): Promise<FarMachine> {
     const { daemon } = this;
-    const carrier = await dial(name, route, { ...options, home: daemon.home, env: this.#env });
+    const keyAgent = this.#env.SSH_AUTH_SOCK ?? route.keyAgent;
+    const env = { ...this.#env, ...(keyAgent && { SSH_AUTH_SOCK: keyAgent }) };
+    const carrier = await dial(name, route, { ...options, home: daemon.home, env });
     const link = daemon.links.open(carrier, name);
-    const found = { ...route, found: carrier.found };
+    const found = { ...route, keyAgent, found: carrier.found };
     const machine = await joinOver(daemon, link, (hello) => recognise(hello, found), options.signal);
     this.stop(machine);
     daemon.events.emit('machine', machine.id);
@@ -109,10 +111,15 @@ export class Dialler {
 
   #keepDialling(machine: FarMachine): void {
     if (this.#dialling.has(machine) || this.daemon.leaving) return;
-    const attempt = (signal: AbortSignal): Promise<void> =>
-      this.connect(machine, { signal }).catch((error: unknown) => {
-        throw error instanceof LinkError ? error : new LinkError('closed', messageOf(toNexusError(error)));
+    const attempt = (signal: AbortSignal): Promise<void> => {
+      const { SSH_AUTH_SOCK: keyAgent } = this.#env;
+      return this.connect(machine, { signal }).catch((error: unknown) => {
+        if (!(error instanceof LinkError)) throw new LinkError('closed', messageOf(toNexusError(error)));
+        // The command that started this daemon brings its key agent only after the first try has begun.
+        if (error.fault === 'refused_login' && this.#env.SSH_AUTH_SOCK !== keyAgent) return attempt(signal);
+        throw error;
       });
+    };
     this.#dialling.set(
       machine,
       keepDialling({

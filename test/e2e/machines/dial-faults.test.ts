@@ -32,7 +32,8 @@ test('a destination that leads nowhere gets its cause, and one like an option st
   expect(await refusal(here, 'typo')).toMatch(/destination of typo is not known .*Check its spelling.*"ssh typo true"/);
   expect(await refusal(here, 'box', 'off')).toMatch(/box does not answer .*No route to host/);
   const trap = join(here.root, 'trap');
-  expect(await refusal(here, 'box', '--', `-oProxyCommand=touch ${trap}`)).toMatch(/"ssh -- .* true"/);
+  const { stderr } = await here.attempt(['machine', 'add', 'box', '--', `-oProxyCommand=touch ${trap}`]);
+  expect(stderr).toMatch(/"ssh -- .* true"/);
   expect(existsSync(trap)).toBe(false);
 });
 
@@ -118,8 +119,8 @@ test('a machine is added only once, and never to itself', async () => {
   const box = await linkedMachine(here, 'box', { style: 'ssh' });
   openWay(here, here, 'me', { style: 'ssh' });
 
-  expect(await refusal(here, 'box')).toMatch(/box.*already|already.*box/);
-  expect(await refusal(here, 'twin', 'box')).toMatch(/already.*box|box.*already/);
-  expect(await refusal(here, 'me')).toMatch(/this machine|itself/);
+  expect(await refusal(here, 'box')).toMatch('box is added already');
+  expect(await refusal(here, 'twin', 'box')).toMatch('added already, as box');
+  expect(await refusal(here, 'me')).toMatch(/this very machine/);
   await expect.poll(() => linkOf(here)).toMatchObject({ name: box.name, state: 'up' });
 });

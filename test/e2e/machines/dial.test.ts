@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { shellWord } from '../../../src/system/shell-word.js';
@@ -45,8 +45,8 @@ test('a login that prints, reads and hides Node links all the same, and a moved 
 
   // The command names a file by a relative path.
   const command = `ssh -F ${basename(ssh!.config)} box`;
-  await here.attempt(['machine', 'add', 'box', '--command', command], { cwd: dirname(ssh!.config) });
-  expect(await linkOf(here)).toMatchObject({ state: 'up' });
+  const added = await here.attempt(['machine', 'add', 'box', '--command', command], { cwd: dirname(ssh!.config) });
+  expect(added.stderr + added.stdout).toMatch(/^box is up/);
   expect(existsSync(join(far.home, '.nexus'))).toBe(false);
 
   renameSync(awkward, `${awkward} 2`);
@@ -112,6 +112,25 @@ test('ssh asks at the terminal about a new host key and a passphrase, and the li
   expect(await again.exited).toBe(0);
   await here.nexus('machine', 'rm', 'box');
   await expect.poll(() => wire.processes()).toEqual([]);
+});
+
+test('a new daemon dials with the key agent of the last, or of the command that started it', async () => {
+  const here = createWorld();
+  const { ssh, add } = createMachine(here, 'box', { style: 'ssh' });
+  writeFileSync(ssh!.config, readFileSync(ssh!.config, 'utf8').replace('IdentityAgent none', ''));
+  here.env.SSH_AUTH_SOCK = join(here.root, 'keys');
+  await here.run('ssh-agent', ['-a', here.env.SSH_AUTH_SOCK]);
+  await here.run('ssh-add', [ssh!.key]);
+  rmSync(ssh!.key);
+  await add();
+
+  await here.attempt(['daemon', 'restart'], { env: { SSH_AUTH_SOCK: undefined } });
+  const withoutKeys = () => here.attempt(['machines'], { env: { SSH_AUTH_SOCK: undefined } });
+  await expect.poll(async () => (await withoutKeys()).stdout).toMatch(/box +up/);
+
+  await here.nexus('daemon', 'stop');
+  renameSync(here.env.SSH_AUTH_SOCK, (here.env.SSH_AUTH_SOCK += '-after-a-reboot'));
+  await expect.poll(() => linkOf(here)).toMatchObject({ state: 'up' });
 });
 
 test('a killed daemon leaves no ssh, sshd or far process, on whichever side it ran', async () => {

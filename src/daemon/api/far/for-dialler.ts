@@ -8,7 +8,7 @@ import type { Environment } from '../../../system/programs.js';
 import { awaitConnection } from '../../../transport/meeting.js';
 import { parseParams } from '../../../transport/serve.js';
 import type { Daemon } from '../../daemon.js';
-import { askLoginShell } from '../../environment/login-shell.js';
+import { afterLogin } from '../../environment/far-login.js';
 import { withoutMarkers } from '../../environment/variables.js';
 import { acceptLink } from '../../machines/accept.js';
 import type { Run } from '../../machines/serve-calls.js';
@@ -47,7 +47,7 @@ function runner(daemon: Daemon, given: Environment, handle: Handle): Run {
     const { does } = RULES[method];
     const startsAgent = does === 'launch' || method === 'restart';
     if (startsAgent ? Date.now() - (login?.at ?? 0) > FRESH_MS : !login && does !== 'look' && does !== 'approve')
-      login = { at: Date.now(), env: askLoginShell(base, home).then((found) => withoutMarkers({ ...base, ...found })) };
+      login = { at: Date.now(), env: afterLogin(base).then(withoutMarkers) };
     return login?.env ?? base;
   };
 
