@@ -35,6 +35,11 @@ export const paths = {
   taskFile: (home: string): string => join(home, 'tasks', 'tasks.jsonl'),
   /** The records of a task's agents that have gone. */
   taskRecords: (home: string, id: string): string => join(home, 'tasks', id),
+  /** The authors that other machines have put here, and the repositories that are kept for them. */
+  postings: (home: string): string => join(home, 'postings'),
+  repositories: (home: string): string => join(home, 'repositories'),
+  /** What is on its way to or from another machine. */
+  transfers: (home: string): string => join(home, 'transfers'),
   builds: (home: string): string => join(home, 'builds'),
   damaged: (home: string): string => join(home, 'damaged'),
   settings: (home: string): string => join(home, 'config.toml'),

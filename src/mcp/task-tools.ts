@@ -70,6 +70,17 @@ function registerHiring(server: McpServer, nexus: Nexus): void {
   );
 }
 
-function brief({ id, title, state, heldBecause, agent, after, summary, landedAs, error }: Task): Partial<Task> {
-  return { id, title, state, heldBecause, agent, after, summary, landedAs, error };
+function brief({
+  id,
+  title,
+  state,
+  heldBecause,
+  agent,
+  machine,
+  after,
+  summary,
+  landedAs,
+  error,
+}: Task): Partial<Task> {
+  return { id, title, state, heldBecause, agent, machine, after, summary, landedAs, error };
 }

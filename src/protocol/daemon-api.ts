@@ -9,6 +9,7 @@ import { label, requestShape } from './launch-schemas.js';
 import type { ForegroundRun, Machine } from './machine.js';
 import { messageState, timing, type Message } from './message.js';
 import type { RunningPlace } from './place.js';
+import { postingRequests, type PostingItems, type PostingResults } from './posting.js';
 import type { PrincipalKind } from './principal.js';
 import { answer, reply, type Answered } from './request.js';
 import type { Restored } from './restore.js';
@@ -140,6 +141,7 @@ export const requests = {
     queued: z.boolean().default(false),
   }),
   diff: z.object({ name: z.string(), stat: z.boolean().default(false) }),
+  ...postingRequests,
 
   /** With `measure`, it gives each link a moment to come up, and times its round trip. */
   machines: z.object({ measure: z.boolean().default(false) }),
@@ -233,7 +235,7 @@ export type SearchHit = Row & { sessionId: string; agent: string };
 /** What a terminal needs to attach to a running agent. */
 export type Attachable = RunningPlace & { backend: BackendId };
 
-export interface Results {
+export interface Results extends PostingResults {
   /** `leaving`: it is ending, perhaps for the caller's build. `warning`: a fault in the settings. */
   hello: { pid: number; version: string; leaving: boolean; warning: string | null; you: PrincipalKind | 'unknown' };
   ping: null;
@@ -304,7 +306,7 @@ export interface Results {
 }
 
 /** A request with items has its connection to itself, and closing that ends it. */
-interface Items {
+interface Items extends PostingItems {
   /** The first comes only once the launch is saved. */
   launch: { notice: string } | { started: Attachable };
   /** The slow steps of a launch that had been cut short. */

@@ -18,6 +18,8 @@ export const LIMITS = {
   /** What a check may write in all, and the end of that which is kept. */
   checkOutputBytes: 256 * MIB,
   checkTailLength: 8 * KIB,
+  /** What one submission from another machine may add to the repository, packed or not. */
+  farWorkBytes: 512 * MIB,
   patchLength: 4 * MIB,
   toolTextLength: 64 * KIB,
   rowTextLength: MIB,

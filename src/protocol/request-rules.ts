@@ -107,6 +107,20 @@ export const RULES = {
     otherwise: ['forbidden', 'Only a person can land work. Ask your user to do it.'],
   },
 
+  // From the daemon of a machine that has put a task's author here.
+  postings: { who: ['nexus'], retry: true, does: 'look' },
+  openStore: { who: ['nexus'], retry: true, does: 'write' },
+  putPack: { who: ['nexus'], retry: true, does: 'write' },
+  takePack: { who: ['nexus'], retry: false, does: 'write' },
+  post: { who: ['nexus'], retry: true, does: 'launch' },
+  // In the name of whoever added the task.
+  tellPosted: { who: KNOWN, retry: true, does: 'write' },
+  changePosted: { who: ['nexus'], retry: true, does: 'stop' },
+  postedWork: { who: ['nexus'], retry: true, does: 'write' },
+  mergePosted: { who: ['nexus'], retry: true, does: 'write' },
+  packPosted: { who: ['nexus'], retry: false, does: 'look' },
+  dropPosted: { who: ['nexus'], retry: true, does: 'stop' },
+
   machines: { who: LOCAL, retry: true, does: 'look' },
   addMachine: { who: ['person'], retry: false, does: 'write', otherwise: NOT_A_PERSON },
   connectMachine: { who: ['person'], retry: true, does: 'write', otherwise: NOT_A_PERSON },

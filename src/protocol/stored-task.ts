@@ -11,6 +11,7 @@ const off = z.boolean().default(false);
 
 /** An agent's place on a task, as its author or reviewer. It is stored before the agent exists. */
 const seat = keeping({
+  /** On another machine, `session id@machine id`. */
   id: z.string(),
   name: z.string(),
   harness: z.string(),
@@ -23,6 +24,11 @@ const seat = keeping({
   revivals: z.number(),
   /** Nexus has begun to remove the agent, so a worktree that is left was not kept on purpose. */
   dismissed: z.boolean().optional(),
+  /** On another machine: the last report, and the last word of a person to it, that have been taken in. */
+  report: z.string().optional(),
+  spokenAt: z.string().optional(),
+  /** Its record has been brought from there. */
+  isRecordKept: z.boolean().optional(),
 });
 
 /** The target is about to move `from` one commit `to` another. On the way, this task's `own` comes `onto` its parent. */
@@ -67,6 +73,10 @@ export const storedTask = keeping({
   reviewer: maybe(seat),
   /** Its latest author's name. */
   agent: maybe(z.string()),
+  /** Where that runs or ran, unless it is here. */
+  machine: maybe(keeping({ id: z.string(), name: z.string() })),
+  /** Some of its records have come from another machine, which counts their use. */
+  wentFar: off,
   /** The author's turn when the task left `working`. Mail in a later one is feedback. */
   turn: z.number().default(0),
   attempts: z.number().default(0),

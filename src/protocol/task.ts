@@ -11,7 +11,9 @@ export type TaskHold =
   | 'parallel'
   /** An agent added it, beyond `agents.max_tasks`. */
   | 'cap'
-  /** The team file cannot be read, or this home is a copy. */
+  /** The link to its author's machine is down, or those to all machines that it could start on. */
+  | 'unreachable'
+  /** The team file cannot be read, it names no machine that could run the task, or this home is a copy. */
   | 'settings'
   /** The agents of the last tasks all failed, so no more are started. */
   | 'failing'
@@ -54,8 +56,10 @@ export interface Task {
   heldBecause: TaskHold | null;
   /** One or two sentences on where it stands, with the next step if that is a person's. */
   detail: string | null;
-  /** Its author's name. It stays once the agent has gone. */
+  /** Its author's address. It stays once the agent has gone. */
   agent: string | null;
+  /** Where its latest author runs or ran. Null for this machine, and while it is queued. */
+  machine: string | null;
   harness: string;
   /** The checkout that it was added in, and the branch that it lands on. */
   repository: string;
@@ -117,6 +121,6 @@ export function hasEnded(state: TaskState): boolean {
 
 /** It goes no further until a person acts. */
 export function needsPerson({ state, heldBecause }: Pick<Task, 'state' | 'heldBecause'>): boolean {
-  const passing = [null, 'after', 'parallel', 'job', 'reviewer', 'reset'];
+  const passing = [null, 'after', 'parallel', 'job', 'reviewer', 'reset', 'unreachable'];
   return state === 'review' || state === 'stuck' || (!hasEnded(state) && !passing.includes(heldBecause));
 }

@@ -1,3 +1,4 @@
+import { THIS_MACHINE } from '../protocol/address.js';
 import { hasEnded, needsPerson, type Task, type TaskBoard, type TaskState } from '../protocol/task.js';
 import { budgetWords } from '../text/budgets.js';
 import type { Paint, Style } from '../text/paint.js';
@@ -19,7 +20,7 @@ const STYLES: Record<TaskState, Style> = {
 };
 
 function stateOf(task: Task, paint: Paint): string {
-  const isHeld = task.heldBecause !== null && needsPerson(task);
+  const isHeld = task.heldBecause === 'unreachable' || (task.heldBecause !== null && needsPerson(task));
   return paint(isHeld ? 'yellow' : STYLES[task.state], `${task.state}${isHeld ? ', held' : ''}`);
 }
 
@@ -50,16 +51,27 @@ export function taskTable({ tasks, moreQueued }: TaskBoard, paint: Paint, whenEm
     const said = task.state === 'review' ? '' : task.state === 'answered' ? task.summary : task.detail;
     return excerpt([...warningsOf(task), said].filter(Boolean).join('; '), 72);
   };
+  const isSpread = tasks.some(({ machine }) => machine);
+  const placeOf = ({ machine, agent, state }: Task): string =>
+    machine ?? (agent && state !== 'queued' ? THIS_MACHINE : '');
   const rows = tasks.map((task) => [
     task.id,
     stateOf(task, paint),
+    ...(isSpread ? [placeOf(task)] : []),
     task.harness,
     excerpt(task.title, 44),
     noteOf(task),
   ]);
   const more =
     moreQueued > 0 ? `\n${grouped(moreQueued)} more are queued. "nexus tasks --state queued" lists them.` : '';
-  return table([['ID', 'STATE', 'HARNESS', 'TITLE', 'DETAIL'].map((title) => paint('dim', title)), ...rows]) + more;
+  return (
+    table([
+      ['ID', 'STATE', ...(isSpread ? ['MACHINE'] : []), 'HARNESS', 'TITLE', 'DETAIL'].map((title) =>
+        paint('dim', title),
+      ),
+      ...rows,
+    ]) + more
+  );
 }
 
 export function taskSheet(task: Task & { text: string }, paint: Paint): string {
@@ -72,7 +84,9 @@ export function taskSheet(task: Task & { text: string }, paint: Paint): string {
     verdict: verdict && `${verdict.harness} ${verdict.approved ? 'approves' : 'has not approved'}: ${verdict.text}`,
     warnings: warningsOf(task).join('\n'),
     check: check && `${check.command} (${check.state})`,
-    agent: task.agent && `${task.agent}, whose record is in "nexus log ${task.agent}"`,
+    agent:
+      task.agent &&
+      `${task.agent}, whose record is in "nexus log ${task.machine && hasEnded(state) ? id : task.agent}"`,
     harness: task.harness,
     after: task.after.join(', '),
     attempts: task.attempts,

@@ -16,6 +16,7 @@ import { launchHandlers } from './launch.js';
 import { listenHandlers } from './listen.js';
 import { machineHandlers } from './machines.js';
 import { messageHandlers } from './messages.js';
+import { postingHandlers } from './postings.js';
 import { recordHandlers } from './record.js';
 import { sendHandlers } from './send.js';
 import { serviceHandlers } from './service.js';
@@ -33,6 +34,7 @@ const HANDLERS: Handlers<Method> = {
   ...answerHandlers,
   ...worktreeHandlers,
   ...taskHandlers,
+  ...postingHandlers,
   ...sendHandlers,
   ...listenHandlers,
   ...messageHandlers,

@@ -7,6 +7,7 @@ import type { Said } from '../../protocol/link-api.js';
 import type { Machine } from '../../protocol/machine.js';
 import { within } from '../../system/deferred.js';
 import { count } from '../../text/strings.js';
+import { someOf } from '../../text/words.js';
 import type { Daemon } from '../daemon.js';
 import { LinkError } from '../machines/carrier.js';
 import type { DialOptions } from '../machines/dialler.js';
@@ -77,6 +78,13 @@ export const machineHandlers: Handlers<'machines' | 'addMachine' | 'connectMachi
       throw new NexusError(
         'not_possible',
         `${machine.nextStop.name} makes this link, and would make it again. Run "nexus machine rm" there.`,
+      );
+    }
+    const tasks = daemon.tasks.on(machine.id).map(({ id }) => id);
+    if (tasks.length > 0 && !force) {
+      throw new NexusError(
+        'not_possible',
+        `${machine.name} has the authors of ${someOf(tasks)}. Land or cancel those tasks while it can be reached, or add --force to leave there what has not been submitted.`,
       );
     }
     if (open > 0 && !force) {

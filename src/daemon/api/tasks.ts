@@ -9,6 +9,7 @@ import { addTask } from '../tasks/add.js';
 import { approve } from '../tasks/approve.js';
 import { cancel, retry } from '../tasks/control.js';
 import { diffOf } from '../tasks/diff.js';
+import { reportPosted } from '../tasks/posted/report.js';
 import { report } from '../tasks/report.js';
 import { anyCanMove, boardOf, inOrder, viewOf } from '../tasks/views.js';
 import { shellOf, type Handlers } from './call.js';
@@ -86,7 +87,10 @@ export const taskHandlers: Handlers<Method> = {
     return (named ?? inOrder([...tasks])).map((task) => viewOf(daemon, task));
   },
 
-  reportTask: async ({ ok, text }, { daemon, by }) => viewOf(daemon, await report(daemon, by, ok, text)),
+  async reportTask({ ok, text }, { daemon, by }) {
+    const posting = daemon.tasks.postings.get(by.id);
+    return posting ? reportPosted(daemon, posting, ok, text) : viewOf(daemon, await report(daemon, by, ok, text));
+  },
 
   async land({ names, commit, queued }, call) {
     const { daemon, connection, emit } = call;

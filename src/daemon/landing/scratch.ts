@@ -92,6 +92,12 @@ export class Scratch {
     }
   }
 
+  /** For a command that needs a branch checked out. It is let go again, so that it can be moved or deleted. */
+  async onBranch(branch: string, run: (git: Git) => Promise<void>): Promise<void> {
+    await this.#git.run('checkout', '--quiet', '--force', '--ignore-other-worktrees', branch, '--');
+    await run(this.#git).finally(() => this.moveTo('HEAD'));
+  }
+
   /** Adds a submission to `head`, where it stands. One that brings nothing new leaves it there. */
   async apply(
     head: Candidate,

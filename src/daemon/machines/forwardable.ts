@@ -14,6 +14,7 @@ import {
   sessionId,
   type FarAgent,
 } from '../../protocol/far-views.js';
+import { postingItems, postingResults } from '../../protocol/posting.js';
 import { answer } from '../../protocol/request.js';
 import { row } from '../../protocol/row.js';
 import { ourAdvice, ourAgent, ourLabel, ourMessage, ourRow, type Terms } from './terms.js';
@@ -101,7 +102,7 @@ export const FORWARDABLE: { [M in Method]?: Reading<M> } = {
         }),
       ),
       // The ids of its own tasks mean other tasks here.
-      ({ name }, all) => all.map((each) => ({ ...each, machine: name, task: each.task && `${each.task}@${name}` })),
+      (from, all) => all.map((each) => ({ ...each, machine: from.name, task: each.task && ourLabel(from, each.task) })),
     ),
   },
   usageByTime: {
@@ -117,6 +118,17 @@ export const FORWARDABLE: { [M in Method]?: Reading<M> } = {
   deadLetters: { result: nothing, item: message },
   requeue: { result: messages },
   purge: { result: messages },
+  postings: { result: nothing, item: reader(postingItems.postings) },
+  openStore: { result: reader(postingResults.openStore) },
+  putPack: { result: reader(postingResults.putPack) },
+  takePack: { result: reader(postingResults.takePack) },
+  post: { result: reader(postingResults.post) },
+  tellPosted: { result: reader(postingResults.tellPosted) },
+  changePosted: { result: reader(postingResults.changePosted) },
+  postedWork: { result: reader(postingResults.postedWork) },
+  mergePosted: { result: reader(postingResults.mergePosted) },
+  dropPosted: { result: reader(postingResults.dropPosted) },
+  packPosted: { result: nothing, item: reader(postingItems.packPosted) },
   inboxAfter: {
     result: nothing,
     item: reader(z.object({ id: messageId, seq: z.int(), from: hit.shape.agent, fromId: bareName, body: z.string() })),

@@ -4,19 +4,17 @@ import { NexusError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Principal } from '../../protocol/principal.js';
 import { storedTask, type StoredTask } from '../../protocol/stored-task.js';
-import { TEAM_FILE_NAME, type TeamFile } from '../../protocol/team.js';
+import { TEAM_FILE_NAME } from '../../protocol/team.js';
 import type { Environment } from '../../system/programs.js';
 import { printable } from '../../text/strings.js';
 import { firstLine } from '../../text/words.js';
-import { resolveCommand } from '../agents/resolve-command.js';
 import type { Daemon } from '../daemon.js';
 import { originOf } from '../environment/shell.js';
 import { checkIdentity } from '../landing/commit.js';
 import { partyOf } from '../mail/intake.js';
 import { Git } from '../worktrees/git.js';
+import { checkedHarness } from './harness.js';
 import { mayHire } from './hiring.js';
-import { teamFileOf, type Place } from './origins.js';
-import { choicesOf } from './seats.js';
 
 export async function addTask(
   daemon: Daemon,
@@ -35,7 +33,7 @@ export async function addTask(
   const env = hirer ? (hirer.shellEnv ?? hirer.data.shellEnv) : callerEnv;
   const place = await origins.locate(hirer ? originOf(hirer.data) : request.cwd, env);
   const team = origins.teamAt(place);
-  const harness = checkedHarness(daemon, request.harness, team, place, env);
+  const harness = await checkedHarness(daemon, request.harness, team, place, env);
   const git = new Git(place.repository, env);
   const [into] = await Promise.all([targetOf(git, team?.work?.into), noCode || checkIdentity(git)]);
 
@@ -99,30 +97,6 @@ export async function targetOf(git: Git, wanted: string | undefined): Promise<st
     'not_possible',
     `${git.cwd} is on no branch, so there is none to land on. Check one out, or set "into" under [work] in ${TEAM_FILE_NAME}.`,
   );
-}
-
-/** Throws unless it can run here. */
-export function checkedHarness(
-  { home, catalog }: Daemon,
-  asked: string | undefined,
-  team: TeamFile | undefined,
-  place: Place,
-  env: Environment,
-): string {
-  const id = asked?.trim().toLowerCase() ?? team?.work?.harness;
-  if (id === undefined) {
-    throw new NexusError(
-      'bad_usage',
-      `No harness is set to work on tasks. ${team ? `Set "harness" under [work] in ${teamFileOf(place)}` : 'Run "nexus init"'}, or give --harness.`,
-    );
-  }
-  const choices = team ? choicesOf(team, place.directory) : {};
-  for (const each of [id, team?.work?.reviewer ?? id]) {
-    const entry = catalog.find(each);
-    const mode = choices.mode ?? (entry.harness.headed ? 'headed' : 'headless');
-    resolveCommand(home, entry, { mode, cwd: place.directory, env: choices.env ?? {} }, env);
-  }
-  return catalog.find(id).harness.id;
 }
 
 function checkText(text: string, check: string | undefined): void {

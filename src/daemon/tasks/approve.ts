@@ -1,6 +1,8 @@
 // A person's "land": of a task, or of any agent with a worktree.
+import { isFar } from '../../protocol/address.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
 import { newId } from '../../protocol/ids.js';
+import { labelOf } from '../../protocol/names.js';
 import { THE_PERSON } from '../../protocol/principal.js';
 import type { StoredWorktree } from '../../protocol/stored.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
@@ -16,8 +18,9 @@ import { Git } from '../worktrees/git.js';
 import { enter, targetOf } from './add.js';
 import { entering, type Change } from './board.js';
 import type { Place } from './origins.js';
-import { pinWork, submitted } from './report.js';
-import { workplaceOf } from './seats.js';
+import { pinWork, type Pinned } from './pins.js';
+import { submitted } from './report.js';
+import { agentOf, sightOf, workOf } from './stations.js';
 
 /** An agent with a worktree and no task. */
 export interface Loose {
@@ -26,7 +29,10 @@ export interface Loose {
 }
 
 /** An agent of a task stands for that task, unless the task only carries its work. */
-export function subjectOf({ tasks: { board }, roster }: Daemon, name: string): StoredTask | Loose {
+export function subjectOf(daemon: Daemon, name: string): StoredTask | Loose {
+  const { roster } = daemon;
+  const { board } = daemon.tasks;
+  if (isFar(name)) return taskOfFarAgent(daemon, name);
   const named = roster.named(name.trim().toLowerCase());
   const byId = (!named || board.ofAgent(named.id)) && board.get(name);
   if (byId) return byId;
@@ -38,6 +44,17 @@ export function subjectOf({ tasks: { board }, roster }: Daemon, name: string): S
   throw new NexusError(
     'not_possible',
     `${member.label} has no worktree, and works in ${member.data.cwd} itself. Use git there, or launch agents with --worktree.`,
+  );
+}
+
+function taskOfFarAgent(daemon: Daemon, name: string): StoredTask {
+  const address = name.trim().toLowerCase();
+  const all = [...daemon.tasks.board.file.tasks.values()];
+  const task = all.findLast(({ author, agent }) => (sightOf(daemon, author).name ?? agent) === address);
+  if (task) return task;
+  throw new NexusError(
+    'not_possible',
+    `${JSON.stringify(name.slice(0, 80))} is the author of no task here, and only a task's work comes from another machine. Use git there, or "nexus task add".`,
   );
 }
 
@@ -106,11 +123,11 @@ function checkLandable(daemon: Daemon, subject: StoredTask | Loose, commit: stri
   const refuse = (why: string): never => {
     throw new NexusError('not_possible', why);
   };
-  const member = 'member' in subject ? subject.member : daemon.roster.get(subject.author?.id ?? '');
+  const agent = 'member' in subject ? daemon.views.agent(subject.member) : agentOf(daemon, subject.author);
   const takesFiles = 'member' in subject || subject.state === 'stuck';
-  if (takesFiles && member && ['busy', 'starting'].includes(member.state))
+  if (takesFiles && agent?.reachable && ['busy', 'starting'].includes(agent.state))
     refuse(
-      `${member.label} is at work, so its files may be half written. Wait with "nexus wait ${member.label}", or interrupt it.`,
+      `${labelOf(agent)} is at work, so its files may be half written. Wait with "nexus wait ${labelOf(agent)}", or interrupt it.`,
     );
   if ('member' in subject) return;
   const { id, state, noCode } = subject;
@@ -136,13 +153,13 @@ function checkCommit(name: string, actual: string | null | undefined, wanted: st
 
 /** A person may take a stuck task's files as they are. */
 async function repin(daemon: Daemon, task: StoredTask, commit: string | undefined): Promise<Change> {
-  const workplace = await workplaceOf(daemon, task);
-  if (!workplace && task.commit === null)
+  const work = await workOf(daemon, task);
+  if (!work && task.commit === null)
     throw new NexusError(
       'not_possible',
       `${task.id} has no work to land. Start it with "nexus task retry ${task.id}".`,
     );
-  const pinned = workplace ? await pinOrExplain(task.id, workplace, task) : { commit: task.commit };
+  const pinned = work ? await pinOrExplain(task.id, work.pin()) : { commit: task.commit };
   checkCommit(task.id, pinned.commit, commit);
   return pinned;
 }
@@ -189,7 +206,7 @@ async function borrow(daemon: Daemon, loose: Loose, env: Environment, commit: st
     borrowed: true,
     ...earlier,
   };
-  const pinned = await pinOrExplain(member.label, workplace, draft);
+  const pinned = await pinOrExplain(member.label, pinWork(workplace, draft));
   checkCommit(member.label, pinned.commit, commit);
   origins.note(place, origins.teamAt(place), { env, isPersons: true }, () => board.hasOpenIn(place.directory));
   const task = isOpen(board.ofAgent(member.id));
@@ -219,8 +236,8 @@ async function borrow(daemon: Daemon, loose: Loose, env: Environment, commit: st
   );
 }
 
-function pinOrExplain(name: string, ...work: Parameters<typeof pinWork>): ReturnType<typeof pinWork> {
-  return pinWork(...work).catch((error: unknown) => {
+function pinOrExplain(name: string, pinning: Promise<Pinned>): Promise<Pinned> {
+  return pinning.catch((error: unknown) => {
     throw new NexusError('not_possible', `The work of ${name} cannot land. ${messageOf(error)}`);
   });
 }

@@ -1,3 +1,4 @@
+import { isFar } from '../../protocol/address.js';
 import { NexusError } from '../../protocol/errors.js';
 import { newId } from '../../protocol/ids.js';
 import { HUMAN } from '../../protocol/names.js';
@@ -38,6 +39,8 @@ export class Board {
   readonly parked = new Set<StoredTask>();
   readonly recent = new Set<StoredTask>();
   readonly overCap = new Set<StoredTask>();
+  /** Those with an author on another machine, which may outlast their end. */
+  readonly far = new Set<StoredTask>();
   /** By desk, the queued tasks that wait for no other. */
   readonly ready = new Map<string, Set<StoredTask>>();
   /** By origin and branch, the latest task that carried the work of an agent with none. */
@@ -138,6 +141,7 @@ export class Board {
     put(this.parked, state === 'review' || state === 'stuck');
     put(this.recent, hasEnded(state));
     put(this.overCap, state === 'queued' && overCap);
+    put(this.far, author !== null && isFar(author.id));
     for (const other of this.ready.values()) if (other !== ready) other.delete(task);
     put(ready, state === 'queued' && !overCap && this.awaitedBy(task).length === 0);
     if (ready.size > 0) this.ready.set(deskOf(task), ready);

@@ -1,13 +1,52 @@
 // What an agent's own events and its mail say of its work.
 import { HUMAN } from '../../protocol/names.js';
-import type { Seat, StoredTask } from '../../protocol/stored-task.js';
+import type { CONDITIONS } from '../../protocol/posting.js';
+import type { StoredTask } from '../../protocol/stored-task.js';
+import type { EndedTurn } from '../../protocol/turn.js';
 import type { Daemon } from '../daemon.js';
 import type { Condition } from './rules.js';
 
 type Parts = Pick<Daemon, 'roster' | 'journal' | 'courier'>;
 
-export function conditionOf(parts: Parts, seat: Seat | null): Condition {
-  const member = seat && parts.roster.get(seat.id);
+/** As much of a seat as its agent's own machine knows. */
+interface Seated {
+  id: string;
+  letter: { id: string; brief: boolean } | null;
+}
+
+/** All that the rules and their steps know of an agent. */
+export interface Sight {
+  condition: Condition;
+  /** Its address. */
+  name?: string;
+  turn?: number;
+  /** Its last letter may never have reached the model. */
+  unread: boolean;
+  /** It has lost its conversation since the brief. */
+  forgotten: boolean;
+  lastTurn: EndedTurn | null;
+  endedWhy: string | null;
+  /** Why its own machine refused its last submission. */
+  refusal?: string | null;
+  hasNews?: boolean;
+}
+
+export const NOBODY: Sight = { condition: 'absent', unread: false, forgotten: false, lastTurn: null, endedWhy: null };
+
+export function localSight(parts: Parts, seat: Seated): Sight & { condition: (typeof CONDITIONS)[number] } {
+  const member = parts.roster.get(seat.id);
+  return {
+    condition: conditionOf(parts, seat),
+    name: member?.label,
+    turn: member?.link.status?.turn,
+    ...lossesOf(parts, seat),
+    lastTurn: member?.lastTurn ?? null,
+    endedWhy: member?.data.ended?.why ?? null,
+  };
+}
+
+function conditionOf(parts: Parts, seat: Seated): (typeof CONDITIONS)[number] {
+  const member = parts.roster.get(seat.id);
   if (!member) return 'absent';
   const { state, link, data, facts, lastTurn } = member;
   if (state === 'waiting') return state;
@@ -29,8 +68,7 @@ export function conditionOf(parts: Parts, seat: Seat | null): Condition {
   return lastTurn.outcome === 'interrupted' ? 'interrupted' : 'ended';
 }
 
-/** `unread`: its last letter may never have reached the model. `forgotten`: it has lost its conversation since the brief. */
-export function lossesOf({ journal }: Parts, { letter }: Seat): { unread: boolean; forgotten: boolean } {
+function lossesOf({ journal }: Parts, { letter }: Seated): Pick<Sight, 'unread' | 'forgotten'> {
   const message = letter && journal.get(letter.id);
   return {
     unread: message?.state === 'failed' && (!message.deliveredAt || message.error?.code === 'provider_limit'),
@@ -44,8 +82,4 @@ export function hasFeedback({ journal }: Parts, { author, addedBy, since, turn }
     const isLater = message.state === 'queued' || acceptedAt > since || (message.turn ?? 0) > turn;
     return isLater && message.id !== author?.letter?.id && (from.id === HUMAN || from.id === addedBy.id);
   });
-}
-
-export function turnOf({ roster }: Parts, { author, turn }: StoredTask): number {
-  return roster.get(author?.id ?? '')?.link.status?.turn ?? turn;
 }

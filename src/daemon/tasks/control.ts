@@ -1,7 +1,7 @@
 // What a person does to a task.
 import type { Request } from '../../protocol/daemon-api.js';
 import { explainBudget } from '../../text/budgets.js';
-import { NexusError } from '../../protocol/errors.js';
+import { codeOf, NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { hasEnded } from '../../protocol/task.js';
@@ -9,12 +9,12 @@ import { within } from '../../system/deferred.js';
 import type { Environment } from '../../system/programs.js';
 import type { Daemon } from '../daemon.js';
 import { tipOf } from '../landing/fork.js';
-import { checkedHarness, targetOf } from './add.js';
+import { targetOf } from './add.js';
 import { deskOf, entering, type Change } from './board.js';
-import { conditionOf } from './condition.js';
+import { checkedHarness } from './harness.js';
 import { goOn } from './letters.js';
-import { dismiss } from './seats.js';
 import { refreshed, withLetter } from './setbacks.js';
+import { dismiss, sightOf, stationOf } from './stations.js';
 
 const CANCEL_MS = 15_000;
 /** After these, the submission is as good as it was. */
@@ -30,10 +30,8 @@ export async function cancel(daemon: Daemon, by: Principal, task: StoredTask): P
   checkChangeable(task, 'cancelled');
   board.move(task, 'cancelled', { approved: false, error: null, ...(by.id === addedBy.id && { news: null }) });
   // A launch may be in a set-up that takes minutes.
-  for (const seat of task.borrowed ? [] : [task.author, task.reviewer]) {
-    const member = daemon.roster.get(seat?.id ?? '');
-    if (member) await daemon.lifecycle.stop(member, `${id} was cancelled.`);
-  }
+  for (const seat of task.borrowed ? [] : [task.author, task.reviewer])
+    if (seat) await stationOf(seat).act(daemon, task, seat, 'stop').catch(unlessUnreachable);
   // So may a hook, and the rules finish the rest after that.
   await within(CANCEL_MS, dispatcher.settled(task));
 }
@@ -55,20 +53,21 @@ export async function retry(
       'not_possible',
       `${task.id} is the work of ${task.agent}. Try again with "nexus land ${task.agent}".`,
     );
-  const wanted = harness === undefined ? task.harness : checkedHarness(daemon, harness, team, origin, env);
+  const wanted = harness === undefined ? task.harness : await checkedHarness(daemon, harness, team, origin, env);
   changeBudget(daemon, task, budget);
   const git = await origins.gitOf(task);
   const into = (await tipOf(git, task.into)) ? task.into : await targetOf(git.in(origin.repository), team.work.into);
   const isHeld = dispatcher.holdOf(task) !== undefined;
   lanes.find(task)?.failures.clear();
   holds.forgetSaid();
+  daemon.tasks.lacks.forget();
   for (const key of [task.id, deskOf(task), task.origin]) holds.lift(key);
   if (task.intent && isHeld) return;
 
   await dispatcher.exclusively(task, async () => {
     if (task.state !== 'cancelled') checkChangeable(task, 'retried');
-    const isReassigned =
-      harness !== undefined || task.state === 'cancelled' || conditionOf(daemon, task.author) === 'absent';
+    const { condition } = sightOf(daemon, task.author);
+    const isReassigned = harness !== undefined || task.state === 'cancelled' || condition === 'absent';
     const staysChecking = task.state === 'checking' && harness === undefined;
     // An approval was for the branch that it named.
     const change = {
@@ -81,11 +80,12 @@ export async function retry(
     if (staysChecking || task.state === 'queued') return board.update(task, change);
     if (task.state === 'review' && harness === undefined)
       return board.move(task, 'checking', { ...change, green: false });
+    const { author } = task;
     if (!isReassigned) {
-      daemon.roster.get(task.author?.id ?? '')?.save({ stopped: false, paused: false });
+      if (author) await stationOf(author).act(daemon, task, author, 'resume');
       return board.update(task, { ...change, ...goingOn(daemon, task) });
     }
-    const { author } = task;
+    if (condition === 'unreachable') throw outOfReach(task);
     board.update(task, { approved: false });
     if (author) await dismiss(daemon, task, author, 'worktree');
     checkChangeable({ ...task, state: 'queued' }, 'retried');
@@ -93,6 +93,7 @@ export async function retry(
     board.move(task, 'queued', {
       ...change,
       author: null,
+      machine: null,
       toMerge: false,
       green: false,
       waived: [...task.waived, ...ended],
@@ -121,10 +122,22 @@ function goingOn(daemon: Daemon, task: StoredTask): Change {
   if (!author) return {};
   if (state === 'stuck' && OF_THE_LANDING.includes(error?.code ?? ''))
     return entering(task, 'checking', { error: null });
-  if (state === 'working' && conditionOf(daemon, author) === 'busy') return {};
+  if (state === 'working' && ['busy', 'unreachable', 'unheard'].includes(sightOf(daemon, author).condition)) return {};
   const why = `Your user asks you to try again.${error ? ` What stopped you was this: ${error.message}\n` : ''}`;
   const seat = author.letter?.sent === false ? author : withLetter(author, goOn(task, 'author', why));
   return entering(task, 'working', { author: refreshed(seat), error: null });
+}
+
+/** The rules let its author go once the link is back. */
+function unlessUnreachable(error: unknown): void {
+  if (codeOf(error) !== 'unreachable') throw error;
+}
+
+function outOfReach({ id, machine }: StoredTask): NexusError {
+  return new NexusError(
+    'unreachable',
+    `The author of ${id} has its files on ${machine?.name}, which cannot be reached. Try again when the link is back, or give them up with "nexus machine rm ${machine?.name} --force".`,
+  );
 }
 
 function checkChangeable({ id, state, intent }: StoredTask, what: string): void {

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { NexusError } from '../../protocol/errors.js';
+import { codeOf, NexusError } from '../../protocol/errors.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import type { Diff } from '../../protocol/task.js';
+import { within } from '../../system/deferred.js';
 import type { Environment } from '../../system/programs.js';
 import type { Daemon } from '../daemon.js';
 import { filesChanged, flaggedAmong, patchOf } from '../landing/changes.js';
@@ -9,7 +10,10 @@ import { forkPoint, tipOf } from '../landing/fork.js';
 import { Workplace } from '../landing/workplace.js';
 import { Git } from '../worktrees/git.js';
 import { bearingsOf, subjectOf, type Loose } from './approve.js';
-import { workplaceOf } from './seats.js';
+import { workOf } from './stations.js';
+
+/** A submission is here already, and is not kept waiting by a link that may have gone silent. */
+const LATER_WORK_MS = 3000;
 
 type Range = Pick<Diff, 'from' | 'to' | 'commit' | 'hasLaterWork'> & { git: Git };
 
@@ -37,9 +41,12 @@ async function ofTask(daemon: Daemon, task: StoredTask): Promise<Range> {
   const git = (await origins.gitOf(task)).in(existsSync(repository) ? repository : common);
   if (landedAs && base) return { git, from: base, to: landedAs, commit, hasLaterWork: false };
   const stands = commit !== null && ['checking', 'review', 'published'].includes(state);
-  const snapshot = workplaceOf(daemon, task).then((workplace) => workplace?.snapshot());
+  const snapshot = workOf(daemon, task).then((work) => work?.snapshot());
   // What is committed can be shown without the worktree.
-  const now = await snapshot.catch(() => undefined);
+  const now = await (stands && task.machine ? within(LATER_WORK_MS, snapshot) : snapshot).catch((error: unknown) => {
+    if (codeOf(error) === 'unreachable' && commit === null) throw error;
+    return undefined;
+  });
   const to = (stands && commit) || now || (branch && (await tipOf(git, branch))) || commit;
   if (!to) throw new NexusError('not_possible', `${id} is ${state}, and has no work to show.`);
   const from = await forkPoint(git, to, await tipOf(git, into), base);

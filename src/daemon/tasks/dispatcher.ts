@@ -1,14 +1,17 @@
 import { once } from 'node:events';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { NexusError, toNexusError } from '../../protocol/errors.js';
+import { codeOf, NexusError, toNexusError } from '../../protocol/errors.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
+import type { TaskHold } from '../../protocol/task.js';
 import type { Daemon } from '../daemon.js';
 import { isTeamFile } from '../landing/changes.js';
 import { deskOf } from './board.js';
-import { conditionOf, hasFeedback } from './condition.js';
+import { hasFeedback } from './condition.js';
 import type { Hold } from './holds.js';
 import { teamFileOf } from './origins.js';
+import { placeOf } from './placement.js';
 import { decide, type Facts, type Step } from './rules.js';
+import { sightOf } from './stations.js';
 import { perform } from './steps.js';
 
 /** A disk gives no event when it has room again. */
@@ -70,7 +73,7 @@ export class Dispatcher {
     );
   }
 
-  /** Those that take up one of the `parallel` places that this task would. */
+  /** Those that take up the `parallel` places that this task could have, on any machine. */
   rivalsOf({ origin }: StoredTask): StoredTask[] {
     const { board, holds } = this.daemon.tasks;
     return [...board.underWay].filter((each) => each.origin === origin && !each.borrowed && !holds.get(each.id));
@@ -94,6 +97,7 @@ export class Dispatcher {
     if (this.#failing.has(task)) return void tasks.lanes.withdraw(task);
     this.#holdIfUnreadable(task);
     const step = this.nextStep(task);
+    if (step.do === 'wait' && task.state === 'queued') this.#holdIfPlaceless(task, step.held);
     if (step.do === 'queue') tasks.lanes.enqueue(task);
     else tasks.lanes.withdraw(task);
     if (step.do === 'queue' || step.do === 'wait') events.emit('task', task.id);
@@ -109,7 +113,8 @@ export class Dispatcher {
 
   #fail(task: StoredTask, error: unknown): void {
     if (this.daemon.leaving) return;
-    this.daemon.faults.report(`The task ${task.id} has to wait`, error);
+    // A link that is lost is no fault, and the task says that it waits for it.
+    if (codeOf(error) !== 'unreachable') this.daemon.faults.report(`The task ${task.id} has to wait`, error);
     this.#failing.add(task);
     const retry = (): void => void (this.#failing.delete(task) && this.consider(task));
     setTimeout(retry, toNexusError(error).code === 'internal' ? 30 * RETRY_MS : RETRY_MS);
@@ -127,17 +132,35 @@ export class Dispatcher {
     });
   }
 
+  /** Only a person can give it a machine, and one way is to edit the team file. */
+  #holdIfPlaceless(task: StoredTask, held: TaskHold | null): void {
+    const { origins, holds } = this.daemon.tasks;
+    const team = held === 'settings' && !this.holdOf(task) && origins.tryTeamOf(task);
+    const place = team && !(team instanceof NexusError) && placeOf(this.daemon, task, team);
+    if (!place || !('why' in place)) return;
+    holds.put(task.id, task.id, {
+      reason: 'settings',
+      message: place.why ?? '',
+      watched: [teamFileOf(origins.of(task))],
+      isOver: () => Promise.resolve(origins.tryTeamOf(task) !== team),
+    });
+  }
+
   #factsOf(task: StoredTask): Facts {
     const { daemon } = this;
     const { board, origins } = daemon.tasks;
     const { state, flagged } = task;
     const team = state === 'queued' || state === 'checking' ? origins.tryTeamOf(task) : undefined;
     const work = team instanceof NexusError ? undefined : team?.work;
+    const author = sightOf(daemon, task.author);
+    const place = state === 'queued' && team && !(team instanceof NexusError) ? placeOf(daemon, task, team) : undefined;
     return {
-      author: conditionOf(daemon, task.author),
-      reviewer: conditionOf(daemon, task.reviewer),
+      author: author.condition,
+      reviewer: sightOf(daemon, task.reviewer).condition,
+      hasNews: author.hasNews,
       after: state === 'queued' ? board.awaitedBy(task).map((each) => each.state) : [],
-      hasSlot: state === 'queued' && this.rivalsOf(task).length < (work?.parallel ?? 0),
+      hasSlot: place !== undefined && 'machine' in place,
+      placeHold: place && 'held' in place ? place.held : undefined,
       isOutOfBudget:
         state === 'queued' && daemon.tasks.budgetsOf(task).some(({ of, reached }) => of === 'day' && reached),
       hold: this.holdOf(task)?.reason,

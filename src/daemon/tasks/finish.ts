@@ -6,8 +6,9 @@ import { sweep } from '../../system/sweep.js';
 import type { Daemon } from '../daemon.js';
 import { runCheck } from '../landing/check.js';
 import { isAncestor, tipOf } from '../landing/fork.js';
-import type { Candidate } from '../landing/scratch.js';
+import type { Candidate, Scratch } from '../landing/scratch.js';
 import { advance, InTheWay, mendAfterKill, type Target } from '../landing/target.js';
+import type { Git } from '../worktrees/git.js';
 import { entering, type Change } from './board.js';
 import { paragraphs } from './letters.js';
 import { subdirectoryOf, workplaceOf } from './seats.js';
@@ -48,30 +49,43 @@ export async function land({ tasks: { board } }: Daemon, target: Target, chain: 
   }
 }
 
-export async function publish(daemon: Daemon, { task, change }: Link, command: string, timeout: string): Promise<void> {
+export async function publish(
+  daemon: Daemon,
+  scratch: Scratch,
+  { task, change }: Link,
+  command: string,
+  timeout: string,
+): Promise<void> {
   const { board, origins } = daemon.tasks;
   const commit = task.commit ?? '';
   const fail = (message: string): void =>
     board.update(task, stuck(task, { code: 'publish_failed', message }, { intent: null }));
-  board.update(task, { ...change, intent: { kind: 'publish', from: commit, to: commit, onto: commit, own: commit } });
-  try {
-    const workplace = await workplaceOf(daemon, task);
-    if (!workplace) return fail('It has no worktree to publish from.');
-    if ((await workplace.git.commit('HEAD')) !== commit)
-      return fail('Its worktree has left the commit that was checked, so nothing was published.');
+  const run = async (git: Git): Promise<void> => {
+    if ((await git.commit('HEAD')) !== commit)
+      return fail(
+        `Its ${task.machine ? 'branch' : 'worktree'} has left the commit that was checked, so nothing was published.`,
+      );
     const about = { NEXUS_TASK: task.id, NEXUS_TASK_TITLE: task.title, NEXUS_TASK_SUMMARY: task.summary ?? '' };
     const { failure, output } = await runCheck({
       command,
       timeout,
-      cwd: join(workplace.git.cwd, subdirectoryOf(daemon, task)),
+      cwd: join(git.cwd, subdirectoryOf(daemon, task)),
       env: { ...(await origins.variablesOf(task)), ...about, NEXUS_PUBLISHING: task.mark, GIT_TERMINAL_PROMPT: '0' },
       signal: new AbortController().signal,
       end: (root) => sweep(root, `NEXUS_PUBLISHING=${task.mark}`),
     });
     if (failure) return fail(paragraphs(`\`${command}\` ${failure}.`, output.slice(-OUTPUT_LENGTH)));
     board.move(task, 'published', { intent: null, error: null, published: output.slice(-OUTPUT_LENGTH) });
+  };
+  board.update(task, { ...change, intent: { kind: 'publish', from: commit, to: commit, onto: commit, own: commit } });
+  try {
+    // The user's credentials are here, and the worktree of an author on another machine is not.
+    if (task.machine) return await scratch.onBranch(task.branch ?? '', run);
+    const workplace = await workplaceOf(daemon, task);
+    if (!workplace) return fail('It has no worktree to publish from.');
+    await run(workplace.git);
   } catch (error) {
-    fail(messageOf(error));
+    if (task.intent) fail(messageOf(error));
   }
 }
 

@@ -11,7 +11,7 @@ import { lockNamedIn } from '../worktrees/locks.js';
 import { cannotLand } from './lane-holds.js';
 import { recover } from './finish.js';
 import { runRound, type Checker } from './round.js';
-import { subdirectoryOf } from './seats.js';
+import { setUpOf, subdirectoryOf } from './seats.js';
 
 const LARGEST_BATCH = 64;
 /** A git that was killed or met another's lock, or a check that was killed, is tried this often before that counts. */
@@ -116,10 +116,10 @@ export class Lane {
     const { daemon } = this;
     const { origins, board } = daemon.tasks;
     const task = first as StoredTask;
-    const { work, worktree } = origins.teamOf(task);
+    const { work } = origins.teamOf(task);
     const command = task.ownCheck ?? work.check;
     const cwd = subdirectoryOf(daemon, task);
-    const setUp = { ...daemon.settings.current.worktree, ...(typeof worktree === 'object' && worktree) };
+    const setUp = setUpOf(daemon, task);
     const keyOf = ({ tree }: Candidate): string =>
       createHash('sha256').update([command, cwd, tree].join('\0')).digest('base64url');
     return {

@@ -7,7 +7,7 @@ import type { Daemon } from '../daemon.js';
 import { conflictsBetween, pathsChanged } from '../landing/changes.js';
 import { forkPoint, tipOf } from '../landing/fork.js';
 import type { Change } from './board.js';
-import { workplaceOf } from './seats.js';
+import { workOf } from './stations.js';
 
 /** The work of a task as of its author's last turn. */
 interface Sight {
@@ -66,7 +66,7 @@ export class Overlaps {
     if (known || task.noCode || hasEnded(task.state) || !(this.#turns.has(task) || task.commit)) return known;
     const git = await this.daemon.tasks.origins.gitOf(task);
     const stands = task.state === 'checking' || task.state === 'review';
-    const commit = stands ? task.commit : await (await workplaceOf(this.daemon, task))?.snapshot();
+    const commit = stands ? task.commit : await (await workOf(this.daemon, task))?.snapshot();
     if (!commit) return undefined;
     const from = await forkPoint(git, commit, await tipOf(git, task.into), task.base);
     const sight = { commit, paths: new Set(await pathsChanged(git, from, commit)) };

@@ -4,6 +4,7 @@ import { messageOf } from '../../protocol/errors.js';
 import type { Pruned } from '../../protocol/worktree.js';
 import type { Daemon } from '../daemon.js';
 import { runTeardown } from '../worktrees/commands.js';
+import { setUpOf } from './seats.js';
 
 /** Removes the scratch worktree of each queue that is at rest. The next check makes it again. */
 export async function pruneScratches(daemon: Daemon, force: boolean, show: (text: string) => void): Promise<Pruned[]> {
@@ -15,8 +16,7 @@ export async function pruneScratches(daemon: Daemon, force: boolean, show: (text
     const { path } = scratch.worktree;
     if (!existsSync(path)) continue;
     const remove = async (): Promise<void> => {
-      const { worktree } = origins.teamOf(task);
-      const { teardown } = { ...daemon.settings.current.worktree, ...(typeof worktree === 'object' && worktree) };
+      const { teardown } = setUpOf(daemon, task);
       const env = await origins.variablesOf(task);
       await scratch.open(env);
       try {

@@ -8,9 +8,12 @@ import { recordPath } from '../../store/record.js';
 /** The latest under the seat's name, and earlier ones with a number after it. */
 export function keepRecord(home: string, task: StoredTask, sessionId: string): void {
   const record = recordPath(home, sessionId);
-  if (task.borrowed || !existsSync(record)) return;
-  const directory = makePrivateDirectory(paths.taskRecords(home, task.id));
   const name = sessionId === task.reviewer?.id ? task.reviewer.name : task.id;
+  if (!task.borrowed && existsSync(record)) keepRecordFrom(home, task, name, record);
+}
+
+export function keepRecordFrom(home: string, task: StoredTask, name: string, record: string): void {
+  const directory = makePrivateDirectory(paths.taskRecords(home, task.id));
   const path = join(directory, `${name}.jsonl`);
   if (existsSync(path)) renameSync(path, join(directory, `${name}-${readdirSync(directory).length}.jsonl`));
   copyFileSync(record, path);

@@ -3,23 +3,16 @@ import { messageOf, NexusError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import type { Principal } from '../../protocol/principal.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
-import { hasEnded } from '../../protocol/task.js';
+import { hasEnded, type TaskError } from '../../protocol/task.js';
 import { printable } from '../../text/strings.js';
 import type { Daemon } from '../daemon.js';
-import { flaggedAmong, pathsChanged } from '../landing/changes.js';
-import { CommitRefused, type Wording } from '../landing/commit.js';
-import { checkChanges } from '../landing/fitness.js';
-import { forkPoint, tipOf } from '../landing/fork.js';
+import { CommitRefused } from '../landing/commit.js';
 import type { Workplace } from '../landing/workplace.js';
-import { despiteKills } from '../worktrees/git.js';
 import { entering, type Change } from './board.js';
-import { turnOf } from './condition.js';
-import { pin } from './pins.js';
+import { pinWork } from './pins.js';
 import { workplaceOf } from './seats.js';
 import { backToAuthor, refreshed, stuck } from './setbacks.js';
-
-type Pinnable = Wording &
-  Pick<StoredTask, 'mark' | 'branch' | 'into' | 'borrowed' | 'base' | 'conflicted' | 'contested'>;
+import { turnOf } from './stations.js';
 
 export async function report(daemon: Daemon, by: Principal, ok: boolean, given: string): Promise<StoredTask> {
   const { board, dispatcher } = daemon.tasks;
@@ -29,6 +22,13 @@ export async function report(daemon: Daemon, by: Principal, ok: boolean, given: 
       'not_possible',
       `${by.label} has no task. Its user lands its work, with "nexus land ${by.label}".`,
     );
+  const text = checkedWords(ok, given);
+  if (task.reviewer?.id === by.id) judge(daemon, task, ok, text);
+  else await dispatcher.exclusively(task, () => (ok ? submit(daemon, task, text) : block(daemon, task, text)));
+  return task;
+}
+
+export function checkedWords(ok: boolean, given: string): string {
   if (Buffer.byteLength(given) > LIMITS.summaryBytes)
     throw new NexusError(
       'bad_usage',
@@ -37,28 +37,7 @@ export async function report(daemon: Daemon, by: Principal, ok: boolean, given: 
   const text = printable(given).trim();
   if (text === '')
     throw new NexusError('bad_usage', `It is empty. Say ${ok ? 'what you did or found' : 'what is wrong'}.`);
-  if (task.reviewer?.id === by.id) judge(daemon, task, ok, text);
-  else await dispatcher.exclusively(task, () => (ok ? submit(daemon, task, text) : block(daemon, task, text)));
-  return task;
-}
-
-/** Commits what is uncommitted, and keeps that commit under a ref. Throws if there is nothing fit to land. */
-export function pinWork(
-  workplace: Workplace,
-  task: Pinnable,
-): Promise<Pick<StoredTask, 'commit' | 'base' | 'flagged'>> {
-  const { git } = workplace;
-  return despiteKills(async () => {
-    const commit = await workplace.commitAll(task, task.conflicted, task);
-    // An author that has merged the target by itself starts from there now.
-    const base = await forkPoint(git, commit, await tipOf(git, task.into), task.base);
-    const paths = await pathsChanged(git, base, commit);
-    if (paths.length === 0)
-      throw new NexusError('not_possible', `It changes nothing on ${task.into}, so there is nothing to land.`);
-    await checkChanges(git, base, commit);
-    await pin(git, task, commit);
-    return { commit, base, flagged: [...new Set([...flaggedAmong(paths), ...task.contested])] };
-  });
+  return text;
 }
 
 /** A new submission, of which nothing is known yet. */
@@ -80,7 +59,7 @@ export function submitted(task: StoredTask, pinned: Change): Change {
 }
 
 async function submit(daemon: Daemon, task: StoredTask, summary: string): Promise<void> {
-  const { board, holds } = daemon.tasks;
+  const { board } = daemon.tasks;
   // A repeat after a lost answer finds its work done.
   if (hasEnded(task.state) && task.state !== 'cancelled' && task.summary === summary) return;
   checkOpen(task);
@@ -90,11 +69,23 @@ async function submit(daemon: Daemon, task: StoredTask, summary: string): Promis
     refuse(daemon, task, error),
   );
   checkOpen(task);
-  if (pinned.commit === task.commit && (task.state === 'checking' || task.state === 'review'))
-    return board.update(task, { summary, turn: turnOf(daemon, task) });
-  if (task.state === 'review') daemon.tasks.swapped.add(task);
-  board.update(task, submitted(task, { ...pinned, summary, turn: turnOf(daemon, task) }));
-  holds.lift(task.id);
+  takeSubmitted(daemon, task, { ...pinned, summary, turn: turnOf(daemon, task) }, (change) =>
+    board.update(task, change),
+  );
+}
+
+/** The commit that is being checked or reviewed already keeps its place. */
+export function takeSubmitted(
+  { tasks }: Daemon,
+  task: StoredTask,
+  given: Change,
+  save: (change: Change) => void,
+): void {
+  const { commit, summary, turn } = given;
+  if (commit === task.commit && (task.state === 'checking' || task.state === 'review')) return save({ summary, turn });
+  if (task.state === 'review') tasks.swapped.add(task);
+  save(submitted(task, given));
+  tasks.holds.lift(task.id);
 }
 
 function refuse(daemon: Daemon, task: StoredTask, error: unknown): never {
@@ -108,15 +99,24 @@ function refuse(daemon: Daemon, task: StoredTask, error: unknown): never {
       isUsers ? stuck(task, { code: 'commit_failed', message }, { turn }) : { error: { code: 'refused', message } },
     );
   }
-  const next = isUsers
-    ? 'Your user has been told. End your turn.'
-    : 'Submit again once that is mended, or call task_blocked.';
-  throw new NexusError('not_possible', `${task.id} was not submitted. ${message}\n${next}`);
+  throw notSubmitted(task.id, error, isUsers ? 'Your user has been told. End your turn.' : undefined);
+}
+
+export function notSubmitted(
+  id: string,
+  error: unknown,
+  next = 'Submit again once that is mended, or call task_blocked.',
+): NexusError {
+  return new NexusError('not_possible', `${id} was not submitted. ${messageOf(error)}\n${next}`);
+}
+
+export function blocked(reason: string): TaskError {
+  return { code: 'blocked', message: `Its author cannot go on: ${reason}` };
 }
 
 function block(daemon: Daemon, task: StoredTask, reason: string): void {
   checkOpen(task);
-  const error = { code: 'blocked', message: `Its author cannot go on: ${reason}` };
+  const error = blocked(reason);
   if (task.error?.message !== error.message)
     daemon.tasks.board.update(task, stuck(task, error, { turn: turnOf(daemon, task) }));
 }

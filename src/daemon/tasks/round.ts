@@ -111,7 +111,7 @@ export async function runRound(
   const mayGo = ({ task }: Link): boolean => isCurrent(task) && daemon.tasks.dispatcher.nextStep(task).do === 'queue';
   if (!passed.every(mayGo) || !passed.every(({ task }) => task.approved)) return;
   if (work.publish === undefined) await land(daemon, { git, into: first.into }, passed);
-  else await publish(daemon, passed[0] as Link, work.publish, work['check-timeout']);
+  else await publish(daemon, scratch, passed[0] as Link, work.publish, work['check-timeout']);
 }
 
 function refusalOf(error: unknown): CommitRefused {

@@ -1,4 +1,5 @@
 // What happens next to a task. This is the one place that decides it.
+import type { CONDITIONS } from '../../protocol/posting.js';
 import type { Seat, StoredTask } from '../../protocol/stored-task.js';
 import { hasEnded, type TaskHold, type TaskState } from '../../protocol/task.js';
 
@@ -7,25 +8,17 @@ export const MOST_REVIVALS = 8;
 
 export type Role = 'author' | 'reviewer';
 
-/** How an agent stands to its work, by its harness's own events. */
-export type Condition =
-  | 'absent'
-  /** It is in a turn, or mail will start one. */
-  | 'busy'
-  | Extract<TaskHold, 'waiting' | 'limited' | 'reset' | 'budget' | 'paused' | 'stopped' | 'job'>
-  /** The task has reached its own budget. */
-  | 'spent'
-  /** A person cut its turn, and has said no more. */
-  | 'interrupted'
-  /** Its turn died with it, or it never read its last letter. */
-  | 'cut'
-  /** Its turn came to an end, and nothing will start another. */
-  | 'ended';
+/** Of an agent on another machine nothing is known while that is `unreachable`, or has yet to answer. */
+export type Condition = (typeof CONDITIONS)[number] | 'unreachable' | 'unheard';
 
 export interface Facts extends Record<Role, Condition> {
   /** The states of the tasks that it still has to wait for. */
   after: TaskState[];
   hasSlot: boolean;
+  /** Why it has none, if that is not `parallel`. Null while a machine has yet to answer. */
+  placeHold?: TaskHold | null;
+  /** Its author's machine has something to take in, or to be told. */
+  hasNews?: boolean;
   /** Its project has spent its budget for the day. */
   isOutOfBudget?: boolean;
   /** Something outside the task that keeps it from starting or landing. */
@@ -43,6 +36,7 @@ export type Step =
   | {
       do:
         | 'start'
+        | 'collect'
         | 'merge'
         | 'reopen'
         | 'queue'
@@ -63,6 +57,7 @@ export function decide(task: Readonly<StoredTask>, facts: Facts): Step {
   if (task.news) return { do: 'tell' };
   if (task.reviewer && isReviewOver(task, facts)) return { do: 'dismiss', role: 'reviewer' };
   if (hasEnded(task.state)) return afterTheEnd(task, facts);
+  if (facts.hasNews) return { do: 'collect' };
   if (task.borrowed) return whileBorrowed(task, facts);
   if (task.state === 'queued') return whileQueued(task, facts);
   if (task.state === 'working') return withAgent(task, 'author', facts);
@@ -71,13 +66,16 @@ export function decide(task: Readonly<StoredTask>, facts: Facts): Step {
   return task.state === 'review' && facts.isSpare && facts.author === 'ended' ? { do: 'rest' } : wait();
 }
 
-function whileQueued({ overCap }: StoredTask, { after, hold, hasSlot, isOutOfBudget }: Facts): Step {
+function whileQueued(
+  { overCap }: StoredTask,
+  { after, hold, hasSlot, placeHold = 'parallel', isOutOfBudget }: Facts,
+): Step {
   if (after.some(hasEnded)) return { do: 'giveUp', role: 'author', why: 'after' };
   if (overCap) return wait('cap');
   if (after.length > 0) return wait('after');
   if (hold) return wait(hold);
   if (isOutOfBudget) return wait('budget');
-  return hasSlot ? { do: 'start' } : wait('parallel');
+  return hasSlot ? { do: 'start' } : wait(placeHold);
 }
 
 function whileChecking(task: StoredTask, facts: Facts): Step {
@@ -96,6 +94,8 @@ function withAgent(task: StoredTask, role: Role, facts: Facts): Step {
   const [seat, condition] = [task[role], facts[role]];
   const giveUp = (why: 'removed' | 'dying' | 'silent' | 'spent'): Step => ({ do: 'giveUp', role, why });
   if (!seat) return giveUp('removed');
+  if (condition === 'unreachable') return wait(condition);
+  if (condition === 'unheard') return wait();
   if (condition === 'absent')
     return seat.taken ? giveUp('removed') : facts.hold ? wait(facts.hold) : { do: 'launch', role };
   if (!seat.taken) return { do: 'take', role };
@@ -124,7 +124,8 @@ function whileBorrowed(task: StoredTask, { author, hold }: Facts): Step {
 
 function afterTheEnd({ author, state, borrowed }: StoredTask, facts: Facts): Step {
   const mayFinishTurn = state !== 'cancelled' && !borrowed && (facts.author === 'busy' || facts.author === 'waiting');
-  return author && !mayFinishTurn ? { do: 'dismiss', role: 'author' } : wait();
+  const isInTouch = facts.author !== 'unreachable' && facts.author !== 'unheard';
+  return author && isInTouch && !mayFinishTurn ? { do: 'dismiss', role: 'author' } : wait();
 }
 
 function isReviewOver({ state, green, approved, verdict }: StoredTask, { reviewer }: Facts): boolean {

@@ -6,8 +6,10 @@ import { mergeLaunch } from '../../protocol/launch-merge.js';
 import type { LaunchChoices } from '../../protocol/launch-options.js';
 import { HUMAN } from '../../protocol/names.js';
 import { NEXUS_ITSELF, principalOfAgent, THE_PERSON, type Principal } from '../../protocol/principal.js';
+import type { Settings } from '../../protocol/settings.js';
 import type { TeamFile } from '../../protocol/team.js';
 import type { Seat, StoredTask } from '../../protocol/stored-task.js';
+import type { Member } from '../agents/member.js';
 import { releaseWorktree, removeAgent, type Removal } from '../agents/removal.js';
 import type { Daemon } from '../daemon.js';
 import { patchOf } from '../landing/changes.js';
@@ -26,13 +28,16 @@ const TERMINAL = { columns: 120, rows: 40 };
 const SLUG_LENGTH = 32;
 const PATCH_LENGTH = 40_000;
 
+/** `rest` frees the memory of one that is left alone, and `resume` lifts a stop or a pause. */
+export type Act = 'stop' | 'rest' | 'resume';
+
 /** The target branch has gone. */
 export class NoTarget extends Error {}
 
-/** The launch keys of `[work]`, over those at the top of the file. */
+/** The launch keys of `[work]`, over those at the top of the file. Where a task runs is for `placement.ts`. */
 export function choicesOf({ work, worktree, ...top }: TeamFile, directory: string): LaunchChoices {
   const off = Object.entries(work ?? {}).filter(([, value]) => (value as unknown) === false);
-  const { cwd, initialPrompt, base, ...choices } = mergeLaunch(
+  const { cwd, on, initialPrompt, base, ...choices } = mergeLaunch(
     toLaunch({ ...top, ...Object.fromEntries(off) }, () => directory),
     toLaunch(work ?? {}, () => directory),
   );
@@ -57,39 +62,68 @@ export function slugOf(title: string): string {
   return whole.length <= SLUG_LENGTH ? whole : whole.slice(0, SLUG_LENGTH + 1).replace(/-[^-]*$/, '');
 }
 
+/** What holds on any machine. */
+export function launchOf(
+  { tasks }: Daemon,
+  task: StoredTask,
+  { name, harness }: Seat,
+): LaunchChoices & Required<Pick<LaunchRequest, 'name' | 'harness' | 'argv' | 'terminal'>> {
+  const team = tasks.origins.teamOf(task);
+  // These are looked up when they are needed, so that a change of the file reaches its agents.
+  const { onLimit, sleepAfter, budget, dailyBudget, ...choices } = choicesOf(team, task.origin);
+  return { ...choices, name, harness, argv: argvOf(team, harness), terminal: TERMINAL };
+}
+
 export async function launch(daemon: Daemon, task: StoredTask, role: Role, seat: Seat): Promise<void> {
   const { tasks, roster } = daemon;
-  const { directory } = tasks.origins.of(task);
-  const team = tasks.origins.teamOf(task);
   const env = await tasks.origins.variablesOf(task);
-  const cwd = roster.get(task.author?.id ?? '')?.data.cwd;
-  if (role === 'reviewer' && !cwd) throw new NexusError('not_possible', 'The worktree has no author to review.');
-  const { fresh, ...place } = role === 'author' ? await worktreeFor(daemon, task, team) : { role, fresh: undefined };
-  // These are looked up when they are needed, so that a change of the file reaches its agents.
-  const { onLimit, sleepAfter, budget, dailyBudget, ...choices } = choicesOf(team, directory);
+  const { fresh, ...place } = role === 'author' ? await authorsPlace(daemon, task) : reviewersPlace(daemon, task, seat);
   const request: LaunchRequest = {
-    ...choices,
+    ...launchOf(daemon, task, seat),
     ...place,
-    cwd: role === 'author' ? directory : (cwd ?? directory),
     name: firstFree(seat.name, (name) => roster.named(name) !== undefined),
-    harness: seat.harness,
-    argv: argvOf(team, seat.harness),
-    terminal: TERMINAL,
     id: seat.id,
     saved: false,
   };
   if (task.state !== 'cancelled') await launchAgent(daemon, { by: NEXUS_ITSELF, env, fresh }, request);
 }
 
-/** A new task never takes over a branch that is there. One that is retried goes on with its own. */
-async function worktreeFor(
-  daemon: Daemon,
-  task: StoredTask,
-  team: Team,
-): Promise<LaunchChoices & { fresh?: FreshWorktree }> {
-  const { tasks } = daemon;
-  const { repository, common } = tasks.origins.of(task);
+type Place = LaunchChoices & { cwd: string; fresh?: FreshWorktree };
+
+async function authorsPlace(daemon: Daemon, task: StoredTask): Promise<Place> {
+  const { repository, common } = daemon.tasks.origins.of(task);
   const isNew = task.branch === null;
+  const { branch, tip, base } = await branchFor(daemon, task);
+  const within = subdirectoryOf(daemon, task);
+  const fresh = { repository, common, within, branch, base, start: tip, upstream: null };
+  return { cwd: task.origin, worktree: { ...setUpOf(daemon, task), branch }, base, ...(isNew && { fresh }) };
+}
+
+/** The author's own worktree, or else one with the submission of an author on another machine. */
+function reviewersPlace(daemon: Daemon, task: StoredTask, { id }: Seat): Place {
+  if (task.machine && task.commit) {
+    const worktree = { ...setUpOf(daemon, task), branch: `${task.branch}-review-${id.slice(-4)}` };
+    return { role: 'reviewer', cwd: task.origin, worktree, base: task.commit };
+  }
+  const cwd = daemon.roster.get(task.author?.id ?? '')?.data.cwd;
+  if (!cwd) throw new NexusError('not_possible', 'The worktree has no author to review.');
+  return { role: 'reviewer', cwd };
+}
+
+/** The team file's [worktree], over the settings. */
+export function setUpOf({ tasks, settings }: Daemon, task: StoredTask): Settings['worktree'] {
+  const { worktree } = tasks.origins.teamOf(task);
+  return { ...settings.current.worktree, ...(typeof worktree === 'object' && worktree) };
+}
+
+/**
+ * A new task never takes over a branch that is there. One that is retried goes on with its own. `base` is where that
+ * is to start if it is not there, and `tip` is the target's.
+ */
+export async function branchFor(
+  { tasks }: Daemon,
+  task: StoredTask,
+): Promise<Record<'branch' | 'base' | 'tip', string>> {
   const git = await tasks.origins.gitOf(task);
   const target = `refs/heads/${task.into}`;
   const listed = await git.list(
@@ -107,37 +141,57 @@ async function worktreeFor(
   const branch = task.branch ?? firstFree(`nexus${isThere('nexus') ? '-' : '/'}${name}`, isThere);
   const submitted = !isThere(branch) && task.commit && (await git.commit(task.commit));
   if (!isThere(branch) && !submitted) tasks.board.update(task, { branch, base: tip }, { sync: false });
-  const setup = typeof team.worktree === 'object' ? team.worktree : {};
-  const fresh = {
-    repository,
-    common,
-    within: subdirectoryOf(daemon, task),
-    branch,
-    base: target,
-    start: tip,
-    upstream: null,
-  };
-  return { worktree: { ...setup, branch }, base: submitted || target, ...(isNew && { fresh }) };
+  return { branch, tip, base: submitted || target };
 }
 
-function firstFree(name: string, isTaken: (name: string) => boolean): string {
+export function firstFree(name: string, isTaken: (name: string) => boolean): string {
   for (let number = 1; ; number++) {
     const variant = number === 1 ? name : `${name}-${number}`;
     if (!isTaken(variant)) return variant;
   }
 }
 
+interface Letter {
+  id: string;
+  from: Principal;
+  body: string;
+}
+
+export async function send(daemon: Daemon, task: StoredTask, role: Role, { id, letter }: Seat): Promise<void> {
+  if (!letter || (daemon.tasks.unsure.has(letter.id) && (await daemon.intake.find(letter.id)))) return;
+  await deliver(daemon, id, await letterOf(daemon, task, role, letter));
+}
+
 /** A task's text is the word of whoever added it. All else is Nexus's. */
-export async function send(daemon: Daemon, task: StoredTask, role: Role, seat: Seat): Promise<void> {
-  const { intake, roster } = daemon;
-  const { id, brief, note } = seat.letter ?? {};
-  const member = roster.get(seat.id);
-  if (!id || !member) return;
+export async function letterOf(
+  daemon: Daemon,
+  task: StoredTask,
+  role: Role,
+  { id, brief, note }: NonNullable<Seat['letter']>,
+): Promise<Letter> {
   const body = paragraphs(brief && (await briefOf(daemon, task, role)), note);
-  const from = brief && role === 'author' ? adderOf(daemon, task) : NEXUS_ITSELF;
+  return { id, body, from: brief && role === 'author' ? adderOf(daemon, task) : NEXUS_ITSELF };
+}
+
+export async function deliver({ intake, roster }: Daemon, sessionId: string, letter: Letter): Promise<void> {
+  const member = roster.get(sessionId);
+  if (!member) return;
   const to = roster.mailboxOf(member);
   // The rules send it again if it fails, so it is no dead letter.
-  await intake.accept({ id, from, to, body, timing: 'yield_turn', isFirstPrompt: true, disposable: true, hop: 1 });
+  await intake.accept({ ...letter, to, timing: 'yield_turn', isFirstPrompt: true, disposable: true, hop: 1 });
+}
+
+export async function act(
+  { lifecycle, outcomes }: Daemon,
+  member: Member,
+  what: Act,
+  task: { id: string; state?: string },
+): Promise<void> {
+  if (what === 'resume') return member.save({ stopped: false, paused: false });
+  if (what === 'stop') return lifecycle.stop(member, `${task.id} has no more work for it.`);
+  const isLeftAlone = !(await outcomes.isAttended(member)) && member.state === 'idle';
+  if (isLeftAlone && (task.state ?? 'review') === 'review')
+    await lifecycle.stop(member, 'Its task waits for a review.', { isKept: false });
 }
 
 async function briefOf({ tasks }: Daemon, task: StoredTask, role: Role): Promise<string> {
@@ -158,16 +212,20 @@ function adderOf({ roster }: Daemon, { addedBy }: StoredTask): Principal {
 }
 
 /** Its worktree goes only if all in it has landed, or stays on its branch. */
-export async function dismiss(daemon: Daemon, task: StoredTask, seat: Seat, keep?: Removal['keep']): Promise<void> {
+export async function dismissLocal(
+  daemon: Daemon,
+  task: StoredTask,
+  seat: Seat,
+  keep?: Removal['keep'],
+): Promise<void> {
   const member = daemon.roster.get(seat.id);
-  // A reviewer that is still ending its turn would keep the author's worktree in use.
-  if (task.reviewer && task.reviewer.id !== seat.id) await dismiss(daemon, task, task.reviewer, keep);
   // The last daemon may have been killed between the agent and its worktree.
   const left = !member && seat.dismissed ? holdingOfBranch(daemon, task) : undefined;
   if (!member && (!left || left.agent)) return;
   const env = await daemon.tasks.origins.variablesOf(task);
   const landed = (task.state === 'landed' && task.commit) || undefined;
-  const removal = { by: NEXUS_ITSELF, env, keep, landed };
+  // A reviewer has a worktree only to read in, and what it has written there is saved under a ref.
+  const removal = { by: NEXUS_ITSELF, env, ...(seat.id === task.reviewer?.id ? { force: true } : { keep, landed }) };
   const removed = await (member
     ? removeAgent(daemon, member, removal)
     : left && releaseWorktree(daemon, left, removal));
@@ -181,7 +239,7 @@ export async function workplaceOf(daemon: Daemon, task: StoredTask): Promise<Wor
   return worktree && Workplace.open(home, worktree, await tasks.origins.gitOf(task));
 }
 
-function holdingOfBranch({ worktrees, tasks }: Daemon, task: StoredTask): Holding | undefined {
+export function holdingOfBranch({ worktrees, tasks }: Daemon, task: StoredTask): Holding | undefined {
   const { common } = tasks.origins.of(task);
   return worktrees.holdings.all().find(({ worktree }) => worktree.branch === task.branch && worktree.common === common);
 }

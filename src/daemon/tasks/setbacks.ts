@@ -1,4 +1,5 @@
 // The changes that take a task back to its author, or out of the agents' hands.
+import { addressOn } from '../../protocol/address.js';
 import { newId } from '../../protocol/ids.js';
 import type { Seat, StoredTask } from '../../protocol/stored-task.js';
 import type { TaskError } from '../../protocol/task.js';
@@ -6,9 +7,9 @@ import { count } from '../../text/strings.js';
 import { entering, type Change } from './board.js';
 import { paragraphs, sentBack } from './letters.js';
 
-export function newSeat(name: string, harness: string, note = ''): Seat {
+export function newSeat(name: string, harness: string, note = '', machineId?: string): Seat {
   return withLetter(
-    { id: newId('s'), name, harness, taken: false, letter: null, reminded: false, revivals: 0 },
+    { id: addressOn(machineId, newId('s')), name, harness, taken: false, letter: null, reminded: false, revivals: 0 },
     note,
     true,
   );
@@ -23,6 +24,17 @@ export function withLetter(seat: Seat, note: string, brief = false): Seat {
 /** With a full share of reminders and revivals. */
 export function refreshed(seat: Seat): Seat {
   return { ...seat, reminded: false, revivals: 0 };
+}
+
+/** Someone has spoken to its author. */
+export function reopened(task: StoredTask): Change {
+  const author = task.author && refreshed(task.author);
+  return entering(task, 'working', {
+    author,
+    approved: false,
+    error: null,
+    ...(task.state === 'stuck' && { attempts: 0 }),
+  });
 }
 
 export function stuck(task: StoredTask, error: TaskError, change?: Change): Change {

@@ -1,22 +1,25 @@
 // Does what the rules have decided.
-import { messageOf } from '../../protocol/errors.js';
+import { codeOf, messageOf } from '../../protocol/errors.js';
 import { NEXUS_ITSELF } from '../../protocol/principal.js';
 import type { Seat, StoredTask } from '../../protocol/stored-task.js';
 import type { TaskError } from '../../protocol/task.js';
+import { parallelOn } from '../../protocol/work.js';
 import { explainBudget } from '../../text/budgets.js';
 import { sentence } from '../../text/words.js';
 import type { Daemon } from '../daemon.js';
-import { withMarkers } from '../landing/fitness.js';
 import { mergeableTip, tipOf } from '../landing/fork.js';
 import { GitError, isKill } from '../worktrees/git.js';
 import { deskOf } from './board.js';
-import { lossesOf, turnOf } from './condition.js';
+import { collect } from './far/collect.js';
+import { Lacking } from './lacks.js';
 import { noTarget } from './lane-holds.js';
 import { afterMerge, goOn, newsForAdder, paragraphs, reminder } from './letters.js';
 import { dropPins } from './pins.js';
+import { placeOf } from './placement.js';
 import { MOST_REVIVALS, type Role, type Step } from './rules.js';
-import { dismiss, launch, NoTarget, send, workplaceOf } from './seats.js';
-import { newSeat, refreshed, stuck, withLetter } from './setbacks.js';
+import { NoTarget } from './seats.js';
+import { newSeat, reopened, stuck, withLetter } from './setbacks.js';
+import { dismiss, sightOf, stationOf, turnOf, workOf } from './stations.js';
 
 type Slow = () => Promise<void>;
 
@@ -26,15 +29,10 @@ export function perform(daemon: Daemon, task: StoredTask, step: Step): Slow | vo
   if ('role' in step) return withSeat(daemon, task, step);
   switch (step.do) {
     case 'start':
-      return board.move(task, 'working', { author: newSeat(task.id, task.harness, startingNote(task)), error: null });
+      return start(daemon, task);
     case 'reopen':
       dispatcher.typedTo.delete(task);
-      return board.move(task, 'working', {
-        author: task.author && refreshed(task.author),
-        approved: false,
-        error: null,
-        ...(task.state === 'stuck' && { attempts: 0 }),
-      });
+      return board.update(task, reopened(task));
     case 'approve':
     case 'disapprove':
       return board.update(task, { approved: step.do === 'approve', autoApproved: true }, { sync: false });
@@ -44,14 +42,18 @@ export function perform(daemon: Daemon, task: StoredTask, step: Step): Slow | vo
         reviewer: newSeat(`${task.id}-review`, reviewer === task.harness ? harness : reviewer),
       });
     }
-    case 'review':
-      if ([...board.parked].filter(({ origin }) => origin === task.origin).length >= origins.teamOf(task).work.parallel)
-        dispatcher.spare.add(task);
+    case 'review': {
+      const { origin, machine } = task;
+      const beside = [...board.parked].filter((each) => each.origin === origin && each.machine?.id === machine?.id);
+      if (beside.length >= parallelOn(origins.teamOf(task), machine?.name)) dispatcher.spare.add(task);
       return board.move(task, 'review');
+    }
     case 'cancel':
       return board.move(task, 'cancelled');
     case 'rest':
       return () => rest(daemon, task);
+    case 'collect':
+      return () => collect(daemon, task);
     case 'merge':
       return () => merge(daemon, task);
     case 'tell':
@@ -60,31 +62,32 @@ export function perform(daemon: Daemon, task: StoredTask, step: Step): Slow | vo
 }
 
 function withSeat(daemon: Daemon, task: StoredTask, step: Extract<Step, { role: Role }>): Slow | void {
-  const { board, unsure } = daemon.tasks;
+  const { board } = daemon.tasks;
   const { role } = step;
   const seat = task[role];
   const save = (changed: Seat | null): void => board.update(task, { [role]: changed }, { sync: false });
   if (step.do === 'giveUp') return giveUp(daemon, task, role, reasonFor(daemon, task, step));
   if (!seat) return;
+  const station = stationOf(seat);
   switch (step.do) {
     case 'launch':
-      return () => launch(daemon, task, role, seat).catch((error: unknown) => launchFailed(daemon, task, role, error));
+      return () =>
+        station.launch(daemon, task, role, seat).catch((error: unknown) => launchFailed(daemon, task, role, error));
     case 'take': {
-      const agent = role === 'author' ? daemon.roster.get(seat.id)?.label : task.agent;
+      const agent = role === 'author' ? sightOf(daemon, seat).name : task.agent;
       return board.update(task, { [role]: { ...seat, taken: true }, agent }, { sync: false });
     }
     case 'send':
       return async () => {
         if (!seat.letter) return;
-        if (!(unsure.has(seat.letter.id) && (await daemon.intake.find(seat.letter.id))))
-          await send(daemon, task, role, seat);
+        await station.send(daemon, task, role, seat);
         const now = task[role];
         if (now?.letter?.id === seat.letter.id) save({ ...now, letter: { ...now.letter, sent: true } });
       };
     case 'remind':
       return save(withLetter({ ...seat, reminded: true, revivals: 0 }, reminder(task, role)));
     case 'revive': {
-      const { unread, forgotten } = lossesOf(daemon, seat);
+      const { unread, forgotten } = sightOf(daemon, seat);
       const note = unread ? (seat.letter?.note ?? '') : goOn(task, role, 'Your turn was cut short.');
       const brief = forgotten || (unread && seat.letter?.brief);
       return save(withLetter({ ...seat, revivals: seat.revivals + 1 }, note, brief));
@@ -98,6 +101,15 @@ function withSeat(daemon: Daemon, task: StoredTask, step: Extract<Step, { role: 
         if (task[role]?.id === seat.id) save(null);
       };
   }
+}
+
+function start(daemon: Daemon, task: StoredTask): void {
+  const { board, origins } = daemon.tasks;
+  const place = placeOf(daemon, task, origins.teamOf(task));
+  if ('held' in place) return;
+  const { machine } = place;
+  const author = newSeat(task.id, task.harness, startingNote(task), machine?.id);
+  board.move(task, 'working', { author, machine, wentFar: task.wentFar || machine !== null, error: null });
 }
 
 /** For an author who takes over from another. */
@@ -118,8 +130,10 @@ function giveUp(daemon: Daemon, task: StoredTask, role: Role, error: TaskError):
   else board.update(task, stuck(task, error, { turn: turnOf(daemon, task) }));
 }
 
-function reasonFor({ tasks, roster }: Daemon, task: StoredTask, { role, why }: Step & { do: 'giveUp' }): TaskError {
-  const { lastTurn, data, reached } = roster.get(task[role]?.id ?? '') ?? {};
+function reasonFor(daemon: Daemon, task: StoredTask, { role, why }: Step & { do: 'giveUp' }): TaskError {
+  const { tasks, roster } = daemon;
+  const seat = task[role];
+  const { lastTurn, endedWhy, refusal: refused } = sightOf(daemon, seat);
   switch (why) {
     case 'after': {
       const before = tasks.board.awaitedBy(task).find(({ state }) => state === 'cancelled' || state === 'published');
@@ -129,12 +143,19 @@ function reasonFor({ tasks, roster }: Daemon, task: StoredTask, { role, why }: S
         message: `It comes after ${before?.id}, which was ${how}. A retry starts it without waiting.`,
       };
     }
-    case 'spent':
+    case 'spent': {
+      const reached = roster.get(seat?.id ?? '')?.reached ?? tasks.budgetsOf(task).find((budget) => budget.reached);
       return { code: 'budget', message: reached ? explainBudget(reached, undefined) : 'It has spent its budget.' };
+    }
     case 'removed':
+      if (role === 'author' && task.machine && seat && !tasks.lookouts.machineOf(seat))
+        return {
+          code: 'machine_removed',
+          message: `Its machine ${task.machine.name} was removed, with what it had not submitted.`,
+        };
       return { code: 'agent_removed', message: `Its ${role} was removed.` };
     case 'dying': {
-      const cause = data?.ended?.why ?? lastTurn?.error?.message ?? '';
+      const cause = endedWhy ?? lastTurn?.error?.message ?? '';
       return {
         code: 'revive_failed',
         message: `Its ${role} was cut off ${MOST_REVIVALS + 1} times in a row. ${cause}`.trim(),
@@ -143,7 +164,8 @@ function reasonFor({ tasks, roster }: Daemon, task: StoredTask, { role, why }: S
     case 'silent': {
       if (lastTurn?.error)
         return { code: 'harness_error', message: `Its ${role} failed: ${sentence(lastTurn.summary)}` };
-      const refusal = task.error?.code === 'refused' && `Its submission was refused. ${task.error.message}`;
+      const cause = task.error?.code === 'refused' ? task.error.message : refused;
+      const refusal = cause && `Its submission was refused. ${cause}`;
       const last = lastTurn?.summary && `It last said: ${lastTurn.summary}`;
       const message = `Its ${role} ended two turns without ${role === 'author' ? 'a submission' : 'one'}. ${refusal || last || ''}`;
       return { code: 'not_submitted', message: message.trim() };
@@ -155,12 +177,24 @@ function launchFailed(daemon: Daemon, task: StoredTask, role: Role, error: unkno
   const { board, holds, origins } = daemon.tasks;
   const seat = task[role];
   if (daemon.leaving || !seat || task.state !== (role === 'author' ? 'working' : 'checking')) return;
+  if (codeOf(error) === 'unreachable') throw error;
+  if (error instanceof Lacking) return passOn(daemon, task, error.message);
   if (error instanceof NoTarget) return holds.put(deskOf(task), task.id, noTarget(origins, task));
   const wasKilled =
     error instanceof GitError ? error.wasKilled : /SIGKILL|host (was killed|ended)/.test(messageOf(error));
   if (wasKilled && seat.revivals < MOST_REVIVALS)
     return board.update(task, { [role]: { ...seat, revivals: seat.revivals + 1 } });
-  giveUp(daemon, task, role, { code: 'launch_failed', message: `Its ${role} did not start. ${messageOf(error)}` });
+  const where = role === 'author' && task.machine ? ` on ${task.machine.name}` : '';
+  giveUp(daemon, task, role, {
+    code: 'launch_failed',
+    message: `Its ${role} did not start${where}. ${messageOf(error)}`,
+  });
+}
+
+/** Nothing of it is on that machine yet, so it can go to another. */
+function passOn({ tasks, log }: Daemon, task: StoredTask, why: string): void {
+  log.info(`${task.id} is queued again. ${why}`);
+  tasks.board.move(task, 'queued', { author: null, machine: null });
 }
 
 async function merge(daemon: Daemon, task: StoredTask): Promise<void> {
@@ -168,11 +202,10 @@ async function merge(daemon: Daemon, task: StoredTask): Promise<void> {
   try {
     const git = await origins.gitOf(task);
     const tip = await tipOf(git, task.into);
-    const workplace = await workplaceOf(daemon, task);
-    if (!tip || !workplace) return board.update(task, { toMerge: false });
+    const work = await workOf(daemon, task);
+    if (!tip || !work) return board.update(task, { toMerge: false });
     const onto = await mergeableTip(git, tip, task.base);
-    const files = await workplace.startMerge(onto, task);
-    const marked = await withMarkers(workplace.git, files);
+    const { files, marked } = await work.merge(onto, tip);
     const unmarked = files.filter((file) => !marked.includes(file));
     const { author, conflicted, contested, rewritten } = task;
     board.update(task, {
@@ -185,6 +218,7 @@ async function merge(daemon: Daemon, task: StoredTask): Promise<void> {
     });
   } catch (error) {
     if (isKill(error)) return;
+    if (codeOf(error) === 'unreachable') throw error;
     const message = `${task.into} could not be merged into its worktree. ${messageOf(error)}`;
     const failure = { code: 'conflict', message };
     if (task.state === 'working') board.update(task, stuck(task, failure));
@@ -192,12 +226,9 @@ async function merge(daemon: Daemon, task: StoredTask): Promise<void> {
   }
 }
 
-async function rest({ tasks, roster, outcomes, lifecycle }: Daemon, task: StoredTask): Promise<void> {
-  tasks.dispatcher.spare.delete(task);
-  const member = roster.get(task.author?.id ?? '');
-  const isLeftAlone = member && !(await outcomes.isAttended(member)) && member.state === 'idle';
-  if (isLeftAlone && task.state === 'review')
-    await lifecycle.stop(member, 'Its task waits for a review.', { isKept: false });
+async function rest(daemon: Daemon, task: StoredTask): Promise<void> {
+  daemon.tasks.dispatcher.spare.delete(task);
+  if (task.author) await stationOf(task.author).act(daemon, task, task.author, 'rest');
 }
 
 /** It does not undo a person's stop. */

@@ -1,8 +1,12 @@
+import { rmSync } from 'node:fs';
+import { paths } from '../../install/home.js';
+import { isFar } from '../../protocol/address.js';
 import type { Duty } from '../../protocol/choices.js';
 import type { Budget } from '../../protocol/budget.js';
 import { mergeLaunch } from '../../protocol/launch-merge.js';
 import type { Unattended } from '../../protocol/launch-options.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
+import type { PostingSight } from '../../protocol/posting.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { hasEnded, type Task, type TaskState } from '../../protocol/task.js';
@@ -10,13 +14,17 @@ import type { TaskFile } from '../../store/tasks.js';
 import type { Daemon } from '../daemon.js';
 import { Board, deskOf } from './board.js';
 import { Dispatcher } from './dispatcher.js';
+import { Lookouts } from './far/lookouts.js';
 import { Hiring, mayHire } from './hiring.js';
 import { Holds } from './holds.js';
+import { Lacks } from './lacks.js';
 import { Lanes } from './lanes.js';
 import { Origins, projectOf, teamFileOf } from './origins.js';
 import { Overlaps } from './overlaps.js';
+import { Postings } from './posted/postings.js';
 import { keepRecord } from './records.js';
 import { choicesOf } from './seats.js';
+import { Turns } from './turns.js';
 import { viewOf } from './views.js';
 
 const AGENT_FAILURES = ['launch_failed', 'revive_failed', 'harness_error'];
@@ -30,6 +38,12 @@ export class Tasks {
   readonly lanes: Lanes;
   readonly dispatcher: Dispatcher;
   readonly hiring: Hiring;
+  /** This machine's authors on others, and those of others on this one. */
+  readonly lookouts: Lookouts;
+  readonly postings: Postings;
+  readonly lacks = new Lacks();
+  /** For what crosses a link, by repository or author. A request may outlast its link, and be made again. */
+  readonly turns = new Turns();
   /** The ids of mail that the last daemon may have sent without noting it. */
   readonly unsure = new Set<string>();
   /** Their authors have replaced a commit that was in review, unasked, and nobody has been told. */
@@ -48,6 +62,15 @@ export class Tasks {
     this.lanes = new Lanes(daemon);
     this.dispatcher = new Dispatcher(daemon);
     this.hiring = new Hiring(daemon);
+    this.postings = new Postings(daemon);
+    this.lookouts = new Lookouts(daemon, {
+      onSight: (id, sight, before) => this.#sighted(id, sight, before),
+      onContact: (id) => {
+        for (const task of this.board.far) if (task.machine?.id === id) this.dispatcher.consider(task);
+        for (const [first] of this.board.ready.values()) if (first) this.holds.lift(first.id);
+        this.dispatcher.consider();
+      },
+    });
     this.#overlaps = new Overlaps(daemon);
     this.holds = new Holds({
       onHold: ({ message }, isNews, task) => {
@@ -64,11 +87,13 @@ export class Tasks {
     events.on('agent', (id) => this.#heardOf(id));
     events.on('removed', (id) => this.#heardOf(id));
     events.on('typed', (id) => this.#typedTo(id));
+    events.on('message', ({ letter }) => isFar(letter.to.id) && this.#heardOf(letter.to.id));
   }
 
   /** Carries on with all that the last daemon left open. */
   takeOver(): void {
     const { board, dispatcher } = this;
+    rmSync(paths.transfers(this.daemon.home), { recursive: true, force: true });
     for (const task of board.file.tasks.values()) {
       const { news, author, reviewer, state } = task;
       const letters = [author, reviewer].flatMap((seat) => (seat?.letter?.sent === false ? seat.letter.id : []));
@@ -82,6 +107,7 @@ export class Tasks {
   dutiesOf(agent: Readonly<Descriptor>): Duty[] {
     const task = this.launchedFor(agent.sessionId);
     if (task) return [task.reviewer?.id === agent.sessionId ? 'reviewer' : 'author'];
+    if (this.postings.get(agent.sessionId)) return ['author'];
     return this.wouldHire(agent, agent.name) ? ['hirer'] : [];
   }
 
@@ -129,6 +155,11 @@ export class Tasks {
     return viewOf(this.daemon, this.board.find(id));
   }
 
+  /** The tasks that still have an author on that machine. */
+  on(machineId: string): StoredTask[] {
+    return [...this.board.far].filter(({ machine }) => machine?.id === machineId);
+  }
+
   counts(): { review: number; stuck: number } {
     const review = [...this.board.parked].filter(({ state }) => state === 'review').length;
     return { review, stuck: this.board.parked.size - review };
@@ -145,6 +176,15 @@ export class Tasks {
     if (member?.lastTurn && task.author?.id === sessionId) this.#overlaps.noteTurn(task, member.lastTurn.at);
     // The task says when it is done, and its agent's "done" would only count that twice, or too early.
     if (member?.lastTurn?.outcome === 'completed' && !task.borrowed) this.daemon.outcomes.markSeen(member);
+    this.dispatcher.consider(task);
+  }
+
+  #sighted(seatId: string, { spent, lastTurn }: PostingSight, before: PostingSight | undefined): void {
+    const task = this.board.ofAgent(seatId);
+    if (!task) return;
+    this.daemon.budgets.countFar(seatId, spent, task, projectOf(this.origins.of(task)));
+    // That machine's clock may be off.
+    if (before && lastTurn?.turn !== before.lastTurn?.turn) this.#overlaps.noteTurn(task, new Date().toISOString());
     this.dispatcher.consider(task);
   }
 

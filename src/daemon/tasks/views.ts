@@ -1,10 +1,14 @@
 // Tasks in the shapes that commands and scripts rely on.
+import { NexusError } from '../../protocol/errors.js';
+import { labelOf } from '../../protocol/names.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { hasEnded, needsPerson, type Task, type TaskBoard, type TaskHold } from '../../protocol/task.js';
 import { explainBudget } from '../../text/budgets.js';
 import { projectOf } from './origins.js';
 import { moment, firstLine, sentence, someOf } from '../../text/words.js';
 import type { Daemon } from '../daemon.js';
+import { placeOf } from './placement.js';
+import { agentOf, sightOf } from './stations.js';
 
 const QUEUED_SHOWN = 50;
 
@@ -22,7 +26,8 @@ export function viewOf(daemon: Daemon, task: StoredTask): Task {
     state,
     heldBecause,
     detail: heldBecause ? explainHold(daemon, task, heldBecause) : describe(daemon, task, check?.state === 'running'),
-    agent: author?.label ?? task.agent,
+    agent: sightOf(daemon, task.author).name ?? task.agent,
+    machine: task.machine?.name ?? null,
     harness,
     repository,
     into,
@@ -63,7 +68,9 @@ export function anyCanMove(daemon: Daemon, tasks?: StoredTask[]): boolean {
   const moves = (task: StoredTask): boolean =>
     dispatcher.isBusyWith(task) ||
     (!hasEnded(task.state) && !needsPerson({ state: task.state, heldBecause: holdOf(daemon, task) }));
-  if (!tasks) return dispatcher.isBusy || [...board.underWay].some(moves);
+  const awaitsLink = ([first]: Set<StoredTask>): boolean =>
+    first !== undefined && [null, 'unreachable'].includes(holdOf(daemon, first));
+  if (!tasks) return dispatcher.isBusy || [...board.underWay].some(moves) || [...board.ready.values()].some(awaitsLink);
   return tasks.some((task) => {
     // A set's iterator takes in what is added on the way.
     const chain = new Set([task]);
@@ -82,24 +89,31 @@ function holdOf({ tasks }: Daemon, task: StoredTask): TaskHold | null {
   return step?.do === 'wait' ? step.held : null;
 }
 
-function explainHold({ tasks, roster, views }: Daemon, task: StoredTask, held: TaskHold): string {
-  const member = roster.get((task.state === 'checking' ? task.reviewer : task.author)?.id ?? '');
-  const name = member?.label ?? task.id;
+function explainHold(daemon: Daemon, task: StoredTask, held: TaskHold): string {
+  const { tasks } = daemon;
+  const agent = ['after', 'parallel'].includes(held)
+    ? undefined
+    : agentOf(daemon, task.state === 'checking' ? task.reviewer : task.author);
+  const name = agent ? labelOf(agent) : task.id;
   switch (held) {
     case 'after':
       return `It starts after ${someOf(tasks.board.awaitedBy(task).map(({ id, state }) => (state === 'stuck' ? `${id} (which is stuck)` : id)))}.`;
     case 'parallel':
-      return 'It starts when a place is free.';
+      return `It starts when a place is free. ${whyNoPlace(daemon, task)}`.trim();
+    case 'unreachable': {
+      const machine = task.author && tasks.lookouts.machineOf(task.author);
+      return machine ? tasks.lookouts.explain(machine) : whyNoPlace(daemon, task);
+    }
     case 'cap':
       return `It is beyond what agents may add without you. Start it with "nexus task retry ${task.id}".`;
     case 'waiting':
-      return `${name} needs you: ${sentence((member && views.agent(member).detail) ?? 'its mail is held')} See "nexus show ${name}".`;
+      return `${name} needs you: ${sentence(agent?.detail ?? 'its mail is held')} See "nexus show ${name}".`;
     case 'limited':
       return `${name} is at a provider's limit. Once that has lifted, run "nexus resume ${name}".`;
     case 'reset':
-      return `${name} is at a provider's limit, and goes on at ${moment(member?.data.limitWait?.at ?? task.since)}.`;
+      return `${name} is at a provider's limit, and goes on at ${moment(agent?.retriesAt ?? task.since)}.`;
     case 'budget': {
-      const reached = member?.reached ?? tasks.budgetsOf(task).find((budget) => budget.reached);
+      const reached = [...tasks.budgetsOf(task), ...(agent?.budgets ?? [])].find((budget) => budget.reached);
       return reached ? explainBudget(reached, undefined) : 'Its budget has room again.';
     }
     case 'paused':
@@ -115,13 +129,20 @@ function explainHold({ tasks, roster, views }: Daemon, task: StoredTask, held: T
     case 'red_tip':
     case 'checkout':
     case 'git':
-      return tasks.dispatcher.holdOf(task)?.message ?? '';
+      return tasks.dispatcher.holdOf(task)?.message ?? whyNoPlace(daemon, task);
   }
 }
 
-function describe({ roster, views }: Daemon, task: StoredTask, isChecked: boolean): string | null {
+/** What keeps it from some or all of its machines, other than their being full. */
+function whyNoPlace(daemon: Daemon, task: StoredTask): string {
+  const team = daemon.tasks.origins.tryTeamOf(task);
+  const place = team instanceof NexusError ? undefined : placeOf(daemon, task, team);
+  return (place && 'why' in place && place.why) || '';
+}
+
+function describe(daemon: Daemon, task: StoredTask, isChecked: boolean): string | null {
   const { id, into, error, agent, branch, verdict } = task;
-  const author = roster.get(task.author?.id ?? '');
+  const { name, condition } = sightOf(daemon, task.author);
   switch (task.state) {
     case 'queued':
     case 'answered':
@@ -129,9 +150,7 @@ function describe({ roster, views }: Daemon, task: StoredTask, isChecked: boolea
     case 'working':
       return error
         ? `It is back with its author. ${firstLine(error.message)}`
-        : author
-          ? views.agent(author).detail
-          : null;
+        : (agentOf(daemon, task.author)?.detail ?? null);
     case 'checking':
       return isChecked ? 'The check is running.' : task.intent ? `It is landing on ${into}.` : 'It is in the queue.';
     case 'review': {
@@ -143,13 +162,15 @@ function describe({ roster, views }: Daemon, task: StoredTask, isChecked: boolea
       if (error?.code === 'budget') return error.message;
       const next = task.borrowed ? `Then run "nexus land ${agent}" again` : `Go on with "nexus task retry ${id}"`;
       const told = task.borrowed && task.author?.letter ? ` ${agent} is told, to mend it.` : '';
-      return `${sentence(firstLine(error?.message ?? '').replace(/:$/, ''))}${told} ${next}${author && !task.borrowed ? `, or write to ${author.label}` : ''}.`;
+      return `${sentence(firstLine(error?.message ?? '').replace(/:$/, ''))}${told} ${next}${name && !task.borrowed ? `, or write to ${name}` : ''}.`;
     }
     case 'landed':
       return `It is on ${into} as ${task.landedAs?.slice(0, 7)}.`;
     case 'published':
       return firstLine(task.published?.split('\n').at(-1) ?? '') || null;
     case 'cancelled':
+      if (condition === 'unreachable')
+        return `Its author works on until ${task.machine?.name} can be reached. Its files then come to ${branch ?? 'its branch'}.`;
       return branch && `Its branch ${branch} is kept.`;
   }
 }

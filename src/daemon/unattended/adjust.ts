@@ -19,7 +19,7 @@ export function adjust(
   if (Object.keys(given).length === 0) return;
   if (by.kind !== 'person')
     throw new NexusError('forbidden', 'Only a person can change a budget, --on-limit or --sleep-after. Ask your user.');
-  const task = tasks.launchedFor(member.id);
+  const task = tasks.launchedFor(member.id) ?? tasks.postings.get(member.id)?.task;
   if (task && budget !== undefined)
     throw new NexusError(
       'not_possible',

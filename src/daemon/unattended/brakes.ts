@@ -85,6 +85,8 @@ export class Brakes {
       return false;
     const task = this.parts.tasks.launchedFor(id);
     if (task) return task.state === 'working' || task.reviewer?.id === id;
+    const posting = this.parts.tasks.postings.get(id);
+    if (posting) return posting.report?.turn !== turn;
     const isSameDay = new Date(lastTurn.at).toDateString() === new Date().toDateString();
     return isSameDay || member.isBeingResumed || choicesFor(this.parts, data).onLimit === 'wait';
   }

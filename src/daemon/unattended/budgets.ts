@@ -66,12 +66,23 @@ export class Budgets {
     for (const budget of reached) if (!reaches(less(budget.spent, added), budget.cap)) this.#announce(budget, member);
   }
 
+  /** For a task's author on another machine. That one holds it to its share, and raises the alert. */
+  countFar(id: string, total: Spend, task: StoredTask, project: string | null): void {
+    this.#accounts.book(id, total, () => [
+      { of: 'task', id: task.id },
+      { of: 'day', id: project ?? '' },
+    ]);
+  }
+
   /** Its own and those of the agents that it descends from, which would otherwise launch their way past them. */
   of(member: Member): Budget[] {
     const budgets = this.#lineageOf(member).flatMap((each) => {
       const choices = choicesFor(this.parts, each.data);
+      const own = this.#measure(this.#ownAccount(each), each.label, capOf(choices.budget));
+      // Its account is its own, since a task of this machine may have the same id.
+      const task = this.parts.tasks.postings.get(each.id)?.task;
       return [
-        this.#measure(this.#ownAccount(each), each.label, capOf(choices.budget)),
+        own && task ? { ...own, of: 'task' as const, name: task.id } : own,
         this.ofDay(each.data.project, choices),
       ];
     });
@@ -158,7 +169,7 @@ export class Budgets {
   #isOpen({ of, id }: Account): boolean {
     const { roster, tasks } = this.parts;
     if (of === 'task') return !['landed', 'published', 'answered'].includes(tasks.board.get(id)?.state ?? 'landed');
-    return of === 'day' || roster.get(id) !== undefined;
+    return of === 'day' || (roster.get(id) ?? tasks.launchedFor(id)) !== undefined;
   }
 }
 

@@ -1,4 +1,6 @@
 // What one agent has used, by its record. That is put by before the record goes.
+import { addressOn } from '../../protocol/address.js';
+import type { Posting } from '../../protocol/posting.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { keepAccount, type Account, type UsedTurn } from '../../store/kept-usage.js';
 import { linesForward } from '../../store/lines.js';
@@ -7,13 +9,18 @@ import type { Member } from '../agents/member.js';
 
 export interface AccountParts {
   home: string;
-  tasks: { launchedFor(sessionId: string): StoredTask | undefined };
+  tasks: {
+    launchedFor(sessionId: string): StoredTask | undefined;
+    postings: { get(sessionId: string): Posting | undefined };
+  };
 }
 
 export function emptyAccount({ tasks }: AccountParts, { data }: Member): Account {
   const { sessionId, createdAt, name, project } = data;
   // A task that only carries an agent's work to a branch has not caused that agent's use.
-  return { sessionId, createdAt, name, project, task: tasks.launchedFor(sessionId)?.id ?? null, turns: [] };
+  const posting = tasks.postings.get(sessionId);
+  const task = posting ? addressOn(posting.owner, posting.task.id) : (tasks.launchedFor(sessionId)?.id ?? null);
+  return { sessionId, createdAt, name, project, task, turns: [] };
 }
 
 /** It yields undefined for each other line, so that a caller can take turns. */

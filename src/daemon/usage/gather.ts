@@ -62,7 +62,7 @@ function merge(accounts: Found[]): Found {
 
 /** They put no use by, but did keep the records of a task's agents. One whose last turn is known is not read. */
 function* ofEarlierReleases({ home, tasks }: Parts, known: Set<string>): Generator<Found | undefined> {
-  for (const task of [...tasks.board.file.tasks.values()]) {
+  for (const task of [...tasks.board.file.tasks.values()].filter(({ wentFar }) => !wentFar)) {
     const directory = paths.taskRecords(home, task.id);
     const isNew = (turn: UsedTurn | undefined): turn is UsedTurn => !!turn && !known.has(`${task.id} ${keyOf(turn)}`);
     for (const entry of existsSync(directory) ? readdirSync(directory, { withFileTypes: true }) : []) {

@@ -21,6 +21,9 @@ interface Options {
   /** Laid over the environment. */
   variables?: Environment;
   input?: string;
+  /** Files in place of its input and its output. */
+  from?: string;
+  to?: string;
   signal?: AbortSignal;
   /** Exit codes that are answers. */
   okay?: number[];
@@ -86,14 +89,15 @@ export class Git {
 
   async #runOnce(command: string | undefined, args: string[]): Promise<string> {
     const { execa } = await import('execa');
-    const { variables, input = '', signal, okay, length } = this.options;
+    const { variables, input = '', from, to, signal, okay, length } = this.options;
     signal?.throwIfAborted();
     const child = execa('git', args, {
       cwd: this.cwd,
       // Looking must not take a lock from under an agent at work, and nobody is there to type a password.
       env: { ...outsideCheckout(this.env), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...variables },
       extendEnv: false,
-      input,
+      ...(from ? { inputFile: from } : { input }),
+      ...(to && { stdout: { file: to }, buffer: { stdout: false } }),
       reject: false,
       ...(length && { maxBuffer: length }),
       ...(signal ? { cancelSignal: signal } : { timeout: GIT_MS }),
@@ -101,7 +105,7 @@ export class Git {
     // What a hook has left running may hold this open for ever.
     child.once('exit', () => child.stderr.destroyed || setTimeout(() => child.stderr.destroy(), DRAIN_MS).unref());
     const result = await child;
-    const { failed, exitCode, stdout, stderr, originalMessage, shortMessage } = result;
+    const { failed, exitCode, stdout = '', stderr, originalMessage, shortMessage } = result;
     if (!failed || (length && result.isMaxBuffer) || okay?.includes(exitCode ?? -1)) return stdout;
     const why = stderr || originalMessage || (shortMessage ?? '');
     const wasKilled = (result.isTerminated && !result.timedOut && !result.isCanceled) || / died of signal /.test(why);

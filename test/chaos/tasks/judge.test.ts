@@ -3,7 +3,7 @@ import { judge, type Case } from './judge.js';
 
 /** t_1 has landed, the person has committed, t_2 is stuck after a submission, and t_3 waits for it. */
 function honest(): Case {
-  const task = { heldBecause: null, detail: null, after: [], landedAs: null };
+  const task = { heldBecause: null, machine: null, detail: null, after: [], landedAs: null };
   return {
     jobs: [
       { n: 1, after: [], list: 'lists/0' },

@@ -25,6 +25,7 @@ export const TASK_LOOKS: Record<Stage, Look> = {
 const HOLDS: Record<Exclude<TaskHold, 'after'>, string> = {
   parallel: '',
   failing: 'agents fail',
+  unreachable: 'unreachable',
   cap: 'over the cap',
   settings: 'bad settings',
   waiting: 'asks you',
@@ -80,6 +81,11 @@ function columnsFor(tasks: Task[], now: number): Column<Task>[] {
       ...sized('NOTE', noteOn, 14),
       from: tasks.some(noteOn) ? 64 : Infinity,
       style: (task) => alarmStyle(task) ?? 'dim',
+    },
+    {
+      ...sized('MACHINE', ({ machine }) => machine ?? '', 10),
+      from: tasks.some(({ machine }) => machine) ? 90 : Infinity,
+      style: () => 'dim',
     },
     { ...sized('HARNESS', ({ harness }) => harness, 10), from: 78, style: () => 'dim' },
     { title: 'TIME', width: 4, align: 'right', from: 50, text: (task) => timeInStage(task, now) },

@@ -15,7 +15,16 @@ export function task(id: string, state: Task['state'], more: Partial<Task> = {})
     ...{ id, state, title: `Do ${id}`, harness: 'stand-in', repository: '/shop', into: 'main', project: 'shop' },
     ...{ agent: hasStarted ? `by-${id}` : null, branch: hasStarted ? `nexus/${id}` : null },
     commit: state === 'review' ? OLD : null,
-    ...{ heldBecause: null, detail: null, summary: null, landedAs: null, error: null, check: null, verdict: null },
+    ...{
+      heldBecause: null,
+      machine: null,
+      detail: null,
+      summary: null,
+      landedAs: null,
+      error: null,
+      check: null,
+      verdict: null,
+    },
     ...{
       after: [],
       attempts: 0,

@@ -1,0 +1,73 @@
+// Commits as a file, for a repository on another machine. A pack names no ref, so taking one in moves none.
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { makePrivateDirectory, paths } from '../../install/home.js';
+import { NexusError } from '../../protocol/errors.js';
+import { LIMITS } from '../../protocol/limits.js';
+import { GitError, type Git } from '../worktrees/git.js';
+
+/** Fewer are kept loose, as by git's own fetch. */
+const LEAST_PACKED = 100;
+
+/** The work that came from another machine is not taken in, and asking again would not change that. */
+export class UnfitWork extends NexusError {
+  constructor(message: string) {
+    super('not_possible', message);
+  }
+}
+
+/** Runs with the path of a file that is deleted afterwards. */
+export async function withPackFile<T>(home: string, run: (file: string) => Promise<T>): Promise<T> {
+  const directory = mkdtempSync(join(makePrivateDirectory(paths.transfers(home)), 'pack-'));
+  try {
+    return await run(join(directory, 'pack'));
+  } finally {
+    rmSync(directory, { recursive: true, force: true });
+  }
+}
+
+/** Writes what `wanted` needs beyond those commits in `has` that are known here. False if that is nothing. */
+export async function writePack(git: Git, file: string, wanted: string[], has: string[]): Promise<boolean> {
+  const found = await git.with({ input: lines(has) }).list('cat-file', '--batch-check=%(objectname) %(objecttype)');
+  const known = found.flatMap((line) => (line.endsWith(' commit') ? `^${line.split(' ')[0]}` : []));
+  const range = git.with({ input: lines([...wanted, ...known]) });
+  const isNeeded = (await range.run('rev-list', '--max-count=1', '--stdin')) !== '';
+  if (isNeeded)
+    await range
+      .with({ to: file })
+      .run('pack-objects', '--quiet', '--revs', '--thin', '--delta-base-offset', '--stdout');
+  return isNeeded;
+}
+
+/** For a pack from a machine that is trusted. */
+export async function takePack(git: Git, file: string): Promise<void> {
+  await git.with({ from: file }).run('index-pack', '--stdin', '--fix-thin');
+}
+
+/** For any other. It is examined beside the repository, which gets none of it unless all is sound and has that commit. */
+export async function takeCheckedPack(git: Git, file: string, commit: string): Promise<void> {
+  const objects = `${file}.objects`;
+  mkdirSync(join(objects, 'pack'), { recursive: true });
+  const own = resolve(git.cwd, await git.run('rev-parse', '--git-path', 'objects'));
+  const alone = git.with({ variables: { GIT_OBJECT_DIRECTORY: objects, LC_ALL: 'C' } });
+  const beside = alone.with({ variables: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(own) } });
+  try {
+    await beside.with({ from: file }).run('index-pack', '--stdin', '--fix-thin', '--strict');
+    await beside.run('rev-list', '--objects', '--quiet', `${commit}^{commit}`, '--not', '--all');
+  } catch (error) {
+    if (!(error instanceof GitError) || error.wasKilled || /No space left|quota exceeded/.test(error.output))
+      throw error;
+    throw new UnfitWork(`It does not pass git's own checks: ${error.output.trim().slice(-500)}`);
+  }
+  const sizes = await alone.list('cat-file', '--batch-all-objects', '--batch-check=%(objectsize)');
+  if (sizes.reduce((sum, size) => sum + Number(size), 0) > LIMITS.farWorkBytes) throw tooLarge();
+  await (sizes.length < LEAST_PACKED ? git.with({ from: file }).run('unpack-objects', '-q') : takePack(git, file));
+}
+
+export function tooLarge(): UnfitWork {
+  return new UnfitWork(`Its new files and commits are over the limit of ${LIMITS.farWorkBytes / 2 ** 20} MiB.`);
+}
+
+function lines(texts: string[]): string {
+  return texts.map((text) => `${text}\n`).join('');
+}
