@@ -1,6 +1,7 @@
 // npm run bench -- [--peer FOLDER] [PART…]
 import { parseArgs } from 'node:util';
 import { growth, longUse } from './growth.js';
+import { MACHINE_PARTS, machines } from './machines.js';
 import { commands, idle, revival, throughput } from './side-by-side.js';
 import { sleep } from './sleep.js';
 import { TASK_PARTS, tasks } from './tasks.js';
@@ -12,6 +13,7 @@ const PARTS: Record<string, (tools: Tool[]) => Promise<void>> = {
   ...{ commands, throughput, revival, idle, growth },
   ...{ 'long-use': longUse, 'turn-overhead': turnOverhead, 'headed-latency': headedLatency },
   ...{ tasks, ...TASK_PARTS, 'task-vendor-start': vendorStart },
+  ...{ machines, ...MACHINE_PARTS },
   sleep,
 };
 const USUAL = ['commands', 'throughput', 'revival', 'idle', 'tasks'];

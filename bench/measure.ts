@@ -55,6 +55,22 @@ export function printTable(title: string, rows: object) {
   console.table(rows);
 }
 
+/** As docs/performance.md has it, once Prettier has lined it up. */
+export function printMarkdown(title: string, head: string[], rows: (string | number)[][]) {
+  const cell = (value: string | number) => value.toLocaleString('en');
+  const lines = [head, head.map(() => '---'), ...rows].map((row) => `| ${row.map(cell).join(' | ')} |`);
+  console.log(`\n${title}\n\n${lines.join('\n')}`);
+}
+
+export const met = (isMet: boolean) => (isMet ? 'yes' : '**no**');
+
+/** A size that the environment may change. */
+export function count(variable: string, usual: number, least: number) {
+  const value = Number(process.env[variable] ?? usual);
+  if (Number.isInteger(value) && value >= least) return value;
+  throw new Error(`${variable} takes a whole number of at least ${least}.`);
+}
+
 export const round = (value: number, digits = 1) => Number(value.toFixed(digits));
 
 /** From /proc, so only on Linux. Private memory is the anonymous part of RSS. */

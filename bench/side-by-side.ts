@@ -21,7 +21,7 @@ function routes(tool: Tool): [string, string[]][] {
   ];
 }
 
-async function untilPrompt(tool: Tool, send: (mark: string) => Promise<unknown>) {
+export async function untilPrompt(tool: Tool, send: (mark: string) => Promise<unknown>) {
   await delay(REST_MS);
   const [mark, start] = [tool.mark(), now()];
   await send(mark);
@@ -147,6 +147,6 @@ export async function idle(tools: Tool[]) {
   bare.kill();
 }
 
-function sum(pids: number[], field: 'cpuMs' | 'private') {
+export function sum(pids: number[], field: 'cpuMs' | 'private') {
   return pids.reduce((total, pid) => total + resourcesOf(pid)[field], 0);
 }

@@ -1,4 +1,5 @@
 // What sleep saves, and what waking costs, on the real vendor CLIs. BENCH_AGENTS and BENCH_ROUNDS make a run smaller.
+import { count } from './measure.js';
 import { Fleet, RIGS } from './sleep/fleet.js';
 import { memory } from './sleep/memory.js';
 import { waking } from './sleep/waking.js';
@@ -13,10 +14,4 @@ export async function sleep() {
   } finally {
     await fleet.close();
   }
-}
-
-function count(variable: string, usual: number, least: number) {
-  const value = Number(process.env[variable] ?? usual);
-  if (Number.isInteger(value) && value >= least) return value;
-  throw new Error(`${variable} takes a whole number of at least ${least}.`);
 }

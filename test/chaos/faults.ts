@@ -3,14 +3,16 @@ import { pidsWithVariable, signal } from '../../src/system/processes.js';
 import type { World } from '../support/world.js';
 import { processesOf } from './processes.js';
 
-export type Target = 'daemon' | 'host' | 'harness' | 'tmux';
+export type Target = 'daemon' | 'host' | 'harness' | 'tmux' | 'ssh' | 'far process';
 
 const LONGEST_FREEZE_MS = 600;
-const PATTERNS: Record<Target, RegExp> = {
+export const PATTERNS: Record<Target, RegExp> = {
   daemon: /run\.cjs daemon/,
   host: /run\.cjs host/,
   harness: /acp-agent\.mjs|tui\.mjs/,
   tmux: /^(\S*\/)?tmux/,
+  ssh: /^(\S*\/)?ssh /,
+  'far process': /bin\/link\.cjs/,
 };
 
 /** Kills and freezes the world's processes, whatever they are doing at that moment. */
@@ -26,13 +28,15 @@ export class Faults {
     private readonly agents: string[],
   ) {}
 
-  /** False if no such process runs just now. */
-  async strike(target: Target) {
+  /** False if no such process runs just now. `ending` is that of its command line. */
+  async strike(target: Target, ending = '') {
     const [choice, how, length] = [this.random(), this.random(), this.random()];
     const processes = await processesOf(this.world);
     const victims = processes.filter(
       ({ args, parent }) =>
-        PATTERNS[target].test(args) && (target !== 'tmux' || !processes.some(({ pid }) => pid === parent)),
+        PATTERNS[target].test(args) &&
+        args.endsWith(ending) &&
+        (target !== 'tmux' || !processes.some(({ pid }) => pid === parent)),
     );
     const victim = victims[Math.floor(choice * victims.length)];
     if (!victim) return false;

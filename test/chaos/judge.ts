@@ -6,6 +6,8 @@ import type { Seen } from '../support/stand-in/install.js';
 export interface Sent {
   id: string;
   agent: string;
+  /** If it is set, order is kept only among the messages of one sender. */
+  from?: string;
   began: number;
   accepted: number;
   /** No fault came after it, so a dead letter will not do. */
@@ -51,11 +53,12 @@ export function judge(sent: Sent[], receipts: Pick<Message, 'id' | 'state' | 'er
     if (event === 'prompt') inTurn.add(pid);
     if (event === 'turn_end' || event === 'start') inTurn.delete(pid);
 
-    for (const message of [...text.matchAll(/ id="(m_\w+)"/g)].flatMap(([, id]) => byId.get(id!) ?? [])) {
+    for (const message of idsIn(text).flatMap((id) => byId.get(id) ?? [])) {
+      const queue = `${message.from} ${agent}`;
       if (seen.has(message.id) || message.agent !== agent) verdict.twice.push(message.id);
-      else if (message.accepted < (latestBegun.get(agent) ?? 0)) verdict.outOfOrder.push(message.id);
+      else if (message.accepted < (latestBegun.get(queue) ?? 0)) verdict.outOfOrder.push(message.id);
       seen.add(message.id);
-      latestBegun.set(agent, Math.max(message.began, latestBegun.get(agent) ?? 0));
+      latestBegun.set(queue, Math.max(message.began, latestBegun.get(queue) ?? 0));
     }
   }
 
@@ -67,4 +70,11 @@ export function judge(sent: Sent[], receipts: Pick<Message, 'id' | 'state' | 'er
     else if (state !== 'done' || !seen.has(id)) verdict.lost.push(id);
   }
   return verdict;
+}
+
+export const idsIn = (prompt = '') => [...prompt.matchAll(/ id="(m_\w+)"/g)].map(([, id]) => id!);
+
+/** Leaves out the kinds of violation that have no case. */
+export function withCases(found: Record<string, object>) {
+  return Object.fromEntries(Object.entries(found).filter(([, cases]) => Object.keys(cases).length > 0));
 }

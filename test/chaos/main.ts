@@ -1,7 +1,8 @@
-// npm run chaos -- [--seed N] [--faults N] [--messages N] [--agents N]
+// npm run chaos -- [--mode machines] [--seed N] [--faults N] [--messages N] [--agents N]
 // npm run chaos -- --mode tasks [--seed N] [--faults N] [--tasks N]
 import { inspect, parseArgs } from 'node:util';
 import { World } from '../support/world.js';
+import { runMachineChaos } from './machines/run.js';
 import { runChaos, violations } from './run.js';
 import { runTaskChaos } from './tasks/run.js';
 
@@ -17,7 +18,8 @@ const { values } = parseArgs({
   },
 });
 const { mode, ...numbers } = values;
-if (mode !== 'mail' && mode !== 'tasks') throw new Error('--mode is "mail" or "tasks".');
+if (mode !== 'mail' && mode !== 'tasks' && mode !== 'machines')
+  throw new Error('--mode is "mail", "tasks" or "machines".');
 if (!Object.values(numbers).every((value) => Number.isInteger(+value) && +value > 0))
   throw new Error('Each option but --mode takes a positive whole number.');
 const stop = new AbortController();
@@ -35,15 +37,21 @@ async function tasks(world: World) {
   return { figures: { ...plan, ...figures, ...found }, found };
 }
 
+async function machines(world: World) {
+  const plan = { ...common, messages: +values.messages, agents: +values.agents };
+  const { figures, violations: found } = await runMachineChaos(world, plan, console.error, stop.signal);
+  return { figures: { ...plan, ...figures, ...found }, found };
+}
+
 const world = new World();
 for (const signal of ['SIGINT', 'SIGTERM'])
   process.once(signal, () => {
-    // Tasks start agents by themselves, so that run has to stop asking for a daemon before the world is closed.
-    if (mode === 'tasks') stop.abort(`Stopped by ${signal}.`);
+    // Tasks start agents by themselves, and links daemons, so those runs have to stop asking before the world is closed.
+    if (mode !== 'mail') stop.abort(`Stopped by ${signal}.`);
     else void world.close().then(() => process.exit(130));
   });
 try {
-  const { figures, found } = await { mail, tasks }[mode](world);
+  const { figures, found } = await { mail, tasks, machines }[mode](world);
   console.log(inspect({ ...figures, seconds: Math.round(process.uptime()) }, { depth: null }));
   process.exitCode = Object.keys(found).length > 0 ? 1 : 0;
   console.log(process.exitCode ? `Failed: ${Object.keys(found).join(', ')}` : 'Every promise held.');

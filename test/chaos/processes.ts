@@ -15,9 +15,9 @@ export async function processesOf(world: World) {
 }
 
 /** A host whose daemon died under it exits by itself, which takes it a moment. */
-export async function strays(world: World) {
+export async function strays(world: World, others: () => { pid: number; args: string }[] = () => []) {
   for (let tries = 0; ; tries++, await delay(200)) {
-    const left = await world.agentProcesses();
+    const left = [...(await world.agentProcesses()), ...others()];
     if (left.length === 0 || tries === 50) return left;
   }
 }

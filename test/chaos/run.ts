@@ -6,9 +6,9 @@ import { installStandInTui } from '../support/stand-in-tui/install.js';
 import { installStandIn, seen } from '../support/stand-in/install.js';
 import type { World } from '../support/world.js';
 import { Faults, type Target } from './faults.js';
-import { judge, type Sent } from './judge.js';
+import { judge, withCases, type Sent } from './judge.js';
 import { strays } from './processes.js';
-import { randomNumbers } from './random.js';
+import { pickWith, randomNumbers } from './random.js';
 
 export interface Plan {
   seed: number;
@@ -34,7 +34,7 @@ const EVERYTHING: Target[] = [
   'harness',
   'tmux',
 ];
-const KINDS: Api.LaunchOptions[] = [
+export const KINDS: Api.LaunchOptions[] = [
   { harness: 'stand-in' },
   { harness: 'claude', backend: 'tmux' },
   { harness: 'claude', backend: 'pty' },
@@ -54,7 +54,7 @@ export async function runChaos(world: World, plan: Plan, progress: (text: string
 
   const faults = new Faults(world, randomNumbers(plan.seed), agents);
   const [choose, pace] = [randomNumbers(plan.seed + 1), randomNumbers(plan.seed + 2)];
-  const pick = <T>(options: T[], random = choose) => options[Math.floor(random() * options.length)]!;
+  const pick = <T>(options: T[], random = choose) => pickWith(random, options);
   const sent: Sent[] = [];
   let [struck, allowed, started, tick] = [0, 0, 0, 0];
 
@@ -126,12 +126,12 @@ export async function runChaos(world: World, plan: Plan, progress: (text: string
 export function violations(result: Awaited<ReturnType<typeof runChaos>>) {
   const { lost, twice, outOfOrder, overlapping, twoCopies, deaf, strays, deadLettersOfDaemonFaults } = result;
   const found = { lost, twice, outOfOrder, overlapping, twoCopies, deaf, strays, deadLettersOfDaemonFaults };
-  return Object.fromEntries(Object.entries(found).filter(([, cases]) => Object.keys(cases).length > 0));
+  return withCases(found);
 }
 
 /** What is still on its way at the limit is left for the judge to count as lost. */
-async function drain(nexus: Api.Nexus) {
-  for (const end = performance.now() + DRAIN_MS; performance.now() < end; await delay(200)) {
+export async function drain(nexus: Api.Nexus, signal?: AbortSignal) {
+  for (const end = performance.now() + DRAIN_MS; performance.now() < end; await delay(200, undefined, { signal })) {
     const states: Api.MessageState[] = ['queued', 'sending', 'delivered'];
     const recent = await nexus.messages({ limit: Number.MAX_SAFE_INTEGER });
     if (!recent.some(({ state }) => states.includes(state))) return;

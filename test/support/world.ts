@@ -101,10 +101,10 @@ export class World {
     return JSON.parse(await this.nexus('launch', '--json', ...args)) as Agent;
   }
 
-  /** The built typed API, in this process. */
-  async client() {
+  /** The built typed API, in this process. `env` is laid over the world's. */
+  async client(env?: Record<string, string>) {
     const { Nexus } = (await import(CLIENT)) as typeof Api;
-    return new Nexus({ env: this.env });
+    return new Nexus({ env: env ? { ...this.env, ...env } : this.env });
   }
 
   show(agent: string) {
