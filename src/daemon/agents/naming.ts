@@ -50,17 +50,21 @@ export async function rename(
   if (by.kind !== 'person' && tasks.wouldHire(member.data, name))
     throw new NexusError('forbidden', `"${name}" may add tasks, so only your user can give that name. Choose another.`);
   member.save({ name });
-  // Whoever took mail from the old name means this agent, not the next to bear it.
-  for (const other of roster.all()) {
-    const { acceptFrom, launchedBy } = other.data;
-    if (before && acceptFrom?.includes(before))
-      other.save({ acceptFrom: acceptFrom.map((each) => (each === before ? name : each)) });
-    if (launchedBy?.id === member.id) other.save({ launchedBy: { ...launchedBy, label: name } });
-  }
+  followRename(roster, member.id, before, name);
   const { backend, place, runtime, asleep } = member.data;
   if (!runtime && !asleep) return;
   const relabelled = backendFor(backend).relabel?.({ home, sessionId: member.id, label: name, place });
   await relabelled?.catch((error: unknown) =>
     log.warn(`The window of ${name} keeps its old name: ${messageOf(error)}`),
   );
+}
+
+/** Whoever took mail from the old name means this agent, not the next to bear it. */
+export function followRename(roster: Roster, id: string, before: string | null, name: string): void {
+  for (const other of roster.all()) {
+    const { acceptFrom, launchedBy } = other.data;
+    if (before && acceptFrom?.includes(before))
+      other.save({ acceptFrom: acceptFrom.map((each) => (each === before ? name : each)) });
+    if (launchedBy?.id === id) other.save({ launchedBy: { ...launchedBy, label: name } });
+  }
 }

@@ -1,10 +1,10 @@
 // What a machine is told of the mail that it has handed over.
-import { splitAddress } from '../../protocol/address.js';
 import { FRAME_ENTRIES, type Receipt } from '../../protocol/link-api.js';
 import type { StoredMessage } from '../../protocol/stored.js';
 import { inChunks } from '../../system/chunks.js';
 import type { Events } from '../events.js';
 import type { Views } from '../views.js';
+import { originOf } from './arrivals.js';
 import type { FarMachine } from './far-machine.js';
 import type { Machines } from './machines.js';
 
@@ -16,9 +16,8 @@ export class Acknowledgements {
 
   constructor(private readonly parts: { events: Events; machines: Machines; views: Views }) {
     const follow = (message: StoredMessage): void => {
-      const { via, from } = message.letter;
       // The machine that wrote it may since have got a link of its own.
-      for (const id of via === undefined ? [] : new Set([via, splitAddress(from.id).machine])) {
+      for (const id of new Set([message.letter.via, originOf(message)])) {
         const machine = parts.machines.get(id ?? '');
         if (machine && machine.nextStop === machine) this.tell(machine, message);
       }

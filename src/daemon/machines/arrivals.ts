@@ -63,7 +63,7 @@ export class Arrivals {
   /** A message that this machine handed over, or that came from it by another way. */
   async own(machine: FarMachine, id: string): Promise<StoredMessage | undefined> {
     const message = await this.#find(id);
-    return message && isFrom(machine, message) ? message : undefined;
+    return message && [message.letter.via, originOf(message)].includes(machine.id) ? message : undefined;
   }
 
   /** Puts a copy of what a machine's own inbox got in this one. Throws if it has to wait. */
@@ -82,9 +82,9 @@ export class Arrivals {
     const third = sender.machine && (this.daemon.machines.get(sender.machine.id) ?? sender.machine);
     const from = stamp({ ...sender, machine: third }, machine, link === machine.accepted);
     if (!from || isGoOnId(id)) throw new NexusError('not_accepted', 'It is not what a machine may send.');
-    const earlier = this.#find(id);
-    if (earlier instanceof Promise) return earlier.then((message) => this.#again(machine, message, letter, from.id));
-    if (earlier) return Promise.resolve(this.#again(machine, earlier, letter, from.id));
+    const [earlier, origin] = [this.#find(id), (third ?? machine).id];
+    if (earlier instanceof Promise) return earlier.then((message) => this.#again(message, letter, origin));
+    if (earlier) return Promise.resolve(this.#again(earlier, letter, origin));
     const to = this.#addressOf(machine, mail);
     const at = dueInMs === undefined ? undefined : Date.now() + dueInMs;
     return this.#accept(machine, { ...rest, id, attempt, from, to, at, hop: from.id === HUMAN ? 0 : Math.max(1, hop) });
@@ -100,10 +100,9 @@ export class Arrivals {
   }
 
   /** An offer is repeated after a lost link. With a later attempt, its sender has requeued it. */
-  #again(machine: FarMachine, message: StoredMessage, { attempt }: Letter, fromId: string): StoredMessage {
+  #again(message: StoredMessage, { attempt }: Letter, origin: string): StoredMessage {
     const { letter, state } = message;
-    if (letter.via === undefined || (letter.via !== machine.id && (fromId === HUMAN || letter.from.id !== fromId)))
-      throw new NexusError('not_accepted', 'Another message has that id.');
+    if (originOf(message) !== origin) throw new NexusError('not_accepted', 'Another message has that id.');
     if (state !== 'failed' || attempt <= message.attempt) return message;
     const mailbox = this.daemon.courier.find(letter.to.id);
     if (!mailbox) return message;
@@ -135,6 +134,7 @@ export class Arrivals {
   }
 }
 
-function isFrom({ id }: FarMachine, { letter }: StoredMessage): boolean {
-  return letter.via !== undefined && (letter.via === id || splitAddress(letter.from.id).machine === id);
+/** The id of the machine that it was written on, unless that is this one. */
+export function originOf({ letter: { from, via } }: StoredMessage): string | undefined {
+  return via && (splitAddress(from.id).machine ?? via);
 }

@@ -14,6 +14,8 @@ import type { Link } from './link.js';
 
 /** A link that ends sooner than this counts as a failure to make one. */
 const SOUND_MS = 10_000;
+/** However a network flaps, the pause before the next try stays short. */
+const MOST_NETWORK_DROPS = 4;
 
 export type DialOptions = Omit<Parameters<typeof dial>[2], 'home' | 'env'>;
 
@@ -136,8 +138,9 @@ export class Dialler {
     const began = performance.now();
     const fault = await link.closed;
     if (machine.isRemoved) return;
-    const isSound = performance.now() - began > SOUND_MS && fault.fault !== 'misbehaved';
-    this.#failures.set(machine, isSound ? 0 : (this.#failures.get(machine) ?? 0) + 1);
+    const drops = (this.#failures.get(machine) ?? 0) + 1;
+    const ofNetwork = performance.now() - began > SOUND_MS ? 0 : Math.min(drops, MOST_NETWORK_DROPS);
+    this.#failures.set(machine, fault.fault === 'misbehaved' ? drops : ofNetwork);
     machines.note(machine, { lastContact: new Date(link.heardAt).toISOString() });
     // One that is replacing it may yet fail, and then nothing else would dial.
     if (machine.dialled?.link !== link) await machine.dialled?.link.closed;

@@ -23,6 +23,8 @@ export interface Parts {
   events: Events;
   faults: Faults;
   courier: Courier;
+  /** The other machine should know a sender's name before its mail comes. */
+  tidings: { flush(): void };
 }
 
 /** Someone on another machine. All their mail is offered at once and in order, and that machine decides when it goes in. */
@@ -128,6 +130,7 @@ export class FarMailbox implements Relay {
       parts.faults.report(`The mail of ${this.party.label} has to wait`, error, this.party.label);
       return this.putOff(this.#round);
     }
+    if (fresh.length > 0) parts.tidings.flush();
     while (fresh.length > 0 && !link.isFull) {
       const batch = fresh.splice(0, frameOf(fresh)).filter((message) => this.#isNews('mail', message));
       const beyond = machine.nextStop === machine ? undefined : machine.id;

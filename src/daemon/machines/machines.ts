@@ -5,6 +5,7 @@ import type { FarEntry } from '../../protocol/link-api.js';
 import type { Journal } from '../../store/journal.js';
 import { blankMachine, type MachineFiles, type StoredMachine } from '../../store/machines.js';
 import { didYouMean } from '../../text/suggest.js';
+import { followRename } from '../agents/naming.js';
 import type { Roster } from '../agents/roster.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
@@ -155,6 +156,16 @@ export class Machines {
       !copy.get(id) && (roster.get(id) !== undefined || this.all().some((other) => other.copy.get(id)));
     const stale = all ? copy.all().flatMap(({ agent }) => (all.includes(agent.sessionId) ? [] : agent.sessionId)) : [];
     const gone = [...removed, ...stale].filter((id) => copy.delete(id));
+    for (const { sessionId, name } of entries.map(({ agent }) => agent)) {
+      const before = copy.get(sessionId)?.agent.name;
+      if (before && name && before !== name)
+        followRename(
+          roster,
+          machine.partyId(sessionId),
+          addressOn(machine.name, before),
+          addressOn(machine.name, name),
+        );
+    }
     const changed = entries.filter((entry) => !isTaken(entry.agent.sessionId) && copy.put(entry));
     if (gone.length + changed.length === 0) return;
     const lastContact = machine.reachable ? new Date().toISOString() : machine.data.lastContact;

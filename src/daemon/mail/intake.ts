@@ -1,3 +1,4 @@
+import { addressOn, splitAddress } from '../../protocol/address.js';
 import { checkBody } from '../../protocol/body.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Alert } from '../../protocol/events.js';
@@ -251,7 +252,8 @@ function firstProgress(to: Address, isTimed: boolean, now: string): Pick<Progres
 }
 
 export function acceptsFrom({ recipient: { acceptFrom } }: Mailbox, { kind, id, label }: Principal): boolean {
-  return acceptFrom === null || kind === 'nexus' || acceptFrom.includes(id) || acceptFrom.includes(label);
+  const byId = addressOn(splitAddress(label).machine, splitAddress(id).name);
+  return acceptFrom === null || kind === 'nexus' || acceptFrom.includes(byId) || acceptFrom.includes(label);
 }
 
 /** The journal is searched by text, so the id has to come first. */
