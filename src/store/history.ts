@@ -46,6 +46,14 @@ export function readCrossedIds(journal: Journal): Set<string> {
   return ids;
 }
 
+/** Archived messages that came from other machines. However many are wanted, each segment is read once at most. */
+export function findHandedOver({ archive }: Journal, ids: string[]): StoredMessage[] {
+  const [wanted, found] = [new Set(ids), [] as StoredMessage[]];
+  for (const bound of ids.length > 0 ? archive.bounds() : [])
+    if (wanted.size > 0) found.push(...archive.read(bound, '"via":').filter(({ id }) => wanted.delete(id)));
+  return found;
+}
+
 /** The matches after a place in the order of acceptance, oldest first. */
 export function messagesAfter(
   journal: Journal,

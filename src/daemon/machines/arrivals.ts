@@ -6,7 +6,7 @@ import { LIMITS } from '../../protocol/limits.js';
 import type { Letter, Said } from '../../protocol/link-api.js';
 import { HUMAN } from '../../protocol/names.js';
 import type { StoredMessage } from '../../protocol/stored.js';
-import { readCrossedIds } from '../../store/history.js';
+import { findHandedOver, readCrossedIds } from '../../store/history.js';
 import type { Daemon } from '../daemon.js';
 import type { Address, Draft } from '../mail/intake.js';
 import { requeue } from '../mail/requeue.js';
@@ -60,10 +60,18 @@ export class Arrivals {
     }
   }
 
-  /** A message that this machine handed over, or that came from it by another way. */
-  async own(machine: FarMachine, id: string): Promise<StoredMessage | undefined> {
-    const message = await this.#find(id);
-    return message && [message.letter.via, originOf(message)].includes(machine.id) ? message : undefined;
+  /** Of these messages, those that the machine handed over, or that came from it by another way. */
+  async own(machine: FarMachine, ids: string[]): Promise<Map<string, StoredMessage>> {
+    const { journal, intake } = this.daemon;
+    const recent = new Map(ids.map((id) => [id, intake.find(id, { archived: false })]));
+    const archived = findHandedOver(
+      journal,
+      ids.filter((id) => !recent.get(id) && this.#hasCrossed(id)),
+    );
+    const stored = await Promise.all([...recent.values()].map((each) => Promise.resolve(each).catch(() => undefined)));
+    const found = [...stored, ...archived].filter((message) => message !== undefined);
+    const own = found.filter((message) => [message.letter.via, originOf(message)].includes(machine.id));
+    return new Map(own.map((message) => [message.id, message]));
   }
 
   /** Puts a copy of what a machine's own inbox got in this one. Throws if it has to wait. */
@@ -123,8 +131,11 @@ export class Arrivals {
   }
 
   #find(id: string): Promise<StoredMessage> | StoredMessage | undefined {
-    const { journal, intake } = this.daemon;
-    return intake.find(id, { archived: (this.#crossed ??= readCrossedIds(journal)).has(id) });
+    return this.daemon.intake.find(id, { archived: this.#hasCrossed(id) });
+  }
+
+  #hasCrossed(id: string): boolean {
+    return (this.#crossed ??= readCrossedIds(this.daemon.journal)).has(id);
   }
 
   #allowancesOf(machine: FarMachine): { inbox: Allowance; alerts: Allowance } {

@@ -1,6 +1,5 @@
 import { EventEmitter } from 'node:events';
 import { isJSONRPCRequest, isJSONRPCResponse } from 'json-rpc-2.0';
-import split from 'split2';
 import type * as z from 'zod';
 import { isDisconnect } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
@@ -36,6 +35,7 @@ export class Link extends EventEmitter<{ drain: [] }> {
   #lastChannel = 0;
   #silentBeats = 0;
   #workMs = 0;
+  #unended = '';
 
   /** `name` is that of the other machine, for messages. */
   constructor(
@@ -46,22 +46,13 @@ export class Link extends EventEmitter<{ drain: [] }> {
     super();
     this.#peer = new Peer((frame) => this.#write(toFrame(frame)), onFault);
     const { input, output } = carrier;
-    const lines = input.pipe(split({ maxLength: LIMITS.frameLength }));
     const lost = (): void => this.close('closed', `The link to ${this.name} has closed.`);
-    input.on('data', () => ((this.#silentBeats = 0), (this.heardAt = Date.now())));
-    input.on('error', lost).on('close', lost);
+    input.on('error', lost).on('end', lost).on('close', lost);
     output.on('error', lost).on('drain', () => this.emit('drain'));
-    lines.on('end', lost).on('error', () => this.reject('a line past the limit'));
-    lines.on('data', (line: string) => {
-      if (line === '' || this.signal.aborted) return;
-      const began = performance.now();
-      this.#receive(parseJson(line));
-      this.#workMs += performance.now() - began;
-      if (this.#workMs < WORK_MS) return;
-      lines.pause();
-      setTimeout(() => lines.resume(), Math.min(BEAT_MS, REST_FACTOR * this.#workMs));
-      this.#workMs = 0;
-    });
+    input
+      .setEncoding('utf8')
+      .on('data', (text: string) => this.#read(text))
+      .resume();
   }
 
   /** Whatever can wait for `drain` should. */
@@ -139,6 +130,21 @@ export class Link extends EventEmitter<{ drain: [] }> {
     this.carrier.end();
     for (const channel of [...this.#channels.keys()]) this.giveUp(channel);
     this.#gone.abort(error);
+  }
+
+  /** A line splitter would look through all of a long line again at each piece, and outside the reckoning of work. */
+  #read(text: string): void {
+    const began = performance.now();
+    const [first = '', ...rest] = text.split('\n');
+    const lines = [this.#unended + first, ...rest];
+    [this.#unended, this.#silentBeats, this.heardAt] = [lines.pop() ?? '', 0, Date.now()];
+    if (this.#unended.length > LIMITS.frameLength) this.reject('a line past the limit');
+    for (const line of lines) if (line !== '' && !this.signal.aborted) this.#receive(parseJson(line));
+    this.#workMs += performance.now() - began;
+    if (this.#workMs < WORK_MS) return;
+    this.carrier.input.pause();
+    setTimeout(() => this.carrier.input.resume(), Math.min(BEAT_MS, REST_FACTOR * this.#workMs));
+    this.#workMs = 0;
   }
 
   #receive(frame: unknown): void {

@@ -1,5 +1,5 @@
 // What either end of a link answers. A machine is told only of its own mail.
-import { NexusError } from '../../protocol/errors.js';
+import { NexusError, toNexusError } from '../../protocol/errors.js';
 import { MAIL_API, type Said } from '../../protocol/link-api.js';
 import { HUMAN } from '../../protocol/names.js';
 import type { StoredMessage } from '../../protocol/stored.js';
@@ -13,16 +13,16 @@ import type { Link } from './link.js';
 
 export function serveMail(daemon: Daemon, machine: FarMachine, link: Link): void {
   const { arrivals, acknowledgements, outbox, tidings } = daemon;
-  const report = async (id: string, took?: number, first?: (message: StoredMessage) => unknown): Promise<void> => {
-    const message = await arrivals.own(machine, id).catch(() => undefined);
-    if (!message) return acknowledgements.send(machine, { is: 'unknown', id });
+  const report = async (ids: string[], took?: number, first?: (message: StoredMessage) => unknown): Promise<void> => {
+    const own = await arrivals.own(machine, ids);
     try {
-      await first?.(message);
+      for (const message of first ? own.values() : []) await first?.(message);
     } catch (error) {
       // The receipt says that it was too late.
-      if (!(error instanceof NexusError)) throw error;
+      if (toNexusError(error).code === 'internal') throw error;
     }
-    acknowledgements.tell(machine, message, took);
+    for (const id of ids) if (!own.has(id)) acknowledgements.send(machine, { is: 'unknown', id });
+    for (const message of own.values()) acknowledgements.tell(machine, message, took);
   };
 
   link.on('drain', () => outbox.goOn(machine));
@@ -30,9 +30,9 @@ export function serveMail(daemon: Daemon, machine: FarMachine, link: Link): void
     // Whoever has its answer has also heard of every agent that there was by then.
     ping: () => (tidings.flush(), null),
     mail: (mail) => arrivals.take(machine, link, mail),
-    ask: ({ ids }) => Promise.all(ids.map((id) => report(id))),
-    cancel: ({ id, attempt }) => report(id, attempt, (message) => cancelMessage(daemon, message)),
-    purge: ({ id }) => report(id, undefined, (message) => isDeadLetter(message) && purge(daemon, [message])),
+    ask: ({ ids }) => report(ids),
+    cancel: ({ id, attempt }) => report([id], attempt, (message) => cancelMessage(daemon, message)),
+    purge: ({ id }) => report([id], undefined, (message) => isDeadLetter(message) && purge(daemon, [message])),
     receipts: ({ receipts }) => outbox.takeReceipts(machine, receipts),
     outcome: (asked) => link.answer(asked.channel, (signal) => outcomeOf(daemon, machine, link, asked, signal)),
     close: ({ channel }) => link.giveUp(channel),
@@ -46,7 +46,7 @@ async function outcomeOf(
   { id }: Said<'outcome'>,
   signal: AbortSignal,
 ): Promise<object> {
-  const message = await arrivals.own(machine, id);
+  const message = (await arrivals.own(machine, [id])).get(id);
   if (!message) throw new NexusError('no_such_message', `There is no message ${id}.`);
   const { from, to, awaited } = message.letter;
   // The agent is told when its answer will leave the machine.

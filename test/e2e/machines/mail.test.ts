@@ -141,6 +141,24 @@ describe('with the link down', () => {
     expect(await deadLetters(here)).toEqual([]);
   });
 
+  test('receipts are found again for mail that the far side has archived meanwhile', async () => {
+    const { here, box, far } = await pair();
+    await here.nexus('pause', 'bea@box');
+    const client = await here.client();
+    const sent = [await client.send('bea@box', '[[say a]]'), await client.send('bea@box', '[[say b]]')];
+    await far.untilMessage(sent[1]!.id, 'queued');
+    await partition(here, box);
+    await far.nexus('resume', 'bea');
+    await far.until('bea', 'idle');
+    for (let filled = 0; filled < 2; filled++) await (await far.client()).send('human', 'x'.repeat(900_000));
+    await far.nexus('daemon', 'restart');
+    expect(far.files(join(far.nexusHome, 'journal'))['messages.jsonl']).not.toContain(sent[0]!.id);
+    box.wire.repair();
+    for (const { id } of sent) await here.untilMessage(id, 'done');
+    await expect.poll(() => inbox(here)).toHaveLength(2);
+    expect(bodies(far)).toHaveLength(2);
+  });
+
   test('a cancel is confirmed only for mail that cannot have crossed', async () => {
     const { here, box, far } = await pair();
     await here.nexus('pause', 'bea@box');
