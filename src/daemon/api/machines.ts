@@ -63,8 +63,11 @@ export const machineHandlers: Handlers<'machines' | 'addMachine' | 'connectMachi
       if (request.install || !machine.isDialled || !(await ping(machine)))
         await daemon.dialler.connect(machine, dialOptions(request, call));
     } catch (error) {
-      if (error instanceof LinkError) daemon.dialler.failed(machine, error, { isTold: true });
-      throw error;
+      if (!(error instanceof LinkError)) throw error;
+      // The daemon goes on dialling by itself meanwhile, and its link may have taken the place of this one.
+      if (error.fault === 'closed' && machine.dialled?.link.signal.aborted === false) await awaitDial(daemon, machine);
+      daemon.dialler.failed(machine, error, { isTold: true });
+      if (error.fault !== 'closed' || !machine.reachable) throw error;
     }
     await ping(machine);
     return viewOfMachine(daemon, machine);

@@ -29,9 +29,11 @@ export function progressAfterReceipt(
       return message.cancelling ? cancelled() : { state: 'failed', error, offered: undefined };
     }
     case 'unknown': {
-      if (message.cancelling) return cancelled();
+      if (message.cancelling && !hasCrossed) return cancelled();
       const error = { code: 'outcome_unknown', message: `${from.name} took it, and no longer knows of it.` } as const;
-      return hasCrossed && isOpen(message) ? { state: 'failed', error, crossedTo: undefined } : undefined;
+      return hasCrossed && isOpen(message)
+        ? { state: 'failed', error, crossedTo: undefined, cancelling: undefined }
+        : undefined;
     }
     case 'here': {
       // Until the offer is answered, news may be of an attempt from before a requeue.

@@ -60,5 +60,6 @@ function requeued({ attempt, hop, repeat, deliveredAt, error }: Progress): Parti
     untold: undefined,
     resumedAt: undefined,
     crossedTo: undefined,
+    cancelling: undefined,
   };
 }
