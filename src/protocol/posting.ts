@@ -77,6 +77,8 @@ export const storedPosting = keeping({
   refusal: z.string().nullable().default(null),
   /** When a person, or the agent that added the task, last spoke to it after its report. */
   spokenAt: z.string().nullable().default(null),
+  /** Its machine has this commit of its files, and the worktree may be half deleted. */
+  brought: commitId.nullable().default(null),
 });
 
 /** All that the rules of tasks need to know of a posting. */

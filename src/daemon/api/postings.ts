@@ -49,7 +49,8 @@ export const postingHandlers: Handlers<keyof PostingResults> = {
   },
 
   async post(request, { daemon, connection: { env, signal } }) {
-    await post(daemon, request, env).catch(async (error: unknown) => {
+    const launch = daemon.tasks.turns.take(`launch ${request.id}`, () => post(daemon, request, env));
+    await launch.catch(async (error: unknown) => {
       // That is no failure of the launch. The caller sees the link go, and finishes it with the next daemon.
       if (daemon.leaving && !signal.aborted) await once(signal, 'abort');
       throw error;
@@ -70,10 +71,12 @@ export const postingHandlers: Handlers<keyof PostingResults> = {
 
   postedWork({ id, submit }, { daemon, connection: { env } }) {
     const { postings, turns } = daemon.tasks;
-    const posting = postings.get(id);
-    if (!posting) return null;
-    if (!submit) return snapshotOf(daemon, posting, env);
-    return turns.take(id, () => submitWork(daemon, posting, env, posting.report?.ok ? posting.report.text : null));
+    return turns.take(id, async () => {
+      const posting = postings.get(id);
+      const summary = posting?.report?.ok ? posting.report.text : null;
+      if (!posting) return null;
+      return submit ? submitWork(daemon, posting, env, summary) : snapshotOf(daemon, posting, env);
+    });
   },
 
   mergePosted(request, { daemon, connection: { env } }) {

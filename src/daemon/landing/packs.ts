@@ -8,6 +8,8 @@ import { GitError, type Git } from '../worktrees/git.js';
 
 /** Fewer are kept loose, as by git's own fetch. */
 const LEAST_PACKED = 100;
+/** A whole history may take far longer than any other command of git. */
+const HISTORY_MS = 3_600_000;
 
 /** The work that came from another machine is not taken in, and asking again would not change that. */
 export class UnfitWork extends NexusError {
@@ -34,14 +36,14 @@ export async function writePack(git: Git, file: string, wanted: string[], has: s
   const isNeeded = (await range.run('rev-list', '--max-count=1', '--stdin')) !== '';
   if (isNeeded)
     await range
-      .with({ to: file })
+      .with({ to: file, signal: AbortSignal.timeout(HISTORY_MS) })
       .run('pack-objects', '--quiet', '--revs', '--thin', '--delta-base-offset', '--stdout');
   return isNeeded;
 }
 
 /** For a pack from a machine that is trusted. */
 export async function takePack(git: Git, file: string): Promise<void> {
-  await git.with({ from: file }).run('index-pack', '--stdin', '--fix-thin');
+  await git.with({ from: file, signal: AbortSignal.timeout(HISTORY_MS) }).run('index-pack', '--stdin', '--fix-thin');
 }
 
 /** For any other. It is examined beside the repository, which gets none of it unless all is sound and has that commit. */

@@ -132,13 +132,13 @@ export class Dispatcher {
     });
   }
 
-  /** Only a person can give it a machine, and one way is to edit the team file. */
+  /** None of its machines is known. One way to mend that is to edit the team file. */
   #holdIfPlaceless(task: StoredTask, held: TaskHold | null): void {
     const { origins, holds } = this.daemon.tasks;
     const team = held === 'settings' && !this.holdOf(task) && origins.tryTeamOf(task);
     const place = team && !(team instanceof NexusError) && placeOf(this.daemon, task, team);
     if (!place || !('why' in place)) return;
-    holds.put(task.id, task.id, {
+    holds.put(task.origin, task.id, {
       reason: 'settings',
       message: place.why ?? '',
       watched: [teamFileOf(origins.of(task))],

@@ -7,7 +7,7 @@ import type { Daemon } from '../daemon.js';
 import { conflictsBetween, pathsChanged } from '../landing/changes.js';
 import { forkPoint, tipOf } from '../landing/fork.js';
 import type { Change } from './board.js';
-import { workOf } from './stations.js';
+import { sightOf, workOf } from './stations.js';
 
 /** The work of a task as of its author's last turn. */
 interface Sight {
@@ -46,6 +46,7 @@ export class Overlaps {
     if (!own) return;
     const git = await origins.gitOf(task);
     for (const other of others) {
+      if (sightOf(this.daemon, other.author).condition === 'unreachable' && other.state === 'working') continue;
       const theirs = await this.#sightOf(other);
       const shared = [...(theirs?.paths ?? [])].filter((path) => own.paths.has(path));
       const clashes = theirs && shared.length > 0 ? await conflictsBetween(git, own.commit, theirs.commit) : [];

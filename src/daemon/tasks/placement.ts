@@ -25,11 +25,13 @@ const SOONEST: Refusal['held'][] = [null, 'parallel', 'unreachable', 'settings']
 /** The machine with the least of its places taken, and of several the first in `on`. */
 export function placeOf(daemon: Daemon, task: StoredTask, team: TeamFile): Free | Refusal {
   const rivals = daemon.tasks.dispatcher.rivalsOf(task);
-  const listed = machinesOf(team);
+  const [listed, able] = [machinesOf(team), ableMachines(daemon, task, team)];
   // An earlier author's uncommitted files are only in its worktree.
   const isBound = task.branch !== null && listed.join() !== THIS_MACHINE && holdingOfBranch(daemon, task);
-  const offers = (isBound ? [THIS_MACHINE] : listed).map((name): (Free & { load: number }) | Refusal => {
-    const offer = offerOf(daemon, name, task.harness);
+  // With its harness on none of them, its launch says why.
+  const names = isBound ? [THIS_MACHINE] : able.length > 0 ? able : listed;
+  const offers = names.map((name): (Free & { load: number }) | Refusal => {
+    const offer = offerOf(daemon, name);
     if ('held' in offer) return offer;
     const load = rivals.filter(({ machine }) => machine?.id === offer.machine?.id).length / parallelOn(team, name);
     return load < 1 ? { ...offer, load } : { held: 'parallel' };
@@ -39,6 +41,14 @@ export function placeOf(daemon: Daemon, task: StoredTask, team: TeamFile): Free 
   const refusals = offers.filter((offer) => 'held' in offer);
   const held = SOONEST.find((each) => refusals.some((refusal) => refusal.held === each)) ?? null;
   return { held, why: refusals.flatMap(({ why }) => why ?? []).join(' ') };
+}
+
+/** Those in `on` that are known, and are not known to lack its harness. */
+export function ableMachines(daemon: Daemon, { harness }: StoredTask, team: TeamFile): string[] {
+  const { machines, tasks } = daemon;
+  return machinesOf(team).filter(
+    (name) => !faultOf(daemon, name, 'on') && !tasks.lacks.of(machines.named(name)?.id, harness),
+  );
 }
 
 /** Throws unless this machine dials each that the team file names. */
@@ -51,10 +61,10 @@ export function checkMachines(daemon: Daemon, team: TeamFile): void {
   }
 }
 
-function offerOf(daemon: Daemon, name: string, harness: string): Free | Refusal {
+function offerOf(daemon: Daemon, name: string): Free | Refusal {
   const { machines, tasks } = daemon;
   const machine = machines.named(name);
-  const fault = faultOf(daemon, name, 'on')?.message ?? tasks.lacks.of(machine?.id, harness);
+  const fault = faultOf(daemon, name, 'on')?.message;
   if (fault) return { held: 'settings', why: fault };
   if (!machine) return { machine: null };
   const contact = tasks.lookouts.contactWith(machine);

@@ -15,7 +15,7 @@ import { Lacking } from './lacks.js';
 import { noTarget } from './lane-holds.js';
 import { afterMerge, goOn, newsForAdder, paragraphs, reminder } from './letters.js';
 import { dropPins } from './pins.js';
-import { placeOf } from './placement.js';
+import { ableMachines, placeOf } from './placement.js';
 import { MOST_REVIVALS, type Role, type Step } from './rules.js';
 import { NoTarget } from './seats.js';
 import { newSeat, reopened, stuck, withLetter } from './setbacks.js';
@@ -178,23 +178,18 @@ function launchFailed(daemon: Daemon, task: StoredTask, role: Role, error: unkno
   const seat = task[role];
   if (daemon.leaving || !seat || task.state !== (role === 'author' ? 'working' : 'checking')) return;
   if (codeOf(error) === 'unreachable') throw error;
-  if (error instanceof Lacking) return passOn(daemon, task, error.message);
+  // Nothing of it is on that machine yet, so it can go to another.
+  if (error instanceof Lacking && ableMachines(daemon, task, origins.lastTeamOf(task)).length > 0)
+    return board.move(task, 'queued', { author: null, machine: null });
   if (error instanceof NoTarget) return holds.put(deskOf(task), task.id, noTarget(origins, task));
   const wasKilled =
     error instanceof GitError ? error.wasKilled : /SIGKILL|host (was killed|ended)/.test(messageOf(error));
   if (wasKilled && seat.revivals < MOST_REVIVALS)
     return board.update(task, { [role]: { ...seat, revivals: seat.revivals + 1 } });
-  const where = role === 'author' && task.machine ? ` on ${task.machine.name}` : '';
   giveUp(daemon, task, role, {
     code: 'launch_failed',
-    message: `Its ${role} did not start${where}. ${messageOf(error)}`,
+    message: `Its ${role} did not start. ${messageOf(error)}`,
   });
-}
-
-/** Nothing of it is on that machine yet, so it can go to another. */
-function passOn({ tasks, log }: Daemon, task: StoredTask, why: string): void {
-  log.info(`${task.id} is queued again. ${why}`);
-  tasks.board.move(task, 'queued', { author: null, machine: null });
 }
 
 async function merge(daemon: Daemon, task: StoredTask): Promise<void> {

@@ -67,7 +67,8 @@ export class Tasks {
       onSight: (id, sight, before) => this.#sighted(id, sight, before),
       onContact: (id) => {
         for (const task of this.board.far) if (task.machine?.id === id) this.dispatcher.consider(task);
-        for (const [first] of this.board.ready.values()) if (first) this.holds.lift(first.id);
+        for (const origin of file.origins.keys())
+          if (this.holds.get(origin)?.reason === 'settings') this.holds.lift(origin);
         this.dispatcher.consider();
       },
     });
@@ -86,6 +87,7 @@ export class Tasks {
     });
     events.on('agent', (id) => this.#heardOf(id));
     events.on('removed', (id) => this.#heardOf(id));
+    events.on('machine', () => this.lacks.forget());
     events.on('typed', (id) => this.#typedTo(id));
     events.on('message', ({ letter }) => isFar(letter.to.id) && this.#heardOf(letter.to.id));
   }

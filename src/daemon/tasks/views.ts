@@ -148,6 +148,7 @@ function describe(daemon: Daemon, task: StoredTask, isChecked: boolean): string 
     case 'answered':
       return null;
     case 'working':
+      if (task.machine && condition === 'absent') return `Its history is on its way to ${task.machine.name}.`;
       return error
         ? `It is back with its author. ${firstLine(error.message)}`
         : (agentOf(daemon, task.author)?.detail ?? null);

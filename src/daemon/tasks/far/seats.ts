@@ -5,6 +5,7 @@ import type { PostingSight } from '../../../protocol/posting.js';
 import type { Seat, StoredTask } from '../../../protocol/stored-task.js';
 import type { Daemon } from '../../daemon.js';
 import { tipOf } from '../../landing/fork.js';
+import { theirLabel } from '../../machines/terms.js';
 import { clearSharedLocks } from '../../worktrees/locks.js';
 import { NOBODY, type Sight } from '../condition.js';
 import { Lacking } from '../lacks.js';
@@ -46,7 +47,12 @@ export async function launchFar(daemon: Daemon, task: StoredTask, _: Role, seat:
   const { origins, lacks, lookouts } = daemon.tasks;
   const { machine, id } = lineTo(daemon, task);
   // The user's own tmux window is not there.
-  const { placement, ...launch } = launchOf(daemon, task, seat);
+  const { placement, acceptFrom, ...choices } = launchOf(daemon, task, seat);
+  const senders = acceptFrom?.map((sender) => sender.trim().toLowerCase());
+  const launch = {
+    ...choices,
+    acceptFrom: senders?.map((each) => (each === 'all' ? each : theirLabel(machine, each))),
+  };
   const lack = await lacks.ask(machine, seat.harness, launch);
   if (lack) throw new Lacking(lack);
   const git = await origins.gitOf(task);

@@ -30,11 +30,10 @@ export async function post(
   };
   const name = firstFree(launch.name, (each) => roster.named(each) !== undefined);
   const worktree = { ...launch.worktree, copy: [], branch };
-  await launchAgent(
-    daemon,
-    { by: NEXUS_ITSELF, env, fresh },
-    { ...launch, id, name, worktree, cwd: repository, saved: false },
-  );
+  const request = { ...launch, id, name, worktree, cwd: repository, saved: false };
+  const member = await launchAgent(daemon, { by: NEXUS_ITSELF, env, fresh }, request);
+  // Its task was cancelled over a later link, before there was an agent to stop.
+  if (!tasks.postings.get(id)) await removeAgent(daemon, member, { by: NEXUS_ITSELF, env });
 }
 
 export async function tell(

@@ -62,6 +62,7 @@ export class Postings {
     const sight = localSight(this.daemon, { id, letter });
     return {
       ...sight,
+      ...(!this.#all.has(id) && { condition: 'absent' as const }),
       id,
       serial: ++this.#serial,
       report,

@@ -27,6 +27,7 @@ export async function submitWork(
 
 /** What is committed can be had without the worktree. Null if there is neither. */
 export async function snapshotOf(daemon: Daemon, posting: Posting, env: Environment): Promise<string | null> {
+  if (posting.brought) return posting.brought;
   const holding = holdingOf(daemon, posting);
   if (holding?.ready && existsSync(holding.worktree.path)) return (await workplaceOf(daemon, posting, env)).snapshot();
   return (await tipOf(storeGit(daemon.home, posting.store, env), posting.branch)) ?? null;
@@ -57,6 +58,7 @@ export async function drop(
   const now = await snapshotOf(daemon, posting, env).catch(() => undefined);
   const isBrought =
     now === null || (now !== undefined && brought !== null && (await treeOf(now)) === (await treeOf(brought)));
+  if (isBrought) daemon.tasks.postings.update(posting, { brought });
   const removal = { by: NEXUS_ITSELF, env, force: isBrought, landed: brought ?? undefined };
   const { worktreeKept = null } = holding ? await releaseWorktree(daemon, holding, removal) : {};
   if (isBrought && !worktreeKept) await dropPins(git, { ...pinnable(posting, null), commit: brought });
