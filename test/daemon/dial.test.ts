@@ -31,6 +31,7 @@ test.each([
   ['no_answer', 'ssh: connect to host box port 22: Connection refused'],
   ['no_answer', 'ssh: connect to host box port 22: Permission denied'],
   ['no_answer', 'Connection timed out during banner exchange'],
+  ['no_answer', 'Error: can only create exec sessions on running containers: container state improper'],
   ['closed', 'kex_exchange_identification: read: Connection reset by peer'],
   ['refused_login', 'me@box: Permission denied (publickey,password).\r\nConnection closed by UNKNOWN port 65535'],
   ['refused_login', 'Received disconnect from 192.0.2.1 port 22:2: Too many authentication failures'],

@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { finished } from 'node:stream/promises';
 import * as z from 'zod';
+import { COPY_FOLDER } from '../../../install/copy.js';
 import { codeOf } from '../../../protocol/errors.js';
 import type { ForegroundRun, Route } from '../../../protocol/machine.js';
 import { deferred, unlessAborted, within } from '../../../system/deferred.js';
@@ -12,13 +13,14 @@ import { markerOf } from '../../../transport/link-marker.js';
 import { LinkError, type Carrier } from '../carrier.js';
 import { readAnswers, type Answer } from './answers.js';
 import { shellCommand } from './command.js';
-import { explainAnswer, explainEnd, explainFlood, explainNoProgram, explainSilence, type Target } from './explain.js';
+import { explainAnswer, explainEnd, explainFlood, explainNoProgram, explainSilence, quoted, type Target } from './explain.js';
 import { packSelf, sendParcel, type Parcel } from './parcel.js';
 import { runAttended, runUnattended, type Pipe } from './pipes.js';
 import { farScript } from './script.js';
 
 /** For each step: the login, each piece of an install, and the start of the far daemon. */
 const STEP_SECONDS = 35;
+const SLOW_MS = 5000;
 const DRAIN_MS = 200;
 const STDERR_LENGTH = 8192;
 const MOST_NOTES = 3;
@@ -78,11 +80,15 @@ async function converse(
     // A person may take any time over a prompt.
     if (!attended || progress.loggedIn) late.reject(explainSilence(target, STEP_SECONDS, progress));
   }, STEP_SECONDS * 1000);
+  // What it has said may be an address at which to approve the login.
+  const slow = setTimeout(() => {
+    if (!attended && !progress.sending) onNotice?.(`Waiting for ${target.name}. ${quoted(progress.said)}`.trim());
+  }, SLOW_MS);
   const isLast = ({ word }: Answer): boolean => {
     if (word === 'hello' && !progress.loggedIn) progress.loggedIn = true;
     else if (word === 'send' && parcel && !progress.sending) {
       progress.sending = true;
-      onNotice?.(`Copying Nexus to ${target.name}.`);
+      onNotice?.(`Copying Nexus to ${target.name}, where its command is ~/${COPY_FOLDER}/bin/nexus.`);
       sendParcel(parcel.data, output, () => timer.refresh());
     } else return true;
     timer.refresh();
@@ -102,12 +108,13 @@ async function converse(
     const arrived = last.word === 'up' && arrival.safeParse(parseJson(last.detail)).data;
     if (!arrived) throw explainAnswer(target, last);
     const { notes, ...found } = arrived;
-    for (const note of notes.slice(0, MOST_NOTES)) onNotice?.(`On ${target.name}: ${oneLine(note).slice(0, 400)}`);
+    for (const note of notes.slice(0, MOST_NOTES)) onNotice?.(`On ${target.name}: ${quoted(note)}`);
     return { input, output, end: () => pipe.end(), found };
   } catch (error) {
     pipe.end();
     throw error;
   } finally {
     clearTimeout(timer);
+    clearTimeout(slow);
   }
 }

@@ -25,10 +25,11 @@ const SIGNS: [LinkFault, RegExp][] = [
   ['unknown_destination', /no such container|no container with name|pods? ".*" not found/i],
   ['no_program', /Bad configuration option|Can't open user config file|Bad owner or permissions|^usage: ssh/],
   ['no_answer', /connect to host|timed out|No route to host|Network is unreachable|Connection refused/i],
+  ['no_answer', /container state improper|[Cc]ontainer .* is not running/],
 ];
 
 /** Far text is kept short, and cannot drive a terminal. */
-function quoted(text: string): string {
+export function quoted(text: string): string {
   return oneLine(text).slice(0, QUOTED_LENGTH);
 }
 
