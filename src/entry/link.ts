@@ -2,6 +2,7 @@
 import { writeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { Calls } from '../client/calls.js';
+import { connectIfRunning } from '../client/connection.js';
 import { afterLogin } from '../daemon/environment/far-login.js';
 import { distPath } from '../install/build.js';
 import { defaultHome } from '../install/home.js';
@@ -17,8 +18,8 @@ const STUCK_MS = 30_000;
 const KILLED_AT_LOGOUT =
   'systemd ends what a login has started when that is over, so agents would end with the link. Run "loginctl enable-linger" and "nexus daemon install" there.';
 
-export function main(nonce: string): void {
-  link(nonce).catch((error: unknown) => {
+export function main(nonce: string, knownHome?: string): void {
+  link(nonce, knownHome).catch((error: unknown) => {
     const { code, message } = toNexusError(error);
     const fault = code === 'disk' ? 'far_disk' : 'far_daemon';
     writeSync(1, isUnknownMethod(error) ? answerLine(nonce, 'too_old', 'daemon') : answerLine(nonce, fault, message));
@@ -26,15 +27,29 @@ export function main(nonce: string): void {
   });
 }
 
-async function link(nonce: string): Promise<void> {
-  const given = process.env as Environment;
-  // Enough to find the daemon or start it. That asks the shell afresh for each agent.
-  const env = { ...given, ...impersonal(await afterLogin(given)) };
+async function link(nonce: string, knownHome: string | undefined): Promise<void> {
+  const env = await environmentFor(knownHome);
+  const home = defaultHome(env);
   const notes = (await logoutKills(env)) ? [KILLED_AT_LOGOUT] : [];
-  const { socket } = await new Calls({ home: defaultHome(env), env }).call('acceptLink', {});
+  const { socket } = await new Calls({ home, env }).call('acceptLink', {});
   const daemon = await dial(socket);
   if (!daemon) throw new NexusError('disconnected', 'The daemon ended as the link was made.');
-  splice(daemon, answerLine(nonce, 'up', JSON.stringify({ node: process.execPath, nexus: distPath('..'), notes })));
+  splice(
+    daemon,
+    answerLine(nonce, 'up', JSON.stringify({ node: process.execPath, nexus: distPath('..'), home, notes })),
+  );
+}
+
+/** Enough to find the daemon or start it. Start-up files can be slow, so a daemon that runs already spares them. */
+async function environmentFor(knownHome: string | undefined): Promise<Environment> {
+  const given = process.env as Environment;
+  if (knownHome) {
+    const env = { ...given, NEXUS_HOME: knownHome };
+    const running = await connectIfRunning({ home: knownHome, env }, { supersede: true });
+    running?.socket.destroy();
+    if (running) return env;
+  }
+  return { ...given, ...impersonal(await afterLogin(given)) };
 }
 
 function splice(daemon: Socket, firstLine: string): void {

@@ -59,8 +59,8 @@ export const route = keeping({
   cwd: z.string().optional(),
   /** The socket of the key agent that it was last dialled with, for a daemon that has met no person yet. */
   keyAgent: z.string().optional(),
-  /** The absolute paths of its Node and its Nexus package, as last found. */
-  found: keeping({ node: z.string(), nexus: z.string() }).nullable(),
+  /** The absolute paths of its Node, its Nexus package and its Nexus home, as last found. */
+  found: keeping({ node: z.string(), nexus: z.string(), home: z.string().optional() }).nullable(),
 });
 
 export type Route = z.infer<typeof route>;

@@ -114,6 +114,22 @@ test('ssh asks at the terminal about a new host key and a passphrase, and the li
   await expect.poll(() => wire.processes()).toEqual([]);
 });
 
+test('a link comes back without running the start-up files again, and the first tells of a logout that kills', async () => {
+  const here = createWorld();
+  const box = createMachine(here, 'box', { env: { XDG_SESSION_ID: '7' } });
+  const logins = join(box.far.home, 'logins');
+  box.far.program('busctl', 'echo b true');
+  appendFileSync(join(box.far.home, '.profile'), 'echo once more >> ~/logins\n');
+  const { stderr } = await here.attempt(['machine', 'add', ...box.addArgs]);
+  expect(stderr).toMatch(/On box: systemd ends .*loginctl enable-linger/);
+  rmSync(logins);
+
+  box.wire.cut();
+  await expect.poll(() => box.wire.dials).toBeGreaterThan(1);
+  await expect.poll(() => linkOf(here)).toMatchObject({ state: 'up' });
+  expect(existsSync(logins)).toBe(false);
+});
+
 test('a new daemon dials with the key agent of the last, or of the command that started it', async () => {
   const here = createWorld();
   const { ssh, add } = createMachine(here, 'box', { style: 'ssh' });

@@ -13,7 +13,15 @@ import { markerOf } from '../../../transport/link-marker.js';
 import { LinkError, type Carrier } from '../carrier.js';
 import { readAnswers, type Answer } from './answers.js';
 import { shellCommand } from './command.js';
-import { explainAnswer, explainEnd, explainFlood, explainNoProgram, explainSilence, quoted, type Target } from './explain.js';
+import {
+  explainAnswer,
+  explainEnd,
+  explainFlood,
+  explainNoProgram,
+  explainSilence,
+  quoted,
+  type Target,
+} from './explain.js';
 import { packSelf, sendParcel, type Parcel } from './parcel.js';
 import { runAttended, runUnattended, type Pipe } from './pipes.js';
 import { farScript } from './script.js';
@@ -26,7 +34,7 @@ const STDERR_LENGTH = 8192;
 const MOST_NOTES = 3;
 
 const path = z.string().regex(/^\/[^\0]{1,4096}$/);
-const arrival = z.object({ node: path, nexus: path, notes: z.array(z.string()).catch([]) });
+const arrival = z.object({ node: path, nexus: path, home: path.optional(), notes: z.array(z.string()).catch([]) });
 
 export interface DialOptions {
   home: string;

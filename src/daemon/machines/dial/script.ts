@@ -14,7 +14,7 @@ const FUNCTIONS = String.raw`
 say() { printf '\n%s:%s %s\n' nexus-link "$nonce" "$*"; }
 fail() { say "$@"; exit 1; }
 can_link() { [ -f "$1/dist/link.cjs" ]; }
-start() { exec "$node" "$nexus/bin/link.cjs" "$nonce"; }
+start() { exec "$node" "$nexus/bin/link.cjs" "$nonce" "$known"; }
 is_recent() {
   "$1" -e 'process.exit(process.versions.node.localeCompare("${OLDEST_NODE}", "en", { numeric: true }) < 0 ? 1 : 0)' </dev/null >/dev/null 2>&1
 }
@@ -70,7 +70,8 @@ nexus=$copy/package
     : FIND;
   // In braces, so that all of it has been read before any of it runs.
   return `${PADDING}{
-nonce=${nonce} node=${shellWord(found?.node ?? '')} nexus=${shellWord(found?.nexus ?? '')} copy=$HOME/${COPY_FOLDER}
+nonce=${nonce} node=${shellWord(found?.node ?? '')} nexus=${shellWord(found?.nexus ?? '')}
+known=${shellWord(found?.home ?? '')} copy=$HOME/${COPY_FOLDER}
 ${FUNCTIONS}
 [ ! -t 0 ] || fail terminal
 say hello
