@@ -13,14 +13,14 @@ export const bareName = z.string().regex(/^[a-z][a-z0-9_-]{0,33}$/);
 export const farText = z.string().transform((text) => printable(text.slice(0, 16_000)));
 export const farWord = z.string().transform((text) => printable(text.slice(0, 1024)).replace(/\s/g, ' '));
 export const farTime = z.iso.datetime();
-const count = z.number().min(0);
+const count = z.number();
 
 // A later release may have words that this one lacks.
 export const farState = z.enum(AGENT_STATES).catch('busy');
 export const farHeld = z.enum(HELD_REASONS).nullable().catch(null);
 export const farFailure = z.object({ code: failure.shape.code.catch('harness_error'), message: farText });
 export const farOutcome = z.enum(TURN_OUTCOMES);
-export const farRequest = agentRequest.extend({ id: farWord, title: farText });
+export const farRequest = agentRequest.extend({ id: farWord });
 
 const spend = z.object({ tokens: count, costUsd: count });
 

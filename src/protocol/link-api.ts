@@ -115,7 +115,7 @@ export const FAR_API = {
   agents: z.object({ entry: farEntry.optional(), ...changes }),
   alert: z.object({
     kind: z.enum(ALERT_KINDS).catch('fault'),
-    agent: bareName,
+    agent: bareName.catch('nexus'),
     text: farText,
     request: z.object({ id: farWord, text: z.string().max(4 * LIMITS.requestTextLength) }).optional(),
   }),

@@ -102,6 +102,12 @@ export class Journal {
     }
   }
 
+  /** Writes a message whole again, since it may have gone to the archive. */
+  bringBack(message: StoredMessage): void {
+    this.#write([message], true);
+    this.#index(message);
+  }
+
   /** Puts all progress on disk, or throws. */
   sync(): void {
     this.#write([], true);

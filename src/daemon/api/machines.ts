@@ -48,6 +48,8 @@ export const machineHandlers: Handlers<'machines' | 'addMachine' | 'connectMachi
         checkIsNew(daemon, name, hello);
         return (added = machines.save(hello.id, { name, route, knownAs, copied: false }));
       });
+      // It may have been here before, and have dead letters.
+      daemon.outbox.takeOver((id) => machines.get(id));
       return await ping(machine).then(() => viewOfMachine(daemon, machine));
     } catch (error) {
       if (added?.data.dialsUs || added?.hub) machines.save(added.id, { name, route: null });

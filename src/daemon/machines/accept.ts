@@ -7,7 +7,7 @@ import type { Daemon } from '../daemon.js';
 import type { Carrier } from './carrier.js';
 import type { FarMachine } from './far-machine.js';
 import { serveCalls, type Run } from './serve-calls.js';
-import { serveMail } from './serve-mail.js';
+import { serveMail, tellAll } from './serve-mail.js';
 
 /** `run` does a daemon request for the dialler. */
 export function acceptLink(daemon: Daemon, carrier: Carrier, run: Run): void {
@@ -47,7 +47,7 @@ export function acceptLink(daemon: Daemon, carrier: Carrier, run: Run): void {
       link,
       () => machine,
       run,
-      () => tidings.flush(),
+      () => tellAll(daemon),
     ),
   });
   const can = Object.keys(requests);

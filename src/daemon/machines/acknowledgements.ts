@@ -37,19 +37,19 @@ export class Acknowledgements {
     this.#owe(machine, `${receipt.is} ${receipt.id}`, receipt);
   }
 
-  #owe(machine: FarMachine, key: string, owed: Owed): void {
-    if (!machine.link) return;
-    if (this.#owed.size === 0) setImmediate(() => this.#flush());
-    this.#owed.set(machine, (this.#owed.get(machine) ?? new Map<string, Owed>()).set(key, owed));
-  }
-
-  #flush(): void {
+  flush(): void {
     const all = [...this.#owed];
     this.#owed.clear();
     for (const [{ link }, owed] of all) {
       const receipts = Array.from(owed.values(), (each) => ('is' in each ? each : this.#receiptFor(each)));
       for (const some of inChunks(receipts, FRAME_ENTRIES)) link?.tell('receipts', { receipts: some });
     }
+  }
+
+  #owe(machine: FarMachine, key: string, owed: Owed): void {
+    if (!machine.link) return;
+    if (this.#owed.size === 0) setImmediate(() => this.flush());
+    this.#owed.set(machine, (this.#owed.get(machine) ?? new Map<string, Owed>()).set(key, owed));
   }
 
   #receiptFor({ message, took }: Exclude<Owed, Receipt>): Receipt {

@@ -115,6 +115,8 @@ export class Arrivals {
     const mailbox = this.daemon.courier.find(letter.to.id);
     if (!mailbox) return message;
     mailbox.recipient.expectMail();
+    // It may have been purged here while the link was down.
+    if (message.purged) this.daemon.journal.bringBack(Object.assign(message, { purged: undefined }));
     requeue(this.daemon, [message]);
     this.daemon.courier.review(mailbox.id);
     return message;

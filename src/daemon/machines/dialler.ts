@@ -40,6 +40,7 @@ export class Dialler {
     const { SSH_AUTH_SOCK: before } = this.#env;
     this.#env = { ...(before && { SSH_AUTH_SOCK: before }), ...withoutMarkers(env) };
     for (const dialling of this.#dialling.values()) dialling.now();
+    for (const { dialled } of this.daemon.machines.dialled()) dialled?.link.checkSilence();
     if (this.#env.SSH_AUTH_SOCK === before) return;
     for (const machine of this.daemon.machines.dialled())
       if (machine.fault?.fault === 'refused_login') this.#keepDialling(machine);

@@ -40,7 +40,12 @@ const nothing = reader(z.null());
 const agent = reader(farAgent, (from, value) => from.view(ourAgent(from, value)));
 const message = reader(farMessage, ourMessage);
 const messages = reader(z.array(farMessage), (from, all) => all.map((each) => ourMessage(from, each)));
-const datedRow = reader(z.intersection(row, z.object({ at: farTime })), ourRow);
+const dated = z.looseObject({ at: farTime });
+/** A later release may have kinds of row that this one lacks. */
+const datedRow = reader(dated, (from, raw) => {
+  const { data } = row.safeParse(raw);
+  return data && ourRow(from, data);
+});
 const notice = reader(z.object({ notice: farText.optional() }), (from, { notice: text }) =>
   text === undefined ? undefined : { notice: ourAdvice(from, text) },
 );
@@ -86,7 +91,8 @@ export const FORWARDABLE: { [M in Method]?: Reading<M> } = {
     result: nothing,
     item: (raw, from) => {
       const { agent: label, sessionId: id } = hit.parse(raw);
-      return { ...datedRow(raw, from), sessionId: id, agent: ourLabel(from, label) };
+      const found = datedRow(raw, from);
+      return found && { ...found, sessionId: id, agent: ourLabel(from, label) };
     },
   },
   usage: {

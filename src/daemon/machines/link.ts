@@ -11,9 +11,11 @@ import { toFrame } from '../../transport/framing.js';
 import { Peer } from '../../transport/rpc.js';
 import { LinkError, type Carrier } from './carrier.js';
 
-/** Each end writes at every beat. Beats are counted, not timed, so that a suspend is no silence. */
+/** Each end writes at every beat. */
 export const BEAT_MS = 3500;
 const SILENT_BEATS = 4;
+/** Timers stand still in a suspend. After one this long, the other end has given the link up. */
+const SLEPT_MS = 30_000;
 /** After this much work on one link, it rests for a multiple of that, and a flood leaves the daemon time for others. */
 const WORK_MS = 25;
 const REST_FACTOR = 3;
@@ -110,8 +112,14 @@ export class Link extends EventEmitter<{ drain: [] }> {
 
   beat(): void {
     this.#workMs = 0;
-    if (++this.#silentBeats < SILENT_BEATS) return this.#write('\n');
-    this.close('silent', `${this.name} has stopped answering.`);
+    this.#silentBeats++;
+    this.checkSilence();
+    this.#write('\n');
+  }
+
+  checkSilence(): void {
+    if (this.#silentBeats >= SILENT_BEATS || Date.now() - this.heardAt > SLEPT_MS)
+      this.close('silent', `${this.name} has stopped answering.`);
   }
 
   reject(what: string): void {

@@ -25,7 +25,7 @@ export class Outbox {
     return this.parts.courier.open(mailbox);
   }
 
-  /** Opens the mailboxes that the last daemon left mail in. */
+  /** Opens the mailboxes that the journal has mail for. */
   takeOver(machineWithId: (id: string) => FarMachine | undefined): void {
     for (const message of this.parts.journal.recent()) {
       const { id, label } = message.letter.to;

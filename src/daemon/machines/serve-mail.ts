@@ -12,7 +12,7 @@ import type { FarMachine } from './far-machine.js';
 import type { Link } from './link.js';
 
 export function serveMail(daemon: Daemon, machine: FarMachine, link: Link): void {
-  const { arrivals, acknowledgements, outbox, tidings } = daemon;
+  const { arrivals, acknowledgements, outbox } = daemon;
   const report = async (ids: string[], took?: number, first?: (message: StoredMessage) => unknown): Promise<void> => {
     const own = await arrivals.own(machine, ids);
     try {
@@ -27,16 +27,24 @@ export function serveMail(daemon: Daemon, machine: FarMachine, link: Link): void
 
   link.on('drain', () => outbox.goOn(machine));
   link.serve(MAIL_API, {
-    // Whoever has its answer has also heard of every agent that there was by then.
-    ping: () => (tidings.flush(), null),
+    ping: () => (tellAll(daemon), null),
     mail: (mail) => arrivals.take(machine, link, mail),
     ask: ({ ids }) => report(ids),
     cancel: ({ id, attempt }) => report([id], attempt, (message) => cancelMessage(daemon, message)),
     purge: ({ id }) => report([id], undefined, (message) => isDeadLetter(message) && purge(daemon, [message])),
     receipts: ({ receipts }) => outbox.takeReceipts(machine, receipts),
-    outcome: (asked) => link.answer(asked.channel, (signal) => outcomeOf(daemon, machine, link, asked, signal)),
+    outcome: (asked) =>
+      link.answer(asked.channel, (signal) =>
+        outcomeOf(daemon, machine, link, asked, signal).finally(() => tellAll(daemon)),
+      ),
     close: ({ channel }) => link.giveUp(channel),
   });
+}
+
+/** Whoever has an answer has then also heard of all that led up to it. */
+export function tellAll({ tidings, acknowledgements }: Daemon): void {
+  tidings.flush();
+  acknowledgements.flush();
 }
 
 async function outcomeOf(

@@ -4,6 +4,7 @@ import type { Agent } from '../../../src/protocol/agent.js';
 import type { Message } from '../../../src/protocol/message.js';
 import { linkedMachine, openWay } from '../../support/machines.js';
 import { hold } from '../../support/stand-in/install.js';
+import type { World } from '../../support/world.js';
 import {
   bodies,
   deadLetters,
@@ -16,6 +17,13 @@ import {
   tool,
   untilLink,
 } from './pair.js';
+
+/** Fills the journal, so that an ended message leaves it. */
+async function archive(world: World, id: string) {
+  for (let filled = 0; filled < 2; filled++) await (await world.client()).send('human', 'x'.repeat(900_000));
+  await world.nexus('daemon', 'restart');
+  expect(world.files(join(world.nexusHome, 'journal'))['messages.jsonl']).not.toContain(id);
+}
 
 describe('mail between two machines', () => {
   test('carries the sender, the receipt and the answer, either way', async () => {
@@ -150,12 +158,24 @@ describe('with the link down', () => {
     await partition(here, box);
     await far.nexus('resume', 'bea');
     await far.until('bea', 'idle');
-    for (let filled = 0; filled < 2; filled++) await (await far.client()).send('human', 'x'.repeat(900_000));
-    await far.nexus('daemon', 'restart');
-    expect(far.files(join(far.nexusHome, 'journal'))['messages.jsonl']).not.toContain(sent[0]!.id);
+    await archive(far, sent[0]!.id);
     box.wire.repair();
     for (const { id } of sent) await here.untilMessage(id, 'done');
     await expect.poll(() => inbox(here)).toHaveLength(2);
+    expect(bodies(far)).toHaveLength(2);
+  });
+
+  test('a dead letter that is requeued here, and purged over there, is sent again', async () => {
+    const { here, box, far } = await pair();
+    const { id } = await here.untilMessage((await here.dm('bea@box', '[[fail]]')).id, 'failed');
+    await partition(here, box);
+    await here.nexus('admin', 'dlq', 'requeue', id);
+    await far.nexus('admin', 'dlq', 'purge', id);
+    await archive(far, id);
+    box.wire.repair();
+    await here.untilMessage(id, 'failed');
+    await far.nexus('daemon', 'restart');
+    expect(await deadLetters(far)).toMatchObject([{ id, body: '[[fail]]' }]);
     expect(bodies(far)).toHaveLength(2);
   });
 
