@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { splitAddress } from '../../../src/protocol/address.js';
 import { NEXUS } from '../../../src/protocol/names.js';
 import { seen, type Seen } from '../../support/stand-in/install.js';
@@ -16,9 +17,12 @@ export async function runMachineChaos(laptop: World, plan: Plan, progress: Progr
   if (plan.agents < 3) throw new Error('Three machines need at least three agents.');
   const worlds = { laptop, box: new World(), gpu: new World() };
   const over = new AbortController();
+  const ended = AbortSignal.any([over.signal, ...(signal ? [signal] : [])]);
+  // Each sender and each open wait listens to it.
+  setMaxListeners(0, ended);
   try {
     const network = await buildNetwork(worlds, plan.agents);
-    return await run(network, plan, progress, AbortSignal.any([over.signal, ...(signal ? [signal] : [])]));
+    return await run(network, plan, progress, ended);
   } finally {
     over.abort();
     for (const world of Object.values(worlds)) await world.close();
