@@ -2,6 +2,7 @@ import type { Logger } from 'winston';
 import { newId } from '../protocol/ids.js';
 import type { Machine } from '../protocol/machine.js';
 import { HUMAN } from '../protocol/names.js';
+import type { Party } from '../protocol/stored.js';
 import { readDescriptors, setDescriptorAside } from '../store/descriptors.js';
 import { Journal } from '../store/journal.js';
 import { MachineFiles } from '../store/machines.js';
@@ -34,6 +35,7 @@ import { viewOfMachine } from './machines/view.js';
 import { reportBounces } from './mail/bounces.js';
 import { Courier } from './mail/courier.js';
 import { Intake } from './mail/intake.js';
+import type { Relay } from './mail/mailbox.js';
 import { Receipts } from './mail/receipts.js';
 import { keepSchedule } from './mail/schedule.js';
 import { Waits } from './mail/waits.js';
@@ -117,7 +119,8 @@ export class Daemon {
     this.receipts = new Receipts(this);
     this.courier = new Courier(this);
     this.intake = new Intake(this);
-    this.waits = new Waits(home, this.journal, this.events, this.courier);
+    const relayTo = (to: Party): Relay | undefined => this.outbox.reopen(to, (id) => this.machines.get(id))?.relay;
+    this.waits = new Waits(home, this.journal, this.events, relayTo);
     this.roster = new Roster(files, {
       home,
       courier: this.courier,

@@ -1,7 +1,7 @@
 // Mail on its way to other machines.
 import { splitAddress } from '../../protocol/address.js';
 import { FRAME_ENTRIES, type Receipt } from '../../protocol/link-api.js';
-import type { StoredMessage } from '../../protocol/stored.js';
+import type { Party, StoredMessage } from '../../protocol/stored.js';
 import { isDeadLetter, isOpen } from '../../store/replay.js';
 import { inChunks } from '../../system/chunks.js';
 import type { Mailbox } from '../mail/mailbox.js';
@@ -25,14 +25,17 @@ export class Outbox {
     return this.parts.courier.open(mailbox);
   }
 
+  /** For the recipient of a stored message. Undefined unless that is on a known machine. */
+  reopen({ id, label }: Party, machineWithId: (id: string) => FarMachine | undefined): Mailbox | undefined {
+    const { name: sessionId, machine: machineId = '' } = splitAddress(id);
+    const machine = machineWithId(machineId);
+    return machine && this.open(machine, sessionId, splitAddress(label).name);
+  }
+
   /** Opens the mailboxes that the journal has mail for. */
   takeOver(machineWithId: (id: string) => FarMachine | undefined): void {
-    for (const message of this.parts.journal.recent()) {
-      const { id, label } = message.letter.to;
-      const { name: sessionId, machine: machineId = '' } = splitAddress(id);
-      const machine = (isOpen(message) || isDeadLetter(message)) && machineWithId(machineId);
-      if (machine) this.open(machine, sessionId, splitAddress(label).name);
-    }
+    for (const message of this.parts.journal.recent())
+      if (isOpen(message) || isDeadLetter(message)) this.reopen(message.letter.to, machineWithId);
     for (const id of this.#mailboxes.keys()) this.parts.courier.review(id);
   }
 

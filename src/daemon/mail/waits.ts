@@ -6,8 +6,7 @@ import type { Journal } from '../../store/journal.js';
 import { answerOfTurn, outcomeOfTurn, recordPath } from '../../store/record.js';
 import { isOpen, isScheduled } from '../../store/replay.js';
 import type { Events } from '../events.js';
-import type { Courier } from './courier.js';
-import type { Answer } from './mailbox.js';
+import type { Answer, Relay } from './mailbox.js';
 
 interface Edge {
   from: Party;
@@ -23,7 +22,8 @@ export class Waits {
     private readonly home: string,
     private readonly journal: Journal,
     private readonly events: Events,
-    private readonly courier: Pick<Courier, 'find'>,
+    /** Even for mail that had ended before this daemon started: its answer is still over there. */
+    private readonly relayTo: (recipient: Party) => Relay | undefined,
   ) {}
 
   isWaiting(from: Party, to: Party): boolean {
@@ -58,7 +58,7 @@ export class Waits {
         // One that was cancelled has not fallen due, and must start no time limit.
         if (isOpen(message)) onDue?.();
       }
-      const relay = this.courier.find(message.letter.to.id)?.relay;
+      const relay = this.relayTo(message.letter.to);
       if (relay) return await relay.answerTo(message, signal);
       await this.events.until(message, () => !isOpen(message), signal);
     } finally {

@@ -39,6 +39,14 @@ describe('mail between two machines', () => {
     await expect.poll(() => envelopes(here).at(-1)).toMatchObject({ from: 'bea@box', kind: 'agent', body: 'back' });
   });
 
+  test('gives its answer to a wait that is taken up again by a daemon that has never seen it open', async () => {
+    const { here } = await pair();
+    const { id, body } = await here.dm('bea@box', '[[say profiled]]', '--wait');
+    await here.killDaemon();
+    const again = { id, again: true, to: 'bea@box', body, wait: true };
+    expect(await (await here.client()).calls.follow('send', again, {})).toMatchObject({ answer: 'profiled' });
+  });
+
   test('from a person on the far side is not from the user', async () => {
     const { here, far } = await pair();
     await here.launch('--name', 'dee', '--accept-from', 'human,bea@box', 'stand-in');
