@@ -20,7 +20,7 @@ export function haltsDialling(fault: LinkFault): boolean {
   return HALTING.includes(fault);
 }
 
-export interface Outage {
+interface Outage {
   downForMs: number;
   /** That of the latest attempt to have ended. */
   fault: LinkFault | undefined;
@@ -30,7 +30,7 @@ export interface Outage {
 }
 
 /** From the start of one attempt to that of the next, which does not wait for it to end. */
-export function pauseMs({ downForMs, fault, failures, isUrgent }: Outage): number {
+function pauseMs({ downForMs, fault, failures, isUrgent }: Outage): number {
   if (fault && !OF_THE_NETWORK.includes(fault)) return Math.min(LONGEST_MS, OFTEN_MS * 2 ** failures);
   return isUrgent || downForMs < EAGER_FOR_MS ? OFTEN_MS : SELDOM_MS;
 }
