@@ -1,6 +1,7 @@
 import type { Child, Command, Screen } from '../harnesses/bridge.js';
 import type { Agent, JsonObject } from '../protocol/agent.js';
 import type { AgentPlace, RunningPlace } from '../protocol/place.js';
+import type { HostFrame, Size, ViewerFrame } from '../protocol/terminal.js';
 import type { Environment } from '../system/programs.js';
 
 /** Where one agent's host runs, as its backend describes it. It is stored, so each backend checks it with zod. */
@@ -48,6 +49,20 @@ export interface Terminal {
   park?(screen: Screen, cwd: string): Promise<void>;
 }
 
+/** Someone who looks at an agent's terminal from another machine. */
+export interface Watcher {
+  size: Size;
+  /** Resolves when they can take more, and never rejects. The agent does not wait for it. */
+  show: (frame: HostFrame) => Promise<void>;
+}
+
+export interface Relay {
+  send(frame: ViewerFrame): void;
+  /** Resolves once there is no more to show. */
+  ended: Promise<void>;
+  close(): void;
+}
+
 /** Where hosts run. The daemon places and starts them; what only a host or a viewer needs is imported late. */
 export interface Backend {
   /** Chooses the place at a launch. Undefined when the backend's program is not installed. */
@@ -72,6 +87,8 @@ export interface Backend {
   lastAttended?(agent: AgentPlace): Promise<number | undefined>;
   /** Runs in the user's terminal, and returns when they have detached or been switched over. */
   attach?(running: RunningPlace): Promise<void>;
+  /** Passes an agent's terminal to a watcher, starting with its whole screen. Runs in the daemon. */
+  relay?(running: RunningPlace, watcher: Watcher): Promise<Relay>;
   /** Shows the roster wherever the user is looking. Runs in the daemon. */
   openDisplay?(home: string, onFault: (error: unknown) => void): Display;
 }

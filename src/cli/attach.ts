@@ -1,3 +1,4 @@
+import type { Agent } from '../protocol/agent.js';
 import type { Attachable } from '../protocol/daemon-api.js';
 import type { CommandContext } from './context.js';
 
@@ -7,7 +8,14 @@ export async function attachTo({ backend, ...running }: Attachable): Promise<voi
   await backendFor(backend).attach?.(running);
 }
 
+/** The same for an agent of another machine. With `here`, it takes this terminal even inside tmux. */
+export async function attachToFar(context: CommandContext, agent: Agent, how?: { here?: boolean }): Promise<void> {
+  await (await import('./far/attach.js')).attachFar(context, agent, how);
+}
+
 /** Revives the agent first if it is dead. */
-export async function attach(context: CommandContext, agent: string): Promise<void> {
-  await attachTo(await context.nexus.calls.call('locate', { agent }));
+export async function attach(context: CommandContext, name: string, how?: { here?: boolean }): Promise<void> {
+  const agent = await context.nexus.show(name);
+  if (agent.machine) await attachToFar(context, agent, how);
+  else await attachTo(await context.nexus.calls.call('locate', { agent: agent.sessionId }));
 }

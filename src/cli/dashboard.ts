@@ -3,7 +3,7 @@ import type { Agent } from '../protocol/agent.js';
 import { NexusError } from '../protocol/errors.js';
 import type * as Top from '../ui/top/dashboard.js';
 import { ofProject, rosterAfter } from '../ui/top/roster.js';
-import { attachTo } from './attach.js';
+import { attachTo, attachToFar } from './attach.js';
 import type { CommandContext } from './context.js';
 
 /** As a picker, it leaves once it has attached. */
@@ -15,7 +15,8 @@ export async function openDashboard(
   if (out.json && !picker) return printEachChange(context, project);
   if (out.json || !process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') throw noScreen(picker);
   const { Dashboard } = (await importBundle('top.js')) as typeof Top;
-  await new Dashboard({ nexus, picker, project, paint: out.paint, attachTo }).run();
+  const attaching = { attachTo, attachToFar: (agent: Agent) => attachToFar(context, agent) };
+  await new Dashboard({ nexus, picker, project, paint: out.paint, ...attaching }).run();
 }
 
 async function printEachChange({ nexus, out }: CommandContext, project: string | undefined): Promise<void> {

@@ -1,7 +1,17 @@
 // The table of launch options as oclif's flags.
 import { Flags, type Interfaces } from '@oclif/core';
-import { launchOptions } from '../protocol/launch-options.js';
+import { machineOf, onMachine } from '../client/far-launch.js';
+import { toLaunch } from '../protocol/launch-choices.js';
+import { launchOptions, type LaunchChoices } from '../protocol/launch-options.js';
 import { flagsFrom } from './command.js';
+
+/** What those flags say, with the directory to run in. */
+export function launchChoices(flags: Record<string, unknown>): LaunchChoices & { cwd: string } {
+  const here = (): string => process.cwd();
+  const choices = toLaunch(flags, here);
+  if (machineOf(choices) === undefined) return { ...choices, cwd: choices.cwd ?? here() };
+  return onMachine(choices, flags.cwd as string | undefined, here);
+}
 
 /** With `keys`, only those of these options. */
 export function launchFlags(keys?: readonly string[]): Interfaces.FlagInput {

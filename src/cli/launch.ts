@@ -1,10 +1,15 @@
 import { isatty } from 'node:tty';
+import { machineOf } from '../client/far-launch.js';
 import { launch as launchAgent } from '../client/launching.js';
+import { addressOn } from '../protocol/address.js';
+import type { Agent } from '../protocol/agent.js';
 import type { Params, Attachable } from '../protocol/daemon-api.js';
+import { messageOf } from '../protocol/errors.js';
+import { labelOf } from '../protocol/names.js';
 import { deferred, within } from '../system/deferred.js';
 import { plain } from '../text/paint.js';
 import { agentLine } from '../ui/agents.js';
-import { attachTo } from './attach.js';
+import { attachTo, attachToFar } from './attach.js';
 import type { CommandContext } from './context.js';
 
 /** Long enough for a harness that exits at once to do so, which is better reported than attached to. */
@@ -21,12 +26,14 @@ export async function launch(
 ): Promise<void> {
   const { nexus, out } = context;
   const terminal = terminalSize();
+  const far = machineOf(request) === undefined ? undefined : await import('./far/launch.js');
+  far?.checkPlacement(request);
   const started = deferred<Attachable>();
   const launched = launchAgent(
     nexus.calls,
     { ...request, terminal },
     { onProgress: (text) => out.note(text), onHost: started.resolve },
-  );
+  ).catch((error: unknown) => Promise.reject((far?.withTildeHint(error, request) ?? error) as Error));
   const slowStart = setTimeout(() => out.note(SLOW_START), SLOW_START_MS);
   const attachable = terminal && !detach ? [started.promise] : [];
   const place = await Promise.race([...attachable, launched.then(() => undefined)]).finally(() =>
@@ -38,8 +45,25 @@ export async function launch(
     await attachTo(place).catch((error: unknown) => launched.then(() => Promise.reject(error as Error)));
   }
   const agent = await launched;
-  if (agent.state === 'waiting' && !place) out.note(agentLine(agent, plain));
-  out.print(agent, ({ name, sessionId }) => `${name ?? 'unnamed'}:${sessionId}`);
+  const goesThere = far !== undefined && agent.mode === 'headed' && attachable.length > 0;
+  if (far) await showFar(context, agent, request.placement, goesThere);
+  if (agent.state === 'waiting' && !place && !goesThere) out.note(agentLine(agent, plain));
+  out.print(agent, ({ name, machine, sessionId }) => `${addressOn(machine, name ?? 'unnamed')}:${sessionId}`);
+}
+
+/** The agent runs whatever becomes of its view, so a fault in that is only told. */
+export async function showFar(
+  context: CommandContext,
+  agent: Agent,
+  placement: Params<'launch'>['placement'],
+  goesThere = false,
+): Promise<void> {
+  try {
+    if (placement) await (await import('./far/attach.js')).placeView(context, agent, placement);
+    if (goesThere) await attachToFar(context, agent);
+  } catch (error) {
+    context.out.note(`${labelOf(agent)} runs, but is not shown here. ${messageOf(error)}`);
+  }
 }
 
 /** Undefined unless standard input is a terminal. */

@@ -2,12 +2,13 @@
 import type { Agent } from '../protocol/agent.js';
 import { messageOf, NexusError } from '../protocol/errors.js';
 import { labelOf } from '../protocol/names.js';
+import { isNameOnly } from '../protocol/standing.js';
 import type { Paint } from '../text/paint.js';
 import { agentLine, agentTable } from '../ui/agents.js';
 import { flagsFrom, optionalArg } from './command.js';
 import type { CommandContext } from './context.js';
 
-export const SEVERAL_ARGS = { agent: optionalArg('The name or session id of one agent, or of several.') };
+export const SEVERAL_ARGS = { agent: optionalArg('The name, name@machine or session id of one agent, or of several.') };
 export const PROJECT_FLAG = flagsFrom({ project: { description: 'Every agent of this project.', value: 'PROJECT' } });
 
 interface Choice {
@@ -25,14 +26,14 @@ export async function chooseAgents({ nexus }: CommandContext, { argv, flags }: C
       'bad_usage',
       `Name one agent or more, or give --project${all === undefined ? '' : ' or --all'}.`,
     );
-  if (all) return nexus.members();
+  if (all) return (await nexus.members()).filter((agent) => !isNameOnly(agent));
   if (project === undefined) {
     const named = names.length > 1 ? await Promise.all(names.map((name) => nexus.show(name))) : undefined;
     return named ? [...new Map(named.map((agent) => [agent.sessionId, agent])).values()] : String(names[0]);
   }
   // An agent that waited for itself would wait for ever.
   const [members, caller] = await Promise.all([nexus.members({ project }), nexus.calls.call('whoami', {})]);
-  const others = members.filter(({ sessionId }) => sessionId !== caller?.sessionId);
+  const others = members.filter((agent) => agent.sessionId !== caller?.sessionId && !isNameOnly(agent));
   if (others.length > 0) return others;
   throw new NexusError(
     'no_such_agent',
@@ -52,11 +53,20 @@ interface Acting<Result> {
 export async function actOnEach<Result extends Agent>(
   context: CommandContext,
   choice: Choice,
+  acting: Acting<Result>,
+): Promise<void> {
+  const { out } = context;
+  const { act, describe } = acting;
+  const chosen = await chooseAgents(context, choice);
+  if (typeof chosen === 'string') out.print(await act(chosen, (text) => out.note(text)), describe ?? agentLine);
+  else await actOnAll(context, chosen, acting);
+}
+
+export async function actOnAll<Result extends Agent>(
+  { nexus, out }: CommandContext,
+  chosen: Agent[],
   { act, failure, describe }: Acting<Result>,
 ): Promise<void> {
-  const { nexus, out } = context;
-  const chosen = await chooseAgents(context, choice);
-  if (typeof chosen === 'string') return out.print(await act(chosen, (text) => out.note(text)), describe ?? agentLine);
   const results = new Map<Agent, Result>();
   const actOrReport = async (agent: Agent): Promise<Agent> => {
     const label = labelOf(agent);

@@ -13,6 +13,7 @@ import type { Diff, Task } from '../protocol/task.js';
 import type { UsageGroup } from '../protocol/usage-report.js';
 import type { Pruned, Worktree } from '../protocol/worktree.js';
 import { Calls } from './calls.js';
+import { machineOf, onMachine } from './far-launch.js';
 import { launch } from './launching.js';
 import { linkMachine } from './machines.js';
 import type {
@@ -50,7 +51,7 @@ import { first, waitFor } from './waiting.js';
 
 /**
  * Nexus for scripts. The first call starts the daemon if none runs, and nothing needs closing.
- * `agent` is a name, a session id or a unique prefix of one. Failures reject with a NexusError.
+ * `agent` is a name, `name@machine`, a session id or a unique prefix of one. Failures reject with a NexusError.
  */
 export class Nexus {
   /** @internal */
@@ -61,14 +62,14 @@ export class Nexus {
   }
 
   /** Resolves once the agent is ready, or is known to be waiting for a person. */
-  launch({ cwd = '.', ...options }: LaunchOptions, watch: LaunchWatch = {}): Promise<Agent> {
-    return launch(this.calls, { ...options, cwd: resolve(cwd) }, watch);
+  launch(options: LaunchOptions, watch: LaunchWatch = {}): Promise<Agent> {
+    return launch(this.calls, this.#placed(options), watch);
   }
 
   /** Launches an agent for one message, waits for its turn and removes it, however that ends. */
-  async run({ cwd = '.', ...options }: LaunchOptions, body: string, watch: RunOptions = {}): Promise<RunResult> {
+  async run(options: LaunchOptions, body: string, watch: RunOptions = {}): Promise<RunResult> {
     const { runOnce } = await import('./run-once.js');
-    return runOnce(this.calls, { ...options, cwd: resolve(cwd) }, body, watch);
+    return runOnce(this.calls, this.#placed(options), body, watch);
   }
 
   /** Joins as a program of your own. Pass the token as NEXUS_TOKEN to a second client, and `listen` on that. */
@@ -305,5 +306,10 @@ export class Nexus {
     options: { once?: boolean; signal?: AbortSignal } = {},
   ): Promise<void> {
     return takeMail(this.calls.caller, handle, options);
+  }
+
+  #placed(options: LaunchOptions): LaunchOptions & { cwd: string } {
+    if (machineOf(options) === undefined) return { ...options, cwd: resolve(options.cwd ?? '.') };
+    return onMachine(options, options.cwd, () => process.cwd(), this.calls.caller.env.HOME);
   }
 }

@@ -1,4 +1,5 @@
 import { NexusCommand, optionalArg, TEAM_FILE } from '../cli/command.js';
+import { actOnAll } from '../cli/several.js';
 import { agentLine } from '../ui/agents.js';
 
 export class Down extends NexusCommand {
@@ -10,10 +11,8 @@ export class Down extends NexusCommand {
     const { args } = await this.parse(Down);
     const { teamFilePath } = await import('../cli/team/file.js');
     const team = await this.nexus.calls.call('team', { file: teamFilePath(args.file) });
-    this.out.print(
-      await Promise.all(team.map(({ agent }) => this.nexus.stop(agent.sessionId))),
-      (agents, paint) =>
-        agents.map((agent) => agentLine(agent, paint)).join('\n') || 'No agent was launched from that file.',
-    );
+    if (team.length === 0) return this.out.print([], () => 'No agent was launched from that file.');
+    const agents = team.map(({ agent }) => agent);
+    await actOnAll(this, agents, { act: (id) => this.nexus.stop(id), failure: 'did not stop', describe: agentLine });
   }
 }

@@ -2,8 +2,7 @@ import { Flags } from '@oclif/core';
 import { NexusCommand, requiredArg } from '../cli/command.js';
 import { lateFlagNotes, splitAtFence, withBranchHint } from '../cli/harness-argv.js';
 import { launch } from '../cli/launch.js';
-import { toLaunch } from '../protocol/launch-choices.js';
-import { launchFlags } from '../cli/launch-flags.js';
+import { launchChoices, launchFlags } from '../cli/launch-flags.js';
 
 export class Launch extends NexusCommand {
   static override summary = 'Start an agent.';
@@ -13,6 +12,7 @@ export class Launch extends NexusCommand {
     'nexus launch --name ada claude --model opus',
     'nexus launch --name bea --headless --worktree codex',
     'nexus launch --name cy --split --detach opencode',
+    'nexus launch --on box --name di codex',
   ];
   static override usage = 'launch [FLAGS] HARNESS [ARGUMENTS OF THE HARNESS]';
   static override args = { harness: requiredArg('A harness from "nexus harness list".') };
@@ -22,9 +22,9 @@ export class Launch extends NexusCommand {
     const { own, argv } = splitAtFence(this.argv);
     const { args, flags } = await this.parse(Launch, [...own]);
     for (const note of lateFlagNotes(args.harness, argv, Object.keys(Launch.flags), flags)) this.out.note(note);
-    const { cwd = process.cwd(), ...choices } = toLaunch(flags, () => process.cwd());
+    const choices = launchChoices(flags);
     try {
-      await launch(this, { ...choices, cwd, harness: args.harness, argv }, { detach: flags.detach });
+      await launch(this, { ...choices, harness: args.harness, argv }, { detach: flags.detach });
     } catch (error) {
       throw withBranchHint(error, own, argv);
     }

@@ -3,8 +3,7 @@ import { flagsFrom, NexusCommand, requiredArg } from '../cli/command.js';
 import { durationFlag } from '../cli/duration.js';
 import { BODY_FLAGS } from '../cli/flag-specs.js';
 import { lateFlagNotes, splitAtFence, withBranchHint } from '../cli/harness-argv.js';
-import { toLaunch } from '../protocol/launch-choices.js';
-import { launchFlags } from '../cli/launch-flags.js';
+import { launchChoices, launchFlags } from '../cli/launch-flags.js';
 import { NexusError } from '../protocol/errors.js';
 
 const { 'initial-prompt': _, ...LAUNCH_FLAGS } = launchFlags();
@@ -37,7 +36,7 @@ export class Run extends NexusCommand {
       throw new NexusError('bad_usage', `Give the message before the harness: nexus run -m TEXT ${harness}`);
     for (const note of lateFlagNotes(harness, argv, Object.keys(Run.flags), flags)) this.out.note(note);
     const timeoutMs = durationFlag('timeout', flags.timeout);
-    const options = { ...toLaunch(flags, () => process.cwd()), harness, argv };
+    const options = { ...launchChoices(flags), harness, argv };
     const { run } = await import('../cli/run/run.js');
     try {
       await run(this, options, await readBody(flags), timeoutMs);

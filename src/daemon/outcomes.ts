@@ -55,7 +55,7 @@ export class Outcomes {
   }
 
   /** Whether a person is working in the agent's own terminal. */
-  async isAttended({ id, label, data, link }: Member): Promise<boolean> {
+  async isAttended({ id, label, data, link, farViewers }: Member): Promise<boolean> {
     const { backend, place, runtime } = data;
     const { viewed } = link.status ?? {};
     const { home, log } = this.parts;
@@ -63,8 +63,11 @@ export class Outcomes {
     try {
       const ask = async (): Promise<number | undefined> =>
         backendFor(backend).lastAttended?.({ home, sessionId: id, label, place });
-      const at = viewed?.stays ? Date.parse(viewed.at) : await within(ASK_MS, ask());
-      return at !== undefined && Date.now() - at < AT_WORK_MS;
+      // A host takes a relay for a person who stays, though its window may be out of sight.
+      const here = viewed?.stays && farViewers.size === 0 ? Promise.resolve(Date.parse(viewed.at)) : ask();
+      const asked = [here, ...[...farViewers.values()].map((viewer) => viewer.lastAttended())];
+      const times = await Promise.all(asked.map((time) => within(ASK_MS, time)));
+      return times.some((at) => at !== undefined && Date.now() - at < AT_WORK_MS);
     } catch (error) {
       log.warn(`It is not known who is at the terminal of ${label}: ${messageOf(error)}`);
       return false;

@@ -2,6 +2,7 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { Nexus } from '../client/nexus.js';
+import { addressOn } from '../protocol/address.js';
 import type { Agent } from '../protocol/agent.js';
 import { timing as timings, type Message } from '../protocol/message.js';
 import { labelOf } from '../protocol/names.js';
@@ -27,7 +28,7 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
     {
       description: 'Send a message to another agent, or to "human", your user. A dead agent is revived for it.',
       inputSchema: {
-        to: z.string().describe('A name from members, or "human".'),
+        to: z.string().describe('A name from members, such as "ada" or "bea@box" on another machine, or "human".'),
         message,
         wait: z.boolean().optional().describe('Wait for their answer and return it.'),
         timeout: z.number().positive().optional().describe('Seconds to wait at most. Default: 300.'),
@@ -70,7 +71,7 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
 
   server.registerTool(
     'members',
-    { description: 'List the agents and what each is doing.', inputSchema: group, annotations: readOnly },
+    { description: 'List the agents and what each is doing. One on another machine is named name@machine; while it is not reachable, its state is the last known, and mail to it waits.', inputSchema: group, annotations: readOnly },
     async (wanted) => said(JSON.stringify((await nexus.members(wanted)).map(summary))),
   );
 
@@ -92,7 +93,7 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
     'read_log',
     {
       description: "Read the last turns of an agent's record, without disturbing it.",
-      inputSchema: { agent: z.string(), turns: z.int().min(1).optional().describe('Default: 3.') },
+      inputSchema: { agent: z.string().describe('A name from members, which may be name@machine.'), turns: z.int().min(1).optional().describe('Default: 3.') },
       annotations: readOnly,
     },
     async ({ agent, turns = 3 }) => {
@@ -117,8 +118,11 @@ function sent(message: Message): CallToolResult {
   return said(receipt(message));
 }
 
+/** A model copies the name, so that is the whole address. */
 function summary({
   name,
+  machine,
+  reachable,
   sessionId,
   harness,
   project,
@@ -130,5 +134,5 @@ function summary({
   cwd,
   lastTurn,
 }: Agent): Partial<Agent> {
-  return { name, sessionId, harness, project, role, state, detail, paused, queued, cwd, lastTurn };
+  return { name: name && addressOn(machine, name), machine, reachable, sessionId, harness, project, role, state, detail, paused, queued, cwd, lastTurn };
 }

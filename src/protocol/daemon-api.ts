@@ -16,6 +16,7 @@ import type { Restored } from './restore.js';
 import type { Row } from './row.js';
 import type { Service } from './service.js';
 import type { Diff, Task, TaskBoard } from './task.js';
+import { Size, ViewInput, type ViewItem } from './terminal.js';
 import type { AgentUsage, TimedUsage } from './usage-report.js';
 import type { Pruned, Worktree } from './worktree.js';
 
@@ -84,6 +85,10 @@ export const requests = {
   claimName: z.object({ name: z.string() }),
   /** Revives a headed agent, and says where its terminal is. */
   locate: oneAgent,
+  /** Streams a headed agent's terminal, for a viewer on another machine. The viewer picks the `id`. */
+  view: oneAgent.extend({ id: label, size: Size, revive: z.boolean() }),
+  /** `count` is how many inputs that view has had before. */
+  viewInput: oneAgent.extend({ id: label, count: z.int().min(0), input: ViewInput }),
   revive: oneAgent,
   restore: z.object({ dryRun: z.boolean().default(false) }),
   /** It also changes these options. */
@@ -256,6 +261,9 @@ export interface Results extends PostingResults {
   rename: Agent;
   claimName: Agent;
   locate: Attachable;
+  /** If it still runs, another view will show it. */
+  view: { running: boolean };
+  viewInput: null;
   revive: Agent;
   restore: Restored[];
   resume: Agent;
@@ -334,6 +342,7 @@ interface Items extends PostingItems {
   deadLetters: Message;
   inbox: Message;
   inboxAfter: { id: string; seq: number; from: string; fromId: string; body: string };
+  view: ViewItem;
   log: Row;
   search: SearchHit;
   usageByTime: TimedUsage;

@@ -28,6 +28,11 @@ const NOT_A_PROGRAM: Rule['otherwise'] = [
 
 const NOT_A_PERSON: Rule['otherwise'] = ['forbidden', 'Only a person can link machines. Ask your user to do it.'];
 
+const NOT_A_VIEWER: Rule['otherwise'] = [
+  'forbidden',
+  'Only a person can attach to an agent of another machine. Read along with "nexus log".',
+];
+
 export const RULES = {
   hello: { who: LOCAL, retry: true, does: 'look' },
   ping: { who: LOCAL, retry: true, does: 'look' },
@@ -59,6 +64,9 @@ export const RULES = {
   },
 
   locate: { who: KNOWN, retry: true, does: 'resume' },
+  // Keys can approve a request. A viewer asks again by itself, once it has said that it lost the screen.
+  view: { who: ['person'], retry: false, does: 'resume', otherwise: NOT_A_VIEWER },
+  viewInput: { who: ['person'], retry: false, does: 'look', otherwise: NOT_A_VIEWER },
   revive: { who: KNOWN, retry: true, does: 'resume' },
   restore: { who: KNOWN, retry: true, does: 'resume' },
   resume: { who: KNOWN, retry: true, does: 'resume' },

@@ -12,6 +12,11 @@ export function standingOf({ state, lastTurn, budgets }: Stance): Standing {
   return ({ completed: 'done', failed: 'failed', interrupted: state } as const)[lastTurn.outcome];
 }
 
+/** Of an agent on a machine that this one does not dial, only the name and the state are known. It only takes mail. */
+export function isNameOnly({ machine, harness, cwd }: Agent): boolean {
+  return Boolean(machine) && harness === '' && cwd === '';
+}
+
 /** The first line of the answer or the cause, while the agent stands as done or failed. */
 export function newsOf(agent: Stance): string | undefined {
   return [agent.state, 'budget'].includes(standingOf(agent)) ? undefined : agent.lastTurn?.summary;

@@ -17,7 +17,7 @@ export function removalLines(agent: Agent & Removed): string {
     name &&
       worktreeKept &&
       printable(
-        `Later, "${quote(['nexus', 'worktrees', 'prune', name])}" tries again. With --force it saves any work under a ref first.`,
+        `Later, "${quote(['nexus', 'worktrees', 'prune', name])}"${agent.machine ? ` on ${agent.machine}` : ''} tries again. With --force it saves any work under a ref first.`,
       ),
   ]
     .filter(Boolean)

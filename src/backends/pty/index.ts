@@ -1,5 +1,6 @@
 import type { Backend } from '../backend.js';
 import { startDetached } from '../detached.js';
+import { relay } from './relay.js';
 
 /** The host owns the agent's terminal and keeps its screen; viewers dial the host. */
 export const pty: Backend = {
@@ -7,4 +8,5 @@ export const pty: Backend = {
   startHost: startDetached,
   openTerminal: async (running, onViewed) => (await import('./terminal.js')).openTerminal(running, onViewed),
   attach: async (running) => (await import('./attach.js')).attach(running),
+  relay,
 };

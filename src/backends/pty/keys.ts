@@ -1,7 +1,7 @@
 /* eslint-disable no-control-regex -- keys are control characters */
 
-const PASTE_START = '\x1b[200~';
-const PASTE_END = '\x1b[201~';
+export const PASTE_START = '\x1b[200~';
+export const PASTE_END = '\x1b[201~';
 const KEY = /[\x1a\x1d]|\x1b\[[\d:;]{1,32}[u~]/g;
 const UNFINISHED_KEY = /\x1b(\[[\d:;]{0,32})?$/;
 const MODIFY_OTHER_KEYS = /^\x1b\[27;(?<modifiers>\d+);(?<code>\d+)~$/;

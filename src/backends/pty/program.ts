@@ -6,7 +6,7 @@ import { codeOf } from '../../protocol/errors.js';
 import { deferred } from '../../system/deferred.js';
 import { signal } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
-import type { Ending, Size } from './frames.js';
+import type { Ending, Size } from '../../protocol/terminal.js';
 import { hasSuspendKey } from './keys.js';
 
 const TERM = 'xterm-256color';

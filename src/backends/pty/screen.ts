@@ -2,7 +2,7 @@ import serialize from '@xterm/addon-serialize';
 import unicode from '@xterm/addon-unicode11';
 import xterm from '@xterm/headless';
 import type { Screen as Rows } from '../../harnesses/bridge.js';
-import type { Size } from './frames.js';
+import type { Size } from '../../protocol/terminal.js';
 import { Modes } from './modes.js';
 import { CLEAR, CSI, splitUnfinished } from './sequences.js';
 

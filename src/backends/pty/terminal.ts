@@ -1,7 +1,8 @@
 import type { RunningPlace } from '../../protocol/place.js';
 import { listen } from '../../transport/sockets.js';
 import type { Terminal } from '../backend.js';
-import { Size, viewerSocket, type Ending } from './frames.js';
+import { Size, type Ending } from '../../protocol/terminal.js';
+import { viewerSocket } from './viewer-socket.js';
 import { Program } from './program.js';
 import { Screen } from './screen.js';
 import { ESC } from './sequences.js';

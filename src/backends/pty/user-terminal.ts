@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { Size } from './frames.js';
+import { Size } from '../../protocol/terminal.js';
 import { Modes } from './modes.js';
 import { CLEAR, CSI } from './sequences.js';
 
@@ -44,6 +44,17 @@ export class UserTerminal {
     this.show(this.#modes.undo() + CLEAR);
     this.#modes = new Modes();
     this.show((history && `${history}${CSI}0m${this.#scrollAway()}`) + drawing);
+  }
+
+  /** Writes over the last row, and leaves the rest of the screen to be read. */
+  banner(line: string): void {
+    const { columns, rows } = this.size;
+    // The end of a synchronised update may be among what has not come.
+    this.show(`${CSI}?2026l${CSI}${rows}H${CSI}0;7m${` ${line}`.padEnd(columns).slice(0, columns)}${CSI}0m\r`);
+  }
+
+  forgetHistory(): void {
+    this.show(`${this.#modes.undo()}${CLEAR}${CSI}3J`);
   }
 
   /** Hands the terminal back in its usual modes, with a last line. */

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { within } from '../../system/deferred.js';
 import { readFrames, toFrame } from '../../transport/framing.js';
-import { ViewerFrame, type Ending, type HostFrame, type Size } from './frames.js';
+import { ViewerFrame, type Ending, type HostFrame, type Size } from '../../protocol/terminal.js';
 import type { Screen } from './screen.js';
 import { withoutQueries } from './sequences.js';
 

@@ -4,7 +4,7 @@ import { NexusError } from '../../protocol/errors.js';
 import type { RunningPlace } from '../../protocol/place.js';
 import { guarded, inspect, OWNER_MARK, paneOf, type Pane } from './pane.js';
 import { tmuxPlace } from './place.js';
-import { list, outsideTmux, programOf, runTmux, seatOf, TmuxError, type Seat } from './server.js';
+import { list, outsideTmux, programOf, runTmux, seatOf, TmuxError, type Seat, type Server } from './server.js';
 import { restoreSocket } from './socket.js';
 import { toArgv, type TmuxCommand } from './syntax.js';
 
@@ -17,7 +17,7 @@ export async function attach(running: RunningPlace): Promise<void> {
   if (!found) throw new NexusError('not_possible', `The tmux pane of ${label} is gone. Run "nexus restart ${label}".`);
 
   const seat = seatOf(process.env);
-  const inside = seat?.serverPid === found.pid && !(await isOwnTerminal(pane, seat));
+  const inside = seat?.serverPid === found.pid && (await isInside(pane, seat));
   // When the agent's session ends, a client that came from another goes back, and one that came for it leaves.
   const onEnd = ['set-option', '-t', pane.id, 'detach-on-destroy', inside ? 'off' : 'on'];
   const prepare = found[OWNER_MARK] === pane.sessionId ? [onEnd] : [];
@@ -25,14 +25,14 @@ export async function attach(running: RunningPlace): Promise<void> {
 }
 
 /** A terminal window that was opened from a pane inherits that pane's variables, but is not inside tmux. */
-async function isOwnTerminal(pane: Pane, { target }: Seat): Promise<boolean> {
-  if (!target.startsWith('%') || !isatty(0)) return false;
-  const panes = await list(pane, ['list-panes', '-a'], ['pane_id', 'pane_tty']);
+export async function isInside(server: Server, { target }: Seat): Promise<boolean> {
+  if (!target.startsWith('%') || !isatty(0)) return true;
+  const panes = await list(server, ['list-panes', '-a'], ['pane_id', 'pane_tty']);
   const tty = panes.find(({ pane_id }) => pane_id === target)?.pane_tty;
-  return !tty || statSync(tty, { throwIfNoEntry: false })?.rdev !== fstatSync(0).rdev;
+  return tty !== undefined && statSync(tty, { throwIfNoEntry: false })?.rdev === fstatSync(0).rdev;
 }
 
-async function switchClient(pane: Pane, seat: Seat, label: string, prepare: TmuxCommand[]): Promise<void> {
+export async function switchClient(pane: Pane, seat: Seat, label: string, prepare: TmuxCommand[]): Promise<void> {
   // With no client on the caller's session, tmux would move somebody else's.
   const [caller] = await list(pane, ['display-message', '-p', '-t', seat.target], ['session_attached']);
   if (!Number(caller?.session_attached)) throw noTerminal(label, 'no terminal shows this tmux session');

@@ -1,6 +1,6 @@
 // Whether a person is at an agent's pane, and how its host hears that one has come.
 import type { AgentPlace } from '../../protocol/place.js';
-import { actOn, AGENT_MARK, paneOf } from './pane.js';
+import { actOn, AGENT_MARK, paneOf, type Pane } from './pane.js';
 import { fieldFormat, readFields, toScript, type TmuxCommand } from './syntax.js';
 
 /** A process that does not listen for it ignores it, so a pane that has been given to another program is safe. */
@@ -19,7 +19,10 @@ export const IF_AGENT_TELL_HOST: TmuxCommand = [
 
 export async function lastAttended(agent: AgentPlace): Promise<number | undefined> {
   const pane = paneOf(agent);
-  if (!pane) return undefined;
+  return pane && lastAttendedAt(pane);
+}
+
+export async function lastAttendedAt(pane: Pane): Promise<number | undefined> {
   const hooks = ['pane-focus-in', 'pane-focus-out'].map((hook) => onceAt(hook, pane.id));
   const listing = await actOn(pane, [...hooks, ['list-clients', '-F', fieldFormat(FIELDS)]]);
   const times = listing

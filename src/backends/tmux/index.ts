@@ -22,5 +22,6 @@ export const tmux: Backend = {
   openTerminal: async (running, onViewed) => (await import('./terminal.js')).openTerminal(running, onViewed),
   lastAttended,
   attach: async (running) => (await import('./attach.js')).attach(running),
+  relay: async (running, watcher) => (await import('./relay.js')).relay(running, watcher),
   openDisplay: (_home, onFault) => new TmuxDisplay(onFault),
 };

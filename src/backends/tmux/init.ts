@@ -26,7 +26,7 @@ export function tmuxInitLines(nexusCommand: string[]): string[] {
     '',
     '# Nexus: how many agents are busy, waiting, limited, failed or done, and tasks in review or stuck.',
     '# Keep this below your own status-right.',
-    `set -g @nexus_status '${[...COUNTED, ...TASKS_COUNTED].map(segment).join('')}${NEWS}'`,
+    `set -g @nexus_status '${[...COUNTED, 'unreachable' as const, ...TASKS_COUNTED].map(segment).join('')}${NEWS}'`,
     `if -F '#{m:*@nexus_status*,#{status-left}#{status-right}}' '' {`,
     `  set -gF status-right '##{E:@nexus_status}#{status-right}'`,
     `  if -F '#{e|<:#{status-right-length},${STATUS_COLUMNS}}' 'set -g status-right-length ${STATUS_COLUMNS}'`,
@@ -47,7 +47,7 @@ export function tmuxInitLines(nexusCommand: string[]): string[] {
 }
 
 /** Shows nothing at a count of zero, or while no daemon runs. */
-function segment(state: (typeof COUNTED | typeof TASKS_COUNTED)[number]): string {
+function segment(state: (typeof COUNTED | typeof TASKS_COUNTED)[number] | 'unreachable'): string {
   const text = `#{${countOption(state)}} ${state === 'review' ? 'in review' : state}`;
   return `#{?${countOption(state)},${['waiting', 'failed', 'review', 'stuck'].includes(state) ? `#[reverse]${text}#[noreverse]` : text} ,}`;
 }

@@ -62,6 +62,11 @@ export async function inspect<const Name extends string>(
   return (await list(pane, ['list-panes', '-a', '-f', isOurs(pane)], names))[0];
 }
 
+/** A tmux that has -S pastes control characters as visible text without it. */
+export async function rawPasteFlags(server: Server): Promise<string[]> {
+  return /\[-\w*S/.test(await runIfUp(server, [['list-commands', 'paste-buffer']])) ? ['-S'] : [];
+}
+
 export async function closePane(agent: AgentPlace): Promise<void> {
   const pane = paneOf(agent);
   if (!pane) return;

@@ -59,11 +59,12 @@ export async function runTmux(
   server: Server,
   commands: TmuxCommand[],
   env = outsideTmux(process.env),
+  input?: Uint8Array,
 ): Promise<string> {
   const { execa } = await import('execa');
   // Without -u and a UTF-8 locale, tabs and non-ASCII characters are printed as "_".
   const args = ['-u', '-S', server.socket, ...toArgv(commands)];
-  const options = { cwd: '/', env, extendEnv: false, stdin: 'ignore', reject: false } as const;
+  const options = { cwd: '/', env, extendEnv: false, stdin: input ?? 'ignore', reject: false } as const;
   const client = execa(programOf(server), args, options);
   // A frozen server holds on to the client's output, so execa's own timeout would never return.
   const result = await within(ANSWER_MS, client);

@@ -1,6 +1,6 @@
 import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
-import { newsOf, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
+import { isNameOnly, newsOf, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
 import { excerpt } from '../../text/words.js';
 import type { TaskCounts } from '../backend.js';
 
@@ -16,12 +16,15 @@ export const NEWS_OPTION = '@nexus_news';
 
 const NEWS_LENGTH = 80;
 
-export function countOption(standing: Standing | keyof TaskCounts): string {
+export function countOption(standing: Standing | keyof TaskCounts | 'unreachable'): string {
   return `@nexus_${standing}`;
 }
 
 /** The global options that show this roster on the server at `socket`. */
-export function statusOptions(agents: Agent[], socket: string, tasks?: TaskCounts): Record<string, string> {
+export function statusOptions(all: Agent[], socket: string, tasks?: TaskCounts): Record<string, string> {
+  // A person here can do nothing for the others.
+  const ours = all.filter((agent) => !isNameOnly(agent));
+  const agents = ours.filter(({ reachable }) => reachable);
   // Status lines that are in use have no count for a budget.
   const standing = (wanted: Standing): Agent[] =>
     agents.filter((agent) => standingOf(agent).replace('budget', 'limited') === wanted);
@@ -31,6 +34,7 @@ export function statusOptions(agents: Agent[], socket: string, tasks?: TaskCount
   return {
     ...Object.fromEntries(COUNTED.map((each) => [countOption(each), String(standing(each).length)])),
     ...Object.fromEntries(TASKS_COUNTED.map((each) => [countOption(each), String(tasks?.[each] ?? 0)])),
+    [countOption('unreachable')]: String(ours.length - agents.length),
     [JUMP_OPTION]: next?.tmux?.socket === socket ? next.tmux.pane : '',
     [NEWS_OPTION]: ended ? asStatusText(`${labelOf(ended)}: ${newsOf(ended) || 'done'}`) : '',
   };

@@ -6,11 +6,11 @@ import type { RunningPlace } from '../../protocol/place.js';
 import { identify } from '../../system/processes.js';
 import type { Terminal } from '../backend.js';
 import { VIEWED_SIGNAL } from './attention.js';
-import { actOn, type Pane } from './pane.js';
+import { actOn, rawPasteFlags, type Pane } from './pane.js';
 import { park } from './parked.js';
 import { fieldFormat, readFields } from './syntax.js';
 import { tmuxPlace } from './place.js';
-import { runIfUp, seatOf } from './server.js';
+import { seatOf } from './server.js';
 import { restoreSocket } from './socket.js';
 
 /** What tmux tells a pane about its terminal. The launching shell's values describe another one. */
@@ -88,8 +88,7 @@ async function look(pane: Pane): ReturnType<Terminal['look']> {
 /** Pasted, because `send-keys` would go to copy mode, or to every pane under synchronize-panes. */
 async function pressEscape(pane: Pane): Promise<void> {
   await restoreSocket({ socket: pane.socket, server: identify(process.ppid) });
-  // A tmux that has -S pastes control characters as visible text without it.
-  const raw = /\[-\w*S/.test(await runIfUp(pane, [['list-commands', 'paste-buffer']])) ? ['-S'] : [];
+  const raw = await rawPasteFlags(pane);
   const buffer = `nexus-${pane.sessionId}`;
   await actOn(pane, [
     ['set-buffer', '-b', buffer, '\x1b'],

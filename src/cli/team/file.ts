@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import untildify from 'untildify';
+import { machineOf, onMachine } from '../../client/far-launch.js';
 import type { Params } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import { mergeLaunch } from '../../protocol/launch-merge.js';
@@ -69,18 +70,22 @@ function launchOf(
     toLaunch(defaults, directory),
     toLaunch({ ...own, worktree: own.worktree || undefined }, directory),
   );
-  const launch = {
+  const on = machineOf(choices);
+  const local = {
     ...mergeLaunch({ worktree: choices.worktree && setup }, choices),
     // At the top of the file, it is for those that have a worktree.
     base: choices.worktree || own.base ? choices.base : undefined,
     name,
+    on,
     cwd: choices.cwd ?? directory(),
     harness: entry.harness.toLowerCase(),
     argv: entry.args ?? [],
   };
+  const launch = on === undefined ? local : onMachine(local, (own.cwd ?? defaults.cwd) as string | undefined, directory);
   const fingerprints = [fingerprint(launch), firstFingerprint(launch, (own.tmux ?? defaults.tmux) === true)] as const;
   return {
     launch: { ...launch, team: { file, entry: fingerprints[0] } },
-    matches: (stored) => fingerprints.includes(stored),
+    // The first release knew no other machine.
+    matches: (stored) => fingerprints.slice(0, on === undefined ? 2 : 1).includes(stored),
   };
 }

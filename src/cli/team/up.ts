@@ -1,13 +1,15 @@
 import { launch as launchAgent } from '../../client/launching.js';
+import { addressOn } from '../../protocol/address.js';
 import type { Agent } from '../../protocol/agent.js';
 import type { Results } from '../../protocol/daemon-api.js';
-import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
+import { codeOf, messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
 import { labelOf } from '../../protocol/names.js';
 import type { Paint } from '../../text/paint.js';
 import { printable } from '../../text/strings.js';
 import { agentLine } from '../../ui/agents.js';
 import type { CommandContext } from '../context.js';
-import { terminalSize } from '../launch.js';
+import { showFar, terminalSize } from '../launch.js';
+import { checkPlacement } from '../far/launch.js';
 import { readTeam, teamFilePath, type TeamEntry } from './file.js';
 
 interface Outcome {
@@ -26,8 +28,12 @@ export async function bringUp(context: CommandContext, given: string | undefined
   const file = teamFilePath(given);
   const entries = readTeam(file).map((entry) => ({ ...entry, launch: { ...entry.launch, terminal: terminalSize() } }));
   const team = await nexus.calls.call('team', { file });
-  const knownAs = ({ launch }: TeamEntry): Known | undefined => team.find(({ agent }) => agent.name === launch.name);
-  await checkAll(
+  const knownAs = ({ launch }: TeamEntry): Known | undefined => {
+    const named = team.filter(({ agent }) => agent.name === launch.name);
+    // One whose `on` has changed stays where it is, like any other whose entry has.
+    return named.find(({ agent }) => agent.machine === (launch.on ?? null)) ?? named[0];
+  };
+  const cutOff = await checkAll(
     context,
     file,
     entries.filter((entry) => !knownAs(entry)),
@@ -35,61 +41,72 @@ export async function bringUp(context: CommandContext, given: string | undefined
 
   const outcomes = await Promise.all(
     entries.map(async (entry) => {
-      const outcome = await bringUpOne(context, entry, knownAs(entry));
-      if (!out.json) out.print(outcome, outcomeLine);
+      const outcome = await bringUpOne(context, entry, knownAs(entry), cutOff.get(entry));
+      if (!out.json) out.print(outcome, (_, paint) => outcomeLine(outcome, entry, paint));
       return outcome;
     }),
   );
-  for (const { agent } of team.filter((known) => !entries.some(({ launch }) => launch.name === known.agent.name))) {
+  for (const { agent } of team.filter((known) => !entries.some((entry) => knownAs(entry) === known))) {
     out.note(`${labelOf(agent)} is no longer in the file. Remove it with "nexus rm ${labelOf(agent)}".`);
   }
   if (out.json) out.print(outcomes, String);
   if (outcomes.some(({ action }) => action === 'failed')) process.exitCode = 1;
 }
 
-/** Throws with every fault that would stop a launch, before any has begun. */
-async function checkAll({ nexus }: CommandContext, file: string, entries: TeamEntry[]): Promise<void> {
+/** Throws with every fault that would stop a launch, before any has begun. It returns those that only a link holds up. */
+async function checkAll({ nexus }: CommandContext, file: string, entries: TeamEntry[]): Promise<Map<TeamEntry, Error>> {
   const faults: string[] = [];
-  for (const { launch } of entries) {
-    await nexus.calls
-      .call('checkLaunch', launch)
-      .catch((error: unknown) => faults.push(`${file}: ${launch.name}: ${messageOf(error)}`));
+  const cutOff = new Map<TeamEntry, Error>();
+  for (const entry of entries) {
+    const { launch } = entry;
+    try {
+      if (launch.on !== undefined) checkPlacement(launch);
+      await nexus.calls.call('checkLaunch', launch);
+    } catch (error) {
+      if (codeOf(error) === 'unreachable') cutOff.set(entry, toNexusError(error));
+      else faults.push(`${file}: ${launch.name}: ${messageOf(error)}`);
+    }
   }
   if (faults.length > 0) throw new NexusError('bad_file', `Nothing was started.\n${faults.join('\n')}`);
+  return cutOff;
 }
 
 async function bringUpOne(
-  { nexus, out }: CommandContext,
+  context: CommandContext,
   { launch, matches }: TeamEntry,
   known: Known | undefined,
+  cutOff: Error | undefined,
 ): Promise<Outcome> {
+  const { nexus, out } = context;
   const { name } = launch;
   const outcome = { name, changed: known !== undefined && !matches(known.entry), error: null };
   const state = known?.agent.state ?? 'offline';
-  if (known && state !== 'offline' && state !== 'starting')
+  if (known?.agent.reachable && state !== 'offline' && state !== 'starting')
     return { ...outcome, action: 'running', agent: known.agent };
-  const onProgress = (text: string): void => out.note(`${name}: ${text}`);
-  if (!out.json)
+  const label = known ? labelOf(known.agent) : addressOn(launch.on, name);
+  const onProgress = (text: string): void => out.note(`${label}: ${text}`);
+  if (!out.json && !cutOff && known?.agent.reachable !== false)
     onProgress(known?.launching ? 'still starting…' : known ? 'reviving…' : `launching ${launch.harness}…`);
   try {
-    if (known) {
-      const agent = await nexus.calls.follow('revive', { agent: name }, { onItem: ({ notice }) => onProgress(notice) });
-      return { ...outcome, action: known.launching ? 'running' : 'revived', agent };
-    }
-    const agent = await launchAgent(nexus.calls, launch, { onProgress });
-    return { ...outcome, action: 'launched', agent };
+    if (cutOff) throw cutOff;
+    const agent = await (known
+      ? nexus.calls.follow('revive', { agent: label }, { onItem: ({ notice }) => onProgress(notice) })
+      : launchAgent(nexus.calls, launch, { onProgress }));
+    if (agent.machine && agent.mode === 'headed') await showFar(context, agent, launch.placement);
+    return { ...outcome, action: !known ? 'launched' : known.launching ? 'running' : 'revived', agent };
   } catch (error) {
     const { code, message } = toNexusError(error);
     return { ...outcome, action: 'failed', agent: known?.agent ?? null, error: { code, message } };
   }
 }
 
-function outcomeLine({ name, action, changed, agent, error }: Outcome, paint: Paint): string {
+function outcomeLine({ name, action, changed, agent, error }: Outcome, { launch }: TeamEntry, paint: Paint): string {
+  const label = agent ? labelOf(agent) : addressOn(launch.on, name);
   const result =
     error || !agent
-      ? `${name} ${paint('red', 'failed')}: ${printable(error?.message ?? '')}`
+      ? `${label} ${paint('red', 'failed')}: ${printable(error?.message ?? '')}`
       : `${agentLine(agent, paint)} (${action === 'running' ? (agent.state === 'asleep' ? 'left so' : 'was running') : action})`;
   return changed
-    ? `${result}\n  Its entry has changed since its launch. To apply that, run "nexus rm ${name}" and "nexus up".`
+    ? `${result}\n  Its entry has changed since its launch. To apply that, run "nexus rm ${label}" and "nexus up".`
     : result;
 }

@@ -7,6 +7,7 @@ import type { LastTurn } from '../../protocol/turn.js';
 import type { DescriptorFile } from '../../store/descriptors.js';
 import type { Environment } from '../../system/programs.js';
 import type { Shell } from '../environment/shell.js';
+import type { FarViewer } from './far-viewer.js';
 import { Link } from './link.js';
 
 /** One local agent: what is stored of it, and the state of its link. Its mailbox is the courier's. */
@@ -18,6 +19,8 @@ export class Member {
   caller?: Shell;
   /** How many clients follow its record. */
   watchers = 0;
+  /** Those who have its terminal open on another machine, by the id of their view. */
+  readonly farViewers = new Map<string, FarViewer>();
   /** Answers to its requests that are on their way. A reason may follow as mail, so it is not done yet. */
   answering = 0;
   /** Why it was not put to sleep, when last it was due to be. */

@@ -1,9 +1,10 @@
 // What is done to an agent.
 import type { Agent } from '../../protocol/agent.js';
-import type { ItemOf } from '../../protocol/daemon-api.js';
+import type { Attachable, ItemOf } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
 import { explainBudget } from '../../text/budgets.js';
+import { noTerminalOf } from '../../text/terminals.js';
 import { adjust } from '../unattended/adjust.js';
 import { someOf } from '../../text/words.js';
 import { askHost } from '../agents/follow-host.js';
@@ -21,22 +22,7 @@ const TURN_ENDS_MS = 10_000;
 type Method = 'locate' | 'revive' | 'resume' | 'retry' | 'pause' | 'interrupt' | 'stop' | 'restart' | 'remove';
 
 export const controlHandlers: Handlers<Method> = {
-  async locate({ agent }, { daemon, connection, by }) {
-    const member = daemon.roster.find(agent);
-    const { label } = member;
-    if (member.data.mode === 'headless') {
-      throw new NexusError(
-        'not_possible',
-        `${label} is headless, so it has no terminal. Watch it with "nexus log ${label} --follow".`,
-      );
-    }
-    await recordRevival(daemon, by, member);
-    await daemon.lifecycle.start(member, { shell: shellOf({ by, connection }) });
-    const found = daemon.views.attachable(member);
-    if (!found) throw new NexusError('launch_failed', member.data.ended?.why ?? `${label} ended as it started.`);
-    if (isPresent({ by, connection })) daemon.outcomes.markSeen(member);
-    return found;
-  },
+  locate: ({ agent }, call) => locate(call.daemon.roster.find(agent), call),
 
   async revive({ agent }, { daemon, connection, by, emit }) {
     const member = daemon.roster.find(agent);
@@ -124,6 +110,19 @@ export const controlHandlers: Handlers<Method> = {
     return { ...daemon.views.agent(member), ...removed };
   },
 };
+
+/** Revives a headed agent for someone who is about to look at it. */
+export async function locate(member: Member, call: Call<'locate'> | Call<'view'>): Promise<Attachable> {
+  const { daemon, by } = call;
+  const { label } = member;
+  if (member.data.mode === 'headless') throw noTerminalOf(label);
+  await recordRevival(daemon, by, member);
+  await daemon.lifecycle.start(member, { shell: shellOf(call) });
+  const found = daemon.views.attachable(member);
+  if (!found) throw new NexusError('launch_failed', member.data.ended?.why ?? `${label} ended as it started.`);
+  if (isPresent(call)) daemon.outcomes.markSeen(member);
+  return found;
+}
 
 async function resume(member: Member, call: Call<'resume'> | Call<'retry'>): Promise<Agent> {
   const { daemon, by, emit } = call;

@@ -22,6 +22,7 @@ import { sendHandlers } from './send.js';
 import { serviceHandlers } from './service.js';
 import { taskHandlers } from './tasks.js';
 import { usageHandlers } from './usage.js';
+import { viewHandlers } from './view.js';
 import { waitHandlers } from './wait.js';
 import { worktreeHandlers } from './worktrees.js';
 
@@ -31,6 +32,7 @@ const HANDLERS: Handlers<Method> = {
   ...agentHandlers,
   ...waitHandlers,
   ...controlHandlers,
+  ...viewHandlers,
   ...answerHandlers,
   ...worktreeHandlers,
   ...taskHandlers,

@@ -17,6 +17,7 @@ import {
 import { postingItems, postingResults } from '../../protocol/posting.js';
 import { answer } from '../../protocol/request.js';
 import { row } from '../../protocol/row.js';
+import { ViewItem } from '../../protocol/terminal.js';
 import { ourAdvice, ourAgent, ourLabel, ourMessage, ourRow, type Terms } from './terms.js';
 
 export interface Source extends Terms {
@@ -70,6 +71,8 @@ export const FORWARDABLE: { [M in Method]?: Reading<M> } = {
   checkLaunch: { result: nothing },
   show: { result: agent },
   rename: { result: agent },
+  view: { result: reader(z.object({ running: z.boolean() })), item: reader(ViewItem) },
+  viewInput: { result: nothing },
   revive: { result: agent, item: notice },
   resume: { result: agent, item: notice },
   retry: { result: agentWith({ retried: z.array(messageId) }), item: notice },

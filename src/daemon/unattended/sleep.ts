@@ -57,7 +57,7 @@ export class Sleep {
   async #ask(member: Member, after: number): Promise<void> {
     this.#notBefore.set(member, Date.now() + Math.min(Math.max(after, ASK_AGAIN_MS.least), ASK_AGAIN_MS.most));
     try {
-      const reason = await member.link.host?.call('sleep', {});
+      const reason = member.farViewers.size > 0 ? 'a viewer' : await member.link.host?.call('sleep', {});
       member.awakeFor = typeof reason === 'string' ? reason : undefined;
     } catch (error) {
       if (isUnknownMethod(error)) member.awakeFor = 'a host of an earlier release, until it is restarted';

@@ -7,6 +7,7 @@ import type { Paint } from '../../text/paint.js';
 import { excerpt } from '../../text/words.js';
 import { cut, fit, wrap } from './cells.js';
 import { draftLine } from './draft.js';
+import { isOutOfHand } from './roster.js';
 import { selectedAgent, type Mode, type State } from './state.js';
 import { questionOf, TASK_HELP, taskHints } from './tasks/bars.js';
 
@@ -125,6 +126,7 @@ function agentHints(state: State): Hint[] {
   const agent = selectedAgent(state);
   const toTasks: Hint | false = !state.picker && ['tab', 'tasks'];
   if (!agent) return toTasks ? [toTasks] : [];
+  if (isOutOfHand(agent)) return [['m', 'message'], ['/', 'filter'], ...(toTasks ? [toTasks] : [])];
   const { requests, mode, paused, deadLetters } = agent;
   const [request] = requests;
   const isQuestion = request?.kind === 'question';

@@ -6,11 +6,13 @@ import { messageOf } from '../../protocol/errors.js';
 import type { NexusEvent } from '../../protocol/events.js';
 import type { Message } from '../../protocol/message.js';
 import { labelOf, NEXUS } from '../../protocol/names.js';
+import { isNameOnly } from '../../protocol/standing.js';
 import type { Paint } from '../../text/paint.js';
 import { frameOf, type Frame } from './frame.js';
 import type { Key } from './keyboard.js';
 import { press, type Action } from './keys.js';
 import { timeInState } from './list.js';
+import { machinesAfter } from './machines.js';
 import { NOTES_KEPT, withNote } from './notes.js';
 import { perform, progressOf, underWay } from './requests.js';
 import { rosterAfter } from './roster.js';
@@ -35,6 +37,8 @@ export interface DashboardOptions {
   project?: string;
   /** Has the terminal to itself until it returns. */
   attachTo(place: Attachable): Promise<void>;
+  /** The same for an agent of another machine. */
+  attachToFar(agent: Agent): Promise<void>;
 }
 
 /** Joins the daemon's events and the user's keys to the pure parts, and draws what comes of them. */
@@ -80,6 +84,8 @@ export class Dashboard {
   async #followEvents(): Promise<void> {
     for await (const event of this.options.nexus.events({ signal: this.#closing.signal })) {
       this.#onEvent(event);
+      // A roster comes first, and again after a gap in the events.
+      if (event.type === 'roster') this.#update({ machines: await this.options.nexus.calls.call('machines', {}) });
       this.#heardFrom('events');
     }
   }
@@ -116,6 +122,8 @@ export class Dashboard {
       if (!['waiting', 'limited', 'done'].includes(event.kind))
         this.#tell(event.agent, { text: event.text, failed: event.kind === 'fault' }, event.task);
     } else if (event.type === 'action') this.#tell(event.agent, { text: `${event.agent}: ${event.text}` });
+    else if (event.type === 'machine' || event.type === 'machine_removed')
+      this.#update({ machines: machinesAfter(this.#state.machines, event) });
     else if (event.type !== 'task') this.#update(withAgents(this.#state, rosterAfter(this.#state.agents, event)));
   }
 
@@ -155,7 +163,7 @@ export class Dashboard {
   #moveOn(sessionId: string | undefined): void {
     const [agent, chosen] = [selectedAgent(this.#state), this.#chosen];
     this.#chosen = { sessionId, at: Date.now() };
-    if (!agent?.lastTurn || agent.lastTurn.seen || chosen?.sessionId !== agent.sessionId) return;
+    if (!agent?.lastTurn || agent.lastTurn.seen || !agent.reachable || chosen?.sessionId !== agent.sessionId) return;
     if (Date.now() - Math.max(chosen.at, Date.parse(agent.lastTurn.at)) < READ_MS) return;
     this.options.nexus.markSeen(agent.sessionId, agent.lastTurn.turn).catch((error: unknown) => this.#fail(error));
   }
@@ -180,13 +188,13 @@ export class Dashboard {
     }
   }
 
-  async #attach({ sessionId }: Agent): Promise<void> {
+  async #attach(agent: Agent): Promise<void> {
     const { nexus, picker } = this.options;
-    const place = await nexus.calls.call('locate', { agent: sessionId });
+    const place = agent.machine ? undefined : await nexus.calls.call('locate', { agent: agent.sessionId });
     if (!this.#screen) return;
     this.#closeScreen();
     try {
-      await this.options.attachTo(place);
+      await (place ? this.options.attachTo(place) : this.options.attachToFar(agent));
       if (picker) this.#closing.abort();
       this.#update({ notice: undefined });
     } finally {
@@ -206,13 +214,13 @@ export class Dashboard {
   }
 
   #tick(): void {
-    const [{ view, agents, board }, now] = [this.#state, Date.now()];
+    const [{ view, agents, board, machines }, now] = [this.#state, Date.now()];
     const times = String(
       view === 'tasks'
         ? board.tasks.map((task) => timeInStage(task, now))
         : agents.map((agent) => timeInState(agent, now)),
     );
-    if (times !== this.#times) this.#draw();
+    if (times !== this.#times || machines.some(({ state }) => state !== 'up')) this.#draw();
     this.#times = times;
   }
 
@@ -231,10 +239,10 @@ export class Dashboard {
 
   /** Done with each frame, so that running down the list does not open every record on the way. */
   #watch(): void {
-    const { selected } = this.#state;
-    if (this.#watching || !selected) return;
+    const agent = selectedAgent(this.#state);
+    if (this.#watching || !agent?.reachable || isNameOnly(agent)) return;
     this.#watching = new AbortController();
-    this.#followRecord(selected, this.#watching.signal).catch((error: unknown) => this.#fail(error));
+    this.#followRecord(agent.sessionId, this.#watching.signal).catch((error: unknown) => this.#fail(error));
   }
 
   /** One at a time, so that running down the list skips the tasks on the way. The next frame asks again. */

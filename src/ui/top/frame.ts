@@ -4,6 +4,7 @@ import { fill } from './cells.js';
 import type { Seen } from './keys.js';
 import { layOut, type Layout, type Size } from './layout.js';
 import { listLines } from './list.js';
+import { machineLines } from './machines.js';
 import { noteLines } from './notes.js';
 import { paneOf, type Pane } from './pane.js';
 import type { State } from './state.js';
@@ -34,7 +35,8 @@ export const EDGE = 1;
 
 export function frameOf(state: State, size: Size, now: number, paint: Paint): Frame {
   const width = Math.max(1, size.width - 2 * EDGE);
-  const header = [titleLine(state, width, paint), ...noteLines(state, { width, height: size.height }, now, paint), ''];
+  const news = [machineLines, noteLines].flatMap((lines) => lines(state, { width, height: size.height }, now, paint));
+  const header = [titleLine(state, width, paint), ...news, ''];
   const footer = footerOf(state, width, paint);
   const height = Math.max(0, size.height - header.length - footer.lines.length);
   const { bands, seen } = bodyOf(state, { width, height }, now, paint);

@@ -3,9 +3,10 @@ import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
 import { newsOf, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
 import type { Paint, Style } from '../../text/paint.js';
-import { count } from '../../text/strings.js';
+import { count, oneLine } from '../../text/strings.js';
 import { excerpt, moment } from '../../text/words.js';
 import type { Size } from './layout.js';
+import { isOutOfHand } from './roster.js';
 import { listed, positionIn, type State } from './state.js';
 import { elapsed, tableLines, widest, type Column, type Look, type Table } from './table.js';
 
@@ -37,7 +38,7 @@ export function listLines(state: State, size: Size, now: number, paint: Paint): 
 
 function columnsFor(agents: Agent[], width: number, now: number): Column<Agent>[] {
   const nameWidth = widest(agents.map(labelOf), 5, Math.floor(width / 4));
-  const harnesses = agents.map(({ harness }) => harness);
+  const harnesses = agents.map(({ harness }) => oneLine(harness));
   const compact = new Intl.NumberFormat('en', { notation: 'compact' });
   const hasWorktrees = agents.some(({ worktree }) => worktree);
   return [
@@ -46,14 +47,14 @@ function columnsFor(agents: Agent[], width: number, now: number): Column<Agent>[
       title: 'HARNESS',
       width: widest(harnesses, 7, 10),
       from: 74 + nameWidth,
-      text: ({ harness }) => harness,
+      text: ({ harness }) => oneLine(harness),
       style: () => 'dim',
     },
     {
       title: 'STATE',
       width: 10,
-      text: (agent) => `${LOOKS[standingOf(agent)].mark} ${standingOf(agent)}`,
-      style: (agent) => LOOKS[standingOf(agent)].style,
+      text: (agent) => `${agent.reachable ? LOOKS[standingOf(agent)].mark : '?'} ${standingOf(agent)}`,
+      style: (agent) => (agent.reachable ? LOOKS[standingOf(agent)].style : 'dim'),
     },
     { title: 'DOING', text: activity, style: alarmStyle },
     { title: 'GIT', width: widest(agents.map(changes), 5, 11), from: hasWorktrees ? 56 : Infinity, text: changes },
@@ -78,7 +79,7 @@ function activity(agent: Agent): string {
   const awake = awakeBecause ? `awake for ${awakeBecause}` : '';
   const text = excerpt(requests[0]?.title ?? limit ?? newsOf(agent) ?? detail ?? (dead || awake), 120);
   const timed = agent.nextDueAt && `${count(agent.scheduled, 'timed message')}, next at ${moment(agent.nextDueAt)}`;
-  return [paused && 'paused', text, timed].filter(Boolean).join(' · ');
+  return [!agent.reachable && 'unreachable', paused && 'paused', text, timed].filter(Boolean).join(' · ');
 }
 
 /** Dirty files, and commits ahead. */
@@ -91,9 +92,11 @@ function changes({ worktree }: Agent): string {
 /** The colour of its state, if it needs a person. */
 function alarmStyle(agent: Agent): Style | undefined {
   const standing = standingOf(agent);
+  if (isOutOfHand(agent)) return undefined;
   return ['waiting', 'limited', 'failed', 'budget'].includes(standing) ? LOOKS[standing].style : undefined;
 }
 
+/** Of an unreachable agent, the age of what is known. */
 export function timeInState(agent: Agent, now: number): string {
-  return elapsed(now - standingSince(agent));
+  return elapsed(now - (!agent.reachable && agent.lastContact ? Date.parse(agent.lastContact) : standingSince(agent)));
 }

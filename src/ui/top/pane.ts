@@ -2,10 +2,12 @@
 import type { Agent } from '../../protocol/agent.js';
 import { HUMAN, labelOf } from '../../protocol/names.js';
 import { isLiveOnly } from '../../protocol/row-text.js';
+import { isNameOnly } from '../../protocol/standing.js';
 import type { Paint } from '../../text/paint.js';
 import { excerpt } from '../../text/words.js';
 import { tallyOf } from '../../text/worktrees.js';
-import { cut, fill, ruled } from './cells.js';
+import { onlyMail } from '../reach.js';
+import { cut, fill, ruled, wrap } from './cells.js';
 import type { Seen } from './keys.js';
 import type { Size } from './layout.js';
 import { needBox } from './need.js';
@@ -29,7 +31,7 @@ export function paneOf(state: State, { width, height }: Size, paint: Paint): Pan
     recent.push(cut(`  ${paint('cyan', '…')} ${excerpt(agent.detail, width)}`, width));
   }
   const start = Math.max(0, recent.length - back - page);
-  const shown = recent.length > 0 ? recent.slice(start) : [paint('dim', 'Nothing in its record yet.')];
+  const shown = recent.length > 0 ? recent.slice(start) : wrap(noRecord(agent), width).map((line) => paint('dim', line));
   const body = [...fill(shown, page), ...fill([], height - 1 - page - need.length), ...need];
   return {
     lines: [heading(agent, back > 0, width, paint), ...body],
@@ -37,11 +39,17 @@ export function paneOf(state: State, { width, height }: Size, paint: Paint): Pan
   };
 }
 
+function noRecord(agent: Agent): string {
+  if (isNameOnly(agent)) return onlyMail(agent);
+  return agent.reachable ? 'Nothing in its record yet.' : `Its record shows when the link to ${agent.machine} is back.`;
+}
+
 function heading(agent: Agent, scrolled: boolean, width: number, paint: Paint): string {
   const { harness, backend, project, role, worktree, launchedBy } = agent;
   const parent = launchedBy !== null && launchedBy !== HUMAN && `launched by ${launchedBy}`;
   const port = worktree?.port ? `port ${worktree.port}` : null;
-  const facts = [harness, backend ?? 'headless', project, role, parent, tallyOf(agent), worktree?.branch, port].flatMap(
+  const where = !isNameOnly(agent) && (backend ?? 'headless');
+  const facts = [!agent.reachable && 'unreachable', harness, where, project, role, parent, tallyOf(agent), worktree?.branch, port].flatMap(
     (fact) => (fact ? excerpt(fact, 40) : []),
   );
   const about = scrolled ? paint('yellow', 'scrolled back · esc follows') : paint('dim', facts.join(' · '));

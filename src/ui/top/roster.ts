@@ -2,7 +2,7 @@
 import type { Agent } from '../../protocol/agent.js';
 import type { Happening } from '../../protocol/events.js';
 import { labelOf } from '../../protocol/names.js';
-import { standingOf, standingSince, type Standing } from '../../protocol/standing.js';
+import { isNameOnly, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
 
 /** Those that need a person come first. */
 export const URGENCY: Standing[] = [
@@ -42,11 +42,17 @@ export function isOfProject(item: { project: string | null }, project: string | 
   return project === undefined || item.project?.toLowerCase() === project.toLowerCase();
 }
 
+/** Whatever it needs, nobody here can give it now. */
+export function isOutOfHand(agent: Agent): boolean {
+  return !agent.reachable || isNameOnly(agent);
+}
+
 /** Of those that wait, have failed or are done, the one that has stood so longest leads; the rest go by name. */
 export function byUrgency(agents: Agent[]): Agent[] {
   const names = new Intl.Collator('en', { numeric: true });
   return agents.toSorted(
     (a, b) =>
+      Number(isOutOfHand(a)) - Number(isOutOfHand(b)) ||
       URGENCY.indexOf(standingOf(a)) - URGENCY.indexOf(standingOf(b)) ||
       (['waiting', 'failed', 'done'].includes(standingOf(a)) && standingSince(a) - standingSince(b)) ||
       names.compare(labelOf(a), labelOf(b)),
@@ -57,7 +63,8 @@ export function byUrgency(agents: Agent[]): Agent[] {
 export function matching(agents: Agent[], filter: string): Agent[] {
   return agents.filter((agent) => {
     const { state, paused, harness, project, role } = agent;
-    return hasWords([labelOf(agent), state, standingOf(agent), paused ? 'paused' : '', harness, project, role], filter);
+    const also = [paused ? 'paused' : '', agent.reachable ? '' : 'unreachable'];
+    return hasWords([labelOf(agent), state, standingOf(agent), ...also, harness, project, role], filter);
   });
 }
 

@@ -1,4 +1,5 @@
 import type { Agent } from '../../protocol/agent.js';
+import type { Machine } from '../../protocol/machine.js';
 import type { Message, Timing } from '../../protocol/message.js';
 import type { AgentRequest, Reply } from '../../protocol/request.js';
 import type { Row } from '../../protocol/row.js';
@@ -56,6 +57,7 @@ export interface State {
   board: Board;
   /** Most urgent first. */
   agents: Agent[];
+  machines: Machine[];
   filter: string;
   /** A session id, so that the selection stays on its agent when the order changes. */
   selected?: string;
@@ -77,6 +79,7 @@ export function initialState(picker: boolean, project?: string): State {
     view: 'agents',
     board: EMPTY_BOARD,
     agents: [],
+    machines: [],
     filter: '',
     record: [],
     notes: [],

@@ -49,12 +49,15 @@ function glimpse(name: string, counts: Count[], left: string, room: number, pain
 }
 
 function agentCounts({ agents }: State): Count[] {
-  return URGENCY.map((standing) => ({
-    amount: agents.filter((agent) => standingOf(agent) === standing).length,
+  const reached = agents.filter(({ reachable }) => reachable);
+  const lost: Count = { amount: agents.length - reached.length, words: 'unreachable', style: 'yellow', needsPerson: false };
+  const counts = URGENCY.map((standing) => ({
+    amount: reached.filter((agent) => standingOf(agent) === standing).length,
     words: standing === 'budget' ? 'at budget' : standing,
     style: LOOKS[standing].style,
     needsPerson: ['waiting', 'failed', 'limited', 'budget'].includes(standing),
-  })).filter(({ amount }) => amount > 0);
+  }));
+  return [...counts, lost].filter(({ amount }) => amount > 0);
 }
 
 function taskCounts({ board, project }: State): Count[] {

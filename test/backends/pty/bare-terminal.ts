@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { viewerSocket, type HostFrame, type Size, type ViewerFrame } from '../../../src/backends/pty/frames.js';
+import { type HostFrame, type Size, type ViewerFrame } from '../../../src/protocol/terminal.js';
+import { viewerSocket } from '../../../src/backends/pty/viewer-socket.js';
 import { openTerminal } from '../../../src/backends/pty/terminal.js';
 import { readFrames, toFrame } from '../../../src/transport/framing.js';
 import { dial } from '../../../src/transport/sockets.js';

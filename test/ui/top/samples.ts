@@ -13,6 +13,9 @@ export function agent(name: string, more: Partial<Agent> = {}): Agent {
     ...{ sessionId: `s_${name}`, name, harness: 'stand-in', mode: 'headed', backend: 'tmux', cwd: '/shop' },
     ...{ project: null, role: null, state: 'idle', detail: null, since: ago(5), paused: false, queued: 0, pid: 1 },
     ...{
+      machine: null,
+      reachable: true,
+      lastContact: null,
       resumeId: null,
       tmux: null,
       scheduled: 0,

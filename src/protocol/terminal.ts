@@ -1,6 +1,5 @@
+// What passes between an agent's terminal and someone who looks at it.
 import * as z from 'zod';
-import { runtimeSocket } from '../../install/home.js';
-import type { RunningPlace } from '../../protocol/place.js';
 
 /** A terminal that was never given a size reports zero, and a screen costs memory for each cell. */
 function dimension(usual: number): z.ZodType<number> {
@@ -33,6 +32,13 @@ export const HostFrame = z.discriminatedUnion('type', [
 ]);
 export type HostFrame = z.infer<typeof HostFrame>;
 
-export function viewerSocket({ home, runtimeId }: RunningPlace): string {
-  return runtimeSocket(home, runtimeId, 'view');
-}
+/** From the view of a terminal on another machine. `attended` asks whether a person is at that view. */
+export const ViewItem = z.discriminatedUnion('type', [...HostFrame.options, z.object({ type: z.literal('attended') })]);
+export type ViewItem = z.infer<typeof ViewItem>;
+
+export const ViewInput = z.discriminatedUnion('type', [
+  ...ViewerFrame.options,
+  /** How long ago a person who has the view before them pressed a key. Null if nobody has. */
+  z.object({ type: z.literal('attended'), idleMs: z.number().nullable() }),
+]);
+export type ViewInput = z.infer<typeof ViewInput>;
