@@ -2,9 +2,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import type { Command } from '@oclif/core';
 import { BUILT_IN } from '../harnesses/registry.js';
 import { paths } from '../install/home.js';
+import { THIS_MACHINE } from '../protocol/address.js';
 import { NexusError } from '../protocol/errors.js';
 import { labelOf } from '../protocol/names.js';
 import { readDescriptors } from '../store/descriptors.js';
+import { peekMachines } from '../store/machines.js';
 import { listManifestFiles } from '../store/manifests.js';
 import { openTaskIds } from '../store/tasks.js';
 
@@ -34,14 +36,23 @@ export function completionScript(shell: string): string {
 /** What the last word of a command line could be. It starts no daemon. */
 export function complete(commands: Command.Loadable[], home: string, [, ...words]: string[]): string[] {
   // The shell hands it over as typed, and a worktree's name may have spaces.
-  const partial = (words.pop() ?? '').replace(/\\(.)/g, '$1');
+  let partial = (words.pop() ?? '').replace(/\\(.)/g, '$1');
+  // bash may make a word of "@" too. It then replaces from that on, so a candidate has to start there.
+  let kept = '';
+  if (partial === '@' || words.at(-1) === '@') {
+    if (partial !== '@') partial = `${words.pop()}${partial}`;
+    kept = words.pop() ?? '';
+    partial = kept + partial;
+  }
   // bash makes a word of each "=".
   const before = words
     .join('\n')
-    .replaceAll('\n=\n', '=')
+    .replace(/\n([=@])\n/g, '$1')
     .split('\n')
     .filter((word) => word !== '' && word !== '=');
-  return [...new Set(candidates(commands, home, before, partial))].filter((word) => word.startsWith(partial));
+  return [...new Set(candidates(commands, home, before, partial))].flatMap((word) =>
+    word.startsWith(partial) ? word.slice(kept.length) : [],
+  );
 }
 
 function candidates(commands: Command.Loadable[], home: string, words: string[], partial: string): string[] {
@@ -63,11 +74,20 @@ function candidates(commands: Command.Loadable[], home: string, words: string[],
     return Object.values(command.flags).flatMap(({ name, hidden }) => (hidden ? [] : `--${name}`));
   const kinds = Object.keys(command.args);
   const kind = kinds[command.strict === false ? Math.min(plain.length, kinds.length - 1) : plain.length];
-  return valuesOf(kind, home).filter((value) => !plain.includes(value));
+  const isMachine = kind === 'name' && ['machine:connect', 'machine:rm'].includes(command.id);
+  return valuesOf(isMachine ? 'machine' : kind, home).filter((value) => !plain.includes(value));
+}
+
+function farLabels(home: string): string[] {
+  return peekMachines(home).flatMap(({ name, entries }) =>
+    entries.map(({ agent }) => labelOf({ ...agent, machine: name })),
+  );
 }
 
 function valuesOf(kind: string | undefined, home: string): string[] {
-  if (kind === 'agent') return readDescriptors(home).files.map(({ data }) => labelOf(data));
+  if (kind === 'agent') return [...readDescriptors(home).files.map(({ data }) => labelOf(data)), ...farLabels(home)];
+  if (kind === 'machine') return peekMachines(home).map(({ name }) => name);
+  if (kind === 'on') return [...peekMachines(home).flatMap(({ name, route }) => (route ? name : [])), THIS_MACHINE];
   if (kind === 'task' || kind === 'after') return openTaskIds(home);
   if (kind === 'work')
     return [

@@ -9,7 +9,9 @@ export class Attach extends NexusCommand {
     "Inside the agent's tmux server this switches to its pane. An agent of another machine opens in a local window, or outside tmux in this terminal. Ctrl-] detaches from that, and from a raw PTY.";
   static override examples = ['nexus attach ada', 'nexus attach bea@box', 'alacritty -e nexus attach ada'];
   static override args = { agent: optionalArg(`${AGENT} Without one, pick from a list.`) };
-  static override flags = flagsFrom({ here: { description: 'Show an agent of another machine in this pane, not in a window of its own.' } });
+  static override flags = flagsFrom({
+    here: { description: 'Show an agent of another machine in this pane, not in a window of its own.' },
+  });
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Attach);

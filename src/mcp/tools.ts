@@ -71,7 +71,12 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
 
   server.registerTool(
     'members',
-    { description: 'List the agents and what each is doing. One on another machine is named name@machine; while it is not reachable, its state is the last known, and mail to it waits.', inputSchema: group, annotations: readOnly },
+    {
+      description:
+        'List the agents and what each is doing. One on another machine is named name@machine; while it is not reachable, its state is the last known, and mail to it waits.',
+      inputSchema: group,
+      annotations: readOnly,
+    },
     async (wanted) => said(JSON.stringify((await nexus.members(wanted)).map(summary))),
   );
 
@@ -93,7 +98,10 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
     'read_log',
     {
       description: "Read the last turns of an agent's record, without disturbing it.",
-      inputSchema: { agent: z.string().describe('A name from members, which may be name@machine.'), turns: z.int().min(1).optional().describe('Default: 3.') },
+      inputSchema: {
+        agent: z.string().describe('A name from members, which may be name@machine.'),
+        turns: z.int().min(1).optional().describe('Default: 3.'),
+      },
       annotations: readOnly,
     },
     async ({ agent, turns = 3 }) => {
@@ -134,5 +142,19 @@ function summary({
   cwd,
   lastTurn,
 }: Agent): Partial<Agent> {
-  return { name: name && addressOn(machine, name), machine, reachable, sessionId, harness, project, role, state, detail, paused, queued, cwd, lastTurn };
+  return {
+    name: name && addressOn(machine, name),
+    machine,
+    reachable,
+    sessionId,
+    harness,
+    project,
+    role,
+    state,
+    detail,
+    paused,
+    queued,
+    cwd,
+    lastTurn,
+  };
 }

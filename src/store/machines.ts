@@ -44,6 +44,14 @@ export function blankMachine(id: string, name: string): StoredMachine {
   return storedMachine.parse({ id, name });
 }
 
+/** For a process other than the daemon, which is to change nothing. What cannot be read is left out. */
+export function peekMachines(home: string): StoredMachine[] {
+  const directory = paths.machines(home);
+  return (existsSync(directory) ? readdirSync(directory) : [])
+    .filter((name) => /^n_\w+\.json$/.test(name))
+    .flatMap((name) => storedMachine.safeParse(parseJson(readFileSync(join(directory, name), 'utf8'))).data ?? []);
+}
+
 export class MachineFiles {
   readonly #directory: string;
   #id?: string;

@@ -100,7 +100,8 @@ export function agentSheet(agent: Agent, paint: Paint): string {
   const there = agent.machine ? ` on ${agent.machine}` : '';
   const facts = {
     session: agent.sessionId,
-    machine: agent.machine && `${agent.machine}${agent.reachable ? '' : ', whose link is down. "nexus machines" says why.'}`,
+    machine:
+      agent.machine && `${agent.machine}${agent.reachable ? '' : ', whose link is down. "nexus machines" says why.'}`,
     detail: agent.detail,
     'last turn': lastTurnWords(agent),
     queued: agent.queued,

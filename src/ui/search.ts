@@ -14,7 +14,8 @@ export function hitLine(hit: SearchHit, searched: string, paint: Paint): string 
   const [start, end] = found === -1 ? [0, 0] : [found, found + wanted.length];
   const before = (start > CONTEXT_LENGTH ? '…' : '') + text.slice(Math.max(0, start - CONTEXT_LENGTH), start);
   const after = text.slice(end, end + CONTEXT_LENGTH) + (end + CONTEXT_LENGTH < text.length ? '…' : '');
-  const source = hit.kind === 'input' ? `from ${oneLine(hit.from)}` : hit.kind === 'tool' ? oneLine(hit.tool) : hit.kind;
+  const source =
+    hit.kind === 'input' ? `from ${oneLine(hit.from)}` : hit.kind === 'tool' ? oneLine(hit.tool) : hit.kind;
   const match = paint(['bold', 'yellow'], text.slice(start, end));
   return `${paint('bold', oneLine(hit.agent))}  ${paint('dim', `${moment(hit.at)}  ${source}:`)} ${before}${match}${after}`;
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findProgram } from '../../src/system/programs.js';
+import { linkedMachine } from '../support/machines.js';
 import { worldWith } from '../support/stand-in/install.js';
 import { inTerminal } from '../support/terminal.js';
 import type { World } from '../support/world.js';
@@ -23,13 +24,24 @@ describe.for(SHELLS)('$shell', ({ shell, rc, before }) => {
     await expect.poll(lastLine).toBe('ready>');
     return async (typed: string, completed: string) => {
       // The shell reads the mark only once it has finished completing.
-      terminal.type(`${typed}${TAB}@`);
-      await expect.poll(lastLine).toMatch(/@$/);
-      expect(await lastLine()).toBe(`ready> ${completed}@`);
+      terminal.type(`${typed}${TAB}%`);
+      await expect.poll(lastLine).toMatch(/%$/);
+      expect(await lastLine()).toBe(`ready> ${completed}%`);
       terminal.type(CLEAR_LINE);
       await expect.poll(lastLine).toBe('ready>');
     };
   }
+
+  withShell('completes machines, and their agents before and after the "@"', async () => {
+    const world = await worldWith();
+    await linkedMachine(world, 'box', { wired: false });
+    await world.launch('--on', 'box', '--name', 'bea', 'stand-in');
+    const completes = await open(world);
+    for (const typed of ['b', 'bea@', 'bea@b']) await completes(`nexus show ${typed}`, 'nexus show bea@box ');
+    await completes('nexus dm bea@box --timi', 'nexus dm bea@box --timing ');
+    await completes('nexus launch --on b', 'nexus launch --on box ');
+    await completes('nexus machine rm ', 'nexus machine rm box ');
+  });
 
   withShell('completes commands, flags, their values, harnesses and files, and starts no daemon', async () => {
     const world = await worldWith();

@@ -14,9 +14,7 @@ const ALLOWED = [
   /^\x1b\[1[4689]t$/,
   /^\x1b(?:[78=>DEHMc]|[()][0B])$/,
   // Titles, links, colours, progress, and the clipboard to write to it.
-  new RegExp(
-    String.raw`^\x1b\](?:(?:[028]|1[012]|9;4);${TEXT}|4;\d+;\?|11[012]|52;\w*;[\w+/=]*)(?:\x07|\x1b\\)$`,
-  ),
+  new RegExp(String.raw`^\x1b\](?:(?:[028]|1[012]|9;4);${TEXT}|4;\d+;\?|11[012]|52;\w*;[\w+/=]*)(?:\x07|\x1b\\)$`),
 ];
 
 /**

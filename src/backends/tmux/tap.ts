@@ -22,5 +22,6 @@ export async function prepareTap(
     return open.on('error', () => open.destroy());
   });
   void Promise.allSettled([output]);
-  return { command: ['pipe-pane', '-O', '-t', pane, script], output };
+  // It writes nothing, but only with -I does tmux notice that it has ended.
+  return { command: ['pipe-pane', '-IO', '-t', pane, script], output };
 }

@@ -81,7 +81,8 @@ function launchOf(
     harness: entry.harness.toLowerCase(),
     argv: entry.args ?? [],
   };
-  const launch = on === undefined ? local : onMachine(local, (own.cwd ?? defaults.cwd) as string | undefined, directory);
+  const launch =
+    on === undefined ? local : onMachine(local, (own.cwd ?? defaults.cwd) as string | undefined, directory);
   const fingerprints = [fingerprint(launch), firstFingerprint(launch, (own.tmux ?? defaults.tmux) === true)] as const;
   return {
     launch: { ...launch, team: { file, entry: fingerprints[0] } },

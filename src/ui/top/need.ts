@@ -28,7 +28,9 @@ const laidOut = new WeakMap<AgentRequest, { key: string; lines: string[] }>();
 export function needBox(state: State, agent: Agent, size: Size, paint: Paint): Pick<Box, 'lines' | 'request'> {
   const inner = { width: size.width - 2, height: Math.max(0, size.height - 2) };
   const [request] = agent.requests;
-  const box = request ? requestBox(state, agent, request, inner, paint) : !isOutOfHand(agent) && troubleBox(agent, inner);
+  const box = request
+    ? requestBox(state, agent, request, inner, paint)
+    : !isOutOfHand(agent) && troubleBox(agent, inner);
   if (!box) return { lines: [] };
   if (!agent.reachable) box.advice = `As last known. It can be answered once the link to ${agent.machine} is back.`;
   const { style } = LOOKS[standingOf(agent)];

@@ -31,7 +31,8 @@ export function paneOf(state: State, { width, height }: Size, paint: Paint): Pan
     recent.push(cut(`  ${paint('cyan', '…')} ${excerpt(agent.detail, width)}`, width));
   }
   const start = Math.max(0, recent.length - back - page);
-  const shown = recent.length > 0 ? recent.slice(start) : wrap(noRecord(agent), width).map((line) => paint('dim', line));
+  const shown =
+    recent.length > 0 ? recent.slice(start) : wrap(noRecord(agent), width).map((line) => paint('dim', line));
   const body = [...fill(shown, page), ...fill([], height - 1 - page - need.length), ...need];
   return {
     lines: [heading(agent, back > 0, width, paint), ...body],
@@ -49,9 +50,17 @@ function heading(agent: Agent, scrolled: boolean, width: number, paint: Paint): 
   const parent = launchedBy !== null && launchedBy !== HUMAN && `launched by ${launchedBy}`;
   const port = worktree?.port ? `port ${worktree.port}` : null;
   const where = !isNameOnly(agent) && (backend ?? 'headless');
-  const facts = [!agent.reachable && 'unreachable', harness, where, project, role, parent, tallyOf(agent), worktree?.branch, port].flatMap(
-    (fact) => (fact ? excerpt(fact, 40) : []),
-  );
+  const facts = [
+    !agent.reachable && 'unreachable',
+    harness,
+    where,
+    project,
+    role,
+    parent,
+    tallyOf(agent),
+    worktree?.branch,
+    port,
+  ].flatMap((fact) => (fact ? excerpt(fact, 40) : []));
   const about = scrolled ? paint('yellow', 'scrolled back · esc follows') : paint('dim', facts.join(' · '));
   return ruled(`${paint('bold', labelOf(agent))}  ${about}`, width, paint);
 }

@@ -50,7 +50,12 @@ function glimpse(name: string, counts: Count[], left: string, room: number, pain
 
 function agentCounts({ agents }: State): Count[] {
   const reached = agents.filter(({ reachable }) => reachable);
-  const lost: Count = { amount: agents.length - reached.length, words: 'unreachable', style: 'yellow', needsPerson: false };
+  const lost: Count = {
+    amount: agents.length - reached.length,
+    words: 'unreachable',
+    style: 'yellow',
+    needsPerson: false,
+  };
   const counts = URGENCY.map((standing) => ({
     amount: reached.filter((agent) => standingOf(agent) === standing).length,
     words: standing === 'budget' ? 'at budget' : standing,

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Screen } from '../../../src/backends/pty/screen.js';
 import { CLEAR } from '../../../src/backends/pty/sequences.js';
@@ -23,7 +24,7 @@ async function watch(world: World, id: string, size = { columns: 60, rows: 12 })
   const screen = new Screen(size, () => {});
   const viewer = { screen, all: '', pace: Promise.resolve(), text: () => screen.lastLines() };
   const open = await relay(
-    { home: world.directory('nexus'), sessionId: 's_bea', label: 'bea', runtimeId: 'r_1', place },
+    { home: dirname(world.directory('nexus/run')), sessionId: 's_bea', label: 'bea', runtimeId: 'r_1', place },
     {
       size,
       async show(frame) {
