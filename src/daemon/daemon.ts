@@ -192,7 +192,7 @@ export class Daemon {
   /** For a change that may bear on any agent or queued task, as of a setting, a budget or the day. */
   reconsider(): void {
     for (const member of this.roster.all()) member.changed();
-    this.tasks.dispatcher.consider();
+    this.tasks.reconsider();
   }
 
   /** A home that has been deleted, moved or replaced needs another daemon, or none. */

@@ -31,7 +31,7 @@ export const CONDITIONS = [
 ] as const;
 
 /** Nothing else may reach git as the name of a commit. */
-export const commitId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
+const commitId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 const commits = z.array(commitId);
 const amount = z.number().min(0);
 const chunk = z.base64().max(2 * CHUNK_BYTES);
@@ -39,7 +39,14 @@ const farFiles = z.array(farText).max(100_000);
 
 const { onLimit, sleepAfter, budget, dailyBudget, ...launchOptions } = requestShape();
 /** What holds the author while nobody watches. */
-const terms = z.object({ onLimit, sleepAfter, budget, dailyBudget });
+const terms = z.object({
+  onLimit,
+  sleepAfter,
+  budget,
+  dailyBudget,
+  /** Its project's budget for the day, once all machines together have reached that. */
+  spentDay: farAgent.shape.budgets.element.optional(),
+});
 
 /** The author's latest word on its task. */
 const report = keeping({
@@ -82,7 +89,7 @@ export const storedPosting = keeping({
 });
 
 /** All that the rules of tasks need to know of a posting. */
-export const postingSight = z.object({
+const postingSight = z.object({
   id: sessionId,
   /** Of two from one daemon, the later has the higher. */
   serial: z.number(),

@@ -8,7 +8,7 @@ const PARALLEL = 3;
 const command = (description: string): z.ZodOptional<z.ZodString> =>
   z.string().trim().min(1, 'It is empty, so give it some text or leave it out').optional().describe(description);
 const places = z.int().min(1);
-const machine = z.string().trim().min(1, 'It is empty, so name a machine or leave it out');
+const machine = z.string().regex(/[^\s,]/, 'It is empty, so name a machine or leave it out');
 const harness = z.string().trim().toLowerCase();
 
 /** A task has its own directory, prompt, worktree and base. */

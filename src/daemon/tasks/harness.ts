@@ -48,8 +48,10 @@ export async function checkedHarness(
   const lackOn = async (name: string): Promise<string | undefined> => {
     const machine = machines.named(name);
     if (machine) {
-      const isInTouch = tasks.lookouts.contactWith(machine) !== 'unreachable';
-      return isInTouch ? within(ASK_MS, tasks.lacks.ask(machine, id, choices)).catch(() => undefined) : undefined;
+      if (tasks.lookouts.contactWith(machine) === 'unreachable') return undefined;
+      // Until it has answered, the first tasks would pass it over.
+      const asking = Promise.all([tasks.lacks.ask(machine, id, choices), tasks.lookouts.untilAnswered(machine)]);
+      return (await within(ASK_MS, asking).catch(() => undefined))?.[0];
     }
     try {
       checkHere(id);

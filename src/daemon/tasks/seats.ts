@@ -1,32 +1,27 @@
-// The agents of tasks: bringing them in, writing to them and letting them go.
+// The agents of tasks: bringing them in and letting them go.
 import { relative } from 'node:path';
 import { NexusError } from '../../protocol/errors.js';
 import { toLaunch } from '../../protocol/launch-choices.js';
 import { mergeLaunch } from '../../protocol/launch-merge.js';
 import type { LaunchChoices } from '../../protocol/launch-options.js';
-import { HUMAN } from '../../protocol/names.js';
-import { NEXUS_ITSELF, principalOfAgent, THE_PERSON, type Principal } from '../../protocol/principal.js';
+import { NEXUS_ITSELF } from '../../protocol/principal.js';
 import type { Settings } from '../../protocol/settings.js';
 import type { TeamFile } from '../../protocol/team.js';
 import type { Seat, StoredTask } from '../../protocol/stored-task.js';
 import type { Member } from '../agents/member.js';
 import { releaseWorktree, removeAgent, type Removal } from '../agents/removal.js';
 import type { Daemon } from '../daemon.js';
-import { patchOf } from '../landing/changes.js';
-import { forkPoint, tipOf } from '../landing/fork.js';
 import { Workplace } from '../landing/workplace.js';
 import { launchAgent } from '../launch/launch.js';
 import type { LaunchRequest } from '../launch/plan.js';
 import type { FreshWorktree } from '../worktrees/plan.js';
 import type { Holding } from '../worktrees/holdings.js';
-import { briefForAuthor, briefForReviewer, paragraphs } from './letters.js';
 import type { Team } from './origins.js';
 import type { Role } from './rules.js';
 
 /** With this a harness runs in its own TUI, if it has one. An attach resizes it. */
 const TERMINAL = { columns: 120, rows: 40 };
 const SLUG_LENGTH = 32;
-const PATCH_LENGTH = 40_000;
 
 /** `rest` frees the memory of one that is left alone, and `resume` lifts a stop or a pause. */
 export type Act = 'stop' | 'rest' | 'resume';
@@ -151,36 +146,6 @@ export function firstFree(name: string, isTaken: (name: string) => boolean): str
   }
 }
 
-interface Letter {
-  id: string;
-  from: Principal;
-  body: string;
-}
-
-export async function send(daemon: Daemon, task: StoredTask, role: Role, { id, letter }: Seat): Promise<void> {
-  if (!letter || (daemon.tasks.unsure.has(letter.id) && (await daemon.intake.find(letter.id)))) return;
-  await deliver(daemon, id, await letterOf(daemon, task, role, letter));
-}
-
-/** A task's text is the word of whoever added it. All else is Nexus's. */
-export async function letterOf(
-  daemon: Daemon,
-  task: StoredTask,
-  role: Role,
-  { id, brief, note }: NonNullable<Seat['letter']>,
-): Promise<Letter> {
-  const body = paragraphs(brief && (await briefOf(daemon, task, role)), note);
-  return { id, body, from: brief && role === 'author' ? adderOf(daemon, task) : NEXUS_ITSELF };
-}
-
-export async function deliver({ intake, roster }: Daemon, sessionId: string, letter: Letter): Promise<void> {
-  const member = roster.get(sessionId);
-  if (!member) return;
-  const to = roster.mailboxOf(member);
-  // The rules send it again if it fails, so it is no dead letter.
-  await intake.accept({ ...letter, to, timing: 'yield_turn', isFirstPrompt: true, disposable: true, hop: 1 });
-}
-
 export async function act(
   { lifecycle, outcomes }: Daemon,
   member: Member,
@@ -192,23 +157,6 @@ export async function act(
   const isLeftAlone = !(await outcomes.isAttended(member)) && member.state === 'idle';
   if (isLeftAlone && (task.state ?? 'review') === 'review')
     await lifecycle.stop(member, 'Its task waits for a review.', { isKept: false });
-}
-
-async function briefOf({ tasks }: Daemon, task: StoredTask, role: Role): Promise<string> {
-  const { board, origins } = tasks;
-  if (role === 'author') {
-    const before = task.after.flatMap((id) => board.get(id) ?? []);
-    const team = origins.tryTeamOf(task);
-    return briefForAuthor(task, before, task.ownCheck ?? ('work' in team ? team.work.check : undefined));
-  }
-  const [git, to] = [await origins.gitOf(task), task.commit ?? 'HEAD'];
-  const from = await forkPoint(git, to, await tipOf(git, task.into), task.base);
-  return briefForReviewer(task, `${from} ${to}`, await patchOf(git, from, to, PATCH_LENGTH));
-}
-
-function adderOf({ roster }: Daemon, { addedBy }: StoredTask): Principal {
-  const adder = roster.get(addedBy.id);
-  return addedBy.id === HUMAN ? THE_PERSON : adder ? principalOfAgent(adder.data) : NEXUS_ITSELF;
 }
 
 /** Its worktree goes only if all in it has landed, or stays on its branch. */

@@ -9,7 +9,8 @@ import { dismissFar } from './far/dismiss.js';
 import { actFar, agentFar, launchFar, sendFar, sightFar } from './far/seats.js';
 import { workFar } from './far/work.js';
 import type { Role } from './rules.js';
-import { act, dismissLocal, launch, send, workplaceOf, type Act } from './seats.js';
+import { act, dismissLocal, launch, workplaceOf, type Act } from './seats.js';
+import { send } from './sending.js';
 import { workIn, type Work } from './work.js';
 
 interface Station {

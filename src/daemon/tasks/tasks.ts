@@ -113,6 +113,12 @@ export class Tasks {
     return this.wouldHire(agent, agent.name) ? ['hirer'] : [];
   }
 
+  /** A budget or a setting may have changed, for queued tasks or for authors on other machines. */
+  reconsider(): void {
+    for (const task of this.board.far) this.dispatcher.consider(task);
+    this.dispatcher.consider();
+  }
+
   launchedFor(sessionId: string): StoredTask | undefined {
     const task = this.board.ofAgent(sessionId);
     return task?.borrowed ? undefined : task;

@@ -25,6 +25,11 @@ export function adjust(
       'not_possible',
       `${member.label} spends the budget of ${task.id}. Change that with "nexus task retry ${task.id} --budget".`,
     );
+  if (dailyBudget !== undefined && tasks.postings.get(member.id))
+    throw new NexusError(
+      'not_possible',
+      `${member.label} has the daily budget of its task. Raise that in the team file, then run "nexus task retry ${task?.id}".`,
+    );
   const { project } = member.data;
   const peers = dailyBudget === undefined || project === null ? [] : roster.all({ project });
   for (const peer of peers)

@@ -68,10 +68,15 @@ export class Budgets {
 
   /** For a task's author on another machine. That one holds it to its share, and raises the alert. */
   countFar(id: string, total: Spend, task: StoredTask, project: string | null): void {
-    this.#accounts.book(id, total, () => [
+    const added = this.#accounts.book(id, total, () => [
       { of: 'task', id: task.id },
       { of: 'day', id: project ?? '' },
     ]);
+    const day = added && this.ofDay(project, this.parts.tasks.choicesOf(task));
+    if (!day?.reached || !added || reaches(less(day.spent, added), day.cap)) return;
+    // No machine may have reached it by itself.
+    this.parts.events.emit('alert', { kind: 'budget', agent: task.id, text: explainBudget(day, undefined) });
+    queueMicrotask(() => this.parts.reconsider());
   }
 
   /** Its own and those of the agents that it descends from, which would otherwise launch their way past them. */
@@ -80,10 +85,10 @@ export class Budgets {
       const choices = choicesFor(this.parts, each.data);
       const own = this.#measure(this.#ownAccount(each), each.label, capOf(choices.budget));
       // Its account is its own, since a task of this machine may have the same id.
-      const task = this.parts.tasks.postings.get(each.id)?.task;
+      const { task, terms } = this.parts.tasks.postings.get(each.id) ?? {};
       return [
         own && task ? { ...own, of: 'task' as const, name: task.id } : own,
-        this.ofDay(each.data.project, choices),
+        terms?.spentDay ?? this.ofDay(each.data.project, choices),
       ];
     });
     const found = budgets.filter((budget) => budget !== undefined);

@@ -19,6 +19,6 @@ export interface Sources {
 /** Its own, over those of its task's team file, over the settings. */
 export function choicesFor({ settings, tasks }: Sources, { sessionId, options }: Readonly<Descriptor>): Unattended {
   const task = tasks.launchedFor(sessionId);
-  const terms = tasks.postings.get(sessionId)?.terms ?? {};
+  const { spentDay, ...terms } = tasks.postings.get(sessionId)?.terms ?? {};
   return mergeLaunch(task ? tasks.choicesOf(task) : settings.unattended, terms, options);
 }

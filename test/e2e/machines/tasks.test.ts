@@ -60,7 +60,8 @@ test('far work is reviewed and published here, and a far author may answer or be
   const work = 'on = "box"\nreviewer = "stand-in"\npublish = "git branch --show-current; cat made"';
   const { world, add, rest, git, refs, prompts, cleared } = await openFarDesk(work);
   // The reviewer obeys the task's text too.
-  const either = 'if test -e made; then nexus task submit -m Fine; else echo done > made; nexus task submit -m Made; fi';
+  const either =
+    'if test -e made; then nexus task submit -m Fine; else echo done > made; nexus task submit -m Made; fi';
   await add(`Make it\n${shell(either)}`);
   await add(`Count\n${submit('Three.')}`, { noCode: true });
   await add('Ask\n[[mcp task_blocked {"reason":"No key."}]]');
@@ -77,8 +78,8 @@ test('far work is reviewed and published here, and a far author may answer or be
   expect(await world.json('worktrees')).toEqual([]);
 });
 
-test("a task's budget holds on the far machine, and a retry raises it", async () => {
-  const { world, add, rest, until } = await openFarDesk('on = "box"\nbudget = "1usd"');
+test('budgets hold on the far machine, and a retry raises that of a task', async () => {
+  const { world, nexus, add, rest, until, setWork } = await openFarDesk('on = "box"\nbudget = "1usd"');
   const { directive } = hold(world);
   await add(`Spend\n${shell('touch made')} [[cost 1.5]] ${directive}`);
   expect(await rest('t_1')).toMatchObject({
@@ -90,6 +91,13 @@ test("a task's budget holds on the far machine, and a retry raises it", async ()
   await expect.poll(async () => (await world.show('t_1@box')).budgets).toMatchObject([{ cap: { costUsd: 5 } }]);
   await world.dm('t_1@box', submit());
   await until('t_1', { state: 'review' });
+
+  // Neither machine has spent the day's budget by itself.
+  setWork('on = "local"\ndaily-budget = "2usd"');
+  await add(`Spend here\n[[cost 1]] ${directive}`);
+  await until('t_2', { heldBecause: 'budget' });
+  const day = { of: 'day', spent: { costUsd: 2.5 }, reached: true };
+  await expect.poll(async () => (await nexus.show('t_1@box')).budgets).toMatchObject([{ of: 'task' }, day]);
 });
 
 test('an unknown machine, or a harness that is on none of them, is named with the next step', async () => {

@@ -3,6 +3,7 @@ import { codeOf, messageOf } from '../../../protocol/errors.js';
 import type { PostingSight } from '../../../protocol/posting.js';
 import { NEXUS_ITSELF } from '../../../protocol/principal.js';
 import type { Seat } from '../../../protocol/stored-task.js';
+import { deferred, type Deferred } from '../../../system/deferred.js';
 import { sentence } from '../../../text/words.js';
 import type { Daemon } from '../../daemon.js';
 import type { FarMachine } from '../../machines/far-machine.js';
@@ -12,6 +13,7 @@ const AGAIN_MS = 2000;
 interface Lookout {
   /** `unheard` lasts a round trip. */
   contact: 'heard' | 'unheard' | 'unreachable';
+  answered: Deferred<void>;
   /** By session id. */
   sights: Map<string, PostingSight>;
   /** Why it says nothing although its link is up. */
@@ -50,6 +52,10 @@ export class Lookouts {
     return machine.reachable ? (this.#byMachine.get(machine.id) ?? this.#follow(machine)).contact : 'unreachable';
   }
 
+  async untilAnswered({ id }: FarMachine): Promise<void> {
+    await this.#byMachine.get(id)?.answered.promise;
+  }
+
   explain({ id, name, reachable }: FarMachine): string {
     const trouble = reachable && this.#byMachine.get(id)?.trouble;
     return trouble || `${name} cannot be reached. It goes on when the link is back; "nexus machines" says more.`;
@@ -72,15 +78,17 @@ export class Lookouts {
   }
 
   #follow(machine: FarMachine): Lookout {
-    const lookout: Lookout = { contact: 'unheard', sights: new Map() };
+    const lookout: Lookout = { contact: 'unheard', answered: deferred(), sights: new Map() };
     const onItem = (sights: PostingSight[]): void => {
       for (const sight of sights) this.note(machine, sight);
       if (lookout.contact !== 'unheard') return;
       lookout.contact = 'heard';
+      lookout.answered.resolve();
       this.listener.onContact(machine.id);
     };
     const onEnd = (error: unknown): void => {
       Object.assign(lookout, { contact: 'unreachable', trouble: troubleOf(machine, error) });
+      lookout.answered.resolve();
       this.listener.onContact(machine.id);
       const again = (): void => {
         if (this.#byMachine.get(machine.id) === lookout) this.#byMachine.delete(machine.id);

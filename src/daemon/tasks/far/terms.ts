@@ -1,29 +1,25 @@
 // What holds an author on another machine. That one enforces it, so it holds while the link is down too.
 import { isDeepStrictEqual } from 'node:util';
 import type { Budget, Spend } from '../../../protocol/budget.js';
-import type { Unattended } from '../../../protocol/launch-options.js';
-import type { PostingSight } from '../../../protocol/posting.js';
+import { farWord } from '../../../protocol/far-views.js';
+import type { Posting, PostingSight } from '../../../protocol/posting.js';
 import type { StoredTask } from '../../../protocol/stored-task.js';
 import type { Daemon } from '../../daemon.js';
 
 const NOTHING: Spend = { tokens: 0, costUsd: 0 };
 
 /** That machine counts only its own spend. `own` is the author's. */
-export function termsOf({ tasks }: Daemon, task: StoredTask, own = NOTHING): Unattended {
+export function termsOf({ tasks }: Daemon, task: StoredTask, own = NOTHING): Posting['terms'] {
   const { onLimit, sleepAfter, dailyBudget } = tasks.choicesOf(task);
   const budgets = tasks.budgetsOf(task);
   const ofTask = budgets.find(({ of }) => of === 'task');
-  const isDayOver = budgets.some(({ of, reached }) => of === 'day' && reached);
-  return {
-    onLimit,
-    sleepAfter,
-    budget: ofTask ? leftOf(ofTask, own) : 'none',
-    dailyBudget: isDayOver ? 1 : dailyBudget,
-  };
+  const day = budgets.find(({ of, reached }) => of === 'day' && reached);
+  const spentDay = day && { ...day, name: day.name && farWord.parse(day.name) };
+  return { onLimit, sleepAfter, budget: ofTask ? leftOf(ofTask, own) : 'none', dailyBudget, spentDay };
 }
 
 export function hasOldTerms(daemon: Daemon, task: StoredTask, { terms, spent }: PostingSight): boolean {
-  const given = (all: Unattended): unknown => JSON.parse(JSON.stringify(all));
+  const given = (all: Posting['terms']): unknown => JSON.parse(JSON.stringify(all));
   return !isDeepStrictEqual(given(terms), given(termsOf(daemon, task, spent)));
 }
 

@@ -6,7 +6,8 @@ import type { Environment } from '../../../system/programs.js';
 import { removeAgent } from '../../agents/removal.js';
 import type { Daemon } from '../../daemon.js';
 import { launchAgent } from '../../launch/launch.js';
-import { act, deliver, firstFree } from '../seats.js';
+import { act, firstFree } from '../seats.js';
+import { deliver } from '../sending.js';
 import { storePath } from './stores.js';
 
 /** Asked again, it finishes the first launch. */
