@@ -1,3 +1,4 @@
+import { isFar } from '../protocol/address.js';
 import type { Agent } from '../protocol/agent.js';
 import type { Attachable } from '../protocol/daemon-api.js';
 import type { CommandContext } from './context.js';
@@ -15,7 +16,8 @@ export async function attachToFar(context: CommandContext, agent: Agent, how?: {
 
 /** Revives the agent first if it is dead. */
 export async function attach(context: CommandContext, name: string, how?: { here?: boolean }): Promise<void> {
-  const agent = await context.nexus.show(name);
-  if (agent.machine) await attachToFar(context, agent, how);
-  else await attachTo(await context.nexus.calls.call('locate', { agent: agent.sessionId }));
+  // A bare name is local, and `show` may wait for git.
+  const agent = isFar(name) || /^s_/i.test(name) ? await context.nexus.show(name) : undefined;
+  if (agent?.machine) await attachToFar(context, agent, how);
+  else await attachTo(await context.nexus.calls.call('locate', { agent: name }));
 }

@@ -1,9 +1,9 @@
 // The terminal of an agent on another machine, for as long as that runs, across the faults of the link.
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Agent } from '../protocol/agent.js';
-import { codeOf } from '../protocol/errors.js';
+import { codeOf, NexusError } from '../protocol/errors.js';
 import { newId } from '../protocol/ids.js';
 import type { Size, ViewInput, ViewItem } from '../protocol/terminal.js';
-import { setTimeout as delay } from 'node:timers/promises';
 import type { Calls } from './calls.js';
 
 /** The daemon may learn a moment later than a request that its link has gone. */
@@ -47,6 +47,11 @@ export class View {
         });
         if (!running) return;
       } catch (error) {
+        if (codeOf(error) === 'no_such_agent')
+          throw new NexusError(
+            'no_such_agent',
+            'The agent or its machine has been removed. "nexus members" lists the rest.',
+          );
         if (!isLinkFault(error)) throw error;
         this.#open = this.#typedAhead = undefined;
         onLost();

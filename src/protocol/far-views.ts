@@ -55,7 +55,7 @@ export const farAgent = z.object({
   resumeId: farWord.nullable(),
   requests: z.array(farRequest).max(1000),
   approvals: z.array(approval.extend({ id: farWord, title: farText })).max(1000),
-  resetsAt: farWord.nullable(),
+  resetsAt: z.iso.datetime({ offset: true }).nullable().catch(null),
   retriesAt: farTime.nullable(),
   budgets: z
     .array(

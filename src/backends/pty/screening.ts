@@ -4,7 +4,7 @@
 const LONGEST_HELD = 1024 * 1024;
 const TEXT = String.raw`[^\x00-\x1f\x7f-\x9f]*`;
 const STRING = String.raw`[\]P_^Xk]`;
-const WHOLE = String.raw`\x1b(?:\[[0-?]*[ -/]*[@-~]|${STRING}(?:\x1b\x1b|[^\x07\x1b])*(?:\x07|\x1b\\)|(?!\[|${STRING})[ -/]*[0-~])`;
+const WHOLE = String.raw`\x1b(?:\[[0-?]*[ -/]*[@-~]|${STRING}[^\x07\x1b]*(?:\x07|\x1b\\)|(?!\[|${STRING})[ -/]*[0-~])`;
 const PIECE = new RegExp(String.raw`${WHOLE}|[\x05\x1b\x80-\x9f]`, 'g');
 const UNFINISHED = new RegExp(String.raw`\x1b(?:\[[0-?]*[ -/]*|${STRING}[^\x07\x1b]*\x1b?|[ -/]*)$`);
 

@@ -23,6 +23,11 @@ export function splitUnfinished(text: string): [whole: string, unfinished: strin
   return [text.slice(0, text.length - length), text.slice(text.length - length)];
 }
 
+/** Without what a program in a pane sends past tmux, to the terminal outside. */
+export function withoutPassthrough(text: string): string {
+  return text.replace(/\x1bPtmux;(\x1b\x1b|[^\x1b])*\x1b\\/g, '');
+}
+
 /** Output that a terminal will show without typing an answer. */
 export function withoutQueries(text: string): string {
   return text.replace(QUERY, '');

@@ -7,7 +7,7 @@ import type { RunningPlace } from '../../protocol/place.js';
 import type { HostFrame, Size, ViewerFrame } from '../../protocol/terminal.js';
 import { deferred, within } from '../../system/deferred.js';
 import type { Relay, Watcher } from '../backend.js';
-import { splitUnfinished, withoutQueries } from '../pty/sequences.js';
+import { splitUnfinished, withoutPassthrough, withoutQueries } from '../pty/sequences.js';
 import { drawingOf, modesOf } from './drawing.js';
 import { inspect, paneOf, rawPasteFlags, type Pane } from './pane.js';
 import { tmuxPlace } from './place.js';
@@ -122,7 +122,7 @@ class PaneRelay implements Relay {
     socket.setEncoding('utf8').on('close', () => this.#lose(tap));
     socket.on('data', (output: string) => {
       if (this.#unshown > MOST_UNSHOWN) this.#isLive = false;
-      const [whole, rest] = splitUnfinished(unfinished + output);
+      const [whole, rest] = splitUnfinished(withoutPassthrough(unfinished + output));
       unfinished = rest;
       // tmux has answered the queries.
       if (this.#isLive) this.#show({ type: 'output', text: withoutQueries(whole) });

@@ -23,7 +23,7 @@ export async function showHere({ nexus, out }: CommandContext, agent: Agent, vie
   const view = new View(nexus.calls, sessionId);
   const leaving = new AbortController();
   const { signal } = leaving;
-  let [lastKeyAt, isLost, screening] = [Date.now(), false, new Screening()];
+  let [lastKeyAt, isLost, isLooking, screening] = [Date.now(), false, false, new Screening()];
 
   const sayLost = (): void => {
     isLost = true;
@@ -35,7 +35,10 @@ export async function showHere({ nexus, out }: CommandContext, agent: Agent, vie
     view.send(frame);
   };
   const sayIfAttended = async (): Promise<void> => {
+    if (isLooking) return;
+    isLooking = true;
     const at = pane ? await lastAttendedAt(pane).catch(() => undefined) : lastKeyAt;
+    isLooking = false;
     view.send({ type: 'attended', idleMs: at === undefined ? null : Date.now() - at });
   };
   const onItem = (item: ViewItem): void => {

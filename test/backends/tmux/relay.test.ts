@@ -57,11 +57,12 @@ test('every byte arrives as typed, in copy mode too, and a paste is bracketed on
   await expect.poll(() => world.tmux('list-buffers')).toBe('');
 
   await world.tmux('copy-mode', '-q', '-t', id);
-  world.write(await about(world, id, '#{pane_tty}'), '\x1b[?2004hasked');
+  world.write(await about(world, id, '#{pane_tty}'), '\x1b[?2004h\x1b[6n\x1bPtmux;\x1b\x1b]11;?\x07\x1b\\asked');
   await expect.poll(viewer.text).toContain('asked');
+  expect(viewer.all).not.toMatch(/\[6n|tmux;/);
   const paste = `\x1b[200~${'long line\r'.repeat(20_000)}\x1b[201~\0`;
   viewer.type(paste);
-  await expect.poll(() => readFileSync(typed, 'latin1').endsWith(`;${paste}`)).toBe(true);
+  await expect.poll(() => readFileSync(typed, 'latin1').endsWith(`R${paste}`)).toBe(true);
 });
 
 test('a window takes the size of its viewer, gives its history, and leaves the other windows alone', async () => {

@@ -50,7 +50,8 @@ test('a team spans machines, and neither a changed "on" nor a lost link makes a 
     { action: 'launched', agent: { name: 'bea', machine: 'box', cwd: join(far.home, 'shop/app') } },
   ]);
   expect(await here.json('up', file)).toMatchObject([0, 1].map(() => ({ action: 'running', changed: false })));
-  expect((await far.failure(['dm', 'ada@laptop', '-m', 'not bea', '--wait'])).exitCode).not.toBe(0);
+  expect(await here.ask('bea@box', '[[mcp dm {"to":"ada@laptop","message":"hi","wait":true}]]')).toBe('echo: hi');
+  expect((await far.failure(['dm', 'ada@laptop', '-m', 'not bea', '--wait'])).exitCode).toBe(1);
   expect(await here.nexus('down', file)).toMatch(/^ada is offline\nbea@box is offline$/);
 
   const moved = `${TEAM}on = "local"\n`;

@@ -49,4 +49,6 @@ test("over there, the dialler's agents are listed, take mail, and are left out o
   top.type('hello\r');
   await top.shows('it reached ada@laptop');
   expect(await here.nexus('usage')).toMatch(/ada +1 [^]*bea@box +0 /);
+  const listed = JSON.parse((await here.ask('ada', '[[mcp members {}]]'))!) as unknown[];
+  expect(listed[1]).toMatchObject({ name: 'bea@box', machine: 'box', reachable: true });
 });
