@@ -9,7 +9,7 @@ const SLOW_MS = 10_000;
 /** Where a command's results go: as JSON for a script, or as text for a person. */
 export class Output {
   #noted = false;
-  #warned = false;
+  readonly #warned = new Set<string>();
 
   constructor(readonly json: boolean) {}
 
@@ -58,8 +58,8 @@ export class Output {
   }
 
   warnOnce(text: string): void {
-    if (!this.#warned) this.note(`Warning: some settings are not in force.\n${text}`);
-    this.#warned = true;
+    if (!this.#warned.has(text)) this.note(`Warning: ${text}`);
+    this.#warned.add(text);
   }
 
   fail({ code, message }: NexusError): void {

@@ -1,6 +1,7 @@
 import type { TaskFilter } from '../client/options.js';
 import { NexusError } from '../protocol/errors.js';
-import { hasEnded, type Task } from '../protocol/task.js';
+import { hasEnded, type Diff, type Task } from '../protocol/task.js';
+import { visible } from '../text/strings.js';
 import { someOf } from '../text/words.js';
 import { taskResult, taskTable } from '../ui/tasks.js';
 import type { CommandContext } from './context.js';
@@ -18,19 +19,30 @@ export async function listTasks({ nexus, out }: CommandContext, filter: TaskFilt
 export async function showDiff({ nexus, out }: CommandContext, name: string, stat: boolean): Promise<void> {
   const diff = await nexus.diff(name, { stat: stat || !out.json });
   if (out.json) return out.print(diff, String);
-  const { execa } = await import('execa');
-  const { repository, from, to, files, flagged, hasLaterWork } = diff;
-  const args = ['diff', ...(stat ? ['--stat'] : []), '--no-relative', from, to, '--'];
-  // Ctrl-C is for the pager, which would be left holding the terminal.
-  process.on('SIGINT', () => {});
-  const shown = files.length > 0 && (await execa('git', args, { cwd: repository, stdio: 'inherit', reject: false }));
-  if (!shown) out.note(`${name} has changed nothing.`);
-  // Git ends by SIGPIPE when its reader has left early.
-  else if (shown.failed && !shown.isTerminated && shown.exitCode !== 141)
-    throw new NexusError('not_possible', `git could not show the diff. ${shown.originalMessage ?? ''}`.trim());
+  const { machine, to, files, flagged, hasLaterWork } = diff;
+  if (files.length === 0) out.note(`${name} has changed nothing.`);
+  else if (!machine) await pageDiff(diff, stat);
+  else out.print(stat ? diff : await nexus.diff(name), (far) => (stat ? fileTable(far) : visible(far.patch)));
   if (flagged.length > 0) out.note(`It touches files that decide what the check proves: ${someOf(flagged, 20)}.`);
   if (hasLaterWork)
     out.note(`This is the submission, ${to.slice(0, 7)}. Its worktree has changed since, and that would not land.`);
+}
+
+async function pageDiff({ repository, from, to }: Diff, stat: boolean): Promise<void> {
+  const { execa } = await import('execa');
+  const args = ['diff', ...(stat ? ['--stat'] : []), '--no-relative', from, to, '--'];
+  // Ctrl-C is for the pager, which would be left holding the terminal.
+  process.on('SIGINT', () => {});
+  const shown = await execa('git', args, { cwd: repository, stdio: 'inherit', reject: false });
+  // Git ends by SIGPIPE when its reader has left early.
+  if (shown.failed && !shown.isTerminated && shown.exitCode !== 141)
+    throw new NexusError('not_possible', `git could not show the diff. ${shown.originalMessage ?? ''}`.trim());
+}
+
+function fileTable({ files }: Diff): string {
+  return files
+    .map(({ path, added, removed }) => `${visible(path)} | ${added === null ? 'binary' : `+${added} -${removed}`}`)
+    .join('\n');
 }
 
 export async function land({ nexus, out }: CommandContext, names: string[], commit?: string): Promise<void> {

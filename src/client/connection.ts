@@ -62,7 +62,7 @@ export async function connectIfRunning(caller: Caller, { supersede = false } = {
     };
     const daemon = (await watch(peer.request('hello', hello))) as Results['hello'];
     if (daemon.leaving) return void (await watch(peer.closed));
-    if (daemon.warning) caller.onWarning?.(daemon.warning);
+    if (daemon.warning) caller.onWarning?.(`some settings are not in force.\n${daemon.warning}`);
     return { socket, peer, daemon, watch };
   } catch (error) {
     socket.destroy();

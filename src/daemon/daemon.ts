@@ -1,7 +1,7 @@
 import type { Logger } from 'winston';
 import { newId } from '../protocol/ids.js';
 import type { Machine } from '../protocol/machine.js';
-import { HUMAN } from '../protocol/names.js';
+import { HUMAN, labelOf } from '../protocol/names.js';
 import type { Party } from '../protocol/stored.js';
 import { readDescriptors, setDescriptorAside } from '../store/descriptors.js';
 import { Journal } from '../store/journal.js';
@@ -126,6 +126,11 @@ export class Daemon {
       courier: this.courier,
       events: this.events,
       wake: (member) => this.lifecycle.wake(member),
+      elsewhere: (name) =>
+        this.machines
+          .agents()
+          .filter((agent) => agent.name === name)
+          .map(labelOf)[0],
       count: (member) => this.budgets.count(member),
     });
     this.outbox = new Outbox(this);

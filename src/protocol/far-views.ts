@@ -1,10 +1,11 @@
-// Agents and messages as another machine tells of them. Nothing in them is trusted before it has passed these.
+// Agents, messages and work as another machine tells of them. Nothing in them is trusted before it has passed these.
 import * as z from 'zod';
 import { printable } from '../system/controls.js';
 import { agentMode, approval, backendId, type Agent } from './agent.js';
-import { AGENT_STATES, HELD_REASONS, TURN_OUTCOMES } from './choices.js';
+import { AGENT_STATES, HELD_REASONS, TASK_STATES, TURN_OUTCOMES } from './choices.js';
 import { failure, messageState, timing, type Message } from './message.js';
 import { agentRequest } from './request.js';
+import type { Diff, Task, TaskHold } from './task.js';
 
 export const sessionId = z.string().regex(/^s_[a-z0-9]{1,32}$/);
 export const messageId = z.string().regex(/^m_[a-z0-9]{1,32}$/);
@@ -23,6 +24,18 @@ export const farOutcome = z.enum(TURN_OUTCOMES);
 export const farRequest = agentRequest.extend({ id: farWord });
 
 const spend = z.object({ tokens: count, costUsd: count });
+
+const budgets = z
+  .array(
+    z.object({
+      of: z.enum(['agent', 'task', 'day']),
+      name: farWord.nullable(),
+      cap: spend.partial(),
+      spent: spend,
+      reached: z.boolean(),
+    }),
+  )
+  .max(100);
 
 export const farAgent = z.object({
   sessionId,
@@ -57,17 +70,7 @@ export const farAgent = z.object({
   approvals: z.array(approval.extend({ id: farWord, title: farText })).max(1000),
   resetsAt: z.iso.datetime({ offset: true }).nullable().catch(null),
   retriesAt: farTime.nullable(),
-  budgets: z
-    .array(
-      z.object({
-        of: z.enum(['agent', 'task', 'day']),
-        name: farWord.nullable(),
-        cap: spend.partial(),
-        spent: spend,
-        reached: z.boolean(),
-      }),
-    )
-    .max(100),
+  budgets,
   awakeBecause: farText.nullable(),
   tokens: count,
   worktree: z
@@ -105,3 +108,45 @@ export const farMessage = z.object({
   dueAt: farTime.nullable(),
   deliveredAt: farTime.nullable(),
 }) satisfies z.ZodType<Message>;
+
+const texts = z.array(farWord);
+const maybeWord = farWord.nullable();
+
+export const farTask = z.object({
+  id: z.string().regex(/^t_\d{1,12}$/),
+  title: farWord,
+  state: z.enum(TASK_STATES),
+  heldBecause: z.custom<TaskHold>((hold) => bareName.safeParse(hold).success).nullable(),
+  detail: farText.nullable(),
+  agent: maybeWord,
+  harness: farWord,
+  repository: farWord,
+  into: farWord,
+  project: maybeWord,
+  branch: maybeWord,
+  commit: maybeWord,
+  after: texts,
+  attempts: count,
+  summary: farText.nullable(),
+  landedAs: maybeWord,
+  error: z.object({ code: farWord, message: farText }).nullable(),
+  check: z.object({ command: farText, state: z.enum(['running', 'passed', 'failed']), output: farText }).nullable(),
+  budgets,
+  flagged: texts,
+  verdict: z.object({ harness: farWord, approved: z.boolean(), text: farText }).nullable(),
+  conflicts: z.array(z.object({ task: farWord, files: texts })),
+  addedBy: farWord,
+  addedAt: farTime,
+  since: farTime,
+}) satisfies z.ZodType<Omit<Task, 'machine'>>;
+
+export const farDiff = z.object({
+  repository: farWord,
+  from: farWord,
+  to: farWord,
+  commit: maybeWord,
+  hasLaterWork: z.boolean(),
+  files: z.array(z.object({ path: z.string(), added: count.nullable(), removed: count.nullable() })),
+  flagged: texts,
+  patch: z.string(),
+}) satisfies z.ZodType<Omit<Diff, 'machine'>>;

@@ -100,6 +100,8 @@ export interface TaskBoard {
 
 /** The work of a task or an agent, from where it left its target branch. */
 export interface Diff {
+  /** Set if the repository is on another machine. */
+  machine: string | null;
   /** Git can compare `from` and `to` in here. */
   repository: string;
   from: string;

@@ -18,6 +18,8 @@ interface Parts {
   wake: (member: Member) => Promise<void>;
   /** Comes before the courier hears of a change. */
   count: (member: Member) => void;
+  /** The address of an agent of that name on another machine. */
+  elsewhere: (name: string) => string | undefined;
 }
 
 interface Group {
@@ -69,10 +71,9 @@ export class Roster {
       : this.all().filter(({ id }) => wanted.startsWith('s_') && id.startsWith(wanted));
     if (member && !another) return member;
     if (member) throw new NexusError('bad_usage', `More than one session id starts with "${wanted}". Give more of it.`);
-    const hint = didYouMean(
-      wanted,
-      this.all().flatMap(({ data }) => data.name ?? []),
-    );
+    const far = this.parts.elsewhere(wanted);
+    const names = this.all().flatMap(({ data }) => data.name ?? []);
+    const hint = far ? ` Did you mean "${far}"?` : didYouMean(wanted, names);
     throw new NexusError(
       'no_such_agent',
       `There is no agent ${JSON.stringify(text)}.${hint} "nexus members" lists them.`,

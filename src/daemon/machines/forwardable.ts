@@ -5,8 +5,10 @@ import type { ItemOf, Method, Results } from '../../protocol/daemon-api.js';
 import {
   bareName,
   farAgent,
+  farDiff,
   farMessage,
   farRequest,
+  farTask,
   farText,
   farTime,
   farWord,
@@ -18,7 +20,7 @@ import { postingItems, postingResults } from '../../protocol/posting.js';
 import { answer } from '../../protocol/request.js';
 import { row } from '../../protocol/row.js';
 import { ViewItem } from '../../protocol/terminal.js';
-import { ourAdvice, ourAgent, ourLabel, ourMessage, ourRow, type Terms } from './terms.js';
+import { ourAdvice, ourAgent, ourLabel, ourMessage, ourRow, ourTask, ourTaskId, type Terms } from './terms.js';
 
 export interface Source extends Terms {
   view(agent: FarAgent): Agent;
@@ -120,6 +122,15 @@ export const FORWARDABLE: { [M in Method]?: Reading<M> } = {
       ...quarter,
       at: quarter.at - from.clockAheadMs,
     })),
+  },
+  diff: { result: reader(farDiff, ({ name }, diff) => ({ ...diff, machine: name })) },
+  land: {
+    result: reader(z.array(farTask), (from, all) => all.map((task) => ourTask(from, task))),
+    item: reader(
+      z.union([z.object({ queued: z.array(farTask.shape.id) }), z.object({ task: farTask })]),
+      (from, item) =>
+        'task' in item ? { task: ourTask(from, item.task) } : { queued: item.queued.map((id) => ourTaskId(from, id)) },
+    ),
   },
   messages: { result: nothing, item: message },
   message: { result: message },

@@ -4,6 +4,7 @@ import type { FarAgent } from '../../protocol/far-views.js';
 import type { Message } from '../../protocol/message.js';
 import { HUMAN, NEXUS } from '../../protocol/names.js';
 import type { Row } from '../../protocol/row.js';
+import type { Task } from '../../protocol/task.js';
 
 export interface Terms {
   /** Our name for it, and its name for us. */
@@ -65,4 +66,23 @@ export function ourMessage(terms: Terms, message: Message): Message {
 
 export function ourRow(terms: Terms, row: Row): Row {
   return { ...row, at: ourTime(terms, row.at), ...(row.kind === 'input' && { from: ourLabel(terms, row.from) }) };
+}
+
+/** A task of that machine's own. `t_1@box` would be the author of our own `t_1`. */
+export function ourTaskId({ name }: Terms, id: string): string {
+  return `${name}:${id}`;
+}
+
+export function ourTask(terms: Terms, task: Omit<Task, 'machine'>): Task {
+  const { id, agent, detail, addedAt, since } = task;
+  return {
+    ...task,
+    id: ourTaskId(terms, id),
+    machine: terms.name,
+    agent: agent && ourLabel(terms, agent),
+    // Such advice names a task by an id that means another one here.
+    detail: detail?.includes('"nexus ') ? `On ${terms.name}: ${detail}` : detail,
+    addedAt: ourTime(terms, addedAt),
+    since: ourTime(terms, since),
+  };
 }

@@ -32,7 +32,8 @@ export interface Loose {
 export function subjectOf(daemon: Daemon, name: string): StoredTask | Loose {
   const { roster } = daemon;
   const { board } = daemon.tasks;
-  if (isFar(name)) return taskOfFarAgent(daemon, name);
+  const posted = taskOfFarAgent(daemon, name);
+  if (posted) return posted;
   const named = roster.named(name.trim().toLowerCase());
   const byId = (!named || board.ofAgent(named.id)) && board.get(name);
   if (byId) return byId;
@@ -47,15 +48,11 @@ export function subjectOf(daemon: Daemon, name: string): StoredTask | Loose {
   );
 }
 
-function taskOfFarAgent(daemon: Daemon, name: string): StoredTask {
+/** The task here whose author that is, or last was. */
+export function taskOfFarAgent(daemon: Daemon, name: string): StoredTask | undefined {
   const address = name.trim().toLowerCase();
-  const all = [...daemon.tasks.board.file.tasks.values()];
-  const task = all.findLast(({ author, agent }) => (sightOf(daemon, author).name ?? agent) === address);
-  if (task) return task;
-  throw new NexusError(
-    'not_possible',
-    `${JSON.stringify(name.slice(0, 80))} is the author of no task here, and only a task's work comes from another machine. Use git there, or "nexus task add".`,
-  );
+  const all = isFar(name) ? [...daemon.tasks.board.file.tasks.values()] : [];
+  return all.findLast(({ author, agent }) => (sightOf(daemon, author).name ?? agent) === address);
 }
 
 /** Where an agent's work goes, and from which commit it counts as its own. */

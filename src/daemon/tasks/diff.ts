@@ -24,7 +24,14 @@ export async function diffOf(daemon: Daemon, name: string, env: Environment, sta
   const { from, to } = range;
   if (!('member' in subject)) daemon.tasks.swapped.delete(subject);
   const [files, patch] = await Promise.all([filesChanged(git, from, to), stat ? '' : patchOf(git, from, to)]);
-  return { repository: git.cwd, ...range, files, flagged: flaggedAmong(files.map(({ path }) => path)), patch };
+  return {
+    machine: null,
+    repository: git.cwd,
+    ...range,
+    files,
+    flagged: flaggedAmong(files.map(({ path }) => path)),
+    patch,
+  };
 }
 
 async function ofAgent(daemon: Daemon, loose: Loose, env: Environment): Promise<Range> {

@@ -9,6 +9,7 @@ import { hearAlerts } from '../../support/alerts.js';
 import { simulatedDisk } from '../../support/disks.js';
 import { installCopy } from '../../support/install-copy.js';
 import { createMachine, linkedMachine, writeProfile } from '../../support/machines.js';
+import { commitFile, makeRepository } from '../../support/repository.js';
 import { ACP_AGENT, seen, worldWith } from '../../support/stand-in/install.js';
 import { follow } from '../../support/stream.js';
 import { bodies, deadLetters, launchOn, machineOf, pair, partition, tool, untilLink } from './pair.js';
@@ -81,7 +82,10 @@ describe('the machine that dials', () => {
       code: 'unreachable',
       message: expect.stringMatching(/^box cannot be reached/) as string,
     });
-    expect(usage).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(/This leaves out box/) as string });
+    expect(usage).toMatchObject({
+      exitCode: 0,
+      stderr: expect.stringMatching(/^Warning: This leaves out box/) as string,
+    });
     expect(wait).toMatchObject({ code: 'timeout' });
     const waiting = here.until('bea@box', 'waiting');
     await far.dm('bea', '[[ask Meanwhile]]');
@@ -108,6 +112,21 @@ describe('the machine that dials', () => {
     box.wire.repair();
     expect(await launched).toMatchObject({ name: 'bea', machine: 'box', state: 'idle' });
     expect(seen(box.far, 'start')).toHaveLength(1);
+  });
+
+  test("shows and lands a far agent's work in the repository over there", async () => {
+    const here = await worldWith();
+    const box = await linkedMachine(here);
+    const { far } = box;
+    await commitFile(far, await makeRepository(far), far.project, 'nexus.toml', '[work]\ncheck = "test -f made"\n');
+    await launchOn(here, box, 'bea', '--worktree');
+    await here.ask('bea@box', "[[shell printf 'a\\033b\\n' > made]]");
+    expect(await here.nexus('diff', 'bea@box')).toContain('+a\\u001bb');
+    expect(await here.nexus('diff', 'bea@box', '--stat')).toBe('made | +1 -0');
+    expect((await here.failure(['diff', 'bea'])).message).toContain('Did you mean "bea@box"?');
+    expect(await here.failure(['land', 'bea@box', 't_1'])).toMatchObject({ code: 'bad_usage' });
+    expect(await here.json('land', 'bea@box')).toMatchObject([{ id: 'box:t_1', state: 'landed', agent: 'bea@box' }]);
+    expect(existsSync(join(far.project, 'made'))).toBe(true);
   });
 
   test('does not let an agent escape its budget by launching far away', async () => {

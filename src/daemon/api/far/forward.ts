@@ -1,6 +1,6 @@
 // Requests about one agent of another machine go to that machine.
 import { addressOn, isFar, THIS_MACHINE } from '../../../protocol/address.js';
-import type { Method, Request } from '../../../protocol/daemon-api.js';
+import type { Method, Params, Request, Results } from '../../../protocol/daemon-api.js';
 import { NexusError } from '../../../protocol/errors.js';
 import { newId } from '../../../protocol/ids.js';
 import { isMember, NEXUS_ITSELF } from '../../../protocol/principal.js';
@@ -13,7 +13,7 @@ import { theirLabel } from '../../machines/terms.js';
 import { isPresent, type Call } from '../call.js';
 import { awaitDial } from './await-dial.js';
 
-type Asked = { agent?: string; on?: string; since?: number };
+type Asked = { agent?: string; on?: string };
 
 /** Undefined if the request is for this machine. */
 export function forward(method: Method, request: Asked, call: Call<Method>): Promise<unknown> | undefined {
@@ -44,11 +44,17 @@ export function callingFor<M extends Method>(call: Call<M>): Calling<M> {
   return { by: by.kind === 'unknown' ? NEXUS_ITSELF : by, present: isPresent(call), signal: connection.signal, onItem };
 }
 
-export function byTheirClock<Params extends Asked>({ clockAheadMs }: FarMachine, params: Params): Params {
-  return params.since === undefined ? params : { ...params, since: params.since + clockAheadMs };
+export function byTheirClock<Given extends object>({ clockAheadMs }: FarMachine, params: Given): Given {
+  const { since } = params as { since?: number };
+  return since === undefined ? params : { ...params, since: since + clockAheadMs };
 }
 
-async function ask(machine: FarMachine, method: Method, params: Asked, call: Call<Method>): Promise<unknown> {
+export async function ask<M extends Method>(
+  machine: FarMachine,
+  method: M,
+  params: Params<M>,
+  call: Call<M>,
+): Promise<Results[M]> {
   if (!machine.reachable) await awaitDial(call.daemon, machine);
   const wasUp = machine.reachable;
   try {

@@ -9,6 +9,7 @@ import type { FarMachine } from '../../machines/far-machine.js';
 import type { Call } from '../call.js';
 import { awaitDial } from './await-dial.js';
 import { byTheirClock, callingFor, teamFileOver } from './forward.js';
+import { diffOver, landOver } from './work.js';
 
 /** A machine that is linked and does not answer must not keep the others' answers back for ever. */
 const ANSWER_MS = 30_000;
@@ -83,6 +84,8 @@ export const GATHERERS: { [M in Method]?: Gatherer<M> } = {
     return null;
   },
 
+  diff: (request, call, here) => diffOver(request, call) ?? here(request, call),
+  land: (request, call, here) => landOver(request, call) ?? here(request, call),
   message: (request, call, here) => wherever('message', request, call, here),
   cancel: (request, call, here) => wherever('cancel', request, call, here),
   requeue: (request, call, here) => deadLettersWherever('requeue', request, call, here),
@@ -145,7 +148,7 @@ async function onEach<M extends Method, Own extends Method>(
       const timer = setTimeout(() => late.abort(new NexusError('timeout', 'It did not answer.')), ANSWER_MS);
       const signal = AbortSignal.any([call.connection.signal, late.signal]);
       const calling = { ...callingFor(call), signal, onItem: (item: ItemOf<M>) => items.push(item) };
-      const asked = machine.call(method, byTheirClock(machine, params as object) as Params<M>, calling);
+      const asked = machine.call(method, byTheirClock(machine, params), calling);
       return { machine, result: await asked.finally(() => clearTimeout(timer)), items };
     }),
   );
