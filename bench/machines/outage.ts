@@ -9,6 +9,8 @@ import { BY_SSH, withFleet, type Far } from './fleet.js';
 const [SILENCES, REPAIRS] = [3, 5];
 /** The rounds are spread over this, so that they meet every phase of the heartbeat and of the dialling. */
 const SPREAD_MS = 2500;
+/** What counts as at once: a login, and the second that Nexus leaves between two dials. */
+const AT_ONCE_S = 2;
 const PATIENCE_MS = 30_000;
 
 export function outage() {
@@ -33,8 +35,7 @@ export function outage() {
       [
         ['The silence is noticed', spread(noticed), ...bySsh.noticed, ...under(15, noticed)],
         ['Held mail is in the prompt, after the repair', spread(alone), 'holds none', 'holds none', ...under(5, alone)],
-        // At once is no later than a login of its own, with the start of a command at each end.
-        ['The same, if a `dm` is run at the repair', spread(prompted), ...bySsh.sent, 'at once', ''],
+        ['The same, if a `dm` is run at the repair', spread(prompted), ...bySsh.sent, ...under(AT_ONCE_S, prompted)],
       ],
     );
   });
@@ -63,9 +64,11 @@ async function repair(nexus: Nexus, { way, tool }: Far, phaseMs: number, atRepai
     way.wire.silence();
     way.wire.cut();
   });
-  const mark = tool.mark();
+  const [mark, { dials }] = [tool.mark(), way.wire];
   await nexus.send('bea@box', mark);
-  await delay(SPREAD_MS + phaseMs);
+  // From the start of a dial, so that the first round is the worst case.
+  while (way.wire.dials === dials) await delay(5);
+  await delay(phaseMs);
   const start = now();
   way.wire.repair({ stranding: true });
   await atRepair();

@@ -71,6 +71,14 @@ test('a long outage is dialled seldom, unless something waits or the user runs a
   expect(await startsIn(300_000)).toBe(0);
 });
 
+test('a command right after an attempt that hangs does not wait for the usual pause', async () => {
+  const link = dialling((start) => (start === 0 ? undefined : [10]));
+  await vi.advanceTimersByTimeAsync(100);
+  link.now();
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(link.starts.map((at) => Math.round(at / 100))).toEqual([0, 10]);
+});
+
 test('a fault of the machine itself is tried less and less often', async () => {
   const link = dialling(() => [10, 'no_nexus']);
   await vi.advanceTimersByTimeAsync(200_000);

@@ -57,6 +57,7 @@ export function keepDialling(dialling: Dialling): { now(): void; stop(): void } 
   let failures = 0;
   let lastAt = -Infinity;
   let isStopped = false;
+  let isAskedFor = false;
   let timer = setTimeout(start, firstPauseMs(dialling.failures ?? 0));
 
   function stop(): void {
@@ -70,7 +71,8 @@ export function keepDialling(dialling: Dialling): { now(): void; stop(): void } 
     clearTimeout(timer);
     if (isStopped) return;
     const now = performance.now();
-    const left = lastAt + pauseMs({ downForMs: now - began, fault, failures, isUrgent: dialling.isUrgent() }) - now;
+    const outage = { downForMs: now - began, fault, failures, isUrgent: dialling.isUrgent() };
+    const left = lastAt + (isAskedFor ? ON_DEMAND_MS : pauseMs(outage)) - now;
     timer = left <= 0 ? setTimeout(start) : setTimeout(plan, Math.min(left, OFTEN_MS));
   }
 
@@ -79,6 +81,7 @@ export function keepDialling(dialling: Dialling): { now(): void; stop(): void } 
     const attempt = new AbortController();
     running.push(attempt);
     lastAt = performance.now();
+    isAskedFor = false;
     plan();
     const ended = (error?: LinkError): void => {
       if (attempt.signal.aborted) return;
@@ -96,5 +99,12 @@ export function keepDialling(dialling: Dialling): { now(): void; stop(): void } 
     );
   }
 
-  return { stop, now: () => void (!isStopped && performance.now() - lastAt >= ON_DEMAND_MS && start()) };
+  /** An attempt that has only just begun may still be from before a repair, so another follows it soon. */
+  function now(): void {
+    isAskedFor = true;
+    if (!isStopped && performance.now() - lastAt >= ON_DEMAND_MS) start();
+    else plan();
+  }
+
+  return { stop, now };
 }
