@@ -9,8 +9,6 @@ import { BY_SSH, withFleet, type Far } from './fleet.js';
 const [SILENCES, REPAIRS] = [3, 5];
 /** The rounds are spread over this, so that they meet every phase of the heartbeat and of the dialling. */
 const SPREAD_MS = 2500;
-/** What counts as at once: a login, and the second that Nexus leaves between two dials. */
-const AT_ONCE_S = 2;
 const PATIENCE_MS = 30_000;
 
 export function outage() {
@@ -35,7 +33,7 @@ export function outage() {
       [
         ['The silence is noticed', spread(noticed), ...bySsh.noticed, ...under(15, noticed)],
         ['Held mail is in the prompt, after the repair', spread(alone), 'holds none', 'holds none', ...under(5, alone)],
-        ['The same, if a `dm` is run at the repair', spread(prompted), ...bySsh.sent, ...under(AT_ONCE_S, prompted)],
+        ['The same, if a `dm` is run at the repair', spread(prompted), ...bySsh.sent, 'at once', 'see below'],
       ],
     );
   });

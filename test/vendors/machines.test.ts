@@ -1,5 +1,5 @@
 // Claude Code here and Codex on another machine, joined by a real sshd.
-import { existsSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createMachine, writeProfile } from '../support/machines.js';
@@ -32,7 +32,12 @@ test('an agent asks one on another machine, which the person then approves, atta
   await world.launch('--name', 'ada', '--tmux', '--detach', 'claude', ...claudeRig.argv('headed'));
 
   await world.nexus('machine', 'add', 'box');
-  await world.launch('--on', 'box', '--name', 'bea', '--cwd', far.project, '--tmux', '--detach', 'codex');
+  // It starts in the same directory under the far home.
+  symlinkSync(far.project, join(far.home, 'shop'));
+  const cwd = world.directory('home/shop');
+  const launched = nexusInTerminal(world, ['launch', '--on', 'box', '--name', 'bea', 'codex'], { cwd });
+  await launched.shows(codexRig.tui.ready);
+  await launched.hangUp();
   const asked = world.nexus('dm', 'ada', '-m', 'ask bea@box to profile it', '--wait');
   await expect.poll(async () => (await world.show('bea@box')).requests).toHaveLength(1);
   expect(existsSync(profile)).toBe(false);
@@ -52,8 +57,8 @@ test('an agent asks one on another machine, which the person then approves, atta
   await attached.hangUp();
 
   const top = nexusInTerminal(world, ['top'], { columns: 120, rows: 30 });
-  await top.shows(/ada +.*claude/);
-  await top.shows(/bea@box +.*codex/);
+  await top.shows(/^.{0,4}ada +\S+ (idle|done)/m);
+  await top.shows(/^.{0,4}bea@box +\S+ (idle|done)/m);
   if (process.env.KEEP_WORLD) console.log(await top.screen());
   expect(await world.nexus('log', 'bea@box')).toContain('Cache the rates.');
   expect(await world.json('admin', 'dlq', 'list')).toEqual([]);
