@@ -1,5 +1,6 @@
 // A real OpenSSH server with no port: the client runs it as its ProxyCommand.
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { execaSync } from 'execa';
 import { shellWord } from '../../../src/system/shell-word.js';
@@ -19,6 +20,14 @@ export function makeKey(file: string, passphrase = '') {
   return readFileSync(`${file}.pub`, 'utf8');
 }
 
+/** For one who is not root, scripts/offline.sh maps them to it. sshd would then try what only a true root may. */
+function trueSelf() {
+  const outside = (map: string) => existsSync(map) && /^\s*0 +([1-9]\d*) +1\s*$/.exec(readFileSync(map, 'utf8'))?.[1];
+  const [uid, gid] = [outside('/proc/self/uid_map'), outside('/proc/self/gid_map')];
+  if (!uid || !gid) return undefined;
+  return { name: execaSync('id', ['-un', uid]).stdout, prefix: ['unshare', `--map-user=${uid}`, `--map-group=${gid}`] };
+}
+
 export interface SshFiles {
   /** The client's, for `ssh -F`. */
   config: string;
@@ -36,7 +45,8 @@ export function setUpSsh(
   name: string,
   { directory, through, env }: { directory: string; through: string[]; env: Record<string, string> },
 ): SshFiles {
-  if (process.getuid?.() === 0 && process.platform === 'linux') mkdirSync('/run/sshd', { recursive: true });
+  const user = trueSelf();
+  if (!user && process.getuid?.() === 0 && process.platform === 'linux') mkdirSync('/run/sshd', { recursive: true });
   const key = join(directory, 'key');
   const hostKey = join(directory, 'host-key');
   const authorizedKeys = far.write(join(directory, 'authorized-keys'), makeKey(key));
@@ -54,11 +64,21 @@ KbdInteractiveAuthentication no
 SetEnv ${variables.join(' ')}
 `,
   );
-  const server = [...through, openSsh('sshd'), '-i', '-f', serverConfig, '-E', join(directory, 'sshd.log')];
+  const server = [
+    ...through,
+    ...(user?.prefix ?? []),
+    openSsh('sshd'),
+    '-i',
+    '-f',
+    serverConfig,
+    '-E',
+    join(directory, 'sshd.log'),
+  ];
   here.write(
     `ssh/hosts/${name}`,
     `Host ${name}
   ProxyCommand ${server.map(shellWord).join(' ')}
+  User ${user?.name ?? userInfo().username}
   IdentityFile ${key}
   UserKnownHostsFile ${knownHosts}
 `,
