@@ -1,9 +1,11 @@
 // The terminal of an agent on another machine, for as long as that runs, across the faults of the link.
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Agent } from '../protocol/agent.js';
+import type { Params } from '../protocol/daemon-api.js';
 import { codeOf, NexusError } from '../protocol/errors.js';
 import { newId } from '../protocol/ids.js';
 import type { Size, ViewInput, ViewItem } from '../protocol/terminal.js';
+import type { Peer } from '../transport/rpc.js';
 import type { Calls } from './calls.js';
 
 /** The daemon may learn a moment later than a request that its link has gone. */
@@ -19,7 +21,7 @@ export interface ViewWatch {
 
 export class View {
   /** Set from the first item of a request until its end. */
-  #open?: { id: string; count: number };
+  #open?: { id: string; count: number; peer: Peer };
   /** What is typed before the first screen is kept. What is typed at a screen that may be stale is not. */
   #typedAhead?: ViewInput[] = [];
 
@@ -36,9 +38,9 @@ export class View {
       try {
         const { running } = await calls.follow('view', request, {
           signal,
-          onItem: (item, { socket }) => {
+          onItem: (item, { socket, peer }) => {
             revive = false;
-            if (!this.#open) this.#opened(request, size());
+            if (!this.#open) this.#opened(request, size(), peer);
             onItem(item);
             // Writes to a terminal block. Keys get their turn after each read, or a flood would keep them waiting.
             if (!socket.isPaused()) setImmediate(() => socket.resume());
@@ -65,14 +67,13 @@ export class View {
   send(input: ViewInput): void {
     const open = this.#open;
     if (!open) return void this.#typedAhead?.push(input);
-    // Whatever fails this fails the view too, which reports it.
-    void Promise.allSettled([
-      this.calls.call('viewInput', { agent: this.agent, id: open.id, count: open.count++, input }),
-    ]);
+    const params: Params<'viewInput'> = { agent: this.agent, id: open.id, count: open.count++, input };
+    // On the view's own connection it cannot outlast the view. Whatever fails it fails the view too, which says so.
+    void Promise.allSettled([open.peer.request('viewInput', params)]);
   }
 
-  #opened(asked: { id: string; size: Size }, size: Size): void {
-    this.#open = { id: asked.id, count: 0 };
+  #opened(asked: { id: string; size: Size }, size: Size, peer: Peer): void {
+    this.#open = { id: asked.id, count: 0, peer };
     for (const input of this.#typedAhead ?? []) this.send(input);
     this.#typedAhead = undefined;
     if (size.columns !== asked.size.columns || size.rows !== asked.size.rows) this.send({ type: 'size', size });

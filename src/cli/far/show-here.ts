@@ -75,7 +75,5 @@ export async function showHere({ nexus, out }: CommandContext, agent: Agent, vie
     process.stdin.pause();
   } finally {
     caller.onNotice = onNotice;
-    // Keys that are on their way over a silent link would keep the pane open.
-    if (pane) await out.exit();
   }
 }

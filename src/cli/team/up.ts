@@ -55,18 +55,20 @@ export async function bringUp(context: CommandContext, given: string | undefined
 
 /** Throws with every fault that would stop a launch, before any has begun. It returns those that only a link holds up. */
 async function checkAll({ nexus }: CommandContext, file: string, entries: TeamEntry[]): Promise<Map<TeamEntry, Error>> {
-  const faults: string[] = [];
   const cutOff = new Map<TeamEntry, Error>();
-  for (const entry of entries) {
+  const faultOf = async (entry: TeamEntry): Promise<string[]> => {
     const { launch } = entry;
     try {
       if (launch.on !== undefined) checkPlacement(launch);
       await nexus.calls.call('checkLaunch', launch);
     } catch (error) {
-      if (codeOf(error) === 'unreachable') cutOff.set(entry, toNexusError(error));
-      else faults.push(`${file}: ${launch.name}: ${messageOf(error)}`);
+      if (codeOf(error) !== 'unreachable') return [`${file}: ${launch.name}: ${messageOf(error)}`];
+      cutOff.set(entry, toNexusError(error));
     }
-  }
+    return [];
+  };
+  // Side by side, since each may wait a moment for a link.
+  const faults = (await Promise.all(entries.map(faultOf))).flat();
   if (faults.length > 0) throw new NexusError('bad_file', `Nothing was started.\n${faults.join('\n')}`);
   return cutOff;
 }

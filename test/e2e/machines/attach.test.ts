@@ -31,6 +31,7 @@ test.each(['tmux', 'pty'])(
     const { here, far, wire } = await withBox({ style: backend === 'tmux' ? 'ssh' : 'container' });
     await launchBea(here, '--backend', backend);
     await here.nexus('stop', 'bea@box');
+    expect((await here.failure(['attach', 'bea@box'])).message).toContain('needs a terminal');
     const user = nexusInTerminal(here, ['attach', 'bea@box']);
     await user.shows('stand-in 100x30 idle');
     expect(user.output).toContain('Ctrl-] detaches');
@@ -50,12 +51,14 @@ test.each(['tmux', 'pty'])(
     await user.shows('echo: kept');
     expect(user.output).not.toContain('too late');
 
-    user.type(DETACH);
+    wire.silence();
+    user.type(`x${DETACH}`);
     expect(await user.exited).toBe(0);
+    wire.repair();
     await user.shows('Detached from bea@box');
     expect(user.emulator.modes.bracketedPasteMode).toBe(false);
     await expect.poll(() => copiers(far)).toEqual([]);
-    await expect.poll(async () => (await here.show('bea@box')).state).toBe('idle');
+    expect((await far.show('bea')).state).not.toBe('offline');
   },
 );
 
@@ -117,12 +120,10 @@ test('--split places the view here, which ends with its agent, and top attaches 
 test('what cannot be attached to says why', async () => {
   const { here, far } = await withBox();
   await here.launch('--on', 'box', '--name', 'cy', 'stand-in');
-  await here.launch('--name', 'ada', '--tui', 'claude');
-  await launchBea(here);
+  await here.nexus('register', '--name', 'ada');
   expect((await here.failure(['attach', 'cy@box'])).message).toBe(
     'cy@box is headless, so it has no terminal. Watch it with "nexus log cy@box --follow".',
   );
-  expect((await here.failure(['attach', 'bea@box'])).message).toContain('needs a terminal');
   expect((await here.failure(['launch', '--on', 'box', '--window', 'claude'])).message).toContain('current tmux');
   expect((await far.failure(['attach', 'ada@laptop'])).code).toBe('forbidden');
 });
