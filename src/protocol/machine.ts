@@ -3,26 +3,23 @@ import * as z from 'zod';
 import { keeping } from './keeping.js';
 
 /** Why a link is down. */
-export const LINK_FAULTS = [
-  'unknown_destination',
-  'no_answer',
-  'silent',
-  'closed',
-  'refused_login',
-  'unknown_host_key',
-  'changed_host_key',
-  'no_program',
-  'no_node',
-  'no_nexus',
-  'too_old',
-  'far_disk',
-  'far_daemon',
-  'other_machine',
-  'misbehaved',
-  'copied_home',
-] as const;
-
-export type LinkFault = (typeof LINK_FAULTS)[number];
+export type LinkFault =
+  | 'unknown_destination'
+  | 'no_answer'
+  | 'silent'
+  | 'closed'
+  | 'refused_login'
+  | 'unknown_host_key'
+  | 'changed_host_key'
+  | 'no_program'
+  | 'no_node'
+  | 'no_nexus'
+  | 'too_old'
+  | 'far_disk'
+  | 'far_daemon'
+  | 'other_machine'
+  | 'misbehaved'
+  | 'copied_home';
 
 /** A machine as commands and scripts see it. */
 export interface Machine {

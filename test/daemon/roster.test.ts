@@ -10,6 +10,7 @@ const rosterOf = (ids: string[]) =>
   new Roster(ids.map(unsaved), {
     ...postOffice(scratchDirectory()),
     home: '',
+    elsewhere: () => undefined,
     count: () => {},
     wake: () => Promise.resolve(),
   });

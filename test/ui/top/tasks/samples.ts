@@ -52,7 +52,17 @@ export function filePatch(path: string, ...lines: string[]) {
 /** Once the diff that the screen calls for has come. */
 export function withDiff(state: State, patch: string, more: Partial<Diff> = {}): State {
   const files = [{ path: 'a', added: 1, removed: 1 }];
-  const diff = { repository: '/shop', from: 'x', to: 'y', commit: OLD, hasLaterWork: false, flagged: [], files, patch };
+  const diff = {
+    machine: null,
+    repository: '/shop',
+    from: 'x',
+    to: 'y',
+    commit: OLD,
+    hasLaterWork: false,
+    flagged: [],
+    files,
+    patch,
+  };
   return withChanges(state, { ...wantedChanges(state)!, patch: readPatch({ ...diff, ...more }) });
 }
 
