@@ -10,7 +10,7 @@ import { oneLine } from '../text/strings.js';
 import type { Member } from './agents/member.js';
 import type { Roster } from './agents/roster.js';
 import { runAlertCommand } from './alert-command.js';
-import { alertOfNeed } from './alert-of-need.js';
+import { alertOfNeed, needOf } from './alert-of-need.js';
 import type { Events } from './events.js';
 import { AT_WORK_MS, type Outcomes } from './outcomes.js';
 import type { Views } from './views.js';
@@ -90,12 +90,10 @@ export class Alerts {
   #review(member: Member | undefined): void {
     this.#refresh();
     if (!member) return;
-    const { state } = member;
-    // A limit that is waited out needs nobody.
-    const isHeld = state === 'limited' && !member.data.limitWait?.at;
-    if (state !== 'waiting' && !isHeld) return void this.#needs.delete(member);
-    const agent = this.parts.views.agent(member);
-    const key = `${state} ${agent.requests[0]?.id}`;
+    const mayNeed = member.state === 'waiting' || member.state === 'limited';
+    const agent = mayNeed ? this.parts.views.agent(member) : undefined;
+    const key = agent && needOf(agent);
+    if (!agent || !key) return void this.#needs.delete(member);
     if (key === this.#needs.get(member)?.key) return;
     // What began before this daemon did has been announced by the last one.
     const isNew = agent.since >= this.#openedAt || member.link.line?.silent || this.#needs.has(member);

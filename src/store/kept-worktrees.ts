@@ -1,11 +1,9 @@
-import { existsSync, readFileSync, renameSync } from 'node:fs';
 import * as z from 'zod';
 import { paths } from '../install/home.js';
 import { keptWorktree, type KeptWorktree } from '../protocol/stored.js';
-import { parseJson } from '../system/json.js';
-import { damagedPath } from './damaged.js';
 import { replaceFile } from './durable.js';
-import { HEADER, refuseNewerFormat } from './format.js';
+import { HEADER } from './format.js';
+import { readJsonFile } from './json-file.js';
 
 const content = z.object({ kept: z.array(keptWorktree) });
 
@@ -16,12 +14,7 @@ export class KeptWorktrees {
 
   constructor(home: string) {
     this.#path = paths.keptWorktrees(home);
-    if (!existsSync(this.#path)) return;
-    const stored = parseJson(readFileSync(this.#path, 'utf8'));
-    refuseNewerFormat(stored, this.#path);
-    const { data } = content.safeParse(stored);
-    if (data) this.#all = data.kept;
-    else renameSync(this.#path, damagedPath(home, 'worktrees.json'));
+    this.#all = readJsonFile(home, this.#path, content)?.kept ?? [];
   }
 
   get all(): readonly KeptWorktree[] {

@@ -1,6 +1,6 @@
 // `machines/`: who this home is among machines, and a file for each other one.
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod';
 import { makePrivateDirectory, paths } from '../install/home.js';
 import { MACHINE_ID, MACHINE_NAME } from '../protocol/address.js';
@@ -10,9 +10,9 @@ import { farEntry } from '../protocol/link-api.js';
 import { route } from '../protocol/machine.js';
 import { parseJson } from '../system/json.js';
 import { isSamePlace } from '../system/paths.js';
-import { damagedPath } from './damaged.js';
 import { replaceFile } from './durable.js';
-import { HEADER, refuseNewerFormat } from './format.js';
+import { HEADER } from './format.js';
+import { readJsonFile } from './json-file.js';
 
 const SELF = 'self.json';
 
@@ -46,10 +46,13 @@ export function blankMachine(id: string, name: string): StoredMachine {
 
 /** For a process other than the daemon, which is to change nothing. What cannot be read is left out. */
 export function peekMachines(home: string): StoredMachine[] {
+  const read = (name: string): unknown => parseJson(readFileSync(join(paths.machines(home), name), 'utf8'));
+  return filesOfMachines(home).flatMap((name) => storedMachine.safeParse(read(name)).data ?? []);
+}
+
+function filesOfMachines(home: string): string[] {
   const directory = paths.machines(home);
-  return (existsSync(directory) ? readdirSync(directory) : [])
-    .filter((name) => /^n_\w+\.json$/.test(name))
-    .flatMap((name) => storedMachine.safeParse(parseJson(readFileSync(join(directory, name), 'utf8'))).data ?? []);
+  return (existsSync(directory) ? readdirSync(directory) : []).filter((name) => /^n_\w+\.json$/.test(name));
 }
 
 export class MachineFiles {
@@ -66,9 +69,8 @@ export class MachineFiles {
   }
 
   readAll(): StoredMachine[] {
-    const names = existsSync(this.#directory) ? readdirSync(this.#directory) : [];
-    const found = names.flatMap((name) => (/^n_\w+\.json$/.test(name) && this.#read(name, storedMachine)) || []);
-    const own = names.includes(SELF) ? this.#read(SELF, self) : undefined;
+    const found = filesOfMachines(this.home).flatMap((name) => this.#read(name, storedMachine) ?? []);
+    const own = this.#read(SELF, self);
     if (!own || isSamePlace(own.home, this.home)) this.#id = own?.id;
     else if (!existsSync(join(paths.machines(own.home), SELF))) this.#id = this.#claim(own.id);
     else {
@@ -97,11 +99,6 @@ export class MachineFiles {
   }
 
   #read<T>(name: string, schema: z.ZodType<T>): T | undefined {
-    const path = join(this.#directory, name);
-    const stored = parseJson(readFileSync(path, 'utf8'));
-    refuseNewerFormat(stored, path);
-    const { data } = schema.safeParse(stored);
-    if (!data) renameSync(path, damagedPath(this.home, `machine-${basename(path)}`));
-    return data;
+    return readJsonFile(this.home, join(this.#directory, name), schema, 'machine-');
   }
 }

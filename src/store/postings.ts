@@ -1,26 +1,18 @@
 // One file for each author that another machine has put here.
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { makePrivateDirectory, paths } from '../install/home.js';
 import { storedPosting, type Posting } from '../protocol/posting.js';
-import { parseJson } from '../system/json.js';
 import { toFrame } from '../transport/framing.js';
-import { damagedPath } from './damaged.js';
 import { replaceFile } from './durable.js';
-import { HEADER, refuseNewerFormat } from './format.js';
+import { HEADER } from './format.js';
+import { readJsonFile } from './json-file.js';
 
 /** One that is damaged is set aside. */
 export function readPostings(home: string): Posting[] {
   const directory = paths.postings(home);
   const names = existsSync(directory) ? readdirSync(directory).filter((name) => name.endsWith('.json')) : [];
-  return names.flatMap((name) => {
-    const path = join(directory, name);
-    const value = parseJson(readFileSync(path, 'utf8'));
-    refuseNewerFormat(value, path);
-    const { data } = storedPosting.safeParse(value);
-    if (!data) renameSync(path, damagedPath(home, `posting-${name}`));
-    return data ?? [];
-  });
+  return names.flatMap((name) => readJsonFile(home, join(directory, name), storedPosting, 'posting-') ?? []);
 }
 
 export function writePosting(home: string, posting: Posting): void {

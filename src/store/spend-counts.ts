@@ -1,11 +1,9 @@
-import { existsSync, readFileSync, renameSync } from 'node:fs';
 import * as z from 'zod';
 import { paths } from '../install/home.js';
-import { parseJson } from '../system/json.js';
 import { toFrame } from '../transport/framing.js';
-import { damagedPath } from './damaged.js';
 import { replaceFile } from './durable.js';
-import { HEADER, refuseNewerFormat } from './format.js';
+import { HEADER } from './format.js';
+import { readJsonFile } from './json-file.js';
 
 const spends = z.record(z.string(), z.object({ tokens: z.number(), costUsd: z.number() }));
 const content = z.object({
@@ -18,13 +16,7 @@ const content = z.object({
 export type SpendCounts = z.infer<typeof content>;
 
 export function readSpendCounts(home: string): SpendCounts | undefined {
-  const path = paths.budgets(home);
-  if (!existsSync(path)) return undefined;
-  const stored = parseJson(readFileSync(path, 'utf8'));
-  refuseNewerFormat(stored, path);
-  const { data } = content.safeParse(stored);
-  if (!data) renameSync(path, damagedPath(home, 'budgets.json'));
-  return data;
+  return readJsonFile(home, paths.budgets(home), content);
 }
 
 export function writeSpendCounts(home: string, counts: SpendCounts): void {

@@ -99,7 +99,8 @@ export const machineHandlers: Handlers<'machines' | 'addMachine' | 'connectMachi
       );
     }
     const view = viewOfMachine(daemon, machine);
-    await within(GLANCE_MS, Promise.allSettled([machine.dialled?.link.tell('leave', {}), ping(machine)]));
+    machine.dialled?.link.tell('leave', {});
+    await ping(machine);
     machines.remove(machine);
     dialler.stop(machine);
     return view;

@@ -1,11 +1,9 @@
 import { splitAddress } from '../../protocol/address.js';
 import { checkBody } from '../../protocol/body.js';
-import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import { newId } from '../../protocol/ids.js';
 import type { Message } from '../../protocol/message.js';
 import { HUMAN, NEXUS } from '../../protocol/names.js';
-import type { Principal } from '../../protocol/principal.js';
 import type { StoredMessage } from '../../protocol/stored.js';
 import { newestMessages } from '../../store/history.js';
 import type { Journal } from '../../store/journal.js';

@@ -21,7 +21,7 @@ export function forward(method: Method, request: Asked, call: Call<Method>): Pro
   const { agent, on } = request;
   if (on !== undefined && on.trim().toLowerCase() !== THIS_MACHINE) {
     const machine = machines.find(on);
-    const launch = farLaunch(machine, request as Request<'launch'>, call as Call<'launch'>);
+    const launch = farLaunch(machine, request as Request<'launch'>, call);
     return method === 'launch' ? launchOn(machine, launch, call) : ask(machine, method, launch, call);
   }
   const place = agent === undefined || method === 'messages' ? undefined : machines.placeOf(agent);
