@@ -2,7 +2,6 @@ import { backendFor } from '../backends/registry.js';
 import type { Agent } from '../protocol/agent.js';
 import type { Attachable } from '../protocol/daemon-api.js';
 import type { Message } from '../protocol/message.js';
-import { explainBudget } from '../text/budgets.js';
 import { moment } from '../text/words.js';
 import type { Budgets } from './unattended/budgets.js';
 import type { Descriptor, StoredMessage } from '../protocol/stored.js';
@@ -58,7 +57,7 @@ export class Views {
       project,
       role,
       state,
-      detail: detailOf(member, courier.find(sessionId)),
+      detail: detailOf(member, courier.find(sessionId), this.parts.budgets),
       since: link.status?.since ?? data.ended?.at ?? data.createdAt,
       paused,
       queued: journal.openFor(sessionId).filter((message) => message.state === 'queued').length,
@@ -125,7 +124,7 @@ function limitDetail(resetsAt: string | null | undefined, wait: Descriptor['limi
   return `provider limit${resetsAt && !wait?.at ? `, resets at ${resetsAt}` : ''}${plan}`;
 }
 
-function detailOf(member: Member, mailbox: Mailbox | undefined): string | null {
+function detailOf(member: Member, mailbox: Mailbox | undefined, budgets: Budgets): string | null {
   const { state, link, facts, data, label } = member;
   const { status } = link;
   const trouble = link.trouble ?? mailbox?.trouble?.why;
@@ -133,7 +132,7 @@ function detailOf(member: Member, mailbox: Mailbox | undefined): string | null {
     return `It runs under a host that this Nexus cannot reach. Take it over with "nexus restart ${label}".`;
   if (link.line?.silent) return explainSilence(member);
   if (trouble) return `Its mail waits. ${trouble}`;
-  if (member.reached && state !== 'busy' && state !== 'waiting') return explainBudget(member.reached, label);
+  if (member.reached && state !== 'busy' && state !== 'waiting') return budgets.explain(member.reached, member);
   if (state === 'limited') return limitDetail(facts.limit?.resetsAt, data.limitWait);
   if (state === 'waiting' && status?.blockedBy === 'login')
     return `Its login was refused. Log in again, then run "nexus resume ${label}". ${status.detail}`;

@@ -112,11 +112,18 @@ const onePosting = z.object({ id: sessionId });
 export const postingRequests = {
   /** The first item has them all, and each later one those that have changed. */
   postings: z.object({}),
-  /** Makes it if need be, and says which commits it has. */
+  /** Makes it if need be, and says which commits it has, and at which of them its history ends. */
   openStore: z.object({ store, isSha256: z.boolean(), committer: z.object({ name: z.string(), email: z.string() }) }),
   putPack: z.object({ store, pack: messageId, offset: z.int().min(0), data: chunk }),
-  /** Takes in what was put, and moves its copy of the target branch. History ends at the `shallow` commits. */
-  takePack: z.object({ store, pack: messageId.nullable(), shallow: commits, into: z.string(), tip: commitId }),
+  /** Takes in what was put, and moves its copy of the target. History ends at `shallow`, and no more at `deepened`. */
+  takePack: z.object({
+    store,
+    pack: messageId.nullable(),
+    shallow: commits,
+    deepened: commits.default([]),
+    into: z.string(),
+    tip: commitId,
+  }),
   /** Launches the author at `start`. `within` is its directory, from the top of its worktree. */
   post: z.object({
     ...brief,
@@ -148,7 +155,7 @@ export const postingRequests = {
 
 export const postingResults = {
   postings: z.null(),
-  openStore: z.object({ has: commits.max(1000) }),
+  openStore: z.object({ has: commits.max(1000), shallow: commits.max(100_000).default([]) }),
   putPack: z.null(),
   takePack: z.null(),
   post: postingSight,

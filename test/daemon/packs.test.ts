@@ -62,7 +62,7 @@ test('a shallow clone can be sent, in chunks that come in any order', async () =
     join(world.root, 'pack'),
   ];
   const opening = { store, isSha256: false, committer: { name: '-Ada', email: 'ada@example.com' } };
-  expect(await openStore(home, opening, world.env)).toEqual([]);
+  expect(await openStore(home, opening, world.env)).toEqual({ has: [], shallow: [] });
 
   await writePack(here.in(join(world.root, 'shallow')), file, [tip], []);
   const bytes = readFileSync(file);
@@ -71,7 +71,7 @@ test('a shallow clone can be sent, in chunks that come in any order', async () =
     [0, 50],
   ] as const)
     putPack(home, { store, pack: 'm_1', offset, data: bytes.toString('base64', offset, end) });
-  await finishPack(home, { store, pack: 'm_1', shallow: [tip], into: 'main', tip }, world.env);
+  await finishPack(home, { store, pack: 'm_1', shallow: [tip], deepened: [], into: 'main', tip }, world.env);
   expect(await storeGit(home, store, world.env).list('rev-list', 'main')).toEqual([tip]);
-  expect(await openStore(home, opening, world.env)).toEqual([tip]);
+  expect(await openStore(home, opening, world.env)).toEqual({ has: [tip], shallow: [tip] });
 });

@@ -9,7 +9,7 @@ import type { Events } from '../events.js';
 import { keepUsage, type AccountParts } from '../usage/accounts.js';
 import { Git } from '../worktrees/git.js';
 import { holdingOf, type Holding } from '../worktrees/holdings.js';
-import type { Worktrees } from '../worktrees/worktrees.js';
+import type { Release, Worktrees } from '../worktrees/worktrees.js';
 import type { Lifecycle } from './lifecycle.js';
 import type { Member } from './member.js';
 import type { Preparation } from './preparation.js';
@@ -31,6 +31,7 @@ export interface Removal {
   /** May lend the teardown variables that have been forgotten. */
   shell?: Shell;
   force?: boolean;
+  isCopied?: Release['isCopied'];
   /** What stays in any case. */
   keep?: 'worktree' | 'branch';
   /** A commit whose changes are known to be on another branch. */
@@ -76,7 +77,7 @@ export async function removeAgent(
 export async function releaseWorktree(
   { worktrees, events }: Pick<Parts, 'worktrees' | 'events'>,
   holding: Holding,
-  { by, env, shell, force, keep, landed, onProgress = () => {} }: Removal,
+  { by, env, shell, force, isCopied, keep, landed, onProgress = () => {} }: Removal,
   { isSetUp = true, remembered }: { isSetUp?: boolean; remembered?: Environment } = {},
 ): Promise<Removed> {
   const { path, branch } = holding.worktree;
@@ -88,6 +89,7 @@ export async function releaseWorktree(
   const removed = await worktrees.release(holding, {
     git,
     force,
+    isCopied,
     keepBranch: keep === 'branch',
     landed,
     ...(isSetUp && { teardown: { env: forTeardown, onProgress } }),

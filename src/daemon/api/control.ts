@@ -3,7 +3,6 @@ import type { Agent } from '../../protocol/agent.js';
 import type { Attachable, ItemOf } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
-import { explainBudget } from '../../text/budgets.js';
 import { noTerminalOf } from '../../text/terminals.js';
 import { adjust } from '../unattended/adjust.js';
 import { someOf } from '../../text/words.js';
@@ -132,7 +131,7 @@ async function resume(member: Member, call: Call<'resume'> | Call<'retry'>): Pro
   member.caller = shellOf(call);
   member.save({ paused: false, stopped: false });
   await daemon.limitWaits.lift(member);
-  if (member.reached) throw new NexusError('over_limit', explainBudget(member.reached, member.label));
+  if (member.reached) throw new NexusError('over_limit', daemon.budgets.explain(member.reached, member));
   return bringUp(daemon, member, { emit, shell: shellOf(call) });
 }
 

@@ -37,9 +37,8 @@ export const postingHandlers: Handlers<keyof PostingResults> = {
     }
   },
 
-  openStore: async (request, { daemon: { home, tasks }, connection: { env } }) => ({
-    has: await tasks.turns.take(request.store.key, () => openStore(home, request, env)),
-  }),
+  openStore: (request, { daemon: { home, tasks }, connection: { env } }) =>
+    tasks.turns.take(request.store.key, () => openStore(home, request, env)),
 
   putPack: (request, { daemon }) => (putPack(daemon.home, request), null),
 

@@ -40,6 +40,17 @@ export async function rawChanges(
   });
 }
 
+/** Those that git passes through a filter as it commits them in that checkout. */
+export async function filteredAmong(git: Git, paths: string[]): Promise<string[]> {
+  const drivers = await git.ask('config', '--get-regexp', '^filter\\..*\\.(clean|process)$');
+  const names = new Set(drivers?.match(/(?<=^filter\.)\S+(?=\.(clean|process) .)/gm));
+  if (names.size === 0) return [];
+  const found = await git.with({ input: paths.join('\0') }).run('check-attr', '-z', '--stdin', 'filter');
+  return [...found.matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g)].flatMap(([, path = '', name = '']) =>
+    names.has(name) ? path : [],
+  );
+}
+
 export async function filesChanged(git: Git, from: string, to: string): Promise<Diff['files']> {
   const counted = (text = ''): number | null => (text === '-' ? null : Number(text));
   return (await git.list('diff-tree', '-r', '-z', '--numstat', from, to)).map((line) => {

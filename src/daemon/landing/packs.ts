@@ -1,10 +1,10 @@
 // Commits as a file, for a repository on another machine. A pack names no ref, so taking one in moves none.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { makePrivateDirectory, paths } from '../../install/home.js';
-import { NexusError } from '../../protocol/errors.js';
+import { messageOf, NexusError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
-import { GitError, type Git } from '../worktrees/git.js';
+import { GitError, isKill, type Git } from '../worktrees/git.js';
 
 /** Fewer are kept loose, as by git's own fetch. */
 const LEAST_PACKED = 100;
@@ -30,15 +30,59 @@ export async function withPackFile<T>(home: string, run: (file: string) => Promi
 
 /** Writes what `wanted` needs beyond those commits in `has` that are known here. False if that is nothing. */
 export async function writePack(git: Git, file: string, wanted: string[], has: string[]): Promise<boolean> {
-  const found = await git.with({ input: lines(has) }).list('cat-file', '--batch-check=%(objectname) %(objecttype)');
-  const known = found.flatMap((line) => (line.endsWith(' commit') ? `^${line.split(' ')[0]}` : []));
+  const known = (await knownAmong(git, has)).map((commit) => `^${commit}`);
   const range = git.with({ input: lines([...wanted, ...known]) });
   const isNeeded = (await range.run('rev-list', '--max-count=1', '--stdin')) !== '';
-  if (isNeeded)
-    await range
-      .with({ to: file, signal: AbortSignal.timeout(HISTORY_MS) })
-      .run('pack-objects', '--quiet', '--revs', '--thin', '--delta-base-offset', '--stdout');
-  return isNeeded;
+  if (!isNeeded) return false;
+  const history = range.with({ signal: AbortSignal.timeout(HISTORY_MS) });
+  await fillIn(git, history);
+  await history
+    .with({ to: file })
+    .run('pack-objects', '--quiet', '--revs', '--thin', '--delta-base-offset', '--stdout');
+  return true;
+}
+
+/** With `--missing`, a partial clone does not ask its remote for the others. */
+export function knownAmong(git: Git, commits: string[]): Promise<string[]> {
+  return git
+    .with({ input: lines(commits) })
+    .list('rev-list', '--no-walk', '--ignore-missing', '--missing=allow-any', '--stdin');
+}
+
+/** The objects that it lacks of a commit, beyond what its refs hold. Throws if it lacks the commit. */
+export function missingOf(git: Git, commit: string): Promise<string[]> {
+  return git.list('rev-list', '--objects', '--quiet', '--missing=print', `${commit}^{commit}`, '--not', '--all');
+}
+
+/** The commits at which the history of a shallow clone ends. */
+export function shallowEnds({ cwd }: Git): string[] {
+  const file = join(cwd, 'shallow');
+  return existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
+}
+
+/** By itself, a partial clone would call its remote once for each file that it lacks of that history. */
+async function fillIn(git: Git, history: Git): Promise<void> {
+  const promisors = await git.ask('config', '--type=bool', '--get-regexp', '^remote\\..*\\.promisor$');
+  const [, remote] = /^remote\.(.+)\.promisor true$/m.exec(promisors ?? '') ?? [];
+  if (!remote) return;
+  const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
+  const fetch = ['-c', 'fetch.negotiationAlgorithm=noop', 'fetch', ...quietly, '--filter=blob:none', '--stdin'];
+  // One without trees knows its files only once it has those.
+  for (let round = 0; round < 2; round++) {
+    const missing = await history.list('rev-list', '--objects', '--quiet', '--missing=print', '--stdin');
+    if (missing.length === 0) return;
+    const input = lines(missing.map((line) => line.slice(1)));
+    await history
+      .with({ input })
+      .run(...fetch, '--', remote)
+      .catch((error: unknown) => {
+        if (isKill(error)) throw error;
+        throw new NexusError(
+          'not_possible',
+          `Another machine needs the history that this partial clone lacks, and its remote ${remote} did not give it. Make "git fetch" work with no prompt.\n${messageOf(error)}`,
+        );
+      });
+  }
 }
 
 /** For a pack from a machine that is trusted. */
@@ -55,7 +99,8 @@ export async function takeCheckedPack(git: Git, file: string, commit: string): P
   const beside = alone.with({ variables: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(own) } });
   try {
     await beside.with({ from: file }).run('index-pack', '--stdin', '--fix-thin', '--strict');
-    await beside.run('rev-list', '--objects', '--quiet', `${commit}^{commit}`, '--not', '--all');
+    if ((await missingOf(beside, commit)).length > 0)
+      throw new UnfitWork("It does not pass git's own checks: some of its files are missing.");
   } catch (error) {
     if (!(error instanceof GitError) || error.wasKilled || /No space left|quota exceeded/.test(error.output))
       throw error;

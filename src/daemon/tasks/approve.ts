@@ -31,16 +31,22 @@ export interface Loose {
 /** An agent of a task stands for that task, unless the task only carries its work. */
 export function subjectOf(daemon: Daemon, name: string): StoredTask | Loose {
   const { roster } = daemon;
-  const { board } = daemon.tasks;
+  const { board, postings } = daemon.tasks;
   const posted = taskOfFarAgent(daemon, name);
   if (posted) return posted;
   const named = roster.named(name.trim().toLowerCase());
-  const byId = (!named || board.ofAgent(named.id)) && board.get(name);
+  const byId = (!named || board.ofAgent(named.id) || postings.get(named.id)) && board.get(name);
   if (byId) return byId;
   if (!named && /^(t_?)?\d+$/i.test(name.trim())) return board.find(name);
   const member = roster.find(name.trim());
   const task = board.ofAgent(member.id);
   if (task && !task.borrowed) return task;
+  const posting = postings.get(member.id);
+  if (posting)
+    throw new NexusError(
+      'not_possible',
+      `${member.label} works on ${posting.task.id} of ${posting.owner}. Read and land its work on that machine.`,
+    );
   if (member.data.worktree) return { member, worktree: member.data.worktree };
   throw new NexusError(
     'not_possible',

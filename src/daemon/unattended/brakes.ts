@@ -1,10 +1,10 @@
 import { isDisconnect } from '../../protocol/errors.js';
 import { NEXUS } from '../../protocol/names.js';
-import { explainBudget } from '../../text/budgets.js';
 import type { Budget } from '../../protocol/budget.js';
 import type { Lifecycle } from '../agents/lifecycle.js';
 import type { Member } from '../agents/member.js';
 import type { Faults } from '../faults.js';
+import type { Budgets } from './budgets.js';
 import { choicesFor, type Sources } from './choices.js';
 import { goOn, type Post } from './go-on.js';
 
@@ -16,6 +16,7 @@ const GO_ON =
 interface Parts extends Sources, Post {
   lifecycle: Lifecycle;
   faults: Faults;
+  budgets: Budgets;
 }
 
 /** Cuts the turn of an agent that has reached a budget, and takes its work up again once there is room. */
@@ -53,7 +54,7 @@ export class Brakes {
   async #cut(member: Member, turn: number, budget: Budget): Promise<void> {
     const { events } = this.parts;
     const { host } = member.link;
-    const text = explainBudget(budget, member.label);
+    const text = this.parts.budgets.explain(budget, member);
     const isRepeat = this.#asked.has(member) && member.data.budgetCut !== null;
     this.#asked.set(member, turn);
     // Whoever has typed it would not know why it ends.

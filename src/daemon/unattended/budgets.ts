@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
+import { addressOn } from '../../protocol/address.js';
 import { isOfCostAlone, parseCap, reaches, type Budget, type Cap, type Spend } from '../../protocol/budget.js';
+import type { Alert } from '../../protocol/events.js';
 import type { Unattended } from '../../protocol/launch-options.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { explainBudget, noCostReported } from '../../text/budgets.js';
@@ -63,10 +66,14 @@ export class Budgets {
     member.reached = reached[0];
     if (!added) return;
     member.spentAt = Date.now();
-    for (const budget of reached) if (!reaches(less(budget.spent, added), budget.cap)) this.#announce(budget, member);
+    for (const budget of reached.filter(({ spent, cap }) => !reaches(less(spent, added), cap))) {
+      const task = budget.of === 'task' ? (budget.name ?? undefined) : undefined;
+      const isTheirs = this.#lineageOf(member).some((each) => isDeepStrictEqual(this.#postedDayOf(each), budget));
+      this.#announce(isTheirs ? undefined : { agent: member.label, task, text: this.explain(budget, member) });
+    }
   }
 
-  /** For a task's author on another machine. That one holds it to its share, and raises the alert. */
+  /** For a task's author on another machine. That one rings for the task's budget, and this one for the day's. */
   countFar(id: string, total: Spend, task: StoredTask, project: string | null): void {
     const added = this.#accounts.book(id, total, () => [
       { of: 'task', id: task.id },
@@ -74,9 +81,18 @@ export class Budgets {
     ]);
     const day = added && this.ofDay(project, this.parts.tasks.choicesOf(task));
     if (!day?.reached || !added || reaches(less(day.spent, added), day.cap)) return;
-    // No machine may have reached it by itself.
-    this.parts.events.emit('alert', { kind: 'budget', agent: task.id, text: explainBudget(day, undefined) });
-    queueMicrotask(() => this.parts.reconsider());
+    this.#announce({ agent: task.id, text: explainBudget(day, undefined) });
+  }
+
+  /** With the agents that it has launched. */
+  spentBy(sessionId: string): Spend {
+    return this.#accounts.spentBy({ of: 'agent', id: sessionId });
+  }
+
+  /** No flag raises the daily budget of another machine's task. */
+  explain(budget: Budget, member: Member): string {
+    const isPosted = this.#lineageOf(member).some(({ id }) => this.parts.tasks.postings.get(id));
+    return explainBudget(budget, isPosted ? undefined : member.label);
   }
 
   /** Its own and those of the agents that it descends from, which would otherwise launch their way past them. */
@@ -85,10 +101,11 @@ export class Budgets {
       const choices = choicesFor(this.parts, each.data);
       const own = this.#measure(this.#ownAccount(each), each.label, capOf(choices.budget));
       // Its account is its own, since a task of this machine may have the same id.
-      const { task, terms } = this.parts.tasks.postings.get(each.id) ?? {};
+      const { task } = this.parts.tasks.postings.get(each.id) ?? {};
       return [
         own && task ? { ...own, of: 'task' as const, name: task.id } : own,
-        terms?.spentDay ?? this.ofDay(each.data.project, choices),
+        this.#postedDayOf(each),
+        this.ofDay(each.data.project, task ? this.parts.settings.unattended : choices),
       ];
     });
     const found = budgets.filter((budget) => budget !== undefined);
@@ -106,10 +123,23 @@ export class Budgets {
       const least = Math.min(...caps.map((cap) => cap[unit] ?? Infinity));
       return least === Infinity ? {} : { [unit]: least };
     };
-    const budget = this.#measure({ of: 'day', id: project ?? '' }, project, {
-      ...lowest('tokens'),
-      ...lowest('costUsd'),
-    });
+    return this.#measureDay({ of: 'day', id: project ?? '' }, project, { ...lowest('tokens'), ...lowest('costUsd') });
+  }
+
+  /** That of the machine whose task it works on. It counts only that machine's tasks. */
+  #postedDayOf(member: Member): Budget | undefined {
+    const { terms } = this.parts.tasks.postings.get(member.id) ?? {};
+    const [account] = this.#postedDays(member);
+    return terms?.spentDay ?? (account && this.#measureDay(account, member.data.project, capOf(terms?.dailyBudget)));
+  }
+
+  #postedDays({ id, data }: Member): Account[] {
+    const posting = this.parts.tasks.postings.get(id);
+    return posting ? [{ of: 'day', id: addressOn(posting.owner, data.project ?? '') }] : [];
+  }
+
+  #measureDay(account: Account, project: string | null, cap: Cap): Budget | undefined {
+    const budget = this.#measure(account, project, cap);
     if (budget?.reached)
       this.parts.alarms.set('midnight', new Date().setHours(24, 0, 0, 0), () => this.parts.reconsider());
     return budget;
@@ -127,13 +157,11 @@ export class Budgets {
     };
   }
 
-  #announce(budget: Budget, { label }: Member): void {
-    const { intake } = this.parts;
-    const text = explainBudget(budget, label);
-    const task = budget.of === 'task' ? (budget.name ?? undefined) : undefined;
+  /** With no alert, another machine tells the person. */
+  #announce(alert: Omit<Alert, 'kind'> | undefined): void {
     // Or a new daemon would reach it a second time.
     this.save();
-    void intake.tellPerson({ kind: 'budget', agent: label, task, text });
+    if (alert) void this.parts.intake.tellPerson({ kind: 'budget', ...alert });
     queueMicrotask(() => this.parts.reconsider());
   }
 
@@ -162,6 +190,7 @@ export class Budgets {
     return this.#lineageOf(member).flatMap((each) => [
       this.#ownAccount(each),
       { of: 'day', id: each.data.project ?? '' },
+      ...this.#postedDays(each),
     ]);
   }
 

@@ -1,5 +1,5 @@
 import type { Trouble } from '../../protocol/daemon-api.js';
-import { explainBudget, noCostReported } from '../../text/budgets.js';
+import { noCostReported } from '../../text/budgets.js';
 import type { Member } from '../agents/member.js';
 import { spendsUnpriced, type Budgets } from './budgets.js';
 
@@ -8,7 +8,7 @@ export function unattendedTroubles({ budgets }: { budgets: Budgets }, member: Me
   const { label: agent, reached, facts, data } = member;
   const isBlind = spendsUnpriced(member, budgets.of(member));
   const found = [
-    reached && { why: `${agent} is held at a budget.`, cure: explainBudget(reached, agent) },
+    reached && { why: `${agent} is held at a budget.`, cure: budgets.explain(reached, member) },
     isBlind && { why: `A budget of ${agent} cannot be kept.`, cure: noCostReported(data.harness) },
     facts.limit &&
       data.limitWait?.at === null && {

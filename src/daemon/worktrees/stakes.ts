@@ -22,8 +22,8 @@ export function workIn({ own, nested, unmerged }: Survey, { naming = false } = {
 }
 
 /** Why a worktree stays, or null if it may go. */
-export function reasonToKeep(found: Survey, users: string[], { force = false } = {}): string | null {
-  const work = force ? [] : workIn(found);
+export function reasonToKeep(found: Survey, users: string[], { force = false, isCopied = false } = {}): string | null {
+  const work = force ? [] : workIn(isCopied ? { ...found, own: undefined, unmerged: 0 } : found);
   return (
     [...(work.length > 0 ? [`it has ${work.join(', and ')}`] : []), ...users, ...found.obstacles].join('; ') || null
   );

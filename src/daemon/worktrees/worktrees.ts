@@ -33,6 +33,8 @@ export interface Release {
   git: Git;
   /** Saves its work under a ref and goes on, where it would otherwise stay for that. */
   force?: boolean;
+  /** Its own files and commits are known to be elsewhere. Those of a repository within it still keep it. */
+  isCopied?: boolean;
   keepBranch?: boolean;
   /** A commit whose changes are known to be on another branch. */
   landed?: string;
@@ -145,11 +147,11 @@ export class Worktrees {
   }
 
   /** Throws with the reason unless the worktree may go. */
-  async #judge(holding: Holding, { git, force, landed }: Release): Promise<{ site: Site; found: Survey }> {
+  async #judge(holding: Holding, { git, force, isCopied, landed }: Release): Promise<{ site: Site; found: Survey }> {
     const site = await locate(this.parts.home, holding.worktree, git);
     if (isAstray(site)) throw new Kept(`${site.why}. ${site.cure}`);
     const found = await survey(holding.worktree, site, git, landed);
-    const why = reasonToKeep(found, this.#usersOf(holding), { force });
+    const why = reasonToKeep(found, this.#usersOf(holding), { force, isCopied });
     if (why) throw new Kept(why);
     return { site, found };
   }

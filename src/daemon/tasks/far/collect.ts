@@ -10,7 +10,7 @@ import { entering, type Change } from '../board.js';
 import { blocked, takeSubmitted } from '../report.js';
 import { reopened, stuck } from '../setbacks.js';
 import { AS_NEXUS, lineTo } from './line.js';
-import { termsOf } from './terms.js';
+import { areSameTerms, TERMS_REFUSED, termsOf } from './terms.js';
 import { takeSubmission } from './work.js';
 
 export async function collect(daemon: Daemon, task: StoredTask): Promise<void> {
@@ -25,7 +25,14 @@ export async function collect(daemon: Daemon, task: StoredTask): Promise<void> {
     return board.update(task, noting(task, goesBack ? reopened(task) : {}, { spokenAt }));
   }
   const { machine, id } = lineTo(daemon, task);
-  lookouts.note(machine, await machine.call('changePosted', { id, terms: termsOf(daemon, task, spent) }, AS_NEXUS));
+  const terms = termsOf(daemon, task, spent);
+  const answer = await machine.call('changePosted', { id, terms }, AS_NEXUS);
+  lookouts.note(machine, answer);
+  const isTaken = answer.id === id && (answer.condition === 'absent' || areSameTerms(answer.terms, terms));
+  if (isTaken || task.intent || hasEnded(task.state)) return;
+  // The rules would ask again at once, and for ever.
+  const message = `${machine.name} does not hold its author to the task's budgets and limits. Upgrade it with "nexus machine connect ${machine.name} --install".`;
+  board.update(task, stuck(task, { code: TERMS_REFUSED, message }));
 }
 
 async function takeReport(

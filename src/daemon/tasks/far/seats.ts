@@ -1,6 +1,7 @@
 // An author on another machine: bringing it in, writing to it, and how it stands.
 import { addressOn } from '../../../protocol/address.js';
 import type { Agent } from '../../../protocol/agent.js';
+import { NexusError } from '../../../protocol/errors.js';
 import type { PostingSight } from '../../../protocol/posting.js';
 import type { Seat, StoredTask } from '../../../protocol/stored-task.js';
 import type { Daemon } from '../../daemon.js';
@@ -13,7 +14,7 @@ import type { Role } from '../rules.js';
 import { branchFor, launchOf, setUpOf, subdirectoryOf, type Act } from '../seats.js';
 import { letterOf } from '../sending.js';
 import { AS_NEXUS, lineTo, tryLineTo } from './line.js';
-import { hasOldTerms, termsOf } from './terms.js';
+import { hasOldTerms, TERMS_REFUSED, termsOf } from './terms.js';
 import { storeOf, supply } from './transfer.js';
 
 export function sightFar(daemon: Daemon, seat: Seat): Sight {
@@ -82,7 +83,11 @@ export async function launchFar(daemon: Daemon, task: StoredTask, _: Role, seat:
     within: subdirectoryOf(daemon, task),
     launch: { ...launch, worktree: { setup, teardown } },
   };
-  lookouts.note(machine, await machine.call('post', request, AS_NEXUS));
+  const sight = await machine.call('post', request, AS_NEXUS);
+  // The rules would ask again at once, and for ever.
+  if (sight.id !== id || sight.condition === 'absent')
+    throw new NexusError('launch_failed', `${machine.name} has launched no author.`);
+  lookouts.note(machine, sight);
 }
 
 export async function sendFar(daemon: Daemon, task: StoredTask, role: Role, seat: Seat): Promise<void> {
@@ -106,5 +111,6 @@ export async function actFar(daemon: Daemon, _: StoredTask, seat: Seat, act: Act
 function hasNews(daemon: Daemon, task: StoredTask, seat: Seat, sight: PostingSight): boolean {
   const { report, spokenAt, condition } = sight;
   if ((report && report.id !== seat.report) || (spokenAt && spokenAt !== seat.spokenAt)) return true;
+  if (task.error?.code === TERMS_REFUSED) return false;
   return task.state !== 'checking' && condition !== 'absent' && hasOldTerms(daemon, task, sight);
 }

@@ -6,6 +6,8 @@ import type { Posting, PostingSight } from '../../../protocol/posting.js';
 import type { StoredTask } from '../../../protocol/stored-task.js';
 import type { Daemon } from '../../daemon.js';
 
+export const TERMS_REFUSED = 'terms_refused';
+
 const NOTHING: Spend = { tokens: 0, costUsd: 0 };
 
 /** That machine counts only its own spend. `own` is the author's. */
@@ -19,8 +21,12 @@ export function termsOf({ tasks }: Daemon, task: StoredTask, own = NOTHING): Pos
 }
 
 export function hasOldTerms(daemon: Daemon, task: StoredTask, { terms, spent }: PostingSight): boolean {
+  return !areSameTerms(terms, termsOf(daemon, task, spent));
+}
+
+export function areSameTerms(one: Posting['terms'], other: Posting['terms']): boolean {
   const given = (all: Posting['terms']): unknown => JSON.parse(JSON.stringify(all));
-  return !isDeepStrictEqual(given(terms), given(termsOf(daemon, task, spent)));
+  return isDeepStrictEqual(given(one), given(other));
 }
 
 /** The cap, less what the task's other agents have spent. It cannot be written as nothing. */

@@ -1,27 +1,37 @@
 // Commits to another machine and back, in packs over the link.
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { hostname } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import pLimit from 'p-limit';
 import { newId } from '../../../protocol/ids.js';
 import { LIMITS } from '../../../protocol/limits.js';
 import { CHUNK_BYTES, type Store } from '../../../protocol/posting.js';
 import type { StoredTask } from '../../../protocol/stored-task.js';
 import type { Daemon } from '../../daemon.js';
-import { tipOf } from '../../landing/fork.js';
-import { takeCheckedPack, tooLarge, UnfitWork, withPackFile, writePack } from '../../landing/packs.js';
+import { isAncestor, tipOf } from '../../landing/fork.js';
+import {
+  knownAmong,
+  missingOf,
+  shallowEnds,
+  takeCheckedPack,
+  tooLarge,
+  UnfitWork,
+  withPackFile,
+  writePack,
+} from '../../landing/packs.js';
 import type { FarMachine } from '../../machines/far-machine.js';
-import type { Git } from '../../worktrees/git.js';
+import { isKill, type Git } from '../../worktrees/git.js';
 import { AS_NEXUS, lineTo } from './line.js';
 
 /** Enough to fill a link with some delay, and few enough that mail does not wait long behind them. */
 const CHUNKS_AT_ONCE = 4;
+/** Each costs a run of git. */
+const MOST_ENDS = 200;
 
-export function storeOf({ home, tasks }: Daemon, task: StoredTask): Store {
+/** Not by the hostname, which two machines may share, and which changes with a laptop's network. */
+export function storeOf({ machines, tasks }: Daemon, task: StoredTask): Store {
   const { repository, common } = tasks.origins.of(task);
-  const key = createHash('sha256').update([hostname(), home, common].join('\0')).digest('hex').slice(0, 16);
+  const key = createHash('sha256').update([machines.ownId, common].join('\0')).digest('hex').slice(0, 16);
   const name = basename(repository).replace(/^\W+|[^\w.-]/g, '');
   return { key, name: name.slice(0, 64) || 'project' };
 }
@@ -34,11 +44,15 @@ export async function supply(daemon: Daemon, task: StoredTask, tip: string, comm
   const committer = await committerOf(git.in(daemon.tasks.origins.of(task).repository));
   // Tasks that start together would otherwise each send the whole history.
   await daemon.tasks.turns.take(`${machine.id} ${store.key}`, async () => {
-    const { has } = await machine.call('openStore', { store, isSha256: tip.length === 64, committer }, AS_NEXUS);
+    const theirs = await machine.call('openStore', { store, isSha256: tip.length === 64, committer }, AS_NEXUS);
+    const shallow = shallowEnds(git);
+    const deepened = await deepenedOf(git, theirs.shallow, shallow, tip);
+    // Its commits no longer stand for all that comes before them.
+    const has = deepened.length > 0 ? [] : theirs.has;
     const pack = await withPackFile(daemon.home, async (file) =>
       (await writePack(git, file, [tip, commit], has)) ? upload(machine, store, file) : null,
     );
-    await machine.call('takePack', { store, pack, shallow: shallowEnds(git), into: task.into, tip }, AS_NEXUS);
+    await machine.call('takePack', { store, pack, shallow, deepened, into: task.into, tip }, AS_NEXUS);
   });
 }
 
@@ -49,8 +63,11 @@ export async function fetchWork(daemon: Daemon, task: StoredTask, commit: string
   const tip = await tipOf(git, task.into);
   const has = [task.base, task.commit, tip].flatMap((each) => each ?? []);
   // An import that was killed may have left the commit without all its files.
-  const isHere = (await git.ask('rev-list', '--objects', '--quiet', `${commit}^{commit}`, '--not', '--all')) === '';
-  if (!isHere) {
+  const missing = await missingOf(git, commit).catch((error: unknown) => {
+    if (isKill(error)) throw error;
+    return [commit];
+  });
+  if (missing.length > 0) {
     await withPackFile(daemon.home, async (file) => {
       const handle = await open(file, 'a', 0o600);
       let size = 0;
@@ -93,7 +110,12 @@ async function committerOf(git: Git): Promise<{ name: string; email: string }> {
   return { name, email };
 }
 
-function shallowEnds({ cwd }: Git): string[] {
-  const file = join(cwd, 'shallow');
-  return existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
+/** Where the history of that tip ends over there, and has been fetched further here since. */
+async function deepenedOf(git: Git, theirs: string[], own: string[], tip: string): Promise<string[]> {
+  const ends = new Set(own);
+  const others = theirs.filter((end) => !ends.has(end)).slice(-MOST_ENDS);
+  const found = [];
+  for (const end of others.length > 0 ? await knownAmong(git, others) : [])
+    if (await isAncestor(git, end, tip)) found.push(end);
+  return found;
 }

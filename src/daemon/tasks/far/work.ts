@@ -1,7 +1,11 @@
 // The files of an author on another machine. Nothing that it says of them is taken on trust.
+import { existsSync } from 'node:fs';
 import { NexusError } from '../../../protocol/errors.js';
 import type { StoredTask } from '../../../protocol/stored-task.js';
+import { printable } from '../../../text/strings.js';
+import { someOf } from '../../../text/words.js';
 import type { Daemon } from '../../daemon.js';
+import { filteredAmong, rawChanges } from '../../landing/changes.js';
 import { tipOf } from '../../landing/fork.js';
 import { despiteKills, type Git } from '../../worktrees/git.js';
 import { clearSharedLocks } from '../../worktrees/locks.js';
@@ -38,7 +42,27 @@ export async function takeSubmission(daemon: Daemon, task: StoredTask, commit: s
   const git = await daemon.tasks.origins.gitOf(task);
   const pinned = await describeWork(git, task, commit);
   await keepOnBranch(git, task, commit);
+  await checkUnfiltered(git.in(daemon.tasks.origins.of(task).repository), task, pinned);
   return pinned;
+}
+
+/** That machine has none of the user's filters, so a large file would land whole, and a secret one in the clear. */
+async function checkUnfiltered(
+  checkout: Git,
+  { id, harness, branch }: StoredTask,
+  { base, commit }: Pinned,
+): Promise<void> {
+  if (!existsSync(checkout.cwd)) return;
+  const changes = await rawChanges(checkout, 'diff-tree', '-r', '--diff-filter=d', base, commit);
+  const filtered = await filteredAmong(
+    checkout,
+    changes.map(({ path }) => path),
+  );
+  if (filtered.length === 0) return;
+  throw new NexusError(
+    'not_possible',
+    `${printable(someOf(filtered))} needs a git filter that only this machine has. Set on = "local", then run "nexus task retry ${id} --harness ${harness}".\nThat goes on from its files, which are on ${branch}.`,
+  );
 }
 
 /** False if it has only a ref, since the user has checked the branch out, or has put commits of their own on it. */

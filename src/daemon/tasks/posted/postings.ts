@@ -58,7 +58,6 @@ export class Postings {
 
   sightOf(id: string): PostingSight {
     const { letter = null, report = null, refusal = null, spokenAt = null, terms = {} } = this.get(id) ?? {};
-    const { tokens = 0, costUsd = 0 } = this.daemon.roster.get(id)?.facts ?? {};
     const sight = localSight(this.daemon, { id, letter });
     return {
       ...sight,
@@ -68,7 +67,7 @@ export class Postings {
       report,
       refusal,
       spokenAt,
-      spent: { tokens, costUsd },
+      spent: this.daemon.budgets.spentBy(id),
       terms,
     };
   }

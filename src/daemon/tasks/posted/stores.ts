@@ -1,17 +1,24 @@
 // The bare repositories that this machine keeps for the tasks of others. None of the user's own is touched.
-import { closeSync, constants, existsSync, openSync, readFileSync, renameSync, rmSync, writeSync } from 'node:fs';
+import { closeSync, constants, existsSync, openSync, renameSync, rmSync, writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { makePrivateDirectory, paths } from '../../../install/home.js';
 import type { Request } from '../../../protocol/daemon-api.js';
-import type { Store } from '../../../protocol/posting.js';
+import type { PostingResults, Store } from '../../../protocol/posting.js';
 import { replaceFile } from '../../../store/durable.js';
 import { realPath } from '../../../system/paths.js';
 import type { Environment } from '../../../system/programs.js';
-import { takePack } from '../../landing/packs.js';
+import { shallowEnds, takePack } from '../../landing/packs.js';
 import { Git } from '../../worktrees/git.js';
 import { clearSharedLocks } from '../../worktrees/locks.js';
 
 const MOST_TIPS = 200;
+/** It has no remote to ask for large files, and one that it made into a pointer would stay behind. */
+const WITHOUT_LFS = {
+  'filter.lfs.clean': '',
+  'filter.lfs.smudge': '',
+  'filter.lfs.process': '',
+  'filter.lfs.required': 'false',
+};
 
 export function storePath(home: string, { key, name }: Store): string {
   return join(paths.repositories(realPath(home)), key, `${name}.git`);
@@ -23,12 +30,12 @@ export function storeGit(home: string, store: Store, env: Environment): Git {
   return new Git(path, env, { variables: { GIT_DIR: path } });
 }
 
-/** Returns the commits that it has. Its owner sends one pack at a time, so any that is left here was cut short. */
+/** Its owner sends one pack at a time, so any that is left here was cut short. */
 export async function openStore(
   home: string,
   { store, isSha256, committer }: Request<'openStore'>,
   env: Environment,
-): Promise<string[]> {
+): Promise<PostingResults['openStore']> {
   const path = storePath(home, store);
   const incoming = incomingOf(home, store);
   rmSync(incoming, { recursive: true, force: true });
@@ -43,9 +50,10 @@ export async function openStore(
   // The user of this machine may have no identity, or a key that asks for a passphrase.
   const wanted = { 'user.name': committer.name, 'user.email': committer.email, 'commit.gpgsign': 'false' };
   const set = await git.list('config', '--local', '--list');
-  for (const [key, value] of Object.entries(wanted))
+  for (const [key, value] of Object.entries({ ...wanted, ...WITHOUT_LFS }))
     if (!set.includes(`${key}=${value}`)) await git.run('config', '--local', '--', key, value);
-  return git.list('for-each-ref', '--format=%(objectname)', '--sort=-committerdate', `--count=${MOST_TIPS}`);
+  const has = await git.list('for-each-ref', '--format=%(objectname)', '--sort=-committerdate', `--count=${MOST_TIPS}`);
+  return { has, shallow: shallowEnds(git) };
 }
 
 export function putPack(home: string, { store, pack, offset, data }: Request<'putPack'>): void {
@@ -61,19 +69,34 @@ export function putPack(home: string, { store, pack, offset, data }: Request<'pu
 
 export async function finishPack(
   home: string,
-  { store, pack, shallow, into, tip }: Request<'takePack'>,
+  { store, pack, shallow, deepened, into, tip }: Request<'takePack'>,
   env: Environment,
 ): Promise<void> {
   const git = storeGit(home, store, env);
-  const ends = join(git.cwd, 'shallow');
-  if (shallow.length > 0) {
-    const known = existsSync(ends) ? readFileSync(ends, 'utf8').split('\n').filter(Boolean) : [];
-    replaceFile(ends, [[...new Set([...known, ...shallow])].join('\n'), '\n']);
-  }
+  const ends = new Set([...shallowEnds(git), ...shallow]);
+  if (shallow.length > 0) setShallowEnds(git, ends);
   const file = pack && join(incomingOf(home, store), pack);
   if (file) await takePack(git, file).finally(() => rmSync(file, { force: true }));
+  for (const end of deepened) ends.delete(end);
+  if (deepened.length > 0) setShallowEnds(git, ends);
   await clearSharedLocks(git.cwd, into);
+  await makeWayFor(git, into);
   await git.run('update-ref', `refs/heads/${into}`, tip);
+}
+
+function setShallowEnds({ cwd }: Git, ends: Set<string>): void {
+  const [file, lines] = [join(cwd, 'shallow'), [...ends].map((end) => `${end}\n`)];
+  if (ends.size === 0) rmSync(file, { force: true });
+  else replaceFile(file, lines);
+}
+
+/** Git cannot have both "release" and "release/1", and a target that its owner has deleted is still here. */
+async function makeWayFor(git: Git, branch: string): Promise<void> {
+  for (const line of await git.list('for-each-ref', '--format=%(refname:strip=2) %(objectname:short)', 'refs/heads')) {
+    const [other = ''] = line.split(' ');
+    if (other.startsWith(`${branch}/`) || branch.startsWith(`${other}/`))
+      await git.run('branch', '-M', '--', other, line.replace(/[ /]/g, '-'));
+  }
 }
 
 function incomingOf(home: string, store: Store): string {

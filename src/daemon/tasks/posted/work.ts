@@ -59,7 +59,14 @@ export async function drop(
   const isBrought =
     now === null || (now !== undefined && brought !== null && (await treeOf(now)) === (await treeOf(brought)));
   if (isBrought) daemon.tasks.postings.update(posting, { brought });
-  const removal = { by: NEXUS_ITSELF, env, force: isBrought, landed: brought ?? undefined };
+  // One that is not ready was never set up, or has been judged already and may be half deleted.
+  const removal = {
+    by: NEXUS_ITSELF,
+    env,
+    force: isBrought && holding?.ready === false,
+    isCopied: isBrought,
+    landed: brought ?? undefined,
+  };
   const { worktreeKept = null } = holding ? await releaseWorktree(daemon, holding, removal) : {};
   if (isBrought && !worktreeKept) await dropPins(git, { ...pinnable(posting, null), commit: brought });
   daemon.tasks.postings.remove(posting);
