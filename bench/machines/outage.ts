@@ -9,7 +9,7 @@ import { BY_SSH, withFleet, type Far } from './fleet.js';
 const [SILENCES, REPAIRS] = [3, 5];
 /** The rounds are spread over this, so that they meet every phase of the heartbeat and of the dialling. */
 const SPREAD_MS = 2500;
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 20_000;
 
 export function outage() {
   return withFleet(async ({ laptop, link }) => {

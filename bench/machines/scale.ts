@@ -1,6 +1,7 @@
 // Many machines: `members`, the daemon at rest, and what one link costs.
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { BEAT_MS } from '../../src/daemon/machines/link.js';
 import { bareNode, count, interleave, median, met, now, printMarkdown, resourcesOf, round } from '../measure.js';
 import { sum } from '../side-by-side.js';
 import type { Tool } from '../tool.js';
@@ -8,30 +9,35 @@ import { BY_SSH, withFleet, type Far } from './fleet.js';
 
 const AGENTS = 10;
 const [ROUNDS, SSH_ROUNDS, TURNS] = [20, 1, 10];
-const [SETTLE_MS, WATCH_MS] = [30_000, 20_000];
+/** V8 collects garbage a few times, some seconds apart, after the last work. */
+const SETTLE_MS = 60_000;
+const WATCH_MS = 6 * BEAT_MS;
 const STAND_IN = { harness: 'stand-in' };
 
 export function scale() {
   const size = count('BENCH_MACHINES', 32, 2);
   return withFleet(async ({ laptop, start, link }) => {
-    const twin = await start();
     const fars: Far[] = [];
     await twoAtATime(size, async (index) => {
       const far = await link(`m${index}`, { wired: false });
       fars.push(far);
-      const [there, here] = [await far.tool.api(), await twin.api()];
-      for (let agent = 0; agent < AGENTS; agent++) {
+      const there = await far.tool.api();
+      for (let agent = 0; agent < AGENTS; agent++)
         await there.launch({ ...STAND_IN, name: `a${agent}`, cwd: far.tool.world.project });
-        // Stopped, since running ones would double the memory of the run.
-        await here.stop(
-          (await here.launch({ ...STAND_IN, name: `m${index}a${agent}`, cwd: twin.world.project })).name!,
-        );
-      }
     });
-    const running = (await (await laptop.api()).members()).filter(
-      ({ state, reachable }) => reachable && state === 'idle',
-    );
-    if (running.length !== size * AGENTS) throw new Error(`Only ${running.length} far agents are listed as idle.`);
+    const listed = await (await laptop.api()).members();
+    const idle = listed.filter(({ state, reachable }) => reachable && state === 'idle').length;
+    if (idle !== size * AGENTS) throw new Error(`Only ${idle} far agents are listed as idle.`);
+
+    const settled = delay(SETTLE_MS);
+    const twin = await start();
+    const here = await twin.api();
+    // Stopped, since running ones would double the memory of the run.
+    await twoAtATime(idle, async (index) => {
+      const { sessionId } = await here.launch({ ...STAND_IN, name: `a${index}`, cwd: twin.world.project });
+      await here.stop(sessionId);
+    });
+    await settled;
     await costs(laptop, fars);
     await members(laptop, twin, fars);
   });
@@ -80,7 +86,6 @@ async function costs(laptop: Tool, fars: Far[]) {
   const bytes = () => ends.map((pid) => Number(/wchar: (\d+)/.exec(readFileSync(`/proc/${pid}/io`, 'utf8'))![1]));
   const read = () => ({ at: now(), daemon: sum([laptop.daemonPid], 'cpuMs'), ssh: sum(sshs, 'cpuMs'), bytes: bytes() });
 
-  await delay(SETTLE_MS);
   const before = read();
   await delay(WATCH_MS);
   const rested = read();
@@ -98,7 +103,7 @@ async function costs(laptop: Tool, fars: Far[]) {
   const perChange = (end: number) =>
     round((worked.bytes[end]! - rested.bytes[end]! - bytesPerMs * (worked.at - rested.at)) / (2 * TURNS), 0);
   printMarkdown(
-    `At rest for ${WATCH_MS / 1000} s, after ${SETTLE_MS / 1000} s; then ${TURNS} turns of one far agent.`,
+    `At rest for ${WATCH_MS / 1000} s, after at least ${SETTLE_MS / 1000} s; then ${TURNS} turns of one far agent.`,
     [`With ${fars.length} machines`, 'Cost'],
     [
       [
@@ -109,7 +114,7 @@ async function costs(laptop: Tool, fars: Far[]) {
       ["That daemon's private memory (RSS)", memory[0]!],
       ['One ssh', memory[1]!],
       ['One far process', memory[2]!],
-      ['One link at rest, both ways', `${round(bytesPerMs * 1000, 0)} bytes a second`],
+      ['One link at rest, both ways', `${round(bytesPerMs * 1000)} bytes a second`],
       ["A change of a far agent's state, on its own link", `${perChange(0)} bytes`],
       ['The same change, on each other link', `${perChange(1)} bytes`],
     ],
