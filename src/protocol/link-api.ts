@@ -124,7 +124,14 @@ export const FAR_API = {
 
 /** What else the machine that dialled may say. It has a login over there, so `call` lets it do all that a person may. */
 export const DIALLER_API = {
-  join: z.object({ protocol: z.int(), version: farWord, id: machineId, name: machineName }),
+  /** `knownAs` is its name for this machine. */
+  join: z.object({
+    protocol: z.int(),
+    version: farWord,
+    id: machineId,
+    name: machineName,
+    knownAs: machineName.optional(),
+  }),
   /** Of its own agents, or of those of another machine that it dials. */
   names: z.object({
     machine: z.object({ id: machineId, name: machineName, reachable: z.boolean() }).optional(),

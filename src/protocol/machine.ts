@@ -32,7 +32,7 @@ export interface Machine {
   /** One of the two is set if this machine dials it. */
   destination: string | null;
   command: string[] | null;
-  /** The name by which its agents know this machine, if this one dials it. */
+  /** The name by which its agents know this machine, if one of the two dials the other. */
   knownAs: string | null;
   /** Of its Nexus. */
   version: string | null;

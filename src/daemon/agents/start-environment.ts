@@ -19,6 +19,8 @@ import { absentPrograms } from './resolve-command.js';
 const PATIENCE_MS = 6000;
 const CHECK_MS = 250;
 const KEPT = 'It keeps its environment, since this shell is not in its project.';
+const KEPT_FROM_LOGIN =
+  'It keeps its environment, which has variables that a login lacks. To renew it, restart it from its project on its own machine.';
 
 export interface StartEnvironment {
   env: Environment;
@@ -48,8 +50,8 @@ export async function startEnvironment(
 
   const missing = missingFrom({ ...env, ...data.env }, data.shellNames);
   const { shellEnv, shellNames } = storable(env, configVariables);
-  const isKept = renew && shell && !fresh;
-  for (const text of [...warnings, ...(isKept ? [KEPT] : [])]) events.emit('progress', member.id, text);
+  const whyKept = renew && shell && !fresh ? [shell.isLogin ? KEPT_FROM_LOGIN : KEPT] : [];
+  for (const text of [...warnings, ...whyKept]) events.emit('progress', member.id, text);
   const notices = [
     ...warnings,
     ...(fresh ? ['Its environment is now that of the shell which restarted it.'] : []),

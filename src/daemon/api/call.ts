@@ -15,6 +15,8 @@ export interface Connection {
   signs?: Signs;
   env: Environment;
   cwd?: string;
+  /** It came over a link, and `env` is that of a login. */
+  isLogin?: boolean;
   listener?: Listener;
   /** Aborts when the client goes. */
   signal: AbortSignal;
@@ -36,8 +38,8 @@ export type Handlers<M extends Method> = {
 
 /** Only a person lends an agent their shell. The alert command has the variables of whichever command came last. */
 export function shellOf(call: { by: Caller; connection: Connection }): Shell | undefined {
-  const { env, cwd } = call.connection;
-  return isPresent(call) ? { env, cwd } : undefined;
+  const { env, cwd, isLogin } = call.connection;
+  return isPresent(call) ? { env, cwd, isLogin } : undefined;
 }
 
 /** A person, and not their alert command. */

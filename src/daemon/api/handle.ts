@@ -12,6 +12,7 @@ import { eventHandlers } from './events.js';
 import { linkHandlers } from './far/for-dialler.js';
 import { forward } from './far/forward.js';
 import { GATHERERS } from './far/gather.js';
+import { withOwnNames } from './far/own-names.js';
 import { launchHandlers } from './launch.js';
 import { listenHandlers } from './listen.js';
 import { machineHandlers } from './machines.js';
@@ -49,13 +50,12 @@ const HANDLERS: Handlers<Method> = {
   ...linkHandlers((method, request, call) => admitted(method, call, () => here(method, request, call))),
 };
 
-export function handleAcrossMachines(method: Method, request: object, call: Call<Method>): Promise<unknown> {
+export function handleAcrossMachines(method: Method, given: object, call: Call<Method>): Promise<unknown> {
   const own = (asked: unknown, by: unknown): Promise<never> => Promise.resolve(here(method, asked, by) as never);
-  return admitted(
-    method,
-    call,
-    () => forward(method, request, call) ?? (GATHERERS[method] ?? own)(request as never, call as never, own),
-  );
+  return admitted(method, call, () => {
+    const request = withOwnNames(call.daemon.machines, method, given);
+    return forward(method, request, call) ?? (GATHERERS[method] ?? own)(request as never, call as never, own);
+  });
 }
 
 function here(method: Method, request: unknown, call: unknown): unknown {

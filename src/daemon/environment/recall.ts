@@ -47,13 +47,23 @@ export async function afresh(
   launched: Launched,
   { shell, configVariables = [], onNotice }: Sources,
 ): Promise<Environment | undefined> {
+  const isConfig = (name: string): boolean => configVariables.includes(name);
+  const taken = (env: Environment): Environment => ({
+    ...pick(withoutMarkers(env), (name) => !isConfig(name)),
+    ...pick(launched.shellEnv, isConfig),
+  });
+  // One that was launched from a shell with more variables than a login has would lose them.
+  if (shell?.isLogin) return isOfLogin(launched, taken(shell.env)) ? taken(shell.env) : undefined;
   if (!shell?.cwd || placeOf(shell, launched) !== 'project') return undefined;
   const usesDirenv = 'DIRENV_DIR' in shell.env || launched.shellNames?.includes('DIRENV_DIR');
   const { env, failed } = usesDirenv ? await askDirenv(shell.env, shell.cwd) : { env: shell.env, failed: false };
   if (standingOf({ ...shell, env }, launched) !== 'project') return undefined;
   if (failed) onNotice?.(direnvFailed(shell.cwd));
-  const isConfig = (name: string): boolean => configVariables.includes(name);
-  return { ...pick(withoutMarkers(env), (name) => !isConfig(name)), ...pick(launched.shellEnv, isConfig) };
+  return taken(env);
+}
+
+function isOfLogin({ shellNames }: Launched, login: Environment): boolean {
+  return shellNames !== null && !shellNames.includes('DIRENV_DIR') && missingFrom(login, shellNames).length === 0;
 }
 
 function direnvFailed(directory: string): string {

@@ -9,6 +9,8 @@ import type { Environment } from '../../system/programs.js';
 export interface Shell {
   env: Environment;
   cwd?: string;
+  /** The person is on another machine, and this is their login here. */
+  isLogin?: boolean;
   /** The command is `restore`, which calls no agent to where the person sits. */
   isRestoring?: boolean;
 }

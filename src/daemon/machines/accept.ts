@@ -15,7 +15,7 @@ export function acceptLink(daemon: Daemon, carrier: Carrier, run: Run): void {
   const link = links.open(carrier, 'The machine that dialled');
   let machine: FarMachine | undefined;
 
-  const join = ({ id, name, version }: Said<'join'>): null => {
+  const join = ({ id, name, version, knownAs }: Said<'join'>): null => {
     const known = machines.get(id);
     const dialler = known?.data.dialsUs
       ? known
@@ -26,7 +26,7 @@ export function acceptLink(daemon: Daemon, carrier: Carrier, run: Run): void {
     link.name = dialler.name;
     link.isUp = true;
     if (!dialler.isDialled) dialler.fault = undefined;
-    machines.note(dialler, { version, lastContact: new Date().toISOString() });
+    machines.note(dialler, { version, lastContact: new Date().toISOString(), ...(knownAs && { knownAs }) });
     log.info(`${dialler.name} has linked`);
     serveMail(daemon, dialler, link);
     link.tell('joined', { knownAs: dialler.name, now: Date.now(), inboxAt: journal.lastSeq });

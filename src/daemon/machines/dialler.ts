@@ -1,5 +1,5 @@
 // Keeps a link to each machine that this one dials.
-import { messageOf, toNexusError } from '../../protocol/errors.js';
+import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
 import type { Said } from '../../protocol/link-api.js';
 import type { Route } from '../../protocol/machine.js';
 import type { Environment } from '../../system/programs.js';
@@ -69,7 +69,10 @@ export class Dialler {
   /** One try at a machine that is known. */
   async connect(machine: FarMachine, options: DialOptions): Promise<void> {
     const { name, data } = machine;
-    if (!data.route) throw machine.outOfBounds();
+    if (!data.route) {
+      const { name: hub } = machine.nextStop;
+      throw new NexusError('forbidden', `${hub} makes this link. Run "nexus machines" there to see how it stands.`);
+    }
     await this.link(name, data.route, options, ({ id }, route) => {
       if (id !== machine.id) {
         throw new LinkError(

@@ -87,6 +87,19 @@ export const FORWARDABLE: { [M in Method]?: Reading<M> } = {
     result: agentWith({ worktreeKept: farText.nullable(), savedAs: farWord.nullable(), discarded: z.array(farText) }),
     item: notice,
   },
+  restore: {
+    result: reader(
+      z.array(
+        z.object({
+          sessionId,
+          name: bareName.nullable(),
+          outcome: z.enum(['restored', 'running', 'asleep', 'failed']),
+          paused: z.boolean(),
+        }),
+      ),
+      (_, all) => all.map((each) => ({ ...each, cut: null, error: null })),
+    ),
+  },
   answer: {
     result: agentWith({ answered: answer.extend({ request: farRequest, reasonSentAs: messageId.nullable() }) }),
   },

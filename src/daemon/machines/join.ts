@@ -38,8 +38,8 @@ export async function joinOver(
     const machine = recognise(hello);
     const up = serveFarSide(daemon, machine, link, hello);
     const { version } = currentBuild();
-    const name = machine.knownAs ?? '';
-    await orEnded(link.ask('join', { protocol: LINK_PROTOCOL, version, id: machines.ownId, name })).catch(
+    const names = { name: machine.knownAs ?? '', knownAs: machine.name };
+    await orEnded(link.ask('join', { protocol: LINK_PROTOCOL, version, id: machines.ownId, ...names })).catch(
       (error: unknown) => {
         if (error instanceof LinkError || signal.aborted) throw error;
         const { code, message } = farError(machine, error);

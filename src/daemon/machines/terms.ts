@@ -15,7 +15,9 @@ export interface Terms {
 
 /** Where a command in a message names an agent. */
 const ADVICE =
-  /"nexus (resume|restart|retry|stop|rm|show|log|attach|approve|deny|answer|messages) ([a-z][\w-]*)(?=[" ])/g;
+  /"nexus (resume|restart|retry|stop|rm|show|log|attach|approve|deny|answer|messages|wait) [a-z][\w-]*(?=[" ])|There is no agent "[^"]*"\. Did you mean "[\w-]+(?=")/g;
+/** Commands that act on the machine that they are typed on. */
+const THERE = /"nexus (harness|daemon|worktrees|doctor)\b[^"]*"(?! there| on )/g;
 
 export function ourLabel({ name, knownAs }: Terms, label: string): string {
   const address = splitAddress(label);
@@ -29,7 +31,7 @@ export function theirLabel({ name, knownAs }: Terms, label: string): string {
 
 /** The commands that it advises then work when typed here. */
 export function ourAdvice({ name }: Terms, text: string): string {
-  return text.replace(ADVICE, `$&@${name}`);
+  return text.replace(ADVICE, `$&@${name}`).replace(THERE, `$& on ${name}`);
 }
 
 export function ourTime<Time extends string | null | undefined>({ clockAheadMs }: Terms, time: Time): Time {

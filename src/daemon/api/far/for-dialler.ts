@@ -60,7 +60,7 @@ function runner(daemon: Daemon, given: Environment, handle: Handle): Run {
       const launch = request as Request<'launch'>;
       launch.cwd = launch.cwd.replace(/^~(?=$|\/)/, () => home);
     }
-    const connection = { env: await environmentFor(method), signs: { unattended: !present }, signal };
+    const connection = { env: await environmentFor(method), isLogin: true, signs: { unattended: !present }, signal };
     return handle(method, request, { daemon, connection, by, warn: (text) => daemon.log.warn(text), ...streams });
   };
 }

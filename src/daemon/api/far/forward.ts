@@ -1,5 +1,5 @@
 // Requests about one agent of another machine go to that machine.
-import { addressOn, isFar, THIS_MACHINE } from '../../../protocol/address.js';
+import { addressOn, isFar, splitAddress, THIS_MACHINE } from '../../../protocol/address.js';
 import type { Method, Params, Request, Results } from '../../../protocol/daemon-api.js';
 import { NexusError } from '../../../protocol/errors.js';
 import { newId } from '../../../protocol/ids.js';
@@ -31,6 +31,7 @@ export function forward(method: Method, request: Asked, call: Call<Method>): Pro
   if (method === 'show') return show(machine, name, call);
   if (!machine.isDialled) throw machine.outOfBounds();
   if (!FORWARDABLE[method]) throw new NexusError('not_possible', `That can be done only on ${machine.name} itself.`);
+  if (method === 'rename') return rename(machine, params as Request<'rename'>, call as Call<'rename'>);
   if (method === 'waitFor') return waitFor(machine, params, call);
   if (method === 'log' && (request as Request<'log'>).follow)
     return outlast(machine, method, call, (isUnderWay) => ({ ...params, ...(isUnderWay && { turns: undefined }) }));
@@ -93,6 +94,16 @@ async function outlast(
 async function show(machine: FarMachine, name: string, call: Call<Method>): Promise<unknown> {
   if (machine.isDialled && !machine.copy.find(name)) return ask(machine, 'show', { agent: name }, call);
   return call.daemon.machines.findAgent(addressOn(machine.id, name))?.agent;
+}
+
+function rename(machine: FarMachine, request: Request<'rename'>, call: Call<'rename'>): Promise<unknown> {
+  const { name, machine: there = machine.name } = splitAddress(request.name);
+  if (there.toLowerCase() !== machine.name)
+    throw new NexusError(
+      'bad_usage',
+      `An agent stays on its machine. Give the new name alone, or with "@${machine.name}".`,
+    );
+  return ask(machine, 'rename', { ...request, name }, call);
 }
 
 /** An agent is not idle while its mail is still on this side. */

@@ -1,4 +1,5 @@
 // Requests whose answer takes in other machines. Each wraps the handler that answers for this one.
+import { addressOn } from '../../../protocol/address.js';
 import type { ItemOf, Method, Params, Request, Results } from '../../../protocol/daemon-api.js';
 import { codeOf, messageOf, NexusError } from '../../../protocol/errors.js';
 import type { Message } from '../../../protocol/message.js';
@@ -82,6 +83,21 @@ export const GATHERERS: { [M in Method]?: Gatherer<M> } = {
     const own = await itemsOf(request, call, here);
     await call.emitAll(distinct([...own, ...(await onEach('deadLetters', {}, call)).flatMap(({ items }) => items)]));
     return null;
+  },
+
+  // Each machine restores its own agents, but one that is far away has nobody there to notice its reboot.
+  async restore(request, call, here) {
+    const own = await here(request, call);
+    for (const { machine, result } of await onEach('restore', { dryRun: true }, call)) {
+      const due = result.filter(({ outcome }) => outcome === 'restored');
+      // A resume would lift a pause.
+      const names = due.flatMap(({ name, sessionId, paused }) =>
+        paused ? [] : addressOn(machine.name, name ?? sessionId),
+      );
+      const fromHere = names.length > 0 ? `, or "nexus resume ${names.join(' ')}"` : '';
+      if (due.length > 0) call.warn(`${machine.name} has rebooted. Run "nexus restore" there${fromHere}.`);
+    }
+    return own;
   },
 
   diff: (request, call, here) => diffOver(request, call) ?? here(request, call),
