@@ -25,6 +25,14 @@ describe("another machine's terms", () => {
     ).toBe('Run "nexus resume bea@box", "nexus log bea@box --follow", "nexus show a@b" or "nexus members".');
   });
 
+  test.each([
+    ['Run "nexus land bea" or "nexus land t_1".', 'Run "nexus land bea@box" or "nexus land t_1".'],
+    ['Run "nexus daemon restart".', 'Run "nexus daemon restart" on box.'],
+    ['Run "nexus doctor" there.', 'Run "nexus doctor" there.'],
+  ])('advice says where it is to be followed: %s', (theirs, ours) => {
+    expect(ourAdvice(box, ourAdvice(box, theirs))).toBe(ours);
+  });
+
   test('a time is moved by the difference of the clocks, unless it would be no time', () => {
     expect(ourTime(box, '2027-01-01T10:00:00.000Z')).toBe('2027-01-01T09:00:00.000Z');
     expect(ourTime(box, '0000-01-01T00:00:00.000Z')).toBe('0000-01-01T00:00:00.000Z');

@@ -13,6 +13,7 @@ import { linkHandlers } from './far/for-dialler.js';
 import { forward } from './far/forward.js';
 import { GATHERERS } from './far/gather.js';
 import { withOwnNames } from './far/own-names.js';
+import { refuseFarTasks } from './far/work.js';
 import { launchHandlers } from './launch.js';
 import { listenHandlers } from './listen.js';
 import { machineHandlers } from './machines.js';
@@ -53,6 +54,7 @@ const HANDLERS: Handlers<Method> = {
 export function handleAcrossMachines(method: Method, given: object, call: Call<Method>): Promise<unknown> {
   const own = (asked: unknown, by: unknown): Promise<never> => Promise.resolve(here(method, asked, by) as never);
   return admitted(method, call, () => {
+    refuseFarTasks(call.daemon, given);
     const request = withOwnNames(call.daemon.machines, method, given);
     return forward(method, request, call) ?? (GATHERERS[method] ?? own)(request as never, call as never, own);
   });

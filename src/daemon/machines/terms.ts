@@ -15,7 +15,7 @@ export interface Terms {
 
 /** Where a command in a message names an agent. */
 const ADVICE =
-  /"nexus (resume|restart|retry|stop|rm|show|log|attach|approve|deny|answer|messages|wait) [a-z][\w-]*(?=[" ])|There is no agent "[^"]*"\. Did you mean "[\w-]+(?=")/g;
+  /"nexus (resume|restart|retry|stop|rm|show|log|attach|approve|deny|answer|messages|wait|(?:diff|land)(?! t_\d)) [a-z][\w-]*(?=[" ])|There is no agent "[^"]*"\. Did you mean "[\w-]+(?=")/g;
 /** Commands that act on the machine that they are typed on. */
 const THERE = /"nexus (harness|daemon|worktrees|doctor)\b[^"]*"(?! there| on )/g;
 
@@ -83,7 +83,7 @@ export function ourTask(terms: Terms, task: Omit<Task, 'machine'>): Task {
     machine: terms.name,
     agent: agent && ourLabel(terms, agent),
     // Such advice names a task by an id that means another one here.
-    detail: detail?.includes('"nexus ') ? `On ${terms.name}: ${detail}` : detail,
+    detail: detail?.includes('"nexus ') ? `On ${terms.name}: ${ourAdvice(terms, detail)}` : detail,
     addedAt: ourTime(terms, addedAt),
     since: ourTime(terms, since),
   };

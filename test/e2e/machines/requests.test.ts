@@ -127,6 +127,7 @@ describe('the machine that dials', () => {
     expect(await here.failure(['land', 'bea@box', 't_1'])).toMatchObject({ code: 'bad_usage' });
     expect(await here.json('land', 'bea@box')).toMatchObject([{ id: 'box:t_1', state: 'landed', agent: 'bea@box' }]);
     expect(existsSync(join(far.project, 'made'))).toBe(true);
+    expect((await here.failure(['task', 'show', 'box:t_1'])).message).toContain('on box, where it is t_1');
   });
 
   test('does not let an agent escape its budget by launching far away', async () => {

@@ -7,6 +7,18 @@ import { taskOfFarAgent } from '../../tasks/approve.js';
 import type { Call } from '../call.js';
 import { ask } from './forward.js';
 
+const FAR_TASK = /^(.+):(t_\d+)$/;
+
+/** Such a task is shown by `diff` and `land` alone. */
+export function refuseFarTasks({ machines }: Daemon, { id, ids }: { id?: unknown; ids?: unknown }): void {
+  for (const text of [id, ids].flat()) {
+    const [, machine, name] = (typeof text === 'string' && FAR_TASK.exec(text)) || [];
+    if (!machine) continue;
+    const owner = machines.find(machine).name;
+    throw new NexusError('not_possible', `That is a task of ${owner}'s own. Do this on ${owner}, where it is ${name}.`);
+  }
+}
+
 export function diffOver(request: Request<'diff'>, call: Call<'diff'>): Promise<Results['diff']> | undefined {
   const place = placeOfWork(call.daemon, request.name);
   return place && ask(place.machine, 'diff', { ...request, name: place.name }, call);
@@ -22,7 +34,7 @@ export function landOver(request: Request<'land'>, call: Call<'land'>): Promise<
 }
 
 function placeOfWork(daemon: Daemon, text: string): { machine: FarMachine; name: string } | undefined {
-  const [, machine, name] = /^(.+):(t_\d+)$/.exec(text) ?? [];
+  const [, machine, name] = FAR_TASK.exec(text) ?? [];
   if (machine && name) return { machine: daemon.machines.find(machine), name };
   return taskOfFarAgent(daemon, text) ? undefined : daemon.machines.placeOf(text.trim());
 }
