@@ -82,6 +82,9 @@ export async function retry(
       return board.move(task, 'checking', { ...change, green: false });
     const { author } = task;
     if (!isReassigned) {
+      // All that it would do is lift a stop over there, which is not remembered for later.
+      if (condition === 'unreachable' && task.state === 'working' && budget === undefined && !isHeld)
+        throw outOfReach(task);
       if (author) await stationOf(author).act(daemon, task, author, 'resume');
       return board.update(task, { ...change, ...goingOn(daemon, task) });
     }

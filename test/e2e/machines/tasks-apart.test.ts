@@ -42,6 +42,7 @@ test('a cancel brings back what was not committed, and a retry goes on from it o
   await add(`Draft\n${shell('echo line >> draft')} ${directive} ${submit()}`);
   await expect.poll(async () => (await world.attempt(['diff', 't_1'])).stdout).toContain('+line');
   await desk.unplug();
+  expect((await world.failure(['task', 'retry', 't_1'])).code).toBe('unreachable');
   expect(await world.nexus('task', 'cancel', 't_1')).toContain('until box can be reached');
   expect((await world.failure(['task', 'retry', 't_1'])).code).toBe('unreachable');
   await add(writing('later'));

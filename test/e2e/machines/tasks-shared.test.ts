@@ -44,11 +44,12 @@ test('a daily budget counts only the spend of its own tasks there, rings once, a
 });
 
 test('local tasks hear of their conflicts while a stuck far task is out of reach', async () => {
-  const { world, add, rest, unplug, setWork } = await openFarDesk('on = "box"');
+  const desk = await openFarDesk('on = "box"');
+  const { world, add, rest, setWork } = desk;
   await add(`Ask\n${shell('touch made')} [[mcp task_blocked {"reason":"No key."}]]`);
   await rest('t_1');
   await world.nexus('wait', 't_1@box');
-  await unplug();
+  await desk.unplug();
   setWork('');
   await add(writing('same', 'one'));
   await add(writing('same', 'two'));
