@@ -31,7 +31,7 @@ export function forward(method: Method, request: Asked, call: Call<Method>): Pro
   if (method === 'show') return show(machine, name, call);
   if (!machine.isDialled) throw machine.outOfBounds();
   if (!FORWARDABLE[method]) throw new NexusError('not_possible', `That can be done only on ${machine.name} itself.`);
-  if (method === 'rename') return rename(machine, params as Request<'rename'>, call as Call<'rename'>);
+  if (method === 'rename') return rename(machine, params as Request<'rename'>, call);
   if (method === 'waitFor') return waitFor(machine, params, call);
   if (method === 'log' && (request as Request<'log'>).follow)
     return outlast(machine, method, call, (isUnderWay) => ({ ...params, ...(isUnderWay && { turns: undefined }) }));
@@ -96,7 +96,7 @@ async function show(machine: FarMachine, name: string, call: Call<Method>): Prom
   return call.daemon.machines.findAgent(addressOn(machine.id, name))?.agent;
 }
 
-function rename(machine: FarMachine, request: Request<'rename'>, call: Call<'rename'>): Promise<unknown> {
+function rename(machine: FarMachine, request: Request<'rename'>, call: Call<Method>): Promise<unknown> {
   const { name, machine: there = machine.name } = splitAddress(request.name);
   if (there.toLowerCase() !== machine.name)
     throw new NexusError(
