@@ -127,34 +127,8 @@ function sent(message: Message): CallToolResult {
 }
 
 /** A model copies the name, so that is the whole address. */
-function summary({
-  name,
-  machine,
-  reachable,
-  sessionId,
-  harness,
-  project,
-  role,
-  state,
-  detail,
-  paused,
-  queued,
-  cwd,
-  lastTurn,
-}: Agent): Partial<Agent> {
-  return {
-    name: name && addressOn(machine, name),
-    machine,
-    reachable,
-    sessionId,
-    harness,
-    project,
-    role,
-    state,
-    detail,
-    paused,
-    queued,
-    cwd,
-    lastTurn,
-  };
+function summary(agent: Agent): Partial<Agent> {
+  const { name, machine, reachable, sessionId, harness, project, role, state, detail, paused, queued } = agent;
+  const who = { name: name && addressOn(machine, name), machine, reachable, sessionId, harness, project, role };
+  return { ...who, state, detail, paused, queued, cwd: agent.cwd, lastTurn: agent.lastTurn };
 }

@@ -13,6 +13,7 @@ import { reportPosted } from '../tasks/posted/report.js';
 import { report } from '../tasks/report.js';
 import { anyCanMove, boardOf, inOrder, viewOf } from '../tasks/views.js';
 import { shellOf, type Handlers } from './call.js';
+import { awaitDial } from './far/await-dial.js';
 
 /** Changes that come within this time share one board. */
 const BOARD_MS = 50;
@@ -62,6 +63,7 @@ export const taskHandlers: Handlers<Method> = {
 
   async cancelTask({ id }, { daemon, by }) {
     const task = daemon.tasks.board.find(id);
+    await awaitMachineOf(daemon, task);
     await cancel(daemon, by, task);
     return viewOf(daemon, task);
   },
@@ -70,6 +72,7 @@ export const taskHandlers: Handlers<Method> = {
     const { daemon, connection } = call;
     const task = daemon.tasks.board.find(id);
     daemon.tasks.origins.lend(task, shellOf(call));
+    await awaitMachineOf(daemon, task);
     await retry(daemon, task, change, connection.env);
     return viewOf(daemon, task);
   },
@@ -118,6 +121,11 @@ export const taskHandlers: Handlers<Method> = {
 
   diff: ({ name, stat }, { daemon, connection }) => diffOf(daemon, name, withoutMarkers(connection.env), stat),
 };
+
+async function awaitMachineOf(daemon: Daemon, task: StoredTask): Promise<void> {
+  const machine = daemon.machines.get(task.machine?.id ?? '');
+  if (machine) await awaitDial(daemon, machine);
+}
 
 async function until({ events }: Daemon, holds: () => boolean, signal: AbortSignal): Promise<void> {
   while (!holds()) await once(events, 'tasksReviewed', { signal });

@@ -81,7 +81,8 @@ async function outlast(
   const onItem: typeof calling.onItem = (item) => ((isUnderWay = true), calling.onItem?.(item));
   for (;;) {
     if (!machine.reachable) await awaitDial(call.daemon, machine);
-    if (!machine.reachable) call.warn(`${machine.unreachable().message} This waits for the link.`);
+    if (!machine.reachable && !machine.isRemoved)
+      call.warn(`${machine.unreachable().message} This waits for the link.`);
     await machine.until(() => machine.reachable, calling.signal);
     try {
       return await machine.call(method, params(isUnderWay), { ...calling, onItem });
