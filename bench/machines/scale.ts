@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { BEAT_MS } from '../../src/daemon/machines/link.js';
+import { until } from '../../test/chaos/machines/network.js';
 import { bareNode, count, interleave, median, met, now, printMarkdown, resourcesOf, round } from '../measure.js';
 import { sum } from '../side-by-side.js';
 import type { Tool } from '../tool.js';
@@ -25,15 +26,16 @@ export function scale() {
       for (let agent = 0; agent < AGENTS; agent++)
         await there.launch({ ...STAND_IN, name: `a${agent}`, cwd: far.tool.world.project });
     });
-    const listed = await (await laptop.api()).members();
-    const idle = listed.filter(({ state, reachable }) => reachable && state === 'idle').length;
-    if (idle !== size * AGENTS) throw new Error(`Only ${idle} far agents are listed as idle.`);
+    const nexus = await laptop.api();
+    const countIdle = async () =>
+      (await nexus.members()).filter((each) => each.reachable && each.state === 'idle').length;
+    await until('Not every far agent is listed as idle', async () => (await countIdle()) === size * AGENTS);
 
     const settled = delay(SETTLE_MS);
     const twin = await start();
     const here = await twin.api();
     // Stopped, since running ones would double the memory of the run.
-    await twoAtATime(idle, async (index) => {
+    await twoAtATime(size * AGENTS, async (index) => {
       const { sessionId } = await here.launch({ ...STAND_IN, name: `a${index}`, cwd: twin.world.project });
       await here.stop(sessionId);
     });
