@@ -10,9 +10,8 @@ import { BY_SSH, withFleet, type Far } from './fleet.js';
 
 const AGENTS = 10;
 const [ROUNDS, SSH_ROUNDS, TURNS] = [20, 1, 10];
-/** V8 collects garbage a few times, some seconds apart, after the last work. */
-const SETTLE_MS = 60_000;
-const WATCH_MS = 6 * BEAT_MS;
+/** V8 collects garbage once, at some time after the last work. That would make or break a short reading. */
+const WATCH_MS = 32 * BEAT_MS;
 const STAND_IN = { harness: 'stand-in' };
 
 export function scale() {
@@ -31,7 +30,7 @@ export function scale() {
       (await nexus.members()).filter((each) => each.reachable && each.state === 'idle').length;
     await until('Not every far agent is listed as idle', async () => (await countIdle()) === size * AGENTS);
 
-    const settled = delay(SETTLE_MS);
+    await costs(laptop, fars);
     const twin = await start();
     const here = await twin.api();
     // Stopped, since running ones would double the memory of the run.
@@ -39,8 +38,6 @@ export function scale() {
       const { sessionId } = await here.launch({ ...STAND_IN, name: `a${index}`, cwd: twin.world.project });
       await here.stop(sessionId);
     });
-    await settled;
-    await costs(laptop, fars);
     await members(laptop, twin, fars);
   });
 }
@@ -105,7 +102,7 @@ async function costs(laptop: Tool, fars: Far[]) {
   const perChange = (end: number) =>
     round((worked.bytes[end]! - rested.bytes[end]! - bytesPerMs * (worked.at - rested.at)) / (2 * TURNS), 0);
   printMarkdown(
-    `At rest for ${WATCH_MS / 1000} s, after at least ${SETTLE_MS / 1000} s; then ${TURNS} turns of one far agent.`,
+    `At rest for ${WATCH_MS / 1000} s from the last launch; then ${TURNS} turns of one far agent.`,
     [`With ${fars.length} machines`, 'Cost'],
     [
       [
