@@ -10,7 +10,18 @@ const LAYERS =
     ' ',
   );
 // The same holds inside the daemon. Above all, mail knows nothing of local agents.
-const DAEMON_LAYERS = ['api', 'tasks', 'machines', 'launch', 'unattended', 'agents', 'landing', 'worktrees', 'environment', 'mail'];
+const DAEMON_LAYERS = [
+  'api',
+  'tasks',
+  'machines',
+  'launch',
+  'unattended',
+  'agents',
+  'landing',
+  'worktrees',
+  'environment',
+  'mail',
+];
 const zonesOf = (root, layers) =>
   layers.slice(1).map((layer, index) => ({
     target: `${root}/${layer}`,
