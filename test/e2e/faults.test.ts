@@ -105,7 +105,7 @@ test('a child that cannot be killed is named, and blocks neither stop, nor a rev
 
 test('restart, rename and interrupt act once when their answer is lost', async () => {
   const world = alteredWorld(({ patch, preload }, root) => {
-    patch('daemon.cjs', 'await HANDLERS[method](', 'await globalThis.losing(method,HANDLERS[method])(');
+    patch('daemon.cjs', 'HANDLERS[method](', 'globalThis.losing(method,HANDLERS[method])(');
     preload(`
       const fs = require('node:fs');
       globalThis.losing = (method, handler) => async (...args) => {
