@@ -34,6 +34,13 @@ describe('the machine that dials', () => {
     expect(await here.json('usage')).toMatchObject([{ machine: null }, { name: 'bea', machine: 'box', turns: 1 }]);
     expect(await here.json('usage', '--by', 'day')).toMatchObject([{ turns: 1 }]);
 
+    await here.ask('ada', 'second');
+    await far.ask('bea', 'third');
+    await here.ask('ada', 'fourth');
+    expect(await here.json('messages')).toMatchObject(
+      ['[[ask Run the needle]]', 'second', 'third', 'fourth'].map((body) => ({ body })),
+    );
+
     await here.nexus('rename', 'bea@box', 'bee');
     expect(await here.failure(['dm', 'bea@box', '-m', 'x'])).toMatchObject({
       exitCode: 3,

@@ -70,12 +70,12 @@ export const GATHERERS: { [M in Method]?: Gatherer<M> } = {
     const others = machines.dialled().filter((machine) => request.agent === undefined || machine === place?.machine);
     const own = await itemsOf(request, call, here);
     const far = await onEach('messages', { ...request, agent: place?.name }, call, others);
-    const all = distinct([...own, ...far.flatMap(({ items }) => items)]);
+    const lists = [own, ...far.map(({ items }) => items)];
     const isComing = ({ heldBecause }: Message): boolean => heldBecause === 'scheduled';
-    const sent = all
-      .filter((each) => !isComing(each))
-      .sort((a, b) => Date.parse(a.acceptedAt) - Date.parse(b.acceptedAt));
-    await call.emitAll([...sent.slice(-request.limit), ...all.filter(isComing).slice(0, request.limit)]);
+    const kept = new Set(distinct(lists.flat()));
+    const sent = interleave(lists.map((list) => list.filter((each) => kept.has(each) && !isComing(each))));
+    const coming = [...kept].filter(isComing);
+    await call.emitAll([...sent.slice(-request.limit), ...coming.slice(0, request.limit)]);
     return null;
   },
 
@@ -191,4 +191,13 @@ async function onOne<T, M extends Method>(
 function distinct(messages: Message[]): Message[] {
   const seen = new Set<string>();
   return messages.filter(({ id }) => !seen.has(id) && seen.add(id));
+}
+
+/** By time, but each machine's own order stands, since its clock may have jumped. */
+function interleave(lists: Message[][]): Message[] {
+  const placed = lists.flatMap((list) => {
+    let at = -Infinity;
+    return list.map((message) => ({ message, at: (at = Math.max(at, Date.parse(message.acceptedAt))) }));
+  });
+  return placed.sort((one, other) => one.at - other.at).map(({ message }) => message);
 }
