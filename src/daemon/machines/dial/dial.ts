@@ -76,8 +76,10 @@ async function converse(
   const { input, output, stderr } = pipe;
   const nonce = randomBytes(8).toString('hex');
   const progress = { loggedIn: false, sending: false, said: '' };
-  // A broken pipe shows as the end of the input.
-  for (const stream of [input, output, stderr]) stream.on('error', () => pipe.end());
+  const lastWords = (): Promise<unknown> =>
+    within(DRAIN_MS, Promise.allSettled([finished(stderr, { writable: false })]));
+  // A broken pipe shows as the end of the input. Why it broke may still be unread.
+  for (const stream of [input, output, stderr]) stream.on('error', () => void lastWords().then(() => pipe.end()));
   stderr.setEncoding('utf8').on('data', (text: string) => {
     progress.said = (progress.said + text).slice(-STDERR_LENGTH);
     if (attended && !progress.loggedIn && oneLine(text)) onNotice?.(oneLine(text));
@@ -110,7 +112,7 @@ async function converse(
     const last = await unlessAborted(Promise.race([reading, gone, late.promise]), signal);
     if ('printed' in last) {
       if (last.flooded) throw explainFlood(target);
-      await within(DRAIN_MS, Promise.allSettled([finished(stderr, { writable: false })]));
+      await lastWords();
       throw explainEnd(target, progress.said || last.printed, progress);
     }
     const arrived = last.word === 'up' && arrival.safeParse(parseJson(last.detail)).data;
