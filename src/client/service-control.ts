@@ -3,7 +3,7 @@ import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { execa } from 'execa';
 import { quote } from 'shell-quote';
-import { distPath } from '../install/build.js';
+import { nexusScript } from '../install/build.js';
 import { makePrivateDirectory } from '../install/home.js';
 import { serviceText } from '../install/service-text.js';
 import { findService, serviceFile, type ServiceFile } from '../install/service.js';
@@ -27,7 +27,7 @@ export async function installService(calls: Calls, restore: boolean): Promise<In
   makePrivateDirectory(home);
   const service = serviceFile(home, env);
   const isKnown = checkOwn(calls);
-  const choices = { node: nodeProgram(env), nexus: resolve(distPath('..', 'bin', 'nexus.cjs')), restore };
+  const choices = { node: nodeProgram(env), nexus: resolve(nexusScript()), restore };
   const variables = { ...pick(env, (name) => KEPT.includes(name)), NEXUS_HOME: home };
   const odd = Object.entries({ ...choices, ...variables }).find(([, value]) => /\p{Cc}/u.test(String(value)));
   if (odd) throw new NexusError('bad_usage', `${odd[0]} has a control character, which a service cannot. Change that.`);

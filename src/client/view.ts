@@ -2,7 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Agent } from '../protocol/agent.js';
 import type { Params } from '../protocol/daemon-api.js';
-import { codeOf, NexusError } from '../protocol/errors.js';
+import { codeOf, isDisconnect, NexusError } from '../protocol/errors.js';
 import { newId } from '../protocol/ids.js';
 import type { Size, ViewInput, ViewItem } from '../protocol/terminal.js';
 import type { Peer } from '../transport/rpc.js';
@@ -91,5 +91,5 @@ export class View {
 }
 
 function isLinkFault(error: unknown): boolean {
-  return codeOf(error) === 'unreachable' || codeOf(error) === 'disconnected';
+  return codeOf(error) === 'unreachable' || isDisconnect(error);
 }

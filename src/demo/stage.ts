@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { Nexus } from '../client/nexus.js';
-import { distPath } from '../install/build.js';
+import { nexusScript } from '../install/build.js';
 import { NexusError } from '../protocol/errors.js';
 import type { Environment } from '../system/programs.js';
 import type { DemoStep } from '../ui/demo.js';
@@ -29,8 +29,7 @@ export class Stage {
 
   async run(...words: [string, ...string[]]): Promise<string> {
     const [name, ...rest] = words;
-    const [program, args] =
-      name === 'nexus' ? [process.execPath, [distPath('../bin/nexus.cjs'), ...rest]] : [name, rest];
+    const [program, args] = name === 'nexus' ? [process.execPath, [nexusScript(), ...rest]] : [name, rest];
     const { cwd, env } = this;
     const options = { cwd, env, extendEnv: false, stdin: 'ignore', all: true, reject: false } as const;
     const { all, failed, shortMessage } = await execa(program, args, { ...options, timeout: STEP_MS });

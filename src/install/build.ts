@@ -25,6 +25,11 @@ export function distPath(...parts: string[]): string {
   return join(NEXUS_DIST, ...parts);
 }
 
+/** The file that Node runs as the `nexus` command. */
+export function nexusScript(): string {
+  return distPath('..', 'bin', 'nexus.cjs');
+}
+
 /** The command line that runs one of our bundles in a process of its own. */
 export function bundleCommand(node: string, bundle: 'daemon' | 'host', home: string): [string, ...string[]] {
   return [node, distPath('..', 'bin', 'run.cjs'), bundle, home];

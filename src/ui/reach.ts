@@ -3,8 +3,8 @@ import type { Agent } from '../protocol/agent.js';
 import { span } from '../text/durations.js';
 
 /** How old its last known state is, such as `3m ago`. */
-export function ageOf({ lastContact }: Pick<Agent, 'lastContact'>, now = Date.now()): string {
-  return lastContact ? `${span(now - Date.parse(lastContact))} ago` : 'when last seen';
+export function ageOf({ lastContact }: Pick<Agent, 'lastContact'>): string {
+  return lastContact ? `${span(Date.now() - Date.parse(lastContact))} ago` : 'when last seen';
 }
 
 export function onlyMail({ machine }: Agent): string {

@@ -2,20 +2,14 @@ import { fstatSync, statSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { NexusError } from '../../protocol/errors.js';
 import type { RunningPlace } from '../../protocol/place.js';
-import { guarded, inspect, OWNER_MARK, paneOf, type Pane } from './pane.js';
-import { tmuxPlace } from './place.js';
+import { guarded, OWNER_MARK, reachPane, type Pane } from './pane.js';
 import { list, outsideTmux, programOf, runTmux, seatOf, TmuxError, type Seat, type Server } from './server.js';
-import { restoreSocket } from './socket.js';
 import { toArgv, type TmuxCommand } from './syntax.js';
 
 /** Brings the agent's pane before the user: by moving their client if they are on its server, else with a new one. */
 export async function attach(running: RunningPlace): Promise<void> {
   const { label } = running;
-  const pane = paneOf(running);
-  await restoreSocket(tmuxPlace.parse(running.place).pane);
-  const found = pane && (await inspect(pane, ['pid', OWNER_MARK]));
-  if (!found) throw new NexusError('not_possible', `The tmux pane of ${label} is gone. Run "nexus restart ${label}".`);
-
+  const { pane, found } = await reachPane(running, ['pid', OWNER_MARK]);
   const seat = seatOf(process.env);
   const inside = seat?.serverPid === found.pid && (await isInside(pane, seat));
   // When the agent's session ends, a client that came from another goes back, and one that came for it leaves.

@@ -1,4 +1,4 @@
-// The ways to open a pane whose process is a host.
+// The ways to open a pane whose process is a host, or the view of one on another machine.
 import type { HostRequest } from '../backend.js';
 import { impersonal } from '../../system/environment.js';
 import type { StoredPane } from './place.js';
@@ -14,10 +14,18 @@ export interface Opened extends Required<Omit<StoredPane, 'server'>> {
 const REPORT = 'opened #{pane_id} #{pane_pid} #{pid} #{window_index} #{pane_index} #{session_name}';
 const REPORTED = /^opened (%\d+) (\d+) (\d+) (\d+) (\d+) (.*)$/m;
 
-/** Undefined if the commands chose to open nothing. */
-export async function open(request: HostRequest, server: Server, commands: TmuxCommand[]): Promise<Opened | undefined> {
+export function open(request: HostRequest, server: Server, commands: TmuxCommand[]): Promise<Opened | undefined> {
   // Both a new server and a new session take variables from the client.
-  const printed = await runTmux(server, commands, impersonal(request.env)).catch((error: unknown) => {
+  return openPane(server, commands, impersonal(request.env));
+}
+
+/** Undefined if the commands chose to open nothing. */
+export async function openPane(
+  server: Server,
+  commands: TmuxCommand[],
+  env?: NodeJS.ProcessEnv,
+): Promise<Opened | undefined> {
+  const printed = await runTmux(server, commands, env).catch((error: unknown) => {
     // A hook of the user's that fails makes the client fail, though the pane is there.
     if (error instanceof TmuxError && REPORTED.test(error.printed)) return error.printed;
     throw error;
@@ -27,7 +35,7 @@ export async function open(request: HostRequest, server: Server, commands: TmuxC
 }
 
 /** Completes `new-session`, `new-window` or `split-window`. */
-export function withHost(request: HostRequest, command: TmuxCommand): TmuxCommand {
+export function withHost(request: Pick<HostRequest, 'command' | 'cwd'>, command: TmuxCommand): TmuxCommand {
   return [...command, '-d', '-P', '-F', REPORT, ...hostArguments(request)];
 }
 

@@ -1,9 +1,11 @@
 import { statSync } from 'node:fs';
+import { NexusError } from '../../protocol/errors.js';
 import type { AgentPlace } from '../../protocol/place.js';
 import { identify } from '../../system/processes.js';
 import { hasEnded } from '../../system/sweep.js';
 import { tmuxPlace } from './place.js';
 import { list, runIfUp, type Server } from './server.js';
+import { restoreSocket } from './socket.js';
 import { allEqual, toScript, type TmuxCommand } from './syntax.js';
 
 const CLOSE_MS = 1000;
@@ -60,6 +62,19 @@ export async function inspect<const Name extends string>(
   names: Name[],
 ): Promise<Record<Name, string> | undefined> {
   return (await list(pane, ['list-panes', '-a', '-f', isOurs(pane)], names))[0];
+}
+
+/** The agent's pane with those variables, for someone who is about to look at it. Throws if it is gone. */
+export async function reachPane<const Name extends string>(
+  agent: AgentPlace,
+  names: Name[],
+): Promise<{ pane: Pane; found: Record<Name, string> }> {
+  const { label } = agent;
+  const pane = paneOf(agent);
+  await restoreSocket(tmuxPlace.parse(agent.place).pane);
+  const found = pane && (await inspect(pane, names));
+  if (!found) throw new NexusError('not_possible', `The tmux pane of ${label} is gone. Run "nexus restart ${label}".`);
+  return { pane, found };
 }
 
 /** A tmux that has -S pastes control characters as visible text without it. */

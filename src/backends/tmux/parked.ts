@@ -1,7 +1,7 @@
 // The pane of a sleeping agent: a small shell that shows its last screen, and wakes it at a key.
 import { writeFileSync } from 'node:fs';
 import type { Screen } from '../../harnesses/bridge.js';
-import { distPath } from '../../install/build.js';
+import { nexusScript } from '../../install/build.js';
 import { paths } from '../../install/home.js';
 import type { HostRequest } from '../backend.js';
 import { hostArguments } from './open.js';
@@ -21,7 +21,7 @@ while stty -icanon -isig -echo min 1 time 0; do
 done`;
 
 export function parkedCommand(home: string, sessionId: string): HostRequest['command'] {
-  const nexus = [process.execPath, distPath('..', 'bin', 'nexus.cjs')];
+  const nexus = [process.execPath, nexusScript()];
   return ['/bin/sh', '-c', WAIT_FOR_KEY, 'nexus-asleep', home, paths.lastScreen(home, sessionId), sessionId, ...nexus];
 }
 

@@ -2,18 +2,15 @@
 // whole window and take keys for itself, and those in control mode can crash a server as they come and go.
 import type { Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
-import { NexusError } from '../../protocol/errors.js';
 import type { RunningPlace } from '../../protocol/place.js';
 import type { HostFrame, Size, ViewerFrame } from '../../protocol/terminal.js';
 import { deferred, within } from '../../system/deferred.js';
 import type { Relay, Watcher } from '../backend.js';
 import { splitUnfinished, withoutPassthrough, withoutQueries } from '../pty/sequences.js';
 import { drawingOf, modesOf } from './drawing.js';
-import { inspect, paneOf, rawPasteFlags, type Pane } from './pane.js';
-import { tmuxPlace } from './place.js';
+import { rawPasteFlags, reachPane, type Pane } from './pane.js';
 import { isServerGone } from './server.js';
 import { hasSize, resizeIfFree, takeSnapshot, type Snapshot } from './snapshot.js';
-import { restoreSocket } from './socket.js';
 import { prepareTap } from './tap.js';
 import { Typing } from './typing.js';
 
@@ -24,12 +21,8 @@ const LOOK_MS = { size: 1000, output: 200 };
 const TAP_MS = 10_000;
 
 export async function relay(running: RunningPlace, watcher: Watcher): Promise<Relay> {
-  const { home, label } = running;
-  const pane = paneOf(running);
-  await restoreSocket(tmuxPlace.parse(running.place).pane);
-  if (!pane || !(await inspect(pane, ['pane_id'])))
-    throw new NexusError('not_possible', `The tmux pane of ${label} is gone. Run "nexus restart ${label}".`);
-  return new PaneRelay(home, pane, new Typing(pane, await rawPasteFlags(pane)), watcher);
+  const { pane } = await reachPane(running, ['pane_id']);
+  return new PaneRelay(running.home, pane, new Typing(pane, await rawPasteFlags(pane)), watcher);
 }
 
 class PaneRelay implements Relay {

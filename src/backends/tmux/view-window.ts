@@ -1,8 +1,9 @@
 // The local window, or split, that shows an agent of another machine. Its process is a `nexus attach --here`.
-import { distPath } from '../../install/build.js';
+import { nexusScript } from '../../install/build.js';
 import { findProgram } from '../../system/programs.js';
+import type { HostRequest } from '../backend.js';
 import { isInside, switchClient } from './attach.js';
-import { hostArguments } from './open.js';
+import { openPane, withHost, type Opened } from './open.js';
 import { findOrigin } from './origin.js';
 import { AGENT_MARK, HOME_MARK, homeMark, inspect, type Pane } from './pane.js';
 import { list, runTmux, seatOf, TmuxError, type Seat, type Server } from './server.js';
@@ -51,16 +52,15 @@ export async function openView(desk: Desk, viewed: Viewed, placement: 'window' |
   const { home, sessionId, label } = viewed;
   const found = findOrigin(await survey(desk), { serverPid: desk.serverPid, pane: desk.target });
   if (!found) throw new TmuxError(desk, 'the pane of this command is gone');
-  const nexus = [process.execPath, distPath('..', 'bin', 'nexus.cjs'), 'attach', '--here', sessionId];
-  const command = hostArguments({ command: ['/usr/bin/env', `NEXUS_HOME=${home}`, ...nexus], cwd: '/' });
-  const open = (how: TmuxCommand): Promise<string> =>
-    runTmux(desk, [[...how, '-d', '-P', '-F', 'opened #{pane_id} #{pane_pid}', ...command]]).catch(
-      // A hook of the user's that fails makes the client fail, though the pane is there.
-      (error: TmuxError) => (/^opened /m.test(error.printed) ? error.printed : Promise.reject(error)),
-    );
-  const inWindow = (): Promise<string> => open(['new-window', '-t', `${found.session}:`, '-n', literal(label)]);
-  const printed = await (placement === 'split' && found.split ? open(found.split).catch(inWindow) : inWindow());
-  const [, id = '', pid = ''] = /^opened (\S+) (\d+)$/m.exec(printed) ?? [];
+  const nexus = [process.execPath, nexusScript(), 'attach', '--here', sessionId];
+  const command: HostRequest['command'] = ['/usr/bin/env', `NEXUS_HOME=${home}`, ...nexus];
+  const open = (how: TmuxCommand): Promise<Opened | undefined> =>
+    openPane(desk, [withHost({ command, cwd: '/' }, how)]);
+  const inWindow = (): Promise<Opened | undefined> =>
+    open(['new-window', '-t', `${found.session}:`, '-n', literal(label)]);
+  const opened = await (placement === 'split' && found.split ? open(found.split).catch(inWindow) : inWindow());
+  if (!opened) throw new TmuxError(desk, 'it opened no pane');
+  const { id, pid } = opened;
   const marks = { [AGENT_MARK]: sessionId, [HOME_MARK]: homeMark(home), [VIEW_MARK]: pid, 'remain-on-exit': 'off' };
   await runTmux(
     desk,

@@ -1,5 +1,5 @@
 import { NexusCommand } from '../../cli/command.js';
-import { distPath } from '../../install/build.js';
+import { nexusScript } from '../../install/build.js';
 import type { Environment } from '../../system/programs.js';
 
 export class TmuxInit extends NexusCommand {
@@ -10,7 +10,7 @@ export class TmuxInit extends NexusCommand {
   async run(): Promise<void> {
     await this.parse(TmuxInit);
     const { tmuxInitLines } = await import('../../backends/tmux/init.js');
-    this.out.print(tmuxInitLines([process.execPath, distPath('..', 'bin', 'nexus.cjs')]), (lines) => lines.join('\n'));
+    this.out.print(tmuxInitLines([process.execPath, nexusScript()]), (lines) => lines.join('\n'));
     const { readSetup } = await import('../../backends/tmux/setup.js');
     const { whereToAdd } = await import('../../backends/tmux/advice.js');
     this.out.note(whereToAdd(await readSetup(process.env as Environment)));

@@ -52,8 +52,11 @@ export async function afresh(
     ...pick(withoutMarkers(env), (name) => !isConfig(name)),
     ...pick(launched.shellEnv, isConfig),
   });
-  // One that was launched from a shell with more variables than a login has would lose them.
-  if (shell?.isLogin) return isOfLogin(launched, taken(shell.env)) ? taken(shell.env) : undefined;
+  if (shell?.isLogin) {
+    const login = taken(shell.env);
+    // One that was launched from a shell with more variables than a login has would lose them.
+    return isOfLogin(launched, login) ? login : undefined;
+  }
   if (!shell?.cwd || placeOf(shell, launched) !== 'project') return undefined;
   const usesDirenv = 'DIRENV_DIR' in shell.env || launched.shellNames?.includes('DIRENV_DIR');
   const { env, failed } = usesDirenv ? await askDirenv(shell.env, shell.cwd) : { env: shell.env, failed: false };

@@ -6,7 +6,6 @@ import { messageOf } from '../../protocol/errors.js';
 import type { NexusEvent } from '../../protocol/events.js';
 import type { Message } from '../../protocol/message.js';
 import { labelOf, NEXUS } from '../../protocol/names.js';
-import { isNameOnly } from '../../protocol/standing.js';
 import type { Paint } from '../../text/paint.js';
 import { frameOf, type Frame } from './frame.js';
 import type { Key } from './keyboard.js';
@@ -15,7 +14,7 @@ import { timeInState } from './list.js';
 import { machinesAfter } from './machines.js';
 import { NOTES_KEPT, withNote } from './notes.js';
 import { perform, progressOf, underWay } from './requests.js';
-import { rosterAfter } from './roster.js';
+import { isOutOfHand, rosterAfter } from './roster.js';
 import { Screen } from './screen.js';
 import { initialState, selectedAgent, withAgents, type Notice, type State } from './state.js';
 import { withRow } from './tail.js';
@@ -240,7 +239,7 @@ export class Dashboard {
   /** Done with each frame, so that running down the list does not open every record on the way. */
   #watch(): void {
     const agent = selectedAgent(this.#state);
-    if (this.#watching || !agent?.reachable || isNameOnly(agent)) return;
+    if (this.#watching || !agent || isOutOfHand(agent)) return;
     this.#watching = new AbortController();
     this.#followRecord(agent.sessionId, this.#watching.signal).catch((error: unknown) => this.#fail(error));
   }
