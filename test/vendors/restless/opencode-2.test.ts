@@ -6,8 +6,11 @@ const SLASH_COMMAND = /┃ (\/[\w-]+) {2}/g;
 /** In the palette, a row ends with its keys: `ctrl+x l`, or `ctrl+c, ctrl+d`. */
 const PALETTE_KEYS = / {2}((?:(?:(?:ctrl|alt|shift)\+\S+|[↓↑←→])(?: (?:\S|enter))?(?:, )?)+) *$/gm;
 const FOOTER_KEY = /((?:ctrl|shift)\+\w+|\btab|\besc) (?:commands|agents|interrupt)/g;
-/** The box has a blank row above and below the text. On the home screen the text is an example. A sidebar may follow. */
-const EMPTY_PROMPT = /(?:^ *┃(?: *| {40}.*| +Ask anything.*)\n){3} *┃ +(?:Build|Plan) · .*\n *╹/m;
+/**
+ * The box has a blank row above and below the text. On the home screen the text is an example. A sidebar may follow.
+ * A taller box holds text that ends in blank lines, as when an undo has added its prompt to a draft.
+ */
+const EMPTY_PROMPT = /(?<!^ *┃.*\n)(?:^ *┃(?: *| {40}.*| +Ask anything.*)\n){3} *┃ +(?:Build|Plan) · .*\n *╹/m;
 /** A terminal takes half the width, and every key but the leader. */
 const TERMINAL = /╹▀{30,62}(?!▀)/;
 /** Dialogs name this key in their title row, and panels in their last. */
