@@ -16,7 +16,8 @@ export async function openDashboard(
   if (out.json || !process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') throw noScreen(picker);
   const { Dashboard } = (await importBundle('top.js')) as typeof Top;
   const attaching = { attachTo, attachToFar: (agent: Agent) => attachToFar(context, agent) };
-  await new Dashboard({ nexus, picker, project, paint: out.paint, ...attaching }).run();
+  const divertNotes = out.divertNotes.bind(out);
+  await new Dashboard({ nexus, picker, project, paint: out.paint, divertNotes, ...attaching }).run();
 }
 
 async function printEachChange({ nexus, out }: CommandContext, project: string | undefined): Promise<void> {

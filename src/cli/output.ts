@@ -9,6 +9,7 @@ const SLOW_MS = 10_000;
 /** Where a command's results go: as JSON for a script, or as text for a person. */
 export class Output {
   #noted = false;
+  #diverted?: (text: string) => void;
   readonly #warned = new Set<string>();
 
   constructor(readonly json: boolean) {}
@@ -47,6 +48,7 @@ export class Output {
 
   /** Something for a person that is not the result. */
   note(text: string): void {
+    if (this.#diverted) return this.#diverted(text);
     this.#noted = true;
     process.stderr.write(`${printable(text)}\n`);
   }
@@ -57,7 +59,18 @@ export class Output {
     return wait.finally(() => clearTimeout(timer));
   }
 
+  /**
+   * For a command that draws on the terminal, where a line on standard error would land in the picture. Until the
+   * returned function is called, notes go to `show`, and warnings are left for the next command to give.
+   */
+  divertNotes(show: (text: string) => void): () => void {
+    const before = this.#diverted;
+    this.#diverted = show;
+    return () => void (this.#diverted = before);
+  }
+
   warnOnce(text: string): void {
+    if (this.#diverted) return;
     if (!this.#warned.has(text)) this.note(`Warning: ${text}`);
     this.#warned.add(text);
   }

@@ -55,17 +55,17 @@ export async function showHere({ nexus, out }: CommandContext, agent: Agent, vie
   // tmux signals when someone comes to the pane. Without a link, the turn stays unseen.
   const onViewed = (): void => void Promise.allSettled([nexus.markSeen(sessionId)]);
 
-  const { caller } = nexus.calls;
-  const { onNotice } = caller;
-  caller.onNotice = undefined;
+  const restoreNotes = out.divertNotes(() => undefined);
   if (pane) process.on(VIEWED_SIGNAL, onViewed).title = label;
   const { terminal, release } = lendTerminal(label, send, (farewell) => leaving.abort(farewell));
   terminal.show(`Attaching to ${label}. Ctrl-] detaches.`);
   try {
     if (!pane) await delay(READ_MS, undefined, { signal });
     await view.follow({ size: () => terminal.size, onItem, onLost: sayLost, signal });
+    restoreNotes();
     release(hasEnded(label));
   } catch (error) {
+    restoreNotes();
     release(signal.aborted ? String(signal.reason) : '');
     if (signal.aborted) return;
     if (!pane) throw error;
@@ -73,7 +73,5 @@ export async function showHere({ nexus, out }: CommandContext, agent: Agent, vie
     out.note(`Error: ${messageOf(error)}\nEnter closes this.`);
     await once(process.stdin.resume(), 'data');
     process.stdin.pause();
-  } finally {
-    caller.onNotice = onNotice;
   }
 }

@@ -38,6 +38,8 @@ export interface DashboardOptions {
   attachTo(place: Attachable): Promise<void>;
   /** The same for an agent of another machine. */
   attachToFar(agent: Agent): Promise<void>;
+  /** Keeps the command's notes off standard error, until the returned function is called. */
+  divertNotes(show: (text: string) => void): () => void;
 }
 
 /** Joins the daemon's events and the user's keys to the pure parts, and draws what comes of them. */
@@ -52,6 +54,7 @@ export class Dashboard {
   #watching?: AbortController;
   /** The screen opens once each of these has been heard from. */
   readonly #awaited = new Set<'events' | 'board'>(['events', 'board']);
+  #restoreNotes?: () => void;
   #isFetchingDiff = false;
   #frameMs = FRAME_MS;
   #times = '';
@@ -61,10 +64,6 @@ export class Dashboard {
 
   constructor(private readonly options: DashboardOptions) {
     this.#state = initialState(options.picker, options.project);
-    // On standard error these would be printed over the screen.
-    const { caller } = options.nexus.calls;
-    const { onNotice } = caller;
-    caller.onNotice = (text) => (this.#screen ? this.#update({ notice: { text } }) : onNotice?.(text));
   }
 
   /** Resolves when the user has left. */
@@ -77,6 +76,7 @@ export class Dashboard {
       this.#closing.abort();
       this.#watching?.abort();
       this.#closeScreen();
+      this.#restoreNotes?.();
     }
   }
 
@@ -109,6 +109,7 @@ export class Dashboard {
     if (!this.#awaited.delete(source) || this.#awaited.size > 0) return;
     const { board, agents } = this.#state;
     if (hasOpenTasks(board) || (agents.length === 0 && board.tasks.length > 0)) this.#update({ view: 'tasks' });
+    this.#restoreNotes = this.options.divertNotes((text) => this.#update({ notice: { text } }));
     this.#openScreen();
   }
 

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { about, IDLE_TUI, panes, sitDown, tmuxWorld } from '../../backends/tmux/desk.js';
 import { hearAlerts } from '../../support/alerts.js';
@@ -40,6 +41,9 @@ test.each(['tmux', 'pty'])(
     user.resize(70, 20);
     await user.shows('stand-in 70x20 idle');
 
+    // Each new connection to the daemon is warned of this.
+    here.write(join(here.nexusHome, 'config.toml'), 'no_such_key = 1');
+    await expect.poll(async () => (await here.attempt(['members'])).stderr).toContain('not in force');
     wire.silence();
     wire.cut();
     await user.shows(/echo: ~\.[^]*No link to box/);
@@ -49,7 +53,7 @@ test.each(['tmux', 'pty'])(
     await expect.poll(() => user.screen()).not.toContain('No link');
     user.type('kept\r');
     await user.shows('echo: kept');
-    expect(user.output).not.toContain('too late');
+    expect(user.output).not.toMatch(/too late|not in force/);
 
     wire.silence();
     user.type(`x${DETACH}`);

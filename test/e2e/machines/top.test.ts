@@ -31,6 +31,8 @@ test('top steers a far agent, says when its machine is out of reach, and goes on
   await top.shows('Stop bea@box?');
   top.type('x');
   await top.shows('bea@box is offline');
+  // The daemon warns whoever follows a far record that it waits for the link.
+  expect(top.output).not.toContain('Warning');
 });
 
 test("over there, the dialler's agents are listed, take mail, and are left out of --all", async () => {
