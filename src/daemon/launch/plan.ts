@@ -24,6 +24,7 @@ import { storable, withoutMarkers } from '../environment/variables.js';
 import { partyOf } from '../mail/intake.js';
 import { Git, outsideCheckout } from '../worktrees/git.js';
 import { planFresh, planWorktree, type FreshWorktree } from '../worktrees/plan.js';
+import { nextCreationTime } from './creation-time.js';
 
 const SETTING_OPTIONS = launchOptions().filter(
   ({ setting, key }) => setting && !UNATTENDED_OPTIONS.some((each) => each === key),
@@ -44,7 +45,7 @@ export function blankDescriptor(name: string | null, harness: string): Descripto
     format: FORMAT,
     sessionId: newId('s'),
     name,
-    createdAt: new Date().toISOString(),
+    createdAt: nextCreationTime(),
     project: null,
     role: null,
     harness,
