@@ -55,10 +55,10 @@ export async function showHere({ nexus, out }: CommandContext, agent: Agent, vie
   // tmux signals when someone comes to the pane. Without a link, the turn stays unseen.
   const onViewed = (): void => void Promise.allSettled([nexus.markSeen(sessionId)]);
 
-  const restoreNotes = out.divertNotes(() => undefined);
   if (pane) process.on(VIEWED_SIGNAL, onViewed).title = label;
   const { terminal, release } = lendTerminal(label, send, (farewell) => leaving.abort(farewell));
   terminal.show(`Attaching to ${label}. Ctrl-] detaches.`);
+  const restoreNotes = out.divertNotes(() => undefined);
   try {
     if (!pane) await delay(READ_MS, undefined, { signal });
     await view.follow({ size: () => terminal.size, onItem, onLost: sayLost, signal });
