@@ -22,6 +22,10 @@ const INTERRUPTS: Record<BusyAbilities['interrupt'], string> = {
 };
 
 const FEATURES: Record<Feature, string> = {
+  model: 'The name of the model',
+  move: '`set --cwd`',
+  fork: '`fork`',
+  adopt: '`adopt`',
   thinking: 'Thinking',
   plan: 'Plans',
   command: 'Slash commands',

@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import type { JsonObject, ProviderLimit } from '../protocol/agent.js';
 import type { LaunchChoices } from '../protocol/launch-options.js';
 import type { Answer, Asked } from '../protocol/request.js';
-import type { PlanEntry, Prose, ToolCall, TurnOutcome, Usage } from '../protocol/row.js';
+import type { Item, PlanEntry, Prose, ToolCall, TurnOutcome, Usage } from '../protocol/row.js';
 import type { Environment } from '../system/programs.js';
 
 /** Speaks to one running harness for its host. What the harness does comes back as events. */
@@ -58,11 +58,24 @@ export interface TurnEnd {
   login?: boolean;
 }
 
+/** A turn that a conversation had before it came to this agent. */
+export interface PastTurn {
+  /** When it began. The host drops one that began after it opened the conversation. */
+  at: string;
+  /** An `input` is from `human`. */
+  items: Extract<Item, { kind: 'input' | 'text' | 'thinking' | 'plan' | 'tool' }>[];
+}
+
 export type BridgeEvent =
   /** It can take mail. With an initial prompt, this comes after that prompt's `turn_start`. */
   | { type: 'ready' }
-  /** The native conversation is now this one. */
-  | { type: 'conversation'; id: string | null }
+  /**
+   * The native conversation is now this one. Give `past` if it had turns before this run opened it. The host calls that
+   * unless the record has them, and holds later events meanwhile. Leave it out for a copy that the TUI itself makes.
+   */
+  | { type: 'conversation'; id: string | null; past?: () => Promise<PastTurn[]> }
+  /** The model that answers, by the harness's own word. It may repeat. */
+  | { type: 'model'; name: string }
   /** The conversation to resume is gone, and a fresh one starts. The host knows whether anything was lost. */
   | { type: 'resume_failed' }
   /** Keys to merge into what the bridge gets back as `context.state` at a revival. Never a credential. */
@@ -163,6 +176,11 @@ export interface BridgeContext {
   argv: string[];
   revival: boolean;
   resumeId: string | null;
+  /**
+   * Another agent's conversation, to branch with the vendor's own fork unless `resumeId` can be resumed. It stays set
+   * until the branch has had a turn. If it cannot be forked, the start fails.
+   */
+  forkOf: string | null;
   state: JsonObject;
   /** The options of the launch that have no field of their own here. */
   options: LaunchChoices;

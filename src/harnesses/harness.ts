@@ -1,5 +1,6 @@
 import type { Environment } from '../system/programs.js';
 import type { Bridge, BridgeContext } from './bridge.js';
+import type { Sighting, Suspect } from './sighting.js';
 
 /** What a harness can do with mail that arrives during a turn. */
 export interface BusyAbilities {
@@ -48,7 +49,11 @@ export type Feature =
   | 'plan_review'
   | 'reason'
   | 'always'
-  | 'edit_diff';
+  | 'edit_diff'
+  | 'model'
+  | 'move'
+  | 'fork'
+  | 'adopt';
 
 /** One way to run a harness: in its own TUI, or headless. */
 export interface HarnessMode {
@@ -69,6 +74,8 @@ export interface HarnessMode {
   readArgv(argv: string[], revival?: boolean): ArgvReading;
   /** Starts the harness. Only a host calls this, so it imports the bridge late. */
   start(context: BridgeContext): Promise<Bridge>;
+  /** Headed only. Looks at a process that a person started, and changes nothing. Undefined if it is not this TUI. */
+  sight?(suspect: Suspect): Promise<Sighting | undefined>;
 }
 
 /** The versions of a program that one pair of bridges serves. */

@@ -49,6 +49,7 @@ export function bridgeContext(
     emit,
     env: agentEnvironment(runtime),
     resumeId: spec.facts.resumeId,
+    forkOf: spec.facts.forkOf ?? null,
     state: spec.facts.bridgeState,
     primer: primerFor(spec).toWellFormed(),
     mcp: {

@@ -231,6 +231,7 @@ export class Host {
       state: this.#ending === undefined ? (silence ? 'waiting' : state) : 'ending',
       detail: this.#ending ?? silence ?? tracker.detail,
       turn: tracker.recorder.turn,
+      inTurn: tracker.turn !== undefined,
       cuttable: this.#slot.cuttable,
       pid: this.#children.pid,
       approvals: tracker.needs.approvals,

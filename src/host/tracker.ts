@@ -89,6 +89,8 @@ export class Tracker {
       case 'conversation':
         if (event.id !== this.facts.resumeId) this.learn({ resumeId: event.id, hadTurn: this.turn !== undefined });
         return;
+      case 'model':
+        return event.name === this.facts.model ? undefined : this.learn({ model: oneLine(event.name) });
       case 'resume_failed':
         return this.#loseConversation();
       case 'state':
@@ -170,7 +172,11 @@ export class Tracker {
     const { turn } = this.recorder;
     const summary = error ? firstLine(error.message) : this.recorder.summary;
     this.lastTurn = { turn, outcome, error: error ?? null, at: new Date().toISOString(), summary };
-    this.learn({ spending: undefined, limit: outcome === 'completed' ? null : (limit ?? this.facts.limit) });
+    this.learn({
+      spending: undefined,
+      forkOf: undefined,
+      limit: outcome === 'completed' ? null : (limit ?? this.facts.limit),
+    });
     if (outcome === 'completed') this.needs.retry();
     if (login && error) this.needs.blocks.set('login', asDetail(error.message));
   }

@@ -35,7 +35,11 @@ export interface Agent {
   /** False while the link to its machine is down. All else is then as it was at `lastContact`. */
   reachable: boolean;
   lastContact: string | null;
+  /** With a `profile`, the harness that this extends. */
   harness: string;
+  profile: string | null;
+  /** Null until its harness has said. */
+  model: string | null;
   mode: AgentMode;
   backend: BackendId | null;
   cwd: string;

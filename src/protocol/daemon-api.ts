@@ -1,6 +1,9 @@
 // Every request that a daemon answers, with its result and the items that it streams before that.
 // Each also needs a line in request-rules.ts.
 import * as z from 'zod';
+import { adoptionRequests, type Adoptable } from './adoption.js';
+import { changeRequests } from './change.js';
+import { forkRequests } from './fork.js';
 import { environment, type Agent, type BackendId, type Removed, type Retried, type Waited } from './agent.js';
 import { AGENT_STATES, TASK_STATES } from './choices.js';
 import type { Alerted, NexusEvent } from './events.js';
@@ -100,7 +103,11 @@ export const requests = {
   pause: oneAgent,
   interrupt: oneAgent,
   stop: oneAgent,
-  restart: oneAgent,
+  /** `fresh` starts a new conversation. */
+  restart: oneAgent.extend({ fresh: z.boolean().default(false) }),
+  ...changeRequests,
+  ...forkRequests,
+  ...adoptionRequests,
   remove: oneAgent.extend({ force }),
   /** With `replies` it answers a question, and without them it approves or denies. */
   answer: oneAgent.extend({
@@ -273,6 +280,11 @@ export interface Results extends PostingResults {
   interrupt: Agent;
   stop: Agent;
   restart: Agent;
+  set: Agent;
+  handoff: Agent;
+  fork: Agent;
+  adopt: Agent;
+  adoptable: Adoptable[];
   remove: Agent & Removed;
   answer: Agent & Answered;
   waitFor: Agent & Waited & { answer?: string };
@@ -321,6 +333,10 @@ interface Items extends PostingItems {
   resume: { notice: string };
   retry: { notice: string };
   restart: { notice: string };
+  set: { notice: string };
+  handoff: { notice: string };
+  fork: { notice: string } | { started: Attachable };
+  adopt: { notice: string };
   revive: { notice: string };
   restore: { notice: string };
   /** How a teardown is getting on. */

@@ -41,6 +41,8 @@ export const farAgent = z.object({
   sessionId,
   name: bareName.nullable(),
   harness: farWord,
+  profile: farWord.nullable().default(null),
+  model: farWord.nullable().default(null),
   mode: agentMode,
   backend: backendId.nullable().catch(null),
   cwd: farWord,

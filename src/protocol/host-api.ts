@@ -26,6 +26,11 @@ export const facts = keeping({
   /** A conversation was lost, and no receipt has said so yet. */
   contextLost: z.boolean(),
   bridgeState: jsonObject,
+  /** The conversation that it branches from, until the branch has had a turn. */
+  forkOf: z.string().optional(),
+  /** The latest conversations whose turns its record has. */
+  recorded: z.array(z.string()).optional(),
+  model: z.string().optional(),
   limit: providerLimit.nullable(),
   tokens: z.number(),
   costUsd: z.number().optional(),
@@ -92,6 +97,8 @@ const hostStatus = z.object({
   detail: z.string().nullable(),
   since: z.string(),
   turn: z.number(),
+  /** Earlier hosts do not say. */
+  inTurn: z.boolean().optional(),
   /** A turn is running, is not being cut already, and has had its time to confirm its mail. */
   cuttable: z.boolean(),
   pid: z.number().nullable(),

@@ -28,6 +28,11 @@ const NOT_A_PROGRAM: Rule['otherwise'] = [
 
 const NOT_A_PERSON: Rule['otherwise'] = ['forbidden', 'Only a person can link machines. Ask your user to do it.'];
 
+const NOT_ITS_USER: Rule['otherwise'] = [
+  'forbidden',
+  'Only a person can change, hand off, fork or adopt an agent. Ask your user to do it.',
+];
+
 const NOT_A_VIEWER: Rule['otherwise'] = [
   'forbidden',
   'Only a person can attach to an agent of another machine. Read along with "nexus log".',
@@ -50,6 +55,12 @@ export const RULES = {
   launch: { who: KNOWN, retry: true, does: 'launch' },
   checkLaunch: { who: KNOWN, retry: true, does: 'launch' },
   register: { who: ['person', 'agent', 'program'], retry: true, does: 'launch' },
+  // The client marks each of these, so a repeat joins the first.
+  set: { who: ['person'], retry: true, does: 'stop', otherwise: NOT_ITS_USER },
+  handoff: { who: ['person'], retry: true, does: 'stop', otherwise: NOT_ITS_USER },
+  fork: { who: ['person'], retry: true, does: 'launch', otherwise: NOT_ITS_USER },
+  adopt: { who: ['person'], retry: true, does: 'launch', otherwise: NOT_ITS_USER },
+  adoptable: { who: ['person'], retry: true, does: 'look', otherwise: NOT_ITS_USER },
   members: { who: LOCAL, retry: true, does: 'look' },
   team: { who: LOCAL, retry: true, does: 'look' },
   show: { who: LOCAL, retry: true, does: 'look' },

@@ -44,6 +44,8 @@ const item = z.discriminatedUnion('kind', [
     kind: z.literal('turn_end'),
     outcome: turnOutcome,
     usage: usage.optional(),
+    /** The turn was had before its conversation came to this agent, and is no part of its use. */
+    earlier: z.boolean().optional(),
     error: z.object({ code: z.string(), message: z.string() }).optional(),
   }),
   z.object({ kind: z.literal('delta'), of: prose, text: z.string() }),

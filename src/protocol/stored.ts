@@ -62,7 +62,9 @@ export const descriptor = keeping({
   createdAt: z.string(),
   project: z.string().nullable(),
   role: z.string().nullable(),
+  /** An id from the catalog. If that is a profile's, `extends` is its built-in harness. */
   harness: z.string(),
+  extends: z.string().nullable().default(null),
   mode: agentMode,
   backend: backendId.nullable(),
   place: jsonObject,

@@ -28,6 +28,8 @@ export class Member {
   /** The budget that holds it, and when it last spent anything. `Budgets` sets them. */
   reached?: Budget;
   spentAt = 0;
+  /** How many callers wait to act between its turns. */
+  awaited = 0;
   /** A `resume` is at work on it. */
   isBeingResumed = false;
   /** Ahead of the descriptor, which is not written at every turn. Only `Outcomes` sets it. */

@@ -26,7 +26,8 @@ export class LocalRecipient implements Recipient {
     const { link, facts, data } = this.member;
     // A harness loads its hooks and tools from where the home was, so it could not confirm mail.
     const hasMoved = link.host !== undefined && data.home !== null && !isSamePlace(data.home, this.home);
-    const presence: Presence = hasMoved ? { state: 'moved' } : link.presence;
+    const isAwaited = this.member.awaited > 0 && link.presence.state !== 'busy';
+    const presence: Presence = hasMoved ? { state: 'moved' } : isAwaited ? { state: 'starting' } : link.presence;
     return {
       // A registered program comes back by itself or not at all.
       presence: presence.state === 'offline' && data.registered ? { ...presence, revivable: false } : presence,

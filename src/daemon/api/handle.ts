@@ -3,9 +3,11 @@ import type { Method } from '../../protocol/daemon-api.js';
 import { toNexusError } from '../../protocol/errors.js';
 import { RULES } from '../../protocol/request-rules.js';
 import { admit } from '../callers/admit.js';
+import { adoptionHandlers } from './adoption.js';
 import { agentHandlers } from './agents.js';
 import { answerHandlers } from './answer.js';
 import { isPresent, type Call, type Handlers } from './call.js';
+import { changeHandlers } from './change.js';
 import { controlHandlers } from './control.js';
 import { deadLetterHandlers } from './dead-letters.js';
 import { eventHandlers } from './events.js';
@@ -14,6 +16,7 @@ import { forward } from './far/forward.js';
 import { GATHERERS } from './far/gather.js';
 import { withOwnNames } from './far/own-names.js';
 import { refuseFarTasks } from './far/work.js';
+import { forkHandlers } from './fork.js';
 import { launchHandlers } from './launch.js';
 import { listenHandlers } from './listen.js';
 import { machineHandlers } from './machines.js';
@@ -31,6 +34,9 @@ import { worktreeHandlers } from './worktrees.js';
 const HANDLERS: Handlers<Method> = {
   ...serviceHandlers,
   ...launchHandlers,
+  ...changeHandlers,
+  ...forkHandlers,
+  ...adoptionHandlers,
   ...agentHandlers,
   ...waitHandlers,
   ...controlHandlers,

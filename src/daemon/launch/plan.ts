@@ -49,6 +49,7 @@ export function blankDescriptor(name: string | null, harness: string): Descripto
     project: null,
     role: null,
     harness,
+    extends: null,
     mode: 'headless',
     backend: null,
     place: {},

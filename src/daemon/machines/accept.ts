@@ -116,6 +116,8 @@ function outline(name: Said<'names'>['agents'][number], before: FarAgent | undef
     tokens: 0,
     worktree: null,
     launchedBy: null,
+    profile: null,
+    model: null,
     leftRunning: [],
     missingVariables: [],
   };

@@ -83,6 +83,9 @@ export const FORWARDABLE: { [M in Method]?: Reading<M> } = {
   interrupt: { result: agent },
   stop: { result: agent },
   restart: { result: agent, item: notice },
+  set: { result: agent, item: notice },
+  handoff: { result: agent, item: notice },
+  fork: { result: agent, item: notice },
   remove: {
     result: agentWith({ worktreeKept: farText.nullable(), savedAs: farWord.nullable(), discarded: z.array(farText) }),
     item: notice,

@@ -31,6 +31,8 @@ export function agent(name: string, more: Partial<Agent> = {}): Agent {
       tokens: 0,
       worktree: null,
       launchedBy: 'human',
+      profile: null,
+      model: null,
       leftRunning: [],
       missingVariables: [],
     },
