@@ -86,6 +86,7 @@ test('harness check shows what an agent can do, or its stderr, and leaves no pro
   expect(await world.json('harness', 'check', 'stand-in')).toMatchObject({
     agent: 'stand-in',
     canLoad: true,
+    canFork: false,
     canResume: false,
   });
   world.program('quitter', 'echo unknown flag >&2; exit 2');

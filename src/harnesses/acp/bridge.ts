@@ -4,12 +4,13 @@ import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import type { Answer } from '../../protocol/request.js';
 import { within } from '../../system/deferred.js';
 import { RemoteError, type Peer } from '../../transport/rpc.js';
-import type { Bridge, BridgeContext, PipedChild, Prompt, TurnEnd } from '../bridge.js';
+import type { Bridge, BridgeContext, PastTurn, PipedChild, Prompt, TurnEnd } from '../bridge.js';
 import { harnessPeer } from '../shared/peer.js';
 import { FORM_CANCELLED, formRequest, readForm } from './forms.js';
 import { causeOf, openSession } from './handshake.js';
 import { PERMISSION_CANCELLED, permissionRequest, readPermission } from './permissions.js';
 import type { AcpProfile, AcpSession, OpenRequest, PromptReply, RequestSource } from './profile.js';
+import { replayedTurns } from './replay.js';
 import { Requests } from './requests.js';
 import { readToolCall, readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
 
@@ -52,6 +53,8 @@ class AcpBridge implements Bridge {
   #session?: AcpSession;
   #turn?: Turn;
   #hasHistory = false;
+  /** The updates that came before the session was open. */
+  readonly #replay: z.infer<typeof notification>[] = [];
   /** The conversation's cost so far, where the agent reports it. */
   #totalCost: number;
 
@@ -72,13 +75,14 @@ class AcpBridge implements Bridge {
 
   async open(): Promise<void> {
     const { context } = this;
+    const openedAt = new Date().toISOString();
     const session: AcpSession = (this.#session = {
       ...(await openSession(this.peer, context, this.profile)),
       beginTurn: () => this.#beginOwnTurn(),
       endTurn: (end) => this.#turn?.own && this.#endTurn(this.#turn, end),
     });
     if (!session.resumed) this.#totalCost = 0;
-    context.emit({ type: 'conversation', id: session.id });
+    context.emit({ type: 'conversation', id: session.id, past: this.#pastOf(session, openedAt) });
     await this.profile.configure?.(session);
     if (context.initialPrompt !== null) {
       context.emit({ type: 'input', text: context.initialPrompt });
@@ -113,6 +117,15 @@ class AcpBridge implements Bridge {
   }
 
   close(): void {}
+
+  #pastOf(session: AcpSession, at: string): (() => Promise<PastTurn[]>) | undefined {
+    const { past, describeTool } = this.profile;
+    const updates = this.#replay
+      .splice(0)
+      .flatMap(({ sessionId, update }) => (sessionId === session.id ? [update] : []));
+    if (!session.resumed) return undefined;
+    return () => past?.(session) ?? Promise.resolve(replayedTurns(updates, at, describeTool));
+  }
 
   async #runTurn(text: string, ids: string[]): Promise<void> {
     const turn: Turn = (this.#turn = { unconfirmed: ids, cancelled: false, calls: new Map() });
@@ -156,7 +169,7 @@ class AcpBridge implements Bridge {
 
   #onUpdate(params: unknown): void {
     const { data } = notification.safeParse(params);
-    // Before the session is open, updates are the replay of a loaded conversation.
+    if (data && !this.#session) this.#replay.push(data);
     if (!data || data.sessionId !== this.#session?.id) return;
     const { update } = data;
     if (!this.#turn) this.profile.onIdleUpdate?.(update, this.#session);

@@ -16,16 +16,19 @@ const greeting = z.object({
   agentCapabilities: z
     .object({
       loadSession: z.boolean().nullish(),
-      sessionCapabilities: z.object({ resume: z.unknown().optional() }).nullish(),
+      sessionCapabilities: z.object({ resume: z.unknown().optional(), fork: z.unknown().optional() }).nullish(),
     })
     .catch({}),
   authMethods: z.array(z.object({ name: z.string() })).catch([]),
 });
 
+const newSession = z.looseObject({ sessionId: z.string() });
+
 export interface AcpAbilities {
   agent: string | null;
   canResume: boolean;
   canLoad: boolean;
+  canFork: boolean;
   logins: string[];
 }
 
@@ -45,11 +48,12 @@ export async function initialize(
     agent: data.agentInfo ? `${data.agentInfo.name} ${data.agentInfo.version ?? ''}`.trim() : null,
     canResume: Boolean(data.agentCapabilities.sessionCapabilities?.resume),
     canLoad: Boolean(data.agentCapabilities.loadSession),
+    canFork: Boolean(data.agentCapabilities.sessionCapabilities?.fork),
     logins: data.authMethods.map(({ name }) => name),
   };
 }
 
-/** Opens the stored conversation where the agent can, else a new one. */
+/** Opens the stored conversation where the agent can, else a branch of `forkOf`, else a new one. */
 export async function openSession(peer: Peer, context: BridgeContext, profile: AcpProfile): Promise<OpenSession> {
   const abilities = await initialize(peer, profile);
   const env = Object.entries(context.mcp.env).map(([name, value]) => ({ name, value }));
@@ -66,12 +70,23 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
     request: (method, more) => peer.request(method, { sessionId: id, ...more }),
   });
 
+  // Only a load replays the earlier turns, which the record of a revived agent has already.
+  const replays = abilities.canLoad && !profile.past;
+
   try {
     if (context.resumeId) {
-      const reply = await reopen(peer, { ...params, sessionId: context.resumeId }, abilities, profile);
+      const how = replays && !context.revival ? { ...profile, alwaysLoad: true } : profile;
+      const reply = await reopen(peer, { ...params, sessionId: context.resumeId }, abilities, how);
       if (reply) return session(context.resumeId, reply, true);
     }
-    const opened = z.looseObject({ sessionId: z.string() }).safeParse(await peer.request('session/new', params));
+    if (context.forkOf) {
+      const branch = await fork(peer, { ...params, sessionId: context.forkOf }, abilities);
+      const { sessionId } = branch;
+      const loaded =
+        replays && (await reopen(peer, { ...params, sessionId }, abilities, { ...profile, alwaysLoad: true }));
+      return { ...session(sessionId, loaded || branch, true), forked: true };
+    }
+    const opened = newSession.safeParse(await peer.request('session/new', params));
     if (!opened.success) throw new Error('its answer to session/new holds no sessionId');
     // Only now: an agent that can open no session at all has not lost the stored one.
     if (context.resumeId) context.emit({ type: 'resume_failed' });
@@ -86,6 +101,13 @@ export function explainLogin(error: unknown, { logins }: AcpAbilities): never {
   if (!needsLogin(error)) throw error;
   const ways = logins.length > 0 ? ` (${logins.join(', ')})` : '';
   throw new Error(`it needs a login${ways}. Log in with its own CLI, then try again`, { cause: error });
+}
+
+async function fork(peer: Peer, params: JsonObject, { canFork }: AcpAbilities): Promise<z.infer<typeof newSession>> {
+  if (!canFork) throw new Error('it does not offer session/fork, so it cannot branch a conversation');
+  const { data } = newSession.safeParse(await peer.request('session/fork', params));
+  if (!data?.sessionId) throw new Error(`it found no conversation ${String(params.sessionId)} to fork`);
+  return data;
 }
 
 async function reopen(

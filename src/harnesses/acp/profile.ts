@@ -2,16 +2,19 @@ import type { JsonObject } from '../../protocol/agent.js';
 import type { Answer, Asked } from '../../protocol/request.js';
 import type { ToolCall } from '../../protocol/row.js';
 import type { RemoteError } from '../../transport/rpc.js';
-import type { BridgeEvent, Command, TurnEnd } from '../bridge.js';
+import type { BridgeEvent, Command, PastTurn, TurnEnd } from '../bridge.js';
 
 /** How a prompt ended: the agent's reply, or its error. */
 export type PromptReply = { result: JsonObject; error?: undefined } | { result?: undefined; error: RemoteError };
 
 export interface OpenSession {
   id: string;
-  /** The reply to `session/new`, `session/load` or `session/resume`. */
+  /** The reply to `session/new`, `session/load`, `session/resume` or `session/fork`. */
   opened: JsonObject;
+  /** It may have earlier turns. */
   resumed: boolean;
+  /** It is a new branch of `context.forkOf`. */
+  forked?: boolean;
   /** Whether a later process could go on with it. */
   canReopen: boolean;
   /** Calls a method of the agent, with `sessionId` added to the parameters. */
@@ -63,6 +66,8 @@ export interface AcpProfile {
   alwaysLoad?: boolean;
   /** For an agent that answers a load of an unknown session without an error. */
   isLoaded?: (reply: JsonObject) => boolean;
+  /** The earlier turns of a session, for an agent that knows more of them than `session/load` replays. */
+  past?: (session: AcpSession) => Promise<PastTurn[]>;
   /** JSON-RPC error codes that mean a provider's limit. */
   limitCodes?: number[];
   /** Runs before the first prompt, to set a model or a mode. A rejection fails the launch. */

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { replayedTurns } from '../../../src/harnesses/acp/replay.js';
 import { translateUpdate } from '../../../src/harnesses/acp/translate.js';
 import { row } from '../../../src/protocol/row.js';
 
@@ -52,4 +53,35 @@ test('no payload throws, and each tool call that comes out fits the record', () 
     }
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test('a replay becomes turns: chunks are joined, each prompt begins a turn, and only ended calls count', () => {
+  const said = (sessionUpdate: string, text: string, messageId?: string) => ({
+    sessionUpdate: `${sessionUpdate}_chunk`,
+    content: { text },
+    messageId,
+  });
+  const updates = [
+    { sessionUpdate: 'available_commands_update' },
+    said('user_message', 'never ', 'a'),
+    said('user_message', 'answered', 'a'),
+    said('user_message', 'list them', 'b'),
+    said('agent_thought', 'Hm.'),
+    { sessionUpdate: 'tool_call', toolCallId: 't', kind: 'execute', rawInput: { command: 'ls' } },
+    { sessionUpdate: 'tool_call_update', toolCallId: 't', status: 'failed', rawOutput: 'no' },
+    { sessionUpdate: 'tool_call', toolCallId: 'open' },
+    said('agent_message', 'There are '),
+    said('agent_message', 'none.'),
+    said('user_message', 'thanks', 'b'),
+  ];
+  expect(replayedTurns(updates, 'then').map(({ items }) => items)).toMatchObject([
+    [{ kind: 'input', from: 'human', text: 'never answered' }],
+    [
+      { kind: 'input', text: 'list them' },
+      { kind: 'thinking', text: 'Hm.' },
+      { kind: 'tool', tool: 'shell', status: 'failed', output: 'no' },
+      { kind: 'text', text: 'There are none.' },
+    ],
+    [{ kind: 'input', text: 'thanks' }],
+  ]);
 });

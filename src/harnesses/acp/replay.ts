@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import type { JsonObject } from '../../protocol/agent.js';
+import type { BridgeEvent, PastTurn } from '../bridge.js';
+import { text } from '../shared/lenient.js';
+import { pastItems } from '../shared/past.js';
+import { translateUpdate, type DescribeTool, type TurnMemory } from './translate.js';
+
+const userChunk = z.object({
+  sessionUpdate: z.literal('user_message_chunk'),
+  content: z.object({ text }),
+  messageId: text,
+});
+
+interface Replayed extends TurnMemory {
+  prompt: string;
+  promptId?: string;
+  events: BridgeEvent[];
+}
+
+/** The turns in the updates that `session/load` replays. ACP gives them no times, so all get `at`. */
+export function replayedTurns(updates: JsonObject[], at: string, describe?: DescribeTool): PastTurn[] {
+  const turns: Replayed[] = [];
+  for (const update of updates) {
+    const { data: said } = userChunk.safeParse(update);
+    let turn = turns.at(-1);
+    if (!turn || (said && (turn.events.length > 0 || said.messageId !== turn.promptId)))
+      turns.push((turn = { prompt: '', promptId: said?.messageId, events: [], calls: new Map() }));
+    if (said) turn.prompt += said.content.text ?? '';
+    else turn.events.push(...translateUpdate(update, turn, describe));
+  }
+  return turns
+    .map(({ prompt, events }) => ({ at, items: pastItems([{ type: 'input', text: prompt }, ...events]) }))
+    .filter(({ items }) => items.length > 0);
+}
