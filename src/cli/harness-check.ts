@@ -3,7 +3,7 @@ import untildify from 'untildify';
 import type { Caller } from '../client/connection.js';
 import type { AcpAbilities } from '../harnesses/acp/handshake.js';
 import { probeAcp } from '../harnesses/acp/probe.js';
-import { builtInHarness } from '../harnesses/registry.js';
+import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
 import { paths } from '../install/home.js';
 import { NexusError } from '../protocol/errors.js';
 import { adviseOnMissing } from '../protocol/manifest.js';
@@ -17,14 +17,14 @@ type Check = AcpAbilities & { file: string; program: string };
 /** Validates the manifest with that id or path, and shakes hands with its agent. */
 export async function checkHarness({ home, env }: Caller, idOrPath: string): Promise<Check> {
   const file = /\/|\.toml$/i.test(idOrPath) ? resolve(untildify(idOrPath)) : manifestOf(home, idOrPath.toLowerCase());
-  const { command } = readManifest(file);
+  const { command } = readManifest(file, BUILT_IN);
   const { cwd = process.cwd(), args } = command;
   const whole = { ...(env as Environment), ...command.env };
-  const program = findProgram(command.program, whole);
+  const program = findProgram(command.program ?? '', whole);
   if (!program)
     throw new NexusError(
       'launch_failed',
-      `${file} is valid, but its program "${command.program}" was not found. ${adviseOnMissing(command.program)}`,
+      `${file} is valid, but its program "${command.program}" was not found. ${adviseOnMissing(command.program ?? '')}`,
     );
   return { file, program, ...(await probeAcp({ program, args, cwd, env: whole })) };
 }

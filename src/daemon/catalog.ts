@@ -72,6 +72,7 @@ export class Catalog {
     ): HarnessInfo => ({
       id,
       source,
+      extends: harness?.extends ?? null,
       headed: Boolean(harness?.headed),
       headless: Boolean(harness?.headless),
       installed: harness !== null && findProgram(harness.program, env) !== undefined,
@@ -89,7 +90,7 @@ export class Catalog {
     const fault = faultOfId(id, twin);
     if (fault) return { id, file, manifest: null, error: `${file}: ${fault} Rename the file.` };
     try {
-      return { id, file, manifest: readManifest(file), error: null };
+      return { id, file, manifest: readManifest(file, BUILT_IN), error: null };
     } catch (error) {
       const lastGood = this.#states.find((state) => state.file === file)?.manifest ?? null;
       return { id, file, manifest: lastGood, error: messageOf(error) };

@@ -172,6 +172,8 @@ export interface BridgeContext {
   /** Full paths of the harness's program and, in a mode that has one, of its adapter. */
   program: string;
   adapter: string | null;
+  /** Set if `program` is a profile's wrapper, which no start may go round: the program that it is likely to run. */
+  wrapped?: string;
   /** Verbatim at the launch; `revivalArgv` when `revival` is set. */
   argv: string[];
   revival: boolean;

@@ -89,7 +89,13 @@ export interface Generation {
 
 export interface Harness extends Generation {
   id: string;
+  /** In a profile, the id of the built-in harness that it extends. */
+  extends?: string;
+  /** In a profile, its program's own arguments, and those that it gives the harness at every start. */
+  args?: { wrapper: string[]; harness: string[] };
   program: string;
+  /** Its flags that take one value and are given once, each with all its spellings. A launch's replace a profile's. */
+  choiceFlags?: string[][];
   /** Variables that it sets for its own children, and that must not reach another agent. `*` ends a prefix. */
   markers: string[];
   /** Variables that say where its configuration and conversations live. They are stored for revivals. */

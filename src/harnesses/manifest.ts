@@ -1,11 +1,15 @@
 import type { Manifest } from '../protocol/manifest.js';
 import type { Harness } from './harness.js';
+import { profileOf } from './profiles/profile.js';
+import { builtInHarness } from './registry.js';
 
-/** The harness that a manifest describes: a plain ACP agent, with no code of its own. */
-export function harnessFromManifest(id: string, { command, limits }: Manifest): Harness {
+/** The harness that a manifest describes: a profile, or a plain ACP agent with no code of its own. */
+export function harnessFromManifest(id: string, { extends: base, command, limits }: Manifest): Harness {
+  const builtIn = base && builtInHarness(base);
+  if (builtIn) return profileOf(builtIn, id, command);
   return {
     id,
-    program: command.program,
+    program: command.program ?? id,
     markers: [],
     configVariables: [],
     headless: {

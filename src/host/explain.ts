@@ -26,12 +26,15 @@ export function inFull({ cause, output = [] }: Ending): string {
 
 /** What helps after a failed handshake. */
 export function adviseOnStart(harness: Harness, spec: RuntimeSpec): string {
-  if (!spec.manifest) return adviseOnVersion(harness, spec);
+  if (!spec.manifest || harness.extends) return adviseOnVersion(harness, spec);
   return ` "nexus harness check ${harness.id}" tries the handshake alone, and shows its stderr.`;
 }
 
 /** Vendors change weekly, so a start that fails names the version that ran, unless that is the tested one. */
-export function adviseOnVersion({ id, testedVersion }: Harness, { version }: RuntimeSpec): string {
+export function adviseOnVersion(
+  { id, extends: vendor = id, testedVersion }: Harness,
+  { version }: RuntimeSpec,
+): string {
   if (!testedVersion || version === testedVersion) return '';
-  return ` This is ${id} ${version ?? 'of unknown version'}; Nexus was tested with ${testedVersion}.`;
+  return ` This is ${vendor} ${version ?? 'of unknown version'}; Nexus was tested with ${testedVersion}.`;
 }

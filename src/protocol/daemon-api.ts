@@ -228,6 +228,8 @@ export interface DaemonStatus {
 export interface HarnessInfo {
   id: string;
   source: 'builtin' | 'manifest';
+  /** For a profile, its built-in harness. */
+  extends: string | null;
   headed: boolean;
   headless: boolean;
   installed: boolean;

@@ -1,16 +1,45 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import untildify from 'untildify';
 import { manifest, type Manifest } from '../protocol/manifest.js';
+import { didYouMean } from '../text/suggest.js';
 import { pathFromFile, readTomlFile } from './toml-file.js';
 
-/** A manifest with its paths made absolute. */
-export function readManifest(file: string): Manifest {
-  const { command, limits } = readTomlFile(file, manifest);
-  const program = command.program.includes('/') ? pathFromFile(file, command.program) : command.program;
-  // No shell reads the arguments, and people still expect `~/` in them to work.
-  const args = command.args.map((arg) => (arg.startsWith('~/') ? untildify(arg) : arg));
-  return { command: { ...command, program, args, cwd: command.cwd && pathFromFile(file, command.cwd) }, limits };
+/** A manifest with its paths made absolute. It may extend one of `builtIn`. */
+export function readManifest(file: string, builtIn: readonly { id: string }[]): Manifest {
+  const ids = builtIn.map(({ id }) => id);
+  const schema = manifest.check(({ value, issues }) => {
+    const message = value.extends !== undefined && faultOfBase(file, value.extends.toLowerCase(), ids);
+    if (message) issues.push({ code: 'custom', path: ['extends'], input: value.extends, message });
+  });
+  const { extends: base, command, limits } = readTomlFile(file, schema);
+  const { program, args, harness_args, cwd, env } = command;
+  return {
+    extends: base?.toLowerCase(),
+    command: {
+      program: program?.includes('/') ? pathFromFile(file, withHome(program)) : program,
+      args: args.map(withHome),
+      harness_args: harness_args?.map(withHome),
+      cwd: cwd && pathFromFile(file, withHome(cwd)),
+      env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, withHome(value)])),
+    },
+    limits,
+  };
+}
+
+/** No shell reads a manifest, and people still expect the home directory to work in it. */
+function withHome(text: string): string {
+  return text.replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => untildify('~'));
+}
+
+function faultOfBase(file: string, base: string, ids: string[]): string | undefined {
+  if (ids.includes(base)) return undefined;
+  const choices = `Give one of ${ids.join(', ')}`;
+  const other = listManifestFiles(dirname(file)).find(({ id }) => id === base);
+  if (!other) return `${JSON.stringify(base)} is no built-in harness.${didYouMean(base, ids)} ${choices}`;
+  return basename(other.file) === basename(file)
+    ? `a profile cannot extend itself. ${choices}`
+    : `${base} is a manifest, and only a built-in harness can be extended. ${choices}, and copy the rest from ${other.file}`;
 }
 
 /** The manifest files of a directory, with the id that each name gives. Editors' swap and lock files are left out. */

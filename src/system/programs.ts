@@ -29,10 +29,14 @@ export function interpreterOf(script: string): string | undefined {
 }
 
 /** The first version number in what `<program> --version` prints. */
-export async function programVersion(program: string, env: Environment): Promise<string | undefined> {
+export async function programVersion(
+  program: string,
+  env: Environment,
+  args: string[] = [],
+): Promise<string | undefined> {
   const { execa } = await import('execa');
   const options = { env, extendEnv: false, reject: false, stdin: 'ignore', timeout: 20_000 } as const;
-  const { stdout } = await execa(program, ['--version'], options);
+  const { stdout } = await execa(program, [...args, '--version'], options);
   return /\d+\.\d+[\w.-]*/.exec(stdout ?? '')?.[0];
 }
 

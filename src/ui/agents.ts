@@ -79,7 +79,7 @@ export function agentTable(agents: Agent[], paint: Paint, whenEmpty = NO_AGENTS)
   const columns = Object.entries({
     NAME: labelOf,
     STATE: (agent) => standingWords(agent, paint),
-    HARNESS: ({ harness }) => oneLine(harness),
+    HARNESS: ({ harness, profile }) => oneLine(profile ?? harness),
     WHERE: (agent) => (isNameOnly(agent) ? '' : (agent.backend ?? 'headless')),
     PROJECT: ({ project }) => excerpt(project ?? '', 24),
     ROLE: ({ role }) => excerpt(role ?? '', 24),
@@ -108,6 +108,8 @@ export function agentSheet(agent: Agent, paint: Paint): string {
     'timed mail': agent.nextDueAt && `${agent.scheduled}, the next at ${moment(agent.nextDueAt)}`,
     'dead letters': agent.deadLetters > 0 && `${agent.deadLetters}, which "nexus retry ${label}" sends again`,
     harness: agent.harness && `${agent.harness}, ${agent.backend ? `in ${agent.backend}` : 'headless'}`,
+    profile: agent.profile,
+    model: agent.model,
     pane: tmux && `${tmux.pane} on ${tmux.socket}`,
     pid: agent.pid && `${agent.pid}${there}`,
     directory: agent.cwd && `${agent.cwd}${there}`,

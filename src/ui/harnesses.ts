@@ -10,7 +10,8 @@ export function harnessTable(harnesses: HarnessInfo[], paint: Paint): string {
     if (error) return paint('red', headless ? 'invalid; the last good version is in use' : 'invalid');
     return installed ? paint('green', 'installed') : paint('dim', 'not installed');
   };
-  const rows = harnesses.map((harness) => [oneLine(harness.id), harness.source, modes(harness), status(harness)]);
+  const source = (harness: HarnessInfo): string => (harness.extends ? `profile of ${harness.extends}` : harness.source);
+  const rows = harnesses.map((harness) => [oneLine(harness.id), source(harness), modes(harness), status(harness)]);
   const errors = harnesses.flatMap(({ error }) => (error ? printable(error) : []));
   return [table([['ID', 'SOURCE', 'MODES', 'STATUS'].map((title) => paint('dim', title)), ...rows]), ...errors].join(
     '\n\n',

@@ -4,8 +4,9 @@ import { NexusError } from '../../protocol/errors.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import { isSamePlace } from '../../system/paths.js';
 import type { Member } from './member.js';
+import { vendorOf } from './profile.js';
 
-type Asker = Pick<Descriptor, 'sessionId' | 'harness'>;
+type Asker = Pick<Descriptor, 'sessionId' | 'harness' | 'extends'>;
 
 export interface Members {
   all(): Member[];
@@ -30,8 +31,11 @@ export function neighbourIn(roster: Members, asker: Asker, cwd: string): Member 
   return othersOf(roster, asker).find(({ data }) => isSamePlace(data.cwd, cwd));
 }
 
-/** The ids of a manifest's agent need not be unique. */
-function othersOf(roster: Members, { sessionId, harness }: Asker): Member[] {
-  if (!builtInHarness(harness)) return [];
-  return roster.all().filter(({ id, data, facts }) => id !== sessionId && data.harness === harness && facts.resumeId);
+/** The ids of a manifest's agent need not be unique. Two profiles of one vendor may share its files. */
+function othersOf(roster: Members, asker: Asker): Member[] {
+  const vendor = vendorOf(asker);
+  if (!builtInHarness(vendor)) return [];
+  return roster
+    .all()
+    .filter(({ id, data, facts }) => id !== asker.sessionId && vendorOf(data) === vendor && facts.resumeId);
 }

@@ -17,7 +17,7 @@ import type { Events } from '../events.js';
 import type { Shell } from '../environment/shell.js';
 import type { Member } from './member.js';
 import { pinBuild } from './pinned-build.js';
-import { checkVersion, modeOf, resolveCommand } from './resolve-command.js';
+import { checkVersion, modeOf, readAgentArgv, resolveCommand } from './resolve-command.js';
 import type { StartEnvironment } from './start-environment.js';
 
 const HOST_START_MS = 60_000;
@@ -106,6 +106,7 @@ export class HostStarter {
     const known = data.asleep && !entry.harness.next ? this.#versions.get(member) : undefined;
     const version = known ?? (await checkVersion(entry, command));
     this.#versions.set(member, version);
+    const { argv, revivalArgv } = readAgentArgv(entry, modeOf(entry, mode, version), data.argv, true);
     return {
       sessionId,
       name,
@@ -121,7 +122,7 @@ export class HostStarter {
       version,
       sharedServers: settings.current.shared_servers,
       notices,
-      argv: launch ? data.argv : modeOf(entry, mode, version).readArgv(data.argv, true).revivalArgv,
+      argv: launch ? argv : revivalArgv,
       revival: !launch,
       initialPrompt: launch?.initialPrompt ?? null,
       promptedBy: launch && launchedBy && launchedBy.id !== HUMAN ? launchedBy.label : null,

@@ -1,7 +1,8 @@
 // What it takes to run an agent, checked afresh at its launch and at each revival.
 import { existsSync, statSync } from 'node:fs';
 import { findAdapter } from '../../harnesses/adapters.js';
-import type { HarnessMode } from '../../harnesses/harness.js';
+import type { ArgvReading, HarnessMode } from '../../harnesses/harness.js';
+import { withProfileArgs } from '../../harnesses/profiles/argv.js';
 import { atVersion, installedVersion, versionNeeded } from '../../harnesses/versions.js';
 import type { AgentMode } from '../../protocol/agent.js';
 import { codeOf, NexusError } from '../../protocol/errors.js';
@@ -9,6 +10,7 @@ import type { RuntimeSpec } from '../../protocol/host-api.js';
 import { adviseOnMissing } from '../../protocol/manifest.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import { findProgram, interpreterOf, type Environment } from '../../system/programs.js';
+import { printable } from '../../text/strings.js';
 import type { CatalogEntry } from '../catalog.js';
 
 export type ResolvedCommand = Pick<RuntimeSpec, 'manifest' | 'cwd' | 'shellEnv' | 'env' | 'program' | 'adapter'>;
@@ -21,6 +23,23 @@ export function modeOf({ harness }: CatalogEntry, mode: AgentMode, version?: str
       ? 'has no bridge to a TUI, so it cannot run headed. Use --headless'
       : 'cannot run headless. Use --tui';
   throw new NexusError('bad_usage', `The harness "${harness.id}" ${why}.`);
+}
+
+/** The argv that an agent's harness is given, with its profile's arguments, and what that means. */
+export function readAgentArgv(
+  { harness }: CatalogEntry,
+  mode: HarnessMode,
+  own: string[],
+  revival?: boolean,
+): ArgvReading & { argv: string[] } {
+  const argv = withProfileArgs(harness, own);
+  try {
+    return { argv, ...mode.readArgv(argv, revival) };
+  } catch (error) {
+    if (argv === own || !(error instanceof NexusError)) throw error;
+    const added = printable(harness.args?.harness.join(' ') ?? '');
+    throw new NexusError(error.code, `${error.message}\nThe profile ${harness.id} adds these arguments: ${added}`);
+  }
 }
 
 export function resolveCommand(
@@ -38,10 +57,11 @@ export function resolveCommand(
     findProgram(harness.program, whole, cwd) ??
     fail(`The program "${harness.program}" was not found, or is not executable. ${adviseOnMissing(harness.program)}`);
   const { adapter: needed } = modeOf(entry, agent.mode);
+  const vendor = harness.extends ?? harness.id;
   const adapter = needed
-    ? (findAdapter(home, harness.id, needed, whole) ??
+    ? (findAdapter(home, vendor, needed, whole) ??
       fail(
-        `Headless ${harness.id} needs the adapter ${needed.package}. Install it with "nexus harness setup ${harness.id}".`,
+        `Headless ${harness.id} needs the adapter ${needed.package}. Install it with "nexus harness setup ${vendor}".`,
       ))
     : null;
   return { manifest, cwd, shellEnv, env, program, adapter };
@@ -55,7 +75,9 @@ export async function checkVersion(
   const version = await installedVersion(harness, program, { ...shellEnv, ...env });
   const needed = versionNeeded(harness, version);
   if (needed)
-    fail(`${program} is ${harness.id} ${version}, and Nexus needs ${needed} or later. Update it, then try again.`);
+    fail(
+      `${program} is ${harness.extends ?? harness.id} ${version}, and Nexus needs ${needed} or later. Update it, then try again.`,
+    );
   return version ?? null;
 }
 
@@ -70,7 +92,7 @@ export function absentPrograms(
   const env = { ...shellEnv, ...manifest?.command.env, ...agent.env };
   const { adapter } = modeOf(entry, agent.mode);
   const found = new Map([[harness.program, findProgram(harness.program, env, manifest?.command.cwd ?? agent.cwd)]]);
-  if (adapter) found.set(adapter.program, findAdapter(home, harness.id, adapter, env));
+  if (adapter) found.set(adapter.program, findAdapter(home, harness.extends ?? harness.id, adapter, env));
   const interpreters = [...found.values()].flatMap((path) => (path && interpreterOf(path)) ?? []);
   for (const name of [...interpreters, ...(existsSync(process.execPath) ? [] : ['node'])])
     found.set(name, findProgram(name, env));

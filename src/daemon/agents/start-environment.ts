@@ -13,6 +13,7 @@ import { missingFrom, storable } from '../environment/variables.js';
 import type { Events } from '../events.js';
 import { outsideCheckout } from '../worktrees/git.js';
 import type { Member } from './member.js';
+import { followProfile } from './profile.js';
 import { absentPrograms } from './resolve-command.js';
 
 /** A program that updates itself is gone for a moment. */
@@ -37,8 +38,9 @@ export async function startEnvironment(
   { shell, renew }: { shell: Shell | undefined; renew: boolean },
   signal: AbortSignal,
 ): Promise<StartEnvironment> {
+  const entry = catalog.find(member.data.harness);
+  followProfile(member, entry);
   const { data } = member;
-  const entry = catalog.find(data.harness);
   const { configVariables } = entry.harness;
   const warnings: string[] = [];
   const onNotice = (text: string): void => void warnings.push(printable(text));

@@ -8,6 +8,7 @@ import type { Descriptor } from '../../protocol/stored.js';
 import { DescriptorFile } from '../../store/descriptors.js';
 import type { Member } from '../agents/member.js';
 import { checkMayGiveName } from '../agents/naming.js';
+import { vendorOf } from '../agents/profile.js';
 import type { Daemon } from '../daemon.js';
 import { blankDescriptor, descentFrom, type Launcher } from './plan.js';
 
@@ -19,7 +20,7 @@ export function enrol(daemon: Daemon, by: Principal, descriptor: Descriptor): Me
 }
 
 export function checkRoom({ roster, caps, worktrees }: Daemon, by: Principal, descriptor: Descriptor): void {
-  const { sessionId, name, harness, facts, worktree } = descriptor;
+  const { sessionId, name, facts, worktree } = descriptor;
   if (roster.get(sessionId)) throw new NexusError('name_taken', `The session id ${sessionId} is taken. Try again.`);
   if (name !== null) checkMayGiveName(roster, by, roster.freeName(name));
   if (worktree && roster.descriptors().some((other) => other.worktree?.path === worktree.path))
@@ -27,7 +28,9 @@ export function checkRoom({ roster, caps, worktrees }: Daemon, by: Principal, de
   worktrees.holdings.checkNotGoing(descriptor.cwd);
   const owner =
     facts.resumeId &&
-    roster.all().find((member) => member.data.harness === harness && member.facts.resumeId === facts.resumeId);
+    roster
+      .all()
+      .find((member) => vendorOf(member.data) === vendorOf(descriptor) && member.facts.resumeId === facts.resumeId);
   if (owner) {
     throw new NexusError(
       'not_possible',

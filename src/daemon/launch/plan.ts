@@ -16,7 +16,7 @@ import type { Settings } from '../../protocol/settings.js';
 import { FORMAT, type Descriptor } from '../../protocol/stored.js';
 import type { Environment } from '../../system/programs.js';
 import { checkUnowned, neighbourIn } from '../agents/conversations.js';
-import { checkVersion, modeOf, resolveCommand } from '../agents/resolve-command.js';
+import { checkVersion, modeOf, readAgentArgv, resolveCommand } from '../agents/resolve-command.js';
 import type { Roster } from '../agents/roster.js';
 import type { CatalogEntry } from '../catalog.js';
 import type { Daemon } from '../daemon.js';
@@ -119,14 +119,19 @@ export async function planLaunch(
     ...options
   } = mergeLaunch(defaults, { ...asked, mode });
 
-  const blank = blankDescriptor(name === undefined ? null : checkedName(name), entry.harness.id);
+  const blank = {
+    ...blankDescriptor(name === undefined ? null : checkedName(name), entry.harness.id),
+    extends: entry.harness.extends ?? null,
+  };
   if (initialPrompt !== undefined) checkBody(initialPrompt);
   if (base !== undefined && !worktree) refuse('--base says where a worktree starts. Add --worktree.');
   const shellEnv = withoutMarkers(worktree ? outsideCheckout(callerEnv) : callerEnv);
   const command = resolveCommand(home, entry, { mode, cwd: wanted, env }, shellEnv);
   const { cwd } = command;
   const harnessMode = modeOf(entry, mode, await checkVersion(entry, command));
-  const { resumeId, forkArgv } = harnessMode.readArgv(argv);
+  const { resumeId, forkArgv: withProfile } = readAgentArgv(entry, harnessMode, argv);
+  // What is stored holds none of the profile's arguments, so that an edit of it applies.
+  const forkArgv = withProfile && harnessMode.readArgv(argv).forkArgv;
   if (harnessMode.lacks?.cost) {
     const { budget, dailyBudget } = mergeLaunch(settings.unattended, options);
     const isBlind = (written: string | number = 'none'): boolean => isOfCostAlone(parseCap(written) ?? {});

@@ -6,6 +6,7 @@ import { readHeadlessArgv } from './headless/argv.js';
 export const claude: Harness = {
   id: 'claude',
   program: 'claude',
+  choiceFlags: [['--model'], ['--permission-mode'], ['--effort'], ['--agent'], ['--settings']],
   oldestVersion: '2.1.260',
   testedVersion: '2.1.358',
   markers: [

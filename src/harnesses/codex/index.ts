@@ -6,6 +6,11 @@ const NO_COST = 'Codex reports tokens only.';
 export const codex: Harness = {
   id: 'codex',
   program: 'codex',
+  choiceFlags: [
+    ['--model', '-m'],
+    ['--sandbox', '-s'],
+    ['--ask-for-approval', '-a'],
+  ],
   oldestVersion: '0.137.0',
   testedVersion: '0.177.3',
   markers: [

@@ -10,6 +10,7 @@ const NO_PLAN_REVIEW = 'Hermes has no plan mode. A plan comes as an answer, and 
 export const hermes: Harness = {
   id: 'hermes',
   program: 'hermes',
+  choiceFlags: [['--model', '-m'], ['--provider']],
   oldestVersion: '0.19.0',
   testedVersion: '0.19.0',
   markers: [

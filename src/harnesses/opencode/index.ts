@@ -6,6 +6,7 @@ import { readVersion } from './v2/version.js';
 export const opencode: Harness = {
   id: 'opencode',
   program: 'opencode',
+  choiceFlags: [['--model', '-m'], ['--agent']],
   markers: ['OPENCODE', 'OPENCODE_PID', 'OPENCODE_CLIENT', 'OPENCODE_SESSION_ID', 'OPENCODE_TERMINAL'],
   configVariables: [
     'OPENCODE_CONFIG',

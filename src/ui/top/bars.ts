@@ -29,7 +29,7 @@ const HELP: Hint[] = [
   ['p', 'Pause its mail, or lift the pause.'],
   ['r', 'Resume: lift a pause or a limit, and revive it.'],
   ['x x', 'Stop it. It keeps its name and its conversation.'],
-  ['/', 'Filter by name, state, harness, project or role.'],
+  ['/', 'Filter by name, state, harness, model, project or role.'],
   ['pgup pgdn', 'Read back through its record.'],
   ['esc', 'Follow the record again, clear the filter, or hide the notes.'],
   ['tab', 'Go to the tasks.'],

@@ -38,16 +38,16 @@ export function listLines(state: State, size: Size, now: number, paint: Paint): 
 
 function columnsFor(agents: Agent[], width: number, now: number): Column<Agent>[] {
   const nameWidth = widest(agents.map(labelOf), 5, Math.floor(width / 4));
-  const harnesses = agents.map(({ harness }) => oneLine(harness));
+  const harnessOf = ({ harness, profile }: Agent): string => oneLine(profile ?? harness);
   const compact = new Intl.NumberFormat('en', { notation: 'compact' });
   const hasWorktrees = agents.some(({ worktree }) => worktree);
   return [
     { title: 'AGENT', width: nameWidth, text: labelOf, style: () => 'bold' },
     {
       title: 'HARNESS',
-      width: widest(harnesses, 7, 10),
+      width: widest(agents.map(harnessOf), 7, 14),
       from: 74 + nameWidth,
-      text: ({ harness }) => oneLine(harness),
+      text: harnessOf,
       style: () => 'dim',
     },
     {

@@ -46,13 +46,14 @@ function noRecord(agent: Agent): string {
 }
 
 function heading(agent: Agent, scrolled: boolean, width: number, paint: Paint): string {
-  const { harness, backend, project, role, worktree, launchedBy } = agent;
+  const { harness, profile, model, backend, project, role, worktree, launchedBy } = agent;
   const parent = launchedBy !== null && launchedBy !== HUMAN && `launched by ${launchedBy}`;
   const port = worktree?.port ? `port ${worktree.port}` : null;
   const where = !isNameOnly(agent) && (backend ?? 'headless');
   const facts = [
     !agent.reachable && 'unreachable',
-    harness,
+    profile ? `${profile} (${harness})` : harness,
+    model,
     where,
     project,
     role,

@@ -59,12 +59,15 @@ export function byUrgency(agents: Agent[]): Agent[] {
   );
 }
 
-/** The agents that have every word of the filter in their name, state, harness, project or role. */
+/** The agents that have every word of the filter in their name, state, harness, profile, model, project or role. */
 export function matching(agents: Agent[], filter: string): Agent[] {
   return agents.filter((agent) => {
-    const { state, paused, harness, project, role } = agent;
+    const { state, paused, harness, profile, model, project, role } = agent;
     const also = [paused ? 'paused' : '', agent.reachable ? '' : 'unreachable'];
-    return hasWords([labelOf(agent), state, standingOf(agent), ...also, harness, project, role], filter);
+    return hasWords(
+      [labelOf(agent), state, standingOf(agent), ...also, harness, profile, model, project, role],
+      filter,
+    );
   });
 }
 

@@ -1,0 +1,24 @@
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { findProgram } from '../../system/programs.js';
+import type { BridgeContext } from '../bridge.js';
+import { placeOfName } from './argv.js';
+
+/**
+ * Gives a bridge one program that stands for the wrapper and its arguments, since an adapter can be given no more.
+ * Its variables tell a sandbox where the harness has to write to reach its host.
+ */
+export function behindLauncher(context: BridgeContext, name: string, args: string[]): BridgeContext {
+  const { scratch, program, env, cwd } = context;
+  const launcher = join(scratch, 'launcher');
+  const places = `NEXUS_SCRATCH=${quoted(scratch)} NEXUS_SOCKETS=${quoted(dirname(context.socketPath('any')))}`;
+  const script = `#!/bin/sh\nexport ${places}\nexec ${[program, ...args].map(quoted).join(' ')} "$@"\n`;
+  writeFileSync(launcher, script, { mode: 0o700 });
+  const wrapped = findProgram(args[placeOfName(args, name)] ?? name, env, cwd) ?? program;
+  return { ...context, program: launcher, wrapped };
+}
+
+/** shell-quote leaves a backslash before "!" in a word that has an apostrophe. */
+function quoted(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
