@@ -1,6 +1,6 @@
 import { isatty } from 'node:tty';
 import { machineOf } from '../client/far-launch.js';
-import { launch as launchAgent } from '../client/launching.js';
+import { launch as launchAgent, type StartWatch } from '../client/launching.js';
 import { addressOn } from '../protocol/address.js';
 import type { Agent } from '../protocol/agent.js';
 import type { Params, Attachable } from '../protocol/daemon-api.js';
@@ -24,17 +24,26 @@ export async function launch(
   request: Params<'launch'>,
   { detach }: { detach: boolean },
 ): Promise<void> {
-  const { nexus, out } = context;
-  const terminal = terminalSize();
   const far = machineOf(request) === undefined ? undefined : await import('./far/launch.js');
   far?.checkPlacement(request);
+  const start = (watch: StartWatch): Promise<Agent> =>
+    launchAgent(context.nexus.calls, { ...request, terminal: terminalSize() }, watch).catch((error: unknown) =>
+      Promise.reject((far?.withTildeHint(error, request) ?? error) as Error),
+    );
+  await followStart(context, start, { detach, placement: request.placement, slowNote: SLOW_START });
+}
+
+/** Tells how a new agent's start goes, shows its terminal if that is wanted, and prints the agent. */
+export async function followStart(
+  context: CommandContext,
+  start: (watch: StartWatch) => Promise<Agent>,
+  { detach, placement, slowNote }: { detach: boolean; placement: Params<'launch'>['placement']; slowNote: string },
+): Promise<void> {
+  const { out } = context;
+  const terminal = terminalSize();
   const started = deferred<Attachable>();
-  const launched = launchAgent(
-    nexus.calls,
-    { ...request, terminal },
-    { onProgress: (text) => out.note(text), onHost: started.resolve },
-  ).catch((error: unknown) => Promise.reject((far?.withTildeHint(error, request) ?? error) as Error));
-  const slowStart = setTimeout(() => out.note(SLOW_START), SLOW_START_MS);
+  const launched = start({ onProgress: (text) => out.note(text), onHost: started.resolve });
+  const slowStart = setTimeout(() => out.note(slowNote), SLOW_START_MS);
   const attachable = terminal && !detach ? [started.promise] : [];
   const place = await Promise.race([...attachable, launched.then(() => undefined)]).finally(() =>
     clearTimeout(slowStart),
@@ -45,8 +54,8 @@ export async function launch(
     await attachTo(place).catch((error: unknown) => launched.then(() => Promise.reject(error as Error)));
   }
   const agent = await launched;
-  const goesThere = far !== undefined && agent.mode === 'headed' && attachable.length > 0;
-  if (far) await showFar(context, agent, request.placement, goesThere);
+  const goesThere = agent.machine !== null && agent.mode === 'headed' && attachable.length > 0;
+  if (agent.machine !== null) await showFar(context, agent, placement, goesThere);
   if (agent.state === 'waiting' && !place && !goesThere) out.note(agentLine(agent, plain));
   out.print(agent, ({ name, machine, sessionId }) => `${addressOn(machine, name ?? 'unnamed')}:${sessionId}`);
 }

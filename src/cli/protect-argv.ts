@@ -27,6 +27,12 @@ export function unshield(value: string): string {
   return value.startsWith(SHIELD) ? value.slice(1) : value;
 }
 
+/** The value of `--worktree` is optional, so it counts only after "=". */
+export function shieldWorktree(argv: string[]): string[] {
+  const fence = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  return argv.flatMap((word, at) => (word === '--worktree' && at < fence ? [word, SHIELD] : word));
+}
+
 /** Puts a `--` after the harness's name in the argv of `launch`. All that follows is the harness's own. */
 export function fenceHarnessArgv(argv: string[], takesValue: (flag: string) => boolean): string[] {
   const head: string[] = [];

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { defaultHome } from '../install/home.js';
+import { isFar } from '../protocol/address.js';
 import type { Agent, Removed, Retried, Waited } from '../protocol/agent.js';
 import { checkBody } from '../protocol/body.js';
 import type { Alerted, NexusEvent } from '../protocol/events.js';
@@ -14,13 +15,14 @@ import type { UsageGroup } from '../protocol/usage-report.js';
 import type { Pruned, Worktree } from '../protocol/worktree.js';
 import { Calls } from './calls.js';
 import { machineOf, onMachine } from './far-launch.js';
-import { launch } from './launching.js';
+import { fork, launch } from './launching.js';
 import { linkMachine } from './machines.js';
 import type {
   ApproveOptions,
   AskOptions,
   ConnectOptions,
   DenyOptions,
+  ForkOptions,
   Group,
   EventOptions,
   LandOptions,
@@ -64,6 +66,12 @@ export class Nexus {
   /** Resolves once the agent is ready, or is known to be waiting for a person. */
   launch(options: LaunchOptions, watch: LaunchWatch = {}): Promise<Agent> {
     return launch(this.calls, this.#placed(options), watch);
+  }
+
+  /** Branches an agent's conversation into a new agent, once its turn has ended. */
+  fork(agent: string, options: ForkOptions, watch: LaunchWatch = {}): Promise<Agent> {
+    const cwd = options.cwd === undefined || isFar(agent) ? options.cwd : resolve(options.cwd);
+    return fork(this.calls, { ...options, agent, cwd }, watch);
   }
 
   /** Launches an agent for one message, waits for its turn and removes it, however that ends. */

@@ -19,6 +19,13 @@ export interface LaunchOptions extends LaunchChoices {
   argv?: string[];
 }
 
+/** What is left out is as the parent has it. */
+export interface ForkOptions extends Omit<LaunchChoices, 'on' | 'base'> {
+  name: string;
+  /** The harness's own arguments, in place of the parent's. */
+  argv?: string[];
+}
+
 export interface LaunchWatch {
   /** Called with each slow step, the output of the set-up, and anything else worth telling a person. */
   onProgress?: (text: string) => void;

@@ -22,6 +22,7 @@ import { Dm } from './dm.js';
 import { Doctor } from './doctor.js';
 import { Down } from './down.js';
 import { Events } from './events.js';
+import { Fork } from './fork.js';
 import { HarnessCheck } from './harness/check.js';
 import { HarnessList } from './harness/list.js';
 import { HarnessSetup } from './harness/setup.js';
@@ -74,6 +75,7 @@ import { WorktreesPrune } from './worktrees/prune.js';
 export const COMMANDS = {
   launch: Launch,
   run: Run,
+  fork: Fork,
   members: Members,
   show: Show,
   attach: Attach,

@@ -8,7 +8,7 @@ import { environment, type Agent, type BackendId, type Removed, type Retried, ty
 import { AGENT_STATES, TASK_STATES } from './choices.js';
 import type { Alerted, NexusEvent } from './events.js';
 import type { RuntimeSpec } from './host-api.js';
-import { label, requestShape } from './launch-schemas.js';
+import { label, launchCall, requestShape } from './launch-schemas.js';
 import type { ForegroundRun, Machine } from './machine.js';
 import { messageState, timing, type Message } from './message.js';
 import type { RunningPlace } from './place.js';
@@ -42,16 +42,8 @@ const launch = z.object({
   cwd: z.string(),
   harness: z.string(),
   argv: z.array(z.string()).default([]),
-  /** The launching terminal, which makes the agent headed unless its options say otherwise. */
-  terminal: z.object({ columns: z.number(), rows: z.number() }).optional(),
   team: z.object({ file: z.string(), entry: z.string() }).optional(),
-  /** The session id to give it. A launch with the id of one that was cut short finishes that one. */
-  id: z
-    .string()
-    .regex(/^s_[a-z0-9]{1,32}$/)
-    .optional(),
-  /** The launch with this id is known to have been saved, so its agent is not to be made anew. */
-  saved: z.boolean().default(false),
+  ...launchCall,
 });
 
 export const requests = {

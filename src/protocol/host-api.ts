@@ -62,6 +62,7 @@ export const runtimeSpec = z.object({
   initialPrompt: z.string().nullable(),
   /** Who wrote a prompt in the argv, if no person did. */
   promptedBy: z.string().nullable().default(null),
+  forkedFrom: z.object({ label: z.string(), cwd: z.string() }).optional(),
   permissions,
   options: jsonObject.default({}),
   /** The setting of that name. */

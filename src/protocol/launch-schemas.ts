@@ -33,6 +33,19 @@ export const worktreeSetup = z.strictObject({
     .describe('A shell command to run in a worktree before it is removed, such as "docker compose down".'),
 });
 
+/** What a client adds to each request that makes an agent. */
+export const launchCall = {
+  /** The launching terminal, which makes the agent headed unless its options say otherwise. */
+  terminal: z.object({ columns: z.number(), rows: z.number() }).optional(),
+  /** The session id to give it. A launch with the id of one that was cut short finishes that one. */
+  id: z
+    .string()
+    .regex(/^s_[a-z0-9]{1,32}$/)
+    .optional(),
+  /** The launch with this id is known to have been saved, so its agent is not to be made anew. */
+  saved: z.boolean().default(false),
+};
+
 export function requestShape(): {
   [Key in keyof LaunchChoices]-?: z.ZodOptional<z.ZodType<LaunchChoices[Key], LaunchChoices[Key]>>;
 } {

@@ -22,6 +22,8 @@ const unfinishedLaunch = keeping({
   reached: z.enum(['plan', 'checkout', 'copy', 'setup']),
   /** The set-up command, which may outlive a daemon. */
   process: processId.nullable(),
+  /** The checkout whose uncommitted work a fork's worktree takes. */
+  carries: z.string().optional(),
 });
 
 export const storedWorktree = keeping({
@@ -84,6 +86,8 @@ export const descriptor = keeping({
   launchedBy: party.nullable().default(null),
   /** The session ids of the agents that it descends from, eldest first. They may have been removed since. */
   ancestors: z.array(z.string()).default([]),
+  /** The agent that it is a fork of, and the directory which that was in. */
+  forkedFrom: party.extend({ cwd: z.string() }).optional(),
   launch: unfinishedLaunch.nullable().default(null),
   /** The team file that launched it, and a hash of its entry at the time. */
   team: keeping({ file: z.string(), entry: z.string() }).nullable(),

@@ -80,7 +80,7 @@ export function answerOfTurn(path: string, turn: number): string {
 }
 
 /** Puts on record what another agent did to this one. */
-export function appendNotice(path: string, notice: { text: string; by: string }): void {
+export function appendNotice(path: string, notice: { text: string; by?: string }): void {
   checkRecordFormat(path);
   const [last] = rowsBackward(path);
   const { seq = 0, turn = 0 } = last?.row ?? {};
@@ -101,6 +101,27 @@ export function trimRecord(path: string, before: number): boolean {
   }
   if (keepFrom > 0) replaceFile(path, keptLines(path, keepFrom));
   return keepFrom > 0;
+}
+
+/** Makes a record of another's ended turns, as earlier ones. Their mail and their use stay the other's. */
+export function inheritRecord(from: string, to: string): void {
+  checkRecordFormat(from);
+  replaceFile(to, inheritedLines(from));
+}
+
+function* inheritedLines(path: string): Generator<string> {
+  yield toFrame(HEADER);
+  let turn = '';
+  for (const { text } of linesForward(path)) {
+    const parsed = parseRow(text);
+    // Notices tell of the other's life, and not of the conversation.
+    if (!parsed || (parsed.kind === 'notice' && !parsed.subagents)) continue;
+    const isEnd = parsed.kind === 'turn_end';
+    turn += toFrame({ ...parsed, messageId: undefined, ...(isEnd && { usage: undefined, earlier: true }) });
+    if (!isEnd) continue;
+    yield turn;
+    turn = '';
+  }
 }
 
 function* keptLines(path: string, from: number): Generator<string> {

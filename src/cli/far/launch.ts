@@ -5,7 +5,7 @@ import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
 import type { Environment } from '../../system/programs.js';
 
 /** The other machine never hears of a placement, so what a local launch would refuse is refused here. */
-export function checkPlacement({ placement, mode }: Params<'launch'>): void {
+export function checkPlacement({ placement, mode }: Pick<Params<'launch'>, 'placement' | 'mode'>): void {
   if (!placement) return;
   if (mode === 'headless')
     throw new NexusError('bad_usage', `A headless agent has no terminal to place. Drop --headless or --${placement}.`);

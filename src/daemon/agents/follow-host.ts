@@ -104,7 +104,9 @@ function warnOfSharing({ data, facts, label }: Member, { roster, faults }: Parts
  */
 function keepFacts(member: Member, faults: Faults): void {
   const { data, label, link } = member;
-  if (data.launch && link.status?.state !== 'idle' && !link.status?.turn) return;
+  // A record may begin with earlier turns, so the turn's number counts only from a host that says no more.
+  const hasHadTurn = (link.status?.inTurn ?? link.status?.turn) || link.status?.lastTurn;
+  if (data.launch && link.status?.state !== 'idle' && !hasHadTurn) return;
   const facts = { ...data.facts, spending: undefined, ...member.facts };
   const asleep = link.status?.asleep === true && !data.stopped;
   const isSame = isDeepStrictEqual({ ...facts, ...UNSPENT }, { ...data.facts, ...UNSPENT });

@@ -126,6 +126,7 @@ export class HostStarter {
       revival: !launch,
       initialPrompt: launch?.initialPrompt ?? null,
       promptedBy: launch && launchedBy && launchedBy.id !== HUMAN ? launchedBy.label : null,
+      forkedFrom: data.forkedFrom,
       duties: this.parts.tasks.dutiesOf(data),
       token: randomUUID(),
       assets: pinBuild(home),

@@ -8,6 +8,7 @@ import type { Environment } from '../../system/programs.js';
 import { excerpt, savedWork } from '../../text/words.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
+import { carryWork } from '../worktrees/carry.js';
 import { commandEnvironment, runCommand } from '../worktrees/commands.js';
 import { copyFiles } from '../worktrees/copy.js';
 import { Git } from '../worktrees/git.js';
@@ -16,7 +17,9 @@ import { isAstray, isHalfMade, locate } from '../worktrees/site.js';
 import { checkOutSubmodules } from '../worktrees/submodules.js';
 import type { Worktrees } from '../worktrees/worktrees.js';
 import { withSurvivors } from './cleanup.js';
+import { branchOff } from './branch-off.js';
 import type { Member } from './member.js';
+import type { Roster } from './roster.js';
 
 const PROGRESS_LENGTH = 200;
 
@@ -30,10 +33,17 @@ interface Run {
 
 /** The slow steps of a launch, which come before its host: the worktree, its copies and its set-up command. */
 export class Preparation {
-  constructor(private readonly parts: { home: string; events: Events; faults: Faults; worktrees: Worktrees }) {}
+  constructor(
+    private readonly parts: { home: string; events: Events; faults: Faults; worktrees: Worktrees; roster: Roster },
+  ) {}
 
   /** Little is left once they are done. A step that was cut short is done again, and those before it are not. */
   async run(member: Member, shellEnv: Environment, signal: AbortSignal): Promise<void> {
+    await this.#makeWorktree(member, shellEnv, signal);
+    if (member.data.launch) await branchOff(this.parts, member, signal);
+  }
+
+  async #makeWorktree(member: Member, shellEnv: Environment, signal: AbortSignal): Promise<void> {
     const worktree = await this.#usableWorktree(member, shellEnv);
     const { launch, cwd } = member.data;
     if (!launch || !worktree) return;
@@ -88,9 +98,11 @@ export class Preparation {
     }
     if (hasReached('copy')) {
       await checkOutSubmodules(new Git(path, env, { signal }), repository, (text) => this.#show(run, text));
+      const source = member.data.launch?.carries;
+      if (source) await carryWork(source, new Git(path, env, { signal }), (text) => this.#show(run, text));
       if (copy.length > 0) this.#show(run, `Copying ${copy.join(', ')}…`);
-      for (const entry of await copyFiles(worktree, copy, signal))
-        this.#show(run, `The "copy" entry ${JSON.stringify(entry)} matches nothing in ${repository}.`);
+      for (const entry of await copyFiles({ ...worktree, repository: source ?? repository }, copy, signal))
+        this.#show(run, `The "copy" entry ${JSON.stringify(entry)} matches nothing in ${source ?? repository}.`);
       signal.throwIfAborted();
       advance(member, { reached: 'setup' });
     }

@@ -1,6 +1,11 @@
-import { NexusError } from '../../protocol/errors.js';
-import type { Handlers } from './call.js';
+import { forkAgent } from '../launch/fork.js';
+import { shellOf, type Handlers } from './call.js';
+import { watcherFor } from './launch.js';
 
 export const forkHandlers: Handlers<'fork'> = {
-  fork: () => Promise.reject(new NexusError('not_possible', 'This is not built yet.')),
+  async fork(request, call) {
+    const { daemon, by, connection } = call;
+    const forker = { by, env: connection.env, shell: shellOf(call), signal: connection.signal };
+    return daemon.views.agent(await forkAgent(daemon, forker, request, watcherFor(call)));
+  },
 };

@@ -1,19 +1,11 @@
 import { checkRoom } from '../launch/enrol.js';
-import { launchAgent } from '../launch/launch.js';
+import { launchAgent, type LaunchWatcher } from '../launch/launch.js';
 import { planLaunch } from '../launch/plan.js';
-import type { Handlers } from './call.js';
+import type { Call, Handlers } from './call.js';
 
 export const launchHandlers: Handlers<'launch' | 'checkLaunch'> = {
   async launch(request, { daemon, connection: { env }, by, emit }) {
-    const { views } = daemon;
-    const member = await launchAgent(daemon, { by, env }, request, {
-      onProgress: (notice) => emit({ notice }),
-      onHost(launched) {
-        const started = views.attachable(launched);
-        if (started) emit({ started });
-      },
-    });
-    return views.agent(member);
+    return daemon.views.agent(await launchAgent(daemon, { by, env }, request, watcherFor({ daemon, emit })));
   },
 
   async checkLaunch(request, { daemon, connection: { env }, by }) {
@@ -21,3 +13,14 @@ export const launchHandlers: Handlers<'launch' | 'checkLaunch'> = {
     return null;
   },
 };
+
+/** Tells the client how its launch goes. */
+export function watcherFor({ daemon, emit }: Pick<Call<'launch'>, 'daemon' | 'emit'>): LaunchWatcher {
+  return {
+    onProgress: (notice) => emit({ notice }),
+    onHost(launched) {
+      const started = daemon.views.attachable(launched);
+      if (started) emit({ started });
+    },
+  };
+}

@@ -31,7 +31,7 @@ export async function launchAgent(
   { onProgress, onHost }: LaunchWatcher = {},
 ): Promise<Member> {
   const { lifecycle, events, actions, log } = daemon;
-  const { by, env } = launcher;
+  const { by, env, amend = (planned) => planned } = launcher;
   const earlier = earlierLaunch(daemon, by, request);
   // Its harness has started since, and may have done work, so nothing is undone from here on.
   if (earlier && !earlier.data.launch) {
@@ -41,7 +41,7 @@ export async function launchAgent(
   }
 
   const plan = earlier ? undefined : await planLaunch(daemon, launcher, request);
-  const member = plan ? enrol(daemon, by, plan.descriptor) : daemon.roster.find(request.id ?? '');
+  const member = plan ? enrol(daemon, by, amend(plan.descriptor)) : daemon.roster.find(request.id ?? '');
   member.shellEnv = withoutMarkers(env);
   const stopRelay = events.relayProgress(member.id, (text) => onProgress?.(text));
   for (const notice of plan?.notices ?? []) onProgress?.(notice);
@@ -67,7 +67,11 @@ export async function launchAgent(
 }
 
 /** The agent of a launch that is being asked for again. */
-function earlierLaunch({ roster }: Daemon, by: Principal, { id, saved }: LaunchRequest): Member | undefined {
+export function earlierLaunch(
+  { roster }: Daemon,
+  by: Principal,
+  { id, saved }: Pick<LaunchRequest, 'id' | 'saved'>,
+): Member | undefined {
   const member = id === undefined ? undefined : roster.get(id);
   if (!member && saved) throw new NexusError('launch_failed', 'The agent was removed before its launch had finished.');
   if (member?.data.launchedBy?.id !== by.id) return undefined;

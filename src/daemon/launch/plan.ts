@@ -38,6 +38,8 @@ export interface Launcher {
   env: Environment;
   /** Spares the launch its questions to git. */
   fresh?: FreshWorktree;
+  /** Has the last word on the descriptor, before that is saved. */
+  amend?: (planned: Descriptor) => Descriptor;
 }
 
 export function blankDescriptor(name: string | null, harness: string): Descriptor {

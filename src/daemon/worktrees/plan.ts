@@ -67,7 +67,7 @@ export function planFresh(
 }
 
 /** A bare repository has no top, and its worktrees begin at theirs. */
-async function findRepository(git: Git): Promise<{ repository: string; within: string }> {
+export async function findRepository(git: Git): Promise<{ repository: string; within: string }> {
   const cwd = realPath(git.cwd);
   try {
     const plain = git.with({ variables: { LC_ALL: 'C' } });

@@ -64,9 +64,12 @@ async function snapshot(part: Saved, nested: Part[], commits: string[], message:
 }
 
 /** Through an index of its own, which has none of the real one's flags or conflicts, and leaves that as it is. */
-async function writeTrees(part: Saved, nested: Part[]): Promise<{ staged: string; working: string }> {
-  const { index, tree, gitDirectory } = part;
-  const file = join(gitDirectory, 'nexus-index');
+export async function writeTrees(
+  part: Omit<Saved, 'files'>,
+  nested: Pick<Part, 'tree'>[],
+  file = join(part.gitDirectory, 'nexus-index'),
+): Promise<{ staged: string; working: string }> {
+  const { index, tree } = part;
   const git = part.git.with({ variables: { GIT_INDEX_FILE: file } });
   const plain = [
     'core.sparseCheckout',

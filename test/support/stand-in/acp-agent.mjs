@@ -3,10 +3,11 @@
 //   [[endless]]  write one line without end          [[plan]]  [[edit PATH]]  report a plan, an edit
 //   [[question]]  ask two questions, and say the reply   [[propose LINES]]  put a plan up for review
 // STAND_IN_REPLY makes it answer all agent mail with that text, through the reply tool.
+// STAND_IN_FORKS makes it offer session/fork.
 // STAND_IN_SCRIPT names a file whose directives it follows in place of the prompt's.
 import { exec } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { log } from './log.mjs';
 import { startMcp } from './mcp-client.mjs';
@@ -109,7 +110,16 @@ function open(id, { mcpServers }, resumed) {
 }
 
 const methods = {
-  initialize: () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true }, agentInfo: { name: 'stand-in' } }),
+  initialize: () => ({
+    protocolVersion: 1,
+    agentCapabilities: { loadSession: true, sessionCapabilities: { fork: process.env.STAND_IN_FORKS && {} } },
+    agentInfo: { name: 'stand-in' },
+  }),
+  'session/fork'(params) {
+    const id = randomUUID();
+    copyFileSync(`${conversations}/${params.sessionId}`, `${conversations}/${id}`);
+    return open(id, params, false);
+  },
   'session/new': (params) => open(randomUUID(), params, false),
   'session/load': (params) => open(params.sessionId, params, true),
   'session/cancel': () => turn?.abort(),

@@ -3,7 +3,8 @@ import type { Rig } from '../rigs/rig.js';
 import { approvalCases } from './cases/approval.js';
 import { busyCases } from './cases/busy.js';
 import { deliveryCases } from './cases/delivery.js';
-import { argvCases, launchCases } from './cases/launch.js';
+import { argvCases, forkCases } from './cases/fork.js';
+import { launchCases } from './cases/launch.js';
 import { limitCases } from './cases/limit.js';
 import { loginCases } from './cases/login.js';
 import { messagingCases } from './cases/messaging.js';
@@ -32,6 +33,7 @@ export function conformance(rig: Rig, mode: AgentMode) {
   messagingCases(stages);
   requestCases(stages);
   freshStartCases(stages);
+  forkCases(stages);
   argvCases(stages);
   stopCases(stages);
   sizeCases(stages);

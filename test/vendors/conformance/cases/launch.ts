@@ -29,24 +29,3 @@ export function launchCases(stages: Stages) {
     expect(model.timesSeen('You are the agent "ada"')).toBeGreaterThan(0);
   });
 }
-
-export function argvCases(stages: Stages) {
-  const { rig } = stages.pair;
-
-  test('argv: a native resume argument brings a conversation under a new identity', async () => {
-    const stage = await stages.shared();
-    const { world } = stage;
-    const earlier = await stage.chat();
-    const { sessionId, resumeId } = await world.show('ada');
-    await world.nexus('rm', 'ada');
-
-    const successor = await stage.launch({ argv: rig.resumeArgv(resumeId!) });
-    const later = await stage.chat();
-
-    expect(successor.sessionId).not.toBe(sessionId);
-    expect(stage.remembers(earlier)).toBe(true);
-    expect(await world.show('ada')).toMatchObject({ resumeId });
-    const texts = (await world.rows('ada')).filter((row) => row.kind === 'text');
-    expect(texts, 'old turns are not recorded as new ones').toMatchObject([{ text: later.answer }]);
-  });
-}

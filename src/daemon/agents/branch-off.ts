@@ -1,0 +1,32 @@
+// The last step of a fork before its host starts. It is done at each try, so that the record is that of the branch.
+import { appendNotice, inheritRecord, recordPath } from '../../store/record.js';
+import type { Events } from '../events.js';
+import { betweenTurns } from './between-turns.js';
+import type { Member } from './member.js';
+
+interface Parts {
+  home: string;
+  events: Events;
+  roster: { get(sessionId: string): Member | undefined };
+}
+
+/** Gives a fork its parent's record, and names the conversation to branch. Any other agent is left as it is. */
+export async function branchOff(parts: Parts, fork: Member, signal: AbortSignal): Promise<void> {
+  const { home, events, roster } = parts;
+  const parent = roster.get(fork.data.forkedFrom?.id ?? '');
+  // A conversation outlives its agent, and the bridge can tell its turns.
+  if (!parent) return;
+  const onWait = (text: string): void => void events.emit('progress', fork.id, text);
+  await betweenTurns(parts, parent, { signal, onWait }, () => {
+    if (parent.removed) return;
+    const record = recordPath(home, fork.id);
+    inheritRecord(recordPath(home, parent.id), record);
+    appendNotice(record, { text: `It was forked from ${parent.label}.` });
+    fork.save({ facts: { ...fork.data.facts, forkOf: conversationOf(parent) } });
+  });
+}
+
+/** Undefined if nothing has been said in it. A fork that has had no turn still has only what it came from. */
+export function conversationOf({ facts: { resumeId, hadTurn, forkOf } }: Member): string | undefined {
+  return forkOf ?? ((hadTurn && resumeId) || undefined);
+}
