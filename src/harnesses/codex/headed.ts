@@ -1,4 +1,5 @@
 import type { Bridge, BridgeContext } from '../bridge.js';
+import { choicesOf } from './choices.js';
 import { planLaunch, type HeadedLaunch } from './launch.js';
 import { watchLogin } from './login.js';
 import { ServerBridge } from './server-bridge.js';
@@ -29,16 +30,16 @@ async function open(context: BridgeContext, bridge: ServerBridge, launch: Headed
   await watchLogin(server, context);
 
   const turns = await threads.first;
+  context.emit({ type: 'state', state: { choices: choicesOf(context), mode: null } });
   if (launch.firstInput.length > 0) await turns.start(launch.firstInput);
   context.emit({ type: 'ready' });
   await checkTools(server, turns.threadId, context);
 }
 
-/** Resumes the agent's thread, if it has one, and returns the arguments for the TUI. */
+/** Loads the agent's thread, if it has one, and returns the arguments for the TUI. */
 async function prepareThread(context: BridgeContext, shown: TuiThreads, launch: HeadedLaunch): Promise<string[]> {
-  const { resumeId } = context;
-  if (!resumeId) return launch.freshArgs;
-  if (await shown.resume(resumeId, launch.resumeSettings)) return ['resume', resumeId, ...launch.resumeArgs];
-  context.emit({ type: 'resume_failed' });
+  const threadId = await shown.load(launch.resumeSettings);
+  if (threadId) return ['resume', threadId, ...launch.resumeArgs];
+  if (context.resumeId) context.emit({ type: 'resume_failed' });
   return launch.freshArgs;
 }

@@ -7,6 +7,7 @@ import { startAcp } from '../acp/bridge.js';
 import type { AcpSession } from '../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent } from '../bridge.js';
 import { readInvocation, type Invocation } from './argv.js';
+import { changedChoices, choicesOf } from './choices.js';
 import { adapterConfig, configFlags, ownOverrides, overridesOf, serverFlags } from './overrides.js';
 import { ServerBridge } from './server-bridge.js';
 import { checkTools } from './tool-check.js';
@@ -35,17 +36,20 @@ async function open(context: BridgeContext, bridge: ServerBridge, { flags, promp
   const user = await readUserConfig(server, context.cwd);
   const reason = untrustedSettings(user);
   if (reason) return context.emit({ type: 'broken', reason });
-  const mode = z.string().catch(adapterMode(user, context.cwd)).parse(context.state.mode);
-  context.emit({ type: 'state', state: { mode } });
+  const changed = changedChoices(context);
+  const kept = changed.permissions ? undefined : context.state.mode;
+  const mode = z.string().catch(adapterMode(user, context.cwd)).parse(kept);
 
   const session = await openSession(context, bridge, {
     CODEX_CONFIG: JSON.stringify(adapterConfig([...flags.flatMap(overridesOf), ...ownOverrides(context.mcp)])),
     INITIAL_AGENT_MODE: mode,
   });
   await threads.change(async () => {
-    await (session.resumed ? threads.primeResumed(session.id) : threads.prime(session.id));
+    await (session.resumed ? threads.primeResumed(session.id, session) : threads.prime(session.id));
     await threads.moveTo(session.id);
   });
+  const state = { mode, choices: choicesOf(context), ...(changed.permissions && { permissions: null }) };
+  context.emit({ type: 'state', state });
   const submit = (text: string): Promise<unknown> =>
     session.request('session/prompt', { prompt: [{ type: 'text', text }] });
   bridge.submit = submit;
@@ -91,6 +95,8 @@ async function openSession(
       clientMeta: CLIENT_META,
       // Given through ACP, its tools would need approval.
       bringsMcp: true,
+      // They are read from the server.
+      past: () => Promise.resolve([]),
       configure: (session) => Promise.resolve(opened.resolve(session)),
     },
   );

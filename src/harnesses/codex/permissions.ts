@@ -15,3 +15,8 @@ export type Permissions = z.infer<typeof permissions>;
 export function restoring({ sandboxPolicy, activePermissionProfile: profile, ...approvals }: Permissions): JsonObject {
   return profile ? { ...approvals, permissions: profile.id } : { ...approvals, sandboxPolicy };
 }
+
+/** The reply that opens a thread has another name for its sandbox. */
+export function permissionsIn(reply: JsonObject): Permissions {
+  return permissions.parse({ ...reply, sandboxPolicy: reply.sandbox });
+}

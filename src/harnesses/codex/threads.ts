@@ -3,8 +3,10 @@ import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { messageOf } from '../../protocol/errors.js';
 import { deferred } from '../../system/deferred.js';
-import type { BridgeContext, Prompt } from '../bridge.js';
+import type { BridgeContext, PastTurn, Prompt } from '../bridge.js';
+import { text } from '../shared/lenient.js';
 import type { AppServer, ServerCall } from './app-server.js';
+import { readPast } from './past.js';
 import { PlanReview } from './plan-review.js';
 import { Turns, type Submit } from './turns.js';
 
@@ -18,6 +20,9 @@ const FATES: Record<string, string> = {
 /** Archiving takes a while, and the thread refuses turns before anything is said of it. */
 const UNLOADED = /thread not (found|loaded)|is closing|shutting down/;
 
+/** Codex cannot take a message out of a thread. */
+const SUPERSEDES = 'This replaces whatever Nexus has said before of your name and role.';
+
 const aboutThread = z.object({ threadId: z.string() });
 const shortened = z.union([
   z.object({ method: z.literal('thread/reverted') }),
@@ -28,6 +33,7 @@ const shortened = z.union([
 ]);
 const pastTurn = z.looseObject({ id: z.string(), status: z.string(), items: z.array(jsonObject) });
 const subscription = z.looseObject({
+  model: text,
   initialTurnsPage: z
     .object({ data: z.array(pastTurn) })
     .nullish()
@@ -94,21 +100,25 @@ export class Threads {
    * Unlike `developer_instructions`, this leaves the user's own in place, but a compaction or a rewind drops it.
    * It also saves a thread with no turns, which could not be subscribed to otherwise.
    */
-  async prime(threadId: string): Promise<void> {
+  async prime(threadId: string, { hasOther = false } = {}): Promise<void> {
     const { primer } = this.context;
-    const items = [{ type: 'message', role: 'developer', content: [{ type: 'input_text', text: primer }] }];
+    const text = hasOther ? `${primer}\n${SUPERSEDES}` : primer;
+    const items = [{ type: 'message', role: 'developer', content: [{ type: 'input_text', text }] }];
     await this.server.request('thread/inject_items', { threadId, items });
     this.context.emit({ type: 'state', state: { primer } });
   }
 
-  /** A thread that is resumed has the primer, unless it is new to this agent or the agent has been renamed. */
-  async primeResumed(threadId: string): Promise<void> {
+  /** A thread that is resumed has the primer, unless it is new to this agent or the primer has changed. */
+  async primeResumed(threadId: string, { forked = false } = {}): Promise<void> {
     const { revival, state, primer } = this.context;
-    if (!revival || state.primer !== primer) await this.prime(threadId);
+    if (forked || !revival || state.primer !== primer) await this.prime(threadId, { hasOther: true });
   }
 
-  /** Subscribes to a thread in place of the current one, and returns the server's account of it. */
-  async moveTo(threadId: string, { isNew = false } = {}): Promise<JsonObject> {
+  /**
+   * Subscribes to a thread in place of the current one, and returns the server's account of it.
+   * With `isCopy`, its earlier turns are those of a thread that the agent has been on.
+   */
+  async moveTo(threadId: string, { isNew = false, isCopy = false } = {}): Promise<JsonObject> {
     const { server, context } = this;
     const goal = await server.tryRequest('thread/goal/get', { threadId });
     const initialTurnsPage = { limit: 1, itemsView: 'full' };
@@ -121,11 +131,14 @@ export class Threads {
     const turns = (this.current = new Turns(server, threadId, (event) => context.emit(event)));
     this.review = new PlanReview(server, threadId, reply, (event) => context.emit(event));
     this.#lost = false;
-    context.emit({ type: 'conversation', id: threadId });
+    const latest = reply.initialTurnsPage?.data[0];
+    const live = isNew || latest?.status === 'inProgress';
+    const past = latest && ((): Promise<PastTurn[]> => readPast(server, threadId, { id: latest.id, live }));
+    context.emit({ type: 'conversation', id: threadId, past: isNew || isCopy ? undefined : past });
+    if (reply.model) context.emit({ type: 'model', name: reply.model });
     context.emit({ type: 'blocked', by: 'thread', cause: null });
     turns.see({ method: 'thread/goal/updated', params: goal });
-    const latest = reply.initialTurnsPage?.data[0];
-    if (latest && (isNew || latest.status === 'inProgress')) catchUp(turns, latest);
+    if (latest && live) catchUp(turns, latest);
     else if (latest) turns.noteHistory();
     this.#first.resolve(turns);
     if (left && left.threadId !== threadId) void server.tryRequest('thread/unsubscribe', { threadId: left.threadId });

@@ -37,6 +37,8 @@ const notification = z.discriminatedUnion('method', [
   on(['thread/goal/updated', 'thread/goal/cleared'], {
     goal: z.object({ objective: z.string(), status: z.string() }).nullish(),
   }),
+  on(['thread/settings/updated'], { threadSettings: z.object({ model: z.string() }) }),
+  on(['model/rerouted'], { toModel: z.string() }),
   on(['hook/completed'], { run: hookRun }),
   on(['error'], { willRetry: z.literal(true), error: failure }),
 ]);
@@ -112,6 +114,10 @@ function eventsIn(data: z.infer<typeof notification> | undefined, memory: Thread
       memory.goal = data.params.goal?.status === 'active' ? data.params.goal.objective : undefined;
       memory.isGoalCut = data.params.goal?.status === 'usageLimited';
       return [];
+    case 'thread/settings/updated':
+      return [{ type: 'model', name: data.params.threadSettings.model }];
+    case 'model/rerouted':
+      return [{ type: 'model', name: data.params.toModel }];
     case 'hook/completed':
       return onHookBlock(data.params.run, memory);
     case 'error':

@@ -4,7 +4,8 @@ import { RemoteError } from '../../transport/rpc.js';
 import type { BridgeContext } from '../bridge.js';
 import { maybe, text } from '../shared/lenient.js';
 import type { AppServer, ServerCall } from './app-server.js';
-import { permissions, restoring, type Permissions } from './permissions.js';
+import { changedChoices, readDefaults } from './choices.js';
+import { permissions, permissionsIn, restoring, type Permissions } from './permissions.js';
 import type { Threads } from './threads.js';
 
 /** Any other refusal to resume may pass, and must not cost the conversation. */
@@ -18,6 +19,7 @@ const rootThread = z.object({
     forkedFromId: z.string().nullish(),
   }),
 });
+const branch = z.object({ thread: z.object({ id: z.string() }) });
 const sideThread = z.object({
   thread: z.object({ ephemeral: z.literal(true), forkedFromId: z.string(), threadSource: z.literal('user').nullish() }),
 });
@@ -40,23 +42,25 @@ export class TuiThreads {
   constructor(
     private readonly server: AppServer,
     private readonly threads: Threads,
-    private readonly context: Pick<BridgeContext, 'emit' | 'state'>,
+    private readonly context: Pick<BridgeContext, 'emit' | 'state' | 'argv' | 'cwd' | 'resumeId' | 'forkOf'>,
   ) {
-    this.#permissions = permissions.safeParse(context.state.permissions).data;
+    if (!changedChoices(context).permissions) this.#permissions = permissions.safeParse(context.state.permissions).data;
   }
 
-  /** Loads a thread before the TUI does. False if it is gone. */
-  resume(threadId: string, settings: JsonObject): Promise<boolean> {
+  /** Loads the agent's thread, or else a branch of `forkOf`, before the TUI does. Undefined if there is neither. */
+  load(settings: JsonObject): Promise<string | undefined> {
     return this.threads.change(async () => {
-      try {
-        await this.server.request('thread/resume', { threadId, excludeTurns: true, ...settings });
-      } catch (error) {
-        if (error instanceof RemoteError && THREAD_GONE.test(error.message)) return false;
-        throw error;
-      }
-      await this.threads.primeResumed(threadId);
-      await this.#moveTo(threadId, { keep: this.#permissions });
-      return (this.#resumed = true);
+      const { cwd, resumeId, forkOf } = this.context;
+      if (!resumeId && !forkOf) return undefined;
+      const changed = changedChoices(this.context);
+      const defaults = changed.model || changed.permissions ? await readDefaults(this.server) : undefined;
+      const params = { excludeTurns: true, cwd, ...settings, ...(changed.model && defaults?.model) };
+      const threadId = (await this.#resume(params)) ?? (await this.#fork(params));
+      if (!threadId) return undefined;
+      await this.threads.primeResumed(threadId, { forked: threadId !== resumeId });
+      await this.#moveTo(threadId, { keep: changed.permissions ? defaults?.permissions : this.#permissions });
+      this.#resumed = true;
+      return threadId;
     });
   }
 
@@ -74,6 +78,24 @@ export class TuiThreads {
     }
   }
 
+  async #resume(params: JsonObject): Promise<string | undefined> {
+    const threadId = this.context.resumeId;
+    if (!threadId) return undefined;
+    try {
+      await this.server.request('thread/resume', { threadId, ...params });
+      return threadId;
+    } catch (error) {
+      if (error instanceof RemoteError && THREAD_GONE.test(error.message)) return undefined;
+      throw error;
+    }
+  }
+
+  async #fork(params: JsonObject): Promise<string | undefined> {
+    const threadId = this.context.forkOf;
+    if (!threadId) return undefined;
+    return branch.parse(await this.server.request('thread/fork', { threadId, ...params })).thread.id;
+  }
+
   #noteStatus(threadId: string, status: string): boolean {
     const wasActive = this.#active.delete(threadId);
     if (status === 'active') this.#active.add(threadId);
@@ -86,23 +108,28 @@ export class TuiThreads {
       return this.context.emit({ type: 'notice', text });
     }
     const thread = rootThread.safeParse(params).data?.thread;
-    if (!thread) return;
+    if (!thread || this.threads.holds(thread.id)) return;
     const keep = this.#resumed || !this.threads.current ? this.#permissions : undefined;
-    await this.threads.prime(thread.id);
-    await this.#moveTo(thread.id, { keep, isNew: !thread.forkedFromId });
+    const isNew = !thread.forkedFromId;
+    const isCopy = this.#visited.has(thread.forkedFromId ?? '');
+    await this.threads.prime(thread.id, { hasOther: !isNew && !isCopy });
+    await this.#moveTo(thread.id, { keep, isNew, isCopy });
   }
 
   async #onSignOf(threadId: string): Promise<void> {
     if (this.threads.holds(threadId)) return;
     if (!rootThread.safeParse(await this.server.tryRequest('thread/read', { threadId })).success) return;
-    if (!this.#visited.has(threadId)) await this.threads.prime(threadId);
+    if (!this.#visited.has(threadId)) await this.threads.prime(threadId, { hasOther: true });
     await this.#moveTo(threadId, { keep: this.#visited.get(threadId) });
   }
 
-  async #moveTo(threadId: string, { keep, isNew }: { keep?: Permissions; isNew?: boolean }): Promise<void> {
+  async #moveTo(
+    threadId: string,
+    { keep, ...origin }: { keep?: Permissions; isNew?: boolean; isCopy?: boolean },
+  ): Promise<void> {
     if (keep) await this.server.request('thread/settings/update', { threadId, ...restoring(keep) });
-    const reply = await this.threads.moveTo(threadId, { isNew });
-    this.#remember(threadId, keep ?? permissions.parse({ ...reply, sandboxPolicy: reply.sandbox }));
+    const reply = await this.threads.moveTo(threadId, origin);
+    this.#remember(threadId, keep ?? permissionsIn(reply));
   }
 
   #remember(threadId: string, current: Permissions): void {
