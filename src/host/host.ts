@@ -14,6 +14,7 @@ import { Children } from './children.js';
 import { agentEnvironment, bridgeContext, type Runtime } from './context.js';
 import { adviseOnStart, adviseOnVersion, explainExit, inFull, type Ending } from './explain.js';
 import { MailSlot } from './mail-slot.js';
+import { Past } from './past.js';
 import { answerByPolicy } from './permissions.js';
 import { Recorder } from './recorder.js';
 import { Reporter } from './reporter.js';
@@ -86,7 +87,9 @@ export class Host {
       const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(running, (stays) =>
         this.#viewedNow(stays),
       ));
-      const emit = (event: BridgeEvent): void => this.#follow(event);
+      const hadRecord = this.tracker.recorder.turn > 0;
+      const past = new Past(this.tracker, hadRecord, (event) => this.#follow(event));
+      const emit = (event: BridgeEvent): void => past.follow(event);
       const bridge = await this.mode.start(bridgeContext(this.runtime, { children: this.#children, terminal, emit }));
       this.#startedBridge = bridge;
       this.#bridge.resolve(bridge);
@@ -119,6 +122,11 @@ export class Host {
     await (await this.#bridge.promise).answer(key, answer);
     this.#follow({ type: 'approval_closed', key });
     this.reporter.flush();
+  }
+
+  async hasDraft(): Promise<boolean> {
+    const seen = await this.#terminal?.look();
+    return seen !== undefined && (await this.#startedBridge?.staysAwakeFor?.(seen.screen)) === 'a draft';
   }
 
   /** Answers with what keeps it awake, or with null as it begins to end. */

@@ -1,3 +1,4 @@
+import type { PastTurn } from '../harnesses/bridge.js';
 import type { JsonObject } from '../protocol/agent.js';
 import { LIMITS } from '../protocol/limits.js';
 import type { Item, Prose, Row, ToolCall, Usage } from '../protocol/row.js';
@@ -8,6 +9,7 @@ import { firstLine } from '../text/words.js';
 import { toFrame } from '../transport/framing.js';
 
 const TITLE_LENGTH = 200;
+const EARLIER_BATCH_LENGTH = 2 ** 20;
 
 type TurnEndItem = Extract<Item, { kind: 'turn_end' }>;
 
@@ -108,6 +110,16 @@ export class Recorder {
     this.#store({ kind: 'turn_end', ...end });
   }
 
+  /** A whole turn from before its conversation came to this agent. Call it between turns. */
+  addEarlier(began: string, items: PastTurn['items']): void {
+    const at = new Date(Date.parse(began) || Date.now()).toISOString();
+    this.startTurn();
+    for (const item of items) this.#store(boundedItem(item), at);
+    this.#turnLength = 0;
+    this.#store({ kind: 'turn_end', outcome: 'completed', earlier: true }, at);
+    if (this.#unwritten.length > EARLIER_BATCH_LENGTH) this.flush();
+  }
+
   /** Writes the rows that are waiting. Throws if the disk refuses; they then wait on. */
   flush(): void {
     if (this.#unwritten === '') return;
@@ -115,12 +127,12 @@ export class Recorder {
     this.#unwritten = '';
   }
 
-  #store(item: Item): void {
+  #store(item: Item, at?: string): void {
     if (this.#turnLength > LIMITS.turnRecordLength || this.#unwritten.length > LIMITS.turnRecordLength) return;
     if (item.kind === 'text' && !this.#answerGoesOn) this.summary = firstLine(item.text);
     this.#answerGoesOn = item.kind === 'text' || (this.#answerGoesOn && !partsAnswer(item));
     this.#seq++;
-    const row = this.#stamp(item);
+    const row = this.#stamp(item, at);
     const line = toFrame(row);
     this.#unwritten += line;
     this.#turnLength += line.length;
@@ -131,9 +143,14 @@ export class Recorder {
     this.#turnLength = Infinity;
   }
 
-  #stamp(item: Item): Row {
-    return { seq: this.#seq, at: new Date().toISOString(), turn: this.turn, ...item };
+  #stamp(item: Item, at = new Date().toISOString()): Row {
+    return { seq: this.#seq, at, turn: this.turn, ...item };
   }
+}
+
+function boundedItem(item: PastTurn['items'][number]): Item {
+  if (item.kind === 'tool') return { ...item, ...bounded(item), output: clip(item.output, LIMITS.toolTextLength) };
+  return item.kind === 'plan' ? item : { ...item, text: clip(item.text, LIMITS.rowTextLength) };
 }
 
 function bounded(call: ToolCall): ToolCall {

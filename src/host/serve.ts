@@ -28,6 +28,7 @@ export function serveDaemon(socket: Socket, starting: Promise<Host>): void {
       reporter.flush();
     },
     sleep: (host) => host.sleep(),
+    hasDraft: (host) => host.hasDraft(),
     watch({ reporter }, { on }) {
       reporter.flush();
       reporter.watched = on;

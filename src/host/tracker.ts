@@ -87,8 +87,7 @@ export class Tracker {
         this.ready = true;
         return;
       case 'conversation':
-        if (event.id !== this.facts.resumeId) this.learn({ resumeId: event.id, hadTurn: this.turn !== undefined });
-        return;
+        return this.#openConversation(event.id, event.past !== undefined);
       case 'model':
         return event.name === this.facts.model ? undefined : this.learn({ model: oneLine(event.name) });
       case 'resume_failed':
@@ -255,6 +254,14 @@ export class Tracker {
     if (contextLost && confirmed.length > 0) this.learn({ contextLost: false });
     // Mail that was to cut this turn has joined it instead.
     this.#cutNoMoreFor(ids);
+  }
+
+  #openConversation(resumeId: string | null, hasPast: boolean): void {
+    const { facts, turn } = this;
+    if (resumeId === facts.resumeId) return;
+    // Once it is up, another conversation is a person's choice, and no longer the branch.
+    const forkOf = this.ready && facts.resumeId !== null ? undefined : facts.forkOf;
+    this.learn({ resumeId, forkOf, hadTurn: turn !== undefined || hasPast || forkOf !== undefined });
   }
 
   #loseConversation(): void {

@@ -17,6 +17,12 @@ export function messageIdsIn(prompt: string): string[] {
   return [...prompt.matchAll(OPENING_TAG)].flatMap(([, id]) => id ?? []);
 }
 
+/** A prompt as what each sender said in it. One with no envelope is all its writer's. */
+export function readPrompt(prompt: string): { text: string; from?: string }[] {
+  const letters = [...prompt.matchAll(/<nexus from="([^"]*)" kind="\w+" id="m_\w+"[^>]*>(.*?)<\/nexus>/gs)];
+  return letters.length === 0 ? [{ text: prompt }] : letters.map(([, from, text = '']) => ({ from, text }));
+}
+
 function envelope({ id, from, kind, body, repeat }: Enclosed): string {
   // Controls go first, or one inside "<nexus" would hide the tag from the escape.
   const text = printable(body).replace(/<(?=\/?nexus)/gi, '&lt;');

@@ -154,6 +154,8 @@ export const hostRequests = {
   notice: z.object({ text: z.string(), by: z.string() }),
   /** Ends it, if nothing would be lost. Otherwise it answers with the reason. Earlier hosts do not know it. */
   sleep: z.object({}),
+  /** Whether text is typed into its prompt. Earlier hosts do not know it. */
+  hasDraft: z.object({}),
   /** Turns on or off the `row` notifications. */
   watch: z.object({ on: z.boolean() }),
   /** The journal has the end of these attempts on disk. */

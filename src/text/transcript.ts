@@ -87,7 +87,8 @@ function describeRow(row: Row, paint: Paint): string {
   }
 }
 
-export function turnSummary({ turn, outcome, usage, error }: RowOf<'turn_end'>): string {
+export function turnSummary({ turn, outcome, usage, error, earlier }: RowOf<'turn_end'>): string {
+  if (earlier) return `turn ${turn}, from before this agent`;
   const tokens = usage ? `, ${grouped(usage.inputTokens)} tokens in, ${grouped(usage.outputTokens)} out` : '';
   return `turn ${turn} ${outcome}${tokens}${error ? `: ${excerpt(error.message, 200)}` : ''}`;
 }

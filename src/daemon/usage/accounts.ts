@@ -27,7 +27,7 @@ export function emptyAccount({ tasks }: AccountParts, { data }: Member): Account
 export function* endedTurns(record: string): Generator<UsedTurn | undefined> {
   for (const { text } of linesForward(record)) {
     const row = text.includes('"kind":"turn_end"') ? parseRow(text) : undefined;
-    yield row?.kind === 'turn_end' ? { turn: row.turn, at: row.at, usage: row.usage } : undefined;
+    yield row?.kind === 'turn_end' && !row.earlier ? { turn: row.turn, at: row.at, usage: row.usage } : undefined;
   }
 }
 
