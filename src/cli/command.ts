@@ -28,7 +28,7 @@ export function optionalArg(description: string): Interfaces.Arg<string | undefi
   return Args.string({ description, ignoreStdin: true });
 }
 
-export const AGENT = "An agent's name, name@machine or session id.";
+export const AGENT = "An agent's name, scope/name, name@machine or session id.";
 export const TASK = 'The id of a task, such as t_1.';
 export const REQUEST = 'An id from "nexus show". Needed only when several are open.';
 export const TEAM_FILE = 'A team file, or its directory. Default: nexus.toml in this directory or one above.';

@@ -5,6 +5,7 @@ import { paths } from '../install/home.js';
 import { THIS_MACHINE } from '../protocol/address.js';
 import { NexusError } from '../protocol/errors.js';
 import { labelOf } from '../protocol/names.js';
+import { withoutScope } from '../protocol/scopes.js';
 import { readDescriptors } from '../store/descriptors.js';
 import { peekMachines } from '../store/machines.js';
 import { listManifestFiles } from '../store/manifests.js';
@@ -69,13 +70,14 @@ function candidates(commands: Command.Loadable[], home: string, words: string[],
     awaitingValue = !awaitingValue && flag?.type === 'option' && flag.name !== 'worktree' ? flag : undefined;
   }
   if (['launch', 'run'].includes(command.id) && plain.length > 0) return [];
-  if (awaitingValue?.type === 'option') return [...(awaitingValue.options ?? valuesOf(awaitingValue.name, home))];
+  if (awaitingValue?.type === 'option')
+    return [...(awaitingValue.options ?? valuesOf(awaitingValue.name, home, partial))];
   if (partial.startsWith('-'))
     return Object.values(command.flags).flatMap(({ name, hidden }) => (hidden ? [] : `--${name}`));
   const kinds = Object.keys(command.args);
   const kind = kinds[command.strict === false ? Math.min(plain.length, kinds.length - 1) : plain.length];
   const isMachine = kind === 'name' && ['machine:connect', 'machine:rm'].includes(command.id);
-  return valuesOf(isMachine ? 'machine' : kind, home).filter((value) => !plain.includes(value));
+  return valuesOf(isMachine ? 'machine' : kind, home, partial).filter((value) => !plain.includes(value));
 }
 
 function farLabels(home: string): string[] {
@@ -84,15 +86,27 @@ function farLabels(home: string): string[] {
   );
 }
 
-function valuesOf(kind: string | undefined, home: string): string[] {
-  if (kind === 'agent') return [...readDescriptors(home).files.map(({ data }) => labelOf(data)), ...farLabels(home)];
+/** A bare name is offered once its start has been typed, so that no list has each agent twice. */
+function withBareNames(labels: string[], partial: string): string[] {
+  return labels.map((label) => (label.startsWith(partial) ? label : withoutScope(label)));
+}
+
+function valuesOf(kind: string | undefined, home: string, partial: string): string[] {
+  if (kind === 'agent')
+    return withBareNames(
+      [...readDescriptors(home).files.map(({ data }) => labelOf(data)), ...farLabels(home)],
+      partial,
+    );
   if (kind === 'machine') return peekMachines(home).map(({ name }) => name);
   if (kind === 'on') return [...peekMachines(home).flatMap(({ name, route }) => (route ? name : [])), THIS_MACHINE];
   if (kind === 'task' || kind === 'after') return openTaskIds(home);
   if (kind === 'work')
     return [
       ...openTaskIds(home),
-      ...readDescriptors(home).files.flatMap(({ data }) => (data.worktree ? labelOf(data) : [])),
+      ...withBareNames(
+        readDescriptors(home).files.flatMap(({ data }) => (data.worktree ? labelOf(data) : [])),
+        partial,
+      ),
     ];
   if (kind === 'project' || kind === 'role') return readDescriptors(home).files.flatMap(({ data }) => data[kind] ?? []);
   if (kind === 'harness') return [...BUILT_IN, ...listManifestFiles(paths.manifests(home))].map(({ id }) => id);

@@ -2,6 +2,7 @@ import type { Logger } from 'winston';
 import { newId } from '../protocol/ids.js';
 import type { Machine } from '../protocol/machine.js';
 import { HUMAN, labelOf } from '../protocol/names.js';
+import { withoutScope } from '../protocol/scopes.js';
 import type { Party } from '../protocol/stored.js';
 import { readDescriptors, setDescriptorAside } from '../store/descriptors.js';
 import { Journal } from '../store/journal.js';
@@ -129,7 +130,7 @@ export class Daemon {
       elsewhere: (name) =>
         this.machines
           .agents()
-          .filter((agent) => agent.name === name)
+          .filter((agent) => agent.name === name || withoutScope(agent.name ?? '') === name)
           .map(labelOf)[0],
       count: (member) => this.budgets.count(member),
     });

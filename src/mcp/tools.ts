@@ -28,7 +28,9 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
     {
       description: 'Send a message to another agent, or to "human", your user. A dead agent is revived for it.',
       inputSchema: {
-        to: z.string().describe('A name from members, such as "ada" or "bea@box" on another machine, or "human".'),
+        to: z
+          .string()
+          .describe('A name from members, such as "ada", "api/reviewer" or "bea@box" on another machine, or "human".'),
         message,
         wait: z.boolean().optional().describe('Wait for their answer and return it.'),
         timeout: z.number().positive().optional().describe('Seconds to wait at most. Default: 300.'),

@@ -9,8 +9,8 @@ import type { Diff, Task, TaskHold } from './task.js';
 
 export const sessionId = z.string().regex(/^s_[a-z0-9]{1,32}$/);
 export const messageId = z.string().regex(/^m_[a-z0-9]{1,32}$/);
-/** A name, a session id, `human` or `nexus`. */
-export const bareName = z.string().regex(/^[a-z][a-z0-9_-]{0,33}$/);
+/** A name with its scope and no machine, a session id, `human` or `nexus`. */
+export const bareName = z.string().regex(/^([a-z][a-z0-9_-]{0,31}\/)?[a-z][a-z0-9_-]{0,33}$/);
 export const farText = z.string().transform((text) => printable(text.slice(0, 16_000)));
 export const farWord = z.string().transform((text) => printable(text.slice(0, 1024)).replace(/\s/g, ' '));
 export const farTime = z.iso.datetime();

@@ -30,7 +30,11 @@ export type LaunchOption = {
 } & ({ type: keyof Values } | { type: 'choice'; choices: readonly string[] });
 
 const LAUNCH_OPTIONS = {
-  name: { type: 'text', value: 'NAME', description: 'Its name. Without one, it chooses its own.' },
+  name: {
+    type: 'text',
+    value: 'NAME',
+    description: 'Its name, such as ada or api/reviewer. Without one, it chooses its own.',
+  },
   project: {
     type: 'label',
     value: 'PROJECT',

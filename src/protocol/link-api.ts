@@ -108,7 +108,7 @@ export const FAR_API = {
     id: machineId,
     /** Tells one daemon from another with the same id. */
     run: farWord,
-    /** The daemon requests that it knows. */
+    /** The daemon requests that it knows, and `scopes` if it takes scoped names. */
     can: z.array(z.string()).max(1000),
   }),
   joined: z.object({ knownAs: machineName, now: clock, inboxAt: z.int() }),
@@ -131,6 +131,7 @@ export const DIALLER_API = {
     id: machineId,
     name: machineName,
     knownAs: machineName.optional(),
+    can: z.array(z.string()).max(1000).optional(),
   }),
   /** Of its own agents, or of those of another machine that it dials. */
   names: z.object({

@@ -10,9 +10,20 @@ const RESERVED = [HUMAN, NEXUS, 'all', 'unnamed'];
 
 /** Why a name, already in lower case, cannot be an agent's. */
 export function faultOfName(name: string): string | undefined {
-  if (RESERVED.includes(name) || name.startsWith('s_')) return `The name "${name}" is reserved. Choose another.`;
-  if (NAME.test(name)) return undefined;
-  return `${JSON.stringify(name.slice(0, 40))} is not a valid name. Use a letter, then up to 31 letters, digits, "-" or "_".`;
+  const [scope, rest, excess] = name.split('/');
+  if (rest === undefined) return faultOfWord('name', name);
+  if (scope && rest && excess === undefined) return faultOfScope(scope) ?? faultOfWord('name', rest);
+  return `${JSON.stringify(name.slice(0, 80))} is not a valid name. Write NAME or SCOPE/NAME, such as "api/reviewer".`;
+}
+
+export function faultOfScope(scope: string): string | undefined {
+  return faultOfWord('scope', scope);
+}
+
+function faultOfWord(kind: 'name' | 'scope', word: string): string | undefined {
+  if (RESERVED.includes(word) || word.startsWith('s_')) return `The ${kind} "${word}" is reserved. Choose another.`;
+  if (NAME.test(word)) return undefined;
+  return `${JSON.stringify(word.slice(0, 40))} is not a valid ${kind}. Use a letter, then up to 31 letters, digits, "-" or "_".`;
 }
 
 export function checkedName(text: string): string {

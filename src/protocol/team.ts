@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { teamShape, worktreeSetup } from './launch-schemas.js';
-import { faultOfName } from './names.js';
+import { faultOfName, faultOfScope } from './names.js';
 import { workTable } from './work.js';
 
 export const TEAM_FILE_NAME = 'nexus.toml';
@@ -22,8 +22,23 @@ const agentName = z.string().superRefine((name, context) => {
   if (fault) context.addIssue(fault);
 });
 
+const scope = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .superRefine((text, context) => {
+    const fault = faultOfScope(text);
+    if (fault) context.addIssue(fault);
+  })
+  .optional()
+  .describe('Names its agents SCOPE/NAME, so that another project can have the same names.');
+
+/** A team file, as far as it says what a bare name means. */
+export const teamScope = z.object({ scope });
+
 /** `nexus.toml`. */
 export const teamFile = z.strictObject({
+  scope,
   ...launchFlags,
   worktree: z
     .union([z.boolean(), worktreeSetup.partial()])

@@ -2,11 +2,14 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import untildify from 'untildify';
 import { machineOf, onMachine } from '../../client/far-launch.js';
+import { splitAddress } from '../../protocol/address.js';
 import type { Params } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import { mergeLaunch } from '../../protocol/launch-merge.js';
 import { launchOptions } from '../../protocol/launch-options.js';
+import { inScope, scopeOf } from '../../protocol/scopes.js';
 import { TEAM_FILE_NAME, teamFile, type TeamFile } from '../../protocol/team.js';
+import { nearestTeamFile } from '../../store/team-file.js';
 import { readTomlFile } from '../../store/toml-file.js';
 import { toLaunch } from '../../protocol/launch-choices.js';
 import { fingerprint, firstFingerprint } from './fingerprint.js';
@@ -26,20 +29,19 @@ export function teamFilePath(given: string | undefined): string {
     if (existsSync(path)) return realpathSync(path);
     throw new NexusError('bad_file', `The team file ${path} does not exist.`);
   }
-  for (let directory = process.cwd(); ; directory = dirname(directory)) {
-    if (existsSync(join(directory, TEAM_FILE_NAME))) return realpathSync(join(directory, TEAM_FILE_NAME));
-    if (directory !== dirname(directory)) continue;
-    throw new NexusError(
-      'bad_file',
-      `There is no ${TEAM_FILE_NAME} in this directory or above it. Write one, or name a team file.`,
-    );
-  }
+  const nearest = nearestTeamFile(process.cwd());
+  if (nearest) return realpathSync(nearest);
+  throw new NexusError(
+    'bad_file',
+    `There is no ${TEAM_FILE_NAME} in this directory or above it. Write one, or name a team file.`,
+  );
 }
 
 /** The launch that each entry of a team file stands for. */
 export function readTeam(file: string): TeamEntry[] {
   const team = readTomlFile(file, teamFile);
-  const entries = Object.entries(team.agents).map(([name, entry]) => launchOf(file, team, name.toLowerCase(), entry));
+  const written = Object.entries(team.agents).map(([name, entry]) => launchOf(file, team, name.toLowerCase(), entry));
+  const entries = withScope(team.scope, written);
   const twin = entries.map(({ launch }) => launch.name).find((name, index, names) => names.indexOf(name) !== index);
   if (twin)
     throw new NexusError(
@@ -48,6 +50,19 @@ export function readTeam(file: string): TeamEntry[] {
     );
   if (entries.length === 0) throw new NexusError('bad_file', `${file}: It has no agent. Add an [agents.NAME] table.`);
   return entries;
+}
+
+/** It comes after the fingerprints, since a new scope takes only a rename. A sender that is in the file is that one. */
+function withScope(scope: string | undefined, entries: TeamEntry[]): TeamEntry[] {
+  const names = entries.map(({ launch }) => inScope(scope, launch.name));
+  return entries.map(({ launch, ...entry }) => {
+    const name = inScope(scope, launch.name);
+    const acceptFrom = launch.acceptFrom?.map((sender) => {
+      const own = inScope(scopeOf(name), sender.trim().toLowerCase());
+      return names.includes(splitAddress(own).name) ? own : sender;
+    });
+    return { ...entry, launch: { ...launch, name, acceptFrom } };
+  });
 }
 
 function launchOf(

@@ -11,6 +11,7 @@ import type { CommandContext } from '../context.js';
 import { showFar, terminalSize } from '../launch.js';
 import { checkPlacement } from '../far/launch.js';
 import { readTeam, teamFilePath, type TeamEntry } from './file.js';
+import { teamInScope } from './scope.js';
 
 interface Outcome {
   name: string;
@@ -24,10 +25,10 @@ interface Outcome {
 type Known = Results['team'][number];
 
 export async function bringUp(context: CommandContext, given: string | undefined): Promise<void> {
-  const { nexus, out } = context;
+  const { out } = context;
   const file = teamFilePath(given);
   const entries = readTeam(file).map((entry) => ({ ...entry, launch: { ...entry.launch, terminal: terminalSize() } }));
-  const team = await nexus.calls.call('team', { file });
+  const team = await teamInScope(context, file, entries);
   const knownAs = ({ launch }: TeamEntry): Known | undefined => {
     const named = team.filter(({ agent }) => agent.name === launch.name);
     // One whose `on` has changed stays where it is, like any other whose entry has.

@@ -3,6 +3,7 @@ import type { Logger } from 'winston';
 import { backendFor } from '../../backends/registry.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
+import { someOf } from '../../text/words.js';
 import type { Member } from './member.js';
 import type { Roster } from './roster.js';
 
@@ -15,18 +16,32 @@ interface Parts {
 
 /**
  * A name in a list of senders is a permission, even while nobody bears it. An agent may hand that out only where the
- * list is its own, or one that it wrote.
+ * list is its own, or one that it wrote. Nor may it draw off the mail of a scoped agent, by giving its bare name.
  */
 export function checkMayGiveName(roster: Roster, by: Principal, name: string): void {
   const isRestrained = by.kind === 'agent' || (roster.get(by.id)?.data.ancestors.length ?? 0) > 0;
   const truster = roster
     .all()
     .find(({ id, data }) => data.acceptFrom?.includes(name) && id !== by.id && data.launchedBy?.id !== by.id);
-  if (!isRestrained || !truster) return;
+  if (!isRestrained) return;
+  const [hidden] = roster.hiddenBy(name);
+  if (hidden)
+    throw new NexusError(
+      'forbidden',
+      `${hidden} goes by "${name}", so only your user can give that name. Choose another.`,
+    );
+  if (!truster) return;
   throw new NexusError(
     'forbidden',
     `${truster.label} takes mail from "${name}", so only your user can give that name. Choose another.`,
   );
+}
+
+/** For the person who gives a name that scoped agents have gone by. */
+export function noticeOfHiding(roster: Roster, name: string | null, before?: string): string[] {
+  const hidden = name === null ? [] : roster.hiddenBy(name).filter((each) => each !== before);
+  if (hidden.length === 0) return [];
+  return [`"${name}" has no scope, so it now means this agent everywhere, and no longer ${someOf(hidden)}.`];
 }
 
 /** An agent may choose its first name, and no later one, whether it asks by itself or through a descendant. */
@@ -64,7 +79,7 @@ export function followRename(roster: Roster, id: string, before: string | null, 
   for (const other of roster.all()) {
     const { acceptFrom, launchedBy } = other.data;
     if (before && acceptFrom?.includes(before))
-      other.save({ acceptFrom: acceptFrom.map((each) => (each === before ? name : each)) });
+      other.save({ acceptFrom: [...new Set(acceptFrom.map((each) => (each === before ? name : each)))] });
     if (launchedBy?.id === id) other.save({ launchedBy: { ...launchedBy, label: name } });
   }
 }

@@ -1,6 +1,7 @@
 import { NexusError } from '../../protocol/errors.js';
 import { LIMITS } from '../../protocol/limits.js';
 import { checkedName } from '../../protocol/names.js';
+import { inScope, namesakesOf, scopeOf, withoutScope } from '../../protocol/scopes.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { DescriptorFile } from '../../store/descriptors.js';
 import { didYouMean } from '../../text/suggest.js';
@@ -62,7 +63,13 @@ export class Roster {
     return this.all().find(({ data }) => data.name === name);
   }
 
-  /** By a name, a session id, or a prefix that only one id has. */
+  /** The scoped agents that have gone by this bare name, and would no longer if an agent bore it. */
+  hiddenBy(name: string): string[] {
+    const names = this.descriptors().map((data) => data.name);
+    return names.includes(name) ? [] : namesakesOf(name, names);
+  }
+
+  /** By a whole name, a session id, or a prefix that only one id has. */
   find(text: string): Member {
     const wanted = text.toLowerCase();
     const exact = this.get(wanted) ?? this.named(wanted);
@@ -73,7 +80,7 @@ export class Roster {
     if (member) throw new NexusError('bad_usage', `More than one session id starts with "${wanted}". Give more of it.`);
     const far = this.parts.elsewhere(wanted);
     const names = this.all().flatMap(({ data }) => data.name ?? []);
-    const hint = far ? ` Did you mean "${far}"?` : didYouMean(wanted, names);
+    const hint = far ? ` Did you mean "${far}"?` : didYouMean(wanted, [...names, ...names.map(withoutScope)]);
     throw new NexusError(
       'no_such_agent',
       `There is no agent ${JSON.stringify(text)}.${hint} "nexus members" lists them.`,
@@ -96,7 +103,7 @@ export class Roster {
       );
     }
     let number = 2;
-    const variant = (): string => `${name.slice(0, 28)}-${number}`;
+    const variant = (): string => inScope(scopeOf(name), `${withoutScope(name).slice(0, 28)}-${number}`);
     while (this.named(variant())) number++;
     const { project, cwd, harness } = owner.data;
     const whose = project === null ? `${harness} in ${cwd}` : `an agent of the project ${JSON.stringify(project)}`;

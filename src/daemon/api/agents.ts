@@ -2,7 +2,7 @@
 import type { Agent } from '../../protocol/agent.js';
 import { isSamePlace } from '../../system/paths.js';
 import type { Member } from '../agents/member.js';
-import { rename } from '../agents/naming.js';
+import { noticeOfHiding, rename } from '../agents/naming.js';
 import { isPresent, type Call, type Handlers } from './call.js';
 
 export const agentHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' | 'rename' | 'claimName' | 'markSeen'> = {
@@ -19,10 +19,12 @@ export const agentHandlers: Handlers<'members' | 'team' | 'show' | 'whoami' | 'r
 
   whoami: (_, { daemon, by }) => daemon.views.agentById(by.id) ?? null,
 
-  async rename({ agent, name }, { daemon, by }) {
+  async rename({ agent, name }, { daemon, by, warn }) {
     const member = daemon.roster.find(agent);
     const before = member.label;
+    const notices = noticeOfHiding(daemon.roster, name.toLowerCase(), before);
     await rename(daemon, by, member, name);
+    for (const notice of notices) warn(notice);
     if (member.label !== before) await daemon.actions.record(by, 'rename', member, `it was ${before}`);
     return daemon.views.agent(member);
   },

@@ -29,6 +29,7 @@ import { taskHandlers } from './tasks.js';
 import { usageHandlers } from './usage.js';
 import { viewHandlers } from './view.js';
 import { waitHandlers } from './wait.js';
+import { catchUpOnNames, withWholeNames } from './whole-names.js';
 import { worktreeHandlers } from './worktrees.js';
 
 const HANDLERS: Handlers<Method> = {
@@ -61,8 +62,12 @@ export function handleAcrossMachines(method: Method, given: object, call: Call<M
   const own = (asked: unknown, by: unknown): Promise<never> => Promise.resolve(here(method, asked, by) as never);
   return admitted(method, call, () => {
     refuseFarTasks(call.daemon, given);
-    const request = withOwnNames(call.daemon.machines, method, given);
-    return forward(method, request, call) ?? (GATHERERS[method] ?? own)(request as never, call as never, own);
+    const asked = withOwnNames(call.daemon.machines, method, given);
+    const answer = (): unknown => {
+      const request = withWholeNames(method, asked, call);
+      return forward(method, request, call) ?? (GATHERERS[method] ?? own)(request as never, call as never, own);
+    };
+    return catchUpOnNames(call.daemon, method, asked)?.then(answer) ?? answer();
   });
 }
 

@@ -16,6 +16,7 @@ import type { Settings } from '../../protocol/settings.js';
 import { FORMAT, type Descriptor } from '../../protocol/stored.js';
 import type { Environment } from '../../system/programs.js';
 import { checkUnowned, neighbourIn } from '../agents/conversations.js';
+import { noticeOfHiding } from '../agents/naming.js';
 import { checkVersion, modeOf, readAgentArgv, resolveCommand } from '../agents/resolve-command.js';
 import type { Roster } from '../agents/roster.js';
 import type { CatalogEntry } from '../catalog.js';
@@ -125,6 +126,7 @@ export async function planLaunch(
     ...blankDescriptor(name === undefined ? null : checkedName(name), entry.harness.id),
     extends: entry.harness.extends ?? null,
   };
+  notices.push(...noticeOfHiding(roster, blank.name));
   if (initialPrompt !== undefined) checkBody(initialPrompt);
   if (base !== undefined && !worktree) refuse('--base says where a worktree starts. Add --worktree.');
   const shellEnv = withoutMarkers(worktree ? outsideCheckout(callerEnv) : callerEnv);

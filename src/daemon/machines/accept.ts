@@ -8,6 +8,7 @@ import type { Carrier } from './carrier.js';
 import type { FarMachine } from './far-machine.js';
 import { serveCalls, type Run } from './serve-calls.js';
 import { serveMail, tellAll } from './serve-mail.js';
+import { SCOPES } from './unscoped.js';
 
 /** `run` does a daemon request for the dialler. */
 export function acceptLink(daemon: Daemon, carrier: Carrier, run: Run): void {
@@ -15,7 +16,8 @@ export function acceptLink(daemon: Daemon, carrier: Carrier, run: Run): void {
   const link = links.open(carrier, 'The machine that dialled');
   let machine: FarMachine | undefined;
 
-  const join = ({ id, name, version, knownAs }: Said<'join'>): null => {
+  const join = ({ id, name, version, knownAs, can = [] }: Said<'join'>): null => {
+    link.takesScopes = can.includes(SCOPES);
     const known = machines.get(id);
     const dialler = known?.data.dialsUs
       ? known
@@ -50,7 +52,7 @@ export function acceptLink(daemon: Daemon, carrier: Carrier, run: Run): void {
       () => tellAll(daemon),
     ),
   });
-  const can = Object.keys(requests);
+  const can = [...Object.keys(requests), SCOPES];
   link.tell('hello', { protocol: LINK_PROTOCOL, version: currentBuild().version, id: machines.ownId, run: runId, can });
 
   void link.closed.then((fault) => {

@@ -14,6 +14,7 @@ import { followInbox } from './inbox.js';
 import type { Link } from './link.js';
 import { serveMail } from './serve-mail.js';
 import { ourAdvice, ourAgent } from './terms.js';
+import { SCOPES } from './unscoped.js';
 
 /** A smaller difference is as likely to be the link's. */
 const SAME_CLOCK_MS = 2000;
@@ -35,11 +36,12 @@ export async function joinOver(
   try {
     const hello = await orEnded(greeted.promise);
     if (hello.protocol !== LINK_PROTOCOL) throw otherProtocol(link.name, hello);
+    link.takesScopes = hello.can.includes(SCOPES);
     const machine = recognise(hello);
     const up = serveFarSide(daemon, machine, link, hello);
     const { version } = currentBuild();
-    const names = { name: machine.knownAs ?? '', knownAs: machine.name };
-    await orEnded(link.ask('join', { protocol: LINK_PROTOCOL, version, id: machines.ownId, ...names })).catch(
+    const terms = { name: machine.knownAs ?? '', knownAs: machine.name, can: [SCOPES] };
+    await orEnded(link.ask('join', { protocol: LINK_PROTOCOL, version, id: machines.ownId, ...terms })).catch(
       (error: unknown) => {
         if (error instanceof LinkError || signal.aborted) throw error;
         const { code, message } = farError(machine, error);

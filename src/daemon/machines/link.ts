@@ -10,6 +10,7 @@ import { parseJson } from '../../system/json.js';
 import { toFrame } from '../../transport/framing.js';
 import { Peer } from '../../transport/rpc.js';
 import { LinkError, type Carrier } from './carrier.js';
+import { withoutScopedNames } from './unscoped.js';
 
 /** Each end writes at every beat. */
 export const BEAT_MS = 3500;
@@ -26,6 +27,8 @@ type Handlers<Api> = { [M in keyof Api]: (said: z.output<Api[M]>) => unknown };
 export class Link extends EventEmitter<{ drain: [] }> {
   /** Both ends have agreed to it. */
   isUp = false;
+  /** The other end has said so in its greeting. */
+  takesScopes = false;
   heardAt = Date.now();
   readonly #ended = deferred<LinkError>();
   readonly closed = this.#ended.promise;
@@ -46,7 +49,10 @@ export class Link extends EventEmitter<{ drain: [] }> {
     onFault: (error: unknown) => void,
   ) {
     super();
-    this.#peer = new Peer((frame) => this.#write(toFrame(frame)), onFault);
+    this.#peer = new Peer(
+      (frame) => this.#write(toFrame(frame, this.takesScopes ? undefined : withoutScopedNames)),
+      onFault,
+    );
     const { input, output } = carrier;
     const lost = (): void => this.close('closed', `The link to ${this.name} has closed.`);
     input.on('error', lost).on('end', lost).on('close', lost);

@@ -99,6 +99,12 @@ export class Machines {
     );
   }
 
+  /** The names of a machine's agents, or with no machine of this one's. */
+  namesOn(machine: string | undefined): (string | null)[] {
+    if (machine === undefined) return this.parts.roster.descriptors().map(({ name }) => name);
+    return (this.get(machine) ?? this.named(machine))?.copy.all().map(({ agent }) => agent.name) ?? [];
+  }
+
   agents(): Agent[] {
     return this.all().flatMap((machine) => machine.copy.all().map(({ agent }) => machine.view(agent)));
   }

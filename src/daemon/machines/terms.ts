@@ -15,7 +15,7 @@ export interface Terms {
 
 /** Where a command in a message names an agent. */
 const ADVICE =
-  /"nexus (resume|restart|retry|stop|rm|show|log|attach|approve|deny|answer|messages|wait|(?:diff|land)(?! t_\d)) [a-z][\w-]*(?=[" ])|There is no agent "[^"]*"\. Did you mean "[\w-]+(?=")/g;
+  /"nexus (resume|restart|retry|stop|rm|show|log|attach|approve|deny|answer|messages|wait|(?:diff|land)(?! t_\d)) [a-z][\w/-]*(?=[" ])|There is no agent "[^"]*"\. Did you mean "[\w/-]+(?=")/g;
 /** Commands that act on the machine that they are typed on. */
 const THERE = /"nexus (harness|daemon|worktrees|doctor)\b[^"]*"(?! there| on )/g;
 

@@ -1,5 +1,6 @@
 // Agents that add tasks: who may, and how many.
 import { HUMAN } from '../../protocol/names.js';
+import { inScope } from '../../protocol/scopes.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import { count } from '../../text/strings.js';
 import type { Daemon } from '../daemon.js';
@@ -10,7 +11,8 @@ import { teamDirectory, type Origins } from './origins.js';
 export function mayHire(origins: Origins, agent: Readonly<Descriptor>, name = agent.name): boolean {
   const isUsers = agent.launchedBy === null || agent.launchedBy.id === HUMAN;
   const directory = isUsers && name !== null && agent.cwd !== '' && teamDirectory(originOf(agent));
-  return Boolean(directory && origins.teamAt({ directory })?.work?.hire.includes(name ?? ''));
+  const team = directory ? origins.teamAt({ directory }) : undefined;
+  return team?.work?.hire.some((hirer) => name === hirer || name === inScope(team.scope, hirer)) ?? false;
 }
 
 export class Hiring {

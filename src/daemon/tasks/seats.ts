@@ -10,6 +10,7 @@ import type { TeamFile } from '../../protocol/team.js';
 import type { Seat, StoredTask } from '../../protocol/stored-task.js';
 import type { Member } from '../agents/member.js';
 import { releaseWorktree, removeAgent, type Removal } from '../agents/removal.js';
+import { wholeSenders } from '../agents/senders.js';
 import type { Daemon } from '../daemon.js';
 import { Workplace } from '../landing/workplace.js';
 import { launchAgent } from '../launch/launch.js';
@@ -59,13 +60,16 @@ export function slugOf(title: string): string {
 
 /** What holds on any machine. */
 export function launchOf(
-  { tasks }: Daemon,
+  { tasks, machines }: Daemon,
   task: StoredTask,
   { name, harness }: Seat,
 ): LaunchChoices & Required<Pick<LaunchRequest, 'name' | 'harness' | 'argv' | 'terminal'>> {
   const team = tasks.origins.teamOf(task);
   // These are looked up when they are needed, so that a change of the file reaches its agents.
   const { onLimit, sleepAfter, budget, dailyBudget, ...choices } = choicesOf(team, task.origin);
+  choices.acceptFrom &&= wholeSenders(choices.acceptFrom, [team.scope, undefined], (machine) =>
+    machines.namesOn(machine),
+  );
   return { ...choices, name, harness, argv: argvOf(team, harness), terminal: TERMINAL };
 }
 

@@ -1,5 +1,6 @@
 // Which branch a new worktree gets, and where that starts.
 import { NexusError } from '../../protocol/errors.js';
+import { flatName } from '../../protocol/scopes.js';
 import type { StoredWorktree } from '../../protocol/stored.js';
 import { count } from '../../text/strings.js';
 import type { Git } from './git.js';
@@ -14,7 +15,7 @@ export async function planBranch(
   notices: string[],
 ): Promise<BranchPlan> {
   const from = await resolveBase(git, asked.base);
-  const wanted = asked.branch ?? (await usualName(git, asked.label));
+  const wanted = asked.branch ?? (await usualName(git, flatName(asked.label)));
   if (
     wanted.startsWith('-') ||
     wanted === 'HEAD' ||

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { paths } from '../../install/home.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
+import { flatName } from '../../protocol/scopes.js';
 import { storedWorktree, type StoredWorktree } from '../../protocol/stored.js';
 import { isSamePlace, realPath } from '../../system/paths.js';
 import { describeExisting, planBranch, type BranchPlan } from './branch.js';
@@ -59,7 +60,7 @@ export function planFresh(
   { label, sessionId, teardown }: Asked,
   earlierPath?: string,
 ): WorktreePlan {
-  const usual = join(paths.worktrees(holdings.home), `${nameOf(fresh.repository)}-${label}`);
+  const usual = join(paths.worktrees(holdings.home), `${nameOf(fresh.repository)}-${flatName(label)}`);
   const isTaken = existsSync(usual) || holdings.all().some(({ worktree }) => worktree.path === usual);
   const path = earlierPath ?? (isTaken ? `${usual}-${sessionId}` : usual);
   const worktree = storedWorktree.parse({ ...fresh, path, teardown, ownBranch: false });

@@ -1,10 +1,12 @@
 // The table of agents.
 import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
+import { scopeOf, withoutScope } from '../../protocol/scopes.js';
 import { newsOf, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
 import type { Paint, Style } from '../../text/paint.js';
 import { count, oneLine } from '../../text/strings.js';
 import { excerpt, moment } from '../../text/words.js';
+import { cut } from './cells.js';
 import type { Size } from './layout.js';
 import { isOutOfHand } from './roster.js';
 import { listed, positionIn, type State } from './state.js';
@@ -36,13 +38,19 @@ export function listLines(state: State, size: Size, now: number, paint: Paint): 
   return tableLines(table, size, paint);
 }
 
+/** A scope gives way first, since the name is what tells its agents apart. */
+function nameCell(label: string, width: number): string {
+  const [scope, name] = [scopeOf(label), withoutScope(label)];
+  return scope ? `${cut(scope, Math.max(4, width - name.length - 1))}/${name}` : label;
+}
+
 function columnsFor(agents: Agent[], width: number, now: number): Column<Agent>[] {
   const nameWidth = widest(agents.map(labelOf), 5, Math.floor(width / 4));
   const harnessOf = ({ harness, profile }: Agent): string => oneLine(profile ?? harness);
   const compact = new Intl.NumberFormat('en', { notation: 'compact' });
   const hasWorktrees = agents.some(({ worktree }) => worktree);
   return [
-    { title: 'AGENT', width: nameWidth, text: labelOf, style: () => 'bold' },
+    { title: 'AGENT', width: nameWidth, text: (agent) => nameCell(labelOf(agent), nameWidth), style: () => 'bold' },
     {
       title: 'HARNESS',
       width: widest(agents.map(harnessOf), 7, 14),

@@ -75,3 +75,29 @@ test('a team spans machines, and neither a changed "on" nor a lost link makes a 
   expect(down.stderr).toContain('bea@box did not stop');
   expect([seen(here, 'start').length, seen(far, 'start').length]).toEqual([3, 2]);
 });
+
+test('scopes hold across machines', async () => {
+  const { here, far, wire, cwd } = await withShop();
+  const file = here.write(join(cwd, 'nexus.toml'), `scope = "api"\n${TEAM}`);
+  await here.nexus('up', file);
+  expect(here.descriptor(await here.show('ada')).acceptFrom).toEqual(['human', 'api/bea@box']);
+  await far.launch('--name', 'web/bea', 'stand-in');
+  expect((await here.failure(['stop', 'bea@box'])).message).toContain('api/bea@box, web/bea@box');
+  const asked = await here.attempt(['dm', 'bea@box', '-m', 'hi', '--wait', '--json'], { cwd });
+  expect(JSON.parse(asked.stdout)).toMatchObject({ to: 'api/bea@box', answer: 'echo: hi' });
+  const bea = await far.client({ NEXUS_TOKEN: far.descriptor(await far.show('api/bea')).token! });
+  expect(await bea.ask('ada@laptop', 'back')).toMatchObject({ to: 'api/ada@laptop', outcome: 'completed' });
+  expect(await here.json('rename', 'web/bea@box', 'cy@box')).toMatchObject({ name: 'web/cy' });
+
+  here.write(file, `scope = "shop"\n${TEAM}`);
+  wire.silence();
+  wire.cut();
+  await expect.poll(async () => (await here.show('api/bea@box')).reachable).toBe(false);
+  expect((await here.attempt(['up', file])).stderr).not.toContain('no longer in the file');
+  wire.repair();
+  wire.cut();
+  await here.nexus('machine', 'connect', 'box');
+  expect(await here.json('up', file)).toMatchObject(
+    ['shop/ada', 'shop/bea'].map((name) => ({ action: 'running', agent: { name } })),
+  );
+});

@@ -3,18 +3,11 @@ import { splitAddress, THIS_MACHINE } from '../../../protocol/address.js';
 import type { Method } from '../../../protocol/daemon-api.js';
 import { NexusError } from '../../../protocol/errors.js';
 import type { Machines } from '../../machines/machines.js';
+import { addressFields, mapFields } from '../whole-names.js';
 
-const ADDRESSES = ['agent', 'to', 'acceptFrom'];
-const MORE_ADDRESSES: { [M in Method]?: string } = { diff: 'name', land: 'names' };
-
-/** The same request, with the bare name for each such address. */
+/** The same request, with the name alone for each such address. */
 export function withOwnNames(machines: Machines, method: Method, request: object): object {
-  const read = (value: unknown): unknown => (typeof value === 'string' ? ownName(machines, value) : value);
-  const fields = Object.entries(request).map(([field, value]: [string, unknown]) => {
-    if (!ADDRESSES.includes(field) && field !== MORE_ADDRESSES[method]) return [field, value];
-    return [field, Array.isArray(value) ? value.map(read) : read(value)];
-  });
-  return Object.fromEntries(fields) as object;
+  return mapFields(request, [...addressFields(method), 'acceptFrom'], (address) => ownName(machines, address));
 }
 
 function ownName(machines: Machines, address: string): string {

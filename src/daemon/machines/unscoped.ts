@@ -1,0 +1,23 @@
+// A release from before scopes closes a link at a name with a slash. It is told the agent's session id instead.
+import { scopeOf } from '../../protocol/scopes.js';
+
+/** In the `can` of a greeting. */
+export const SCOPES = 'scopes';
+
+/** The fields that hold a name, each with the fields beside it that may hold that agent's id. */
+const ID_FIELDS = new Map([
+  ['name', ['sessionId', 'id']],
+  ['agent', ['sessionId']],
+  ['label', ['id']],
+  ['from', ['fromId']],
+]);
+
+/** A replacer for `JSON.stringify`. */
+export function withoutScopedNames(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  if (typeof value !== 'string' || !scopeOf(value)) return value;
+  return (
+    ID_FIELDS.get(key)
+      ?.map((field) => this[field])
+      .find((id) => /^s_[a-z0-9]+$/.test(String(id))) ?? value
+  );
+}
