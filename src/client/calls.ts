@@ -34,7 +34,7 @@ export class Calls {
       const connection = await this.#connection();
       this.#pending++;
       connection.socket.ref();
-      const answer = request(connection, method, paramsOf(asking, again));
+      const answer = request(connection, method, typeof asking === 'function' ? asking(again) : asking);
       slow ??= onNotice && setTimeout(onNotice, SLOW_MS, 'Still at it. "nexus members" shows how it goes.');
       return answer.finally(() => --this.#pending === 0 && connection.socket.unref());
     }).finally(() => clearTimeout(slow));
@@ -55,7 +55,7 @@ export class Calls {
           failed.reject(error);
         }
       });
-      const answered = request(connection, method, paramsOf(asking, again, last));
+      const answered = request(connection, method, typeof asking === 'function' ? asking(again, last) : asking);
       return unlessAborted(Promise.race([failed.promise, answered]), signal).finally(() => connection.socket.destroy());
     });
   }
@@ -98,11 +98,6 @@ export class Calls {
     }
     return this.#shared;
   }
-}
-
-/** Untyped, since narrowing an `Asking` over every method takes the compiler minutes and gigabytes. */
-function paramsOf(asking: unknown, again: boolean, last?: unknown): unknown {
-  return typeof asking === 'function' ? (asking as (again: boolean, last: unknown) => unknown)(again, last) : asking;
 }
 
 async function request({ peer, watch }: Connection, method: Method, params: unknown): Promise<unknown> {

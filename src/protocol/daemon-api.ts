@@ -363,4 +363,5 @@ interface Items extends PostingItems {
 export type Method = keyof typeof requests;
 export type Params<M extends Method> = z.input<(typeof requests)[M]>;
 export type Request<M extends Method> = z.output<(typeof requests)[M]>;
-export type ItemOf<M extends Method> = M extends keyof Items ? Items[M] : never;
+// As a conditional type, this takes the compiler minutes and gigabytes wherever the method is generic.
+export type ItemOf<M extends Method> = (Items & Record<Exclude<Method, keyof Items>, never>)[M];
