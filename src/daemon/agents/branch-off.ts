@@ -26,7 +26,7 @@ export async function branchOff(parts: Parts, fork: Member, signal: AbortSignal)
   });
 }
 
-/** Undefined if nothing has been said in it. A fork that has had no turn still has only what it came from. */
+/** Undefined if nothing has been said in it. A fork has its parent's turns before it has any of its own. */
 export function conversationOf({ facts: { resumeId, hadTurn, forkOf } }: Member): string | undefined {
-  return forkOf ?? ((hadTurn && resumeId) || undefined);
+  return hadTurn || forkOf ? (resumeId ?? forkOf) : undefined;
 }

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { jsonObject } from '../../protocol/agent.js';
 import type { Usage } from '../../protocol/row.js';
+import type { BridgeEvent } from '../bridge.js';
 import { amount, listOf, maybe, text } from '../shared/lenient.js';
 
 const anyHook = z.object({
@@ -14,7 +15,8 @@ const anyHook = z.object({
 const toolHook = anyHook.extend({ tool_name: z.string(), tool_input: jsonObject });
 
 export const hookPayload = z.discriminatedUnion('hook_event_name', [
-  anyHook.extend({ hook_event_name: z.literal('SessionStart'), source: text }),
+  anyHook.extend({ hook_event_name: z.literal('SessionStart'), source: text, model: text }),
+  anyHook.extend({ hook_event_name: z.literal('PostModelSwitch'), to_model: text }),
   anyHook.extend({ hook_event_name: z.literal('PreCompact') }),
   anyHook.extend({ hook_event_name: z.literal('UserPromptSubmit'), prompt: z.string() }),
   anyHook.extend({
@@ -77,6 +79,7 @@ export const tokens = maybe(
     })),
 );
 
+const origin = maybe(z.object({ kind: z.string() }));
 const anyRow = z.object({ timestamp: text, isSidechain: maybe(z.boolean()) });
 
 export const transcriptRow = z.discriminatedUnion('type', [
@@ -87,7 +90,7 @@ export const transcriptRow = z.discriminatedUnion('type', [
     turnPosition: maybe(z.object({ turnIndex: z.number() })),
     /** `system` for a prompt that nobody typed, with the reason in `origin`. */
     promptSource: text,
-    origin: maybe(z.object({ kind: z.string() })),
+    origin,
     /** On the mark of an Esc, if the provider had begun to answer. */
     interruptedMessageId: text,
     toolUseResult: z.unknown().optional(),
@@ -109,7 +112,7 @@ export const transcriptRow = z.discriminatedUnion('type', [
   anyRow.extend({
     type: z.literal('attachment'),
     attachment: z.discriminatedUnion('type', [
-      z.object({ type: z.literal('queued_command'), prompt: plainText }),
+      z.object({ type: z.literal('queued_command'), prompt: plainText, origin }),
       z.object({ type: z.literal('prompt_snapshot'), tools: z.array(z.object({ name: z.string() })) }),
     ]),
   }),
@@ -143,4 +146,12 @@ export type Status = z.infer<typeof statusFile>;
 /** `shell` means that only a command runs, in the background. */
 export function isIdle(status: Status | undefined): boolean {
   return status?.status === 'idle' || status?.status === 'shell';
+}
+
+/** The model of a response that Claude has written itself. */
+export const SYNTHETIC = '<synthetic>';
+
+/** A response names its model without the size of the context, as in "[1m]", so no other word does either. */
+export function modelEvents(name: string | undefined): BridgeEvent[] {
+  return name && name !== SYNTHETIC ? [{ type: 'model', name: name.replace(/\[\w+]$/, '') }] : [];
 }

@@ -13,6 +13,7 @@ const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/Cl
 const settings = z
   .object({
     agent: text,
+    model: text,
     crossSessionInbound: maybe(z.string()),
     disableAllHooks: maybe(z.boolean()),
     permissions: maybe(z.object({ defaultMode: text, ask: listOf(z.string()), deny: listOf(z.string()) })),

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import type { JsonObject } from '../../protocol/agent.js';
 import type { PlanEntry, ToolCall, ToolKind } from '../../protocol/row.js';
+import type { BridgeEvent } from '../bridge.js';
 import { diffOf, planEntry, toolCall } from '../shared/tools.js';
+import type { RowOf } from './payloads.js';
 
 const KINDS = new Map<string, ToolKind>([
   ['Bash', 'shell'],
@@ -26,6 +28,22 @@ export function describeTool(id: string, name: string, input: JsonObject): ToolC
   const change = tool === 'edit' ? edit.safeParse({ new_string: input.content, ...input }).data : undefined;
   const diff = change && diffOf(change.old_string, change.new_string);
   return toolCall({ id, tool, name, input, ...(diff && { diff }) });
+}
+
+/** Ends the open calls that a row answers, and takes them off the list. */
+export function resultsIn(
+  { message, toolUseResult }: RowOf<'user'>,
+  open: Map<string, ToolCall>,
+  plan: Plan,
+): BridgeEvent[] {
+  return message.content.flatMap((block): BridgeEvent[] => {
+    const call = block.type === 'tool_result' ? open.get(block.tool_use_id) : undefined;
+    if (!call || block.type !== 'tool_result') return [];
+    open.delete(call.id);
+    const end: BridgeEvent = { type: 'tool_end', call, failed: block.is_error, output: block.content };
+    const entries = block.is_error ? undefined : plan.after(call, toolUseResult);
+    return entries ? [end, { type: 'plan', entries }] : [end];
+  });
 }
 
 /** Claude keeps its plan through ordinary tool calls, most of which change one step. */

@@ -8,6 +8,7 @@ import { linePeer, type Peer } from '../../../transport/rpc.js';
 import { listen } from '../../../transport/sockets.js';
 import type { Bridge, BridgeContext, BridgeEvent, Exit, Prompt, Screen } from '../../bridge.js';
 import { hasPrompt } from '../argv.js';
+import { withoutLeftovers } from '../leftovers.js';
 import { settingsSources } from '../settings.js';
 import { tuiCommand } from './command.js';
 import { Handshake } from './handshake.js';
@@ -32,7 +33,7 @@ const PARKED = "The conversation has moved to Claude Code's own background daemo
 const SUBAGENTS_GO_ON = 'Nexus cannot stop the subagents of a headed Claude Code. Attach, and press ↓ to manage them.';
 
 export async function startHeaded(context: BridgeContext): Promise<Bridge> {
-  const bridge = new HeadedClaude(context);
+  const bridge = new HeadedClaude(withoutLeftovers(context));
   try {
     await bridge.start();
     return bridge;

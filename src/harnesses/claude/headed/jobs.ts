@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { BridgeEvent } from '../../bridge.js';
 import type { HookOf, Status } from '../payloads.js';
-import { tasksIn } from './prompts.js';
+import { tasksIn } from '../prompts.js';
 
 const launched = z.object({ backgroundTaskId: z.string() });
 const killed = z.object({ task_id: z.string(), task_type: z.literal('local_bash'), message: z.string() });

@@ -1,10 +1,12 @@
 import { messageOf } from '../../../protocol/errors.js';
-import type { BridgeContext, BridgeEvent } from '../../bridge.js';
+import type { BridgeContext, BridgeEvent, PastTurn } from '../../bridge.js';
 import { configDirectory } from '../config.js';
+import { began, instructionsIn } from '../instructions.js';
+import { readPast } from '../past.js';
 import { isAllowed, missingTools } from '../mcp-server.js';
 import { Dialogs } from './dialogs.js';
 import { watchFile } from '../files.js';
-import { isIdle, type HookOf, type Status } from '../payloads.js';
+import { isIdle, modelEvents, type HookOf, type Status } from '../payloads.js';
 import { WakeUps } from '../wake-ups.js';
 import { SessionFiles } from './session.js';
 import type { HookCall, Spool } from './spool.js';
@@ -28,6 +30,7 @@ export class Observer {
   #closed = false;
   #lacksTranscript = false;
   #hadTurn = false;
+  readonly #startedAt = Date.now();
   readonly #wakeUps: WakeUps;
   readonly #files: SessionFiles;
   readonly #unwatch: () => void;
@@ -98,7 +101,10 @@ export class Observer {
     const switchAt = calls.findIndex((call) => this.#switchesConversation(call));
     const later = switchAt === -1 ? [] : calls.splice(switchAt);
     for (const call of calls) this.#onCall(call);
-    for (const row of rows) this.#forward(this.translator.row(row));
+    for (const row of rows) {
+      if (row.type === 'assistant' && !row.isSidechain) this.#forward(modelEvents(row.message.model));
+      this.#forward(this.translator.row(row));
+    }
     for (const call of later) this.#onCall(call);
     if (later.length > 0) return this.#catchUp();
     this.dialogs.update(this.status, this.translator.turn !== undefined);
@@ -112,7 +118,8 @@ export class Observer {
 
   #onCall({ key, pid, hook }: HookCall): void {
     if (!hook) return;
-    if (hook.hook_event_name === 'SessionStart' && !this.heardHooks) this.#pin(pid);
+    // A resumed conversation gets its model back before it starts.
+    if (['SessionStart', 'PostModelSwitch'].includes(hook.hook_event_name) && !this.heardHooks) this.#pin(pid);
     // Another process is a nested Claude that was given our plugin.
     const isOurs = pid === this.#pid;
     if (hook.hook_event_name === 'PermissionRequest') {
@@ -123,6 +130,7 @@ export class Observer {
     if (!isOurs) return;
     if (hook.agent_id !== undefined) return this.#countSubagents();
     if (hook.hook_event_name === 'SessionStart') return this.#onSessionStart(hook);
+    if (hook.hook_event_name === 'PostModelSwitch') return this.#forward(modelEvents(hook.to_model));
     this.#files.followMove(hook);
     this.#forward(this.translator.hook(hook));
     // By hooks alone, since the row of a call may come after the Stop.
@@ -141,11 +149,18 @@ export class Observer {
 
   #onSessionStart(hook: HookOf<'SessionStart'>): void {
     if (hook.session_id === this.#conversation) return;
+    const isFirst = this.#conversation === undefined;
+    const isNew = hook.source === 'startup' || hook.source === 'clear';
     this.#conversation = hook.session_id;
     this.#hadTurn = false;
     this.#forward(this.translator.switchConversation());
-    this.#files.followConversation(hook, hook.source === 'startup' || hook.source === 'clear');
-    this.emit({ type: 'conversation', id: hook.session_id });
+    this.#files.followConversation(hook, isNew);
+    // The record has the turns of a branch that is made in the TUI.
+    const hasPast = !isNew && (isFirst || hook.source !== 'fork');
+    const before = isFirst ? this.#startedAt : Date.now();
+    const past = async (): Promise<PastTurn[]> => readPast(await this.#files.untilWritten(), before);
+    this.emit({ type: 'conversation', id: hook.session_id, ...(hasPast && { past }) });
+    this.#forward([...modelEvents(hook.model), ...(isNew ? [began(instructionsIn(this.context.argv))] : [])]);
   }
 
   /** Some ends leave no trace but silence. */

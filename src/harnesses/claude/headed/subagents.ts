@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { BridgeEvent } from '../../bridge.js';
 import type { HookOf } from '../payloads.js';
-import { tasksIn } from './prompts.js';
+import { tasksIn } from '../prompts.js';
 
 /** A teammate is not among them: it lives on beside its lead, and may never report. */
 const AWAITED = ['subagent', 'workflow'];

@@ -1,10 +1,10 @@
 import { messageIdsIn } from '../../../protocol/envelope.js';
 import type { BridgeEvent } from '../../bridge.js';
 import { describeTool, Plan } from '../tools.js';
-import type { Hook, RowOf, TranscriptRow } from '../payloads.js';
+import { SYNTHETIC, type Hook, type RowOf, type TranscriptRow } from '../payloads.js';
 import { Jobs } from './jobs.js';
 import { LimitWait } from './limit-wait.js';
-import { commandIn, isReport, promptEvents, teammateIn } from './prompts.js';
+import { commandIn, isReport, promptEvents, teammateIn } from '../prompts.js';
 import { Subagents } from './subagents.js';
 import { Turn } from './turn.js';
 
@@ -180,7 +180,7 @@ export class Translator {
 
   #assistantRow(row: RowOf<'assistant'>): BridgeEvent[] {
     // Claude pads the history with rows of its own making, as after an interruption.
-    if (!this.#turn || (row.message.model === '<synthetic>' && !row.isApiErrorMessage)) return [];
+    if (!this.#turn || (row.message.model === SYNTHETIC && !row.isApiErrorMessage)) return [];
     const events = [...this.#recordOpener(), ...this.#turn.response(row)];
     return this.#turn.hasFailed ? [...events, ...this.end()] : events;
   }

@@ -3,7 +3,7 @@ import type { ToolCall } from '../../../protocol/row.js';
 import type { BridgeEvent, TurnEnd } from '../../bridge.js';
 import { causeOf } from '../failures.js';
 import { Responses } from '../responses.js';
-import { describeTool, type Plan } from '../tools.js';
+import { describeTool, resultsIn, type Plan } from '../tools.js';
 import type { HookOf, RowOf } from '../payloads.js';
 
 type ToolReport = HookOf<'PostToolUse' | 'PostToolUseFailure'>;
@@ -106,15 +106,8 @@ export class Turn {
     return usage ? [...events, { type: 'usage', usage }] : events;
   }
 
-  results({ message, toolUseResult }: RowOf<'user'>, plan: Plan): BridgeEvent[] {
-    return message.content.flatMap((block): BridgeEvent[] => {
-      const call = block.type === 'tool_result' ? this.#tools.get(block.tool_use_id) : undefined;
-      if (!call || block.type !== 'tool_result') return [];
-      this.#tools.delete(call.id);
-      const end: BridgeEvent = { type: 'tool_end', call, failed: block.is_error, output: block.content };
-      const entries = block.is_error ? undefined : plan.after(call, toolUseResult);
-      return entries ? [end, { type: 'plan', entries }] : [end];
-    });
+  results(row: RowOf<'user'>, plan: Plan): BridgeEvent[] {
+    return resultsIn(row, this.#tools, plan);
   }
 
   /** The last events. Without an outcome from the transcript, a turn that no Stop hook ended was cut short. */

@@ -1,10 +1,14 @@
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { startAcp } from '../../acp/bridge.js';
 import type { AcpProfile, AcpSession } from '../../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent } from '../../bridge.js';
+import { configDirectory } from '../config.js';
+import { areStale, began, SNAPSHOT } from '../instructions.js';
+import { withoutLeftovers } from '../leftovers.js';
 import { isAllowed, mcpServers, NEXUS_TOOLS } from '../mcp-server.js';
+import { readPast } from '../past.js';
 import { settingsSources } from '../settings.js';
+import { findTranscript } from '../transcripts.js';
 import { headlessOptions, type HeadlessOptions } from './argv.js';
 import { Cycles, RAW_MESSAGES } from './cycles.js';
 import { Pending } from './pending.js';
@@ -15,7 +19,9 @@ import { Updates } from './updates.js';
 const opened = z.object({ modes: z.object({ currentModeId: z.string() }) });
 
 /** Runs the user's own `claude` through its ACP adapter. */
-export function startHeadless(context: BridgeContext): Promise<Bridge> {
+export function startHeadless(given: BridgeContext): Promise<Bridge> {
+  const context = withoutLeftovers(given);
+  const startedAt = Date.now();
   const options = headlessOptions(context.argv);
   const { model, systemPrompt, appendedPrompt, allowedTools, plugins, sdk } = options;
   const instructions = [systemPrompt, appendedPrompt, context.primer].filter(Boolean).join('\n\n');
@@ -27,9 +33,7 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
   };
   const cycles = new Cycles(emit, context);
   const spending = new Spending(emit, context);
-  // Claude keeps the system prompt of a conversation's first request. Told not to, it may miss its prompt cache.
-  const digest = createHash('sha256').update(instructions).digest('hex');
-  const isStale = context.resumeId !== null && context.state.firstInstructions !== digest;
+  const isStale = areStale(context, instructions, true);
   const profile: AcpProfile = {
     command: {
       program: context.adapter ?? '',
@@ -50,7 +54,7 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
         options: {
           ...sdk,
           model,
-          extraArgs: { ...(isStale && { 'system-prompt-snapshot': 'off' }), ...sdk.extraArgs },
+          extraArgs: { ...(isStale && { [SNAPSHOT]: 'off' }), ...sdk.extraArgs },
           allowedTools: [NEXUS_TOOLS, ...allowedTools],
           plugins: [...plugins, context.asset('claude/stop-plugin')].map((path) => ({ type: 'local', path })),
           mcpServers: mcpServers(context),
@@ -59,8 +63,9 @@ export function startHeadless(context: BridgeContext): Promise<Bridge> {
         },
       },
     },
+    past: ({ id }) => readPast(findTranscript(configDirectory(context), id), startedAt),
     async configure(session) {
-      if (!session.resumed) emit({ type: 'state', state: { firstInstructions: digest } });
+      if (!session.resumed) emit(began(instructions));
       spending.open(session.id);
       const modeId = modeFor(session, options, context);
       if (modeId) await session.request('session/set_mode', { modeId });

@@ -5,6 +5,7 @@ import type { BridgeContext, BridgeEvent, TurnEnd } from '../../bridge.js';
 import { listOf, maybe, text } from '../../shared/lenient.js';
 import { causeOf } from '../failures.js';
 import { missingTools } from '../mcp-server.js';
+import { modelEvents } from '../payloads.js';
 import { Jobs } from './jobs.js';
 
 /** What the adapter is asked to pass on of Claude's own messages. */
@@ -23,6 +24,14 @@ const result = z.object({ type: z.literal('result'), is_error: z.boolean().catch
 /** An `ambient` one is Claude's own, such as a watcher. */
 const task = z.object({ task_id: z.string().catch(''), task_type: z.string(), ambient: maybe(z.boolean()) });
 const withMode = z.object({ message: z.object({ permissionMode: z.string() }) });
+const withModel = z.object({
+  message: z.union([
+    z.object({ subtype: z.literal('init'), model: z.string() }),
+    z
+      .object({ type: z.literal('assistant'), parent_tool_use_id: z.null(), message: z.object({ model: z.string() }) })
+      .transform(({ message }) => message),
+  ]),
+});
 const notification = z.object({
   message: z.union([
     result,
@@ -60,6 +69,7 @@ export class Cycles {
 
   follow(params: unknown, session: AcpSession): void {
     this.permissionMode = withMode.safeParse(params).data?.message.permissionMode ?? this.permissionMode;
+    modelEvents(withModel.safeParse(params).data?.message.model).forEach((event) => this.emit(event));
     const message = notification.safeParse(params).data?.message;
     if (!message) return;
     if (message.type === 'assistant') return void (this.#errorKind = message.error);

@@ -37,7 +37,7 @@ export function forkCases(stages: Stages) {
     const fork = await world.json<Agent>('fork', 'ada', '--name', 'bea', '--worktree');
     // Some vendors write a branch down only at its first turn.
     await world.killHarness('bea');
-    const script = world.write('where.sh', 'echo "in $(pwd -P)."\n');
+    const script = world.write('where.sh', 'echo "pwd=$(pwd -P)."\n');
     const calls = [rig.tools.shell(`sh ${script}`), rig.tools.nexus('whoami', {})];
     const own = await world.dm('bea', stage.cue(...calls.map((call) => ({ call })), { say: 'Only bea.' }), '--wait');
 
@@ -45,7 +45,7 @@ export function forkCases(stages: Stages) {
     expect(stage.remembers(earlier)).toBe(true);
     expect(model.requests.at(-1)!.model).toBe(model.requests.at(-4)!.model);
     expect(model.timesSeen('You are the agent "bea"')).toBeGreaterThan(0);
-    expect(model.timesSeen(`in ${fork.cwd}.`), 'its tools run in its worktree').toBe(1);
+    expect(model.timesSeen(`pwd=${fork.cwd}.`), 'its tools run in its worktree').toBe(1);
     expect(model.requests.at(-1)!.messages.findLast(({ role }) => role === 'tool')!.text).toContain('bea');
     expect(readFileSync(join(fork.cwd, 'work/draft.txt'), 'utf8')).toBe('uncommitted');
     expect([null, parent.resumeId]).not.toContain((await world.show('bea')).resumeId);

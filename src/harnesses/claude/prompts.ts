@@ -1,7 +1,7 @@
 // Whose word a prompt or a row of Claude's is.
-import { messageIdsIn } from '../../../protocol/envelope.js';
-import type { BridgeEvent } from '../../bridge.js';
-import type { RowOf } from '../payloads.js';
+import { messageIdsIn } from '../../protocol/envelope.js';
+import type { BridgeEvent } from '../bridge.js';
+import type { RowOf } from './payloads.js';
 
 /** What a background task prints may quote an envelope, and is nobody's input. */
 export function isReport(prompt: string): boolean {
