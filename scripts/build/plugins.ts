@@ -62,9 +62,11 @@ export function withoutLateImports(moved: Set<string>): Plugin {
 export const withoutHostCode: Plugin = {
   name: 'without-host-code',
   setup: (esbuild) =>
-    esbuild.onResolve({ filter: /^\./ }, ({ kind, importer }) =>
-      kind === 'dynamic-import' && /src\/(harnesses|backends\/pty)\//.test(importer) ? { external: true } : undefined,
-    ),
+    esbuild.onResolve({ filter: /^\./ }, ({ kind, importer, path }) => {
+      const isLate = kind === 'dynamic-import' && /src\/(harnesses|backends\/pty)\//.test(importer);
+      // It is the daemon that sights a TUI.
+      return isLate && !path.endsWith('/sight.js') ? { external: true } : undefined;
+    }),
 };
 
 /** The source of the `late` bundle's entry. */

@@ -63,6 +63,29 @@ export interface Relay {
   close(): void;
 }
 
+/** A terminal of the user's own, in which they may have started a harness by hand. */
+export interface UsersTerminal {
+  id: string;
+  /** How the user would name it. */
+  position: string;
+  /** The process at its root. */
+  pid: number;
+  title: string;
+  /** The agent that it is marked for, of any home. The mark may have outlived that agent's host. */
+  markedFor: string | null;
+  /** The place of an agent that takes it over. */
+  place: Place;
+  screen(): Promise<Screen>;
+}
+
+/** What a backend does so that an agent can take over a terminal of the user's. */
+export interface Lending {
+  /** Those that a shell with this environment can reach. With a `target` that one alone, or it throws. */
+  terminals(env: Environment, target?: string): Promise<UsersTerminal[]>;
+  /** The one that a place was made from, unless it has gone. */
+  terminalAt(place: Place): Promise<UsersTerminal | undefined>;
+}
+
 /** Where hosts run. The daemon places and starts them; what only a host or a viewer needs is imported late. */
 export interface Backend {
   /** Chooses the place at a launch. Undefined when the backend's program is not installed. */
@@ -89,6 +112,7 @@ export interface Backend {
   attach?(running: RunningPlace): Promise<void>;
   /** Passes an agent's terminal to a watcher, starting with its whole screen. Runs in the daemon. */
   relay?(running: RunningPlace, watcher: Watcher): Promise<Relay>;
+  lending?(): Promise<Lending>;
   /** Shows the roster wherever the user is looking. Runs in the daemon. */
   openDisplay?(home: string, onFault: (error: unknown) => void): Display;
 }

@@ -1,4 +1,5 @@
 // The package's public API.
+export type { Adoptable } from '../protocol/adoption.js';
 export type {
   Agent,
   AgentMode,

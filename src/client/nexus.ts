@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import { defaultHome } from '../install/home.js';
 import { isFar } from '../protocol/address.js';
+import type { Adoptable } from '../protocol/adoption.js';
 import type { Agent, Removed, Retried, Waited } from '../protocol/agent.js';
 import { checkBody } from '../protocol/body.js';
 import type { Alerted, NexusEvent } from '../protocol/events.js';
+import { newId } from '../protocol/ids.js';
 import type { Machine } from '../protocol/machine.js';
 import type { Message, Timing } from '../protocol/message.js';
 import type { Answered, Reply } from '../protocol/request.js';
@@ -18,6 +20,8 @@ import { machineOf, onMachine } from './far-launch.js';
 import { fork, launch } from './launching.js';
 import { linkMachine } from './machines.js';
 import type {
+  AdoptOptions,
+  AdoptWatch,
   ApproveOptions,
   AskOptions,
   ConnectOptions,
@@ -72,6 +76,17 @@ export class Nexus {
   fork(agent: string, options: ForkOptions, watch: LaunchWatch = {}): Promise<Agent> {
     const cwd = options.cwd === undefined || isFar(agent) ? options.cwd : resolve(options.cwd);
     return fork(this.calls, { ...options, agent, cwd }, watch);
+  }
+
+  /** The vendors' TUIs that were started by hand, on the tmux server of this client's environment. */
+  adoptable(): Promise<Adoptable[]> {
+    return this.calls.call('adoptable', {});
+  }
+
+  /** Restarts the TUI in a tmux pane as an agent, once it is idle. Until then, `signal` calls it off. */
+  adopt(pane: string, options: AdoptOptions, { onProgress, signal }: AdoptWatch = {}): Promise<Agent> {
+    const request = { ...options, pane, id: newId('s') };
+    return this.calls.follow('adopt', request, { signal, onItem: ({ notice }) => onProgress?.(notice) });
   }
 
   /** Launches an agent for one message, waits for its turn and removes it, however that ends. */

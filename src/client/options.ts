@@ -1,3 +1,4 @@
+import type { ADOPT_OPTIONS } from '../protocol/adoption.js';
 import type { Agent, AgentState, Removed } from '../protocol/agent.js';
 import type { LaunchChoices, Unattended } from '../protocol/launch-options.js';
 import type { Message, MessageState, Timing } from '../protocol/message.js';
@@ -24,6 +25,14 @@ export interface ForkOptions extends Omit<LaunchChoices, 'on' | 'base'> {
   name: string;
   /** The harness's own arguments, in place of the parent's. */
   argv?: string[];
+}
+
+export interface AdoptOptions extends Pick<LaunchChoices, (typeof ADOPT_OPTIONS)[number]> {
+  name: string;
+}
+
+export interface AdoptWatch extends LaunchWatch {
+  signal?: AbortSignal;
 }
 
 export interface LaunchWatch {

@@ -1,6 +1,7 @@
 import { DlqList } from './admin/dlq/list.js';
 import { DlqPurge } from './admin/dlq/purge.js';
 import { DlqRequeue } from './admin/dlq/requeue.js';
+import { Adopt } from './adopt.js';
 import { AlertsTest } from './alerts/test.js';
 import { Answer } from './answer.js';
 import { Approve } from './approve.js';
@@ -76,6 +77,7 @@ export const COMMANDS = {
   launch: Launch,
   run: Run,
   fork: Fork,
+  adopt: Adopt,
   members: Members,
   show: Show,
   attach: Attach,

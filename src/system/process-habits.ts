@@ -1,5 +1,6 @@
 // When a process began and what it reads and writes, which tell a program's helper from a job.
 import { readlinkSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { hasProcfs, linesOf } from './process-sources.js';
 import type { ProcessId } from './processes.js';
 
@@ -11,6 +12,12 @@ export function startedAfterMs(later: ProcessId, earlier: ProcessId): number {
   const timeOf = ({ started }: ProcessId): number =>
     hasProcfs() ? Number(started.split(':')[1]) * TICK_MS : Date.parse(`${started} UTC`);
   return timeOf(later) - timeOf(earlier) + (hasProcfs() ? TICK_MS : PS_STEP_MS);
+}
+
+/** In epoch milliseconds, and up to a second early. */
+export function startedAt({ started }: ProcessId): number {
+  if (!hasProcfs()) return Date.parse(`${started} UTC`);
+  return Date.now() - uptime() * 1000 + (Number(started.split(':')[1]) - 1) * TICK_MS;
 }
 
 /** What a process has as its stdin and stdout: "pipe" for a pipe or a socket, else a path. Empty if unknown. */

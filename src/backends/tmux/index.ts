@@ -23,5 +23,6 @@ export const tmux: Backend = {
   lastAttended,
   attach: async (running) => (await import('./attach.js')).attach(running),
   relay: async (running, watcher) => (await import('./relay.js')).relay(running, watcher),
+  lending: () => import('./users-panes.js'),
   openDisplay: (_home, onFault) => new TmuxDisplay(onFault),
 };

@@ -26,6 +26,16 @@ const pane = z.object({
   position: z.object({ session: z.string(), window: z.string(), pane: z.string() }).optional(),
 });
 
+/** The pane of the user's in which an agent was adopted. */
+const lender = z.object({
+  id: z.string(),
+  /** Of the pane's own process. */
+  pid: z.string(),
+  server: z.object({ pid: z.number(), started: z.string() }),
+  /** How its shell's prompt looked with nothing typed. */
+  prompt: z.string().optional(),
+});
+
 export const tmuxPlace = z.object({
   program: z.string(),
   /** The user's server. The pane may be on a private one. */
@@ -35,10 +45,12 @@ export const tmuxPlace = z.object({
   size: z.object({ columns: z.number(), rows: z.number() }).optional(),
   /** The pane of the latest host. */
   pane: pane.optional(),
+  lender: lender.optional(),
 });
 
 export type TmuxPlace = z.infer<typeof tmuxPlace>;
 export type Origin = z.infer<typeof origin>;
+export type Lender = z.infer<typeof lender>;
 export type StoredPane = z.infer<typeof pane>;
 
 export function choosePlace({ placement, env, size }: PlaceRequest): TmuxPlace | undefined {

@@ -8,14 +8,15 @@ import type { Terminal } from '../backend.js';
 import { VIEWED_SIGNAL } from './attention.js';
 import { actOn, rawPasteFlags, type Pane } from './pane.js';
 import { park } from './parked.js';
-import { fieldFormat, readFields } from './syntax.js';
 import { tmuxPlace } from './place.js';
+import { readScreen, showScreen } from './screen.js';
 import { seatOf } from './server.js';
 import { restoreSocket } from './socket.js';
 
 /** What tmux tells a pane about its terminal. The launching shell's values describe another one. */
 const PANE_VARIABLES = ['TERM', 'TERM_PROGRAM', 'TERM_PROGRAM_VERSION', 'TMUX', 'TMUX_PANE'];
 const LAST_LINES = 20;
+const VIEWING = ['window_active_clients', 'pane_in_mode'] as const;
 
 /** The terminal of a host that is a pane's process. The host never reads or writes it: the harness does. */
 export function openTerminal(
@@ -71,18 +72,8 @@ async function lastOutput(pane: Pane): Promise<string> {
 
 /** Whoever has left it in copy mode means to come back to that place. */
 async function look(pane: Pane): ReturnType<Terminal['look']> {
-  const fields = ['cursor_x', 'cursor_y', 'window_active_clients', 'pane_in_mode'] as const;
-  const printed = await actOn(pane, [
-    ['display-message', '-p', '-t', pane.id, fieldFormat(fields)],
-    ['capture-pane', '-p', '-e', '-t', pane.id],
-  ]);
-  const [first, ...lines] = printed.split('\n');
-  if (!first) return undefined;
-  const { cursor_x, cursor_y, window_active_clients, pane_in_mode } = readFields(fields, first);
-  return {
-    screen: { lines, cursor: { column: Number(cursor_x), row: Number(cursor_y) } },
-    isViewed: window_active_clients !== '0' || pane_in_mode !== '0',
-  };
+  const seen = readScreen(await actOn(pane, showScreen(pane.id, VIEWING)), VIEWING);
+  return seen && { screen: seen.screen, isViewed: VIEWING.some((name) => seen.fields[name] !== '0') };
 }
 
 /** Pasted, because `send-keys` would go to copy mode, or to every pane under synchronize-panes. */

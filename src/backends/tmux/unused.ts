@@ -5,7 +5,7 @@ import { realpathSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { listProcesses } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
-import { descendants } from './descendants.js';
+import { descendants } from '../../system/descendants.js';
 import { showsNothingNew } from './restored.js';
 import { runTmux, TmuxError, type Server } from './server.js';
 import type { PaneRow } from './survey.js';

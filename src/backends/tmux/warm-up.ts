@@ -8,7 +8,7 @@ import { makePrivateDirectory } from '../../install/home.js';
 import { within } from '../../system/deferred.js';
 import { listProcesses, pidsWithVariable } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
-import { descendants } from './descendants.js';
+import { descendants } from '../../system/descendants.js';
 import { ANSWER_MS, runTmux, TmuxError, type Server } from './server.js';
 import { survey, type PaneRow } from './survey.js';
 import { toArgv, type TmuxCommand } from './syntax.js';

@@ -32,6 +32,7 @@ export const claude: Harness = {
     startupMs: 10_000,
     readArgv: readHeadedArgv,
     start: async (context) => (await import('./headed/bridge.js')).startHeaded(context),
+    sight: async (suspect) => (await import('./headed/sight.js')).sight(suspect),
   },
   headless: {
     busy: { interrupt: 'cancel', steer: false },

@@ -129,6 +129,8 @@ export const transcriptRow = z.discriminatedUnion('type', [
 ]);
 
 export const statusFile = z.object({
+  sessionId: text,
+  cwd: text,
   status: z.string(),
   statusUpdatedAt: maybe(z.number()),
   waitingFor: text,

@@ -1,5 +1,6 @@
 import type { AgentMode } from '../../../src/protocol/agent.js';
 import type { Rig } from '../rigs/rig.js';
+import { adoptCases } from './cases/adopt.js';
 import { approvalCases } from './cases/approval.js';
 import { busyCases } from './cases/busy.js';
 import { deliveryCases } from './cases/delivery.js';
@@ -37,6 +38,7 @@ export function conformance(rig: Rig, mode: AgentMode) {
   argvCases(stages);
   stopCases(stages);
   sizeCases(stages);
+  if (mode === 'headed') adoptCases(stages);
   overnightCases(stages);
 }
 

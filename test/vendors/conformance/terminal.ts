@@ -2,9 +2,13 @@ import { expect, vi } from 'vitest';
 import type { Stage } from './stage.js';
 
 /** A person at ada's TUI: in her pane, or in a terminal that is attached to her raw PTY. */
-export async function sitAtTerminal({ world, pair }: Stage) {
+export async function sitAtTerminal(stage: Stage) {
+  const { world } = stage;
   const attach = ['new-session', '-d', '-P', '-F', '#{pane_id}', '-x', '120', '-y', '40', 'nexus attach ada'];
-  const pane = (await world.show('ada')).tmux?.pane ?? (await world.tmux(...attach));
+  return sitAt(stage, (await world.show('ada')).tmux?.pane ?? (await world.tmux(...attach)));
+}
+
+export function sitAt({ world, pair }: Stage, pane: string) {
   const screen = () => world.tmux('capture-pane', '-p', '-J', '-t', pane);
   const press = (...keys: string[]) => world.tmux('send-keys', '-t', pane, ...keys);
   const sees = (wanted: string | RegExp) => expect.poll(screen, { interval: 250 }).toMatch(wanted);

@@ -1,4 +1,4 @@
-import type { ProcessEntry } from '../../system/processes.js';
+import type { ProcessEntry } from './processes.js';
 
 /** The pids of a process's children, their children and so on. */
 export function descendants(root: number, all: ProcessEntry[]): number[] {

@@ -1,0 +1,89 @@
+// Finds a vendor's TUI that a person started in a terminal. Nothing here changes anything.
+import { basename } from 'node:path';
+import type { Lending, UsersTerminal } from '../../backends/backend.js';
+import { backendFor } from '../../backends/registry.js';
+import type { Harness } from '../../harnesses/harness.js';
+import { BUILT_IN } from '../../harnesses/registry.js';
+import { argumentsOf } from '../../harnesses/shared/invoked.js';
+import type { Sighting, Suspect } from '../../harnesses/sighting.js';
+import { atVersion, installedVersion } from '../../harnesses/versions.js';
+import { homeOfHost } from '../../install/build.js';
+import { descendants } from '../../system/descendants.js';
+import { argvOf, directoryOf, environmentOf, foregroundGroup, isConfined, isShell } from '../../system/foreground.js';
+import { commandLine } from '../../system/process-details.js';
+import { startedAt } from '../../system/process-habits.js';
+import { listProcesses, type ProcessEntry } from '../../system/processes.js';
+import { findProgram } from '../../system/programs.js';
+
+/** What may stand between a shell and a TUI, and does nothing more for it once it runs. */
+const STARTERS = /^(node|npm|npx|pnpm|bunx?|yarn|uvx?|time|volta.*)$/;
+
+export interface HandStarted {
+  terminal: UsersTerminal;
+  harness: Harness;
+  suspect: Suspect;
+  sighting: Sighting;
+  /** The TUI, and what it has started in its own job. */
+  processes: ProcessEntry[];
+}
+
+export async function lending(): Promise<Lending> {
+  const found = await backendFor('tmux').lending?.();
+  if (!found) throw new Error('This build cannot take over a terminal.');
+  return found;
+}
+
+/** The TUI in the foreground, or else one that is suspended. */
+export async function findHandStarted(
+  terminal: UsersTerminal,
+  all = listProcesses(),
+): Promise<HandStarted | undefined> {
+  const entriesOf = (root: number): ProcessEntry[] =>
+    [root, ...descendants(root, all)].flatMap((pid) => all.find((entry) => entry.pid === pid) ?? []);
+  const inTerminal = entriesOf(terminal.pid);
+  const foreground = foregroundGroup(terminal.pid);
+  const job = inTerminal.filter(({ group }) => group === foreground);
+  for (const entry of [...job, ...inTerminal.filter(({ stopped }) => stopped)]) {
+    const argv = argvOf(entry.pid);
+    if (homeOfHost(commandLine(entry.pid))) return undefined;
+    if (isShell(argv)) continue;
+    const { pid } = entry;
+    const [env, cwd, family] = [environmentOf(pid), directoryOf(pid), descendants(pid, all)];
+    const seen = { screen: await terminal.screen(), title: terminal.title };
+    const suspect = { pid, argv, cwd, env, startedAt: startedAt(entry), family, ...seen };
+    const sighted = await sightAny(suspect);
+    if (!sighted) continue;
+    const wrappers = job.filter((each) => descendants(each.pid, all).includes(pid));
+    const doubt = doubtOf(entry, wrappers, terminal);
+    const { harness, sighting } = sighted;
+    const processes = entriesOf(pid).filter(({ group }) => group === entry.group);
+    return { terminal, harness, suspect, processes, sighting: doubt ? { argv: sighting.argv, doubt } : sighting };
+  }
+  return undefined;
+}
+
+async function sightAny(suspect: Suspect): Promise<Pick<HandStarted, 'harness' | 'sighting'> | undefined> {
+  for (const harness of BUILT_IN) {
+    const { headed } = await generationOf(harness, suspect);
+    const [argv, lack] = [argumentsOf(harness.program, suspect.argv), headed?.lacks?.adopt];
+    const sighting = (await headed?.sight?.(suspect)) ?? (argv && lack && { argv, doubt: lack });
+    if (sighting) return { harness, sighting };
+  }
+  return undefined;
+}
+
+/** Asking for a version is slow, so that is done only for a process that names the program. */
+async function generationOf(harness: Harness, { argv, env, cwd }: Suspect): Promise<Harness> {
+  if (!harness.next || !argv.slice(0, 2).some((word) => word.includes(harness.program))) return harness;
+  const program = findProgram(harness.program, env, cwd);
+  return atVersion(harness, program && (await installedVersion(harness, program, env)));
+}
+
+function doubtOf(tui: ProcessEntry, wrappers: ProcessEntry[], terminal: UsersTerminal): string | undefined {
+  if (tui.stopped) return 'It is suspended. Bring it back with "fg", and adopt it from another pane.';
+  const argvs = wrappers.map(({ pid }) => argvOf(pid)).filter((argv) => !isShell(argv));
+  const names = argvs.map(([program = '']) => basename(program.split(' ')[0] ?? ''));
+  const around = names.find((name) => !STARTERS.test(name)) ?? (isConfined(tui.pid, terminal.pid) && 'a sandbox');
+  if (!around) return undefined;
+  return `It runs under ${around}, and would be restarted without that. Exit it, and resume its conversation with a profile that has the wrapper.`;
+}
