@@ -124,7 +124,8 @@ class AcpBridge implements Bridge {
       .splice(0)
       .flatMap(({ sessionId, update }) => (sessionId === session.id ? [update] : []));
     if (!session.resumed) return undefined;
-    return () => past?.(session) ?? Promise.resolve(replayedTurns(updates, at, describeTool));
+    const replayed = (): PastTurn[] => replayedTurns(updates, at, describeTool);
+    return () => past?.(session, replayed) ?? Promise.resolve(replayed());
   }
 
   async #runTurn(text: string, ids: string[]): Promise<void> {

@@ -67,7 +67,7 @@ export interface AcpProfile {
   /** For an agent that answers a load of an unknown session without an error. */
   isLoaded?: (reply: JsonObject) => boolean;
   /** The earlier turns of a session, for an agent that knows more of them than `session/load` replays. */
-  past?: (session: AcpSession) => Promise<PastTurn[]>;
+  past?: (session: AcpSession, replayed: () => PastTurn[]) => Promise<PastTurn[]>;
   /** JSON-RPC error codes that mean a provider's limit. */
   limitCodes?: number[];
   /** Runs before the first prompt, to set a model or a mode. A rejection fails the launch. */

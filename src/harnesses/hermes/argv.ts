@@ -14,6 +14,8 @@ const HEADLESS = [...RESUME, ...MODEL_AND_PROFILE, '--yolo', '--accept-hooks'];
 const WORKTREE = ['--worktree', '-w'];
 const MEANINGFUL = [...RESUME, ...CONTINUE, ...FIRST_PROMPT, ...ONE_SHOT, ...WORKTREE, ...NO_CHAT, '--cli'];
 const OTHERS_WITH_VALUE = ['--toolsets', '-t', '--skills', '-s', '--max-turns', '--source', '--usage-file'];
+/** Names no conversation. The relay makes the branch when the TUI asks for this, so the TUI can never open the parent. */
+const BRANCH_TO_COME = 'nexus-branch-to-come';
 
 export function readHeadedArgv(argv: string[]): ArgvReading {
   const args = split(argv);
@@ -39,8 +41,17 @@ export function readHeadlessArgv(argv: string[]): ArgvReading {
 }
 
 /** The arguments of `hermes` for its TUI. It has no `--session`, so a conversation is always named by `--resume`. */
-export function tuiArgs({ argv, resumeId }: Pick<BridgeContext, 'argv' | 'resumeId'>): string[] {
-  return ['--tui', ...without(split(argv), RESUME), ...(resumeId ? [`--resume=${resumeId}`] : [])];
+export function tuiArgs({ argv, resumeId, forkOf }: Pick<BridgeContext, 'argv' | 'resumeId' | 'forkOf'>): string[] {
+  const id = resumeId ?? (forkOf && BRANCH_TO_COME);
+  return ['--tui', '--no-restore-cwd', ...without(split(argv), RESUME), ...(id ? [`--resume=${id}`] : [])];
+}
+
+/** Whether a `hermes` with these arguments is a chat, and no other command. */
+export function isChat(argv: string[]): boolean {
+  const args = split(argv);
+  return args.every((each) =>
+    each.flag === null ? ['chat', ''].includes(each.words[0] ?? '') : !isOneOf(each, ONE_SHOT),
+  );
 }
 
 /** The arguments of `hermes` for its ACP server, where the bridge opens the conversation. */

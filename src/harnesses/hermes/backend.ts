@@ -7,6 +7,7 @@ import type { Peer } from '../../transport/rpc.js';
 import type { BridgeEvent, Prompt } from '../bridge.js';
 import { listOf } from '../shared/lenient.js';
 import { GatewayTranslator } from './gateway.js';
+import { pastTurns } from './past.js';
 import { approvalResult, clarifyResult, noteOf, steerFor } from './requests.js';
 
 const POLL_MS = 50;
@@ -27,7 +28,7 @@ const closing = z.object({ session_id: z.string(), payload: z.object({ method: z
 
 /** The backend of the TUI, as runtime/nexus_tui.py serves it. */
 export class Backend {
-  readonly gateway = new GatewayTranslator();
+  readonly gateway = new GatewayTranslator(async (id) => pastTurns(await this.#ask('history', { id })));
 
   constructor(
     private readonly peer: Peer,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { BridgeEvent } from '../bridge.js';
+import type { BridgeEvent, PastTurn } from '../bridge.js';
 import { Losses } from './losses.js';
 import { Questions } from './questions.js';
 import { translateUsage } from './reports.js';
@@ -24,6 +24,7 @@ const fields = z.object({
   method: text,
   typed: text,
   stored_session_id: text,
+  model: text,
 });
 type Fields = z.infer<typeof fields>;
 
@@ -49,6 +50,8 @@ export class GatewayTranslator {
   /** The id that resumes each session. Compaction can change it. */
   readonly #stored = new Map<string, string>();
   #conversation?: string;
+
+  constructor(private readonly readPast?: (conversation: string) => Promise<PastTurn[]>) {}
 
   translate(event: unknown): BridgeEvent[] {
     const { data } = frame.safeParse(event);
@@ -81,7 +84,7 @@ export class GatewayTranslator {
       case 'request.cancel':
         return this.questions.close(said.id);
       case 'session.info':
-        return [...(said.running === false ? this.turns.onIdle() : []), ...this.#follow()];
+        return [...(said.running === false ? this.turns.onIdle() : []), ...this.#follow(), ...model(said.model)];
       default:
         return [...this.#inTurn(type, payload), ...(type === 'error' ? this.#onError(said.message) : [])];
     }
@@ -117,7 +120,7 @@ export class GatewayTranslator {
     const events = this.session ? this.#leave(method) : [];
     this.session = live;
     if (stored) this.#stored.set(live, stored);
-    return [...events, ...this.#follow(), ...(running ? this.turns.adopt() : [])];
+    return [...events, ...this.#follow(method === 'session.resume'), ...(running ? this.turns.adopt() : [])];
   }
 
   #leave(method: string): BridgeEvent[] {
@@ -130,11 +133,12 @@ export class GatewayTranslator {
     ];
   }
 
-  #follow(): BridgeEvent[] {
+  #follow(hasPast = false): BridgeEvent[] {
     const id = this.#stored.get(this.session ?? '');
     if (!id || id === this.#conversation) return [];
     this.#conversation = id;
-    return [{ type: 'conversation', id }];
+    const { readPast } = this;
+    return [{ type: 'conversation', id, ...(hasPast && readPast && { past: () => readPast(id) }) }];
   }
 
   #onRequest({ method, typed }: Fields): BridgeEvent[] {
@@ -144,6 +148,10 @@ export class GatewayTranslator {
     if (method === 'session.interrupt') this.turns.typed = [];
     return command(method === 'slash.exec' ? typed.split(/\s/)[0] : COMMANDS.get(method));
   }
+}
+
+function model(name: string): BridgeEvent[] {
+  return name ? [{ type: 'model', name }] : [];
 }
 
 function command(name: string | undefined): BridgeEvent[] {

@@ -11,7 +11,7 @@ import { harnessPeer } from '../shared/peer.js';
 import { tuiArgs } from './argv.js';
 import { Backend } from './backend.js';
 import { refuseOtherBackend } from './dotenv.js';
-import { equipment } from './equipment.js';
+import { equipment, modelChosen } from './equipment.js';
 import { findInstall } from './install.js';
 import { isAtEmptyPrompt } from './screen.js';
 import { returningUnread } from './unread.js';
@@ -88,6 +88,7 @@ class TuiBridge implements Bridge {
     this.#opened = true;
     try {
       await backend.built();
+      context.emit(modelChosen(context));
       if (context.initialPrompt !== null) {
         context.emit({ type: 'turn_start' });
         await backend.submitAsUser(context.initialPrompt);

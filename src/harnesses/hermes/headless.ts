@@ -7,9 +7,10 @@ import type { AcpProfile, AcpSession } from '../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent, Command, TurnEnd } from '../bridge.js';
 import { AcpApprovals, sessionGrant } from './acp-approvals.js';
 import { acpArgs, choicesIn } from './argv.js';
-import { equipment } from './equipment.js';
+import { equipment, modelChosen } from './equipment.js';
 import { findInstall } from './install.js';
 import { Losses } from './losses.js';
+import { pastTurns } from './past.js';
 import { endsInExcuse, readResult, translateTool, translateUsage, wasUnread } from './reports.js';
 import { returningUnread } from './unread.js';
 
@@ -39,11 +40,14 @@ function profile(context: BridgeContext): AcpProfile {
       approvals.session = session;
       emit((await lossesAtStart(session)).flatMap((loss) => losses.translate(loss)));
       if (['plain', 'reports', 'model'].some((feature) => losses.has(feature))) await setModel(session, context);
+      context.emit(modelChosen(context));
     },
+    past: (session, replayed) => session.request('_nexus/history', {}).then(pastTurns, replayed),
     notifications: {
       '_nexus/report': (params) => {
         const { type, payload } = report.parse(params);
-        emit(type === 'nexus.lost' ? losses.translate(payload) : translateUsage(payload));
+        if (type === 'nexus.model') emit([{ type: 'model', name: z.string().parse(payload) }]);
+        else emit(type === 'nexus.lost' ? losses.translate(payload) : translateUsage(payload));
       },
     },
     async staysAwakeFor(session) {

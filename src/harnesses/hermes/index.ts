@@ -41,6 +41,7 @@ export const hermes: Harness = {
     lacks: { plan_review: NO_PLAN_REVIEW, edit_diff: 'Its TUI edits files without asking.' },
     readArgv: readHeadedArgv,
     start: async (context) => (await import('./headed.js')).startHeaded(context),
+    sight: async (suspect) => (await import('./sight.js')).sight(suspect),
   },
   headless: {
     busy,

@@ -24,6 +24,7 @@ const WITHOUT = new Map([
   ['approval_wait', NO_PATIENCE],
   ['jobs', 'it does not count the commands that run in the background'],
   ['subagents', NO_RESULT],
+  ['sessions', 'a resumed conversation may keep its model and its directory'],
 ]);
 
 const NO_TOOLS = 'The agent has no nexus tools, so it can answer mail but not write first.';

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { acpArgs, readHeadedArgv, readHeadlessArgv, tuiArgs } from '../../../src/harnesses/hermes/argv.js';
 
+const TUI = ['--tui', '--no-restore-cwd'];
+
 test.for([['--session', 'abc'], ['--session=abc'], ['--resume', 'abc'], ['-r', 'abc'], ['-rabc']])(
   '%s names the conversation, and is left out of a revival',
   (resume) => {
@@ -9,7 +11,13 @@ test.for([['--session', 'abc'], ['--session=abc'], ['--resume', 'abc'], ['-r', '
 
     expect(readHeadedArgv(argv)).toEqual(reading);
     expect(readHeadlessArgv(argv)).toEqual(reading);
-    expect(tuiArgs({ argv, resumeId: 'abc' })).toEqual(['--tui', '-m', 'big', '--yolo', '--resume=abc']);
+    expect(tuiArgs({ argv, resumeId: 'abc', forkOf: 'parent' })).toEqual([
+      ...TUI,
+      '-m',
+      'big',
+      '--yolo',
+      '--resume=abc',
+    ]);
     expect(acpArgs(argv)).toEqual(['-m', 'big', '--yolo', 'acp']);
   },
 );
@@ -17,7 +25,7 @@ test.for([['--session', 'abc'], ['--session=abc'], ['--resume', 'abc'], ['-r', '
 test('a query and --continue apply to the launch alone', () => {
   const argv = ['chat', '-q', 'fix it', '--image', 'a.png', '-c', 'my project', '-s', 'git'];
 
-  expect(tuiArgs({ argv, resumeId: null })).toEqual(['--tui', ...argv]);
+  expect(tuiArgs({ argv, resumeId: null, forkOf: null })).toEqual([...TUI, ...argv]);
   expect(readHeadedArgv(argv)).toEqual({ resumeId: null, revivalArgv: ['chat', '-s', 'git'] });
 });
 

@@ -6,6 +6,7 @@ import os
 import sys
 
 sys.dont_write_bytecode = True  # Nothing but Nexus's own files belongs beside this one.
+import nexus_sessions
 from nexus_agent import Equipment, hint_primer
 from nexus_routes import around, enter_checkout, find, optional, owners
 from nexus_stdio import Stdio
@@ -94,12 +95,26 @@ class Relay:
         if method == "_nexus/has_jobs":
             self.stdio.to_client({"id": frame["id"], "result": self.equipment.has_jobs()})
             return False
+        if method == "_nexus/history":
+            try:
+                reply = {"result": nexus_sessions.history(frame["params"]["sessionId"])}
+            except Exception as error:
+                reply = {"error": {"code": -32603, "message": str(error)}}
+            self.stdio.to_client({"id": frame["id"], **reply})
+            return False
         if method == "session/prompt":
             self.session = frame["params"]["sessionId"]
         # No sooner: Hermes must apply --profile and --yolo before the modules that read them are imported.
         if method.startswith("session/") and not self.equipped:
             self.equipped = True
             self.equip()
+        if method in ("session/load", "session/fork"):
+            with optional("sessions", self.report):
+                sessions, params = self.equipment.sessions, frame["params"]
+                if method == "session/fork":
+                    sessions.expose(params["sessionId"])
+                else:
+                    sessions.take_up(params["sessionId"], params["cwd"])
         return True
 
     def equip(self):

@@ -10,6 +10,7 @@ import weakref
 import nexus_plugin
 from nexus_meter import Meter
 from nexus_routes import around, find, optional
+from nexus_sessions import Sessions
 from nexus_turn import Turn
 
 TOOLSET = "mcp-nexus"
@@ -28,6 +29,7 @@ class Equipment:
 
     def __init__(self, launch, report):
         self.launch, self.report = launch, report
+        self.sessions = Sessions(launch)
         self.costs = weakref.WeakKeyDictionary()  # Of each own agent, as far as reported.
         self.helpers = set()  # The meters of those that are at work.
         self.plugged = self.connected = False
@@ -78,6 +80,14 @@ class Equipment:
             options["enabled_toolsets"] = self._connect(options.get("enabled_toolsets"))
             self.costs[agent] = 0
         build(agent, *args, **options)
+        if agent in self.costs:
+            self._tell_model(agent)
+            with optional("sessions", self.report):
+                self.sessions.on_built(agent)
+
+    def _tell_model(self, agent):
+        if model := getattr(agent, "model", None):
+            self.report("nexus.model", model)
 
     def _connect(self, toolsets):
         """Starts the nexus server unless it runs, and returns the toolsets with ours. None stands for all."""
@@ -136,5 +146,6 @@ class Equipment:
         names = getattr(agent, "valid_tool_names", None) or ()
         if self.connected and names and "tool_search" not in names and not any(map(DM_TOOL.fullmatch, names)):
             self.report("nexus.lost", {"feature": "toolset", "why": ""})
+        self._tell_model(agent)  # It may have fallen back to another.
         unread = sees_requests and interrupted and not turn.asked
         turn.report("nexus.result", {**end, **turn.cause, "unread": unread, "used": turn.meter.take()})

@@ -26,8 +26,8 @@ def _event(kind, session_id, payload):
 
 
 class Relay:
-    def __init__(self, link, equip):
-        self.link, self.equip = link, equip
+    def __init__(self, link, equip, prepare):
+        self.link, self.equip, self.prepare = link, equip, prepare
         self.stdio = Stdio(self._from_tui, self._from_backend)
         self.shown = None  # The session on screen.
         self.watched = {}  # The TUI's requests whose replies matter, by id.
@@ -78,7 +78,7 @@ class Relay:
             self.watched[frame["id"]] = frame
         if method in OPENERS:
             self.equip()
-            return True
+            return self._resume_first(frame) if self.shown is None and method == "session.resume" else True
         session_id = params.get("session_id")
         if method == "prompt.submit":
             self.draft_images.pop(session_id, None)
@@ -87,6 +87,14 @@ class Relay:
         typed = params.get("text") if method in ("prompt.submit", "session.steer") else params.get("command")
         self.report("nexus.request", {"method": method, "typed": typed}, session_id)
         return True
+
+    def _resume_first(self, frame):
+        try:
+            frame["params"]["session_id"] = self.prepare(frame["params"]["session_id"])
+            self.stdio.to_hermes(frame)
+        except Exception as error:
+            self.link.event({"type": "nexus.unopened", "payload": {"message": str(error)}})
+        return False
 
     def _from_backend(self, frame):
         method, key = frame.get("method"), frame.get("id")

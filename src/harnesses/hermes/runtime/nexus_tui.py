@@ -11,6 +11,7 @@ import sys
 import threading
 
 sys.dont_write_bytecode = True  # Nothing but Nexus's own files belongs beside this one.
+import nexus_sessions
 from nexus_agent import Equipment
 from nexus_relay import Refused, Relay
 from nexus_routes import around, enter_checkout, find, optional, owners
@@ -72,6 +73,17 @@ class TuiEquipment(Equipment):
                 return around(server, "_make_agent")(build)
         install()
 
+    def prepare(self, conversation):
+        """Returns the conversation to open, in place of the first that the TUI asks for. Raises if a fork fails."""
+        cwd = self.launch["cwd"]
+        if self.launch["forkOf"] and not nexus_sessions.tip(conversation):
+            conversation = self.sessions.fork(self.launch["forkOf"], cwd)
+        with contextlib.suppress(LookupError):
+            cwd = find("_launch_configured_cwd", "tui_gateway.server")() or cwd  # As for a new conversation.
+        with optional("sessions", self.report):
+            self.sessions.take_up(nexus_sessions.tip(conversation), cwd)
+        return conversation
+
     def disarm(self, text):
         self.mail = (TRIGGERS.sub(WORD_JOINER, text), text)
         return self.mail[0]
@@ -105,6 +117,9 @@ class Service:
             turns = False
         images = bool(self.relay.draft_images.get(session_id))
         return {"images": images, "turns": turns, "jobs": self.equipment.has_jobs()}
+
+    def history(self, session_id, id):
+        return nexus_sessions.history(id)
 
     def ended_jobs(self, session_id, ids):
         """`process.list` would leave out the commands that began before a compaction."""
@@ -173,7 +188,7 @@ def main(socket_path, root, *args):
     link = Link(socket_path)
     launch = next(link.frames)["params"]
     # The agent's modules are slow to import, and the TUI gives its backend only so long to say hello.
-    relay = Relay(link, functools.cache(lambda: equipment.install_before_build()))
+    relay = Relay(link, functools.cache(lambda: equipment.install_before_build()), lambda id: equipment.prepare(id))
     equipment = TuiEquipment(launch, relay.report)
     relay.stdio.start()
     threading.Thread(target=link.serve, args=[Service(relay, equipment)], daemon=True).start()
