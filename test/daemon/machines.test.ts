@@ -3,6 +3,7 @@ import { Allowance } from '../../src/daemon/machines/allowance.js';
 import { progressAfterReceipt } from '../../src/daemon/machines/mirror.js';
 import { stamp } from '../../src/daemon/machines/stamp.js';
 import { ourAdvice, ourLabel, ourTime, theirLabel } from '../../src/daemon/machines/terms.js';
+import { withoutScopedNames } from '../../src/daemon/machines/unscoped.js';
 import type { Receipt } from '../../src/protocol/link-api.js';
 import type { Progress } from '../../src/protocol/stored.js';
 
@@ -74,6 +75,17 @@ describe('a receipt', () => {
     expect(progressAfterReceipt({ ...offered, cancelling: true }, unknown, box)).toMatchObject({ state: 'cancelled' });
     expect(progressAfterReceipt({ ...crossed, cancelling: true }, unknown, box)).toMatchObject({ state: 'failed' });
   });
+});
+
+test('a release from before scopes is told session ids, and other text as it is', () => {
+  const [id, name] = ['s_1', 'api/ada'];
+  const said = [{ sessionId: id, name, cwd: name }, { id, label: name }, { fromId: id, from: name }, { name }];
+  expect(JSON.parse(JSON.stringify(said, withoutScopedNames))).toEqual([
+    { sessionId: id, name: id, cwd: name },
+    { id, label: id },
+    { fromId: id, from: id },
+    { name },
+  ]);
 });
 
 test('an allowance is used up, and whole again in the next span', () => {

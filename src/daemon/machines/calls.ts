@@ -10,6 +10,7 @@ import { LinkError } from './carrier.js';
 import { FORWARDABLE, type Source } from './forwardable.js';
 import type { Link } from './link.js';
 import { ourAdvice, type Terms } from './terms.js';
+import { givesScopedName } from './unscoped.js';
 
 /** How many frames of one channel's items may be on their way, or unread. */
 export const FRAMES_AHEAD = 8;
@@ -39,7 +40,7 @@ export class Calls {
     const { link, source, far } = this;
     const { by, present = by.kind === 'person', signal, onItem } = calling;
     const reading = FORWARDABLE[method];
-    if (!reading || !far.can.includes(method)) {
+    if (!reading || !far.can.includes(method) || (!link.takesScopes && givesScopedName(params as object))) {
       throw new NexusError(
         'not_possible',
         `${source.name} runs Nexus ${far.version}, which cannot do this. Upgrade it with "nexus machine connect ${source.name} --install".`,

@@ -21,3 +21,8 @@ export function withoutScopedNames(this: Record<string, unknown>, key: string, v
       .find((id) => /^s_[a-z0-9]+$/.test(String(id))) ?? value
   );
 }
+
+/** A request that such a release would refuse without saying why. */
+export function givesScopedName({ name, acceptFrom }: { name?: unknown; acceptFrom?: unknown }): boolean {
+  return [name, acceptFrom].flat().some((each) => typeof each === 'string' && scopeOf(each) !== undefined);
+}
