@@ -19,6 +19,6 @@ export function readFrames(
   });
 }
 
-export function toFrame(value: unknown, replacer?: (key: string, value: unknown) => unknown): string {
-  return `${JSON.stringify(value, replacer)}\n`;
+export function toFrame(value: unknown): string {
+  return `${JSON.stringify(value)}\n`;
 }

@@ -80,7 +80,7 @@ describe('a receipt', () => {
 test('a release from before scopes is told session ids, and other text as it is', () => {
   const [id, name] = ['s_1', 'api/ada'];
   const said = [{ sessionId: id, name, cwd: name }, { id, label: name }, { fromId: id, from: name }, { name }];
-  expect(JSON.parse(JSON.stringify(said, withoutScopedNames))).toEqual([
+  expect(withoutScopedNames(said)).toEqual([
     { sessionId: id, name: id, cwd: name },
     { id, label: id },
     { fromId: id, from: id },

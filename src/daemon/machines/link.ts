@@ -50,7 +50,7 @@ export class Link extends EventEmitter<{ drain: [] }> {
   ) {
     super();
     this.#peer = new Peer(
-      (frame) => this.#write(toFrame(frame, this.takesScopes ? undefined : withoutScopedNames)),
+      (frame) => this.#write(toFrame(this.takesScopes ? frame : withoutScopedNames(frame))),
       onFault,
     );
     const { input, output } = carrier;

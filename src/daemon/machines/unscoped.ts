@@ -12,8 +12,11 @@ const ID_FIELDS = new Map([
   ['from', ['fromId']],
 ]);
 
-/** A replacer for `JSON.stringify`. */
-export function withoutScopedNames(this: Record<string, unknown>, key: string, value: unknown): unknown {
+export function withoutScopedNames(frame: unknown): unknown {
+  return JSON.parse(JSON.stringify(frame, idForName));
+}
+
+function idForName(this: Record<string, unknown>, key: string, value: unknown): unknown {
   if (typeof value !== 'string' || !scopeOf(value)) return value;
   return (
     ID_FIELDS.get(key)
