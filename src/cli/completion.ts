@@ -4,6 +4,7 @@ import { BUILT_IN } from '../harnesses/registry.js';
 import { paths } from '../install/home.js';
 import { THIS_MACHINE } from '../protocol/address.js';
 import { NexusError } from '../protocol/errors.js';
+import { LIMIT_WORDS } from '../protocol/choices.js';
 import { labelOf } from '../protocol/names.js';
 import { withoutScope } from '../protocol/scopes.js';
 import { readDescriptors } from '../store/descriptors.js';
@@ -110,6 +111,7 @@ function valuesOf(kind: string | undefined, home: string, partial: string): stri
     ];
   if (kind === 'project' || kind === 'role') return readDescriptors(home).files.flatMap(({ data }) => data[kind] ?? []);
   if (kind === 'harness') return [...BUILT_IN, ...listManifestFiles(paths.manifests(home))].map(({ id }) => id);
+  if (kind === 'on-limit') return [...LIMIT_WORDS, ...valuesOf('harness', home)];
   if (kind === 'worktree' && existsSync(paths.worktrees(home))) return readdirSync(paths.worktrees(home));
   return kind === 'shell' ? Object.keys(SCRIPTS) : [];
 }

@@ -16,6 +16,7 @@ import type { Diff, Task } from '../protocol/task.js';
 import type { UsageGroup } from '../protocol/usage-report.js';
 import type { Pruned, Worktree } from '../protocol/worktree.js';
 import { Calls } from './calls.js';
+import { change } from './changing.js';
 import { machineOf, onMachine } from './far-launch.js';
 import { fork, launch } from './launching.js';
 import { linkMachine } from './machines.js';
@@ -24,6 +25,8 @@ import type {
   AdoptWatch,
   ApproveOptions,
   AskOptions,
+  ChangeOptions,
+  ChangeWatch,
   ConnectOptions,
   DenyOptions,
   ForkOptions,
@@ -39,6 +42,7 @@ import type {
   Patience,
   PruneOptions,
   RemoveOptions,
+  RestartOptions,
   ResumeOptions,
   RunOptions,
   RunResult,
@@ -198,8 +202,18 @@ export class Nexus {
   }
 
   /** Called in the agent's project, it gives the agent this client's environment afresh. */
-  restart(agent: string, { onProgress }: LaunchWatch = {}): Promise<Agent> {
-    return this.calls.follow('restart', { agent }, { onItem: ({ notice }) => onProgress?.(notice) });
+  restart(agent: string, { onProgress, fresh }: RestartOptions = {}): Promise<Agent> {
+    return this.calls.follow('restart', { agent, fresh }, { onItem: ({ notice }) => onProgress?.(notice) });
+  }
+
+  /** Waits for the end of its turn. If it does not start with these settings, it gets the old ones back. */
+  set(agent: string, options: ChangeOptions, watch: ChangeWatch = {}): Promise<Agent> {
+    return change(this.calls, { ...options, agent, harness: undefined }, watch);
+  }
+
+  /** The same with another harness, which is sent a brief of the record. */
+  handoff(agent: string, harness: string, options: ChangeOptions = {}, watch: ChangeWatch = {}): Promise<Agent> {
+    return change(this.calls, { ...options, agent, harness }, watch);
   }
 
   remove(agent: string, { force, onProgress }: RemoveOptions = {}): Promise<Agent & Removed> {

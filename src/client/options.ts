@@ -43,6 +43,23 @@ export interface LaunchWatch {
 /** Each option that is given takes the place of the agent's own from now on. */
 export interface ResumeOptions extends LaunchWatch, Unattended {}
 
+/** Each is the `nexus set` flag of that name. What is left out stays as it is. */
+export interface ChangeOptions extends Omit<LaunchChoices, 'on' | 'initialPrompt' | 'worktree' | 'base'> {
+  /** Takes the place of the harness's arguments. */
+  argv?: string[];
+  unsetEnv?: string[];
+}
+
+export interface ChangeWatch extends LaunchWatch {
+  /** Calls it off while it waits for a turn to end. After that, it ends only the wait. */
+  signal?: AbortSignal;
+}
+
+export interface RestartOptions extends LaunchWatch {
+  /** Starts a new conversation. */
+  fresh?: boolean;
+}
+
 export interface RemoveOptions {
   /** Removes a worktree that has work in it too, once that is saved under a ref. */
   force?: boolean;

@@ -24,6 +24,7 @@ import { Doctor } from './doctor.js';
 import { Down } from './down.js';
 import { Events } from './events.js';
 import { Fork } from './fork.js';
+import { Handoff } from './handoff.js';
 import { HarnessCheck } from './harness/check.js';
 import { HarnessList } from './harness/list.js';
 import { HarnessSetup } from './harness/setup.js';
@@ -54,6 +55,7 @@ import { Retry } from './retry.js';
 import { Rm } from './rm.js';
 import { Run } from './run.js';
 import { Search } from './search.js';
+import { SetCommand } from './set.js';
 import { Show } from './show.js';
 import { Stop } from './stop.js';
 import { TaskAdd } from './task/add.js';
@@ -87,6 +89,8 @@ export const COMMANDS = {
   interrupt: Interrupt,
   stop: Stop,
   restart: Restart,
+  set: SetCommand,
+  handoff: Handoff,
   restore: Restore,
   rm: Rm,
   rename: Rename,

@@ -25,6 +25,7 @@ const DONE: Record<Action['action'], string> = {
   interrupt: 'Interrupted',
   stop: 'Stopped',
   restart: 'Restarted',
+  handoff: 'Handed off',
   rm: 'Removed',
   rename: 'Renamed',
   cancel: 'Mail cancelled',
@@ -53,7 +54,12 @@ export class Actions {
     this.parts.log.info(`${label}: ${text}`);
     this.parts.events.emit('action', { action, by: by.label, agent: label, text });
     if (!this.parts.roster.get(id)) return;
-    this.#keep(id, [{ text, by: by.label }]);
+    await this.note({ id }, text, by.label);
+  }
+
+  /** Puts a line in an agent's record, whoever writes that now. */
+  async note({ id }: { id: string }, text: string, by?: string): Promise<void> {
+    this.#keep(id, [{ text, by }]);
     await within(NOTICE_MS, this.#write(id));
   }
 

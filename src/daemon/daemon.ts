@@ -21,6 +21,7 @@ import { Roster } from './agents/roster.js';
 import { Alarms } from './alarms.js';
 import { Alerts } from './alerts.js';
 import { Catalog } from './catalog.js';
+import { Changes } from './changes/changes.js';
 import { EventLog } from './event-log.js';
 import { Events } from './events.js';
 import { Faults } from './faults.js';
@@ -61,6 +62,7 @@ export class Daemon {
   readonly events = new Events();
   readonly guard: Guard = new Guard(this);
   readonly restorer: Restorer = new Restorer(this);
+  readonly changes: Changes = new Changes(this);
   readonly faults: Faults;
   readonly alarms = new Alarms((error) => this.faults.report('Something that was due has failed', error));
   readonly outcomes: Outcomes;
@@ -181,6 +183,7 @@ export class Daemon {
         receipts.orphan(member.id, 'The daemon ended meanwhile.');
         member.changed();
       }
+      this.changes.takeOver(member);
     }
     keepSchedule(this);
     this.tasks.takeOver();

@@ -1,5 +1,6 @@
 import { backendFor } from '../backends/registry.js';
 import type { Agent } from '../protocol/agent.js';
+import { isChanging, type StoredChange } from '../protocol/change.js';
 import type { Attachable } from '../protocol/daemon-api.js';
 import type { Message } from '../protocol/message.js';
 import { moment } from '../text/words.js';
@@ -122,8 +123,14 @@ export class Views {
 }
 
 function limitDetail(resetsAt: string | null | undefined, wait: Descriptor['limitWait']): string {
+  if (wait?.heir) return `provider limit, ${wait.at ? 'being' : 'and could not be'} handed to ${wait.heir}`;
   const plan = wait?.at ? `, goes on at ${moment(wait.at)}` : wait ? `, still there after ${wait.tries} tries` : '';
   return `provider limit${resetsAt && !wait?.at ? `, resets at ${resetsAt}` : ''}${plan}`;
+}
+
+function changeDetail({ failure, isHandoff, to }: StoredChange): string {
+  if (failure) return 'going back to its old settings';
+  return isHandoff ? `being handed to ${String(to.harness)}` : 'taking new settings';
 }
 
 function detailOf(member: Member, mailbox: Mailbox | undefined, budgets: Budgets): string | null {
@@ -133,6 +140,7 @@ function detailOf(member: Member, mailbox: Mailbox | undefined, budgets: Budgets
   if (link.unreachable)
     return `It runs under a host that this Nexus cannot reach. Take it over with "nexus restart ${label}".`;
   if (link.line?.silent) return explainSilence(member);
+  if (data.change && isChanging(data)) return changeDetail(data.change);
   if (trouble) return `Its mail waits. ${trouble}`;
   if (member.reached && state !== 'busy' && state !== 'waiting') return budgets.explain(member.reached, member);
   if (state === 'limited') return limitDetail(facts.limit?.resetsAt, data.limitWait);

@@ -103,13 +103,17 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
       inputSchema: {
         agent: z.string().describe('A name from members, which may be name@machine.'),
         turns: z.int().min(1).optional().describe('Default: 3.'),
+        through: z.int().min(1).optional().describe('The number of the last turn to read. Default: the latest.'),
       },
       annotations: readOnly,
     },
-    async ({ agent, turns = 3 }) => {
+    async ({ agent, turns = 3, through }) => {
       const transcript = new Transcript(agent, plain);
       let text = '';
-      for await (const row of nexus.log(agent, { turns })) text = (text + transcript.add(row)).slice(-LOG_LENGTH);
+      for await (const row of nexus.log(agent, through === undefined ? { turns } : {})) {
+        if (row.turn > (through ?? Infinity)) break;
+        if (row.turn > (through ?? 0) - turns) text = (text + transcript.add(row)).slice(-LOG_LENGTH);
+      }
       return said(text.length === LOG_LENGTH ? `[… the start is cut]\n${text}` : text || 'The record is empty.');
     },
   );

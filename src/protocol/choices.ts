@@ -2,6 +2,8 @@
 export const AGENT_MODES = ['headed', 'headless'] as const;
 export const BACKEND_IDS = ['tmux', 'pty'] as const;
 export const PERMISSIONS = ['ask', 'allow', 'deny'] as const;
+/** What `on_limit` takes besides the id of a harness. */
+export const LIMIT_WORDS = ['hold', 'wait'] as const;
 export const AGENT_STATES = ['idle', 'waiting', 'offline', 'busy', 'limited', 'starting', 'asleep'] as const;
 export const TIMINGS = ['interrupt', 'yield_turn', 'after_tool_loop', 'steer'] as const;
 export const MESSAGE_STATES = ['queued', 'sending', 'delivered', 'done', 'failed', 'cancelled'] as const;

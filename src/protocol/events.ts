@@ -37,6 +37,7 @@ export interface Action {
     | 'interrupt'
     | 'stop'
     | 'restart'
+    | 'handoff'
     | 'rm'
     | 'rename'
     | 'cancel'

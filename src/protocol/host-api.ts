@@ -151,7 +151,7 @@ export const hostRequests = {
   /** Also lifts the blocks that only another try can prove gone. */
   clearLimit: z.object({}),
   /** Puts on record what another agent did to this one. Hosts of the first release do not know it. */
-  notice: z.object({ text: z.string(), by: z.string() }),
+  notice: z.object({ text: z.string(), by: z.string().optional() }),
   /** Ends it, if nothing would be lost. Otherwise it answers with the reason. Earlier hosts do not know it. */
   sleep: z.object({}),
   /** Whether text is typed into its prompt. Earlier hosts do not know it. */

@@ -16,6 +16,15 @@ export function goOnIdOf(sessionId: string, turn: number): string {
   return `m_goon${turn}x${sessionId.slice(2, 12)}`;
 }
 
+/** The id of the brief of the handoff with this mark. */
+export function briefIdOf(mark: string): string {
+  return mark.replace(/^m_/, 'm_brief0');
+}
+
+export function isBriefId(id: string): boolean {
+  return id.startsWith('m_brief0');
+}
+
 export function isGoOnId(id: string): boolean {
   return /^m_goon\d/.test(id);
 }

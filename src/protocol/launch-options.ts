@@ -8,6 +8,8 @@ interface Values {
   /** Text of up to 200 characters. */
   label: string;
   path: string;
+  /** The id of a harness, or a word of the same form. */
+  harness: string;
   /** Such as "30m", or "never". */
   duration: string;
   /** Such as "2M", "5usd" or "none". A number counts tokens. */
@@ -99,10 +101,15 @@ const LAUNCH_OPTIONS = {
   },
   acceptFrom: { type: 'list', value: 'LIST', description: 'Who may message it, such as human,ada. Default: all.' },
   onLimit: {
-    type: 'choice',
-    choices: ['hold', 'wait'],
-    description: "At a provider's limit: hold mail until you resume it, or wait and go on when it lifts.",
-    setting: { default: 'hold', description: "At a provider's limit, `wait` goes on by itself when that lifts." },
+    type: 'harness',
+    value: 'hold|wait|HARNESS',
+    description:
+      "At a provider's limit: hold mail until you resume it, wait and go on when it lifts, or hand off to that harness.",
+    setting: {
+      default: 'hold',
+      description:
+        "At a provider's limit, `wait` goes on when that lifts, and the id of a harness hands the work to it.",
+    },
   },
   sleepAfter: {
     type: 'duration',

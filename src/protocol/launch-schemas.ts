@@ -4,6 +4,7 @@ import { parseDuration } from '../system/duration.js';
 import { environment } from './agent.js';
 import { BUDGET_FORMS, parseCap } from './budget.js';
 import { launchOptions, type LaunchChoices, type LaunchOption } from './launch-options.js';
+import { HARNESS_ID } from './manifest.js';
 
 type Shape = Record<string, z.ZodType>;
 
@@ -78,6 +79,8 @@ function valueOf(option: LaunchOption): z.ZodType {
       return z.string();
     case 'label':
       return label;
+    case 'harness':
+      return z.string().refine((text) => HARNESS_ID.test(text.toLowerCase()), 'expected "hold", "wait" or a harness');
     case 'duration':
       return durationOr('never', '30m');
     case 'budget':

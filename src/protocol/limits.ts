@@ -25,6 +25,7 @@ export const LIMITS = {
   rowTextLength: MIB,
   /** The command, the diff or the text of a request. */
   requestTextLength: 256 * KIB,
+  briefLength: 16_000,
   answerLength: 4 * MIB,
   /** What one turn may add to the record. */
   turnRecordLength: 64 * MIB,

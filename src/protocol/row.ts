@@ -34,6 +34,8 @@ const item = z.discriminatedUnion('kind', [
     text: z.string(),
     /** The agent whose action it records. */
     by: z.string().optional(),
+    /** A new conversation was asked for, which is to know nothing from before this. */
+    fresh: z.boolean().optional(),
     /** How many subagents the turn now waits for. The text before this is not yet its answer. */
     subagents: z.number().optional(),
   }),

@@ -1,6 +1,7 @@
 // What the daemon keeps on disk. Every release opens the data of all earlier ones, so new fields need defaults.
 import * as z from 'zod';
 import { agentMode, backendId, environment, jsonObject, permissions, processId } from './agent.js';
+import { storedChange } from './change.js';
 import { TURN_OUTCOMES } from './choices.js';
 import { facts } from './host-api.js';
 import { keeping } from './keeping.js';
@@ -89,6 +90,10 @@ export const descriptor = keeping({
   /** The agent that it is a fork of, and the directory which that was in. */
   forkedFrom: party.extend({ cwd: z.string() }).optional(),
   launch: unfinishedLaunch.nullable().default(null),
+  /** Its latest `set` or handoff, which may still be under way. */
+  change: storedChange.optional(),
+  /** The arguments that it had under other harnesses, for a handoff back. */
+  argvUnder: z.record(z.string(), z.array(z.string())).optional(),
   /** The team file that launched it, and a hash of its entry at the time. */
   team: keeping({ file: z.string(), entry: z.string() }).nullable(),
   /** A program that joined by itself, and takes its mail with `listen`. */
@@ -100,7 +105,15 @@ export const descriptor = keeping({
   /** It ended because it was idle, and its pane waits for it. */
   asleep: z.boolean().default(false),
   /** Its work waits for a provider's limit to lift. `turn` was cut, after that many `tries`. With no `at`, Nexus has given up. */
-  limitWait: keeping({ turn: z.number(), tries: z.number(), at: z.string().nullable() }).nullable().default(null),
+  limitWait: keeping({
+    turn: z.number(),
+    tries: z.number(),
+    at: z.string().nullable(),
+    /** The harness that it is to be handed to then. */
+    heir: z.string().optional(),
+  })
+    .nullable()
+    .default(null),
   /** The turn that was cut at a budget, until its work has been taken up again. */
   budgetCut: z.number().nullable().default(null),
   facts,

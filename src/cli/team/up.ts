@@ -1,3 +1,4 @@
+import { change } from '../../client/changing.js';
 import { launch as launchAgent } from '../../client/launching.js';
 import { addressOn } from '../../protocol/address.js';
 import type { Agent } from '../../protocol/agent.js';
@@ -15,7 +16,7 @@ import { teamInScope } from './scope.js';
 
 interface Outcome {
   name: string;
-  action: 'launched' | 'revived' | 'running' | 'failed';
+  action: 'launched' | 'revived' | 'running' | 'applied' | 'failed';
   /** Its entry differs from the one that it was launched from. */
   changed: boolean;
   agent: Agent | null;
@@ -24,7 +25,11 @@ interface Outcome {
 
 type Known = Results['team'][number];
 
-export async function bringUp(context: CommandContext, given: string | undefined): Promise<void> {
+export async function bringUp(
+  context: CommandContext,
+  given: string | undefined,
+  { apply }: { apply: boolean },
+): Promise<void> {
   const { out } = context;
   const file = teamFilePath(given);
   const entries = readTeam(file).map((entry) => ({ ...entry, launch: { ...entry.launch, terminal: terminalSize() } }));
@@ -42,7 +47,10 @@ export async function bringUp(context: CommandContext, given: string | undefined
 
   const outcomes = await Promise.all(
     entries.map(async (entry) => {
-      const outcome = await bringUpOne(context, entry, knownAs(entry), cutOff.get(entry));
+      const known = knownAs(entry);
+      const outcome = await (apply && known && !entry.matches(known.entry)
+        ? applyEntry(context, entry, known)
+        : bringUpOne(context, entry, known, cutOff.get(entry)));
       if (!out.json) out.print(outcome, (_, paint) => outcomeLine(outcome, entry, paint));
       return outcome;
     }),
@@ -98,9 +106,30 @@ async function bringUpOne(
     if (agent.machine && agent.mode === 'headed') await showFar(context, agent, launch.placement);
     return { ...outcome, action: !known ? 'launched' : known.launching ? 'running' : 'revived', agent };
   } catch (error) {
-    const { code, message } = toNexusError(error);
-    return { ...outcome, action: 'failed', agent: known?.agent ?? null, error: { code, message } };
+    return failed(outcome, known, error);
   }
+}
+
+async function applyEntry({ nexus, out }: CommandContext, { launch }: TeamEntry, known: Known): Promise<Outcome> {
+  const { name, harness, team, on = null, worktree, base, initialPrompt, id, saved, ...choices } = launch;
+  const label = labelOf(known.agent);
+  const onProgress = (text: string): void => out.note(`${label}: ${text}`);
+  try {
+    if (on !== known.agent.machine)
+      throw new NexusError('not_possible', `An agent stays on its machine. Run "nexus rm ${label}", then "nexus up".`);
+    if (!out.json) onProgress('applying its entry…');
+    const entry = { fingerprint: team?.entry ?? '', harness, hasWorktree: worktree !== undefined };
+    await change(nexus.calls, { ...choices, agent: label, entry }, { onProgress });
+    const agent = await nexus.calls.follow('revive', { agent: label }, { onItem: ({ notice }) => onProgress(notice) });
+    return { name, action: 'applied', changed: false, agent, error: null };
+  } catch (error) {
+    return failed({ name, changed: true }, known, error);
+  }
+}
+
+function failed(outcome: Pick<Outcome, 'name' | 'changed'>, known: Known | undefined, error: unknown): Outcome {
+  const { code, message } = toNexusError(error);
+  return { ...outcome, action: 'failed', agent: known?.agent ?? null, error: { code, message } };
 }
 
 function outcomeLine({ name, action, changed, agent, error }: Outcome, { launch }: TeamEntry, paint: Paint): string {
@@ -109,7 +138,7 @@ function outcomeLine({ name, action, changed, agent, error }: Outcome, { launch 
     error || !agent
       ? `${label} ${paint('red', 'failed')}: ${printable(error?.message ?? '')}`
       : `${agentLine(agent, paint)} (${action === 'running' ? (agent.state === 'asleep' ? 'left so' : 'was running') : action})`;
-  return changed
-    ? `${result}\n  Its entry has changed since its launch. To apply that, run "nexus rm ${label}" and "nexus up".`
+  return changed && !error
+    ? `${result}\n  Its entry has changed since its launch. To apply that, run "nexus up --apply".`
     : result;
 }

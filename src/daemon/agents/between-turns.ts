@@ -1,9 +1,11 @@
+import { isChanging } from '../../protocol/change.js';
 import type { Events } from '../events.js';
 import type { Member } from './member.js';
 
 /** No turn runs, and none is about to. One that only waits at a login or a first-run dialog has none. */
-export function isBetweenTurns({ link, answering }: Member): boolean {
+export function isBetweenTurns({ link, answering, data }: Member): boolean {
   const { status } = link;
+  if (isChanging(data)) return false;
   if (!status) return link.atRest || link.unreachable;
   if (answering > 0 || status.state === 'ending') return false;
   return status.state === 'idle' || (status.state === 'waiting' && !status.inTurn && !status.requests?.length);

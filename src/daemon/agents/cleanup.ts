@@ -3,6 +3,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Logger } from 'winston';
 import { backendFor } from '../../backends/registry.js';
+import { isChanging } from '../../protocol/change.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
 import { runtimeMarker, type Note } from '../../protocol/host-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
@@ -60,7 +61,7 @@ export async function cleanUp(
   log.info(`${label} ended: ${why}`);
   receipts.reconcile(roster.mailboxOf(member), notes?.handovers ?? []);
   receipts.orphan(id, why);
-  const failedToStart = notes?.ending && !notes.started && !asked && !member.data.stopped && !member.data.paused;
+  const failedToStart = notes?.ending && !notes.started && !asked && !member.data.stopped && !keepsMail(member.data);
   if (failedToStart) receipts.failAll(id, { code: 'revive_failed', message: why });
   journal.sync();
   const end = cutTurn(recordPath(home, id), member, notes, why) ?? notes?.lastTurn;
@@ -89,6 +90,11 @@ export async function cleanUp(
     if (name.startsWith(runtime.id)) rmSync(join(sockets, name), { force: true });
   rmSync(directory, { recursive: true, force: true });
   if (!otherHome && !asleep) await closePlace(member, parts);
+}
+
+/** Its mail is held, so a start that fails is none of that mail's. */
+export function keepsMail(data: Readonly<Descriptor>): boolean {
+  return data.paused || isChanging(data);
 }
 
 export async function closePlace(

@@ -1,6 +1,7 @@
 // Two agents in one native conversation would write over each other's history.
 import { builtInHarness } from '../../harnesses/registry.js';
 import { NexusError } from '../../protocol/errors.js';
+import type { Facts } from '../../protocol/host-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import { isSamePlace } from '../../system/paths.js';
 import type { Member } from './member.js';
@@ -24,6 +25,12 @@ export function checkUnowned(roster: Members, asker: Asker, conversation: string
     'not_possible',
     `The conversation ${conversation} belongs to ${label}. Write to ${label}, fork the conversation with the harness's own flag, or free it with "nexus rm ${label}".`,
   );
+}
+
+/** What is left of an agent's facts when it starts a new conversation: what it has spent and has on record. */
+export function withoutConversation(facts: Facts): Facts {
+  const { forkOf, model, ...rest } = facts;
+  return { ...rest, resumeId: null, hadTurn: false, contextLost: false, bridgeState: {}, limit: null };
 }
 
 /** Another agent whose conversation may be the latest in this directory. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { backendFor } from '../../backends/registry.js';
 import { bundleCommand, currentBuild, distPath, PROTOCOL_VERSION } from '../../install/build.js';
+import { isChanging } from '../../protocol/change.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
@@ -133,7 +134,8 @@ export class HostStarter {
       // A wait for a limit outlasts the harness, but the harness's own plan to go on does not.
       facts: {
         ...data.facts,
-        limit: data.limitWait?.at && data.facts.limit ? { resetsAt: data.facts.limit.resetsAt } : null,
+        limit:
+          (data.limitWait?.at || isChanging(data)) && data.facts.limit ? { resetsAt: data.facts.limit.resetsAt } : null,
       },
     };
   }

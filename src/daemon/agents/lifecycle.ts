@@ -14,7 +14,7 @@ import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
 import type { Receipts } from '../mail/receipts.js';
 import type { Outcomes } from '../outcomes.js';
-import { checkNoCopyLives, cleanUp, closePlace } from './cleanup.js';
+import { checkNoCopyLives, cleanUp, closePlace, keepsMail } from './cleanup.js';
 import { followHost } from './follow-host.js';
 import type { HostStarter } from './host-starter.js';
 import type { Member } from './member.js';
@@ -25,7 +25,7 @@ import type { Roster } from './roster.js';
 import { startEnvironment, type StartEnvironment } from './start-environment.js';
 
 interface Stopping {
-  last?: () => Promise<void>;
+  last?: () => void | Promise<void>;
   isKept?: boolean;
 }
 
@@ -53,6 +53,8 @@ interface Parts {
 export interface Start {
   /** Stops a host that runs, and takes the shell whole if that is in the agent's project. */
   afresh?: boolean;
+  /** Runs between the end of the old host and the start of the new. */
+  between?: () => void;
   /** That of the person who asks. */
   shell?: Shell;
 }
@@ -70,12 +72,13 @@ export class Lifecycle {
   }
 
   /** Starts a host unless one runs, and first does what is left of its launch. */
-  start(member: Member, { afresh = false, shell }: Start = {}): Promise<void> {
+  start(member: Member, { afresh = false, shell, between }: Start = {}): Promise<void> {
     return this.#step(member, 'starting', async (overruled) => {
       const checked = afresh && member.link.host ? await this.#checkRestart(member, shell, overruled) : undefined;
       await (afresh || isEnding(member) ? this.#halt(member) : this.#connectOrCleanUp(member));
       if (member.data.runtime || member.removed) return;
       overruled.throwIfAborted();
+      between?.();
       member.link.enter('starting');
       if (!member.data.launch) this.parts.log.info(`Reviving ${member.label}`);
       try {
@@ -261,7 +264,7 @@ export class Lifecycle {
   }
 
   #failToStart(member: Member, why: string): void {
-    if (!member.data.paused) this.parts.receipts.failAll(member.id, { code: 'revive_failed', message: why });
+    if (!keepsMail(member.data)) this.parts.receipts.failAll(member.id, { code: 'revive_failed', message: why });
     member.save({ ended: { at: new Date().toISOString(), why } });
   }
 }

@@ -1,3 +1,4 @@
+import { isChanging } from '../../protocol/change.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { HostParams } from '../../protocol/host-api.js';
 import type { Party } from '../../protocol/stored.js';
@@ -26,7 +27,7 @@ export class LocalRecipient implements Recipient {
     const { link, facts, data } = this.member;
     // A harness loads its hooks and tools from where the home was, so it could not confirm mail.
     const hasMoved = link.host !== undefined && data.home !== null && !isSamePlace(data.home, this.home);
-    const isAwaited = this.member.awaited > 0 && link.presence.state !== 'busy';
+    const isAwaited = isChanging(data) || (this.member.awaited > 0 && link.presence.state !== 'busy');
     const presence: Presence = hasMoved ? { state: 'moved' } : isAwaited ? { state: 'starting' } : link.presence;
     return {
       // A registered program comes back by itself or not at all.

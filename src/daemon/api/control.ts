@@ -6,6 +6,8 @@ import type { Principal } from '../../protocol/principal.js';
 import { noTerminalOf } from '../../text/terminals.js';
 import { adjust } from '../unattended/adjust.js';
 import { someOf } from '../../text/words.js';
+import { appendNotice, recordPath } from '../../store/record.js';
+import { withoutConversation } from '../agents/conversations.js';
 import { askHost } from '../agents/follow-host.js';
 import type { Start } from '../agents/lifecycle.js';
 import type { Member } from '../agents/member.js';
@@ -82,7 +84,7 @@ export const controlHandlers: Handlers<Method> = {
     return daemon.views.agent(member);
   },
 
-  async restart({ agent }, { daemon, connection, by, emit }) {
+  async restart({ agent, fresh }, { daemon, connection, by, emit }) {
     const member = daemon.roster.find(agent);
     checkLaunched(member);
     if (member.data.launch?.worktree) {
@@ -93,7 +95,12 @@ export const controlHandlers: Handlers<Method> = {
     }
     await daemon.actions.record(by, 'restart', member);
     const { shellNames: before } = member.data;
-    const restarted = await bringUp(daemon, member, { emit, afresh: true, shell: shellOf({ by, connection }) });
+    const restarted = await bringUp(daemon, member, {
+      emit,
+      afresh: true,
+      between: fresh ? () => forgetConversation(daemon, member) : undefined,
+      shell: shellOf({ by, connection }),
+    });
     // It may have another login now.
     if (member.facts.limit) await daemon.limitWaits.lift(member);
     // What a shell that was taken afresh lacks is said this once, since that may be meant.
@@ -133,6 +140,16 @@ async function resume(member: Member, call: Call<'resume'> | Call<'retry'>): Pro
   await daemon.limitWaits.lift(member);
   if (member.reached) throw new NexusError('over_limit', daemon.budgets.explain(member.reached, member));
   return bringUp(daemon, member, { emit, shell: shellOf(call) });
+}
+
+/** The harness keeps the old one, and the record says which it was. */
+function forgetConversation({ home, tasks }: Daemon, member: Member): void {
+  const { facts } = member.data;
+  const text = `A new conversation starts.${facts.hadTurn && facts.resumeId ? ` The last was ${facts.resumeId}.` : ''}`;
+  appendNotice(recordPath(home, member.id), { text, fresh: true });
+  // An agent that has lost its context is given its task again.
+  const contextLost = Boolean(tasks.launchedFor(member.id) ?? tasks.postings.get(member.id));
+  member.save({ facts: { ...withoutConversation(facts), limit: facts.limit, contextLost } });
 }
 
 async function recordRevival({ actions }: Daemon, by: Principal, member: Member): Promise<void> {

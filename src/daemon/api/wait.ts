@@ -1,3 +1,4 @@
+import { isChanging } from '../../protocol/change.js';
 import type { Agent } from '../../protocol/agent.js';
 import { NexusError } from '../../protocol/errors.js';
 import { labelOf } from '../../protocol/names.js';
@@ -15,6 +16,7 @@ export const waitHandlers: Handlers<'waitFor'> = {
   ) {
     const member = roster.find(agent);
     const reached = (): boolean => {
+      if (isChanging(member.data) && until !== 'starting') return false;
       if (until === 'offline') return member.link.atRest && !member.data.asleep;
       if (until === 'asleep') return member.link.atRest && member.data.asleep;
       if (until !== undefined && until !== 'idle') return member.state === until;

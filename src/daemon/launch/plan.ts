@@ -1,5 +1,6 @@
 // Turns a launch request into a descriptor, or refuses it. Nothing here changes anything.
 import { backendFor } from '../../backends/registry.js';
+import type { HarnessMode } from '../../harnesses/harness.js';
 import { addressOn, checkedMachineName, splitAddress } from '../../protocol/address.js';
 import type { AgentMode } from '../../protocol/agent.js';
 import { isOfCostAlone, parseCap } from '../../protocol/budget.js';
@@ -23,6 +24,7 @@ import type { CatalogEntry } from '../catalog.js';
 import type { Daemon } from '../daemon.js';
 import { storable, withoutMarkers } from '../environment/variables.js';
 import { partyOf } from '../mail/intake.js';
+import { checkHeir } from '../unattended/choices.js';
 import { Git, outsideCheckout } from '../worktrees/git.js';
 import { planFresh, planWorktree, type FreshWorktree } from '../worktrees/plan.js';
 import { nextCreationTime } from './creation-time.js';
@@ -136,12 +138,7 @@ export async function planLaunch(
   const { resumeId, forkArgv: withProfile } = readAgentArgv(entry, harnessMode, argv);
   // What is stored holds none of the profile's arguments, so that an edit of it applies.
   const forkArgv = withProfile && harnessMode.readArgv(argv).forkArgv;
-  if (harnessMode.lacks?.cost) {
-    const { budget, dailyBudget } = mergeLaunch(settings.unattended, options);
-    const isBlind = (written: string | number = 'none'): boolean => isOfCostAlone(parseCap(written) ?? {});
-    if (isBlind(options.budget)) refuse(noCostReported(entry.harness.id));
-    if (isBlind(budget) || isBlind(dailyBudget)) notices.push(noCostReported(entry.harness.id));
-  }
+  notices.push(...checkUnattended({ catalog, settings }, entry, harnessMode, options));
   checkUnowned(roster, blank, resumeId);
   const neighbour = forkArgv && neighbourIn(roster, blank, cwd);
   if (neighbour) notices.push(`The latest conversation here may be that of ${neighbour.label}, so this takes a copy.`);
@@ -193,6 +190,21 @@ export async function planLaunch(
   };
 }
 
+/** Refuses what was asked for and cannot be kept. What only the settings ask for gets a notice. */
+export function checkUnattended(
+  { catalog, settings }: Pick<Daemon, 'catalog' | 'settings'>,
+  { harness }: CatalogEntry,
+  { lacks }: HarnessMode,
+  asked: LaunchChoices,
+): string[] {
+  checkHeir(catalog, asked.onLimit);
+  if (!lacks?.cost) return [];
+  const { budget, dailyBudget } = mergeLaunch(settings.unattended, asked);
+  const isBlind = (written: string | number = 'none'): boolean => isOfCostAlone(parseCap(written) ?? {});
+  if (isBlind(asked.budget)) refuse(noCostReported(harness.id));
+  return isBlind(budget) || isBlind(dailyBudget) ? [noCostReported(harness.id)] : [];
+}
+
 /** The `[worktree]` settings say how to make one, not whether to. */
 function defaultsOf(settings: Settings, asked: LaunchChoices): LaunchChoices {
   const values: Record<string, unknown> = settings;
@@ -202,7 +214,7 @@ function defaultsOf(settings: Settings, asked: LaunchChoices): LaunchChoices {
   };
 }
 
-function chooseMode(
+export function chooseMode(
   { mode, backend, placement, permissions }: LaunchChoices,
   hasTerminal: boolean,
   { harness }: CatalogEntry,
@@ -219,7 +231,7 @@ function chooseMode(
   return chosen;
 }
 
-function choosePlace(
+export function choosePlace(
   { backend = 'tmux', placement, terminal: size }: Pick<LaunchRequest, 'backend' | 'placement' | 'terminal'>,
   env: Environment,
   notices: string[],
@@ -233,7 +245,7 @@ function choosePlace(
   return { backend: 'pty', place: backendFor('pty').choosePlace(request) ?? {} };
 }
 
-function readSenders(list: string[] | undefined): string[] | null {
+export function readSenders(list: string[] | undefined): string[] | null {
   const senders = list?.map((sender) => sender.trim().toLowerCase());
   if (!senders || senders.includes('all')) return null;
   return senders.map((sender) => {

@@ -1,8 +1,9 @@
 // Whether anything would stand still without a daemon.
+import { isChanging } from '../../protocol/change.js';
 import type { HeldReason } from '../../protocol/message.js';
 import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
-import { choicesFor } from '../unattended/choices.js';
+import { atLimit } from '../unattended/choices.js';
 
 /** Only a command lifts these, and that starts a daemon. */
 const FOR_A_PERSON: (HeldReason | null | undefined)[] = ['paused', 'stopped', 'loop'];
@@ -20,9 +21,9 @@ export function hasOpenTasks({ tasks: { board, dispatcher } }: Daemon): boolean 
 
 export function needsDaemon(daemon: Daemon, member: Member): boolean {
   const { id, state, link, data } = member;
-  if (['starting', 'busy', 'waiting'].includes(state) || link.status?.jobs) return true;
+  if (['starting', 'busy', 'waiting'].includes(state) || link.status?.jobs || isChanging(data)) return true;
   if (daemon.journal.openFor(id).length > 0 && !FOR_A_PERSON.includes(daemon.courier.find(id)?.held)) return true;
   if (!data.runtime) return false;
   // A turn that is typed into its TUI starts no daemon, and only a daemon keeps it to these.
-  return choicesFor(daemon, data).onLimit === 'wait' || daemon.budgets.of(member).length > 0;
+  return atLimit(daemon, data).goesOn || daemon.budgets.of(member).length > 0;
 }

@@ -1,4 +1,5 @@
 // What an agent's own events and its mail say of its work.
+import { isChanging } from '../../protocol/change.js';
 import { HUMAN } from '../../protocol/names.js';
 import type { CONDITIONS } from '../../protocol/posting.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
@@ -49,6 +50,7 @@ function conditionOf(parts: Parts, seat: Seated): (typeof CONDITIONS)[number] {
   const member = parts.roster.get(seat.id);
   if (!member) return 'absent';
   const { state, link, data, facts, lastTurn } = member;
+  if (isChanging(data)) return 'busy';
   if (state === 'waiting') return state;
   const isAtRest = member.isDown ? link.atRest : state !== 'busy' && link.presence.state !== 'starting';
   if (!isAtRest || !member.heardFrom || member.answering > 0) return 'busy';

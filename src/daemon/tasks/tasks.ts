@@ -11,6 +11,7 @@ import type { Descriptor } from '../../protocol/stored.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { hasEnded, type Task, type TaskState } from '../../protocol/task.js';
 import type { TaskFile } from '../../store/tasks.js';
+import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
 import { Board, deskOf } from './board.js';
 import { Dispatcher } from './dispatcher.js';
@@ -122,6 +123,13 @@ export class Tasks {
   launchedFor(sessionId: string): StoredTask | undefined {
     const task = this.board.ofAgent(sessionId);
     return task?.borrowed ? undefined : task;
+  }
+
+  /** A later author, and the choice of a reviewer, go by the harness that the work is on now. */
+  followHandoff({ id, data: { harness } }: Member): void {
+    const task = this.launchedFor(id);
+    if (task?.author?.id === id) this.board.update(task, { harness, author: { ...task.author, harness } });
+    if (task?.reviewer?.id === id) this.board.update(task, { reviewer: { ...task.reviewer, harness } });
   }
 
   /** Its own, over its team file's, over the settings. A team file that cannot be read lifts no budget. */

@@ -5,20 +5,31 @@ import type { Unattended } from '../../protocol/launch-options.js';
 import type { Principal } from '../../protocol/principal.js';
 import type { Member } from '../agents/member.js';
 import type { Roster } from '../agents/roster.js';
-import type { Sources } from './choices.js';
+import type { Catalog } from '../catalog.js';
+import { checkHeir, type Sources } from './choices.js';
+
+type Parts = Sources & { roster: Roster; catalog: Catalog };
 
 /** A daily budget is the project's, so it also takes the place of those that its other agents were given. */
-export function adjust(
-  { roster, tasks }: Sources & { roster: Roster },
-  by: Principal,
-  member: Member,
-  asked: Unattended,
-): void {
+export function adjust(parts: Parts, by: Principal, member: Member, asked: Unattended): void {
   const given = mergeLaunch(asked);
-  const { budget, dailyBudget } = given;
+  const { dailyBudget } = given;
   if (Object.keys(given).length === 0) return;
   if (by.kind !== 'person')
     throw new NexusError('forbidden', 'Only a person can change a budget, --on-limit or --sleep-after. Ask your user.');
+  checkAdjustable(parts, member, given);
+  const { project } = member.data;
+  const peers = dailyBudget === undefined || project === null ? [] : parts.roster.all({ project });
+  for (const peer of peers)
+    if ('dailyBudget' in peer.data.options) peer.save({ options: { ...peer.data.options, dailyBudget } });
+  member.save({ options: { ...member.data.options, ...given } });
+}
+
+export function checkAdjustable(
+  { tasks, catalog }: Parts,
+  member: Member,
+  { budget, dailyBudget, onLimit }: Unattended,
+): void {
   const task = tasks.launchedFor(member.id) ?? tasks.postings.get(member.id)?.task;
   if (task && budget !== undefined)
     throw new NexusError(
@@ -30,9 +41,5 @@ export function adjust(
       'not_possible',
       `${member.label} has the daily budget of its task. Raise that in the team file, then run "nexus task retry ${task?.id}".`,
     );
-  const { project } = member.data;
-  const peers = dailyBudget === undefined || project === null ? [] : roster.all({ project });
-  for (const peer of peers)
-    if ('dailyBudget' in peer.data.options) peer.save({ options: { ...peer.data.options, dailyBudget } });
-  member.save({ options: { ...member.data.options, ...given } });
+  checkHeir(catalog, onLimit);
 }

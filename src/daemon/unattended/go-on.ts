@@ -1,6 +1,7 @@
 // Taking up work that a limit or a budget has cut.
 import { goOnIdOf } from '../../protocol/ids.js';
 import { NEXUS_ITSELF } from '../../protocol/principal.js';
+import type { StoredMessage } from '../../protocol/stored.js';
 import type { Journal } from '../../store/journal.js';
 import type { Member } from '../agents/member.js';
 import type { Roster } from '../agents/roster.js';
@@ -30,4 +31,13 @@ export async function goOn(post: Post, member: Member, turn: number, letter: str
     member.id,
     queued.filter((message) => message.resumedAt !== undefined || message.id === id),
   );
+}
+
+/** The mail that a limit has cut in this turn, behind the cut work that was waiting already. */
+export function cutMail({ journal }: Pick<Post, 'journal'>, agent: string, turn: number | undefined): StoredMessage[] {
+  const cut = [...journal.recent()].filter(
+    (message) => message.letter.to.id === agent && message.turn === turn && message.error?.code === 'provider_limit',
+  );
+  const waiting = journal.openFor(agent).filter(({ state, resumedAt }) => state === 'queued' && resumedAt);
+  return [...waiting, ...cut.sort((one, other) => one.seq - other.seq)];
 }

@@ -1,15 +1,20 @@
 import type { ProviderLimit } from '../../protocol/agent.js';
+import { isChanging } from '../../protocol/change.js';
+import { messageOf } from '../../protocol/errors.js';
+import { goOnIdOf } from '../../protocol/ids.js';
+import { NEXUS_ITSELF } from '../../protocol/principal.js';
 import type { EndedTurn } from '../../protocol/turn.js';
 import { recordPath, rowsBackward } from '../../store/record.js';
 import { parseDuration } from '../../system/duration.js';
 import { moment } from '../../text/words.js';
+import type { Actions } from '../actions.js';
 import { askHost } from '../agents/follow-host.js';
 import type { Member } from '../agents/member.js';
 import type { Alarms } from '../alarms.js';
 import type { Faults } from '../faults.js';
 import { resumeFirst } from '../mail/requeue.js';
-import { choicesFor, type Sources } from './choices.js';
-import { goOn, type Post } from './go-on.js';
+import { atLimit, type Sources } from './choices.js';
+import { cutMail, goOn, type Post } from './go-on.js';
 import { cutWorkIn, letterFor, MOST_TRIES, nextTry, type CutWork } from './limit-rules.js';
 
 /** Between agents of one harness, which are likely to share an account. */
@@ -23,12 +28,15 @@ interface Parts extends Sources, Post {
   home: string;
   alarms: Alarms;
   faults: Faults;
+  actions: Actions;
+  changes: { make(member: Member, request: { mark: string; harness: string; unsetEnv: string[] }): Promise<void> };
 }
 
-/** With `on_limit = "wait"`, keeps the work that a limit has cut, and tries it again when the limit should have lifted. */
+/** As `on_limit` says, keeps the work that a limit has cut: for when the limit should have lifted, or for another harness. */
 export class LimitWaits {
   /** By harness, on the monotonic clock. */
   readonly #lastTry = new Map<string, { id: string; at: number }>();
+  readonly #handing = new WeakSet<Member>();
   readonly #busyWith = new WeakSet<Member>();
 
   constructor(private readonly parts: Parts) {
@@ -53,6 +61,7 @@ export class LimitWaits {
 
   #review(member: Member | undefined): void {
     if (!member?.heardFrom || this.#busyWith.has(member) || !(member.facts.limit ?? member.data.limitWait)) return;
+    if (isChanging(member.data) || this.#handing.has(member)) return this.parts.alarms.clear(`limit ${member.id}`);
     this.#busyWith.add(member);
     try {
       this.#keepUp(member);
@@ -67,22 +76,24 @@ export class LimitWaits {
   #keepUp(member: Member): void {
     const { facts, lastTurn, data } = member;
     const { limitWait: wait } = data;
-    const waits = choicesFor(this.parts, data).onLimit === 'wait';
-    if (waits && facts.limit && lastTurn?.error?.code === 'provider_limit' && lastTurn.turn !== wait?.turn)
-      this.#begin(member, facts.limit, lastTurn);
+    const { goesOn: waits, heir } = atLimit(this.parts, data);
+    if (
+      waits &&
+      facts.limit &&
+      lastTurn?.error?.code === 'provider_limit' &&
+      (lastTurn.turn !== wait?.turn || heir !== wait.heir)
+    )
+      this.#begin(member, facts.limit, lastTurn, heir);
     else if (wait && (!waits || (!facts.limit && lastTurn?.turn !== wait.turn))) member.save({ limitWait: null });
     else if (wait?.at && !facts.limit) member.save({ limitWait: { ...wait, at: null } });
   }
 
   /** Its mail is queued again at once, so that no sender hears of a failure and sends it a second time. */
-  #begin(member: Member, limit: ProviderLimit, { turn, at: cutAt }: EndedTurn): void {
-    const { journal, settings, intake } = this.parts;
+  #begin(member: Member, limit: ProviderLimit, { turn, at: cutAt }: EndedTurn, heir?: string): void {
+    const { settings, intake } = this.parts;
     const { id, label, data } = member;
-    const cut = [...journal.recent()].filter(
-      (message) => message.letter.to.id === id && message.turn === turn && message.error?.code === 'provider_limit',
-    );
-    const waiting = journal.openFor(id).filter(({ state, resumedAt }) => state === 'queued' && resumedAt);
-    resumeFirst(this.parts, id, [...waiting, ...cut.sort((one, other) => one.seq - other.seq)]);
+    resumeFirst(this.parts, id, cutMail(this.parts, id, turn));
+    if (heir) return member.save({ limitWait: { turn, tries: 0, at: cutAt, heir } });
     const tries = data.limitWait && !this.#cutWork(member).hasProgress ? data.limitWait.tries + 1 : 0;
     const next = nextTry(limit, Date.parse(cutAt), tries, parseDuration(settings.current.limit_backoff) ?? 0);
     const at = next === undefined ? null : new Date(next).toISOString();
@@ -100,6 +111,8 @@ export class LimitWaits {
     const { id, data, facts, link } = member;
     const isFree = member.isDown ? link.atRest : link.presence.state === 'idle';
     if (!data.limitWait?.at || !isFree || data.stopped || data.paused) return alarms.clear(`limit ${id}`);
+    const { turn, heir } = data.limitWait;
+    if (heir) return alarms.set(`limit ${id}`, Date.now(), () => void this.#handOff(member, turn, heir));
     const at = Date.parse(data.limitWait.at) + (facts.limit?.continues && link.host ? OWN_TRY_MS : 0);
     alarms.set(`limit ${id}`, at, () => this.#takeTurn(member));
   }
@@ -112,6 +125,34 @@ export class LimitWaits {
       return this.parts.alarms.set(`limit ${member.id}`, Date.now() + toWait, () => this.#takeTurn(member));
     this.#lastTry.set(harness, { id: member.id, at: performance.now() });
     this.lift(member).catch((error: unknown) => this.#failed(member, error));
+  }
+
+  /** If it fails, the agent is held as at any limit. The mark comes from the turn, so a new daemon tries no second time. */
+  async #handOff(member: Member, turn: number, heir: string): Promise<void> {
+    const { changes, actions, intake } = this.parts;
+    const { harness } = member.data;
+    this.#handing.add(member);
+    try {
+      await changes.make(member, { mark: goOnIdOf(member.id, turn), harness: heir, unsetEnv: [] });
+      await actions.record(NEXUS_ITSELF, 'handoff', member, `${harness} was at a provider's limit.`);
+      await intake.leaveNote(`${member.label} hit a provider limit on ${harness}, and was handed to ${heir}.`);
+    } catch (error) {
+      this.#giveUp(member, `${member.label} hit a provider limit, and was not handed to ${heir}. ${messageOf(error)}`);
+    } finally {
+      this.#handing.delete(member);
+      member.changed();
+    }
+  }
+
+  #giveUp(member: Member, why: string): void {
+    const { limitWait } = member.data;
+    if (member.removed) return;
+    void this.parts.intake.leaveNote(why);
+    try {
+      if (limitWait) member.save({ limitWait: { ...limitWait, at: null } });
+    } catch (error) {
+      this.#failed(member, error);
+    }
   }
 
   #cutWork({ id }: Member): CutWork {
