@@ -7,7 +7,8 @@ export async function startMcp({ command, args, env }) {
   const pending = new Map();
   let lastId = 0;
   createInterface({ input: server.stdout }).on('line', (line) => {
-    const { id, result } = JSON.parse(line);
+    const { id, method, result } = JSON.parse(line);
+    if (method === 'ping') return send({ id, result: {} });
     pending.get(id)?.(result);
     pending.delete(id);
   });
@@ -20,5 +21,7 @@ export async function startMcp({ command, args, env }) {
   const clientInfo = { name: 'stand-in', version: '1' };
   await request('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo });
   send({ method: 'notifications/initialized' });
+  // The server relays no mail until its tools have been read, or three seconds have passed.
+  await request('tools/list', {});
   return async (name, input) => (await request('tools/call', { name, arguments: input })).content[0].text;
 }
