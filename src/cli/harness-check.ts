@@ -1,8 +1,9 @@
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import untildify from 'untildify';
 import type { Caller } from '../client/connection.js';
 import type { AcpAbilities } from '../harnesses/acp/handshake.js';
 import { probeAcp } from '../harnesses/acp/probe.js';
+import { harnessFromManifest } from '../harnesses/manifest.js';
 import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
 import { paths } from '../install/home.js';
 import { NexusError } from '../protocol/errors.js';
@@ -11,30 +12,42 @@ import { listManifestFiles, readManifest } from '../store/manifests.js';
 import { findProgram, type Environment } from '../system/programs.js';
 import { printable } from '../text/strings.js';
 import { didYouMean } from '../text/suggest.js';
+import { checkProfile, describeProfile, type ProfileCheck } from './profile-check.js';
 
-type Check = AcpAbilities & { file: string; program: string };
+type Check = { file: string; program: string } & (AcpAbilities | ProfileCheck);
 
-/** Validates the manifest with that id or path, and shakes hands with its agent. */
+/** Validates the manifest with that id or path. It shakes hands with its agent, or tries a profile's program. */
 export async function checkHarness({ home, env }: Caller, idOrPath: string): Promise<Check> {
   const file = /\/|\.toml$/i.test(idOrPath) ? resolve(untildify(idOrPath)) : manifestOf(home, idOrPath.toLowerCase());
-  const { command } = readManifest(file, BUILT_IN);
-  const { cwd = process.cwd(), args } = command;
-  const whole = { ...(env as Environment), ...command.env };
-  const program = findProgram(command.program ?? '', whole);
+  const manifest = readManifest(file, BUILT_IN);
+  const harness = harnessFromManifest(basename(file), manifest);
+  const { cwd = process.cwd(), args } = manifest.command;
+  const whole = { ...(env as Environment), ...manifest.command.env };
+  const program = findProgram(harness.program, whole);
   if (!program)
     throw new NexusError(
       'launch_failed',
-      `${file} is valid, but its program "${command.program}" was not found. ${adviseOnMissing(command.program ?? '')}`,
+      `${file} is valid, but its program "${harness.program}" was not found. ${adviseOnMissing(harness.program)}`,
     );
-  return { file, program, ...(await probeAcp({ program, args, cwd, env: whole })) };
+  const found = harness.extends
+    ? checkProfile(home, harness, program, whole)
+    : probeAcp({ program, args, cwd, env: whole });
+  return { file, program, ...(await found) };
 }
 
-export function describeCheck({ file, program, agent, canResume, canLoad }: Check): string {
-  const continuity =
+export function describeCheck(check: Check): string {
+  const { file, program } = check;
+  const lines = 'extends' in check ? describeProfile(program, check) : describeAgent(program, check);
+  return printable([`${file} is valid.`, ...lines].join('\n'));
+}
+
+function describeAgent(program: string, { agent, canResume, canLoad }: AcpAbilities): string[] {
+  return [
+    `${agent ?? program} speaks ACP and opened a session.`,
     canResume || canLoad
       ? `It keeps its conversation at a revival, by session/${canResume ? 'resume' : 'load'}.`
-      : 'It cannot resume a conversation, so each revival starts afresh.';
-  return printable(`${file} is valid.\n${agent ?? program} speaks ACP and opened a session.\n${continuity}`);
+      : 'It cannot resume a conversation, so each revival starts afresh.',
+  ];
 }
 
 function manifestOf(home: string, id: string): string {

@@ -3,13 +3,17 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { adapterDirectory } from '../harnesses/adapters.js';
 import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
-import { makePrivateDirectory } from '../install/home.js';
+import { makePrivateDirectory, paths } from '../install/home.js';
 import { NexusError } from '../protocol/errors.js';
+import { listManifestFiles, readManifest } from '../store/manifests.js';
 import { didYouMean } from '../text/suggest.js';
 import type { CommandContext } from './context.js';
 
 export async function setUpHarness({ nexus, out }: CommandContext, text: string): Promise<void> {
-  const harness = builtInHarness(text.toLowerCase());
+  const { home } = nexus.calls.caller;
+  const file = listManifestFiles(paths.manifests(home)).find(({ id }) => id === text.toLowerCase())?.file;
+  const harness =
+    builtInHarness(text.toLowerCase()) ?? builtInHarness((file && readManifest(file, BUILT_IN).extends) ?? '');
   if (!harness) {
     const hint = didYouMean(
       text,
@@ -17,7 +21,7 @@ export async function setUpHarness({ nexus, out }: CommandContext, text: string)
     );
     throw new NexusError(
       'no_such_harness',
-      `There is no built-in harness ${JSON.stringify(text)}.${hint} A manifest needs no set-up.`,
+      `There is no built-in harness or profile ${JSON.stringify(text)}.${hint} Any other manifest needs no set-up.`,
     );
   }
   const { id } = harness;
@@ -25,7 +29,7 @@ export async function setUpHarness({ nexus, out }: CommandContext, text: string)
   if (!adapter)
     return out.print({ id, adapter: null }, () => `${id} speaks ACP by itself, so there is nothing to set up.`);
 
-  const directory = makePrivateDirectory(adapterDirectory(nexus.calls.caller.home, id));
+  const directory = makePrivateDirectory(adapterDirectory(home, id));
   const wanted = `${adapter.package}@${adapter.version}`;
   out.note(`Installing ${wanted} in ${directory}…`);
   writeFileSync(

@@ -28,6 +28,7 @@ export function harnessFromManifest(id: string, { extends: base, command, limits
             command: { program: context.program, args: [...command.args, ...context.argv] },
             limitCodes: limits.error_codes,
             forms: true,
+            namesModel: true,
           },
         );
       },

@@ -26,7 +26,10 @@ test.each<[string | Buffer, string]>([
   [Buffer.from(`\ufeff${CLEAN}`, 'utf16le'), 'a.toml: It is not UTF-8 text. Save it as UTF-8.'],
   [Buffer.from(CLEAN, 'latin1'), 'a.toml: It is not UTF-8 text.'],
   [CLEAN.replace('command', 'Command'), 'a.toml:1: Unknown key "Command". Did you mean "command"?'],
-  [`${CLEAN}timeout = 3`, 'a.toml:4: Unknown key "command.timeout". The keys here are program, args, cwd, env.'],
+  [
+    `${CLEAN}timeout = 3`,
+    'a.toml:4: Unknown key "command.timeout". The keys here are program, args, harness_args, cwd, env.',
+  ],
   [CLEAN.replace('["acp"]', '"acp"'), 'a.toml:3: "command.args": expected array, received string.'],
   [`${CLEAN}[command.env]\nPORT = 80`, 'a.toml:5: "command.env.PORT": expected string, received number.'],
   [`${CLEAN}env = ["A=1"]`, 'a.toml:4: "command.env": expected table, received array.'],

@@ -43,6 +43,7 @@ test('it answers, and after kill -9 comes back with its history and its flags', 
   expect(model.timesSeen('Remember quince')).toBe(1);
   expect(model.requests.at(-1)!.messages).toContainEqual({ role: 'assistant', text: 'Quince it is.' });
   expect(model.requests.map((request) => request.model)).toEqual([MODEL, MODEL]);
+  expect(await world.show('gem')).toMatchObject({ model: MODEL });
   const texts = (await world.rows('gem')).filter((row) => row.kind === 'text');
   expect(texts).toMatchObject([{ text: 'Quince it is.' }, { text: 'The same one.' }]);
 

@@ -4,7 +4,7 @@ export class HarnessSetup extends NexusCommand {
   static override summary = 'Install the ACP adapter that a harness needs to run headless.';
   static override description = 'It runs npm, and installs the tested version under NEXUS_HOME.';
   static override examples = ['nexus harness setup claude'];
-  static override args = { harness: requiredArg("A built-in harness's id.") };
+  static override args = { harness: requiredArg('The id of a built-in harness, or of a profile.') };
 
   async run(): Promise<void> {
     const { args } = await this.parse(HarnessSetup);

@@ -1,6 +1,8 @@
 // What would keep an agent from working, or from coming back, because something has moved.
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { quote } from 'shell-quote';
+import { paths } from '../../install/home.js';
 import type { Trouble } from '../../protocol/daemon-api.js';
 import { labelOf } from '../../protocol/names.js';
 import type { Descriptor } from '../../protocol/stored.js';
@@ -65,7 +67,14 @@ async function checkDirectory(home: string, data: Readonly<Descriptor>, git: Git
 }
 
 function checkPrograms(home: string, catalog: Catalog, data: Readonly<Descriptor>, env: Environment): Found {
-  if (!catalog.list(env).some(({ id, error }) => id === data.harness && !error)) return undefined;
+  const listed = catalog.list(env).find(({ id }) => id === data.harness);
+  if (!listed) {
+    return {
+      why: `The manifest of ${data.harness} has gone, so ${labelOf(data)} cannot be started again.`,
+      cure: `Put ${join(paths.manifests(home), data.harness)}.toml back, or move the agent with "nexus handoff ${labelOf(data)} HARNESS".`,
+    };
+  }
+  if (listed.error || !listed[data.mode]) return undefined;
   const absent = absentPrograms(home, catalog.find(data.harness), data, data.shellEnv);
   const lost = absent.find((program) => !findProgram(program, env));
   return (

@@ -8,6 +8,7 @@ import type { Bridge, BridgeContext, PastTurn, PipedChild, Prompt, TurnEnd } fro
 import { harnessPeer } from '../shared/peer.js';
 import { FORM_CANCELLED, formRequest, readForm } from './forms.js';
 import { causeOf, openSession } from './handshake.js';
+import { modelIn } from './model.js';
 import { PERMISSION_CANCELLED, permissionRequest, readPermission } from './permissions.js';
 import type { AcpProfile, AcpSession, OpenRequest, PromptReply, RequestSource } from './profile.js';
 import { replayedTurns } from './replay.js';
@@ -83,6 +84,7 @@ class AcpBridge implements Bridge {
     });
     if (!session.resumed) this.#totalCost = 0;
     context.emit({ type: 'conversation', id: session.id, past: this.#pastOf(session, openedAt) });
+    this.#tellModel(session.opened);
     await this.profile.configure?.(session);
     if (context.initialPrompt !== null) {
       context.emit({ type: 'input', text: context.initialPrompt });
@@ -173,6 +175,7 @@ class AcpBridge implements Bridge {
     if (data && !this.#session) this.#replay.push(data);
     if (!data || data.sessionId !== this.#session?.id) return;
     const { update } = data;
+    if (update.sessionUpdate === 'config_option_update') this.#tellModel(update);
     if (!this.#turn) this.profile.onIdleUpdate?.(update, this.#session);
     const turn = this.#turn;
     if (!turn) return;
@@ -180,6 +183,11 @@ class AcpBridge implements Bridge {
     const events = this.profile.translate?.(update) ?? translateUpdate(update, turn, this.profile.describeTool);
     if (events.length > 0) this.#confirm();
     for (const event of events) this.context.emit(event);
+  }
+
+  #tellModel(said: JsonObject): void {
+    const name = this.profile.namesModel && modelIn(said);
+    if (name) this.context.emit({ type: 'model', name });
   }
 
   /** ACP echoes no prompt, so the first sign of its turn stands for that. */

@@ -68,6 +68,8 @@ export interface AcpProfile {
   isLoaded?: (reply: JsonObject) => boolean;
   /** The earlier turns of a session, for an agent that knows more of them than `session/load` replays. */
   past?: (session: AcpSession, replayed: () => PastTurn[]) => Promise<PastTurn[]>;
+  /** Takes the model from the session's options. A vendor's bridge knows better, since these may say "default". */
+  namesModel?: boolean;
   /** JSON-RPC error codes that mean a provider's limit. */
   limitCodes?: number[];
   /** Runs before the first prompt, to set a model or a mode. A rejection fails the launch. */

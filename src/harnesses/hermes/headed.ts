@@ -103,9 +103,9 @@ class TuiBridge implements Bridge {
 }
 
 function writeShim(context: BridgeContext, socketPath: string): string {
-  const install = findInstall(context.program, context.env);
+  const install = findInstall(context.wrapped ?? context.program, context.env);
   if (!install) {
-    const cause = `Nexus cannot find the Python that ${context.program} runs on.`;
+    const cause = `Nexus cannot find the Python that ${context.wrapped ?? context.program} runs on.`;
     throw new NexusError(
       'launch_failed',
       `${cause} Name it with --env HERMES_PYTHON=<path>, or launch with --headless.`,

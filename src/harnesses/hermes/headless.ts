@@ -13,6 +13,7 @@ import { Losses } from './losses.js';
 import { pastTurns } from './past.js';
 import { endsInExcuse, readResult, translateTool, translateUsage, wasUnread } from './reports.js';
 import { returningUnread } from './unread.js';
+import { throughWrapper } from './wrapper.js';
 
 const report = z.object({ type: z.string(), payload: z.unknown() });
 const carrier = z.object({ _meta: z.object({ nexus: report }) });
@@ -38,7 +39,7 @@ function profile(context: BridgeContext): AcpProfile {
     isLoaded: (reply) => 'modes' in reply,
     async configure(session) {
       approvals.session = session;
-      emit((await lossesAtStart(session)).flatMap((loss) => losses.translate(loss)));
+      emit((await lossesAtStart(session, context)).flatMap((loss) => losses.translate(loss)));
       if (['plain', 'reports', 'model'].some((feature) => losses.has(feature))) await setModel(session, context);
       context.emit(modelChosen(context));
     },
@@ -62,27 +63,30 @@ function profile(context: BridgeContext): AcpProfile {
 }
 
 function command(context: BridgeContext): Command {
-  const { program, argv, env, primer } = context;
+  const { wrapped, argv, env, primer } = context;
+  const program = wrapped ?? context.program;
   const install = findInstall(program, env);
-  if (!install) {
-    const hint = [env.HERMES_ENVIRONMENT_HINT, primer].filter(Boolean).join('\n\n');
-    return { program, args: acpArgs(argv), env: { HERMES_ENVIRONMENT_HINT: hint } };
-  }
+  const hint = [env.HERMES_ENVIRONMENT_HINT, primer].filter(Boolean).join('\n\n');
+  const plain = { program: context.program, args: acpArgs(argv), env: { HERMES_ENVIRONMENT_HINT: hint } };
+  if (!install) return plain;
   const launch = { ...equipment(context), ...choicesIn(argv), program, root: install.root };
-  const python = [install.python, context.asset('hermes/nexus_acp.py'), ...acpArgs(argv)];
-  return {
+  const python = [install.python, context.asset('hermes/nexus_acp.py')];
+  const ours = {
     program: '/bin/sh',
     args: ['-c', [...install.unset.map((name) => `unset ${name}`), 'exec "$@"'].join('; '), 'sh', ...python],
     env: { ...install.exported, NEXUS_HERMES_LAUNCH: JSON.stringify(launch) },
   };
+  return wrapped ? throughWrapper(context, plain, ours) : { ...ours, args: [...ours.args, ...plain.args] };
 }
 
 /** runtime/nexus_acp.py answers this, if it runs at all. */
-async function lossesAtStart(session: AcpSession): Promise<unknown[]> {
+async function lossesAtStart(session: AcpSession, { wrapped }: BridgeContext): Promise<unknown[]> {
   const reply = await session.request('_nexus/losses', {}).catch((error: unknown) => {
     if (isDisconnect(error)) throw error;
   });
-  const why = 'it found no Python that imports Hermes; --env HERMES_PYTHON=<path> names one';
+  const why = wrapped
+    ? 'its wrapper has to run "hermes" by that name, from the PATH that it is given'
+    : 'it found no Python that imports Hermes; --env HERMES_PYTHON=<path> names one';
   return earlyLosses.safeParse(reply).data?.losses ?? [{ feature: 'plain', why }];
 }
 

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findProgram } from '../../system/programs.js';
+import { shellWords } from '../../system/shell-words.js';
 import type { BridgeContext } from '../bridge.js';
 import { placeOfName } from './argv.js';
 
@@ -11,14 +12,9 @@ import { placeOfName } from './argv.js';
 export function behindLauncher(context: BridgeContext, name: string, args: string[]): BridgeContext {
   const { scratch, program, env, cwd } = context;
   const launcher = join(scratch, 'launcher');
-  const places = `NEXUS_SCRATCH=${quoted(scratch)} NEXUS_SOCKETS=${quoted(dirname(context.socketPath('any')))}`;
-  const script = `#!/bin/sh\nexport ${places}\nexec ${[program, ...args].map(quoted).join(' ')} "$@"\n`;
+  const places = [`NEXUS_SCRATCH=${scratch}`, `NEXUS_SOCKETS=${dirname(context.socketPath('any'))}`];
+  const script = `#!/bin/sh\nexport ${shellWords(places)}\nexec ${shellWords([program, ...args])} "$@"\n`;
   writeFileSync(launcher, script, { mode: 0o700 });
   const wrapped = findProgram(args[placeOfName(args, name)] ?? name, env, cwd) ?? program;
   return { ...context, program: launcher, wrapped };
-}
-
-/** shell-quote leaves a backslash before "!" in a word that has an apostrophe. */
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }
