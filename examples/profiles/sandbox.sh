@@ -13,4 +13,4 @@ if [ -n "${NEXUS_SCRATCH-}" ]; then
 fi
 
 # No --unshare-pid, since Nexus knows an agent's processes by their ids. No --new-session, since a TUI needs its terminal.
-exec bwrap --unshare-user --cap-drop ALL --ro-bind / / --dev /dev --tmpfs /var/tmp --setenv TMPDIR /var/tmp "$@"
+exec bwrap --unshare-user --cap-drop ALL --ro-bind / / --dev /dev --proc /proc --tmpfs /var/tmp --setenv TMPDIR /var/tmp "$@"

@@ -121,6 +121,6 @@ test.for(process.env.PROFILES ? OTHERS : OTHERS.slice(0, 1))(
     await scene.launch(mode, 'boxed');
     await checkConfined(scene, mode);
     expect(model.requests.at(-1)!.model).toBe(rig.otherModel.name);
-    expect((await world.rows(mode)).filter(({ kind }) => kind === 'notice')).toEqual([]);
+    expect((await world.rows(mode)).filter(({ kind }) => kind === 'notice')).toMatchObject([{ text: 'It was stopped.' }]);
   },
 );
