@@ -26,6 +26,8 @@ export interface HostRequest extends AgentPlace {
   reviver?: Environment;
   /** It has been asleep, so its place may be waiting for it. */
   isParked?: boolean;
+  /** The program whose terminal it takes over has just been ended. */
+  isVacated?: boolean;
   /** After a reboot, it goes back beside those that it was with, and not to its reviver. */
   regroups?: boolean;
 }
@@ -84,6 +86,11 @@ export interface Lending {
   terminals(env: Environment, target?: string): Promise<UsersTerminal[]>;
   /** The one that a place was made from, unless it has gone. */
   terminalAt(place: Place): Promise<UsersTerminal | undefined>;
+  /** Keeps it open though its program ends, until a host has started there or it is let go. */
+  hold(place: Place): Promise<void>;
+  letGo(place: Place): Promise<void>;
+  /** Waits a little for what was behind its program, and returns the place with what was learnt of that. */
+  untilVacant(place: Place): Promise<Place>;
 }
 
 /** Where hosts run. The daemon places and starts them; what only a host or a viewer needs is imported late. */

@@ -11,6 +11,7 @@ import { serveClient } from './api/server.js';
 import { Daemon } from './daemon.js';
 import { standForElection } from './election.js';
 import { watchHome } from './home-watcher.js';
+import { finishAdoptions } from './launch/adopt.js';
 import { closeLog, openLog, type LogForm } from './log.js';
 
 const WARM_UP_MS = 1000;
@@ -56,6 +57,7 @@ async function run(home: string, foreground?: LogForm, triesLeft?: number): Prom
     log.warn(`Should this daemon freeze, it will have to be ended by hand: ${messageOf(error)}`);
   }
   daemon.takeOver();
+  finishAdoptions(daemon);
   // In the foreground, its end is for whoever runs it to deal with.
   if (!foreground) daemon.guard.begin(triesLeft);
   serving.resolve(daemon);

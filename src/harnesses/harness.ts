@@ -74,6 +74,8 @@ export interface HarnessMode {
   readArgv(argv: string[], revival?: boolean): ArgvReading;
   /** Starts the harness. Only a host calls this, so it imports the bridge late. */
   start(context: BridgeContext): Promise<Bridge>;
+  /** Headed only. The arguments with which a person would open a conversation by hand. */
+  resumeArgv?(id: string): string[];
   /** Headed only. Looks at a process that a person started, and changes nothing. Undefined if it is not this TUI. */
   sight?(suspect: Suspect): Promise<Sighting | undefined>;
 }

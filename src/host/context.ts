@@ -43,7 +43,8 @@ export function bridgeContext(
     program,
     adapter,
     argv,
-    revival,
+    // An adopted conversation is resumed by its id, as at a revival.
+    revival: revival || spec.isAdoption,
     initialPrompt: initialPrompt?.toWellFormed() ?? null,
     options,
     emit,

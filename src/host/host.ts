@@ -81,7 +81,7 @@ export class Host {
     try {
       this.reporter.noteDurably([]);
       if (this.tracker.recorder.open(spec.facts.spending)) this.tracker.learn({ spending: undefined });
-      for (const text of [...(spec.revival ? ['Revived.'] : []), ...spec.notices])
+      for (const text of [...(spec.revival ? ['Revived.'] : spec.isAdoption ? ['Adopted.'] : []), ...spec.notices])
         this.tracker.follow({ type: 'notice', text });
       const running = { home, sessionId, place, label: labelOf(spec), runtimeId: id };
       const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(running, (stays) =>

@@ -59,6 +59,8 @@ export const runtimeSpec = z.object({
   version: z.string().nullable().default(null),
   argv: z.array(z.string()),
   revival: z.boolean(),
+  /** It takes the place of a TUI that was started by hand. */
+  isAdoption: z.boolean().default(false),
   initialPrompt: z.string().nullable(),
   /** Who wrote a prompt in the argv, if no person did. */
   promptedBy: z.string().nullable().default(null),

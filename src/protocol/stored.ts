@@ -14,6 +14,9 @@ export const FORMAT = 1;
 /** A sender or recipient: a session id, `human` or `nexus`, with its name at the time. */
 const party = keeping({ id: z.string(), label: z.string() });
 
+/** The TUI whose place an adopted agent takes, and the processes of its job. `isAsked`: to end, or it is about to be. */
+const predecessor = keeping({ tui: processId, processes: z.array(processId), isAsked: z.boolean() });
+
 /** What is left to do of a launch whose harness has not been ready yet. */
 const unfinishedLaunch = keeping({
   initialPrompt: z.string().nullable(),
@@ -25,6 +28,7 @@ const unfinishedLaunch = keeping({
   process: processId.nullable(),
   /** The checkout whose uncommitted work a fork's worktree takes. */
   carries: z.string().optional(),
+  replaces: predecessor.optional(),
 });
 
 export const storedWorktree = keeping({
@@ -188,6 +192,7 @@ export type Descriptor = z.infer<typeof descriptor>;
 export type StoredWorktree = z.infer<typeof storedWorktree>;
 export type KeptWorktree = z.infer<typeof keptWorktree>;
 export type UnfinishedLaunch = z.infer<typeof unfinishedLaunch>;
+export type Predecessor = z.infer<typeof predecessor>;
 export type Party = z.infer<typeof party>;
 export type Progress = z.infer<typeof progress>;
 export type StoredMessage = z.infer<typeof storedMessage>;

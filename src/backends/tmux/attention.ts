@@ -1,12 +1,13 @@
 // Whether a person is at an agent's pane, and how its host hears that one has come.
 import type { AgentPlace } from '../../protocol/place.js';
-import { actOn, AGENT_MARK, paneOf, type Pane } from './pane.js';
+import { actOn, AGENT_MARK, GUEST_MARK, paneOf, type Pane } from './pane.js';
 import { fieldFormat, readFields, toScript, type TmuxCommand } from './syntax.js';
 
 /** A process that does not listen for it ignores it, so a pane that has been given to another program is safe. */
 export const VIEWED_SIGNAL = 'SIGURG';
+const HOST_PID = `#{?${GUEST_MARK},#{${GUEST_MARK}},#{pane_pid}}`;
 // tmux would show any output or failure over the pane.
-const TELL_HOST: TmuxCommand = ['run-shell', '-b', 'kill -s URG #{pane_pid} 2>/dev/null || :'];
+const TELL_HOST: TmuxCommand = ['run-shell', '-b', `kill -s URG ${HOST_PID} 2>/dev/null || :`];
 const FIELDS = ['pane_id', 'client_activity', 'client_flags', 'version'] as const;
 
 /** For a hook of the user's own, whose target is the pane that they have come to. */

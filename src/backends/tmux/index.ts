@@ -14,7 +14,10 @@ export const tmux: Backend = {
   hasLostServer,
   wasPaneClosed,
   relabel,
-  closePane,
+  async closePane(agent) {
+    const place = tmuxPlace.parse(agent.place);
+    await (place.pane?.isLent ? (await import('./guest.js')).leave(place, agent.sessionId) : closePane(agent));
+  },
   address(place) {
     const { pane } = tmuxPlace.parse(place);
     return pane ? { socket: pane.socket, pane: pane.id } : null;

@@ -57,8 +57,12 @@ export function respawn(request: HostRequest, pane: string): TmuxCommand[] {
 
 /** Given several words, tmux runs no shell of the user's. */
 export function hostArguments({ command, cwd }: Pick<HostRequest, 'command' | 'cwd'>): string[] {
+  return ['-c', literal(cwd), '--', ...hostCommand(command)];
+}
+
+export function hostCommand(command: HostRequest['command']): string[] {
   // A pane has the server's environment, in which these would slow the host down or load code into it.
   const portable = process.env.NEXUS_PORTABLE ? 'export NEXUS_PORTABLE=1' : 'unset NEXUS_PORTABLE';
   const script = `unset NODE_OPTIONS NODE_EXTRA_CA_CERTS; ${portable}; exec "$0" "$@"`;
-  return ['-c', literal(cwd), '--', '/bin/sh', '-c', script, ...command];
+  return ['/bin/sh', '-c', script, ...command];
 }

@@ -15,6 +15,8 @@ export const AGENT_MARK = '@nexus_agent';
 export const LABEL_MARK = '@nexus_name';
 /** The pid of what stands in for the host of a sleeping agent. */
 export const PARKED_MARK = '@nexus_parked';
+/** The pid of a host that runs as a job of the user's own shell. */
+export const GUEST_MARK = '@nexus_guest';
 /** A session option: the agent for which Nexus made this session. */
 export const OWNER_MARK = '@nexus_owner';
 /** On both. A copy of a home has the same agents, and may share their server. An earlier release set none. */
@@ -27,6 +29,8 @@ export interface Pane extends Server {
   sessionId: string;
   /** The value of HOME_MARK. A host needs none to know its own pane. */
   home?: string;
+  /** The user's own, which is never closed or respawned. */
+  isLent?: boolean;
 }
 
 /** Stays the same when a home is moved, and differs for a copy. */
@@ -35,14 +39,23 @@ export function homeMark(home: string): string {
   return `${dev}-${ino}`;
 }
 
+export function markAs({ sessionId, label, home }: Omit<AgentPlace, 'place'>, pane: string): TmuxCommand[] {
+  const marks = { [AGENT_MARK]: sessionId, [LABEL_MARK]: label, [HOME_MARK]: homeMark(home) };
+  return Object.entries(marks).map((mark) => ['set-option', '-p', '-t', pane, ...mark]);
+}
+
+export function unmark(pane: string): TmuxCommand[] {
+  return [AGENT_MARK, LABEL_MARK, HOME_MARK, GUEST_MARK].map((mark) => ['set-option', '-pu', '-t', pane, mark]);
+}
+
 export function paneOf({ home, place, sessionId }: AgentPlace): Pane | undefined {
   const { program, pane } = tmuxPlace.parse(place);
   return pane && { ...pane, program, sessionId, home: homeMark(home) };
 }
 
 /** The mark alone would not do: it stays on a pane that the user has respawned with a program of their own. */
-function isOurs({ sessionId, pid, home }: Pane): string {
-  const isHost = allEqual({ [AGENT_MARK]: sessionId, pane_pid: pid });
+function isOurs({ sessionId, pid, home, isLent }: Pane): string {
+  const isHost = allEqual({ [AGENT_MARK]: sessionId, [isLent ? GUEST_MARK : 'pane_pid']: pid });
   const isAgent = `#{||:${isHost},${allEqual({ [AGENT_MARK]: sessionId, pane_pid: `#{${PARKED_MARK}}` })}}`;
   return home ? `#{&&:${isAgent},#{?${HOME_MARK},${allEqual({ [HOME_MARK]: home })},1}}` : isAgent;
 }
@@ -84,7 +97,7 @@ export async function rawPasteFlags(server: Server): Promise<string[]> {
 
 export async function closePane(agent: AgentPlace): Promise<void> {
   const pane = paneOf(agent);
-  if (!pane) return;
+  if (!pane || pane.isLent) return;
   const printed = await actOn(pane, [
     ['display-message', '-p', '-t', pane.id, '#{pane_pid}'],
     ['kill-pane', '-t', pane.id],

@@ -24,6 +24,8 @@ const pane = z.object({
   server: z.object({ pid: z.number(), started: z.string() }).optional(),
   /** Where it was opened, and so where a plugin would restore it. */
   position: z.object({ session: z.string(), window: z.string(), pane: z.string() }).optional(),
+  /** It is the user's, and the host was a job of their shell. */
+  isLent: z.boolean().optional(),
 });
 
 /** The pane of the user's in which an agent was adopted. */

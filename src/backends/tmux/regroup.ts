@@ -4,6 +4,7 @@ import type { JsonObject } from '../../protocol/agent.js';
 import { impersonal } from '../../system/environment.js';
 import type { HostRequest } from '../backend.js';
 import { findOrigin } from './origin.js';
+import { GUEST_MARK } from './pane.js';
 import { tmuxPlace, type TmuxPlace } from './place.js';
 import { list, runTmux, seatOf, TmuxError } from './server.js';
 import { survey, type PaneRow } from './survey.js';
@@ -42,8 +43,8 @@ export function hasLostServer(place: JsonObject): boolean {
 export async function wasPaneClosed(place: JsonObject): Promise<boolean> {
   const { program, socket } = tmuxPlace.parse(place);
   const server = { program, socket: seatOf(process.env)?.socket ?? socket };
-  const panes = await list(server, ['list-panes', '-a'], ['pane_pid']);
-  return panes.length > 0 && !panes.some(({ pane_pid }) => pane_pid === String(process.pid));
+  const panes = await list(server, ['list-panes', '-a'], ['pane_pid', GUEST_MARK]);
+  return panes.length > 0 && !panes.some((pane) => Object.values(pane).includes(String(process.pid)));
 }
 
 /** The launching terminal was only a part of its window. The first client to attach gives the real size. */

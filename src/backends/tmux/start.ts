@@ -5,10 +5,11 @@ import { identify, isAlive } from '../../system/processes.js';
 import { findProgram } from '../../system/programs.js';
 import type { HostRequest, StartedHost } from '../backend.js';
 import { openAtOrigin } from './at-origin.js';
+import { startAsGuest } from './guest.js';
 import { open, respawn, type Opened } from './open.js';
 import { findOrigin } from './origin.js';
 import { claimSession, openInOwnSession } from './own-session.js';
-import { AGENT_MARK, guarded, HOME_MARK, homeMark, inspect, LABEL_MARK, paneOf } from './pane.js';
+import { guarded, inspect, markAs, paneOf } from './pane.js';
 import { parkedCommand } from './parked.js';
 import { tmuxPlace, type Origin, type TmuxPlace } from './place.js';
 import { remakeOrigin } from './regroup.js';
@@ -39,20 +40,26 @@ export async function startHost(asked: HostRequest): Promise<StartedHost> {
   const request = asked.regroups ? { ...asked, reviver: undefined } : asked;
   const woken = request.isParked && (await wakeInPlace(request));
   if (woken) return started(tmuxPlace.parse(request.place), { opened: woken });
+  const { lender, ...stored } = tmuxPlace.parse(request.place);
+  const guest = lender && (await startAsGuest(request, { ...stored, lender }));
+  if (guest) return guest;
   const place = await chooseServer(request);
-  return started(place, (await placeOn(request, place)) ?? (await placePrivately(request, place)));
+  const placed = (await placeOn(request, place)) ?? (await placePrivately(request, place));
+  const isTaken = lender && isAlive(lender.server);
+  const instead = isTaken && `The pane ${lender.id} is not free, so ${request.label} runs in ${placed.opened.id}.`;
+  return started(place, { ...placed, notice: placed.notice ?? (instead || undefined) });
 }
 
 export async function reopenParked(request: Omit<HostRequest, 'command'>): Promise<StartedHost | undefined> {
   const pane = paneOf(request);
-  if (pane && (await inspect(pane, ['pane_id']))) return undefined;
+  if (pane && (pane.isLent || (await inspect(pane, ['pane_id'])))) return undefined;
   return startHost({ ...request, command: parkedCommand(request.home, request.sessionId) });
 }
 
 /** The pane has its marks already, wherever the user has moved it. */
 async function wakeInPlace(request: HostRequest): Promise<Opened | undefined> {
   const pane = paneOf(request);
-  if (!pane) return undefined;
+  if (!pane || pane.isLent) return undefined;
   await restoreSocket(tmuxPlace.parse(request.place).pane);
   try {
     return await open(request, pane, [guarded(pane, respawn(request, pane.id))]);
@@ -125,14 +132,7 @@ function leftOpen(label: string, { session_name, window_index }: PaneRow): strin
 }
 
 async function mark(request: HostRequest, place: TmuxPlace, { id, pid }: Opened, ownsSession: boolean): Promise<void> {
-  const { sessionId, label, home } = request;
-  const options = {
-    [AGENT_MARK]: sessionId,
-    [LABEL_MARK]: label,
-    [HOME_MARK]: homeMark(home),
-    'remain-on-exit': 'off',
-  };
-  const marks = Object.entries(options).map((option) => ['set-option', '-p', '-t', id, ...option]);
+  const marks = [...markAs(request, id), ['set-option', '-p', '-t', id, 'remain-on-exit', 'off']];
   const commands = [...marks, ...(ownsSession ? claimSession(request, id) : [])];
   await runIfUp(place, [['if-shell', '-F', '-t', id, `#{==:#{pane_pid},${pid}}`, toScript(commands)]]);
 }

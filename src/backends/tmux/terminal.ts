@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import type { Child, Command, Exit } from '../../harnesses/bridge.js';
 import type { RunningPlace } from '../../protocol/place.js';
-import { identify } from '../../system/processes.js';
+import { identify, isStopped } from '../../system/processes.js';
 import type { Terminal } from '../backend.js';
 import { VIEWED_SIGNAL } from './attention.js';
 import { actOn, rawPasteFlags, type Pane } from './pane.js';
@@ -23,13 +23,14 @@ export function openTerminal(
   { home, place, sessionId, label }: RunningPlace,
   onViewed?: (stays: boolean) => void,
 ): Terminal {
-  const { program, socket } = tmuxPlace.parse(place);
+  const { program, socket, pane: stored } = tmuxPlace.parse(place);
   const pane: Pane = {
     program,
     socket: seatOf(process.env)?.socket ?? socket,
     id: process.env.TMUX_PANE ?? '',
     pid: String(process.pid),
     sessionId,
+    isLent: stored?.isLent,
   };
   // tmux names a split or broken-out window after the first word of this.
   process.title = [label, ...process.argv.slice(1)].join(' ');
@@ -42,7 +43,7 @@ export function openTerminal(
     pressEscape: () => pressEscape(pane),
     look: () => look(pane),
     close: () => Promise.resolve(),
-    park: (screen, cwd) => park(pane, home, screen, cwd),
+    ...(!pane.isLent && { park: (screen, cwd) => park(pane, home, screen, cwd) }),
   };
 }
 
@@ -60,6 +61,9 @@ async function run(pane: Pane, { program, args, env, cwd }: Required<Command>): 
     child.once('exit', (code, signal) => void lastOutput(pane).then((output) => resolve({ code, signal, output })));
   });
   await once(child, 'spawn');
+  const tui = identify(Number(child.pid));
+  // Behind a shell, a TUI that suspends itself alone does stop.
+  if (pane.isLent && tui) process.on('SIGCHLD', () => isStopped(tui) && process.kill(0, 'SIGCONT'));
   return { pid: Number(child.pid), exited };
 }
 
@@ -78,7 +82,10 @@ async function look(pane: Pane): ReturnType<Terminal['look']> {
 
 /** Pasted, because `send-keys` would go to copy mode, or to every pane under synchronize-panes. */
 async function pressEscape(pane: Pane): Promise<void> {
-  await restoreSocket({ socket: pane.socket, server: identify(process.ppid) });
+  await restoreSocket({
+    socket: pane.socket,
+    server: identify(Number(seatOf(process.env)?.serverPid ?? process.ppid)),
+  });
   const raw = await rawPasteFlags(pane);
   const buffer = `nexus-${pane.sessionId}`;
   await actOn(pane, [

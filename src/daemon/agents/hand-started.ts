@@ -4,7 +4,7 @@ import type { Lending, UsersTerminal } from '../../backends/backend.js';
 import { backendFor } from '../../backends/registry.js';
 import type { Harness } from '../../harnesses/harness.js';
 import { BUILT_IN } from '../../harnesses/registry.js';
-import { argumentsOf } from '../../harnesses/shared/invoked.js';
+import { argumentsOf, positionOf } from '../../harnesses/shared/invoked.js';
 import type { Sighting, Suspect } from '../../harnesses/sighting.js';
 import { atVersion, installedVersion } from '../../harnesses/versions.js';
 import { homeOfHost } from '../../install/build.js';
@@ -17,6 +17,8 @@ import { findProgram } from '../../system/programs.js';
 
 /** What may stand between a shell and a TUI, and does nothing more for it once it runs. */
 const STARTERS = /^(node|npm|npx|pnpm|bunx?|yarn|uvx?|time|volta.*)$/;
+
+type Started = Pick<Suspect, 'argv' | 'env' | 'cwd'>;
 
 export interface HandStarted {
   terminal: UsersTerminal;
@@ -33,10 +35,10 @@ export async function lending(): Promise<Lending> {
   return found;
 }
 
-/** The TUI in the foreground, or else one that is suspended. */
+/** The TUI in the foreground, or else one that is suspended. The `harness` of an earlier look saves time. */
 export async function findHandStarted(
   terminal: UsersTerminal,
-  all = listProcesses(),
+  { all = listProcesses(), harness: known }: { all?: ProcessEntry[]; harness?: Harness } = {},
 ): Promise<HandStarted | undefined> {
   const entriesOf = (root: number): ProcessEntry[] =>
     [root, ...descendants(root, all)].flatMap((pid) => all.find((entry) => entry.pid === pid) ?? []);
@@ -49,9 +51,12 @@ export async function findHandStarted(
     if (isShell(argv)) continue;
     const { pid } = entry;
     const [env, cwd, family] = [environmentOf(pid), directoryOf(pid), descendants(pid, all)];
+    const harnesses = known
+      ? [known]
+      : await Promise.all(BUILT_IN.map((each) => generationOf(each, { argv, env, cwd })));
     const seen = { screen: await terminal.screen(), title: terminal.title };
     const suspect = { pid, argv, cwd, env, startedAt: startedAt(entry), family, ...seen };
-    const sighted = await sightAny(suspect);
+    const sighted = await sightAny(harnesses, suspect);
     if (!sighted) continue;
     const wrappers = job.filter((each) => descendants(each.pid, all).includes(pid));
     const doubt = doubtOf(entry, wrappers, terminal);
@@ -62,9 +67,12 @@ export async function findHandStarted(
   return undefined;
 }
 
-async function sightAny(suspect: Suspect): Promise<Pick<HandStarted, 'harness' | 'sighting'> | undefined> {
-  for (const harness of BUILT_IN) {
-    const { headed } = await generationOf(harness, suspect);
+async function sightAny(
+  harnesses: Harness[],
+  suspect: Suspect,
+): Promise<Pick<HandStarted, 'harness' | 'sighting'> | undefined> {
+  for (const harness of harnesses) {
+    const { headed } = harness;
     const [argv, lack] = [argumentsOf(harness.program, suspect.argv), headed?.lacks?.adopt];
     const sighting = (await headed?.sight?.(suspect)) ?? (argv && lack && { argv, doubt: lack });
     if (sighting) return { harness, sighting };
@@ -73,10 +81,17 @@ async function sightAny(suspect: Suspect): Promise<Pick<HandStarted, 'harness' |
 }
 
 /** Asking for a version is slow, so that is done only for a process that names the program. */
-async function generationOf(harness: Harness, { argv, env, cwd }: Suspect): Promise<Harness> {
+async function generationOf(harness: Harness, started: Started): Promise<Harness> {
+  const { argv, env, cwd } = started;
   if (!harness.next || !argv.slice(0, 2).some((word) => word.includes(harness.program))) return harness;
-  const program = findProgram(harness.program, env, cwd);
+  const program = namedProgram(harness, started) ?? findProgram(harness.program, env, cwd);
   return atVersion(harness, program && (await installedVersion(harness, program, env)));
+}
+
+/** The path by which its command line names the harness's program, if it gives one. */
+export function namedProgram({ program }: Harness, { argv, env, cwd }: Started): string | undefined {
+  const word = argv[positionOf(program, argv)];
+  return word?.endsWith(`/${program}`) ? findProgram(word, env, cwd) : undefined;
 }
 
 function doubtOf(tui: ProcessEntry, wrappers: ProcessEntry[], terminal: UsersTerminal): string | undefined {

@@ -47,7 +47,7 @@ export class HostStarter {
   /** Resolves once the descriptor names the new host. Until then the host has started nothing. */
   async start(
     member: Member,
-    environment: StartEnvironment,
+    environment: StartEnvironment & { isVacated?: boolean },
     reviver: Shell | undefined,
     signal: AbortSignal,
   ): Promise<void> {
@@ -72,6 +72,7 @@ export class HostStarter {
         reviver: reviver?.env,
         regroups: reviver ? reviver.isRestoring : member.data.lost !== null,
         isParked: member.data.asleep,
+        isVacated: environment.isVacated,
       });
       const { pid, place, notice } = await unlessAborted(starting, signal);
       if (notice) events.emit('progress', member.id, notice);
@@ -125,6 +126,7 @@ export class HostStarter {
       notices,
       argv: launch ? argv : revivalArgv,
       revival: !launch,
+      isAdoption: launch?.replaces !== undefined,
       initialPrompt: launch?.initialPrompt ?? null,
       promptedBy: launch && launchedBy && launchedBy.id !== HUMAN ? launchedBy.label : null,
       forkedFrom: data.forkedFrom,

@@ -19,6 +19,7 @@ import { followHost } from './follow-host.js';
 import type { HostStarter } from './host-starter.js';
 import type { Member } from './member.js';
 import { followMove, livesElsewhere, livesInCopy, otherHomeOf } from './other-home.js';
+import { replacePredecessor } from './predecessor.js';
 import type { Preparation } from './preparation.js';
 import { resolveCommand } from './resolve-command.js';
 import type { Roster } from './roster.js';
@@ -191,7 +192,8 @@ export class Lifecycle {
     followMove(home, member);
     const environment = checked ?? (await startEnvironment(this.parts, member, { shell, renew: afresh }, overruled));
     await preparation.run(member, environment.env, overruled);
-    await starter.start(member, environment, shell, overruled);
+    const isVacated = await replacePredecessor(member, overruled);
+    await starter.start(member, { ...environment, isVacated }, shell, overruled);
   }
 
   #step(member: Member, phase: 'starting' | 'ending', run: (overruled: AbortSignal) => Promise<void>): Promise<void> {

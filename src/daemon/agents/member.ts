@@ -30,6 +30,8 @@ export class Member {
   spentAt = 0;
   /** How many callers wait to act between its turns. */
   awaited = 0;
+  /** Its adoption, if this daemon has taken that up from the last. */
+  adoption?: Promise<unknown>;
   /** A `resume` is at work on it. */
   isBeingResumed = false;
   /** Ahead of the descriptor, which is not written at every turn. Only `Outcomes` sets it. */

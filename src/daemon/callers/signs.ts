@@ -6,6 +6,7 @@ import type { Request } from '../../protocol/daemon-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import { pick } from '../../system/environment.js';
 import type { SharedTest } from '../../system/family.js';
+import type { ProcessClaim } from '../../system/own-process.js';
 import { commandLine, variablesOf } from '../../system/process-details.js';
 import { isSame, lineageOf, type ProcessId } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
@@ -15,6 +16,7 @@ const RUN_MARKS = ['NEXUS_RUNTIME', 'NEXUS_SESSION_ID', 'NEXUS_LAUNCH'];
 
 export interface Signs {
   token?: string;
+  process?: ProcessClaim;
   sessionId?: string;
   /** The runtime that its environment names. */
   runtimeId?: string;
@@ -48,6 +50,7 @@ export function readSigns(
   const commands = !under && mayBeAstray ? lineage.map(({ pid }) => commandLine(pid)) : [];
   return {
     token: token === given.NEXUS_TOKEN ? env.NEXUS_TOKEN : token,
+    process: claim,
     sessionId: env.NEXUS_SESSION_ID || undefined,
     runtimeId: env.NEXUS_RUNTIME || undefined,
     under: under?.runtime?.id,

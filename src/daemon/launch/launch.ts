@@ -55,7 +55,7 @@ export async function launchAgent(
     await lifecycle.untilStarted(member);
     checkUnowned(daemon.roster, member.data, member.facts.resumeId);
   } catch (error) {
-    if (error instanceof Overruled || member.removed) throw error;
+    if (error instanceof Overruled || member.removed || launcher.isKept?.(error)) throw error;
     throw member.data.stopped
       ? new NexusError('launch_failed', stoppedAtStart(member))
       : await undo(daemon, member, error);

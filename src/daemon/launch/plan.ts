@@ -43,6 +43,8 @@ export interface Launcher {
   fresh?: FreshWorktree;
   /** Has the last word on the descriptor, before that is saved. */
   amend?: (planned: Descriptor) => Descriptor;
+  /** Whether the agent has to stay though its launch has failed in this way. */
+  isKept?: (error: unknown) => boolean;
 }
 
 export function blankDescriptor(name: string | null, harness: string): Descriptor {

@@ -31,6 +31,7 @@ export const claude: Harness = {
     measure: (prompt) => JSON.stringify(prompt).length,
     startupMs: 10_000,
     readArgv: readHeadedArgv,
+    resumeArgv: (id) => ['--resume', id],
     start: async (context) => (await import('./headed/bridge.js')).startHeaded(context),
     sight: async (suspect) => (await import('./headed/sight.js')).sight(suspect),
   },

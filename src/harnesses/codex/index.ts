@@ -33,6 +33,7 @@ export const codex: Harness = {
     largestPrompt: 2 ** 20,
     startupMs: 30_000,
     readArgv: readHeadedArgv,
+    resumeArgv: (id) => ['resume', id],
     start: async (context) => (await import('./headed.js')).startHeaded(context),
   },
   headless: {

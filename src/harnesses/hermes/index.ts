@@ -40,6 +40,7 @@ export const hermes: Harness = {
     startupMs: 90_000,
     lacks: { plan_review: NO_PLAN_REVIEW, edit_diff: 'Its TUI edits files without asking.' },
     readArgv: readHeadedArgv,
+    resumeArgv: (id) => ['--resume', id],
     start: async (context) => (await import('./headed.js')).startHeaded(context),
     sight: async (suspect) => (await import('./sight.js')).sight(suspect),
   },

@@ -13,6 +13,7 @@ export const opencode1: Generation = {
     largestPrompt: LIMITS.batchBytes,
     startupMs: 90_000,
     readArgv: readHeadedArgv,
+    resumeArgv: (id) => ['--session', id],
     start: async (context) => (await import('./headed.js')).startHeaded(context),
   },
   headless: {

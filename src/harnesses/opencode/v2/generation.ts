@@ -18,6 +18,7 @@ export const opencode2: Required<Generation> = {
     ...both,
     startupMs: 90_000,
     readArgv: readHeadedArgv,
+    resumeArgv: (id) => ['--session', id],
     start: async (context) => (await import('./start.js')).start(context, 'headed'),
   },
   headless: {

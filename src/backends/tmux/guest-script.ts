@@ -1,0 +1,51 @@
+// What a user's shell runs so that a host is its job.
+import { shellWord } from '../../system/shell-word.js';
+import type { HostRequest } from '../backend.js';
+import { hostCommand } from './open.js';
+import { GUEST_MARK, unmark } from './pane.js';
+import { programOf, type Server } from './server.js';
+import { toArgv } from './syntax.js';
+
+/** What `stty` needs to undo raw mode. It leaves the user's own keys and flow control alone. */
+export const COOKED = ['isig', 'icanon', 'iexten', 'echo', 'icrnl', 'opost', 'onlcr'];
+
+/** Colours, the cursor, the scroll region, and reports of keys, the mouse, focus and pastes. */
+const USUAL_MODES = String.raw`\033[0m\033[?25h\033[0 q\0337\033[r\0338\033[?7h\033[?1l\033>\033[>4m\033[?1000;1002;1003;1004;1006;2004;2026;2031l`;
+
+/**
+ * Whoever deletes the script first has it: the shell, or a daemon that has given up on that. The host gets a job of its
+ * own, which goes on if it is stopped, as a pane's process does. The terminal is mended even if no daemon runs.
+ */
+export function guestScript(
+  { command, cwd }: HostRequest,
+  server: Server,
+  seat: { tmux: string; pane: string },
+): string {
+  const words = (list: string[]): string => list.map(shellWord).join(' ');
+  return String.raw`rm "$0" 2>/dev/null || exit 0
+export TMUX=${shellWord(seat.tmux)} TMUX_PANE=${shellWord(seat.pane)}
+ask() { ${words([programOf(server), '-S', server.socket])} "$@" 2>/dev/null; }
+mend() {
+  test "$(ask display-message -p -t "$TMUX_PANE" '#{alternate_on}')" = 1 && printf '\033[?1049l'
+  printf '${USUAL_MODES}\033[J'
+}
+trap : INT QUIT TSTP
+stty ${COOKED.join(' ')}; modes=$(stty -g); mend
+cd ${shellWord(cwd)}
+set -m
+${words(hostCommand(command))} & host=$!
+ask set-option -p -t "$TMUX_PANE" ${GUEST_MARK} $host
+while fg %1 >/dev/null 2>&1; kill -0 $host 2>/dev/null; do sleep 0.1; done
+set +m
+kill -s TERM -- -$host 2>/dev/null && for _ in 1 2 3 4 5 6; do sleep 0.3; kill -s 0 -- -$host 2>/dev/null || break; done
+stty "$modes"; mend; echo
+ask ${words(toArgv(unmark(seat.pane)))}
+exit 0
+`;
+}
+
+/** A line that runs a script, in sh, bash, zsh, fish and csh alike. A first space keeps it out of many a history. */
+export function lineFor(script: string): string {
+  const quoted = /^[\w/.-]+$/.test(script) ? script : `'${script.replace(/['\\!]/g, "'\\$&'")}'`;
+  return ` /bin/sh ${quoted}`;
+}

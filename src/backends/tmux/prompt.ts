@@ -1,0 +1,27 @@
+// Whether a shell has anything typed. A prompt may change with the directory, the time or the last status, but its sign stays.
+import type { Screen } from '../../harnesses/bridge.js';
+import { styledRows, textOf } from '../../harnesses/shared/screen.js';
+
+const USUAL_SIGN = /[$#%❯»λ] $/;
+
+/** What its line shows before the cursor. */
+export function promptOn(screen: Screen): string {
+  return split(screen).before;
+}
+
+/** `known` is how the prompt once looked with nothing typed. In doubt, something is. */
+export function isEmptyPrompt(screen: Screen, known?: string): boolean {
+  const { before, after } = split(screen);
+  const [ending] = /\S *$/u.exec(known ?? USUAL_SIGN.exec(before)?.[0] ?? '') ?? [];
+  if (!ending) return false;
+  const signsIn = (text: string): number => text.split(ending.trim()).length;
+  // A prompt may have a second part at the right edge.
+  return before.endsWith(ending) && signsIn(before) === signsIn(known ?? ending) && /^( {3}|$)/.test(after);
+}
+
+function split(screen: Screen): { before: string; after: string } {
+  const { row, column } = screen.cursor;
+  const cells = [...textOf(styledRows(screen)[row] ?? [])];
+  const before = Array.from({ length: column }, (_, at) => cells[at] ?? ' ');
+  return { before: before.join(''), after: cells.slice(column).join('') };
+}

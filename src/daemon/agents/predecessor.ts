@@ -1,0 +1,94 @@
+// The TUI that an adopted agent takes the place of. It has gone before that agent's first host starts.
+import { setTimeout as delay } from 'node:timers/promises';
+import { NexusError } from '../../protocol/errors.js';
+import type { Predecessor } from '../../protocol/stored.js';
+import { isAlive, isSame, signal, type ProcessId } from '../../system/processes.js';
+import { hasEnded } from '../../system/sweep.js';
+import { leftRunning } from '../../text/words.js';
+import { findHandStarted, lending, type HandStarted } from './hand-started.js';
+import type { Member } from './member.js';
+
+const END_MS = 15_000;
+const KILL_MS = 3000;
+const REOPEN_MS = 10_000;
+const CHECK_MS = 250;
+
+/** The TUI is no longer as it was seen, and has not been touched. */
+export class Disturbed extends NexusError {}
+
+/** Returns whether it has only now made room. It can be done again after a kill at any point. */
+export async function replacePredecessor(member: Member, overruled: AbortSignal): Promise<boolean> {
+  const predecessor = member.data.launch?.replaces;
+  if (!predecessor) return false;
+  const wasThere = predecessor.processes.some(isAlive);
+  if (wasThere) {
+    // One that is on its way out would look busy.
+    if (predecessor.isAsked) await haveEnded([predecessor.tui], END_MS);
+    await end(member, predecessor, overruled);
+    member.save({ place: await (await lending()).untilVacant(member.data.place) });
+  }
+  await checkNotReopened(member);
+  return wasThere;
+}
+
+async function end(member: Member, predecessor: Predecessor, overruled: AbortSignal): Promise<void> {
+  const terminals = await lending();
+  const { place, launch, facts } = member.data;
+  let { processes } = predecessor;
+  if (isAlive(predecessor.tui)) {
+    await terminals.hold(place);
+    try {
+      const found = await lookAgain(member);
+      if (!found || !isSame(predecessor.tui, found.processes[0]) || !isIdleIn(found, facts.resumeId))
+        throw new Disturbed('not_possible', 'The TUI was in use again, so it was left as it is. Adopt it once more.');
+      overruled.throwIfAborted();
+      processes = found.processes.map(({ pid, started }) => ({ pid, started }));
+      member.save({ launch: launch && { ...launch, replaces: { ...predecessor, processes, isAsked: true } } });
+    } catch (error) {
+      await terminals.letGo(place);
+      throw error;
+    }
+  }
+  for (const [name, patience] of [
+    ['SIGTERM', END_MS],
+    ['SIGKILL', KILL_MS],
+  ] as const) {
+    for (const { pid } of processes.filter(isAlive)) signal(pid, name);
+    if (await haveEnded(processes, patience)) return;
+  }
+  await terminals.letGo(place);
+  throw new NexusError('launch_failed', leftRunning(processes.filter(isAlive).map(({ pid }) => pid)));
+}
+
+function isIdleIn({ sighting }: HandStarted, conversation: string | null): boolean {
+  return !('doubt' in sighting) && sighting.busyWith === undefined && sighting.conversation === conversation;
+}
+
+/** A loop around the TUI, or a person, may have started it again. */
+async function checkNotReopened(member: Member): Promise<void> {
+  const { harness, facts } = member.data;
+  const deadline = performance.now() + REOPEN_MS;
+  for (; ; await delay(CHECK_MS)) {
+    const found = facts.resumeId === null ? undefined : await lookAgain(member);
+    if (found?.harness.id !== harness) return;
+    const { sighting, terminal } = found;
+    if ('doubt' in sighting && performance.now() < deadline) continue;
+    if (!('doubt' in sighting) && sighting.conversation !== facts.resumeId) return;
+    throw new Reopened(
+      'not_possible',
+      `Something in the pane ${terminal.id} has started ${harness} again, and that is left running. Start it without a loop around it, then adopt it.`,
+    );
+  }
+}
+
+/** Another TUI has, or may have, the conversation. */
+export class Reopened extends NexusError {}
+
+async function lookAgain({ data }: Member): Promise<HandStarted | undefined> {
+  const terminal = await (await lending()).terminalAt(data.place);
+  return terminal && findHandStarted(terminal);
+}
+
+async function haveEnded(processes: ProcessId[], withinMs: number): Promise<boolean> {
+  return (await Promise.all(processes.map((each) => hasEnded(each, withinMs)))).every(Boolean);
+}
