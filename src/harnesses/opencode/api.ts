@@ -1,15 +1,20 @@
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import type { Answer } from '../../protocol/request.js';
+import type { PastTurn } from '../bridge.js';
 import { listOf, maybe } from '../shared/lenient.js';
 import type { Choice } from './choice.js';
 import { session, type Session } from './events.js';
+import { pastOf, storedMessage } from './history.js';
 import type { StoredPrompt } from './translate.js';
 
 /** The methods of OpenCode's client that Nexus calls, and their HTTP routes. */
 export const ROUTES = {
   'session.get': 'GET /session/{sessionID}',
   'session.create': 'POST /session',
+  'session.fork': 'POST /session/{sessionID}/fork',
+  'session.messages': 'GET /session/{sessionID}/message',
+  'session.prompt': 'POST /session/{sessionID}/message',
   'session.promptAsync': 'POST /session/{sessionID}/prompt_async',
   'session.abort': 'POST /session/{sessionID}/abort',
   'session.deleteMessage': 'DELETE /session/{sessionID}/message/{messageID}',
@@ -18,8 +23,11 @@ export const ROUTES = {
   'question.reject': 'POST /question/{requestID}/reject',
   'mcp.status': 'GET /mcp',
   'app.agents': 'GET /agent',
+  'path.get': 'GET /path',
+  'config.get': 'GET /config',
   'config.providers': 'GET /config/providers',
   'instance.dispose': 'POST /instance/dispose',
+  'controlPlane.moveSession': 'POST /experimental/control-plane/move-session',
 } as const;
 
 export type Method = keyof typeof ROUTES;
@@ -28,12 +36,27 @@ export interface Reply {
   status?: number;
   data?: unknown;
   error?: unknown;
+  /** Where the page before this one ends. */
+  cursor?: string | null;
 }
+
+/** Few enough that their images fit on one line from the plugin. */
+const PAGE = 20;
 
 const servers = z.record(z.string(), z.object({ status: z.string(), error: maybe(z.string()) })).catch({});
 const rule = z.object({ permission: z.string(), pattern: z.string(), action: z.string() });
-const agent = z.object({ name: z.string(), permission: listOf(rule), steps: maybe(z.number()) });
-const catalogue = z.object({ providers: listOf(z.object({ id: z.string(), models: jsonObject })) });
+const agent = z.object({
+  name: z.string(),
+  permission: listOf(rule),
+  steps: maybe(z.number()),
+  model: maybe(z.object({ providerID: z.string(), modelID: z.string() })),
+});
+const catalogue = z.object({
+  providers: listOf(z.object({ id: z.string(), models: jsonObject })),
+  default: z.record(z.string(), z.string()).catch({}),
+});
+const config = z.object({ model: maybe(z.string()), provider: jsonObject.catch({}) });
+const folders = z.object({ state: z.string() });
 const words = z.object({ message: z.string() });
 const explained = z.union([words, z.object({ data: words }).transform(({ data }) => data)]);
 
@@ -58,7 +81,38 @@ export class Api {
   constructor(private readonly send: (method: Method, input: JsonObject) => Promise<Reply>) {}
 
   async getSession(sessionID: string): Promise<Session> {
-    return session.parse(await this.#call('session.get', { sessionID }));
+    return session.parse(await this.getWholeSession(sessionID));
+  }
+
+  getWholeSession(sessionID: string): Promise<unknown> {
+    return this.#call('session.get', { sessionID });
+  }
+
+  /** The branch is in its parent's directory. */
+  async fork(sessionID: string): Promise<Session> {
+    return session.parse(await this.#call('session.fork', { sessionID }));
+  }
+
+  /** It leaves the files of both directories alone. */
+  async move(sessionID: string, directory: string): Promise<void> {
+    await this.#call('controlPlane.moveSession', { sessionID, destination: { directory }, moveChanges: false });
+  }
+
+  async past(sessionID: string): Promise<PastTurn[]> {
+    const pages = [];
+    let before: Reply['cursor'];
+    do {
+      const page = await this.#ask('session.messages', { sessionID, limit: PAGE, ...(before && { before }) });
+      pages.unshift(listOf(storedMessage).parse(page.data));
+      before = page.cursor;
+    } while (before);
+    return pastOf(pages.flat(), (await this.getSession(sessionID)).revert?.messageID);
+  }
+
+  /** A prompt that starts no turn and is not shown. It sets who answers next; the model reads only a text, if any. */
+  async note(sessionID: string, choice: Choice, text?: string): Promise<void> {
+    const part = { type: 'text', text: text ?? 'Nexus set the model and the agent.', synthetic: true, ignored: !text };
+    await this.#call('session.prompt', { sessionID, ...choice, noReply: true, parts: [part] });
   }
 
   async createSession(): Promise<Session> {
@@ -103,9 +157,22 @@ export class Api {
   }
 
   /** As `provider/model`, of the providers that are logged in. */
-  async models(): Promise<string[]> {
-    const { providers } = catalogue.parse(await this.#call('config.providers'));
-    return providers.flatMap(({ id, models }) => Object.keys(models).map((model) => `${id}/${model}`));
+  async models(): Promise<{ all: string[]; defaults: string[] }> {
+    const { providers, default: firsts } = catalogue.parse(await this.#call('config.providers'));
+    return {
+      all: providers.flatMap(({ id, models }) => Object.keys(models).map((model) => `${id}/${model}`)),
+      defaults: Object.entries(firsts).map((names) => names.join('/')),
+    };
+  }
+
+  /** What the user's settings name. */
+  async config(): Promise<{ model?: string; providers: string[] }> {
+    const { model, provider } = config.parse(await this.#call('config.get'));
+    return { model, providers: Object.keys(provider) };
+  }
+
+  async stateFolder(): Promise<string> {
+    return folders.parse(await this.#call('path.get')).state;
   }
 
   /** The answer comes before the work, and an event after it. */
@@ -114,8 +181,12 @@ export class Api {
   }
 
   async #call(method: Method, input: JsonObject = {}): Promise<unknown> {
-    const { status, data, error } = await this.send(method, input);
-    if (error) throw new ApiError(status, error);
-    return data;
+    return (await this.#ask(method, input)).data;
+  }
+
+  async #ask(method: Method, input: JsonObject): Promise<Reply> {
+    const reply = await this.send(method, input);
+    if (reply.error) throw new ApiError(reply.status, reply.error);
+    return reply;
   }
 }

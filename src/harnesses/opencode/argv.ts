@@ -31,6 +31,8 @@ export interface Flags {
   agent?: string;
   /** The TUI submits a prompt by itself. It does so only on its home screen. */
   prompts: boolean;
+  /** It says which conversation to open. */
+  picks: boolean;
   /** The TUI opens a copy of a conversation, a little after it has started. */
   forks: boolean;
   acpArgv: string[];
@@ -43,6 +45,7 @@ export function readFlags(argv: string[]): Flags {
     model: lastValue(args, MODEL),
     agent: lastValue(args, AGENT),
     prompts: Boolean(lastValue(args, PROMPT)) && !has(PICKS_CONVERSATION),
+    picks: has(PICKS_CONVERSATION),
     forks: has(FORK),
     acpArgv: wordsOf(args.filter((argument) => isOneOf(argument, ACP_FLAGS))),
   };

@@ -27,6 +27,11 @@ export function choose(
   return choice(flags.agent ?? agent, isSame ? own : (flagged ?? own));
 }
 
+/** As `--model` takes it. */
+export function nameOf({ providerID, modelID }: { providerID: string; modelID: string }): string {
+  return `${providerID}/${modelID}`;
+}
+
 function choice(agent: string | undefined, picked: UserMessage['model']): Choice {
   if (!picked) return { agent };
   const { variant, ...model } = picked;

@@ -5,7 +5,8 @@ import type { BridgeEvent, Prompt } from '../bridge.js';
 import { missingTools } from './access.js';
 import { ApiError, isNotFound, type Api, type VendorAgent } from './api.js';
 import type { Flags } from './argv.js';
-import { choose } from './choice.js';
+import { choose, nameOf } from './choice.js';
+import { defaultModel } from './defaults.js';
 import { isAbort, isReload, readEvent, type Session, type VendorEvent } from './events.js';
 import { answersTo } from './questions.js';
 import { Translator, type StoredPrompt } from './translate.js';
@@ -19,6 +20,8 @@ interface Surroundings {
   emit: (event: BridgeEvent) => void;
   /** Puts a session that Nexus has made on screen. */
   show?: (session: string) => void;
+  /** Settles once the TUI shows what the argv asked for. A copy that it takes is not whole until then. */
+  opened?: Promise<void>;
   /** A grant holds for all of OpenCode's process, so it is offered only where that has one conversation. */
   offersGrants?: boolean;
 }
@@ -37,6 +40,9 @@ export class Driver {
   #reloaded?: Deferred<void>;
   #hasGranted = false;
   #toolsNotice?: string;
+  /** The conversations that began in this run, whose turns are in the record. */
+  readonly #made = new Set<string>();
+  #hasOpened = false;
   #tidying?: NodeJS.Timeout;
 
   constructor(private readonly around: Surroundings) {
@@ -49,6 +55,12 @@ export class Driver {
 
   follow(id: string | null): void {
     this.#emit(this.#translator.follow(id));
+  }
+
+  /** Says which model the next mail would go to, now and whenever another conversation is opened. */
+  tellModel(): void {
+    this.#hasOpened = true;
+    this.#see('Reading its model', this.#readModel());
   }
 
   async deliver({ text, ids }: Prompt): Promise<void> {
@@ -107,8 +119,13 @@ export class Driver {
     const event = readEvent(raw);
     if (!event) return;
     this.#rejectOrphans(event);
+    const { lastPrompt } = this.#translator;
+    const isLaunchCopy = this.around.flags.forks && !this.#hasOpened;
+    if (event.type === 'session.created' && !isLaunchCopy) this.#made.add(event.properties.sessionID);
     const wasParked = this.#translator.threads.filter(({ parked }) => parked);
     this.#emit(this.#translator.translate(event, Date.now()));
+    const model = this.#translator.lastPrompt !== lastPrompt && this.#translator.lastPrompt?.model;
+    if (model) this.around.emit({ type: 'model', name: nameOf(model) });
     this.#settleStart(event);
     for (const thread of this.#translator.threads) {
       // The mail has failed, so OpenCode must not act on it later. The person's own turn may keep its countdown.
@@ -168,9 +185,27 @@ export class Driver {
     // A grant is for the conversation that got it.
     if (this.#hasGranted) await this.#reload();
     const created = await api.createSession();
+    this.#made.add(created.id);
     show?.(created.id);
     this.follow(created.id);
     return created;
+  }
+
+  async #readModel(): Promise<void> {
+    const { api, flags, emit } = this.around;
+    const { conversation, lastPrompt } = this.#translator;
+    const session = conversation ? await api.getSession(conversation) : { id: '' };
+    const { model, agent } = choose(session, flags, lastPrompt);
+    const name = model ? nameOf(model) : await defaultModel(api, agent);
+    const isCurrent = conversation === this.conversation && lastPrompt === this.#translator.lastPrompt;
+    if (name && isCurrent) emit({ type: 'model', name });
+  }
+
+  #onConversation(id: string | null): void {
+    const { api, opened, emit } = this.around;
+    if (!id || this.#made.has(id)) return emit({ type: 'conversation', id });
+    emit({ type: 'conversation', id, past: () => Promise.resolve(opened).then(() => api.past(id)) });
+    if (this.#hasOpened) this.tellModel();
   }
 
   #settleStart({ type, properties }: VendorEvent): void {
@@ -216,7 +251,8 @@ export class Driver {
 
   #emit(events: BridgeEvent[]): void {
     for (const event of events) {
-      this.around.emit(event);
+      if (event.type === 'conversation') this.#onConversation(event.id);
+      else this.around.emit(event);
       if (event.type === 'turn_start') this.#firstTurn.resolve();
       if (event.type === 'turn_end') this.#isLoginStale = event.login ?? false;
     }

@@ -23,14 +23,21 @@ const retry = z.object({
   action: maybe(jsonObject),
 });
 
+/** The first message that /undo has taken back. */
+export const revert = maybe(z.object({ messageID: z.string() }));
+
+export const todos = z.array(z.object({ content: z.string(), status: maybe(z.string()) }));
+
 export const session = z.object({
   id: z.string(),
+  directory: maybe(z.string()),
+  revert,
   /** These two are those of its newest prompt. */
   agent: maybe(z.string()),
   model: maybe(z.object({ providerID: z.string(), id: z.string(), variant: maybe(z.string()) })),
 });
 
-const userMessage = z.object({
+export const userMessage = z.object({
   role: z.literal('user'),
   id: z.string(),
   sessionID: maybe(z.string()),
@@ -43,12 +50,11 @@ const sessionInfo = z.object({
   /** Set on a subagent's session. */
   parentID: maybe(z.string()),
   time: maybe(z.object({ created: z.number() })),
-  /** The first message that /undo has taken back. */
-  revert: maybe(z.object({ messageID: z.string() })),
+  revert,
 });
 
 /** There is one for each request to the model. */
-const step = z.object({
+export const step = z.object({
   role: z.literal('assistant'),
   id: z.string(),
   /** The newest user message that the request held. */
@@ -64,7 +70,7 @@ const step = z.object({
   summary: maybe(z.boolean()),
 });
 
-const textPart = z.object({
+export const textPart = z.object({
   type: z.enum(['text', 'reasoning']),
   id: z.string(),
   messageID: z.string(),
@@ -76,7 +82,7 @@ const textPart = z.object({
   time: maybe(z.object({ end: maybe(z.number()) })),
 });
 
-const toolPart = z.object({
+export const toolPart = z.object({
   type: z.literal('tool'),
   messageID: z.string(),
   callID: z.string(),
@@ -140,7 +146,7 @@ const event = z.discriminatedUnion('type', [
   eventOf('message.removed', { messageID: z.string() }),
   eventOf('message.part.delta', { partID: z.string(), delta: z.string() }),
   eventOf('command.executed', { name: z.string() }),
-  eventOf('todo.updated', { todos: z.array(z.object({ content: z.string(), status: maybe(z.string()) })) }),
+  eventOf('todo.updated', { todos }),
   eventOf('permission.asked', {
     id: z.string(),
     permission: z.string(),

@@ -2,12 +2,15 @@ import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import { deferred } from '../../system/deferred.js';
 import type { Bridge, BridgeContext, BridgeEvent } from '../bridge.js';
 import { Api } from './api.js';
-import { readFlags, type Flags } from './argv.js';
+import { readFlags } from './argv.js';
+import { unknownChoice } from './defaults.js';
 import { Driver } from './driver.js';
 import { PluginLink } from './plugin-link.js';
+import { prepareConversation } from './prepare.js';
 import { startTui } from './tui.js';
 
-export async function startHeaded(context: BridgeContext): Promise<Bridge> {
+export async function startHeaded(given: BridgeContext): Promise<Bridge> {
+  const context = await prepareConversation(given);
   const flags = readFlags(context.argv);
   /** Settles once the TUI shows what the argv asked for. */
   const opened = deferred();
@@ -27,6 +30,7 @@ export async function startHeaded(context: BridgeContext): Promise<Bridge> {
     flags,
     emit: (event) => context.emit(event),
     show: (id) => plugin.show(id),
+    opened: opened.promise,
   });
 
   function emit(event: BridgeEvent): void {
@@ -38,6 +42,7 @@ export async function startHeaded(context: BridgeContext): Promise<Bridge> {
     await opened.promise;
     const refusal = context.revival ? undefined : await unknownChoice(api, flags);
     if (refusal) return context.emit({ type: 'broken', reason: refusal });
+    driver.tellModel();
     if (flags.prompts) await driver.firstTurn;
     if (context.initialPrompt !== null) await driver.submit(context.initialPrompt);
     context.emit({ type: 'ready' });
@@ -58,13 +63,4 @@ export async function startHeaded(context: BridgeContext): Promise<Bridge> {
       plugin.close();
     },
   };
-}
-
-/** The TUI passes over a model or an agent that it does not know, but each message would fail on it. */
-async function unknownChoice(api: Api, { model, agent }: Flags): Promise<string | undefined> {
-  if (model && !(await api.models()).includes(model))
-    return `OpenCode has no model "${model}" for --model, or no login for it. "opencode models" lists them.`;
-  if (agent && !(await api.agents()).some(({ name }) => name === agent))
-    return `OpenCode has no agent "${agent}" for --agent. "opencode agent list" lists them.`;
-  return undefined;
 }

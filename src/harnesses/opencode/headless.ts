@@ -4,11 +4,12 @@ import type { Answer } from '../../protocol/request.js';
 import { deferred, within } from '../../system/deferred.js';
 import { startAcp } from '../acp/bridge.js';
 import type { AcpSession } from '../acp/profile.js';
-import type { Bridge, BridgeContext, BridgeEvent, Prompt, TurnEnd } from '../bridge.js';
+import type { Bridge, BridgeContext, BridgeEvent, Command, PipedChild, Prompt, TurnEnd } from '../bridge.js';
 import { Api } from './api.js';
 import { readFlags } from './argv.js';
 import { agentConfig } from './config.js';
 import { Driver } from './driver.js';
+import { prepareConversation } from './prepare.js';
 import { lostRace } from './races.js';
 import { Server } from './server.js';
 
@@ -18,12 +19,12 @@ const EXIT_MS = 10_000;
 const STREAM_LAG_MS = 5000;
 
 /** What is passed on of ACP's events. */
-const OF_THE_SESSION: BridgeEvent['type'][] = ['conversation', 'resume_failed', 'notice', 'fault'];
+const OF_THE_SESSION: BridgeEvent['type'][] = ['resume_failed', 'notice', 'fault'];
 
 const frame = z.object({ payload: z.unknown() });
 
 export async function startHeadless(context: BridgeContext): Promise<Bridge> {
-  const bridge = new HeadlessBridge(context, await Server.plan(context.cwd));
+  const bridge = new HeadlessBridge(await prepareConversation(context), await Server.plan(context.cwd));
   await bridge.start();
   return bridge;
 }
@@ -56,10 +57,11 @@ class HeadlessBridge implements Bridge {
     // OpenCode leaves this tool out under ACP, unless it is asked for.
     const questions = { OPENCODE_ENABLE_QUESTION_TOOL: context.env.OPENCODE_ENABLE_QUESTION_TOOL ?? 'true' };
     await startAcp(
-      { ...context, emit: (event) => this.#onAcpEvent(event) },
+      { ...context, emit: (event) => this.#onAcpEvent(event), runPiped: (command) => this.#run(command) },
       {
         command: { program: context.program, args, env: { ...agentConfig(context), ...server.env, ...questions } },
         bringsMcp: true,
+        past: ({ id }) => this.#api.past(id),
         configure: (session) => this.#configure(session),
         translate: () => [],
       },
@@ -88,6 +90,13 @@ class HeadlessBridge implements Bridge {
     this.#stream?.removeAllListeners('close').destroy();
   }
 
+  /** The host would take an earlier copy of OpenCode, which has ended, for the harness. */
+  async #run(command: Command): Promise<PipedChild> {
+    const child = await this.context.runPiped(command);
+    this.context.emit({ type: 'pid', pid: child.pid });
+    return child;
+  }
+
   async #configure(session: AcpSession): Promise<void> {
     const { model, agent } = readFlags(this.context.argv);
     this.#driver.follow(session.id);
@@ -99,6 +108,7 @@ class HeadlessBridge implements Bridge {
     if (this.context.initialPrompt !== null) await this.#driver.readAgents();
     if (agent) await session.request('session/set_config_option', { configId: 'mode', value: agent });
     if (model) await session.request('session/set_config_option', { configId: 'model', value: model });
+    this.#driver.tellModel();
   }
 
   #onAcpEvent(event: BridgeEvent): void {

@@ -25,7 +25,12 @@ const CAUSES = {
 };
 
 const shown = z.object({ id: z.string().nullable() });
-const reply = z.object({ status: z.number().optional(), data: z.unknown().optional(), error: z.unknown().optional() });
+const reply = z.object({
+  status: z.number().optional(),
+  data: z.unknown().optional(),
+  error: z.unknown().optional(),
+  cursor: z.string().nullish(),
+});
 
 interface Listener {
   event(raw: unknown): void;

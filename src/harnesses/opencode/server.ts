@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { request, type IncomingMessage } from 'node:http';
 import { createServer, type AddressInfo } from 'node:net';
+import { stringify } from 'node:querystring';
 import { text } from 'node:stream/consumers';
 import split from 'split2';
 import type { JsonObject } from '../../protocol/agent.js';
@@ -56,16 +57,17 @@ export class Server {
     return stream;
   }
 
-  /** The fields of the input that the route does not name are the body. */
+  /** The fields of the input that the route does not name are the body, or else the query. */
   async call(name: Method, input: JsonObject): Promise<Reply> {
     const [method = '', route = ''] = ROUTES[name].split(' ');
     const path = route.replace(/\{(\w+)\}/g, (_, key: string) => encodeURIComponent(String(input[key])));
-    const body = Object.fromEntries(Object.entries(input).filter(([key]) => !route.includes(`{${key}}`)));
+    const rest = Object.fromEntries(Object.entries(input).filter(([key]) => !route.includes(`{${key}}`)));
     try {
-      const response = await this.#send(method, path, method === 'POST' ? body : undefined);
+      const response = await this.#send(method, path, rest);
       const { statusCode: status = 0 } = response;
       const data = parseJson(await text(response));
-      return status < 300 ? { status, data } : { status, error: data ?? `${name} got status ${status}` };
+      const cursor = response.headers['x-next-cursor']?.toString();
+      return status < 300 ? { status, data, cursor } : { status, error: data ?? `${name} got status ${status}` };
     } catch (error) {
       // Its exit follows, and explains it.
       if (GONE.includes(codeOf(error) ?? '')) throw new NexusError('disconnected', 'OpenCode closed its server.');
@@ -73,9 +75,11 @@ export class Server {
     }
   }
 
-  #send(method: string, path: string, body?: object): Promise<IncomingMessage> {
+  #send(method: string, path: string, input: object = {}): Promise<IncomingMessage> {
+    const body = method === 'POST' ? input : undefined;
+    const query = stringify({ ...(!body && input), directory: this.directory });
     const answered = deferred<IncomingMessage>();
-    const url = `http://${HOST}:${this.port}${path}?directory=${encodeURIComponent(this.directory)}`;
+    const url = `http://${HOST}:${this.port}${path}?${query}`;
     const headers = { 'content-type': 'application/json' };
     request(url, { method, headers, auth: `${USER}:${this.#password}`, agent: false }, answered.resolve)
       .on('error', answered.reject)

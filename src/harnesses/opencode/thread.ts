@@ -1,10 +1,10 @@
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
-import { planEntry } from '../shared/tools.js';
 import { isAbort, isAnswer, type Failure, type Retry, type UserMessage, type VendorEvent } from './events.js';
 import { endOfFailure, endOfRetry } from './limits.js';
 import { Prompts, START_MS } from './prompts.js';
 import type { StepLimits } from './step-limits.js';
 import { Subagents } from './subagents.js';
+import { planOf } from './tools.js';
 import { Turn } from './turn.js';
 
 const GOES_ON = 'OpenCode goes on with the work that the limit cut.';
@@ -88,10 +88,8 @@ export class Thread {
         return [{ type: 'notice', text: 'OpenCode compacted the conversation.' }];
       case 'command.executed':
         return [{ type: 'command', name: properties.name }];
-      case 'todo.updated': {
-        const todos = properties.todos.filter(({ status }) => status !== 'cancelled');
-        return [{ type: 'plan', entries: todos.map(({ content, status }) => planEntry(content, status)) }];
-      }
+      case 'todo.updated':
+        return [planOf(properties.todos)];
       default:
         return [];
     }

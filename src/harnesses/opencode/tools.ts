@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../protocol/agent.js';
 import type { ToolKind } from '../../protocol/row.js';
 import type { BridgeEvent } from '../bridge.js';
-import { diffOf, toolCall } from '../shared/tools.js';
+import { diffOf, planEntry, toolCall } from '../shared/tools.js';
 import type { ToolPart } from './events.js';
 
 export const KINDS = new Map<string, ToolKind>([
@@ -29,6 +29,11 @@ export function toolEvents({ callID, tool: name, state }: ToolPart): BridgeEvent
   const failed = state.status === 'error' || (exit !== undefined && exit !== 0);
   const diff = tool === 'edit' ? diffOfEdit(state.input) : undefined;
   return [{ type: 'tool_end', call: { ...call, diff }, failed, output: state.output ?? state.error ?? '' }];
+}
+
+export function planOf(todos: { content: string; status?: string }[]): BridgeEvent {
+  const kept = todos.filter(({ status }) => status !== 'cancelled');
+  return { type: 'plan', entries: kept.map(({ content, status }) => planEntry(content, status)) };
 }
 
 export function diffOfEdit({ oldString = '', newString, content = newString }: JsonObject): string | undefined {

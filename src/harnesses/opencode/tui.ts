@@ -1,6 +1,7 @@
 import { messageOf, NexusError } from '../../protocol/errors.js';
 import { within } from '../../system/deferred.js';
 import type { BridgeContext, Child } from '../bridge.js';
+import { readFlags } from './argv.js';
 import { agentConfig, pluginConfig } from './config.js';
 import { eventTypes } from './events.js';
 import type { PluginLink } from './plugin-link.js';
@@ -25,7 +26,8 @@ export async function startTui(context: BridgeContext, plugin: PluginLink): Prom
     const args = resumeId ? ['--session', resumeId, ...context.argv] : context.argv;
     return context.runInTerminal({ program: context.program, args, env });
   };
-  const resumeId = context.revival ? context.resumeId : null;
+  // At a launch, the argv names the conversation itself.
+  const resumeId = readFlags(context.argv).picks ? null : context.resumeId;
 
   async function watch(child: Child, resumed: string | null, runs: number): Promise<void> {
     const exit = await child.exited;

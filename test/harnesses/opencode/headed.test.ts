@@ -24,6 +24,7 @@ async function revive() {
       argv: [],
       revival: true,
       resumeId: ROOT,
+      state: { ranWith: { cwd: world.project } },
       initialPrompt: null,
       primer: '',
     },

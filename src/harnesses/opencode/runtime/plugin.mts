@@ -7,7 +7,7 @@ import { isAtEmptyPrompt, type Renderer } from '../prompt-box.js';
 const REDIALS = 5;
 const REDIAL_MS = 500;
 
-type Method = (input: unknown) => Promise<{ data?: unknown; error?: unknown; response?: { status: number } }>;
+type Method = (input: unknown) => Promise<{ data?: unknown; error?: unknown; response?: Response }>;
 
 interface TuiApi {
   client: Record<string, Record<string, Method>>;
@@ -76,7 +76,8 @@ function serve(api: TuiApi, host: Peer): void {
     const { group, method, input } = params as { group: string; method: string; input: unknown };
     const reply = await api.client[group]?.[method]?.(input);
     if (!reply) return { error: `It has no ${group}.${method}.` };
-    return { status: reply.response?.status, data: reply.data, error: reply.error };
+    const { response, data, error } = reply;
+    return { status: response?.status, data, error, cursor: response?.headers.get('x-next-cursor') };
   });
 }
 

@@ -8,7 +8,10 @@ import { parseJson } from '../../../system/json.js';
 
 type Method = 'GET' | 'POST' | 'DELETE';
 
+const PAGE = 200;
+
 const envelope = z.object({ data: z.unknown() });
+const page = z.object({ data: z.array(z.unknown()), cursor: z.object({ next: z.string().nullish() }) });
 const refusal = z.object({ message: z.string() });
 
 /** The server answered, and said no. */
@@ -43,6 +46,18 @@ export class Api {
   async call(method: Method, path: string, body?: object): Promise<unknown> {
     const answer = parseJson(await text(await this.#send(method, path, body)));
     return envelope.safeParse(answer).data?.data ?? answer;
+  }
+
+  /** Every page of a list. `query` is for the first, and its cursor carries that on. */
+  async all(path: string, query: Record<string, string>): Promise<unknown[]> {
+    const entries: unknown[] = [];
+    for (let asked = query; ;) {
+      const search = new URLSearchParams({ ...asked, limit: String(PAGE) }).toString();
+      const { data, cursor } = page.parse(parseJson(await text(await this.#send('GET', `${path}?${search}`))));
+      entries.push(...data);
+      if (data.length < PAGE || !cursor.next) return entries;
+      asked = { cursor: cursor.next };
+    }
   }
 
   /** Resolves once events flow. `closed` comes after the last one. */

@@ -96,6 +96,11 @@ function objection(argument: Argument): string | undefined {
   }
 }
 
+/** As `--model` takes it. */
+export function nameOf({ providerID, id, variant }: Model): string {
+  return `${providerID}/${id}${variant && variant !== 'default' ? `#${variant}` : ''}`;
+}
+
 function modelOf(name: string): Model | undefined {
   const [, providerID, id, variant] = /^([^/#]+)\/([^#]+)(?:#(.+))?$/.exec(name) ?? [];
   return providerID && id ? { providerID, id, variant } : undefined;

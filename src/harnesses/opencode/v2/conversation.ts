@@ -1,10 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { NexusError } from '../../../protocol/errors.js';
+import { isSamePlace } from '../../../system/paths.js';
 import type { BridgeContext } from '../../bridge.js';
 import { listOf, maybe, text } from '../../shared/lenient.js';
+import { changesSince, keepSettings, type Changes } from '../changes.js';
+import { revert } from '../events.js';
 import { unlessGone, type Api } from './api.js';
-import type { Flags } from './argv.js';
+import { nameOf, type Flags } from './argv.js';
 import { inboxItem, model } from './events.js';
+import { agentsIn, defaultModel, refuseUnknown } from './setup.js';
 
 const IMPORT_POLL_MS = 250;
 const IMPORTED =
@@ -15,6 +20,7 @@ export const session = z.object({
   id: z.string(),
   agent: text,
   model: maybe(model),
+  revert,
   location: z.object({ directory: z.string() }),
 });
 export type Session = z.infer<typeof session>;
@@ -28,20 +34,63 @@ export async function findSession(api: Api, id: string): Promise<Session | undef
 
 /** The conversation that this run goes on with, or null for a fresh one. */
 export async function openConversation(api: Api, context: BridgeContext, flags: Flags): Promise<string | null> {
-  const { revival, resumeId, state } = context;
-  const wanted = revival ? resumeId : (flags.session ?? (flags.continues ? await latestIn(api, context.cwd) : null));
-  if (!wanted) return null;
-  const found = (await findSession(api, wanted)) ?? (await untilImported(api).then(() => findSession(api, wanted)));
-  if (!found) {
-    context.emit({ type: 'resume_failed' });
-    return null;
+  const { revival, resumeId, forkOf, state, cwd } = context;
+  const wanted = revival ? resumeId : (flags.session ?? (flags.continues ? await latestIn(api, cwd) : resumeId));
+  const found = wanted ? await findOnceImported(api, wanted) : undefined;
+  if (wanted && !found && !forkOf) context.emit({ type: 'resume_failed' });
+  if (found && revival && state.generation !== 2) context.emit({ type: 'notice', text: IMPORTED });
+
+  const settings = { cwd, model: flags.model && nameOf(flags.model), agent: flags.agent };
+  const changes = changesSince(context, settings);
+  if (revival)
+    await refuseUnknown(api, {
+      directory: cwd,
+      model: changes.model ? flags.model : undefined,
+      agent: changes.agent ? flags.agent : undefined,
+    });
+  const parent = found ? flags.forks && found.id : forkOf;
+  const opened = parent ? await fork(api, parent) : found;
+  if (opened) {
+    await dropOldMail(api, opened.id);
+    // One that the argv has named works on in its own directory.
+    if (found ? revival && changes.cwd : forkOf) await move(api, opened, cwd);
+    await applyFlags(api, opened, cwd, flags, changes);
   }
-  const { id } = flags.forks ? session.parse(await api.call('POST', `/session/${found.id}/fork`, {})) : found;
-  if (revival && state.generation !== 2) context.emit({ type: 'notice', text: IMPORTED });
-  if (!revival && flags.agent) await api.call('POST', `/session/${id}/agent`, { agent: flags.agent });
-  if (!revival && flags.model) await api.call('POST', `/session/${id}/model`, { model: flags.model });
-  await dropOldMail(api, id);
-  return id;
+  keepSettings(context, settings);
+  return opened?.id ?? null;
+}
+
+async function findOnceImported(api: Api, id: string): Promise<Session | undefined> {
+  return (await findSession(api, id)) ?? untilImported(api).then(() => findSession(api, id));
+}
+
+async function fork(api: Api, id: string): Promise<Session> {
+  if (!(await findOnceImported(api, id)))
+    throw new NexusError('launch_failed', `OpenCode has no conversation ${id} to fork.`);
+  return session.parse(await api.call('POST', `/session/${id}/fork`, {}));
+}
+
+/** OpenCode does it in a turn that asks no model, and that is over before the bridge begins to listen. */
+async function move(api: Api, { id, location }: Session, directory: string): Promise<void> {
+  if (isSamePlace(location.directory, directory)) return;
+  await api.call('POST', `/session/${id}/move`, { directory });
+  await api.call('POST', `/experimental/session/${id}/wait`);
+  if (!isSamePlace((await findSession(api, id))?.location.directory ?? '', directory))
+    throw new NexusError('launch_failed', `OpenCode did not move its conversation to ${directory}.`);
+}
+
+/** In place of a flag that has been taken out comes the default. */
+async function applyFlags(
+  api: Api,
+  { id, agent: own }: Session,
+  directory: string,
+  flags: Flags,
+  changes: Changes,
+): Promise<void> {
+  const agent = changes.agent ? (flags.agent ?? (await agentsIn(api, directory))[0]?.id) : undefined;
+  if (agent && agent !== own) await api.call('POST', `/session/${id}/agent`, { agent });
+  const model = changes.model && (flags.model ?? (await defaultModel(api, { directory, agent: agent ?? own })));
+  if (model) await api.call('POST', `/session/${id}/model`, { model });
 }
 
 async function latestIn(api: Api, directory: string): Promise<string | undefined> {

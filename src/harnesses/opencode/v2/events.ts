@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { jsonObject } from '../../../protocol/agent.js';
 import { amount, listOf, maybe, text } from '../../shared/lenient.js';
+import { todos } from '../events.js';
 import { spending } from '../usage.js';
 import { form } from './forms.js';
 
@@ -52,10 +53,14 @@ const toolMetadata = maybe(
     sessionID: text,
     shellID: text,
     status: text,
-    todos: maybe(z.array(z.object({ content: z.string(), status: text }))),
+    todos: maybe(todos),
   }),
 );
-const result = { ...call, content: listOf(z.object({ text: z.string() })), metadata: toolMetadata };
+export const toolResult = z.object({
+  content: listOf(z.object({ text: z.string() })),
+  metadata: toolMetadata,
+  error: maybe(failure),
+});
 
 function eventOf<const Types extends string[], Shape extends z.ZodRawShape>(
   types: Types,
@@ -66,7 +71,7 @@ function eventOf<const Types extends string[], Shape extends z.ZodRawShape>(
 
 const sessionEvent = z.discriminatedUnion('type', [
   eventOf(['session.created'], { parentID: text }),
-  eventOf(['session.deleted'], {}),
+  eventOf(['session.deleted', 'session.forked'], {}),
   eventOf(['session.inbox.enqueued'], { inboxID: z.string(), item: inboxItem }),
   eventOf(['session.inbox.delivered', 'session.inbox.cancelled'], { inboxID: z.string() }),
   eventOf(['session.execution.started'], {}),
@@ -81,7 +86,7 @@ const sessionEvent = z.discriminatedUnion('type', [
   eventOf(['session.tool.input.started'], { ...call, name: z.string() }),
   eventOf(['session.tool.called'], { ...call, input: jsonObject.catch({}) }),
   eventOf(['session.tool.progress'], { ...call, metadata: toolMetadata }),
-  eventOf(['session.tool.success', 'session.tool.failed'], { ...result, error: maybe(failure) }),
+  eventOf(['session.tool.success', 'session.tool.failed'], { ...call, ...toolResult.shape }),
 ]);
 
 const otherEvent = z.discriminatedUnion('type', [
@@ -107,6 +112,7 @@ export type EventData<Type extends string, Event = SessionEvent> = Event extends
     : never
   : never;
 export type Failure = z.infer<typeof failure>;
+export type ToolResult = z.infer<typeof toolResult>;
 export type InboxItem = z.infer<typeof inboxItem>;
 
 /** What happens in one session, or undefined. */

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { BridgeContext } from '../../bridge.js';
-import type { Api } from './api.js';
-import type { Flags } from './argv.js';
+import type { BridgeContext, PastTurn } from '../../bridge.js';
+import { unlessGone, type Api } from './api.js';
+import { nameOf, type Flags } from './argv.js';
 import { findSession, session } from './conversation.js';
 import type { SessionEvent } from './events.js';
+import { readPast } from './history.js';
 import { Screen } from './screen.js';
 import type { Target } from './setup.js';
 
@@ -18,6 +19,8 @@ export class Place {
   /** Each that has been the conversation in this run. */
   readonly visited = new Set<string>();
   onMove?: () => void;
+  /** The conversations that began in this run, whose turns are in the record. */
+  readonly #made = new Set<string>();
   /** Who gave the latest answer of this run. */
   #last?: Pick<Target, 'agent' | 'model'>;
 
@@ -34,13 +37,18 @@ export class Place {
     if (id === this.conversation) return;
     this.conversation = id;
     if (id) this.visited.add(id);
-    this.context.emit({ type: 'conversation', id });
+    const past = id && !this.#made.has(id) ? () => this.#past(id) : undefined;
+    this.context.emit({ type: 'conversation', id, past });
     this.onMove?.();
   }
 
   /** Takes the events of every session but those of subagents. */
   follow({ type, data }: SessionEvent): void {
-    if (type === 'session.step.started') this.#last = { agent: data.agent, model: data.model };
+    if (type === 'session.created' || type === 'session.forked') this.#made.add(data.sessionID);
+    if (type === 'session.step.started') {
+      this.#last = { agent: data.agent, model: data.model };
+      if (data.model) this.context.emit({ type: 'model', name: nameOf(data.model) });
+    }
     if (type === 'session.deleted' && data.sessionID === this.conversation) this.move(null);
   }
 
@@ -62,6 +70,7 @@ export class Place {
     const { id } = session.parse(await this.api.call('POST', '/session', { ...choice, location: { directory } }));
     // The person may have opened one meanwhile.
     if (this.conversation) return id;
+    this.#made.add(id);
     this.move(id);
     this.screen?.show(id);
     return id;
@@ -69,6 +78,12 @@ export class Place {
 
   close(): void {
     this.screen?.close();
+  }
+
+  /** The TUI may show a conversation before its server has told of making it. */
+  async #past(id: string): Promise<PastTurn[]> {
+    const turns = await readPast(this.api, id).catch(unlessGone);
+    return turns && !this.#made.has(id) ? turns : [];
   }
 
   async #exists(id: string): Promise<boolean> {

@@ -1,10 +1,11 @@
 import * as z from 'zod';
+import { NexusError } from '../../../protocol/errors.js';
 import type { BridgeContext } from '../../bridge.js';
 import { listOf, maybe, text } from '../../shared/lenient.js';
 import { missingTools } from '../access.js';
 import type { StepLimits } from '../step-limits.js';
-import { Refusal, type Api } from './api.js';
-import type { Model } from './argv.js';
+import { Refusal, unlessGone, type Api } from './api.js';
+import { nameOf, type Model } from './argv.js';
 import { model } from './events.js';
 
 const servers = listOf(z.object({ name: z.string(), status: z.object({ status: z.string(), error: text }) }));
@@ -12,7 +13,9 @@ const servers = listOf(z.object({ name: z.string(), status: z.object({ status: z
 const rule = z
   .object({ action: z.string(), resource: z.string(), effect: z.string() })
   .transform(({ action, resource, effect }) => ({ permission: action, pattern: resource, action: effect }));
-const agents = listOf(z.object({ id: z.string(), permissions: listOf(rule), steps: maybe(z.number()) }));
+const agents = listOf(
+  z.object({ id: z.string(), permissions: listOf(rule), steps: maybe(z.number()), model: maybe(model) }),
+);
 
 const LEFT_OUT = { status: 'absent', error: 'a "policies" or "plugins" setting leaves it out, so change that first' };
 
@@ -56,14 +59,17 @@ export class Setup {
 
   async #look(): Promise<void> {
     const target = await this.target();
-    const list = (path: string): Promise<unknown> =>
-      this.api.call('GET', `${path}?location[directory]=${encodeURIComponent(target.directory)}`);
+    const { api } = this;
     // These two wait until the settings have been applied.
-    const [models, known] = [listOf(model).parse(await list('/model')), agents.parse(await list('/agent'))];
+    const [models, known] = [await modelsIn(api, target.directory), await agentsIn(api, target.directory)];
+    const answers = target.model ?? (await defaultModel(api, target));
+    if (answers) this.context.emit({ type: 'model', name: nameOf(answers) });
     this.limits.learn(known.map(({ id, steps }) => ({ name: id, steps })));
     this.context.emit({ type: 'blocked', by: 'settings', cause: whyNoAnswer(target, models, known) ?? null });
 
-    const server = servers.parse(await list('/mcp')).find(({ name }) => name === 'nexus')?.status;
+    const server = servers
+      .parse(await read(api, '/mcp', target.directory))
+      .find(({ name }) => name === 'nexus')?.status;
     if (server?.status === 'pending') return;
     // The default agent comes first.
     const agent = known.find(({ id }) => id === target.agent) ?? known[0];
@@ -71,6 +77,32 @@ export class Setup {
     if (why && why !== this.#told) this.context.emit({ type: 'notice', text: why });
     this.#told = why;
   }
+}
+
+/** The default agent comes first. */
+export async function agentsIn(api: Api, directory: string): Promise<z.infer<typeof agents>> {
+  return agents.parse(await read(api, '/agent', directory));
+}
+
+export async function defaultModel(api: Api, { directory, agent }: Target): Promise<Model | undefined> {
+  const known = await agentsIn(api, directory);
+  const own = (known.find(({ id }) => id === agent) ?? known[0])?.model;
+  return own ?? model.safeParse(await read(api, '/model/default', directory).catch(unlessGone)).data;
+}
+
+/** Fails the start for a model or an agent that is named and that OpenCode lacks. */
+export async function refuseUnknown(api: Api, target: Target): Promise<void> {
+  if (!target.model && !target.agent) return;
+  const why = whyNoAnswer(target, await modelsIn(api, target.directory), await agentsIn(api, target.directory));
+  if (why) throw new NexusError('launch_failed', why);
+}
+
+async function modelsIn(api: Api, directory: string): Promise<Model[]> {
+  return listOf(model).parse(await read(api, '/model', directory));
+}
+
+function read(api: Api, path: string, directory: string): Promise<unknown> {
+  return api.call('GET', `${path}?location[directory]=${encodeURIComponent(directory)}`);
 }
 
 function whyNoAnswer(target: Target, models: Model[], known: { id: string }[]): string | undefined {

@@ -1,9 +1,9 @@
 import type { JsonObject } from '../../../protocol/agent.js';
 import type { ToolCall, ToolKind } from '../../../protocol/row.js';
 import type { BridgeEvent } from '../../bridge.js';
-import { planEntry, toolCall } from '../../shared/tools.js';
-import { diffOfEdit, KINDS } from '../tools.js';
-import type { EventData } from './events.js';
+import { toolCall } from '../../shared/tools.js';
+import { diffOfEdit, KINDS, planOf } from '../tools.js';
+import type { ToolResult } from './events.js';
 
 const RENAMED = new Map<string, ToolKind>([
   ['shell', 'shell'],
@@ -23,11 +23,8 @@ export function startOf(call: ToolCall): BridgeEvent[] {
   return call.name === TODO ? [] : [{ type: 'tool_start', call }];
 }
 
-export function endOf(call: ToolCall, { content, error, metadata }: EventData<'session.tool.success'>): BridgeEvent {
-  if (call.name === TODO && metadata?.todos) {
-    const todos = metadata.todos.filter(({ status }) => status !== 'cancelled');
-    return { type: 'plan', entries: todos.map((todo) => planEntry(todo.content, todo.status)) };
-  }
+export function endOf(call: ToolCall, { content, error, metadata }: ToolResult): BridgeEvent {
+  if (call.name === TODO && metadata?.todos) return planOf(metadata.todos);
   const commandFailed = call.tool === 'shell' && Boolean(metadata?.exit || metadata?.signal || metadata?.timeout);
   const output = [...content.map(({ text }) => text), ...(error ? [error.message] : [])].join('\n');
   const diff = call.tool === 'edit' ? diffOfEdit(call.input) : undefined;
