@@ -11,7 +11,7 @@ const PICKS_CONVERSATION = [...SESSION, ...CONTINUE, ...FORK];
 const WITHOUT_PLUGINS = ['--pure', '--mini'];
 const NO_TUI = ['-h', '--help', '-v', '--version'];
 /** As a first plain word, these are not the project's directory. */
-const SUBCOMMANDS = (
+export const SUBCOMMANDS = (
   'acp agent attach auth completion console db debug export generate github import mcp models plug plugin pr ' +
   'providers run serve session stats uninstall upgrade web'
 ).split(' ');
@@ -38,8 +38,12 @@ export interface Flags {
   acpArgv: string[];
 }
 
+export function split(argv: string[]): Argument[] {
+  return splitArgv(argv, GRAMMAR);
+}
+
 export function readFlags(argv: string[]): Flags {
-  const args = splitArgv(argv, GRAMMAR);
+  const args = split(argv);
   const has = (flags: string[]): boolean => args.some((argument) => isOneOf(argument, flags));
   return {
     model: lastValue(args, MODEL),
@@ -52,7 +56,7 @@ export function readFlags(argv: string[]): Flags {
 }
 
 export function readHeadedArgv(argv: string[]): ArgvReading {
-  const args = splitArgv(argv, GRAMMAR);
+  const args = split(argv);
   const blocker = args.find((argument) => isOneOf(argument, WITHOUT_PLUGINS));
   if (blocker) refuse(blocker, 'it keeps OpenCode from loading the plugin that delivers mail. Leave it out.');
   const query = args.find((argument) => isOneOf(argument, NO_TUI));
@@ -66,7 +70,7 @@ export function readHeadedArgv(argv: string[]): ArgvReading {
 }
 
 export function readHeadlessArgv(argv: string[]): ArgvReading {
-  const args = splitArgv(argv, GRAMMAR);
+  const args = split(argv);
   const stray = args.find((argument) => !isOneOf(argument, [...MODEL, ...AGENT, ...SESSION, ...ACP_FLAGS]));
   if (stray) refuse(stray, `headless OpenCode does not take it. ${insteadOf(stray)}`);
   return reading(args);

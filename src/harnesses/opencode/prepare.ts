@@ -23,9 +23,10 @@ export async function prepareConversation(context: BridgeContext): Promise<Bridg
   const flags = readFlags(context.argv);
   const settings = { cwd: context.cwd, model: flags.model, agent: flags.agent };
   const changes = changesSince(context, settings);
-  const isDue = context.forkOf || (context.revival && context.resumeId && Object.values(changes).includes(true));
+  const hasChanged = Object.values(changes).includes(true);
+  const isDue = context.forkOf || (context.revival && context.resumeId && hasChanged);
   const resumeId = isDue ? await withServer(context, (api) => prepare(api, context, flags, changes)) : context.resumeId;
-  keepSettings(context, settings);
+  if (hasChanged) keepSettings(context, settings);
   return { ...context, resumeId, forkOf: null };
 }
 

@@ -103,7 +103,8 @@ test('at a limit the person’s own turn keeps its countdown, until mail is deli
 
   await send(...prompt('u1', 'hello', { created }), BUSY, status('retry', { next: created + 3_600_000 }));
   expect(events).toContainEqual(expect.objectContaining({ type: 'turn_end', limit: expect.anything() as object }));
-  expect(calls).toEqual([]);
+  await expect.poll(() => calls).toContain('providers');
+  expect(calls.splice(0)).not.toContain('abort');
 
   void bridge.deliver(MAIL);
   await expect.poll(() => calls).toEqual(['abort', 'status', 'agents', 'get', 'promptAsync']);

@@ -34,6 +34,7 @@ export const opencode2Rig: Rig = {
     write: (path, content) => ({ name: 'write', input: { path, content } }),
     guarded: (path) => shell(`install /dev/null '${path}'`),
   },
+  tui: { ...opencodeRig.tui, byHand: { argv: ['--log-level', 'warn'], name: 'usual' } },
   requests: {
     question: askQuestion,
     edit: (path, oldString, newString) => [{ name: 'edit', input: { path, oldString, newString } }],

@@ -73,6 +73,8 @@ export interface Rig {
     approval: RegExp;
     /** The tmux keys that approve it, once. */
     approveKeys: string[];
+    /** In place of `otherModel`, for a TUI that takes no such argument by itself. */
+    byHand?: Rig['otherModel'];
     /** The slash command that starts a new conversation. */
     clear: string;
   };

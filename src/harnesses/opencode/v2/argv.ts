@@ -14,6 +14,10 @@ const ONCE = [...SESSION, ...CONTINUE, ...FORK, ...PROMPT];
 const TRANSLATED = [...MODEL, ...AGENT, ...ONCE, '--standalone'];
 const OF_OPENCODE_1 = ['--pure', '--mini', '--port', '--hostname', '--mdns', '--mdns-domain', '--cors'];
 const STARTS_NO_AGENT = ['-h', '--help', '-v', '--version', '--wizard', '--completions'];
+export const SUBCOMMANDS =
+  'acp api auth debug mcp mini models pair plugin reload run serve service session stats uninstall update upgrade'.split(
+    ' ',
+  );
 
 const GRAMMAR = {
   one: [
@@ -43,8 +47,12 @@ export interface Flags {
   leftOut: string[];
 }
 
+export function split(argv: string[]): Argument[] {
+  return splitArgv(argv, GRAMMAR);
+}
+
 export function readFlags(argv: string[]): Flags {
-  const args = splitArgv(argv, GRAMMAR);
+  const args = split(argv);
   const among = (flags: string[]): Argument[] => args.filter((argument) => isOneOf(argument, flags));
   const passed = args.filter((argument) => !isOneOf(argument, TRANSLATED) && !objection(argument));
   return {
@@ -62,7 +70,7 @@ export function readFlags(argv: string[]): Flags {
 
 /** A revival refuses nothing, since nobody can change a stored argv. The bridge leaves out what it must. */
 export function readHeadedArgv(argv: string[], revival = false): ArgvReading {
-  const args = splitArgv(argv, GRAMMAR);
+  const args = split(argv);
   for (const argument of revival ? [] : args) {
     const why = objection(argument);
     if (why) refuse(argument, why);
@@ -77,7 +85,7 @@ export function readHeadedArgv(argv: string[], revival = false): ArgvReading {
 
 export function readHeadlessArgv(argv: string[], revival = false): ArgvReading {
   const reading = readHeadedArgv(argv, revival);
-  const stray = splitArgv(argv, GRAMMAR).find((argument) => !isOneOf(argument, [...TRANSLATED, ...LOGS]));
+  const stray = split(argv).find((argument) => !isOneOf(argument, [...TRANSLATED, ...LOGS]));
   if (!stray || revival) return reading;
   const instead = isOneOf(stray, AUTO) ? 'Use --permissions allow before the harness name.' : 'Leave it out.';
   return refuse(stray, `headless OpenCode does not take it. ${instead}`);

@@ -21,7 +21,7 @@ export interface Server {
  * password, and ends when its input closes. Returns the exit of one that did not come up.
  */
 export async function startServer(
-  context: BridgeContext,
+  context: Pick<BridgeContext, 'program' | 'runPiped'>,
   { args, env }: { args: string[]; env: Environment },
   runs = 1,
 ): Promise<Server | Exit> {

@@ -5,6 +5,7 @@ import type { Stages } from '../stages.js';
 
 export function adoptCases(stages: Stages) {
   const { rig, lacks } = stages.pair;
+  const chosen = rig.tui.byHand ?? rig.otherModel;
 
   if (lacks.adopt) {
     return test('adopt: it says why not, and touches nothing', async () => {
@@ -24,7 +25,7 @@ export function adoptCases(stages: Stages) {
   test('adopt: a TUI that was started by hand ends its turn, and goes on in its pane, conversation and arguments', async () => {
     const stage = await stages.empty();
     const { world, model } = stage;
-    const person = await startByHand(stage, rig.otherModel.argv);
+    const person = await startByHand(stage, chosen.argv);
     const gate = new Gate();
     const answer = 'This was said before Nexus came.';
     const earlier = { body: stage.cue({ say: answer, gate }), answer };
@@ -48,7 +49,7 @@ export function adoptCases(stages: Stages) {
     expect((await world.processes()).map((each) => each.pid)).not.toContain(pid);
     const later = await stage.chat();
     expect(stage.remembers(earlier)).toBe(true);
-    expect(model.requests.at(-1)!.model).toBe(rig.otherModel.name);
+    expect(model.requests.at(-1)!.model).toBe(chosen.name);
     expect(model.timesSeen('You are the agent "ada"')).toBeGreaterThan(0);
     const rows = await world.rows('ada');
     expect
