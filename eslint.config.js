@@ -14,6 +14,7 @@ const DAEMON_LAYERS = [
   'api',
   'tasks',
   'machines',
+  'changes',
   'launch',
   'unattended',
   'agents',

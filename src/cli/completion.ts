@@ -111,7 +111,7 @@ function valuesOf(kind: string | undefined, home: string, partial: string): stri
     ];
   if (kind === 'project' || kind === 'role') return readDescriptors(home).files.flatMap(({ data }) => data[kind] ?? []);
   if (kind === 'harness') return [...BUILT_IN, ...listManifestFiles(paths.manifests(home))].map(({ id }) => id);
-  if (kind === 'on-limit') return [...LIMIT_WORDS, ...valuesOf('harness', home)];
+  if (kind === 'on-limit') return [...LIMIT_WORDS, ...valuesOf('harness', home, partial)];
   if (kind === 'worktree' && existsSync(paths.worktrees(home))) return readdirSync(paths.worktrees(home));
   return kind === 'shell' ? Object.keys(SCRIPTS) : [];
 }

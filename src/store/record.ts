@@ -79,8 +79,8 @@ export function answerOfTurn(path: string, turn: number): string {
   return parts.join('\n\n');
 }
 
-/** Puts on record what another agent did to this one. */
-export function appendNotice(path: string, notice: { text: string; by?: string }): void {
+/** Puts on record what was done to an agent that has no host. */
+export function appendNotice(path: string, notice: Omit<Extract<Item, { kind: 'notice' }>, 'kind'>): void {
   checkRecordFormat(path);
   const [last] = rowsBackward(path);
   const { seq = 0, turn = 0 } = last?.row ?? {};

@@ -18,7 +18,7 @@ import { ProgramFinder } from '../environment/moved-programs.js';
 import { recallEnvironment } from '../environment/recall.js';
 import type { Shell } from '../environment/shell.js';
 import { storable } from '../environment/variables.js';
-import { checkUnattended, chooseMode, choosePlace, readSenders } from '../launch/plan.js';
+import { checkUnattended, chooseMode, choosePlace, defaultsOf, readSenders } from '../launch/plan.js';
 
 export type ChangeRequest = Omit<Request<'set'>, 'agent' | 'name'> & { harness?: string };
 
@@ -42,7 +42,7 @@ export async function planChange(
   const usual = whole && terminal ? undefined : data.mode;
   const mode = modeFor(asked, usual, entry, notices);
   const { project, role, cwd, env, backend, placement, permissions, acceptFrom, ...options } = mergeLaunch(
-    { backend: daemon.settings.current.backend },
+    { backend: defaultsOf(daemon.settings.current, {}).backend },
     whole ? {} : choicesOf(data),
     { ...asked, mode },
   );

@@ -208,7 +208,7 @@ export function checkUnattended(
 }
 
 /** The `[worktree]` settings say how to make one, not whether to. */
-function defaultsOf(settings: Settings, asked: LaunchChoices): LaunchChoices {
+export function defaultsOf(settings: Settings, asked: LaunchChoices): LaunchChoices {
   const values: Record<string, unknown> = settings;
   return {
     ...Object.fromEntries(SETTING_OPTIONS.map(({ key, settingKey }) => [key, values[settingKey]])),

@@ -8,6 +8,7 @@ import { within } from '../../system/deferred.js';
 import type { Environment } from '../../system/programs.js';
 import { resolveCommand } from '../agents/resolve-command.js';
 import type { Daemon } from '../daemon.js';
+import { checkHeir } from '../unattended/choices.js';
 import { teamFileOf, type Place } from './origins.js';
 import { checkMachines } from './placement.js';
 import { choicesOf } from './seats.js';
@@ -32,6 +33,7 @@ export async function checkedHarness(
     );
   }
   const choices = team ? choicesOf(team, place.directory) : {};
+  if (machinesOf(team).includes(THIS_MACHINE)) checkHeir(catalog, choices.onLimit);
   const checkHere = (harness: string): string => {
     const entry = catalog.find(harness);
     const mode = choices.mode ?? (entry.harness.headed ? 'headed' : 'headless');

@@ -3,6 +3,7 @@ import type { Rig } from '../rigs/rig.js';
 import { adoptCases } from './cases/adopt.js';
 import { approvalCases } from './cases/approval.js';
 import { busyCases } from './cases/busy.js';
+import { changeCases } from './cases/change.js';
 import { deliveryCases } from './cases/delivery.js';
 import { argvCases, forkCases } from './cases/fork.js';
 import { launchCases } from './cases/launch.js';
@@ -34,6 +35,7 @@ export function conformance(rig: Rig, mode: AgentMode) {
   messagingCases(stages);
   requestCases(stages);
   freshStartCases(stages);
+  changeCases(stages);
   forkCases(stages);
   argvCases(stages);
   stopCases(stages);
