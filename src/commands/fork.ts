@@ -1,6 +1,6 @@
 import { Flags } from '@oclif/core';
 import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
-import { fork } from '../cli/fork.js';
+import { checkBranchIsJoined, fork } from '../cli/fork.js';
 import { splitAtFence } from '../cli/harness-argv.js';
 import { launchFlags } from '../cli/launch-flags.js';
 import { shieldWorktree } from '../cli/protect-argv.js';
@@ -29,6 +29,7 @@ export class Fork extends NexusCommand {
   async run(): Promise<void> {
     const { own, argv } = splitAtFence(this.argv);
     const hasArgv = own.length < this.argv.length;
+    checkBranchIsJoined(own);
     const { args, flags } = await this.parse(Fork, shieldWorktree(own));
     await fork(this, args.agent, flags, hasArgv ? argv : undefined);
   }

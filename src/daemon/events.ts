@@ -14,7 +14,7 @@ interface EventMap {
   machine: [id: string];
   machineRemoved: [id: string, name: string];
   row: [id: string, row: Row];
-  /** Retention has written its record afresh. */
+  /** Its record has been written afresh, as by retention. */
   trimmed: [id: string];
   /** How its start is getting on, for whoever launched it. */
   progress: [id: string, text: string];

@@ -86,6 +86,7 @@ export class Views {
         ...tallies.of(member),
       },
       launchedBy: data.launchedBy && courier.labelOf(data.launchedBy),
+      forkedFrom: data.forkedFrom ? courier.labelOf(data.forkedFrom) : null,
       leftRunning: data.survivors.filter(isAlive).map(({ pid }) => pid),
       missingVariables: data.missingVariables,
     };

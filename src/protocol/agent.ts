@@ -87,6 +87,8 @@ export interface Agent {
   } | null;
   /** `human`, `nexus`, or the agent that launched or registered it. Null if the release that did so kept no note. */
   launchedBy: string | null;
+  /** The agent that it began as a fork of. */
+  forkedFrom: string | null;
   /** The pids of processes of its last run that could not be ended. */
   leftRunning: number[];
   /** The names of variables that it was launched with, and that its latest revival could not find. */

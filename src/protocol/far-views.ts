@@ -85,6 +85,7 @@ export const farAgent = z.object({
     })
     .nullable(),
   launchedBy: farWord.nullable(),
+  forkedFrom: farWord.nullable().default(null),
   leftRunning: z.array(count),
   missingVariables: z.array(farWord),
 }) satisfies z.ZodType<FarAgent>;

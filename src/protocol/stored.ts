@@ -17,11 +17,13 @@ const party = keeping({ id: z.string(), label: z.string() });
 /** The TUI whose place an adopted agent takes, and the processes of its job. `isAsked`: to end, or it is about to be. */
 const predecessor = keeping({ tui: processId, processes: z.array(processId), isAsked: z.boolean() });
 
+const worktreeSteps = keeping({ copy: worktreeSetup.shape.copy, setup: worktreeSetup.shape.setup });
+
 /** What is left to do of a launch whose harness has not been ready yet. */
 const unfinishedLaunch = keeping({
   initialPrompt: z.string().nullable(),
   /** Null once the worktree is ready, or if there is none. */
-  worktree: keeping({ copy: worktreeSetup.shape.copy, setup: worktreeSetup.shape.setup }).nullable(),
+  worktree: worktreeSteps.nullable(),
   /** The step that the worktree has got to, and may be halfway through. At `plan`, nothing is the launch's to undo. */
   reached: z.enum(['plan', 'checkout', 'copy', 'setup']),
   /** The set-up command, which may outlive a daemon. */
@@ -45,6 +47,8 @@ export const storedWorktree = keeping({
   upstream: z.string().nullable().default(null),
   port: z.number().nullable().default(null),
   teardown: z.string().default(''),
+  /** How it was made ready, which a fork's worktree repeats. */
+  steps: worktreeSteps.optional(),
   /** Files have been copied into it from the checkout. */
   hasCopies: z.boolean().default(false),
   /** It was there before this agent, so undoing the launch must not discard it. */

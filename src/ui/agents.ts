@@ -120,6 +120,7 @@ export function agentSheet(agent: Agent, paint: Paint): string {
     project: agent.project,
     role: agent.role,
     'launched by': agent.launchedBy,
+    'forked from': agent.forkedFrom,
     'left running': agent.leftRunning.length > 0 && leftRunning(agent.leftRunning),
     conversation: agent.resumeId,
     tokens: agent.tokens,

@@ -18,10 +18,12 @@ export async function branchOff(parts: Parts, fork: Member, signal: AbortSignal)
   if (!parent) return;
   const onWait = (text: string): void => void events.emit('progress', fork.id, text);
   await betweenTurns(parts, parent, { signal, onWait }, () => {
-    if (parent.removed) return;
+    // It may have gone to another vendor or account since a fork was cut short.
+    if (parent.removed || parent.data.harness !== fork.data.harness) return;
     const record = recordPath(home, fork.id);
     inheritRecord(recordPath(home, parent.id), record);
     appendNotice(record, { text: `It was forked from ${parent.label}.` });
+    events.emit('trimmed', fork.id);
     fork.save({ facts: { ...fork.data.facts, forkOf: conversationOf(parent) } });
   });
 }

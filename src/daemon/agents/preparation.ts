@@ -97,9 +97,9 @@ export class Preparation {
       advance(member, { reached: 'copy' });
     }
     if (hasReached('copy')) {
-      await checkOutSubmodules(new Git(path, env, { signal }), repository, (text) => this.#show(run, text));
-      const source = member.data.launch?.carries;
-      if (source) await carryWork(source, new Git(path, env, { signal }), (text) => this.#show(run, text));
+      const [git, source] = [new Git(path, env, { signal }), member.data.launch?.carries];
+      const report = (text: string): void => this.#show(run, text);
+      await (source ? carryWork(source, git, report) : checkOutSubmodules(git, repository, report));
       if (copy.length > 0) this.#show(run, `Copying ${copy.join(', ')}…`);
       for (const entry of await copyFiles({ ...worktree, repository: source ?? repository }, copy, signal))
         this.#show(run, `The "copy" entry ${JSON.stringify(entry)} matches nothing in ${source ?? repository}.`);

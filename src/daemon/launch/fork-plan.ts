@@ -1,10 +1,13 @@
 // The launch that a fork stands for, or its refusal. Nothing here changes anything.
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import { mergeLaunch } from '../../protocol/launch-merge.js';
 import type { LaunchChoices } from '../../protocol/launch-options.js';
-import { checkedName } from '../../protocol/names.js';
 import type { Descriptor } from '../../protocol/stored.js';
+import { teamFile } from '../../protocol/team.js';
+import { readTomlFile } from '../../store/toml-file.js';
 import { conversationOf } from '../agents/branch-off.js';
 import type { Member } from '../agents/member.js';
 import { checkVersion, modeOf, resolveCommand } from '../agents/resolve-command.js';
@@ -19,7 +22,7 @@ export interface ForkPlan {
 }
 
 export async function planFork(
-  { home, catalog }: Daemon,
+  { home, catalog, roster }: Daemon,
   { by, env }: Launcher,
   parent: Member,
   { agent, argv: given, id, saved, terminal, ...asked }: Request<'fork'>,
@@ -28,9 +31,12 @@ export async function planFork(
   if (data.registered) refuse(`${label} is a program that joined by itself, so it has no conversation to fork.`);
   if (asked.worktree && asked.cwd !== undefined)
     throw new NexusError('bad_usage', `A fork's worktree is a copy of where ${label} works. Drop --cwd or --worktree.`);
+  const name = roster.freeName(asked.name);
   const entry = catalog.find(data.harness);
-  const choices = mergeLaunch(choicesOf(data), asked);
-  const { mode = 'headed', cwd = data.cwd } = choices;
+  const choices = mergeLaunch(choicesOf(data), { worktree: asked.worktree && setupOf(data) }, asked);
+  const { mode = 'headed' } = choices;
+  // Only another machine's user can have written a relative one.
+  const cwd = resolve(data.cwd, choices.cwd ?? '.');
   const command = resolveCommand(home, entry, { mode, cwd, env: choices.env ?? {} }, env);
   const version = await checkVersion(entry, command);
   const harnessMode = modeOf(entry, mode, version);
@@ -43,7 +49,7 @@ export async function planFork(
     );
   }
   const argv = given ?? modeOf(entry, data.mode, version).readArgv(data.argv, true).revivalArgv;
-  const wish = asked.worktree && { label: checkedName(asked.name), branch: asked.worktree.branch };
+  const wish = asked.worktree && { label: name, branch: asked.worktree.branch };
   const carried = wish && (await planCarriedWorktree(new Git(data.cwd, env), data.worktree, wish));
 
   const amend = (planned: Descriptor): Descriptor => ({
@@ -62,6 +68,13 @@ export async function planFork(
 function choicesOf({ options, project, role, env, mode, backend, permissions, acceptFrom }: Descriptor): LaunchChoices {
   const own = { project, role, env, mode, backend, permissions, acceptFrom };
   return { ...options, ...Object.fromEntries(Object.entries(own).filter(([, value]) => value !== null)) };
+}
+
+/** As its own worktree was set up, or as its team's would be. Otherwise the settings say. */
+function setupOf({ worktree, team }: Descriptor): LaunchChoices['worktree'] {
+  if (worktree?.steps) return { copy: worktree.steps.copy, setup: worktree.steps.setup, teardown: worktree.teardown };
+  const table = team && existsSync(team.file) ? readTomlFile(team.file, teamFile).worktree : undefined;
+  return typeof table === 'object' ? table : undefined;
 }
 
 function refuse(message: string): never {

@@ -36,6 +36,8 @@ export async function forkAgent(
   if (earlier) {
     const { harness, cwd, forkedFrom, launch } = earlier.data;
     const parent = daemon.roster.get(forkedFrom?.id ?? '');
+    if (earlier.id !== request.id)
+      watcher.onProgress?.(`${earlier.label} was begun before, and is finished as it was asked for then.`);
     const again = { id: earlier.id, saved: true, harness, cwd, argv: [] };
     const finish = async (): Promise<Member> =>
       launchAgent(daemon, { by, env: await environmentOf(daemon, parent ?? earlier, forker) }, again, watcher);

@@ -185,7 +185,11 @@ export async function planLaunch(
     descriptor: {
       ...descriptor,
       cwd: plan.cwd,
-      worktree: { ...plan.worktree, hasCopies: plan.worktree.hasCopies || Boolean(steps?.copy.length) },
+      worktree: {
+        ...plan.worktree,
+        ...(steps && { steps }),
+        hasCopies: plan.worktree.hasCopies || Boolean(steps?.copy.length),
+      },
       launch: { ...launch, worktree: steps, reached: plan.worktree.inherited ? 'copy' : 'plan' },
     },
     notices: [...notices, ...plan.notices],

@@ -118,6 +118,7 @@ function outline(name: Said<'names'>['agents'][number], before: FarAgent | undef
     tokens: 0,
     worktree: null,
     launchedBy: null,
+    forkedFrom: null,
     profile: null,
     model: null,
     leftRunning: [],

@@ -41,7 +41,7 @@ export function ourTime<Time extends string | null | undefined>({ clockAheadMs }
 }
 
 export function ourAgent(terms: Terms, agent: FarAgent): FarAgent {
-  const { detail, since, nextDueAt, retriesAt, lastTurn, launchedBy } = agent;
+  const { detail, since, nextDueAt, retriesAt, lastTurn, launchedBy, forkedFrom } = agent;
   return {
     ...agent,
     detail: detail && ourAdvice(terms, detail),
@@ -50,6 +50,7 @@ export function ourAgent(terms: Terms, agent: FarAgent): FarAgent {
     retriesAt: ourTime(terms, retriesAt),
     lastTurn: lastTurn && { ...lastTurn, at: ourTime(terms, lastTurn.at) },
     launchedBy: launchedBy && ourLabel(terms, launchedBy),
+    forkedFrom: forkedFrom && ourLabel(terms, forkedFrom),
   };
 }
 

@@ -66,6 +66,10 @@ export class Git {
     private readonly options: Options = {},
   ) {}
 
+  get signal(): AbortSignal | undefined {
+    return this.options.signal;
+  }
+
   in(cwd: string): Git {
     return new Git(cwd, this.env, { signal: this.options.signal });
   }

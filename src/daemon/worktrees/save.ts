@@ -64,12 +64,9 @@ async function snapshot(part: Saved, nested: Part[], commits: string[], message:
 }
 
 /** Through an index of its own, which has none of the real one's flags or conflicts, and leaves that as it is. */
-export async function writeTrees(
-  part: Omit<Saved, 'files'>,
-  nested: Pick<Part, 'tree'>[],
-  file = join(part.gitDirectory, 'nexus-index'),
-): Promise<{ staged: string; working: string }> {
-  const { index, tree } = part;
+async function writeTrees(part: Saved, nested: Part[]): Promise<{ staged: string; working: string }> {
+  const { index, tree, gitDirectory } = part;
+  const file = join(gitDirectory, 'nexus-index');
   const git = part.git.with({ variables: { GIT_INDEX_FILE: file } });
   const plain = [
     'core.sparseCheckout',

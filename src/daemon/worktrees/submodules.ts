@@ -47,7 +47,7 @@ async function checkOutAll(git: Git, { source, others }: Copies, report: Report)
   }
 }
 
-function isCheckout(folder: string): boolean {
+export function isCheckout(folder: string): boolean {
   return existsSync(join(folder, '.git'));
 }
 

@@ -46,8 +46,10 @@ function noRecord(agent: Agent): string {
 }
 
 function heading(agent: Agent, scrolled: boolean, width: number, paint: Paint): string {
-  const { harness, profile, model, backend, project, role, worktree, launchedBy } = agent;
-  const parent = launchedBy !== null && launchedBy !== HUMAN && `launched by ${launchedBy}`;
+  const { harness, profile, model, backend, project, role, worktree, launchedBy, forkedFrom } = agent;
+  const parent = forkedFrom
+    ? `forked from ${forkedFrom}`
+    : launchedBy !== null && launchedBy !== HUMAN && `launched by ${launchedBy}`;
   const port = worktree?.port ? `port ${worktree.port}` : null;
   const where = !isNameOnly(agent) && (backend ?? 'headless');
   const facts = [

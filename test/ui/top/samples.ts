@@ -31,6 +31,7 @@ export function agent(name: string, more: Partial<Agent> = {}): Agent {
       tokens: 0,
       worktree: null,
       launchedBy: 'human',
+      forkedFrom: null,
       profile: null,
       model: null,
       leftRunning: [],

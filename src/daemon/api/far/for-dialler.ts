@@ -1,6 +1,6 @@
 // Requests that come over a link, from a machine that has a login here.
 import { homedir } from 'node:os';
-import { requests, type Method, type Request } from '../../../protocol/daemon-api.js';
+import { requests, type Method } from '../../../protocol/daemon-api.js';
 import { NexusError } from '../../../protocol/errors.js';
 import { RULES } from '../../../protocol/request-rules.js';
 import { pick } from '../../../system/environment.js';
@@ -56,10 +56,8 @@ function runner(daemon: Daemon, given: Environment, handle: Handle): Run {
       throw new NexusError('not_possible', 'A link does not carry that request.');
     const method = name as Method;
     const request = parseParams(requests[method], params);
-    if (method === 'launch' || method === 'checkLaunch') {
-      const launch = request as Request<'launch'>;
-      launch.cwd = launch.cwd.replace(/^~(?=$|\/)/, () => home);
-    }
+    const placed = request as { cwd?: string };
+    if (placed.cwd !== undefined) placed.cwd = placed.cwd.replace(/^~(?=$|\/)/, () => home);
     const connection = { env: await environmentFor(method), isLogin: true, signs: { unattended: !present }, signal };
     return handle(method, request, { daemon, connection, by, warn: (text) => daemon.log.warn(text), ...streams });
   };

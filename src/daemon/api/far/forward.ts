@@ -32,6 +32,7 @@ export function forward(method: Method, request: Asked, call: Call<Method>): Pro
   if (!machine.isDialled) throw machine.outOfBounds();
   if (!FORWARDABLE[method]) throw new NexusError('not_possible', `That can be done only on ${machine.name} itself.`);
   if (method === 'rename') return rename(machine, params as Request<'rename'>, call);
+  if (method === 'fork') return forkOn(machine, params as Request<'fork'>, call);
   if (method === 'waitFor') return waitFor(machine, params, call);
   if (method === 'log' && (request as Request<'log'>).follow)
     return outlast(machine, method, call, (isUnderWay) => ({ ...params, ...(isUnderWay && { turns: undefined }) }));
@@ -126,6 +127,14 @@ async function waitFor(machine: FarMachine, params: Asked & { agent: string }, c
   }
 }
 
+/** A placement is that of the view on this machine. */
+async function forkOn(machine: FarMachine, request: Request<'fork'>, call: Call<Method>): Promise<unknown> {
+  const { placement, mode = placement && 'headed', acceptFrom, id = newId('s'), ...rest } = request;
+  if (!machine.reachable) await awaitDial(call.daemon, machine);
+  if (!machine.reachable && !request.saved) throw machine.unreachable();
+  return outlast(machine, 'fork', call, () => ({ ...rest, id, mode, acceptFrom: theirSenders(machine, acceptFrom) }));
+}
+
 async function launchOn(machine: FarMachine, launch: Request<'launch'>, call: Call<Method>): Promise<unknown> {
   if (!machine.reachable) await awaitDial(call.daemon, machine);
   if (!machine.isDialled) throw machine.outOfBounds();
@@ -142,16 +151,20 @@ function farLaunch(machine: FarMachine, request: Request<'launch'>, { daemon, by
       `${by.label} is under a budget, which would not hold on ${machine.name}. Launch it here, or ask your user.`,
     );
   }
-  const sender = (label: string): string =>
-    label === 'all' || (!isFar(label) && machine.copy.get(label)) ? label : theirLabel(machine, label);
   return {
     ...rest,
     id: id ?? newId('s'),
     mode: mode ?? (placement && 'headed'),
     project: project ?? launcher?.data.project ?? undefined,
-    acceptFrom: acceptFrom?.map((label) => sender(label.trim().toLowerCase())),
+    acceptFrom: theirSenders(machine, acceptFrom),
     team: team && { ...team, file: teamFileOver(daemon.machines.ownId, team.file) },
   };
+}
+
+function theirSenders(machine: FarMachine, senders: string[] | undefined): string[] | undefined {
+  const sender = (label: string): string =>
+    label === 'all' || (!isFar(label) && machine.copy.get(label)) ? label : theirLabel(machine, label);
+  return senders?.map((label) => sender(label.trim().toLowerCase()));
 }
 
 /** A file at the same path over there is another team. */
