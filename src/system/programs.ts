@@ -17,6 +17,14 @@ export function nodeProgram(env: NodeJS.ProcessEnv): string {
 
 /** The program that a script's first line looks for on the PATH. */
 export function interpreterOf(script: string): string | undefined {
+  return /^#! ?\/usr\/bin\/env (?:-S )?([a-z][\w.-]*)\s/.exec(startOf(script))?.[1];
+}
+
+export function isShellScript(program: string): boolean {
+  return /^#!.*[/ ]\w*sh\s/.test(startOf(program));
+}
+
+function startOf(script: string): string {
   const start = Buffer.alloc(200);
   try {
     const fd = openSync(script, 'r');
@@ -25,7 +33,7 @@ export function interpreterOf(script: string): string | undefined {
   } catch {
     // A program may be run without being read.
   }
-  return /^#! ?\/usr\/bin\/env (?:-S )?([a-z][\w.-]*)\s/.exec(start.toString('latin1'))?.[1];
+  return start.toString('latin1');
 }
 
 /** The first version number in what `<program> --version` prints. */

@@ -99,21 +99,26 @@ test('in the sandbox Claude Code writes only to its project, and still reports a
 // Headless Hermes is the one bridge that would otherwise start without the program. PROFILES=all tries the rest.
 const OTHERS = [
   { name: 'Hermes', rig: hermesRig, writes: ['.hermes'] },
-  { name: 'Codex', rig: codexRig, writes: ['.codex', `/tmp/codex-daemon-${process.getuid!()}`] },
+  {
+    name: 'Codex',
+    rig: codexRig,
+    writes: ['.codex', `/tmp/codex-daemon-${process.getuid!()}`],
+    argv: ['-s', 'danger-full-access', '-a', 'never'],
+  },
   { name: 'OpenCode 1', rig: opencodeRig, writes: ['.config', '.local', '.cache'] },
   { name: 'OpenCode 2', rig: opencode2Rig, writes: ['.config', '.local', '.cache'] },
 ].flatMap((vendor) => MODES.toReversed().map((mode) => ({ ...vendor, mode })));
 
 test.for(process.env.PROFILES ? OTHERS : OTHERS.slice(0, 1))(
   'the same script confines $name, $mode',
-  async ({ rig, writes, mode }) => {
+  async ({ rig, writes, mode, argv = [] }) => {
     const scene = await withExamples(rig);
     const { world, model } = scene;
     await world.run('git', ['init', world.project]);
     const binds = writes
       .map((name) => world.directory(resolve(world.home, name)))
       .flatMap((path) => ['--bind', path, path]);
-    const args = JSON.stringify([...binds, rig.harness, ...rig.otherModel.argv]);
+    const args = JSON.stringify([...binds, rig.harness, ...rig.otherModel.argv, ...argv]);
     world.write(
       'nexus/harnesses/boxed.toml',
       `extends = "${rig.harness}"\n[command]\nprogram = "./sandbox.sh"\nargs = ${args}\n`,
@@ -121,6 +126,8 @@ test.for(process.env.PROFILES ? OTHERS : OTHERS.slice(0, 1))(
     await scene.launch(mode, 'boxed');
     await checkConfined(scene, mode);
     expect(model.requests.at(-1)!.model).toBe(rig.otherModel.name);
-    expect((await world.rows(mode)).filter(({ kind }) => kind === 'notice')).toMatchObject([{ text: 'It was stopped.' }]);
+    expect((await world.rows(mode)).filter(({ kind }) => kind === 'notice')).toMatchObject([
+      { text: 'It was stopped.' },
+    ]);
   },
 );

@@ -10,7 +10,7 @@ export function profileOf(base: Harness, id: string, command: Manifest['command'
   const { program = base.program } = command;
   const args = shareArgs(base, command);
   const profile = { ...base, id, extends: base.id, program, args };
-  if (basename(program) === base.program) return profile;
+  if (program === base.program) return profile;
   const wrap = (mode: HarnessMode): HarnessMode => ({
     ...mode,
     start: (context) => mode.start(behindLauncher(context, base.program, args.wrapper)),
@@ -18,7 +18,8 @@ export function profileOf(base: Harness, id: string, command: Manifest['command'
   const { headed, headless, next } = base;
   return {
     ...profile,
-    readVersion: (path, env) => programVersion(path, env, args.wrapper),
+    readVersion:
+      basename(program) === base.program ? base.readVersion : (path, env) => programVersion(path, env, args.wrapper),
     headed: headed && wrap(headed),
     headless: headless && wrap(headless),
     next: next && { ...next, headed: wrap(next.headed), headless: wrap(next.headless) },

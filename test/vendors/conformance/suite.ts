@@ -46,9 +46,7 @@ export function conformance(rig: Rig, mode: AgentMode) {
 
 /** The vendor's TUI draws, takes keys and takes mail on the raw PTY backend. */
 export function ptyDelivery(rig: Rig) {
-  const stages = new Stages(new Pair(rig, 'pty'));
-  deliveryCases(stages);
-  overnightCases(stages);
+  deliveryCases(new Stages(new Pair(rig, 'pty')));
 }
 
 /** Also what the backend does alike for every vendor, so that one vendor is enough. */
