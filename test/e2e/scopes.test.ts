@@ -82,6 +82,11 @@ test('a team follows its scope with all that it has, and takes mail from its own
   const child = await lead.launch({ harness: 'stand-in', cwd: world.project });
   const claim = async (id: string, name: string) => (await clientOf(world, id)).calls.call('claimName', { name });
   expect((await claim(child.sessionId, 'scout')).name).toBe('api/scout');
+  expect(await world.json('set', 'scout', '--name', 'guide', '--accept-from', 'lead')).toMatchObject({
+    name: 'api/guide',
+  });
+  expect(await senders('guide')).toEqual(['api/lead']);
+  await world.nexus('rename', 'guide', 'scout');
   const stranger = await nexus.launch({ harness: 'stand-in', cwd: world.project });
   await expect(claim(stranger.sessionId, 'scout')).rejects.toThrow('api/scout goes by "scout"');
 

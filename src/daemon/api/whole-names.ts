@@ -15,14 +15,17 @@ import type { Call } from './call.js';
 const ADDRESSES = ['agent', 'to'];
 const MORE_ADDRESSES: { [M in Method]?: string } = { diff: 'name', land: 'names' };
 /** A name that these give is in the scope of the agent that they are about, or else of the one that asks. */
-const NAMING: Method[] = ['launch', 'checkLaunch', 'register', 'claimName', 'rename', 'fork'];
+const NAMING: Method[] = ['launch', 'checkLaunch', 'register', 'claimName', 'rename', 'fork', 'set', 'handoff'];
 const MOST_LISTED = 20;
 
 interface Asked {
   agent?: string;
   name?: string;
   acceptFrom?: string[] | null;
+  mark?: string;
+  /** With either, the request comes from a team file. */
   team?: unknown;
+  entry?: unknown;
 }
 
 /** The fields of a request that say which agents it is about. */
@@ -52,8 +55,16 @@ export function catchUpOnNames(daemon: Daemon, method: Method, request: object):
 }
 
 export function withWholeNames(method: Method, given: object, call: Call<Method>): object {
-  const request: Asked = mapFields(given, addressFields(method), (address) => wholeAddress(address, call));
-  const { agent, name, acceptFrom, team } = request;
+  // The repeat of a change may come after its rename, when the old name has gone or means another.
+  const { mark } = given as Asked;
+  const repeated = mark ? call.daemon.roster.all().find(({ data }) => data.change?.mark === mark) : undefined;
+  const request: Asked = mapFields(
+    given,
+    addressFields(method),
+    (address) => repeated?.id ?? wholeAddress(address, call),
+  );
+  const { agent, name, acceptFrom } = request;
+  const team = request.team ?? request.entry;
   const heir = (): string | undefined => (agent === undefined ? ownScope(call) : scopeOf(nameOf(call.daemon, agent)));
   // A team file has said what its agents are called, whoever runs it.
   if (NAMING.includes(method) && name !== undefined && !team) request.name = givenInScope(heir(), name);
