@@ -115,7 +115,7 @@ function* inheritedLines(path: string): Generator<string> {
   for (const { text } of linesForward(path)) {
     const parsed = parseRow(text);
     // Notices tell of the other's life, and not of the conversation.
-    if (!parsed || (parsed.kind === 'notice' && !parsed.subagents)) continue;
+    if (!parsed || (parsed.kind === 'notice' && !parsed.subagents && !parsed.fresh)) continue;
     const isEnd = parsed.kind === 'turn_end';
     turn += toFrame({ ...parsed, messageId: undefined, ...(isEnd && { usage: undefined, earlier: true }) });
     if (!isEnd) continue;

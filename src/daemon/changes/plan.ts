@@ -9,7 +9,6 @@ import type { LaunchChoices } from '../../protocol/launch-options.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import { isSamePlace, isWithin, realPath } from '../../system/paths.js';
 import type { Environment } from '../../system/programs.js';
-import { printable } from '../../text/strings.js';
 import type { Member } from '../agents/member.js';
 import { absentPrograms, checkVersion, modeOf, readAgentArgv, resolveCommand } from '../agents/resolve-command.js';
 import type { CatalogEntry } from '../catalog.js';
@@ -18,6 +17,7 @@ import { ProgramFinder } from '../environment/moved-programs.js';
 import { recallEnvironment } from '../environment/recall.js';
 import type { Shell } from '../environment/shell.js';
 import { storable } from '../environment/variables.js';
+import { checkRepeatable, choicesOf } from '../launch/own-choices.js';
 import { checkUnattended, chooseMode, choosePlace, defaultsOf, readSenders } from '../launch/plan.js';
 
 export type ChangeRequest = Omit<Request<'set'>, 'agent' | 'name'> & { harness?: string };
@@ -80,11 +80,6 @@ export async function planChange(
 
   const changed = Object.entries(next).filter(([key, value]) => !isDeepStrictEqual(value, data[key as never]));
   return { to: Object.fromEntries(changed), notices };
-}
-
-function choicesOf({ project, role, env, backend, permissions, options }: Readonly<Descriptor>): LaunchChoices {
-  const named = { project: project ?? undefined, role: role ?? undefined, backend: backend ?? undefined };
-  return { ...options, ...named, env, permissions };
 }
 
 function modeFor(
@@ -153,14 +148,6 @@ async function environmentFor(
   const finder = new ProgramFinder(data, shell);
   for (const program of absentPrograms(home, entry, next, env)) env = (await finder.withProgram(program, env)) ?? env;
   return env;
-}
-
-function checkRepeatable(argv: string[], repeatable: string[]): void {
-  const once = argv.filter((word) => !repeatable.includes(word));
-  if (once.length === 0 || repeatable.length >= argv.length) return;
-  refuse(
-    `A prompt, or an argument that picks a conversation, counts only at a launch. Leave out: ${printable(once.join(' '))}`,
-  );
 }
 
 function refuse(message: string): never {

@@ -14,6 +14,7 @@ import { checkVersion, modeOf, resolveCommand } from '../agents/resolve-command.
 import type { Daemon } from '../daemon.js';
 import { planCarriedWorktree } from '../worktrees/carry.js';
 import { Git } from '../worktrees/git.js';
+import { checkRepeatable, choicesOf } from './own-choices.js';
 import type { Launcher, LaunchRequest } from './plan.js';
 
 export interface ForkPlan {
@@ -33,7 +34,12 @@ export async function planFork(
     throw new NexusError('bad_usage', `A fork's worktree is a copy of where ${label} works. Drop --cwd or --worktree.`);
   const name = roster.freeName(asked.name);
   const entry = catalog.find(data.harness);
-  const choices = mergeLaunch(choicesOf(data), { worktree: asked.worktree && setupOf(data) }, asked);
+  const alsoOwn = {
+    mode: data.mode,
+    acceptFrom: data.acceptFrom ?? undefined,
+    worktree: asked.worktree && setupOf(data),
+  };
+  const choices = mergeLaunch({ ...choicesOf(data), ...alsoOwn }, asked);
   const { mode = 'headed' } = choices;
   // Only another machine's user can have written a relative one.
   const cwd = resolve(data.cwd, choices.cwd ?? '.');
@@ -42,12 +48,7 @@ export async function planFork(
   const harnessMode = modeOf(entry, mode, version);
   const lack = harnessMode.lacks?.fork;
   if (lack) refuse(`${label} cannot be forked: ${entry.harness.id} has no fork of its own when ${mode}. ${lack}`);
-  if (given && harnessMode.readArgv(given).revivalArgv.length < given.length) {
-    throw new NexusError(
-      'bad_usage',
-      "A fork's arguments cannot pick a conversation or hold a prompt. Leave those out, and give a prompt with --initial-prompt.",
-    );
-  }
+  if (given) checkRepeatable(given, harnessMode.readArgv(given).revivalArgv);
   const argv = given ?? modeOf(entry, data.mode, version).readArgv(data.argv, true).revivalArgv;
   const wish = asked.worktree && { label: name, branch: asked.worktree.branch };
   const carried = wish && (await planCarriedWorktree(new Git(data.cwd, env), data.worktree, wish));
@@ -62,12 +63,6 @@ export async function planFork(
   });
   const launch = { ...choices, mode, cwd, harness: data.harness, argv, id, saved, terminal };
   return { launcher: { by, env, fresh: carried?.fresh, amend }, launch };
-}
-
-/** Its settings as the options of a launch. Its pane, its worktree, its team and its task are its alone. */
-function choicesOf({ options, project, role, env, mode, backend, permissions, acceptFrom }: Descriptor): LaunchChoices {
-  const own = { project, role, env, mode, backend, permissions, acceptFrom };
-  return { ...options, ...Object.fromEntries(Object.entries(own).filter(([, value]) => value !== null)) };
 }
 
 /** As its own worktree was set up, or as its team's would be. Otherwise the settings say. */
