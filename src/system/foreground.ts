@@ -1,8 +1,7 @@
 // The job that has a terminal's keyboard, and how its processes were started.
-import { readlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { commandLine, variablesOf } from './process-details.js';
-import { hasProcfs, linesOf, ps, readProc } from './process-sources.js';
+import { hasProcfs, linesOf, procLink, ps, readProc } from './process-sources.js';
 import type { ProcessEntry } from './processes.js';
 import type { Environment } from './programs.js';
 
@@ -39,7 +38,7 @@ export function environmentOf(pid: number): Environment {
 
 /** Empty if it cannot be told. */
 export function directoryOf(pid: number): string {
-  if (hasProcfs()) return linkOf(pid, 'cwd');
+  if (hasProcfs()) return procLink(pid, 'cwd');
   const lines = linesOf('lsof', ['-w', '-n', '-a', '-p', `${pid}`, '-d', 'cwd', '-F', 'n']);
   return lines.find((line) => line.startsWith('n'))?.slice(1) ?? '';
 }
@@ -58,13 +57,5 @@ export function isInteractiveShell({ pid, group }: ProcessEntry): boolean {
 
 /** Whether a process sees other files, networks or processes than another does. Only Linux shows this. */
 export function isConfined(pid: number, than: number): boolean {
-  return hasProcfs() && NAMESPACES.some((kind) => linkOf(pid, `ns/${kind}`) !== linkOf(than, `ns/${kind}`));
-}
-
-function linkOf(pid: number, name: string): string {
-  try {
-    return readlinkSync(`/proc/${pid}/${name}`);
-  } catch {
-    return '';
-  }
+  return hasProcfs() && NAMESPACES.some((kind) => procLink(pid, `ns/${kind}`) !== procLink(than, `ns/${kind}`));
 }

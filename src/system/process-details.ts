@@ -1,7 +1,7 @@
 // What a process runs, what it was started with, and where it works.
 import { lstatSync, readlinkSync } from 'node:fs';
 import { isWithin } from './paths.js';
-import { hasProcfs, linesOf, procPids, ps, readProc } from './process-sources.js';
+import { hasProcfs, linesOf, procLink, procPids, ps, readProc } from './process-sources.js';
 
 /** Empty once it has ended. */
 export function commandLine(pid: number): string {
@@ -19,7 +19,7 @@ export function variablesOf(pid: number): string[] {
 
 /** The processes whose working directory is this real path, or below it. */
 export function pidsWorkingIn(directory: string): number[] {
-  if (hasProcfs()) return procPids().filter((pid) => isWithin(directory, workingDirectory(pid)));
+  if (hasProcfs()) return procPids().filter((pid) => isWithin(directory, procLink(pid, 'cwd')));
   let pid = 0;
   return linesOf('lsof', ['-w', '-n', '-d', 'cwd', '-F', 'pn']).flatMap((line) => {
     if (line.startsWith('p')) pid = Number(line.slice(1));
@@ -37,13 +37,5 @@ export function isHiddenFrom(pid: number, path: string): boolean {
     return hasProcfs() && readlinkSync(`/proc/${pid}/root`) !== '' && idIn(`/proc/${pid}/root`) !== idIn('');
   } catch {
     return false;
-  }
-}
-
-function workingDirectory(pid: number): string {
-  try {
-    return readlinkSync(`/proc/${pid}/cwd`);
-  } catch {
-    return '';
   }
 }

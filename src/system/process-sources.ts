@@ -1,6 +1,6 @@
 // Where facts about processes come from: /proc on Linux, and `ps` elsewhere.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
 /** NEXUS_PORTABLE forces the route that macOS takes, so that Linux can test it. */
 export function hasProcfs(): boolean {
@@ -15,6 +15,15 @@ export function procPids(): number[] {
 export function readProc(pid: number, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** Empty in the same cases. */
+export function procLink(pid: number, link: string): string {
+  try {
+    return readlinkSync(`/proc/${pid}/${link}`);
   } catch {
     return '';
   }

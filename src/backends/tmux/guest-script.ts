@@ -1,5 +1,6 @@
 // What a user's shell runs so that a host is its job.
 import { shellWord } from '../../system/shell-word.js';
+import { shellWords } from '../../system/shell-words.js';
 import type { HostRequest } from '../backend.js';
 import { hostCommand } from './open.js';
 import { GUEST_MARK, unmark } from './pane.js';
@@ -21,10 +22,9 @@ export function guestScript(
   server: Server,
   seat: { tmux: string; pane: string },
 ): string {
-  const words = (list: string[]): string => list.map(shellWord).join(' ');
   return String.raw`rm "$0" 2>/dev/null || exit 0
 export TMUX=${shellWord(seat.tmux)} TMUX_PANE=${shellWord(seat.pane)}
-ask() { ${words([programOf(server), '-S', server.socket])} "$@" 2>/dev/null; }
+ask() { ${shellWords([programOf(server), '-S', server.socket])} "$@" 2>/dev/null; }
 mend() {
   test "$(ask display-message -p -t "$TMUX_PANE" '#{alternate_on}')" = 1 && printf '\033[?1049l'
   printf '${USUAL_MODES}\033[J'
@@ -33,13 +33,16 @@ trap : INT QUIT TSTP
 stty ${COOKED.join(' ')}; modes=$(stty -g); mend
 cd ${shellWord(cwd)}
 set -m
-${words(hostCommand(command))} & host=$!
+${shellWords(hostCommand(command))} & host=$!
 ask set-option -p -t "$TMUX_PANE" ${GUEST_MARK} $host
-while fg %1 >/dev/null 2>&1; kill -0 $host 2>/dev/null; do sleep 0.1; done
+while fg %1 >/dev/null 2>&1; status=$?; kill -0 $host 2>/dev/null; do sleep 0.1; done
 set +m
-kill -s TERM -- -$host 2>/dev/null && for _ in 1 2 3 4 5 6; do sleep 0.3; kill -s 0 -- -$host 2>/dev/null || break; done
+if test $status -gt 128; then
+  kill -s TERM -- -$host
+  for try in 1 2 3 4 5 6; do kill -s 0 -- -$host && sleep 0.3; done
+fi 2>/dev/null
 stty "$modes"; mend; echo
-ask ${words(toArgv(unmark(seat.pane)))}
+ask ${shellWords(toArgv(unmark(seat.pane)))}
 exit 0
 `;
 }

@@ -9,7 +9,8 @@ const GRAMMAR = {
     --local-provider --remote --remote-auth-token-env --env`.split(/\s+/),
   many: IMAGE,
 };
-const OTHER_COMMANDS = `agents exec e review login logout mcp plugin app-server remote-control completion update doctor
+export const OTHER_COMMANDS =
+  `agents exec e review login logout mcp plugin app-server remote-control completion update doctor
   sandbox debug queue archive delete migrate-rollouts migrate-nfs-db unarchive exec-server features help`.split(/\s+/);
 const THREAD_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
@@ -31,6 +32,11 @@ export interface Invocation {
   images: Argument[];
   /** All that applies to every run. */
   flags: Argument[];
+}
+
+/** Its first plain word, which may also be a prompt. */
+export function commandOf(argv: string[]): string | undefined {
+  return splitArgv(argv, GRAMMAR).find(({ flag }) => flag === null)?.words[0];
 }
 
 export function readInvocation(argv: string[]): Invocation {

@@ -35,6 +35,7 @@ export const codex: Harness = {
     readArgv: readHeadedArgv,
     resumeArgv: (id) => ['resume', id],
     start: async (context) => (await import('./headed.js')).startHeaded(context),
+    sight: async (suspect) => (await import('./sight.js')).sight(suspect),
   },
   headless: {
     // ACP has no way to add to a running turn.

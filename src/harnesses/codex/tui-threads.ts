@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as z from 'zod';
 import type { JsonObject } from '../../protocol/agent.js';
 import { RemoteError } from '../../transport/rpc.js';
@@ -6,10 +7,14 @@ import { maybe, text } from '../shared/lenient.js';
 import type { AppServer, ServerCall } from './app-server.js';
 import { changedChoices, readDefaults } from './choices.js';
 import { permissions, permissionsIn, restoring, type Permissions } from './permissions.js';
+import { releaseThread } from './shared-server.js';
 import type { Threads } from './threads.js';
 
 /** Any other refusal to resume may pass, and must not cost the conversation. */
 const THREAD_GONE = /no rollout found|thread not found|invalid (thread|session) id|is archived/;
+const LOCKED = /already has an active writer/;
+const RELEASE_TRIES = 12;
+const RELEASE_MS = 500;
 
 const rootThread = z.object({
   thread: z.object({
@@ -42,7 +47,7 @@ export class TuiThreads {
   constructor(
     private readonly server: AppServer,
     private readonly threads: Threads,
-    private readonly context: Pick<BridgeContext, 'emit' | 'state' | 'argv' | 'cwd' | 'resumeId' | 'forkOf'>,
+    private readonly context: Pick<BridgeContext, 'emit' | 'state' | 'argv' | 'cwd' | 'env' | 'resumeId' | 'forkOf'>,
   ) {
     if (!changedChoices(context).permissions) this.#permissions = permissions.safeParse(context.state.permissions).data;
   }
@@ -78,7 +83,7 @@ export class TuiThreads {
     }
   }
 
-  async #resume(params: JsonObject): Promise<string | undefined> {
+  async #resume(params: JsonObject, tries = RELEASE_TRIES): Promise<string | undefined> {
     const threadId = this.context.resumeId;
     if (!threadId) return undefined;
     try {
@@ -86,7 +91,12 @@ export class TuiThreads {
       return threadId;
     } catch (error) {
       if (error instanceof RemoteError && THREAD_GONE.test(error.message)) return undefined;
-      throw error;
+      const isLocked = error instanceof RemoteError && LOCKED.test(error.message);
+      if (!isLocked || tries === 0) throw error;
+      // It may have been let go since, so it is tried once more in any case.
+      const isHeld = await releaseThread(this.context, threadId);
+      await delay(RELEASE_MS);
+      return this.#resume(params, isHeld ? tries - 1 : 0);
     }
   }
 

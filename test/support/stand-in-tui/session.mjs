@@ -7,7 +7,7 @@ import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { log } from '../stand-in/log.mjs';
 
-const config = `${process.env.HOME}/.claude`;
+const config = process.env.CLAUDE_CONFIG_DIR ?? `${process.env.HOME}/.claude`;
 const inbox = `${process.env.XDG_RUNTIME_DIR}/${process.pid}.sock`;
 
 function withDirectory(path) {
@@ -20,7 +20,7 @@ export class Session {
   promptId;
 
   constructor(plugin) {
-    this.hooks = JSON.parse(readFileSync(`${plugin}/hooks/hooks.json`, 'utf8')).hooks;
+    this.hooks = plugin && JSON.parse(readFileSync(`${plugin}/hooks/hooks.json`, 'utf8')).hooks;
     this.env = { ...process.env, CLAUDE_PLUGIN_ROOT: plugin, CLAUDE_PID: String(process.pid) };
   }
 
@@ -30,6 +30,7 @@ export class Session {
 
   open(id, source) {
     this.id = id;
+    if (this.status) this.setStatus(this.status);
     log('conversation', { id, resumed: source === 'resume' });
     this.hook('SessionStart', { source });
   }
@@ -46,7 +47,15 @@ export class Session {
   }
 
   setStatus(status, waitingFor) {
-    const fields = { pid: process.pid, status, waitingFor, statusUpdatedAt: Date.now(), messagingSocketPath: inbox };
+    this.status = status;
+    const fields = {
+      pid: process.pid,
+      sessionId: this.id,
+      status,
+      waitingFor,
+      statusUpdatedAt: Date.now(),
+      messagingSocketPath: inbox,
+    };
     writeFileSync(withDirectory(`${config}/sessions/${process.pid}.json`), JSON.stringify(fields));
   }
 
@@ -60,12 +69,13 @@ export class Session {
   }
 
   hook(name, fields) {
-    spawnSync('sh', this.#shellArgs(name), { env: this.env, input: this.#payload(name, fields) });
+    if (this.hooks) spawnSync('sh', this.#shellArgs(name), { env: this.env, input: this.#payload(name, fields) });
   }
 
   /** Runs a hook that may take its time, and resolves to what it printed. */
   slowHook(name, fields, signal) {
     return new Promise((resolve) => {
+      if (!this.hooks) return;
       const { stdin } = execFile('sh', this.#shellArgs(name), { env: this.env, signal }, (_, out) => resolve(out));
       stdin.on('error', () => {}).end(this.#payload(name, fields));
     });

@@ -45,8 +45,9 @@ if (process.env.STAND_IN_HOLD_START) {
 const screen = new Screen();
 if (process.env.STAND_IN_TRUST && !(await screen.ask('Do you trust this folder?'))) process.exit(1);
 
-const { nexus } = JSON.parse(readFileSync(option('--mcp-config'), 'utf8')).mcpServers;
-const agent = new Agent(session, screen, startMcp(nexus));
+// One that is started by hand has neither hooks nor tools.
+const tools = option('--mcp-config');
+const agent = new Agent(session, screen, tools && startMcp(JSON.parse(readFileSync(tools, 'utf8')).mcpServers.nexus));
 await session.listen((text, priority) => agent.receive(text, priority));
 agent.setStatus('idle');
 session.open(resumeId ?? option('--session-id') ?? randomUUID(), resumeId ? 'resume' : 'startup');
