@@ -184,6 +184,8 @@ export interface BridgeContext {
    */
   forkOf: string | null;
   state: JsonObject;
+  /** While a `set` is being tried: the directory and the argv that it replaces. */
+  formerly?: { cwd: string; argv: string[] };
   /** The options of the launch that have no field of their own here. */
   options: LaunchChoices;
   /** The user's own first turn. Never set at a revival. */

@@ -1,4 +1,5 @@
 // What a harness can tell, from outside, of a TUI that was started by hand.
+import type { JsonObject } from '../protocol/agent.js';
 import type { Environment } from '../system/programs.js';
 import type { Screen } from './bridge.js';
 
@@ -23,6 +24,8 @@ export type Sighting = {
   argv: string[];
   /** Where it works, if that is not where its process is. */
   cwd?: string;
+  /** What its bridge gets as `context.state`. */
+  state?: JsonObject;
 } & (
   | {
       /** Null if it is certain that nothing has been said in it. */

@@ -52,6 +52,7 @@ export function bridgeContext(
     resumeId: spec.facts.resumeId,
     forkOf: spec.facts.forkOf ?? null,
     state: spec.facts.bridgeState,
+    formerly: spec.formerly,
     primer: primerFor(spec).toWellFormed(),
     mcp: {
       program: process.execPath,

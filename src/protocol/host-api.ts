@@ -65,6 +65,7 @@ export const runtimeSpec = z.object({
   /** Who wrote a prompt in the argv, if no person did. */
   promptedBy: z.string().nullable().default(null),
   forkedFrom: z.object({ label: z.string(), cwd: z.string() }).optional(),
+  formerly: z.object({ cwd: z.string(), argv: z.array(z.string()) }).optional(),
   permissions,
   options: jsonObject.default({}),
   /** The setting of that name. */

@@ -8,6 +8,7 @@ import { NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
 import { newId } from '../../protocol/ids.js';
 import { HUMAN } from '../../protocol/names.js';
+import { descriptor, type Descriptor } from '../../protocol/stored.js';
 import { checkRecordFormat, recordPath } from '../../store/record.js';
 import type { SettingsFile } from '../../store/settings.js';
 import { deferred, unlessAborted, within, type Deferred } from '../../system/deferred.js';
@@ -130,6 +131,7 @@ export class HostStarter {
       initialPrompt: launch?.initialPrompt ?? null,
       promptedBy: launch && launchedBy && launchedBy.id !== HUMAN ? launchedBy.label : null,
       forkedFrom: data.forkedFrom,
+      formerly: formerSettings(data),
       duties: this.parts.tasks.dutiesOf(data),
       token: randomUUID(),
       assets: pinBuild(home),
@@ -161,4 +163,10 @@ function hostLost(how: string): NexusError {
 
 function notExpected(): NexusError {
   return new NexusError('not_possible', 'No agent is waiting for this host.');
+}
+
+function formerSettings(data: Descriptor): RuntimeSpec['formerly'] {
+  if (data.change?.step !== 'try' || data.change.isHandoff) return undefined;
+  const { cwd, argv } = descriptor.parse({ ...data, ...data.change.from });
+  return { cwd, argv };
 }

@@ -60,7 +60,10 @@ export const STEPS: Record<Exclude<StoredChange['step'], 'none'>, Step> = {
 
   undo: (daemon, member, change) =>
     halted(daemon, member, () => {
-      apply(member, change.from, { ...change, step: 'restore' });
+      const [old, { resumeId, bridgeState }] = [descriptor.shape.facts.parse(change.from.facts), member.data.facts];
+      // What the bridge has done to the conversation stays done, so it has to know of that to put it back.
+      const facts = !change.isHandoff && resumeId === old.resumeId ? { ...old, bridgeState } : old;
+      apply(member, { ...change.from, facts }, { ...change, step: 'restore' });
       const text = `A change was undone. ${firstLine(change.failure ?? '')}`;
       appendNotice(recordPath(daemon.home, member.id), { text });
     }),

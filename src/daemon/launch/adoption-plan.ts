@@ -45,7 +45,7 @@ export async function checkAdoption(
       .all()
       .find(({ data }) => predecessor && isSame(predecessor.tui, data.launch?.replaces?.tui));
     if (rival) throw new NexusError('not_possible', `That TUI is being adopted as ${rival.label}.`);
-    const facts = { ...planned.facts, resumeId, hadTurn: resumeId !== null };
+    const facts = { ...planned.facts, resumeId, hadTurn: resumeId !== null, bridgeState: sighting.state ?? {} };
     const launch = planned.launch && { ...planned.launch, replaces: predecessor };
     return { ...planned, backend: 'tmux', place: terminal.place, facts, launch };
   };

@@ -1,8 +1,8 @@
 import type { ArgvReading } from '../harness.js';
 import { isOneOf, lastValue, refuse, splitArgv, wordsOf, type Argument } from '../shared/argv.js';
 
-const MODEL = ['-m', '--model'];
-const AGENT = ['--agent'];
+export const MODEL = ['-m', '--model'];
+export const AGENT = ['--agent'];
 const SESSION = ['-s', '--session'];
 const FORK = ['--fork'];
 const PROMPT = ['--prompt'];

@@ -10,7 +10,7 @@ import type { BridgeContext } from '../bridge.js';
 import { harnessPeer } from '../shared/peer.js';
 import { Api, ApiError, isNotFound } from './api.js';
 import { readFlags, type Flags } from './argv.js';
-import { changesSince, keepSettings, type Changes } from './changes.js';
+import { changesIn, keepSettings, type Changes } from './changes.js';
 import { choose } from './choice.js';
 import { defaultModel, unknownChoice } from './defaults.js';
 import type { Session } from './events.js';
@@ -21,12 +21,11 @@ const EXIT_MS = 5000;
 /** The context with the conversation to resume, which by then has the directory, model and agent of this run. */
 export async function prepareConversation(context: BridgeContext): Promise<BridgeContext> {
   const flags = readFlags(context.argv);
-  const settings = { cwd: context.cwd, model: flags.model, agent: flags.agent };
-  const changes = changesSince(context, settings);
+  const changes = changesIn(context);
   const hasChanged = Object.values(changes).includes(true);
   const isDue = context.forkOf || (context.revival && context.resumeId && hasChanged);
   const resumeId = isDue ? await withServer(context, (api) => prepare(api, context, flags, changes)) : context.resumeId;
-  if (hasChanged) keepSettings(context, settings);
+  if (hasChanged) keepSettings(context);
   return { ...context, resumeId, forkOf: null };
 }
 

@@ -24,7 +24,7 @@ async function revive() {
       argv: [],
       revival: true,
       resumeId: ROOT,
-      state: { ranWith: { cwd: world.project } },
+      state: {},
       initialPrompt: null,
       primer: '',
     },

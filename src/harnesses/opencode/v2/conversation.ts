@@ -4,10 +4,10 @@ import { NexusError } from '../../../protocol/errors.js';
 import { isSamePlace } from '../../../system/paths.js';
 import type { BridgeContext } from '../../bridge.js';
 import { listOf, maybe, text } from '../../shared/lenient.js';
-import { changesSince, keepSettings, type Changes } from '../changes.js';
+import { changesIn, keepSettings, type Changes } from '../changes.js';
 import { revert } from '../events.js';
 import { unlessGone, type Api } from './api.js';
-import { nameOf, type Flags } from './argv.js';
+import type { Flags } from './argv.js';
 import { inboxItem, model } from './events.js';
 import { agentsIn, defaultModel, refuseUnknown } from './setup.js';
 
@@ -40,8 +40,7 @@ export async function openConversation(api: Api, context: BridgeContext, flags: 
   if (wanted && !found && !forkOf) context.emit({ type: 'resume_failed' });
   if (found && revival && state.generation !== 2) context.emit({ type: 'notice', text: IMPORTED });
 
-  const settings = { cwd, model: flags.model && nameOf(flags.model), agent: flags.agent };
-  const changes = changesSince(context, settings);
+  const changes = changesIn(context);
   if (revival)
     await refuseUnknown(api, {
       directory: cwd,
@@ -56,7 +55,7 @@ export async function openConversation(api: Api, context: BridgeContext, flags: 
     if (found ? revival && changes.cwd : forkOf) await move(api, opened, cwd);
     await applyFlags(api, opened, cwd, flags, changes);
   }
-  keepSettings(context, settings);
+  keepSettings(context);
   return opened?.id ?? null;
 }
 

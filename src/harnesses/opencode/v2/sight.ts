@@ -17,8 +17,9 @@ const sessions = listOf(
   session.extend({ title: z.string().catch(''), time: z.object({ busy: amount, idle: amount }) }),
 );
 
-export function sight(suspect: Suspect): Promise<Sighting | undefined> {
-  return sightTui(suspect, { split, subcommands: SUBCOMMANDS, withStore });
+export async function sight(suspect: Suspect): Promise<Sighting | undefined> {
+  const sighting = await sightTui(suspect, { split, subcommands: SUBCOMMANDS, withStore });
+  return sighting && { ...sighting, state: { generation: 2 } };
 }
 
 /** A server of its own reads the same database. `opencode api` would start the user's service, or replace an older one. */
