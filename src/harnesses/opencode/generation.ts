@@ -15,7 +15,6 @@ export const opencode1: Generation = {
     readArgv: readHeadedArgv,
     resumeArgv: (id) => ['--session', id],
     start: async (context) => (await import('./headed.js')).startHeaded(context),
-    resumeArgv: (id) => ['--session', id],
     sight: async (suspect) => (await import('./sight.js')).sight(suspect),
   },
   headless: {

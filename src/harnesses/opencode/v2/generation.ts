@@ -20,7 +20,6 @@ export const opencode2: Required<Generation> = {
     readArgv: readHeadedArgv,
     resumeArgv: (id) => ['--session', id],
     start: async (context) => (await import('./start.js')).start(context, 'headed'),
-    resumeArgv: (id) => ['--session', id],
     sight: async (suspect) => (await import('./sight.js')).sight(suspect),
   },
   headless: {

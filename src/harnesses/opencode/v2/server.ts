@@ -8,6 +8,8 @@ import type { BridgeContext, Exit } from '../../bridge.js';
 import { lostRace } from '../races.js';
 import { Api } from './api.js';
 
+const STACK = /^ +at .*\n?/gm;
+
 const greeting = z.object({ url: z.url() });
 
 export interface Server {
@@ -41,6 +43,6 @@ export async function startServer(
   const first = await Promise.race([listening.promise, exited]);
   if (typeof first === 'string') return { api: new Api(first, password), exited };
   // It logs why it failed to its output.
-  const exit = { ...first, output: said + first.output };
+  const exit = { ...first, output: (said + first.output).replace(STACK, '') };
   return lostRace(exit, runs) ? startServer(context, { args, env }, runs + 1) : exit;
 }
