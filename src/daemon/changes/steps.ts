@@ -25,8 +25,10 @@ export const STEPS: Record<Exclude<StoredChange['step'], 'none'>, Step> = {
   end: (daemon, member, change) =>
     halted(daemon, member, () => {
       const { data } = member;
-      const to = { ...change.to, ...(change.isHandoff && { facts: withoutConversation(data.facts) }) };
-      const from = Object.fromEntries([...Object.keys(to), 'facts'].map((key) => [key, data[key as keyof Descriptor]]));
+      // Some harnesses name their model only when it answers.
+      const model = (change.to.argv ?? change.to.env) ? undefined : data.facts.model;
+      const to = { ...change.to, facts: change.isHandoff ? withoutConversation(data.facts) : { ...data.facts, model } };
+      const from = Object.fromEntries(Object.keys(to).map((key) => [key, data[key as keyof Descriptor]]));
       // A worktree that it leaves outlives it, as at a removal.
       const left = change.to.worktree === null && holdingOf(data);
       if (left) daemon.worktrees.holdings.keep(left);

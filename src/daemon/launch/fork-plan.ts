@@ -58,7 +58,11 @@ export async function planFork(
     // A variable that the parent has lost is still looked for at the fork's revivals.
     shellNames: [...new Set([...(planned.shellNames ?? []), ...data.missingVariables])].sort(),
     forkedFrom: { id: parent.id, label, cwd: data.cwd },
-    facts: { ...planned.facts, forkOf: conversationOf(parent) },
+    facts: {
+      ...planned.facts,
+      forkOf: conversationOf(parent),
+      model: (given ?? asked.env) ? undefined : parent.facts.model,
+    },
     launch: planned.launch && { ...planned.launch, carries: carried?.source },
   });
   const launch = { ...choices, mode, cwd, harness: data.harness, argv, id, saved, terminal };
