@@ -25,7 +25,12 @@ const SESSIONS = `
   from session where parent_id is null order by time_updated desc`;
 
 export function sight(suspect: Suspect): Promise<Sighting | undefined> {
-  return sightTui(suspect, { split, subcommands: SUBCOMMANDS, withStore: (installed, use) => use(storeOf(installed)) });
+  return sightTui(suspect, {
+    split,
+    subcommands: SUBCOMMANDS,
+    runsTurns: () => true,
+    withStore: (installed, use) => use(storeOf(installed)),
+  });
 }
 
 function storeOf({ program, cwd, env }: Installed): Store {

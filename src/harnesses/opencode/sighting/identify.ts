@@ -31,9 +31,13 @@ export function isTitled(paneTitle: string): boolean {
 }
 
 /** Undefined unless only one fits. */
-export async function identify(store: Store, paneTitle: string, transcript: string[]): Promise<Stored | undefined> {
+export async function identify(
+  all: Stored[],
+  store: Pick<Store, 'texts'>,
+  paneTitle: string,
+  transcript: string[],
+): Promise<Stored | undefined> {
   const shown = TITLED.exec(paneTitle)?.[1]?.trim();
-  const all = await store.list();
   const rivals = shown === undefined ? all.slice(0, RIVALS) : all.filter(({ title }) => asShown(title) === shown);
   if (rivals.length === 0 || (shown !== undefined && rivals.length === 1)) return rivals[0];
   return rivals[onScreen(await store.texts(rivals.map(({ id }) => id)), transcript)];

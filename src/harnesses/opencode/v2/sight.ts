@@ -18,7 +18,8 @@ const sessions = listOf(
 );
 
 export async function sight(suspect: Suspect): Promise<Sighting | undefined> {
-  const sighting = await sightTui(suspect, { split, subcommands: SUBCOMMANDS, withStore });
+  const runsTurns = (argv: string[]): boolean => argv.includes('--standalone');
+  const sighting = await sightTui(suspect, { split, subcommands: SUBCOMMANDS, runsTurns, withStore });
   return sighting && { ...sighting, state: { generation: 2 } };
 }
 
