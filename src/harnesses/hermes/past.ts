@@ -15,7 +15,7 @@ const message = z.object({
   tool_calls: listOf(z.object({ id: z.string(), function: z.object({ name: z.string(), arguments: z.string() }) })),
   tool_call_id: z.string().catch(''),
   timestamp: amount,
-  compacted: z.coerce.boolean(),
+  compacted: z.coerce.boolean().catch(false),
 });
 type Message = z.infer<typeof message>;
 

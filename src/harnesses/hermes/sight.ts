@@ -1,11 +1,13 @@
 // Tells the conversation of a TUI that Nexus did not start. The backend runs one worker for each open conversation.
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import * as z from 'zod';
+import { environmentOf } from '../../system/foreground.js';
 import { parseJson } from '../../system/json.js';
-import { commandLine, variablesOf } from '../../system/process-details.js';
+import { commandLine } from '../../system/process-details.js';
+import { argumentsOf } from '../shared/invoked.js';
 import { listOf } from '../shared/lenient.js';
 import type { Sighting, Suspect } from '../sighting.js';
 import { isChat } from './argv.js';
@@ -34,12 +36,14 @@ const note = z.object({ session_id: z.string() });
 const jobs = listOf(z.object({ pid: z.number() }));
 
 export async function sight(suspect: Suspect): Promise<Sighting | undefined> {
-  const argv = ownArguments(suspect.argv);
-  if (!argv || !isChat(argv)) return undefined;
+  const typed = argumentsOf('hermes', suspect.argv) ?? argumentsOf('hermes_cli.main', suspect.argv);
+  if (!typed || !isChat(typed)) return undefined;
+  // Nexus gives this flag itself, and with it the agent could not go headless.
+  const argv = typed.filter((word) => word !== '--tui');
   const { family } = suspect;
-  const noted = family.map((pid) => variable(pid, 'HERMES_TUI_ACTIVE_SESSION_FILE')).find(Boolean);
-  if (!noted) return { argv, doubt: argv.includes('--tui') ? UNSETTLED : CLASSIC };
-  if (suspect.argv[0] === 'hermes' && !argv.some(Boolean)) return { argv: [], doubt: RETITLED };
+  const noted = family.map((pid) => environmentOf(pid).HERMES_TUI_ACTIVE_SESSION_FILE).find(Boolean);
+  if (!noted) return { argv, doubt: typed.includes('--tui') ? UNSETTLED : CLASSIC };
+  if (suspect.argv[0] === 'hermes' && !typed.some(Boolean)) return { argv: [], doubt: RETITLED };
 
   const workers = family.flatMap((pid) => {
     const [, python, id] = WORKER.exec(commandLine(pid)) ?? [];
@@ -49,7 +53,7 @@ export async function sight(suspect: Suspect): Promise<Sighting | undefined> {
   if (!worker) return { argv, doubt: UNSETTLED };
   if (workers.some(({ id }) => id !== worker.id)) return { argv, doubt: SEVERAL };
 
-  const home = variable(worker.pid, 'HERMES_HOME') || join(suspect.env.HOME ?? homedir(), '.hermes');
+  const home = environmentOf(worker.pid).HERMES_HOME || join(suspect.env.HOME ?? homedir(), '.hermes');
   const lineage = await lineageOf(worker, join(home, 'state.db'));
   if (!lineage) return { argv, doubt: `Nexus cannot read the conversations in ${home}. To bring it in, ${BY_HAND}` };
   // Just after /resume, the worker is still that of the conversation before.
@@ -61,14 +65,6 @@ export async function sight(suspect: Suspect): Promise<Sighting | undefined> {
   return { argv, conversation: lineage[0] ?? null, busyWith };
 }
 
-/** What follows `hermes`, `python hermes` or `python -m hermes_cli.main`. */
-function ownArguments([program = '', ...words]: string[]): string[] | undefined {
-  if (basename(program) === 'hermes') return words;
-  if (!/^python[\d.]*$/i.test(basename(program))) return undefined;
-  const script = words.findIndex((word) => !word.startsWith('-'));
-  return ['hermes', 'hermes_cli.main'].includes(basename(words[script] ?? '')) ? words.slice(script + 1) : undefined;
-}
-
 async function lineageOf({ python, id }: { python: string; id: string }, file: string): Promise<string[] | undefined> {
   const args = ['-I', '-S', '-c', PRINT_LINEAGE, file, id];
   const { failed, stdout } = await execa(python, args, {
@@ -78,12 +74,6 @@ async function lineageOf({ python, id }: { python: string; id: string }, file: s
     timeout: READ_MS,
   });
   return failed ? undefined : stdout;
-}
-
-function variable(pid: number, name: string): string | undefined {
-  return variablesOf(pid)
-    .find((word) => word.startsWith(`${name}=`))
-    ?.slice(name.length + 1);
 }
 
 function readJson(file: string): unknown {

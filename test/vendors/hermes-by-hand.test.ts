@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { startByHand } from './conformance/by-hand.js';
+import { Pair } from './conformance/stage.js';
+import { Stages } from './conformance/stages.js';
+import { hermesRig } from './rigs/hermes.js';
+
+const stages = new Stages(new Pair(hermesRig, 'tmux'));
+
+test('a TUI is followed through /new, /resume and /branch, and its past through a compaction', async () => {
+  const stage = await stages.empty();
+  const { world, model } = stage;
+  const person = await startByHand(stage);
+  const settled = { refusal: null, busyWith: null };
+  const stored = { ...settled, resumeId: expect.any(String) as string };
+  const run = async (command: string, sign: string | RegExp) => {
+    await person.type(command);
+    await person.insist(['Enter'], async () => new RegExp(sign).test(await person.screen()));
+  };
+  await person.isListedAs({ ...settled, resumeId: null });
+
+  const { call, started, release } = stage.longCommand();
+  await person.say(stage.cue({ call: { ...call, input: { ...call.input, background: true } } }, { say: 'Begun.' }));
+  await person.isListedAs({ busyWith: 'a background job' });
+  release();
+  const { resumeId: first } = await person.isListedAs(stored);
+  await person.type('half a thought');
+  await person.isListedAs({ busyWith: 'a draft' });
+
+  await run('/new', /^(?![^]*Begun)/);
+  await person.isListedAs({ ...settled, resumeId: null });
+  await run(`/resume ${first}`, 'Begun');
+  await person.isListedAs({ ...settled, resumeId: first });
+  await run('/branch', 'branched');
+  await expect.poll(async () => (await person.isListedAs(stored)).resumeId).not.toBe(first);
+
+  const answers = ['Begun.'];
+  for (let count = 0; count < 5; count++) {
+    answers.push(`Answer ${count}.`);
+    await person.say(stage.cue({ say: answers.at(-1) }));
+    await person.sees(answers.at(-1)!);
+  }
+  await run('/compress', /[Cc]ompressed/);
+  await world.nexus('adopt', person.pane, '--name', 'ada');
+  await world.until('ada', 'idle');
+  expect((await world.rows('ada')).flatMap((row) => (row.kind === 'text' ? row.text : []))).toEqual(answers);
+  console.log(await person.screen(), started, model.requests.at(-1)!.messages.at(-1));
+});
