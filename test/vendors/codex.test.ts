@@ -37,7 +37,7 @@ async function switchThread(stage: Stage, command: string) {
   return before;
 }
 
-test('the sandbox and approval policy hold after a revival, and in a thread started after it', async () => {
+test('the sandbox and approval policy hold after a revival, and in a thread started after it, until they are set', async () => {
   const stage = await createStage('tmux');
   const { world } = stage;
   // By default, the trusted project could be written to and the guarded call would ask.
@@ -59,6 +59,12 @@ test('the sandbox and approval policy hold after a revival, and in a thread star
   await switchThread(stage, `/resume ${first}`);
   expect(await world.show('ada')).toMatchObject({ resumeId: first });
   await expectSamePermissions();
+
+  await switchThread(stage, '/fork');
+  await world.nexus('set', 'ada', '--', '--search');
+  await outputOf(stage, `touch '${stage.path('allowed')}'`);
+  expect(existsSync(stage.path('allowed'))).toBe(true);
+  expect((await world.rows('ada')).filter((row) => row.kind === 'turn_end' && row.earlier)).toEqual([]);
 });
 
 test('a steer that is lost to Esc, or to a crash, is delivered once', async () => {

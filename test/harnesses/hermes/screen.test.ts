@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { statusShown } from '../../../src/harnesses/hermes/classic.js';
 import { isAtEmptyPrompt } from '../../../src/harnesses/hermes/screen.js';
 
 const BAR = ' ─ ready │ scripted │ 4s │ voice off      ─ /tmp/project';
@@ -27,3 +28,15 @@ test.for(
     nothing: [],
   }),
 )('%s is not', ([, lines]) => expect(shows(lines)).toBe(false));
+
+test('the classic CLI’s /status counts only while nothing follows it', () => {
+  const status = ['Session ID: 2026_ab', 'Path: ~/.hermes', 'Model: big (custom)', 'Agent Running: No'];
+  const read = (above: string[], bar: string, prompt: string) =>
+    statusShown({ lines: [...above, ` ⚕ big │ ${bar}`, '────', prompt, '────', ''], cursor: { column: 2, row: 1 } });
+
+  expect(read(status, '9s', '❯ ')).toEqual({ id: '2026_ab', home: '~/.hermes' });
+  expect(read(status, '9s', '❯ half')).toMatchObject({ busyWith: 'a draft' });
+  expect(read(status, '▶ 1 │ 9s', '❯')).toMatchObject({ busyWith: 'a background job' });
+  expect(read([...status, '╰────╯'], '9s', '❯')).toBeUndefined();
+  expect(read([...status, '⚙️  /new'], '9s', '❯')).toBeUndefined();
+});

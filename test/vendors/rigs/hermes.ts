@@ -92,6 +92,7 @@ export const hermesRig: Rig = {
     emptyPrompt: /^ ?❯ *(Try ".*|Ask me.*|Ctrl\+C to interrupt…)?\s*$/m,
     approval: /Allow once/,
     approveKeys: ['1'],
+    byHand: { argv: ['--tui', '--model', 'scripted-large'], name: 'scripted-large' },
     clear: '/new',
   },
 };
