@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import type { Command } from '@oclif/core';
+import { occupiedPanes } from '../backends/tmux/occupied.js';
 import { BUILT_IN } from '../harnesses/registry.js';
 import { paths } from '../install/home.js';
 import { THIS_MACHINE } from '../protocol/address.js';
@@ -98,6 +99,7 @@ function valuesOf(kind: string | undefined, home: string, partial: string): stri
       [...readDescriptors(home).files.map(({ data }) => labelOf(data)), ...farLabels(home)],
       partial,
     );
+  if (kind === 'pane') return occupiedPanes();
   if (kind === 'machine') return peekMachines(home).map(({ name }) => name);
   if (kind === 'on') return [...peekMachines(home).flatMap(({ name, route }) => (route ? name : [])), THIS_MACHINE];
   if (kind === 'task' || kind === 'after') return openTaskIds(home);

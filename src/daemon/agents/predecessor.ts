@@ -7,6 +7,7 @@ import { hasEnded } from '../../system/sweep.js';
 import { leftRunning } from '../../text/words.js';
 import { findHandStarted, lending, type HandStarted } from './hand-started.js';
 import type { Member } from './member.js';
+import { vendorOf } from './profile.js';
 
 const END_MS = 15_000;
 const KILL_MS = 3000;
@@ -19,9 +20,8 @@ export class Disturbed extends NexusError {}
 /** Returns whether it has only now made room. It can be done again after a kill at any point. */
 export async function replacePredecessor(member: Member, overruled: AbortSignal): Promise<boolean> {
   const predecessor = member.data.launch?.replaces;
-  if (!predecessor) return false;
-  const wasThere = predecessor.processes.some(isAlive);
-  if (wasThere) {
+  const wasThere = predecessor?.processes.some(isAlive) === true;
+  if (predecessor && wasThere) {
     // One that is on its way out would look busy.
     if (predecessor.isAsked) await haveEnded([predecessor.tui], END_MS);
     await end(member, predecessor, overruled);
@@ -64,19 +64,21 @@ function isIdleIn({ sighting }: HandStarted, conversation: string | null): boole
   return !('doubt' in sighting) && sighting.busyWith === undefined && sighting.conversation === conversation;
 }
 
-/** A loop around the TUI, or a person, may have started it again. */
+/** A loop around the TUI, or a person, may have opened its conversation again in that terminal. */
 async function checkNotReopened(member: Member): Promise<void> {
-  const { harness, facts } = member.data;
+  const { backend, facts, launch } = member.data;
+  if (backend !== 'tmux' || facts.resumeId === null) return;
   const deadline = performance.now() + REOPEN_MS;
   for (; ; await delay(CHECK_MS)) {
-    const found = facts.resumeId === null ? undefined : await lookAgain(member);
-    if (found?.harness.id !== harness) return;
-    const { sighting, terminal } = found;
+    const found = await lookAgain(member);
+    if (found?.harness.id !== vendorOf(member.data) || found.processes[0]?.stopped) return;
+    const { sighting, terminal, harness } = found;
+    // One that has only just come, in place of the one that was ended, is suspected until it can tell.
+    if ('doubt' in sighting ? !launch?.replaces : sighting.conversation !== facts.resumeId) return;
     if ('doubt' in sighting && performance.now() < deadline) continue;
-    if (!('doubt' in sighting) && sighting.conversation !== facts.resumeId) return;
     throw new Reopened(
       'not_possible',
-      `Something in the pane ${terminal.id} has started ${harness} again, and that is left running. Start it without a loop around it, then adopt it.`,
+      `Something in the pane ${terminal.id} has started ${harness.id} again, and two must not share the conversation ${facts.resumeId}. That one is left running. ${launch?.replaces ? 'Adopt it once nothing follows it in its shell' : 'Exit it, then try again'}.`,
     );
   }
 }

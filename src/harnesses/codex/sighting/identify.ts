@@ -46,6 +46,8 @@ export function identify(
     const isLatest = ({ id }: OpenThread): boolean => own.every((each) => (each.lastTurn?.startedAt ?? 0) < madeAt(id));
     if (empty.some(isLatest) || (own.length === 0 && !mayResume)) return { thread: null };
   }
+  // A prompt that none of them ends on is of a thread that cannot be seen from here.
+  if (shown.filter((row) => PROMPT.test(row)).length > 1) return { doubt: UNKNOWN };
   const [sole, other] = narrow(own, isNamed);
   const isOutnamed = used.some((thread) => thread !== sole && isNamed(thread));
   return sole && !other && (isNamed(sole) || (own.length === 1 && !isOutnamed)) ? { thread: sole } : { doubt: UNKNOWN };
