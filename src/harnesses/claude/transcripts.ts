@@ -1,8 +1,12 @@
-import { createReadStream, existsSync, readdirSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout as delay } from 'node:timers/promises';
 import { parseJson } from '../../system/json.js';
 import { transcriptRow } from './payloads.js';
+
+const WRITE_MS = 5000;
+const CHECK_MS = 100;
 
 /** A transcript stays under the directory where its conversation began, wherever it is resumed. */
 export function findTranscript(config: string, id: string): string | undefined {
@@ -11,6 +15,17 @@ export function findTranscript(config: string, id: string): string | undefined {
   return readdirSync(projects)
     .map((project) => join(projects, project, `${id}.jsonl`))
     .find((path) => existsSync(path));
+}
+
+/** The same for a branch, which is written only after its start: its title first, and then its history. */
+export async function awaitTranscript(config: string, id: string): Promise<string | undefined> {
+  for (let waited = 0, size = 0; waited < WRITE_MS; waited += CHECK_MS) {
+    const [path, before] = [findTranscript(config, id), size];
+    size = path && (await canResume(config, id)) ? statSync(path).size : 0;
+    if (size > 0 && size === before) break;
+    await delay(CHECK_MS);
+  }
+  return findTranscript(config, id);
 }
 
 /** Claude exits when told to resume a conversation that holds no message. */

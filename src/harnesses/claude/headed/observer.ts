@@ -7,6 +7,7 @@ import { isAllowed, missingTools } from '../mcp-server.js';
 import { Dialogs } from './dialogs.js';
 import { watchFile } from '../files.js';
 import { isIdle, modelEvents, type HookOf, type Status } from '../payloads.js';
+import { awaitTranscript, findTranscript } from '../transcripts.js';
 import { WakeUps } from '../wake-ups.js';
 import { SessionFiles } from './session.js';
 import type { HookCall, Spool } from './spool.js';
@@ -158,7 +159,9 @@ export class Observer {
     // The record has the turns of a branch that is made in the TUI.
     const hasPast = !isNew && (isFirst || hook.source !== 'fork');
     const before = isFirst ? this.#startedAt : Date.now();
-    const past = async (): Promise<PastTurn[]> => readPast(await this.#files.untilWritten(), before);
+    const locate = hook.source === 'fork' ? awaitTranscript : findTranscript;
+    const past = async (): Promise<PastTurn[]> =>
+      readPast(await locate(configDirectory(this.context), hook.session_id), before);
     this.emit({ type: 'conversation', id: hook.session_id, ...(hasPast && { past }) });
     this.#forward([...modelEvents(hook.model), ...(isNew ? [began(instructionsIn(this.context.argv))] : [])]);
   }

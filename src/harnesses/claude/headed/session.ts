@@ -1,6 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { parseJson } from '../../../system/json.js';
 import { readJsonFile } from '../config.js';
 import { Tail, watchFile } from '../files.js';
@@ -9,8 +8,6 @@ import { SubagentUsage } from '../subagent-usage.js';
 import { findTranscript } from '../transcripts.js';
 
 const LONGEST_LAG_MS = 60_000;
-const WRITE_MS = 5000;
-const CHECK_MS = 100;
 
 /** The two files that a Claude Code process keeps about itself: its status and its conversation's transcript. */
 export class SessionFiles {
@@ -30,18 +27,6 @@ export class SessionFiles {
 
   get hasTranscript(): boolean {
     return existsSync(this.#transcript?.path ?? '');
-  }
-
-  /** The transcript's path, if that comes to exist. A branch is written down only after its start. */
-  async untilWritten(): Promise<string | undefined> {
-    const path = this.#transcript?.path ?? '';
-    for (let waited = 0, size = 0; waited < WRITE_MS; waited += CHECK_MS) {
-      const before = size;
-      size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-      if (size > 0 && (waited === 0 || size === before)) break;
-      await delay(CHECK_MS);
-    }
-    return existsSync(path) ? path : undefined;
   }
 
   followProcess(pid: number): void {
