@@ -124,7 +124,7 @@ export class Views {
 }
 
 function limitDetail(resetsAt: string | null | undefined, wait: Descriptor['limitWait']): string {
-  if (wait?.heir) return `provider limit, ${wait.at ? 'being' : 'and could not be'} handed to ${wait.heir}`;
+  if (wait?.heir) return `provider limit, ${wait.at ? 'being' : 'and could not be'} handed to ${wait.heir.harness}`;
   const plan = wait?.at ? `, goes on at ${moment(wait.at)}` : wait ? `, still there after ${wait.tries} tries` : '';
   return `provider limit${resetsAt && !wait?.at ? `, resets at ${resetsAt}` : ''}${plan}`;
 }

@@ -117,8 +117,8 @@ export const descriptor = keeping({
     turn: z.number(),
     tries: z.number(),
     at: z.string().nullable(),
-    /** The harness that it is to be handed to then. */
-    heir: z.string().optional(),
+    /** The harness that it is to be handed to then, and the mark of that change. */
+    heir: keeping({ harness: z.string(), mark: z.string() }).optional(),
   })
     .nullable()
     .default(null),

@@ -1,7 +1,7 @@
 import type { ProviderLimit } from '../../protocol/agent.js';
 import { isChanging } from '../../protocol/change.js';
 import { messageOf } from '../../protocol/errors.js';
-import { goOnIdOf } from '../../protocol/ids.js';
+import { newId } from '../../protocol/ids.js';
 import { NEXUS_ITSELF } from '../../protocol/principal.js';
 import type { EndedTurn } from '../../protocol/turn.js';
 import { recordPath, rowsBackward } from '../../store/record.js';
@@ -81,7 +81,7 @@ export class LimitWaits {
       waits &&
       facts.limit &&
       lastTurn?.error?.code === 'provider_limit' &&
-      (lastTurn.turn !== wait?.turn || heir !== wait.heir)
+      (lastTurn.turn !== wait?.turn || heir !== wait.heir?.harness)
     )
       this.#begin(member, facts.limit, lastTurn, heir);
     else if (wait && (!waits || (!facts.limit && lastTurn?.turn !== wait.turn))) member.save({ limitWait: null });
@@ -93,7 +93,8 @@ export class LimitWaits {
     const { settings, intake } = this.parts;
     const { id, label, data } = member;
     resumeFirst(this.parts, id, cutMail(this.parts, id, turn));
-    if (heir) return member.save({ limitWait: { turn, tries: 0, at: cutAt, heir } });
+    if (heir)
+      return member.save({ limitWait: { turn, tries: 0, at: cutAt, heir: { harness: heir, mark: newId('m') } } });
     const tries = data.limitWait && !this.#cutWork(member).hasProgress ? data.limitWait.tries + 1 : 0;
     const next = nextTry(limit, Date.parse(cutAt), tries, parseDuration(settings.current.limit_backoff) ?? 0);
     const at = next === undefined ? null : new Date(next).toISOString();
@@ -111,8 +112,8 @@ export class LimitWaits {
     const { id, data, facts, link } = member;
     const isFree = member.isDown ? link.atRest : link.presence.state === 'idle';
     if (!data.limitWait?.at || !isFree || data.stopped || data.paused) return alarms.clear(`limit ${id}`);
-    const { turn, heir } = data.limitWait;
-    if (heir) return alarms.set(`limit ${id}`, Date.now(), () => void this.#handOff(member, turn, heir));
+    const { heir } = data.limitWait;
+    if (heir) return alarms.set(`limit ${id}`, Date.now(), () => void this.#handOff(member, heir));
     const at = Date.parse(data.limitWait.at) + (facts.limit?.continues && link.host ? OWN_TRY_MS : 0);
     alarms.set(`limit ${id}`, at, () => this.#takeTurn(member));
   }
@@ -127,13 +128,13 @@ export class LimitWaits {
     this.lift(member).catch((error: unknown) => this.#failed(member, error));
   }
 
-  /** If it fails, the agent is held as at any limit. The mark comes from the turn, so a new daemon tries no second time. */
-  async #handOff(member: Member, turn: number, heir: string): Promise<void> {
+  /** If it fails, the agent is held as at any limit. The mark is stored, so a new daemon tries no second time. */
+  async #handOff(member: Member, { harness: heir, mark }: { harness: string; mark: string }): Promise<void> {
     const { changes, actions, intake } = this.parts;
     const { harness } = member.data;
     this.#handing.add(member);
     try {
-      await changes.make(member, { mark: goOnIdOf(member.id, turn), harness: heir, unsetEnv: [] });
+      await changes.make(member, { mark, harness: heir, unsetEnv: [] });
       await actions.record(NEXUS_ITSELF, 'handoff', member, `${harness} was at a provider's limit.`);
       await intake.leaveNote(`${member.label} hit a provider limit on ${harness}, and was handed to ${heir}.`);
     } catch (error) {
