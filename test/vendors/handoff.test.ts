@@ -52,7 +52,12 @@ test('one piece of work goes round four TUIs and home at a limit, and each model
     const [request, answer, file] = [`Add the ${harness} verse`, `Wrote ${harness}'s lines.`, `${harness}.txt`];
     const calls = [...tools.plan([`Rhyme like ${harness}`]), tools.write(join(world.project, file), 'la la')];
     models.get(rig)!.when(request, ...calls.map((call) => ({ call })), { say: answer });
-    expect(await world.ask('ada', request)).toBe(answer);
+    const { id } = await world.dm('ada', request);
+    const approveAll = async () => {
+      if ((await world.show('ada')).approvals.length > 0) await world.attempt(['approve', 'ada']);
+      return (await world.message(id)).state;
+    };
+    await expect.poll(approveAll, { interval: 300 }).toBe('done');
     expect(readFileSync(join(world.project, file), 'utf8')).toContain('la la');
     // Only the last plan is told.
     told.splice(0, told.length, ...told.filter((fact) => !fact.startsWith('Rhyme')), `Rhyme like ${harness}`);

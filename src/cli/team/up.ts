@@ -138,7 +138,8 @@ function outcomeLine({ name, action, changed, agent, error }: Outcome, { launch 
     error || !agent
       ? `${label} ${paint('red', 'failed')}: ${printable(error?.message ?? '')}`
       : `${agentLine(agent, paint)} (${action === 'running' ? (agent.state === 'asleep' ? 'left so' : 'was running') : action})`;
+  const cure = agent?.machine === (launch.on ?? null) ? '"nexus up --apply"' : `"nexus rm ${label}" and "nexus up"`;
   return changed && !error
-    ? `${result}\n  Its entry has changed since its launch. To apply that, run "nexus up --apply".`
+    ? `${result}\n  Its entry has changed since its launch. To apply that, run ${cure}.`
     : result;
 }
