@@ -8,7 +8,7 @@ import { mergeLaunch } from '../protocol/launch-merge.js';
 import { agentLine } from '../ui/agents.js';
 import type { CommandContext } from './context.js';
 import { launchFlags } from './launch-flags.js';
-import { terminalSize } from './launch.js';
+import { showFar, terminalSize } from './launch.js';
 
 const { on, base, worktree, 'initial-prompt': initialPrompt, ...changeable } = launchFlags();
 
@@ -27,11 +27,12 @@ export const CHANGE_FLAGS = {
 };
 
 export async function changeAgent(
-  { nexus, out }: CommandContext,
+  context: CommandContext,
   { agent, harness }: { agent: string; harness?: string },
   flags: { cwd?: string; 'unset-env'?: string[] },
   argv: string[] | undefined,
 ): Promise<void> {
+  const { nexus, out } = context;
   const choices = mergeLaunch(toLaunch(flags, () => process.cwd()));
   const unsetEnv = flags['unset-env'];
   if (!harness && !argv && !unsetEnv && Object.keys(choices).length === 0)
@@ -43,5 +44,7 @@ export async function changeAgent(
   // A path on another machine goes as it was written.
   const request = { ...choices, ...(isFar(agent) && { cwd: flags.cwd }), agent, harness, argv, unsetEnv };
   const onProgress = (text: string): void => out.note(text);
-  out.print(await change(nexus.calls, { ...request, terminal: terminalSize() }, { onProgress }), agentLine);
+  const changed = await change(nexus.calls, { ...request, terminal: terminalSize() }, { onProgress });
+  if (changed.machine) await showFar(context, changed, choices.placement);
+  out.print(changed, agentLine);
 }

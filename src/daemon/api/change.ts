@@ -13,8 +13,7 @@ async function change(
 ): Promise<Agent> {
   const { daemon, by, connection, emit } = call;
   const { roster, changes, views } = daemon;
-  // A repeat may come after the new name.
-  const member = roster.all().find(({ data }) => data.change?.mark === request.mark) ?? roster.find(agent);
+  const member = roster.find(agent);
   const { dailyBudget, budget } = request;
   if (name !== undefined) roster.freeName(name, member);
   checkAdjustable(daemon, member, { budget, dailyBudget });

@@ -3,6 +3,7 @@ import { addressOn, isFar, splitAddress, THIS_MACHINE } from '../../../protocol/
 import type { Method, Params, Request, Results } from '../../../protocol/daemon-api.js';
 import { NexusError } from '../../../protocol/errors.js';
 import { newId } from '../../../protocol/ids.js';
+import type { LaunchChoices } from '../../../protocol/launch-options.js';
 import { isMember, NEXUS_ITSELF } from '../../../protocol/principal.js';
 import { RULES } from '../../../protocol/request-rules.js';
 import type { Calling } from '../../machines/calls.js';
@@ -33,6 +34,8 @@ export function forward(method: Method, request: Asked, call: Call<Method>): Pro
   if (!FORWARDABLE[method]) throw new NexusError('not_possible', `That can be done only on ${machine.name} itself.`);
   if (method === 'rename') return rename(machine, params as Request<'rename'>, call);
   if (method === 'fork') return forkOn(machine, params as Request<'fork'>, call);
+  if (method === 'set' || method === 'handoff')
+    return ask(machine, method, theirChoices(machine, params as Request<'handoff'>), call);
   if (method === 'waitFor') return waitFor(machine, params, call);
   if (method === 'log' && (request as Request<'log'>).follow)
     return outlast(machine, method, call, (isUnderWay) => ({ ...params, ...(isUnderWay && { turns: undefined }) }));
@@ -127,12 +130,11 @@ async function waitFor(machine: FarMachine, params: Asked & { agent: string }, c
   }
 }
 
-/** A placement is that of the view on this machine. */
 async function forkOn(machine: FarMachine, request: Request<'fork'>, call: Call<Method>): Promise<unknown> {
-  const { placement, mode = placement && 'headed', acceptFrom, id = newId('s'), ...rest } = request;
+  const { id = newId('s') } = request;
   if (!machine.reachable) await awaitDial(call.daemon, machine);
   if (!machine.reachable && !request.saved) throw machine.unreachable();
-  return outlast(machine, 'fork', call, () => ({ ...rest, id, mode, acceptFrom: theirSenders(machine, acceptFrom) }));
+  return outlast(machine, 'fork', call, () => ({ ...theirChoices(machine, request), id }));
 }
 
 async function launchOn(machine: FarMachine, launch: Request<'launch'>, call: Call<Method>): Promise<unknown> {
@@ -143,7 +145,7 @@ async function launchOn(machine: FarMachine, launch: Request<'launch'>, call: Ca
 }
 
 function farLaunch(machine: FarMachine, request: Request<'launch'>, { daemon, by }: Call<'launch'>): Request<'launch'> {
-  const { on, placement, mode, acceptFrom, team, project, id, ...rest } = request;
+  const { on, team, project, id, ...rest } = theirChoices(machine, request);
   const launcher = isMember(by) ? daemon.roster.get(by.id) : undefined;
   if (launcher && daemon.budgets.of(launcher).length > 0) {
     throw new NexusError(
@@ -154,17 +156,22 @@ function farLaunch(machine: FarMachine, request: Request<'launch'>, { daemon, by
   return {
     ...rest,
     id: id ?? newId('s'),
-    mode: mode ?? (placement && 'headed'),
     project: project ?? launcher?.data.project ?? undefined,
-    acceptFrom: theirSenders(machine, acceptFrom),
     team: team && { ...team, file: teamFileOver(daemon.machines.ownId, team.file) },
   };
 }
 
-function theirSenders(machine: FarMachine, senders: string[] | undefined): string[] | undefined {
+/** A placement is that of the view on this machine, and senders go by their names over there. */
+function theirChoices<Choices extends LaunchChoices>(machine: FarMachine, choices: Choices): Choices {
+  const { placement, mode = placement && 'headed', acceptFrom } = choices;
   const sender = (label: string): string =>
     label === 'all' || (!isFar(label) && machine.copy.get(label)) ? label : theirLabel(machine, label);
-  return senders?.map((label) => sender(label.trim().toLowerCase()));
+  return {
+    ...choices,
+    placement: undefined,
+    mode,
+    acceptFrom: acceptFrom?.map((label) => sender(label.trim().toLowerCase())),
+  };
 }
 
 /** A file at the same path over there is another team. */
