@@ -89,6 +89,8 @@ export interface Lending {
   /** Keeps it open though its program ends, until a host has started there or it is let go. */
   hold(place: Place): Promise<void>;
   letGo(place: Place): Promise<void>;
+  /** Asks processes in it to end. */
+  terminate(place: Place, pids: number[]): Promise<void>;
   /** Waits a little for what was behind its program, and returns the place with what was learnt of that. */
   untilVacant(place: Place): Promise<Place>;
 }

@@ -2,16 +2,11 @@
 import { shellWord } from '../../system/shell-word.js';
 import { shellWords } from '../../system/shell-words.js';
 import type { HostRequest } from '../backend.js';
+import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from './mending.js';
 import { hostCommand } from './open.js';
 import { GUEST_MARK, unmark } from './pane.js';
 import { programOf, type Server } from './server.js';
 import { toArgv } from './syntax.js';
-
-/** What `stty` needs to undo raw mode. It leaves the user's own keys and flow control alone. */
-export const COOKED = ['isig', 'icanon', 'iexten', 'echo', 'icrnl', 'opost', 'onlcr'];
-
-/** Colours, the cursor, the scroll region, and reports of keys, the mouse, focus and pastes. */
-const USUAL_MODES = String.raw`\033[0m\033[?25h\033[0 q\0337\033[r\0338\033[?7h\033[?1l\033>\033[>4m\033[?1000;1002;1003;1004;1006;2004;2026;2031l`;
 
 /**
  * Whoever deletes the script first has it: the shell, or a daemon that has given up on that. The host gets a job of its
@@ -22,15 +17,11 @@ export function guestScript(
   server: Server,
   seat: { tmux: string; pane: string },
 ): string {
-  return String.raw`rm "$0" 2>/dev/null || exit 0
+  return `rm "$0" 2>/dev/null || exit 0
 export TMUX=${shellWord(seat.tmux)} TMUX_PANE=${shellWord(seat.pane)}
 ask() { ${shellWords([programOf(server), '-S', server.socket])} "$@" 2>/dev/null; }
-mend() {
-  test "$(ask display-message -p -t "$TMUX_PANE" '#{alternate_on}')" = 1 && printf '\033[?1049l'
-  printf '${USUAL_MODES}\033[J'
-}
 trap : INT QUIT TSTP
-stty ${COOKED.join(' ')}; modes=$(stty -g); mend
+modes=$(stty -g)
 cd ${shellWord(cwd)}
 set -m
 ${shellWords(hostCommand(command))} & host=$!
@@ -41,7 +32,9 @@ if test $status -gt 128; then
   kill -s TERM -- -$host
   for try in 1 2 3 4 5 6; do kill -s 0 -- -$host && sleep 0.3; done
 fi 2>/dev/null
-stty "$modes"; mend; echo
+stty "$modes"
+test "$(ask display-message -p -t "$TMUX_PANE" '#{alternate_on}')" = 1 && ${LEAVE_ALTERNATE_SCREEN}
+${RESET_MODES}; echo
 ask ${shellWords(toArgv(unmark(seat.pane)))}
 exit 0
 `;

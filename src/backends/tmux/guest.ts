@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { paths } from '../../install/home.js';
 import { identify } from '../../system/processes.js';
 import type { HostRequest, StartedHost } from '../backend.js';
-import { COOKED, guestScript, lineFor } from './guest-script.js';
+import { guestScript, lineFor } from './guest-script.js';
 import { HELD_MARK, letGo, onLender, watchLender, type LenderLook } from './lender.js';
 import { open, respawn } from './open.js';
 import { AGENT_MARK, GUEST_MARK, markAs, rawPasteFlags, unmark } from './pane.js';
@@ -49,13 +49,12 @@ async function takeOver(request: HostRequest, { lender, ...place }: LentPlace): 
 
 async function runByShell(request: HostRequest, place: LentPlace, look: LenderLook): Promise<StartedHost | undefined> {
   const { socket, lender } = place;
-  const { session_id, session_name, window_index, pane_index, pane_tty } = look.fields;
+  const { session_id, session_name, window_index, pane_index } = look.fields;
   const script = join(paths.agent(request.home, request.sessionId), `start-${randomUUID().slice(0, 8)}`);
   if (/\p{Cc}/u.test(script)) return undefined;
   const seat = { tmux: `${socket},${lender.server.pid},${session_id.slice(1)}`, pane: lender.id };
   writeFileSync(script, guestScript(request, place, seat), { mode: 0o600 });
   try {
-    if (request.isVacated) await cook(pane_tty);
     if (!(await type(request, place, look, lineFor(script)))) return undefined;
     const pid = await hostOf(place, script);
     if (!pid) return void (await onLender(place, unmark(lender.id), allEqual({ [AGENT_MARK]: request.sessionId })));
@@ -65,13 +64,6 @@ async function runByShell(request: HostRequest, place: LentPlace, look: LenderLo
   } finally {
     rmSync(script, { force: true });
   }
-}
-
-/** A TUI may have left its terminal raw, which not every shell mends. A line editor leaves signals on. */
-async function cook(tty: string): Promise<void> {
-  const { execa } = await import('execa');
-  const script = `exec <"$0"; case $(stty -a) in *-isig*) stty ${COOKED.join(' ')}; esac`;
-  await execa('/bin/sh', ['-c', script, tty], { reject: false, timeout: PROMPT_MS });
 }
 
 /** False if anything has moved since the look. It is pasted, since keys would go to copy mode or to synchronized panes. */
@@ -88,7 +80,7 @@ async function type(
   const commands = [
     ...unmark(id),
     ...markAs(request, id),
-    ['set-buffer', ...buffer, `${ERASE_LINE}${line}\n`],
+    ['set-buffer', ...buffer, `${ERASE_LINE}${line}\r`],
     ['paste-buffer', '-d', '-r', ...(await rawPasteFlags(place)), ...buffer, '-t', id],
     ['display-message', '-p', '-t', id, 'typed'],
   ];

@@ -4,6 +4,7 @@ import type { Screen } from '../../harnesses/bridge.js';
 import type { JsonObject } from '../../protocol/agent.js';
 import { foregroundGroup, isInteractiveShell } from '../../system/foreground.js';
 import { isAlive, listProcesses } from '../../system/processes.js';
+import { COOK, LEAVE_ALTERNATE_SCREEN, RESET_MODES } from './mending.js';
 import { AGENT_MARK, GUEST_MARK } from './pane.js';
 import { tmuxPlace, type TmuxPlace } from './place.js';
 import { promptOn } from './prompt.js';
@@ -16,7 +17,7 @@ import { allEqual, toScript, type TmuxCommand } from './syntax.js';
 export const HELD_MARK = '@nexus_held';
 
 const FIELDS = [
-  ...(['pane_pid', 'pane_dead', 'pane_tty', 'history_size', 'session_id', 'window_index', 'pane_index'] as const),
+  ...(['pane_pid', 'pane_dead', 'history_size', 'session_id', 'window_index', 'pane_index'] as const),
   ...([AGENT_MARK, GUEST_MARK, HELD_MARK, 'session_name'] as const),
 ] as const;
 const CHECK_MS = 50;
@@ -81,6 +82,25 @@ export async function letGo(stored: JsonObject): Promise<void> {
     ['set-option', '-pu', ...target, HELD_MARK],
   ];
   await onLender(place, commands, `#{?pane_dead,0,#{!=:#{${HELD_MARK}},}}`);
+}
+
+/**
+ * The terminal is mended first, since a shell may keep the modes that its job has left. One process does both, so that
+ * the daemon's death cannot come between them.
+ */
+export async function terminate(stored: JsonObject, pids: number[]): Promise<void> {
+  const { execa } = await import('execa');
+  const place = tmuxPlace.parse(stored);
+  const asking = ['display-message', '-p', '-t', place.lender?.id ?? '', '#{pane_tty} #{alternate_on}'];
+  const [tty = '', alternate] = (await onLender(place, [asking])).split(' ');
+  const mend = [COOK, ...(alternate === '1' ? [LEAVE_ALTERNATE_SCREEN] : []), RESET_MODES].join('; ');
+  const script = `test -c "$0" && (${mend}) <"$0" >"$0"; kill -s TERM "$@"`;
+  await execa('/bin/sh', ['-c', script, tty, ...pids.map(String)], {
+    reject: false,
+    cleanup: false,
+    stdio: 'ignore',
+    timeout: PROMPT_MS,
+  });
 }
 
 /** For a pane whose program has just been ended. The prompt that comes now is known to have nothing typed. */

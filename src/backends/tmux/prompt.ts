@@ -2,7 +2,9 @@
 import type { Screen } from '../../harnesses/bridge.js';
 import { styledRows, textOf } from '../../harnesses/shared/screen.js';
 
-const USUAL_SIGN = /[$#%❯»λ] $/;
+/** For a prompt that was never seen. A bare ">", or one after a word of zsh's, asks for the rest of a command. */
+const USUAL_SIGN =
+  /([$#%❯»λ]|(?<=\S)(?<!quote|heredoc|pipe|cmd\w*|for|while|then|else|if|case|function|sub\w+|cursh)>) $/;
 
 /** What its line shows before the cursor. */
 export function promptOn(screen: Screen): string {

@@ -10,7 +10,7 @@ import { readScreen, showScreen } from './screen.js';
 import { isServerGone, list, outsideTmux, runIfUp, runTmux, socketOf, TmuxError, type Server } from './server.js';
 import { allEqual } from './syntax.js';
 
-export { hold, letGo, untilVacant } from './lender.js';
+export { hold, letGo, terminate, untilVacant } from './lender.js';
 
 const FIELDS = [
   ...(['pid', 'start_time', 'session_id', 'window_id', 'window_index', 'pane_id', 'pane_index', 'pane_pid'] as const),

@@ -49,15 +49,13 @@ async function end(member: Member, predecessor: Predecessor, overruled: AbortSig
       throw error;
     }
   }
-  for (const [name, patience] of [
-    ['SIGTERM', END_MS],
-    ['SIGKILL', KILL_MS],
-  ] as const) {
-    for (const { pid } of processes.filter(isAlive)) signal(pid, name);
-    if (await haveEnded(processes, patience)) return;
-  }
+  const living = (): number[] => processes.filter(isAlive).map(({ pid }) => pid);
+  if (living().length > 0) await terminals.terminate(place, living());
+  if (await haveEnded(processes, END_MS)) return;
+  for (const pid of living()) signal(pid, 'SIGKILL');
+  if (await haveEnded(processes, KILL_MS)) return;
   await terminals.letGo(place);
-  throw new NexusError('launch_failed', leftRunning(processes.filter(isAlive).map(({ pid }) => pid)));
+  throw new NexusError('launch_failed', leftRunning(living()));
 }
 
 function isIdleIn({ sighting }: HandStarted, conversation: string | null): boolean {

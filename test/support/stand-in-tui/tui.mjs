@@ -9,6 +9,7 @@
 //
 // STAND_IN_HOLD_START=FILE   shows "starting" and stays in cooked mode, with no hook, until the file exists
 // STAND_IN_TRUST=1           first shows "Do you trust this folder?", with no hook; Enter agrees and Esc exits
+// STAND_IN_RUDE=1            takes the alternate screen and the mouse, and at SIGTERM leaves its terminal as it is
 // STAND_IN_REPLY=TEXT        answers all agent mail with that text, through the reply tool
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
@@ -42,6 +43,10 @@ if (process.env.STAND_IN_HOLD_START) {
   await untilFile(process.env.STAND_IN_HOLD_START, new globalThis.AbortController().signal);
 }
 
+if (process.env.STAND_IN_RUDE) {
+  process.stdout.write('\x1b[?1049h\x1b[?1000h');
+  process.on('SIGTERM', () => process.kill(process.pid, 'SIGKILL'));
+}
 const screen = new Screen();
 if (process.env.STAND_IN_TRUST && !(await screen.ask('Do you trust this folder?'))) process.exit(1);
 

@@ -82,9 +82,10 @@ test.for([
 ])('$shell.0 is there after each end, and lends its pane again while it has nothing typed', async ({ shell, home }) => {
   const world = handWorld();
   world.env.NEXUS_HOME = join(world.root, home);
-  const person = await startByHand(world, shell, 'kept=mine; claude');
+  const person = await startByHand(world, shell, 'kept=mine; STAND_IN_RUDE=1 claude');
   const isBack = async (word: string) => {
     await expect.poll(() => person.about('#{pane_current_command}#{@nexus_agent}')).toBe(shell[0]);
+    expect(await person.about('#{alternate_on}#{mouse_any_flag}')).toBe('00');
     await person.enter(`echo $kept ${word}; stty -a | grep -c -e -icanon`);
     await person.sees(new RegExp(`mine ${word} *\n0 *\nshell>`));
   };

@@ -15,6 +15,7 @@ test.for([
   ['~/api $ |git st', '~/api $ ', false],
   ['me@box ~> cat > |', 'me@box ~> ', false],
   ['> |', '~/api $ ', false],
+  ['dquote> |', undefined, false],
   ['Password: |', undefined, false],
   ['$ echo $ |', undefined, false],
   ['|', '$ ', false],
