@@ -41,12 +41,13 @@ export function describeCheck(check: Check): string {
   return printable([`${file} is valid.`, ...lines].join('\n'));
 }
 
-function describeAgent(program: string, { agent, canResume, canLoad }: AcpAbilities): string[] {
+function describeAgent(program: string, { agent, canResume, canLoad, canFork }: AcpAbilities): string[] {
   return [
     `${agent ?? program} speaks ACP and opened a session.`,
     canResume || canLoad
       ? `It keeps its conversation at a revival, by session/${canResume ? 'resume' : 'load'}.`
       : 'It cannot resume a conversation, so each revival starts afresh.',
+    canFork ? 'It can be forked, by session/fork.' : 'It offers no session/fork, so it cannot be forked.',
   ];
 }
 

@@ -3,6 +3,7 @@ import type { JsonObject } from '../../protocol/agent.js';
 import { messageIdsIn } from '../../protocol/envelope.js';
 import { isDisconnect } from '../../protocol/errors.js';
 import { startAcp } from '../acp/bridge.js';
+import { modelIn } from '../acp/model.js';
 import type { AcpProfile, AcpSession } from '../acp/profile.js';
 import type { Bridge, BridgeContext, BridgeEvent, Command, TurnEnd } from '../bridge.js';
 import { AcpApprovals, sessionGrant } from './acp-approvals.js';
@@ -18,7 +19,6 @@ import { throughWrapper } from './wrapper.js';
 const report = z.object({ type: z.string(), payload: z.unknown() });
 const carrier = z.object({ _meta: z.object({ nexus: report }) });
 const earlyLosses = z.object({ losses: z.array(z.unknown()) });
-const currentModel = z.object({ models: z.object({ currentModelId: z.string() }) });
 // Our reports say the same sooner, with the tool's name and arguments.
 const REPORTED_UPDATES = new Set<unknown>(['tool_call', 'tool_call_update', 'plan']);
 const ANSWERS = new Set<unknown>(['agent_message_chunk', 'agent_thought_chunk']);
@@ -91,11 +91,14 @@ async function lossesAtStart(session: AcpSession, { wrapped }: BridgeContext): P
 }
 
 /** `hermes acp` ignores --model and --provider. A switch builds a new agent, which has to be given our server again. */
-async function setModel(session: AcpSession, { argv, cwd, mcp }: BridgeContext): Promise<void> {
+async function setModel(session: AcpSession, context: BridgeContext): Promise<void> {
+  const { argv, cwd, mcp } = context;
   const { model, provider } = choicesIn(argv);
+  const [current, ...rest] = modelIn(session.opened)?.split(':') ?? [];
+  const name = model ?? rest.join(':');
+  if (name) context.emit({ type: 'model', name });
   if (!model && !provider) return;
-  const [current, ...name] = currentModel.safeParse(session.opened).data?.models.currentModelId.split(':') ?? [];
-  const modelId = [provider ?? current, model ?? name.join(':')].filter(Boolean).join(':');
+  const modelId = [provider ?? current, name].filter(Boolean).join(':');
   await session.request('session/set_model', { modelId });
   const env = Object.entries(mcp.env).map(([name, value]) => ({ name, value }));
   await session.request('session/load', {
