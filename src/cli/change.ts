@@ -7,10 +7,10 @@ import { toLaunch } from '../protocol/launch-choices.js';
 import { mergeLaunch } from '../protocol/launch-merge.js';
 import { agentLine } from '../ui/agents.js';
 import type { CommandContext } from './context.js';
-import { launchFlags } from './launch-flags.js';
+import { overridingFlags } from './launch-flags.js';
 import { showFar, terminalSize } from './launch.js';
 
-const { on, base, worktree, 'initial-prompt': initialPrompt, ...changeable } = launchFlags();
+const { on, base, worktree, 'initial-prompt': initialPrompt, ...changeable } = overridingFlags();
 
 export const CHANGE_FLAGS = {
   ...changeable,

@@ -31,3 +31,10 @@ export function launchFlags(keys?: readonly string[]): Interfaces.FlagInput {
   }
   return flags;
 }
+
+/** For a command whose defaults are an agent's own settings, and not those that the help of `launch` names. */
+export function overridingFlags(): Interfaces.FlagInput {
+  const flags = launchFlags();
+  for (const flag of Object.values(flags)) flag.description = flag.description?.replace(/ Default: .*/, '');
+  return flags;
+}

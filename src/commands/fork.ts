@@ -2,10 +2,10 @@ import { Flags } from '@oclif/core';
 import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
 import { checkBranchIsJoined, fork } from '../cli/fork.js';
 import { splitAtFence } from '../cli/harness-argv.js';
-import { launchFlags } from '../cli/launch-flags.js';
+import { overridingFlags } from '../cli/launch-flags.js';
 import { shieldWorktree } from '../cli/protect-argv.js';
 
-const { on, base, ...inheritable } = launchFlags();
+const { on, base, ...inheritable } = overridingFlags();
 
 export class Fork extends NexusCommand {
   static override summary = "Branch an agent's conversation into a new agent.";
@@ -21,8 +21,6 @@ export class Fork extends NexusCommand {
   static override flags = {
     ...inheritable,
     name: Flags.string({ description: 'The name of the fork.', helpValue: 'NAME', required: true }),
-    project: Flags.string({ description: 'A project to group it under.', helpValue: 'PROJECT' }),
-    cwd: Flags.string({ description: 'Another directory to run in.', helpValue: 'PATH', exclusive: ['worktree'] }),
     detach: Flags.boolean({ description: 'Do not attach.' }),
   };
 

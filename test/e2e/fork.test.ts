@@ -79,6 +79,7 @@ test('what cannot be forked is refused with the reason, and leaves nothing', asy
   expect(await refusal('ada')).toContain('does not offer session/fork');
   expect(await refusal('ada', '--worktree')).toContain('needs a git repository');
   expect(await refusal('ada', '--worktree', 'topic')).toContain('--worktree=topic');
+  expect(await refusal('ada', '--worktree', '--cwd', '.')).toContain('Drop --cwd or --worktree');
   await makeRepository(world);
   expect(await refusal('ada', '--worktree=main')).toContain('a fork needs a new one');
   expect(await world.json<Agent[]>('members')).toMatchObject([{ name: 'ada', state: 'idle' }, { name: 'bot' }]);
