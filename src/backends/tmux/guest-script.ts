@@ -11,6 +11,7 @@ import { toArgv } from './syntax.js';
 /**
  * Whoever deletes the script first has it: the shell, or a daemon that has given up on that. The host gets a job of its
  * own, which goes on if it is stopped, as a pane's process does. The terminal is mended even if no daemon runs.
+ * bash finds the terminal by its stderr, so that of `fg` is not redirected.
  */
 export function guestScript(
   { command, cwd }: HostRequest,
@@ -26,7 +27,7 @@ cd ${shellWord(cwd)}
 set -m
 ${shellWords(hostCommand(command))} & host=$!
 ask set-option -p -t "$TMUX_PANE" ${GUEST_MARK} $host
-while fg %1 >/dev/null 2>&1; status=$?; kill -0 $host 2>/dev/null; do sleep 0.1; done
+while fg %1 >/dev/null; status=$?; kill -0 $host 2>/dev/null; do sleep 0.1; done
 set +m
 if test $status -gt 128; then
   kill -s TERM -- -$host

@@ -8,6 +8,7 @@ import { argumentsOf, positionOf } from '../../harnesses/shared/invoked.js';
 import type { Sighting, Suspect } from '../../harnesses/sighting.js';
 import { atVersion, installedVersion } from '../../harnesses/versions.js';
 import { homeOfHost } from '../../install/build.js';
+import { messageOf } from '../../protocol/errors.js';
 import { descendants } from '../../system/descendants.js';
 import { argvOf, directoryOf, environmentOf, foregroundGroup, isConfined, isShell } from '../../system/foreground.js';
 import { commandLine } from '../../system/process-details.js';
@@ -74,7 +75,10 @@ async function sightAny(
   for (const harness of harnesses) {
     const { headed } = harness;
     const [argv, lack] = [argumentsOf(harness.program, suspect.argv), headed?.lacks?.adopt];
-    const sighting = (await headed?.sight?.(suspect)) ?? (argv && lack && { argv, doubt: lack });
+    // One TUI whose files cannot be read must not hide the others.
+    const unseen = (error: unknown): Sighting | undefined =>
+      argv && { argv, doubt: `Its conversation could not be looked up: ${messageOf(error)}` };
+    const sighting = (await headed?.sight?.(suspect).catch(unseen)) ?? (argv && lack && { argv, doubt: lack });
     if (sighting) return { harness, sighting };
   }
   return undefined;
