@@ -6,6 +6,8 @@ import { pastItems } from '../shared/past.js';
 import { translateTool } from './reports.js';
 
 const SUMMARY = /^\[(CONTEXT COMPACTION|CONTEXT SUMMARY|PRIOR CONTEXT)\b/;
+/** Hermes stores its own prompts, such as a background command's output, as the user's. */
+const OWN = /^\[(System\b|SYSTEM\b|IMPORTANT: |ASYNC DELEGATION|Continuing toward|Your active task list)/;
 
 const parts = listOf(z.object({ text: z.string() })).transform((all) => all.map(({ text }) => text).join('\n'));
 const message = z.object({
@@ -46,7 +48,7 @@ function originals(messages: Message[]): Message[] {
 }
 
 function eventsOf({ role, content, reasoning, tool_call_id: id }: Message, turn: Message[]): BridgeEvent[] {
-  if (role === 'user') return [{ type: 'input', text: content }];
+  if (role === 'user') return [{ type: 'input', text: content, own: OWN.test(content) }];
   if (role === 'assistant') {
     return [
       { type: 'prose', of: 'thinking', text: reasoning },

@@ -29,7 +29,7 @@ test('stored messages become turns, with their tools as a live turn has them', (
   ]);
 });
 
-test('a compaction’s summary and copies are left out, and a prompt that was typed twice is not', () => {
+test('a compaction’s summary and copies, and Hermes’s own prompts, are left out, and a prompt that was typed twice is not', () => {
   const turn = (prompt: string, answer: string) => [user(prompt), says(answer)];
   const archived = [...turn('a', '1'), ...turn('go', '2'), ...turn('c', '3')];
   const kept = [...turn('a', '1'), user('[CONTEXT COMPACTION — REFERENCE ONLY] …'), ...turn('c', '3')];
@@ -37,5 +37,6 @@ test('a compaction’s summary and copies are left out, and a prompt that was ty
   const history = [...archived.map((each) => ({ ...each, compacted: 1 })), ...kept, ...turn('go', '4')];
 
   expect(texts(history)).toEqual(['a 1', 'go 2', 'c 3', 'go 4']);
+  expect(texts(turn('[IMPORTANT: Background process 1 completed', 'Noted.'))).toEqual(['Noted.']);
   expect(texts([...turn('go', 'ok'), ...turn('go', 'ok')])).toEqual(['go ok', 'go ok']);
 });
