@@ -24,7 +24,7 @@ function sight(
     footer = '',
     argv = ['opencode'],
     env = {},
-    busy = {} as Record<string, number>,
+    busy = new Map<string, number>(),
   } = {},
 ) {
   const box = ['', ...typed, '', 'Build · usual'].map((text) => `  ┃  ${text}`);
@@ -34,7 +34,7 @@ function sight(
     id,
     title,
     directory: '/p',
-    busySince: busy[id],
+    busySince: busy.get(id),
   }));
   const store = {
     list: () => Promise.resolve(all),
@@ -66,11 +66,15 @@ test.for([
   ['a draft after a blank line', sight([], { ...ALONE, typed: ['', 'more'] }), { busyWith: 'a draft or a dialog' }],
   ['a turn', sight([], { ...ALONE, footer: '   esc interrupt' }), { busyWith: 'a turn' }],
   ['a background command', sight([], { ...ALONE, footer: '  ↓ 1 shell' }), { busyWith: 'a background job' }],
-  ['a turn behind a request', sight([], { ...ALONE, busy: { alone: STARTED + 1 } }), { busyWith: 'a turn' }],
-  ['a turn that a kill left open', sight([], { ...ALONE, busy: { alone: STARTED - 1 } }), { busyWith: undefined }],
+  ['a turn behind a request', sight([], { ...ALONE, busy: new Map([['alone', STARTED + 1]]) }), { busyWith: 'a turn' }],
+  [
+    'a turn that a kill left open',
+    sight([], { ...ALONE, busy: new Map([['alone', STARTED - 1]]) }),
+    { busyWith: undefined },
+  ],
   [
     'a turn off screen',
-    sight([], { ...HOME, busy: { alone: STARTED + 1 } }),
+    sight([], { ...HOME, busy: new Map([['alone', STARTED + 1]]) }),
     { busyWith: expect.stringContaining('another') as string },
   ],
   [
