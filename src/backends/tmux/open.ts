@@ -7,7 +7,7 @@ import { literal, type TmuxCommand } from './syntax.js';
 import { ifUnused, type Unused } from './unused.js';
 
 /** A pane that was just opened. */
-export interface Opened extends Required<Omit<StoredPane, 'server'>> {
+export interface Opened extends Required<Omit<StoredPane, 'server' | 'isLent'>> {
   serverPid: string;
 }
 

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import type { Child, Command, Exit } from '../../harnesses/bridge.js';
 import type { RunningPlace } from '../../protocol/place.js';
+import { hasProcfs } from '../../system/process-sources.js';
 import { identify, isStopped } from '../../system/processes.js';
 import type { Terminal } from '../backend.js';
 import { VIEWED_SIGNAL } from './attention.js';
@@ -62,8 +63,8 @@ async function run(pane: Pane, { program, args, env, cwd }: Required<Command>): 
   });
   await once(child, 'spawn');
   const tui = identify(Number(child.pid));
-  // Behind a shell, a TUI that suspends itself alone does stop.
-  if (pane.isLent && tui) process.on('SIGCHLD', () => isStopped(tui) && process.kill(0, 'SIGCONT'));
+  // Behind a shell, a TUI that suspends itself alone does stop. To ask ps would raise this signal again.
+  if (pane.isLent && tui && hasProcfs()) process.on('SIGCHLD', () => isStopped(tui) && process.kill(0, 'SIGCONT'));
   return { pid: Number(child.pid), exited };
 }
 

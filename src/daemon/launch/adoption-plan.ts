@@ -32,7 +32,10 @@ export async function checkAdoption(
   if ('doubt' in sighting) throw new NexusError('not_possible', sighting.doubt);
   const { conversation: resumeId, cwd = suspect.cwd } = sighting;
   const reading = harness.headed?.readArgv(sighting.argv);
-  if (!reading || (!hasProcfs() && !isSurelySplit(sighting.argv, reading))) {
+  if (
+    !reading ||
+    (!hasProcfs() && !isSurelySplit(sighting.argv, { ...reading, resumeId: reading.resumeId ?? resumeId }))
+  ) {
     throw new NexusError(
       'not_possible',
       'This system does not show where one of its arguments ends and the next begins. Exit it, and launch it with the argument that resumes its conversation.',
