@@ -67,7 +67,9 @@ test('one piece of work goes round four TUIs and home at a limit, and each model
   await world.nexus('set', 'ada', '--on-limit', 'claude');
   models.get(hermesRig)!.when('Sing it all', { fail: 'limit' });
   const readBack = claudeRig.tools.nexus('read_log', { agent: 'ada', turns: 1, through: 1 });
-  models.get(claudeRig)!.when('Sing it all', { call: readBack }, { say: 'Sung.' });
+  models.get(claudeRig)!.when('Sing it all', { call: readBack });
+  // The answer follows only if the tool has brought the first request back.
+  models.get(claudeRig)!.when('Add the claude verse', { say: 'Sung.' });
 
   expect(await world.ask('ada', 'Sing it all')).toBe('Sung.');
   expectTold(claudeRig);
@@ -80,4 +82,4 @@ test('one piece of work goes round four TUIs and home at a limit, and each model
   const home = await world.until('ada', 'idle');
   expect(home).toMatchObject({ sessionId, harness: 'claude', backend: 'tmux', deadLetters: 0 });
   expect(world.descriptor(home).argv).toEqual(claudeRig.argv('headed'));
-}, 600_000);
+}, 300_000);

@@ -40,7 +40,7 @@ test('it waits for the turn, keeps identity, conversation and mail, and replaces
   ]);
   const rows = await world.rows('ida');
   expect(rows).toContainEqual(expect.objectContaining({ kind: 'tool', output: '1,,3\n' }));
-  expect(rows.findLast((row) => row.kind === 'text')?.text).toContain('say whole');
+  expect(rows.filter((row) => row.kind === 'text').at(-1)).toHaveProperty('text', expect.stringContaining('say whole'));
   expect(await world.nexus('log', 'ida')).toContain(
     `Changed: role scout, directory ${cwd}, its arguments, its variables.`,
   );
