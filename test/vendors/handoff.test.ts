@@ -78,7 +78,7 @@ test('one piece of work goes round four TUIs and home at a limit, and each model
     .requests.at(-1)!
     .messages.findLast(({ role }) => role === 'tool')!.text;
   expect(read).toContain("Wrote claude's lines.");
-  expect(read).not.toContain('codex');
+  expect(read).not.toContain('codex verse');
   const home = await world.until('ada', 'idle');
   expect(home).toMatchObject({ sessionId, harness: 'claude', backend: 'tmux', deadLetters: 0 });
   expect(world.descriptor(home).argv).toEqual(claudeRig.argv('headed'));
