@@ -8,8 +8,8 @@ interface Values {
   /** Text of up to 200 characters. */
   label: string;
   path: string;
-  /** The id of a harness, or a word of the same form. */
-  harness: string;
+  /** "hold", "wait" or the id of a harness. */
+  limit: string;
   /** Such as "30m", or "never". */
   duration: string;
   /** Such as "2M", "5usd" or "none". A number counts tokens. */
@@ -101,7 +101,7 @@ const LAUNCH_OPTIONS = {
   },
   acceptFrom: { type: 'list', value: 'LIST', description: 'Who may message it, such as human,ada. Default: all.' },
   onLimit: {
-    type: 'harness',
+    type: 'limit',
     value: 'hold|wait|HARNESS',
     description:
       "At a provider's limit: hold mail until you resume it, wait and go on when it lifts, or hand off to that harness.",

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { parseDuration } from '../system/duration.js';
 import { environment } from './agent.js';
 import { BUDGET_FORMS, parseCap } from './budget.js';
+import { LIMIT_WORDS } from './choices.js';
 import { launchOptions, type LaunchChoices, type LaunchOption } from './launch-options.js';
 import { HARNESS_ID } from './manifest.js';
 
@@ -13,6 +14,12 @@ export const label = z.string().max(200, 'Keep it to 200 characters');
 const budget = z
   .union([z.string(), z.number()])
   .refine((written) => parseCap(written) !== undefined, `expected ${BUDGET_FORMS}`);
+
+/** The words are spelt out for editors, which complete from the schema. */
+const onLimit = z.union([
+  z.enum(LIMIT_WORDS),
+  z.string().refine((text) => HARNESS_ID.test(text.toLowerCase()), 'expected "hold", "wait" or a harness'),
+]);
 
 export function positiveDuration(example: string): z.ZodString {
   return z.string().refine((text) => (parseDuration(text) ?? 0) > 0, `expected a duration such as "${example}"`);
@@ -79,8 +86,8 @@ function valueOf(option: LaunchOption): z.ZodType {
       return z.string();
     case 'label':
       return label;
-    case 'harness':
-      return z.string().refine((text) => HARNESS_ID.test(text.toLowerCase()), 'expected "hold", "wait" or a harness');
+    case 'limit':
+      return onLimit;
     case 'duration':
       return durationOr('never', '30m');
     case 'budget':

@@ -19,6 +19,9 @@ function oclifCommands() {
   return Object.values((JSON.parse(text) as Interfaces.Manifest).commands);
 }
 
+/** A flag that also takes other values names its fixed ones as `hold|wait|HARNESS`. */
+const wordsIn = (helpValue: string | string[] = '') => String(helpValue).match(/[a-z]+(?=\|)/g) ?? [];
+
 export function commands(): Lists {
   const entries = oclifCommands().map(({ id, aliases, args, flags }) => [
     id.replaceAll(':', ' '),
@@ -28,7 +31,9 @@ export function commands(): Lists {
       ...Object.values(flags).flatMap((flag) => [
         `--${flag.name}`,
         ...(flag.char ? [`-${flag.char}`] : []),
-        ...(flag.type === 'option' ? (flag.options ?? []) : []).map((value) => `--${flag.name}=${value}`),
+        ...(flag.type === 'option' ? (flag.options ?? wordsIn(flag.helpValue)) : []).map(
+          (value) => `--${flag.name}=${value}`,
+        ),
       ]),
     ],
   ]);

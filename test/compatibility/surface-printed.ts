@@ -1,9 +1,9 @@
 // The parts of the surface that show in what real commands print, and how they exit.
 import { join } from 'node:path';
+import { BASH, installAsTyped, startByHand } from '../backends/tmux/adoption/by-hand.js';
 import { createMachine } from '../support/machines.js';
 import { makeRepository } from '../support/repository.js';
 import { fakeManager } from '../support/service.js';
-import { installStandInTui } from '../support/stand-in-tui/install.js';
 import { follow } from '../support/stream.js';
 import type { World } from '../support/world.js';
 import type { Lists } from './surface-declared.js';
@@ -74,8 +74,19 @@ export async function jsonFields(world: World): Promise<Lists> {
   await run('resume', ['bea'], { NEXUS_TOKEN: token });
   await run('log', ['bea']);
 
-  installStandInTui(world);
+  await run('set', ['bea', '--env', 'STAND_IN_FORKS=1']);
+  await run('fork', ['bea', '--name', 'fay']);
+  await run('log', ['fay']);
+  await run('restart', ['fay', '--fresh']);
+  await run('log', ['fay']);
+
+  installAsTyped(world);
   await run('launch', ['--name', 'cleo', '--tmux', 'claude']);
+  const { pane } = await startByHand(world, BASH, 'claude');
+  await run('adopt');
+  await run('adopt', [pane, '--name', 'gil']);
+  await run('handoff', ['gil', 'stand-in']);
+  for (const name of ['fay', 'gil']) await world.nexus('rm', name);
   world.write(join(world.project, 'nexus.toml'), '[agents.dora]\nharness = "stand-in"\n');
   await each(['up', 'down', 'members', 'inbox', 'messages', 'usage', 'harness list', 'tmux init', 'doctor', 'demo']);
   await run('harness check', ['stand-in']);

@@ -1,10 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type * as Api from '../../src/client/index.js';
-import { installCopy } from '../support/install-copy.js';
+import { dyingClient } from '../support/dying.js';
 import { seen } from '../support/stand-in/install.js';
-import { REPOSITORY } from '../support/world.js';
 import { panes } from '../backends/tmux/desk.js';
 import { BASH, handWorld, HISTORY, startByHand, tuis } from '../backends/tmux/adoption/by-hand.js';
 
@@ -12,15 +10,11 @@ import { BASH, handWorld, HISTORY, startByHand, tuis } from '../backends/tmux/ad
  * The other lines of that file run just before. */
 async function mortalWorld() {
   const world = handWorld();
-  const [atWrite, atWord] = [join(world.root, 'dies-at-write'), join(world.root, 'dies-at-word')];
-  const { root, preload } = installCopy(world);
-  const dying = readFileSync(join(REPOSITORY, 'test/support/dies-at-write.cjs'), 'utf8');
-  preload(`process.env.DIES_AT_WRITE = ${JSON.stringify(atWrite)}; ${dying}`);
+  const { nexus, trigger: atWrite } = await dyingClient(world);
+  const atWord = join(world.root, 'dies-at-word');
   const { stdout: tmux } = await world.run('sh', ['-c', 'command -v tmux']);
   const dies = `case $* in "-u -S "*"$word"*) '${tmux}' "$@"; sed 1d ${atWord} | sh; rm ${atWord}; kill -9 $PPID; exit; esac`;
   world.program('tmux', `test -e ${atWord} && read word <${atWord} && ${dies}\nexec '${tmux}' "$@"`);
-  const { Nexus } = (await import(join(root, 'dist/client.js'))) as typeof Api;
-  const nexus = new Nexus({ env: world.env });
 
   /** As a command does that dies with the daemon. */
   function adoptOnce(pane: string) {

@@ -1,10 +1,9 @@
 import { chmodSync, existsSync, lstatSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type * as Api from '../../src/client/index.js';
 import type { Agent } from '../../src/protocol/agent.js';
 import { codeOf } from '../../src/protocol/errors.js';
-import { installCopy } from '../support/install-copy.js';
+import { dyingClient } from '../support/dying.js';
 import { linkedMachine } from '../support/machines.js';
 import { addSubmodule, commitFile, makeRepository } from '../support/repository.js';
 import { hold, seen, worldWith } from '../support/stand-in/install.js';
@@ -158,13 +157,7 @@ test('an agent of another machine is forked over there', async () => {
 
 test('whatever step the daemon is killed at, with or without the command, there is one whole fork in the end', async () => {
   const world = await worldWith();
-  const trigger = join(world.root, 'dies-at-write');
-  const dying = readFileSync(join(import.meta.dirname, '../support/dies-at-write.cjs'), 'utf8');
-  const { root, preload } = installCopy(world);
-  preload(`process.env.DIES_AT_WRITE = ${JSON.stringify(trigger)}; ${dying}`);
-  // Its own client, since that of another install would start a daemon that does not die.
-  const { Nexus } = (await import(join(root, 'dist/client.js'))) as typeof Api;
-  const nexus = new Nexus({ env: world.env });
+  const { nexus, trigger } = await dyingClient(world);
   const git = await makeRepository(world);
   world.write('nexus/config.toml', '[worktree]\nsetup = "echo made > built"');
   const ada = await world.launch('--name', 'ada', ...FORKS, 'stand-in');

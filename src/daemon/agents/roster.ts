@@ -106,7 +106,11 @@ export class Roster {
     const variant = (): string => inScope(scopeOf(name), `${withoutScope(name).slice(0, 28)}-${number}`);
     while (this.named(variant())) number++;
     const { project, cwd, harness } = owner.data;
-    const whose = project === null ? `${harness} in ${cwd}` : `an agent of the project ${JSON.stringify(project)}`;
+    const whose = owner.data.registered
+      ? 'a registered program'
+      : project === null
+        ? `${harness} in ${cwd}`
+        : `an agent of the project ${JSON.stringify(project)}`;
     throw new NexusError(
       'name_taken',
       `The name "${name}" is taken by ${whose}. Choose another, such as "${variant()}".`,

@@ -27,7 +27,7 @@ export function choicesFor({ settings, tasks }: Sources, { sessionId, options }:
 }
 
 /** The harness that `on_limit` hands the work to, if it names one. */
-export function heirIn(onLimit: string = 'hold'): string | undefined {
+function heirIn(onLimit: string = 'hold'): string | undefined {
   const word = onLimit.toLowerCase();
   return LIMIT_WORDS.some((each) => each === word) ? undefined : word;
 }

@@ -8,9 +8,12 @@ import { about, IDLE_TUI, tmuxWorld } from '../desk.js';
 export const BASH = ['bash', '--norc'];
 export const HISTORY = '[[history]]';
 
-/** A world whose stand-in TUI has the command line of an installed `claude`. `before` runs ahead of it. */
 export function handWorld(before = '') {
-  const world = tmuxWorld();
+  return installAsTyped(tmuxWorld(), before);
+}
+
+/** Gives the world a stand-in TUI with the command line of an installed `claude`. `before` runs ahead of it. */
+export function installAsTyped(world: World, before = '') {
   const script = join(world.directory('package'), 'claude');
   symlinkSync(STAND_IN_TUI, script);
   world.program('claude', `${before}\nexec '${process.execPath}' '${script}' "$@"`);

@@ -87,7 +87,7 @@ export function argvCases(stages: Stages) {
 }
 
 /** The turn with this answer is in the log once and can be found, and the agent's use is that of its one own turn. */
-export async function expectEarlier({ world }: Stage, agent: string, answer: string): Promise<Row[]> {
+async function expectEarlier({ world }: Stage, agent: string, answer: string): Promise<Row[]> {
   await world.until(agent, 'idle');
   const rows = (await world.rows(agent)).filter(({ kind }) => kind !== 'notice' && kind !== 'command');
   const said = rows.filter((row) => row.kind === 'text' && row.text === answer);
