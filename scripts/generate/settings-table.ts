@@ -11,7 +11,11 @@ export function settingsTable(): string {
 function rows({ properties = {} }: Schema, prefix: string): string[] {
   return Object.entries(properties as Record<string, Schema>).flatMap(([key, schema]) => {
     if (schema.type === 'object') return rows(schema, `${key}.`);
-    const type = schema.enum?.map((option) => `\`${option}\``).join(', ') ?? String(schema.type);
+    const type = (schema.anyOf ?? [schema]).map(typeOf).join(', or a ');
     return `| \`${prefix}${key}\` | ${type} | \`${JSON.stringify(schema.default)}\` | ${schema.description} |`;
   });
+}
+
+function typeOf(schema: Schema): string {
+  return schema.enum?.map((option) => `\`${option}\``).join(', ') ?? String(schema.type);
 }

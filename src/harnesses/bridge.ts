@@ -24,6 +24,7 @@ export interface Bridge {
   /**
    * Asked of an idle agent before it is put to sleep: what would be lost, such as "a draft", or undefined if nothing.
    * The host knows of requests, subagents, jobs and viewers by itself. When in doubt, give a reason.
+   * "a draft" comes before any other, since it also holds up a `set`.
    * A headed harness gets its screen, and never sleeps without this.
    */
   staysAwakeFor?(screen: Screen | undefined): string | undefined | Promise<string | undefined>;

@@ -87,7 +87,7 @@ export class Host {
       const terminal = (this.#terminal = await backendFor(spec.backend).openTerminal?.(running, (stays) =>
         this.#viewedNow(stays),
       ));
-      const hadRecord = this.tracker.recorder.turn > 0;
+      const hadRecord = this.tracker.recorder.turn > 0 && Boolean(spec.facts.resumeId ?? spec.facts.forkOf);
       const past = new Past(this.tracker, hadRecord, (event) => this.#follow(event));
       const emit = (event: BridgeEvent): void => past.follow(event);
       const bridge = await this.mode.start(bridgeContext(this.runtime, { children: this.#children, terminal, emit }));

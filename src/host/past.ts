@@ -19,7 +19,7 @@ export class Past {
 
   constructor(
     private readonly tracker: Tracker,
-    /** The record has turns, and so those of the conversation that this run starts with. */
+    /** This run starts with a conversation, and the record has its turns. */
     private readonly startsOnRecord: boolean,
     private readonly next: (event: BridgeEvent) => void,
   ) {}
@@ -37,17 +37,23 @@ export class Past {
     if (id === null) return;
     const isKnown = recorded.includes(id) || (this.#isFirst && this.startsOnRecord);
     this.#isFirst = false;
-    if (!recorded.includes(id)) tracker.learn({ recorded: [...recorded, id].slice(-CONVERSATIONS_KEPT) });
-    if (past && !isKnown) void this.#read(past);
+    if (past && !isKnown) void this.#read(id, past);
+    else this.#noteRecorded(id);
   }
 
-  async #read(past: NonNullable<Opened['past']>): Promise<void> {
+  #noteRecorded(id: string): void {
+    const { recorded = [] } = this.tracker.facts;
+    if (!recorded.includes(id)) this.tracker.learn({ recorded: [...recorded, id].slice(-CONVERSATIONS_KEPT) });
+  }
+
+  async #read(id: string, past: NonNullable<Opened['past']>): Promise<void> {
     const held: BridgeEvent[] = (this.#held = []);
     const openedAt = Date.now();
     try {
       const turns = await within(READ_MS, past());
       if (!turns) throw new Error(`The harness did not give them in ${READ_MS / 1000} s.`);
       this.#waiting.push(...turns.filter(({ at, items }) => items.length > 0 && !(Date.parse(at) > openedAt)));
+      this.#noteRecorded(id);
       this.#record();
     } catch (error) {
       this.next({ type: 'fault', during: 'Reading the earlier turns of its conversation', error });

@@ -27,6 +27,7 @@ export const changeRequests = {
 
 export const storedChange = keeping({
   mark: z.string(),
+  at: z.string(),
   /** What is to be done next. */
   step: z.enum(['end', 'try', 'settle', 'undo', 'restore', 'none']),
   /** The keys of the descriptor that change: as they are to be, and from `try` on as they were. */

@@ -38,6 +38,9 @@ export const facts = keeping({
   spending: usage.optional(),
 });
 
+/** The facts that a host ends by leaving them out. Others that it does not name stay as they were. */
+export const ONLY_IF_TOLD = { spending: undefined, forkOf: undefined };
+
 /** All that a host needs to run one agent. It holds the environment, so it never goes to disk. */
 export const runtimeSpec = z.object({
   sessionId: z.string(),

@@ -14,14 +14,17 @@ export function readManifest(file: string, builtIn: readonly { id: string }[]): 
   });
   const { extends: base, command, limits } = readTomlFile(file, schema);
   const { program, args, harness_args, cwd, env } = command;
+  // A plain manifest's program may be ssh or docker, where "$HOME" and a variable's "~" are another home.
+  const inArgument = (text: string): string => (base || text.startsWith('~') ? withHome(text) : text);
+  const inVariable = (text: string): string => (base ? withHome(text) : text);
   return {
     extends: base?.toLowerCase(),
     command: {
       program: program?.includes('/') ? pathFromFile(file, withHome(program)) : program,
-      args: args.map(withHome),
+      args: args.map(inArgument),
       harness_args: harness_args?.map(withHome),
       cwd: cwd && pathFromFile(file, withHome(cwd)),
-      env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, withHome(value)])),
+      env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, inVariable(value)])),
     },
     limits,
   };

@@ -43,6 +43,14 @@ export function directoryOf(pid: number): string {
   return lines.find((line) => line.startsWith('n'))?.slice(1) ?? '';
 }
 
+/** Its effective user id. */
+export function ownerOf(pid: number): number {
+  const uid = hasProcfs()
+    ? /^Uid:\s+\d+\s+(\d+)/m.exec(readProc(pid, 'status'))?.[1]
+    : ps(['-o', 'uid=', '-p', `${pid}`])[0];
+  return Number.parseInt(uid ?? '');
+}
+
 export function isShell([program = '']: string[]): boolean {
   return SHELL.test(basename(program));
 }

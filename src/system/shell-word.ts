@@ -2,3 +2,7 @@
 export function shellWord(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+export function shellWords(words: string[]): string {
+  return words.map(shellWord).join(' ');
+}

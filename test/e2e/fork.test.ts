@@ -47,6 +47,7 @@ test('a fork waits for the turn, holds its parent’s mail, and has its settings
   await world.untilMessage(queued.id, 'done');
   expect(await world.ask('bea', HISTORY)).toMatch(/^(?!.*second).*first/s);
   expect(await world.ask('early', `${HISTORY} [[say none]]`)).toBe('none');
+  expect(world.descriptor(bea).facts, 'it is never forked again').not.toHaveProperty('forkOf');
   await world.ask('bea', '[[shell echo $SECRET]]');
   expect(await world.rows('bea')).toMatchObject([
     ...[{ turn: 1, kind: 'input' }, { text: 'holding' }, { earlier: true }, { text: 'It was forked from api/ada.' }],

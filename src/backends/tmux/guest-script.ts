@@ -1,6 +1,5 @@
 // What a user's shell runs so that a host is its job.
-import { shellWord } from '../../system/shell-word.js';
-import { shellWords } from '../../system/shell-words.js';
+import { shellWord, shellWords } from '../../system/shell-word.js';
 import type { HostRequest } from '../backend.js';
 import { LEAVE_ALTERNATE_SCREEN, RESET_MODES } from './mending.js';
 import { hostCommand } from './open.js';

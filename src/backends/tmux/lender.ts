@@ -2,7 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Screen } from '../../harnesses/bridge.js';
 import type { JsonObject } from '../../protocol/agent.js';
-import { foregroundGroup, isInteractiveShell } from '../../system/foreground.js';
+import { foregroundGroup, isConfined, isInteractiveShell, ownerOf } from '../../system/foreground.js';
 import { isAlive, listProcesses } from '../../system/processes.js';
 import { COOK, LEAVE_ALTERNATE_SCREEN, RESET_MODES } from './mending.js';
 import { AGENT_MARK, GUEST_MARK } from './pane.js';
@@ -55,7 +55,10 @@ export async function watchLender(
     const seen = readScreen(await onLender(place, showScreen(place.lender?.id ?? '', FIELDS)), FIELDS);
     const group = seen && foregroundGroup(Number(seen.fields.pane_pid));
     const leader = group ? listProcesses().find(({ pid }) => pid === group) : undefined;
-    const look = seen && { ...seen, hasShell: leader !== undefined && isInteractiveShell(leader) };
+    // One from `su`, `sudo -s` or a container is not the shell that the agent was started from.
+    const isOwn =
+      leader && ownerOf(leader.pid) === process.getuid?.() && !isConfined(leader.pid, Number(seen?.fields.pane_pid));
+    const look = seen && { ...seen, hasShell: isOwn === true && isInteractiveShell(leader) };
     if (!look || isDone(look, performance.now() - began)) return look;
   }
 }

@@ -2,9 +2,10 @@
 import type { Screen } from '../../harnesses/bridge.js';
 import { styledRows, textOf } from '../../harnesses/shared/screen.js';
 
-/** For a prompt that was never seen. A bare ">", or one after a word of zsh's, asks for the rest of a command. */
-const USUAL_SIGN =
-  /([$#%❯»λ]|(?<=\S)(?<!quote|heredoc|pipe|cmd\w*|for|while|then|else|if|case|function|sub\w+|cursh)>) $/;
+/** For a prompt that was never seen. */
+const USUAL_SIGN = /([$#%❯»λ]|(?<=\S)>) $/;
+/** A bare ">", or one after a word of zsh's, asks for the rest of a command. */
+const CONTINUATION = /(^ *|quote|heredoc|pipe|cmd\w*|for|while|then|else|if|case|function|sub\w+|cursh)> $/;
 
 /** What its line shows before the cursor. */
 export function promptOn(screen: Screen): string {
@@ -15,7 +16,7 @@ export function promptOn(screen: Screen): string {
 export function isEmptyPrompt(screen: Screen, known?: string): boolean {
   const { before, after } = split(screen);
   const [ending] = /\S *$/u.exec(known ?? USUAL_SIGN.exec(before)?.[0] ?? '') ?? [];
-  if (!ending) return false;
+  if (!ending || (CONTINUATION.test(before) && (before !== known || before.trim() === '>'))) return false;
   const signsIn = (text: string): number => text.split(ending.trim()).length;
   // A prompt may have a second part at the right edge.
   return before.endsWith(ending) && signsIn(before) === signsIn(known ?? ending) && /^( {3}|$)/.test(after);

@@ -1,27 +1,39 @@
 import { isChanging } from '../../protocol/change.js';
+import type { Journal } from '../../store/journal.js';
 import type { Events } from '../events.js';
 import type { Member } from './member.js';
 
-/** No turn runs, and none is about to. One that only waits at a login or a first-run dialog has none. */
-export function isBetweenTurns({ link, answering, data }: Member): boolean {
-  const { status } = link;
-  if (isChanging(data)) return false;
-  if (!status) return link.atRest || link.unreachable;
-  if (answering > 0 || status.state === 'ending') return false;
-  return status.state === 'idle' || (status.state === 'waiting' && !status.inTurn && !status.requests?.length);
+export interface TurnParts {
+  events: Events;
+  journal: Journal;
+}
+
+/** A turn runs, or mail has gone out that starts one. One that only waits at a login or a first-run dialog has none. */
+export function isAtWork({ journal }: TurnParts, { id, link: { status }, answering }: Member): boolean {
+  if (answering > 0 || journal.openFor(id).some(({ state }) => state === 'sending')) return true;
+  if (!status) return false;
+  const { state, requests = [], blockedBy, inTurn = state === 'busy' || (state === 'waiting' && !blockedBy) } = status;
+  return inTurn || requests.length > 0;
+}
+
+export function isBetweenTurns(parts: TurnParts, member: Member): boolean {
+  const { link, data } = member;
+  if (link.unreachable) return true;
+  const isSteady = link.status ? ['idle', 'waiting'].includes(link.status.state) : link.atRest;
+  return isSteady && !isChanging(data) && !isAtWork(parts, member);
 }
 
 /** Runs `act` between two turns. No mail starts another meanwhile, but mail for the running turn still gets in. */
 export async function betweenTurns<T>(
-  { events }: { events: Events },
+  parts: TurnParts,
   member: Member,
   { signal, onWait }: { signal?: AbortSignal; onWait?: (text: string) => void },
   act: () => T | Promise<T>,
 ): Promise<T> {
   member.awaited++;
   try {
-    if (member.link.status?.inTurn) onWait?.(`Waiting for the turn of ${member.label} to end…`);
-    await events.until(member, () => isBetweenTurns(member) || member.removed, signal);
+    if (isAtWork(parts, member)) onWait?.(`Waiting for the turn of ${member.label} to end…`);
+    await parts.events.until(member, () => isBetweenTurns(parts, member) || member.removed, signal);
     return await act();
   } finally {
     member.awaited--;

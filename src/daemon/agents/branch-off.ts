@@ -1,12 +1,10 @@
 // The last step of a fork before its host starts. It is done at each try, so that the record is that of the branch.
 import { appendNotice, inheritRecord, recordPath } from '../../store/record.js';
-import type { Events } from '../events.js';
-import { betweenTurns } from './between-turns.js';
+import { betweenTurns, type TurnParts } from './between-turns.js';
 import type { Member } from './member.js';
 
-interface Parts {
+interface Parts extends TurnParts {
   home: string;
-  events: Events;
   roster: { get(sessionId: string): Member | undefined };
 }
 

@@ -5,7 +5,7 @@ import type { Logger } from 'winston';
 import { backendFor } from '../../backends/registry.js';
 import { isChanging } from '../../protocol/change.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
-import { runtimeMarker, type Note } from '../../protocol/host-api.js';
+import { ONLY_IF_TOLD, runtimeMarker, type Note } from '../../protocol/host-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { EndedTurn } from '../../protocol/turn.js';
 import type { Journal } from '../../store/journal.js';
@@ -78,7 +78,7 @@ export async function cleanUp(
     ...(otherHome && { home: otherHome }),
     ...(otherHome && isAlive(runtime.host) && { twin: runtime.host, stopped: true }),
     ...((!member.data.launch || mayHaveWorked(notes)) && {
-      facts: { ...member.data.facts, ...(notes?.facts && { spending: undefined, ...notes.facts }) },
+      facts: { ...member.data.facts, ...(notes?.facts && { ...ONLY_IF_TOLD, ...notes.facts }) },
       launch: null,
     }),
     ended: { at: new Date().toISOString(), why },

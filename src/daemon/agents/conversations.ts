@@ -5,12 +5,16 @@ import type { Facts } from '../../protocol/host-api.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import { isSamePlace } from '../../system/paths.js';
 import type { Member } from './member.js';
-import { vendorOf } from './profile.js';
 
 type Asker = Pick<Descriptor, 'sessionId' | 'harness' | 'extends'>;
 
 export interface Members {
   all(): Member[];
+}
+
+/** Whose conversation an agent has: its built-in harness's, under any profile, or else its manifest's. */
+export function vendorOf({ harness, extends: base }: Pick<Descriptor, 'harness' | 'extends'>): string {
+  return base ?? harness;
 }
 
 /** Another agent that has this conversation. A stopped one counts, since mail revives it. */

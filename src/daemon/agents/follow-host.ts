@@ -2,7 +2,13 @@
 import type { Socket } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import { isDisconnect, NexusError } from '../../protocol/errors.js';
-import type { HostMethod, HostParams, HostStatus, Report } from '../../protocol/host-api.js';
+import {
+  ONLY_IF_TOLD,
+  type HostMethod,
+  type HostParams,
+  type HostStatus,
+  type Report,
+} from '../../protocol/host-api.js';
 import { within } from '../../system/deferred.js';
 import type { Events } from '../events.js';
 import type { Faults } from '../faults.js';
@@ -107,9 +113,9 @@ function keepFacts(member: Member, faults: Faults): void {
   // A record may begin with earlier turns, so the turn's number counts only from a host that says no more.
   const hasHadTurn = (link.status?.inTurn ?? link.status?.turn) || link.status?.lastTurn;
   if (data.launch && link.status?.state !== 'idle' && !hasHadTurn) return;
-  const facts = { ...data.facts, spending: undefined, ...member.facts };
+  const facts = { ...data.facts, ...ONLY_IF_TOLD, ...member.facts };
   const asleep = link.status?.asleep === true && !data.stopped;
-  const isSame = isDeepStrictEqual({ ...facts, ...UNSPENT }, { ...data.facts, ...UNSPENT });
+  const isSame = isDeepStrictEqual({ ...facts, ...UNSPENT }, { ...ONLY_IF_TOLD, ...data.facts, ...UNSPENT });
   if (!data.launch && isSame && asleep === data.asleep) return;
   try {
     member.save({ facts, asleep, launch: null });

@@ -7,7 +7,7 @@ import { hasEnded } from '../../system/sweep.js';
 import { leftRunning } from '../../text/words.js';
 import { findHandStarted, lending, type HandStarted } from './hand-started.js';
 import type { Member } from './member.js';
-import { vendorOf } from './profile.js';
+import { vendorOf } from './conversations.js';
 
 const END_MS = 15_000;
 const KILL_MS = 3000;

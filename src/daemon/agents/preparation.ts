@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { NexusError } from '../../protocol/errors.js';
 import { HUMAN } from '../../protocol/names.js';
 import type { StoredWorktree, UnfinishedLaunch } from '../../protocol/stored.js';
+import type { Journal } from '../../store/journal.js';
 import { unlessAborted } from '../../system/deferred.js';
 import { identify } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
@@ -34,7 +35,14 @@ interface Run {
 /** The slow steps of a launch, which come before its host: the worktree, its copies and its set-up command. */
 export class Preparation {
   constructor(
-    private readonly parts: { home: string; events: Events; faults: Faults; worktrees: Worktrees; roster: Roster },
+    private readonly parts: {
+      home: string;
+      journal: Journal;
+      events: Events;
+      faults: Faults;
+      worktrees: Worktrees;
+      roster: Roster;
+    },
   ) {}
 
   /** Little is left once they are done. A step that was cut short is done again, and those before it are not. */

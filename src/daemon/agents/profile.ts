@@ -1,12 +1,7 @@
 import { NexusError } from '../../protocol/errors.js';
-import type { Descriptor } from '../../protocol/stored.js';
 import type { CatalogEntry } from '../catalog.js';
+import { withoutConversation } from './conversations.js';
 import type { Member } from './member.js';
-
-/** Whose conversation an agent has: its built-in harness's, under any profile, or else its manifest's. */
-export function vendorOf({ harness, extends: base }: Pick<Descriptor, 'harness' | 'extends'>): string {
-  return base ?? harness;
-}
 
 /** Keeps `extends` as the manifest has it. Another vendor could not resume the conversation, so that is refused. */
 export function followProfile(member: Member, { harness }: CatalogEntry): void {
@@ -20,5 +15,5 @@ export function followProfile(member: Member, { harness }: CatalogEntry): void {
       `${harness.id} was ${kind(data.extends)} and is now ${kind(base)}, which cannot resume the conversation of ${label}. Undo that edit. "nexus handoff" moves an agent to another vendor.`,
     );
   }
-  member.save({ extends: base, facts: { ...facts, resumeId: null, bridgeState: {}, model: undefined } });
+  member.save({ extends: base, facts: withoutConversation(facts) });
 }

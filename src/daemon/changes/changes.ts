@@ -3,7 +3,7 @@ import { isChanging, type StoredChange } from '../../protocol/change.js';
 import { isDisconnect, isUnknownMethod, NexusError } from '../../protocol/errors.js';
 import { within } from '../../system/deferred.js';
 import { count } from '../../text/strings.js';
-import { betweenTurns } from '../agents/between-turns.js';
+import { betweenTurns, isAtWork } from '../agents/between-turns.js';
 import { explainSilence } from '../agents/follow-host.js';
 import { HOST_ANSWER_MS } from '../agents/host-link.js';
 import type { Member } from '../agents/member.js';
@@ -67,7 +67,7 @@ export class Changes {
       if (to.worktree === null) onProgress?.(`Its worktree ${data.worktree?.path} stays. See "nexus worktrees".`);
       const was = data.stopped ? 'stopped' : data.runtime ? 'running' : 'down';
       const change: StoredChange = {
-        ...{ mark: request.mark, step: 'end', to, from: {}, was },
+        ...{ mark: request.mark, step: 'end', to, from: {}, was, at: new Date().toISOString() },
         ...{ summary: summaryOf(data, to), isHandoff: to.harness !== undefined },
       };
       member.save({ change });
@@ -78,7 +78,7 @@ export class Changes {
   async #goOn(member: Member, shell?: Shell): Promise<void> {
     const { daemon } = this;
     // Its user may have begun a turn since the last look.
-    const isFree = (): boolean => member.removed || (member.heardFrom && !member.link.status?.inTurn);
+    const isFree = (): boolean => member.removed || (member.heardFrom && !isAtWork(daemon, member));
     try {
       for (let { change } = member.data; change && change.step !== 'none'; change = member.data.change) {
         if (change.step === 'end') await daemon.events.until(member, isFree);
@@ -110,10 +110,15 @@ function checkChangeable({ label, data }: Member, { harness }: ChangeRequest): v
 }
 
 async function checkNoDraft(member: Member): Promise<void> {
-  const { label, link } = member;
-  const asking = link.host?.call('hasDraft', {}).catch((error: unknown) => {
-    if (isUnknownMethod(error) || isDisconnect(error)) return false;
-    throw error;
+  const { label, link, data } = member;
+  const outdated = new NexusError(
+    'not_possible',
+    `${label} runs under another build of Nexus, which cannot tell what a restart would lose. Look at it, run "nexus restart ${label}", then try again.`,
+  );
+  if (link.unreachable) throw outdated;
+  const asking = (data.backend ? link.host : undefined)?.call('hasDraft', {}).catch((error: unknown) => {
+    if (isDisconnect(error)) return false;
+    throw isUnknownMethod(error) ? outdated : error;
   });
   const hasDraft = asking && (await within(HOST_ANSWER_MS, asking));
   if (asking && hasDraft === undefined) throw new NexusError('not_possible', explainSilence(member));

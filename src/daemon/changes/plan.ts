@@ -7,6 +7,7 @@ import { NexusError } from '../../protocol/errors.js';
 import { mergeLaunch } from '../../protocol/launch-merge.js';
 import type { LaunchChoices } from '../../protocol/launch-options.js';
 import type { Descriptor } from '../../protocol/stored.js';
+import { pick } from '../../system/environment.js';
 import { isSamePlace, isWithin, realPath } from '../../system/paths.js';
 import type { Environment } from '../../system/programs.js';
 import type { Member } from '../agents/member.js';
@@ -41,9 +42,11 @@ export async function planChange(
   // An entry that names no mode is headed from a terminal, as at a launch.
   const usual = whole && terminal ? undefined : data.mode;
   const mode = modeFor(asked, usual, entry, notices);
+  // An old --env would override the variable that picks a profile's account.
+  const heirsOwn = entry.manifest?.command.env ?? {};
   const { project, role, cwd, env, backend, placement, permissions, acceptFrom, ...options } = mergeLaunch(
     { backend: defaultsOf(daemon.settings.current, {}).backend },
-    whole ? {} : choicesOf(data),
+    whole ? {} : { ...choicesOf(data), env: pick(data.env, (name) => !isHandoff || !Object.hasOwn(heirsOwn, name)) },
     { ...asked, mode },
   );
   delete options.mode;

@@ -97,7 +97,11 @@ function apply(member: Member, keys: object, change: StoredChange): void {
 
 /** What was stored to undo it goes, since it may hold variables that the agent no longer has. */
 async function finish(daemon: Daemon, member: Member, change: StoredChange, more?: Partial<Descriptor>): Promise<void> {
-  if (change.was === 'stopped') await daemon.lifecycle.stop(member, 'It was stopped before its change.');
+  // Mail lifts a stop, also if it came meanwhile.
+  const isWanted = daemon.journal
+    .openFor(member.id)
+    .some(({ letter }) => letter.acceptedAt > change.at && letter.from.id !== NEXUS_ITSELF.id);
+  if (change.was === 'stopped' && !isWanted) await daemon.lifecycle.stop(member, 'It was stopped before its change.');
   member.save({ ...more, change: { ...change, step: 'none', to: {}, from: {} } });
 }
 
@@ -114,7 +118,8 @@ async function sendBrief(daemon: Daemon, member: Member, { mark, from }: StoredC
   const body = briefFrom(rowsBackward(recordPath(home, id)), { label, predecessor: String(from.harness), size });
   if (body === undefined) return;
   const draft = { id: briefIdOf(mark), from: NEXUS_ITSELF, to: roster.mailboxOf(member), body };
-  const brief = await (intake.find(draft.id) ?? intake.accept({ ...draft, timing: 'yield_turn', hop: 0 }));
+  const brief = await (intake.find(draft.id) ??
+    intake.accept({ ...draft, timing: 'yield_turn', hop: 0, isVital: true }));
   const cut = cutMail(daemon, id, lastTurn?.turn).filter((message) => message !== brief);
   // One that an earlier harness never read says no more than this one.
   for (const stale of cut.filter((message) => isBriefId(message.id))) {

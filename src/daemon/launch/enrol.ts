@@ -8,7 +8,7 @@ import type { Descriptor } from '../../protocol/stored.js';
 import { DescriptorFile } from '../../store/descriptors.js';
 import type { Member } from '../agents/member.js';
 import { checkMayGiveName } from '../agents/naming.js';
-import { vendorOf } from '../agents/profile.js';
+import { vendorOf } from '../agents/conversations.js';
 import type { Daemon } from '../daemon.js';
 import { blankDescriptor, descentFrom, type Launcher } from './plan.js';
 

@@ -48,7 +48,7 @@ export async function forkAgent(
   const env = await environmentOf(daemon, parent, forker);
   const plan = (): Promise<ForkPlan> => planFork(daemon, { by, env }, parent, request);
   // What would be refused after a long turn is refused now.
-  if (!isBetweenTurns(parent)) await check(daemon, await plan());
+  if (!isBetweenTurns(daemon, parent)) await check(daemon, await plan());
   return betweenTurns(daemon, parent, waiting, async () => {
     if (parent.removed) throw new NexusError('no_such_agent', `${parent.label} was removed before it could be forked.`);
     const { launcher, launch } = await plan();

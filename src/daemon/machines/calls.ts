@@ -40,7 +40,9 @@ export class Calls {
     const { link, source, far } = this;
     const { by, present = by.kind === 'person', signal, onItem } = calling;
     const reading = FORWARDABLE[method];
-    if (!reading || !far.can.includes(method) || (!link.takesScopes && givesScopedName(params as object))) {
+    // `fresh` came with `set`, and an earlier release would drop it unread.
+    const needed = (params as { fresh?: boolean }).fresh ? 'set' : method;
+    if (!reading || !far.can.includes(needed) || (!link.takesScopes && givesScopedName(params as object))) {
       throw new NexusError(
         'not_possible',
         `${source.name} runs Nexus ${far.version}, which cannot do this. Upgrade it with "nexus machine connect ${source.name} --install".`,

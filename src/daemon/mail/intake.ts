@@ -38,6 +38,8 @@ export interface Draft {
   awaited?: boolean;
   /** The first prompt from whoever launched the recipient, which its list of senders does not keep out. */
   isFirstPrompt?: boolean;
+  /** The rest of the queue waits for it, so it gets in though that is full. */
+  isVital?: boolean;
   /** It neither revives its recipient, nor lifts a stop. */
   quiet?: boolean;
   /** It is purged beforehand, and so never becomes a dead letter. */
@@ -149,7 +151,7 @@ export class Intake {
     return message;
   }
 
-  #admit({ from, to, body, isFirstPrompt, quiet, at, via }: Draft): void {
+  #admit({ from, to, body, isFirstPrompt, isVital, quiet, at, via }: Draft): void {
     if (to !== HUMAN && !isFirstPrompt && !acceptsFrom(to, from)) {
       throw new NexusError(
         'not_accepted',
@@ -160,6 +162,7 @@ export class Intake {
     const { id, label } = to === HUMAN ? THE_PERSON : to;
     // Timed mail has room of its own, so that it keeps no other mail out.
     if (
+      !isVital &&
       isFull(
         at === undefined ? journal.openFor(id) : [...journal.scheduledFor(id)],
         body,

@@ -48,3 +48,20 @@ export function checkHeir(catalog: Catalog, onLimit: string | undefined): void {
     throw new NexusError('bad_usage', `--on-limit takes hold, wait or a harness. ${messageOf(error)}`);
   }
 }
+
+/** A wrapper may be a sandbox, and a setting for all agents does not say that this one may leave it. */
+export function checkStaysWrapped(
+  { settings, catalog }: Sources & { catalog: Catalog },
+  { harness, options }: Readonly<Descriptor>,
+  heir: string,
+): void {
+  const isWrapped = (id: string): boolean => {
+    const { harness: found } = catalog.find(id);
+    return found.extends !== undefined && found.program !== catalog.find(found.extends).harness.program;
+  };
+  if (options.onLimit || heirIn(settings.unattended.onLimit) !== heir || !isWrapped(harness) || isWrapped(heir)) return;
+  throw new NexusError(
+    'not_possible',
+    `${harness} runs through a wrapper, which may be a sandbox, and ${heir} does not. Hand it off yourself, or give this agent its own --on-limit.`,
+  );
+}

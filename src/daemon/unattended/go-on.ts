@@ -34,9 +34,18 @@ export async function goOn(post: Post, member: Member, turn: number, letter: str
 }
 
 /** The mail that a limit has cut in this turn, behind the cut work that was waiting already. */
-export function cutMail({ journal }: Pick<Post, 'journal'>, agent: string, turn: number | undefined): StoredMessage[] {
+export function cutMail(
+  { journal }: Pick<Post, 'journal'>,
+  agent: string,
+  turn: number | undefined,
+  { withPurged = false } = {},
+): StoredMessage[] {
   const cut = [...journal.recent()].filter(
-    (message) => message.letter.to.id === agent && message.turn === turn && message.error?.code === 'provider_limit',
+    (message) =>
+      message.letter.to.id === agent &&
+      message.turn === turn &&
+      message.error?.code === 'provider_limit' &&
+      (withPurged || !message.purged),
   );
   const waiting = journal.openFor(agent).filter(({ state, resumedAt }) => state === 'queued' && resumedAt);
   return [...waiting, ...cut.sort((one, other) => one.seq - other.seq)];

@@ -11,9 +11,10 @@ import type { Actions } from '../actions.js';
 import { askHost } from '../agents/follow-host.js';
 import type { Member } from '../agents/member.js';
 import type { Alarms } from '../alarms.js';
+import type { Catalog } from '../catalog.js';
 import type { Faults } from '../faults.js';
 import { resumeFirst } from '../mail/requeue.js';
-import { atLimit, type Sources } from './choices.js';
+import { atLimit, checkStaysWrapped, type Sources } from './choices.js';
 import { cutMail, goOn, type Post } from './go-on.js';
 import { cutWorkIn, letterFor, MOST_TRIES, nextTry, type CutWork } from './limit-rules.js';
 
@@ -28,6 +29,7 @@ interface Parts extends Sources, Post {
   home: string;
   alarms: Alarms;
   faults: Faults;
+  catalog: Catalog;
   actions: Actions;
   changes: { make(member: Member, request: { mark: string; harness: string; unsetEnv: string[] }): Promise<void> };
 }
@@ -92,7 +94,8 @@ export class LimitWaits {
   #begin(member: Member, limit: ProviderLimit, { turn, at: cutAt }: EndedTurn, heir?: string): void {
     const { settings, intake } = this.parts;
     const { id, label, data } = member;
-    resumeFirst(this.parts, id, cutMail(this.parts, id, turn));
+    // The mail of a `run` is purged beforehand.
+    resumeFirst(this.parts, id, cutMail(this.parts, id, turn, { withPurged: true }));
     if (heir)
       return member.save({ limitWait: { turn, tries: 0, at: cutAt, heir: { harness: heir, mark: newId('m') } } });
     const tries = data.limitWait && !this.#cutWork(member).hasProgress ? data.limitWait.tries + 1 : 0;
@@ -134,6 +137,7 @@ export class LimitWaits {
     const { harness } = member.data;
     this.#handing.add(member);
     try {
+      checkStaysWrapped(this.parts, member.data, heir);
       await changes.make(member, { mark, harness: heir, unsetEnv: [] });
       await actions.record(NEXUS_ITSELF, 'handoff', member, `${harness} was at a provider's limit.`);
       await intake.leaveNote(`${member.label} hit a provider limit on ${harness}, and was handed to ${heir}.`);

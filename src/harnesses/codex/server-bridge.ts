@@ -106,8 +106,9 @@ export class ServerBridge implements Bridge {
   }
 
   staysAwakeFor(screen: Screen | undefined): string | undefined {
-    if (this.#connection?.threads.current?.hasGoal) return 'a wake-up of its own';
-    return screen && unsentIn(screen);
+    return (
+      (screen && unsentIn(screen)) ?? (this.#connection?.threads.current?.hasGoal ? 'a wake-up of its own' : undefined)
+    );
   }
 
   /** On SIGTERM the server would finish its turn first, tools and all. */

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { makePrivateDirectory } from '../../install/home.js';
-import { shellWords } from '../../system/shell-words.js';
+import { shellWords } from '../../system/shell-word.js';
 import type { BridgeContext, Command } from '../bridge.js';
 
 /**

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { findProgram, isShellScript } from '../../system/programs.js';
-import { shellWords } from '../../system/shell-words.js';
+import { shellWords } from '../../system/shell-word.js';
 import type { BridgeContext } from '../bridge.js';
 import { placeOfName } from './argv.js';
 

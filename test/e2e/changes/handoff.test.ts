@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Message } from '../../../src/protocol/message.js';
 import { hearAlerts } from '../../support/alerts.js';
+import { installStandInTui } from '../../support/stand-in-tui/install.js';
 import { batches, seen, worldWith } from '../../support/stand-in/install.js';
 import { openDesk, shell, submit } from '../tasks/desk.js';
 import { installHeir, installPicky } from './desk.js';
@@ -52,6 +53,36 @@ test('an heir that does not start is tried once, and a handoff by hand then take
   await world.nexus('handoff', 'ada', 'heir');
   await world.untilMessage(cut.id, 'done');
   expect(batches(world).at(-1)).toEqual([expect.stringContaining('HISTORY'), cut.body]);
+});
+
+test("a handoff leaves purged mail alone, and no old --env overrides the heir's own variable", async () => {
+  const world = await worldWith();
+  installHeir(world);
+  await world.launch('--name', 'ada', '--env', `STAND_IN_SCRIPT=${world.write('old', '[[limit]]')}`, 'stand-in');
+  const { id } = await world.untilMessage((await world.dm('ada', 'never mind')).id, 'failed');
+  await world.nexus('admin', 'dlq', 'purge', id);
+
+  await world.nexus('handoff', 'ada', 'heir');
+
+  expect((await world.until('ada', 'idle')).lastTurn).toMatchObject({ summary: 'taken over' });
+  expect(batches(world).slice(1)).toEqual([[expect.stringContaining('HISTORY')]]);
+});
+
+test('the setting for all agents takes none out of its wrapper', async () => {
+  const world = await worldWith();
+  installHeir(world);
+  installStandInTui(world);
+  world.write(join(world.nexusHome, 'config.toml'), 'on_limit = "heir"');
+  world.write(
+    join(world.nexusHome, 'harnesses/boxed.toml'),
+    'extends = "claude"\ncommand = { program = "env", args = ["claude"] }',
+  );
+  await world.launch('--name', 'ada', '--tmux', '--detach', 'boxed');
+
+  await world.dm('ada', '[[limit]]');
+
+  await expect.poll(() => world.nexus('inbox')).toContain('may be a sandbox');
+  expect(await world.show('ada')).toMatchObject({ profile: 'boxed', state: 'limited', queued: 1 });
 });
 
 test('a task goes on under the heir, and lands', async () => {

@@ -54,6 +54,18 @@ test('it waits for the turn, keeps identity, conversation and mail, and replaces
   expect(seen(world, 'start').at(-1)!.argv).toEqual([]);
 });
 
+test('mail that has gone out, and is not confirmed yet, has its turn first', async () => {
+  const world = await worldWith('ada');
+  const { directive, release } = hold(world, 'silent');
+  const { id } = await world.dm('ada', directive);
+  await expect.poll(() => seen(world, 'prompt')).toHaveLength(1);
+
+  const setting = (await world.client()).set('ada', { role: 'new' }, { onProgress: release });
+
+  expect(await setting).toMatchObject({ role: 'new', deadLetters: 0 });
+  expect(await world.message(id)).toMatchObject({ state: 'done', outcome: 'completed' });
+});
+
 test('settings that do not start, or lose the conversation, are undone, and no mail fails', async () => {
   const world = await worldWith();
   installPicky(world);

@@ -117,7 +117,8 @@ class HeadedClaude implements Bridge {
 
   staysAwakeFor(screen: Screen | undefined): string | undefined {
     this.#observer.look();
-    return this.#observer.pending ?? (screen && unsentIn(screen));
+    const unsent = screen && unsentIn(screen);
+    return unsent === 'a draft' ? unsent : (this.#observer.pending ?? unsent);
   }
 
   close(): void {

@@ -74,11 +74,12 @@ export class ServerBridge implements Bridge {
 
   async staysAwakeFor(): Promise<string | undefined> {
     const { screen, visited } = this.place;
+    if (this.#translator.holdsPrompt || (screen && !(await screen.isBlank()))) return 'a draft';
     for (const id of new Set([...this.#worked, ...visited])) {
       const pending = await pendingIn(this.api, id, this.#worked.has(id));
       if (pending) return pending;
     }
-    return this.#translator.holdsPrompt || (screen && !(await screen.isBlank())) ? 'a draft' : undefined;
+    return undefined;
   }
 
   close(): void {

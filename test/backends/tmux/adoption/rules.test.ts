@@ -7,6 +7,8 @@ const ID = '11111111-2222-3333-4444-555555555555';
 
 // The cursor is at "|".
 test.for([
+  ['> |', 'me@box:~> ', false],
+  ['heredoc> |', 'me@box:~> ', false],
   ['~/api $ |', '~/web [143] $ ', true],
   ['me@box ~> |            12:01', 'me@box ~ [SIGTERM]> ', true],
   ['\x1b[32m❯\x1b[0m |', '❯ ', true],
