@@ -32,8 +32,8 @@ test(
     const world = createWorld();
     installCopy(world).patch(
       'daemon.cjs',
-      'spent=batch.filter(',
-      'spent=batch.filter(({seq})=>seq>2),unused=batch.filter(',
+      /(?<=spent\d*)=batch\.filter\(/g,
+      '=batch.filter(({seq})=>seq>2),unused=batch.filter(',
     );
     const result = await runChaos(world, { seed: 1, faults: 2, messages: 10, agents: 1 });
     expect(Object.keys(violations(result))).toEqual(['deaf']);
