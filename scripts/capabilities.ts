@@ -22,8 +22,6 @@ const INTERRUPTS: Record<BusyAbilities['interrupt'], string> = {
 };
 
 const FEATURES: Record<Feature, string> = {
-  model: 'The name of the model',
-  move: '`set --cwd`',
   fork: '`fork`',
   adopt: '`adopt`',
   thinking: 'Thinking',

@@ -50,8 +50,6 @@ export type Feature =
   | 'reason'
   | 'always'
   | 'edit_diff'
-  | 'model'
-  | 'move'
   | 'fork'
   | 'adopt';
 

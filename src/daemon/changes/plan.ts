@@ -74,8 +74,6 @@ export async function planChange(
   const harnessMode = modeOf(entry, mode, await checkVersion(entry, command));
   readAgentArgv(entry, harnessMode, next.argv, argv === undefined);
   if (argv && !whole) checkRepeatable(argv, harnessMode.readArgv(argv).revivalArgv);
-  if (harnessMode.lacks?.move && !isHandoff && next.cwd !== data.cwd && member.facts.hadTurn)
-    refuse(`${id} cannot take its conversation to another directory. ${harnessMode.lacks.move}`);
   notices.push(
     ...checkUnattended(daemon, entry, harnessMode, whole ? options : { budget: asked.budget, onLimit: asked.onLimit }),
   );

@@ -3,7 +3,7 @@ import type { Agent } from '../../../../src/protocol/agent.js';
 import type { Stages } from '../stages.js';
 
 export function changeCases(stages: Stages) {
-  const { rig, mode, lacks } = stages.pair;
+  const { rig, mode } = stages.pair;
   const launchedWith = [...rig.argv(mode), ...rig.otherModel.argv];
 
   test('set: the conversation goes on with another model, role, variable and directory, and in the other mode', async () => {
@@ -12,9 +12,7 @@ export function changeCases(stages: Stages) {
     const set = async (...args: string[]) => JSON.parse(await world.nexus('set', '--json', 'ada', ...args)) as Agent;
     const earlier = await stage.chat();
     const { sessionId, resumeId } = await world.show('ada');
-    const cwd = lacks.move ? world.project : stage.path('');
-    if (lacks.move)
-      expect((await world.failure(['set', 'ada', '--cwd', stage.path('')])).message).toContain(lacks.move);
+    const cwd = stage.path('');
 
     await set('--role', 'cartographer', '--env', 'SHADE=teal', '--cwd', cwd, '--', ...rig.argv(mode));
     const script = world.write('where.sh', 'echo "at=$(pwd -P) $SHADE."\n');
@@ -30,7 +28,7 @@ export function changeCases(stages: Stages) {
     expect(model.timesSeen('Your role: cartographer')).toBeGreaterThan(0);
     const usual = model.requests.at(-1)!.model;
     expect(usual).not.toBe(rig.otherModel.name);
-    if (!lacks.model) expect((await world.show('ada')).model).toContain(usual);
+    expect((await world.show('ada')).model).toContain(usual);
 
     if (mode === 'headed') {
       expect(await set('--headless', '--', ...rig.argv('headless'))).toMatchObject({ mode: 'headless', tmux: null });
@@ -44,7 +42,7 @@ export function changeCases(stages: Stages) {
     expect(model.requests.at(-1)!.model).toBe(rig.otherModel.name);
     const after = await world.show('ada');
     expect(after).toMatchObject({ sessionId, resumeId, mode, role: null, cwd: world.project });
-    if (!lacks.model) expect(after.model).toContain(rig.otherModel.name);
+    expect(after.model).toContain(rig.otherModel.name);
     expect((await world.rows('ada')).filter((row) => row.kind === 'text' && row.text === 'Moved.')).toHaveLength(1);
   });
 }
