@@ -11,6 +11,7 @@ const call = z.object({
   params: z.unknown().optional(),
   id: z.union([z.string(), z.number()]).optional(),
 });
+const greeting = z.object({ codexHome: z.string() });
 const features = z.object({
   data: z.array(z.object({ name: z.string(), enabled: z.boolean(), defaultEnabled: z.boolean() })),
 });
@@ -24,6 +25,8 @@ export class AppServer extends Peer {
   cutsForSteers = true;
   /** Whether a subagent's report starts a turn of an idle agent. */
   wakesForReports = false;
+  /** Where it keeps its threads, if it says. */
+  home?: string;
   readonly #listeners: ((call: ServerCall) => void)[] = [];
 
   constructor(
@@ -61,11 +64,12 @@ export class AppServer extends Peer {
   }
 
   async initialize(): Promise<void> {
-    await this.request('initialize', {
+    const greeted = await this.request('initialize', {
       clientInfo: { name: 'nexus', version: currentBuild().version },
       // A thread's permissions can be followed and set only through the experimental part.
       capabilities: { experimentalApi: true },
     });
+    this.home = greeting.safeParse(greeted).data?.codexHome;
     this.notify('initialized', undefined);
     const known = features.safeParse(await this.tryRequest('experimentalFeature/list', { limit: 1000 })).data?.data;
     this.cutsForSteers = known?.find(({ name }) => name === 'instant_interrupt')?.defaultEnabled ?? !known;

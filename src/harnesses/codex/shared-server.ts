@@ -9,12 +9,16 @@ import { overSocket, type AppServer } from './app-server.js';
 
 const ANSWER_MS = 15_000;
 
+export function codexHome({ env, cwd }: { env: Environment; cwd: string }): string {
+  return resolve(cwd, env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex'));
+}
+
 /** Undefined if none runs, or if it does not answer. */
 export async function withSharedServer<T>(
-  { env, cwd }: { env: Environment; cwd: string },
+  place: { env: Environment; cwd: string },
   use: (server: AppServer) => Promise<T>,
 ): Promise<T | undefined> {
-  const home = resolve(cwd, env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex'));
+  const home = codexHome(place);
   const socket = await dial(join(home, 'app-server-control', 'app-server-control.sock')).catch(() => undefined);
   if (!socket) return undefined;
   const ask = async (): Promise<T> => {

@@ -42,6 +42,11 @@ test('nothing has been said only in a thread that is new, and not on a screen th
   expect(shown([thread(5), one], [])).toBe(1);
 });
 
+test('a thread that the server of another home keeps is in doubt, since a restart would not find it', () => {
+  const elsewhere = { ...one, keptIn: '/home/me/.codex' };
+  expect([shown([elsewhere], ['› one', '• ok']), shown([elsewhere], [])]).toEqual(['doubt', 'doubt']);
+});
+
 test('twins, a fresh fork, a thread of another TUI and a transcript of no open thread are in doubt', () => {
   expect(shown([one, thread(20, 'one')], ['› one', '• ok'])).toBe('doubt');
   expect(shown([one, thread(20, undefined, { forkOf: one.id })], ['› one', '• ok'])).toBe('doubt');

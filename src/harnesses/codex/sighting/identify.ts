@@ -39,7 +39,7 @@ export function identify(
   const isTwin = ({ id, forkOf, lastTurn }: OpenThread): boolean =>
     forkOf === only?.id && !lastTurn && madeAt(id) > (only?.lastTurn?.startedAt ?? Infinity);
   if (rival || own.some(isTwin)) return { doubt: UNKNOWN };
-  if (only) return only.opener === 'another' ? { doubt: SHARED } : { thread: only };
+  if (only) return only.opener === 'another' ? { doubt: SHARED } : settle(only);
 
   if (shown.filter((row) => ENTRY.test(row)).length <= 1 && !used.some(isNamed)) {
     const empty = threads.filter((thread) => isOwn(thread) && thread.isRoot && !used.includes(thread));
@@ -50,7 +50,14 @@ export function identify(
   if (shown.filter((row) => PROMPT.test(row)).length > 1) return { doubt: UNKNOWN };
   const [sole, other] = narrow(own, isNamed);
   const isOutnamed = used.some((thread) => thread !== sole && isNamed(thread));
-  return sole && !other && (isNamed(sole) || (own.length === 1 && !isOutnamed)) ? { thread: sole } : { doubt: UNKNOWN };
+  return sole && !other && (isNamed(sole) || (own.length === 1 && !isOutnamed)) ? settle(sole) : { doubt: UNKNOWN };
+}
+
+function settle(thread: OpenThread): Identity {
+  if (thread.keptIn === undefined) return { thread };
+  return {
+    doubt: `Its conversation is kept in ${thread.keptIn}, whose background server it uses, and not in its own CODEX_HOME. Exit it, and launch it with that home and "resume ${thread.id}".`,
+  };
 }
 
 function isOwn({ opener }: OpenThread): boolean {

@@ -1,10 +1,12 @@
 // The threads that a TUI may be showing: those of the server inside it, or else those of the shared one.
+import { join } from 'node:path';
 import * as z from 'zod';
 import { listeningPorts, openFiles } from '../../../system/open-files.js';
+import { isSamePlace } from '../../../system/paths.js';
 import { listOf, maybe, text } from '../../shared/lenient.js';
 import type { Suspect } from '../../sighting.js';
 import type { AppServer } from '../app-server.js';
-import { loadedThreads, withSharedServer } from '../shared-server.js';
+import { codexHome, loadedThreads, withSharedServer } from '../shared-server.js';
 import { descentIn, lastTurnIn, type LastTurn } from './rollout.js';
 
 const THREAD_FILE = /\/(?:thread-writer-locks\/|rollout-[^/]*-)([\da-f-]{36})\.(?:lock|jsonl)$/;
@@ -34,6 +36,8 @@ export interface OpenThread {
   name?: string;
   cwd?: string;
   lastTurn?: LastTurn;
+  /** The home that has it, if a restart of this TUI would look in another. */
+  keptIn?: string;
 }
 
 /** `pids` are the TUI's own process and its launcher. */
@@ -43,10 +47,14 @@ export async function openThreads(suspect: Suspect, pids: number[]): Promise<Ope
   const ports = pids.map(listeningPorts);
   const openerAt = (port: number): OpenThread['opener'] =>
     ports.some(({ own }) => own.includes(port)) ? 'this' : ports[0]?.all.includes(port) ? 'another' : 'unknown';
-  const shared = await withSharedServer(suspect, async (server) =>
-    Promise.all((await loadedThreads(server)).map((id) => describe(server, id, openerAt))),
-  );
-  return shared?.flat() ?? [];
+  const shared = await withSharedServer(suspect, async (server) => {
+    const threads = await Promise.all((await loadedThreads(server)).map((id) => describe(server, id, openerAt)));
+    // A copy of a home has the link to the server of the original.
+    const { home = codexHome(suspect) } = server;
+    const keptIn = isSamePlace(join(home, 'sessions'), join(codexHome(suspect), 'sessions')) ? undefined : home;
+    return threads.flat().map((thread) => ({ ...thread, keptIn }));
+  });
+  return shared ?? [];
 }
 
 /** A turn from before the process was cut short, and does not run. */
