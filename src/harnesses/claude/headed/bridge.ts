@@ -10,7 +10,7 @@ import type { Bridge, BridgeContext, BridgeEvent, Exit, Prompt, Screen } from '.
 import { hasPrompt } from '../argv.js';
 import { withoutLeftovers } from '../leftovers.js';
 import { settingsSources } from '../settings.js';
-import { tuiCommand } from './command.js';
+import { renaming, tuiCommand } from './command.js';
 import { Handshake } from './handshake.js';
 import { postToInbox, type InboxPost } from './inbox.js';
 import { unsentIn } from './input-box.js';
@@ -57,6 +57,8 @@ class HeadedClaude implements Bridge {
   #limitWaitEnded: Deferred<void> | undefined;
   #lastPost = { text: '', repeats: 0 };
   #escaping: Promise<void> | undefined;
+  /** The record must not give it as the person's. */
+  #awaitsOwnCommand = false;
 
   constructor(private readonly context: BridgeContext) {
     const emit = (event: BridgeEvent): void => this.#emit(event);
@@ -78,7 +80,9 @@ class HeadedClaude implements Bridge {
       if (!this.#relay?.open) this.#relay = peer;
       this.#observer.look();
     });
-    const child = await this.context.runInTerminal(await tuiCommand(this.context, this.#spool.directory, socket));
+    const command = await tuiCommand(this.context, this.#spool.directory, socket);
+    this.#awaitsOwnCommand = command.args.at(-1) === renaming(this.context);
+    const child = await this.context.runInTerminal(command);
     this.#observer.started(child.pid);
     this.#obstacles.check();
     void child.exited.then((exit) => this.#onExit(exit));
@@ -174,6 +178,10 @@ class HeadedClaude implements Bridge {
   }
 
   #emit(event: BridgeEvent): void {
+    if (this.#awaitsOwnCommand && event.type === 'command' && event.name === 'rename') {
+      this.#awaitsOwnCommand = false;
+      return;
+    }
     this.context.emit(event);
     if (event.type === 'turn_start') this.#handshake.turnStarted();
     if (event.type === 'turn_end') {

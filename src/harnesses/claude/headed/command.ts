@@ -54,10 +54,15 @@ function snapshotArgs(context: BridgeContext): string[] {
 }
 
 /** The TUI writes a branch down only at its first input. This is one that asks no model. */
-function commandToKeepBranch({ argv, name, sessionId }: BridgeContext, opening: string[]): string | null {
+function commandToKeepBranch(context: BridgeContext, opening: string[]): string | null {
+  const { argv } = context;
   const flags = splitClaudeArgv([...opening, ...argv]).map(({ flag }) => flag);
   const isNeeded = flags.includes(FORK) && !flags.includes('--disable-slash-commands') && !hasPrompt(argv);
-  return isNeeded ? `/rename ${name ?? sessionId}` : null;
+  return isNeeded ? renaming(context) : null;
+}
+
+export function renaming({ name, sessionId }: BridgeContext): string {
+  return `/rename ${name ?? sessionId}`;
 }
 
 function promptArgs(argv: string[], initialPrompt: string | null): string[] {

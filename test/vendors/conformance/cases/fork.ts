@@ -89,7 +89,11 @@ export function argvCases(stages: Stages) {
 /** The turn with this answer is in the log once and can be found, and the agent's use is that of its one own turn. */
 async function expectEarlier({ world }: Stage, agent: string, answer: string): Promise<Row[]> {
   await world.until(agent, 'idle');
-  const rows = (await world.rows(agent)).filter(({ kind }) => kind !== 'notice' && kind !== 'command');
+  const rows = (await world.rows(agent)).filter(({ kind }) => kind !== 'notice');
+  expect(
+    rows.filter(({ kind }) => kind === 'command'),
+    'nobody has typed a command',
+  ).toEqual([]);
   const said = rows.filter((row) => row.kind === 'text' && row.text === answer);
   expect(said).toHaveLength(1);
   const turn = rows.filter((row) => row.turn === said[0]!.turn);
