@@ -91,24 +91,28 @@ async function finish(daemon: Daemon, { id, data }: Member): Promise<Member> {
   const remembered = own.PATH === undefined ? undefined : { ...own, ...data.shellEnv };
   const env = await recallEnvironment(data, { remembered });
   const plan = { launcher: { by: THE_PERSON, env }, launch: { id, saved: true, harness, cwd, argv: [] } };
-  return carryOut(daemon, { ...plan, predecessor: launch?.replaces });
+  return carryOut(daemon, { ...plan, predecessor: launch?.replaces, resumeId: data.facts.resumeId });
 }
 
 /** Once the TUI has gone, a failure leaves the agent there, since it alone now knows the conversation. */
 async function carryOut(
   daemon: Daemon,
-  { launcher, launch, predecessor }: AdoptionPlan,
+  { launcher, launch, predecessor, resumeId }: AdoptionPlan,
   adopter?: Adopter,
 ): Promise<Member> {
   const isKept = (error: unknown): boolean =>
     !(error instanceof Reopened) && !!predecessor && !isAlive(predecessor.tui);
   try {
-    return await launchAgent(daemon, { ...launcher, isKept }, launch, { onProgress: adopter?.onProgress });
+    const member = await launchAgent(daemon, { ...launcher, isKept }, launch, { onProgress: adopter?.onProgress });
+    if (!hasStartedAfresh(member)) return member;
+    throw new NexusError('launch_failed', `${member.data.harness} did not find the conversation ${resumeId} again.`);
   } catch (error) {
     const member = daemon.roster.get(launch.id ?? '');
     if (!member || error instanceof Overruled || !isKept(error)) throw error;
     const { label } = member;
     await daemon.lifecycle.stop(member, `${label} did not start.`);
+    if (hasStartedAfresh(member))
+      member.save({ facts: { ...member.facts, resumeId, hadTurn: true, contextLost: false } });
     const { code, message } = toNexusError(error);
     const failure = new NexusError(
       code,
@@ -117,6 +121,10 @@ async function carryOut(
     if (adopter?.signal.aborted) daemon.faults.report(`${label} was not adopted`, failure, label);
     throw failure;
   }
+}
+
+function hasStartedAfresh({ facts }: Member): boolean {
+  return facts.contextLost && !facts.hadTurn;
 }
 
 function byHand({ catalog }: Daemon, { data }: Member): string {

@@ -20,6 +20,8 @@ export interface AdoptionPlan {
   launcher: Launcher;
   launch: LaunchRequest;
   predecessor: Predecessor | undefined;
+  /** The conversation that is to go on. */
+  resumeId: string | null;
 }
 
 /** Throws whatever would keep the launch from being saved. */
@@ -56,7 +58,7 @@ export async function checkAdoption(
   const how = { harness: harness.id, mode: 'headed', backend: 'tmux', saved: false } as const;
   const launch = { ...asked, ...how, cwd, argv: reading.revivalArgv };
   checkRoom(daemon, by, amend((await planLaunch(daemon, launcher, launch)).descriptor));
-  return { launcher, launch, predecessor };
+  return { launcher, launch, predecessor, resumeId };
 }
 
 /** The PATH may have a shim in front of the same program, but not another version in its place. */

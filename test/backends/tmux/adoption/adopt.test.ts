@@ -202,6 +202,21 @@ test('what cannot be adopted is left as it is, and a start that fails says how t
   expect(await world.failure(['resume', 'ada'])).toMatchObject(refusal('has started claude again'));
 });
 
+test('an adoption whose conversation is not found again fails, and the agent still knows which it was', async () => {
+  const world = handWorld();
+  const person = await startByHand(world, BASH, 'claude; mv ~/.claude/projects ~/away');
+  const [{ resumeId }] = await world.json<[Adoptable]>('adopt');
+
+  const { message } = await world.failure(['adopt', person.pane, '--name', 'ada']);
+
+  expect(message).toMatch(new RegExp(`did not find the conversation[^]*claude --resume ${resumeId}$`));
+  expect(await world.show('ada')).toMatchObject({ state: 'offline', resumeId });
+  await person.enter('cp -R ~/away/. ~/.claude/projects; echo "moved $?"');
+  await person.sees('moved 0');
+  await world.nexus('resume', 'ada');
+  expect(await world.ask('ada', HISTORY)).toContain('early');
+});
+
 test('a prompt among the arguments does not run again, and is refused where it cannot be told from them', async () => {
   const world = handWorld();
   const person = await openPane(world, ...BASH);
