@@ -7,6 +7,7 @@ import { hasProcfs } from '../../system/process-sources.js';
 import { identify, isStopped } from '../../system/processes.js';
 import type { Terminal } from '../backend.js';
 import { VIEWED_SIGNAL } from './attention.js';
+import { lastOutput, linesOn } from './last-output.js';
 import { actOn, rawPasteFlags, type Pane } from './pane.js';
 import { park } from './parked.js';
 import { tmuxPlace } from './place.js';
@@ -16,7 +17,6 @@ import { restoreSocket } from './socket.js';
 
 /** What tmux tells a pane about its terminal. The launching shell's values describe another one. */
 const PANE_VARIABLES = ['TERM', 'TERM_PROGRAM', 'TERM_PROGRAM_VERSION', 'TMUX', 'TMUX_PANE'];
-const LAST_LINES = 20;
 const VIEWING = ['window_active_clients', 'pane_in_mode'] as const;
 
 /** The terminal of a host that is a pane's process. The host never reads or writes it: the harness does. */
@@ -57,22 +57,20 @@ function handleKeyboardSignals(): void {
 
 async function run(pane: Pane, { program, args, env, cwd }: Required<Command>): Promise<Child> {
   const paneEnv = Object.fromEntries(PANE_VARIABLES.map((name) => [name, process.env[name]]));
+  const usersOwn = pane.isLent ? await linesOn(pane) : [];
   const child = spawn(program, args, { cwd, env: { ...env, ...paneEnv }, stdio: 'inherit' });
   const exited = new Promise<Exit>((resolve) => {
-    child.once('exit', (code, signal) => void lastOutput(pane).then((output) => resolve({ code, signal, output })));
+    child.once(
+      'exit',
+      (code, signal) =>
+        void linesOn(pane).then((lines) => resolve({ code, signal, output: lastOutput(lines, usersOwn) })),
+    );
   });
   await once(child, 'spawn');
   const tui = identify(Number(child.pid));
   // Behind a shell, a TUI that suspends itself alone does stop. To ask ps would raise this signal again.
   if (pane.isLent && tui && hasProcfs()) process.on('SIGCHLD', () => isStopped(tui) && process.kill(0, 'SIGCONT'));
   return { pid: Number(child.pid), exited };
-}
-
-async function lastOutput(pane: Pane): Promise<string> {
-  // The exit is reported whether or not tmux can still show the screen.
-  const screen = await actOn(pane, [['capture-pane', '-p', '-J', '-S', '-50', '-t', pane.id]]).catch(() => '');
-  const lines = screen.split('\n').map((line) => line.trimEnd());
-  return lines.filter(Boolean).slice(-LAST_LINES).join('\n');
 }
 
 /** Whoever has left it in copy mode means to come back to that place. */

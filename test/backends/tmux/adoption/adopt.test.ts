@@ -173,7 +173,7 @@ test('what cannot be adopted is left as it is, and a start that fails says how t
   }
   const person = await openPane(world, ...BASH);
   expect(await fails(person.pane)).toMatchObject(refusal('runs no TUI'));
-  await person.enter('claude --model opus');
+  await person.enter('KEY=s3cret claude --model opus');
   await person.sees(IDLE_TUI);
   const before = await tuis(world);
   await person.enter(`[[shell nexus adopt ${person.pane} --name ada 2>$HOME/inside]]`);
@@ -194,7 +194,8 @@ test('what cannot be adopted is left as it is, and a start that fails says how t
 
   const { resumeId, state } = await world.show('ada');
   expect(state).toBe('offline');
-  expect(message).toContain('no login');
+  expect(message).toContain('Its last output:\n  no login\n');
+  expect(JSON.stringify(world.files(world.nexusHome))).not.toContain('s3cret');
   expect(message!.split('\n').at(-1)).toBe(`  cd '${world.project}' && claude --resume ${resumeId} --model opus`);
   await person.enter(message!.split('\n').at(-1)!);
   await expect.poll(() => seen(world, 'conversation').at(-1)).toMatchObject({ id: resumeId, resumed: true });

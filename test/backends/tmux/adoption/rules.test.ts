@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { lastOutput } from '../../../../src/backends/tmux/last-output.js';
 import { isEmptyPrompt } from '../../../../src/backends/tmux/prompt.js';
 import { isSurelySplit } from '../../../../src/daemon/launch/adoption-plan.js';
 import { builtInHarness } from '../../../../src/harnesses/registry.js';
@@ -38,4 +39,11 @@ test.for([
 ] as const)('the command line of %s, "%s", can be split at its spaces: %j', ([harness, line, isSure]) => {
   const argv = line.split(' ');
   expect(isSurelySplit(argv, builtInHarness(harness)!.headed!.readArgv(argv))).toBe(isSure);
+});
+
+test('the last output of a guest has none of the shell’s lines, and an error that was there before too', () => {
+  const before = ['$ KEY=s3cret claude', 'no login', '$  /bin/sh start-1f'];
+  expect(lastOutput([...before, 'no login'], before)).toBe('no login');
+  expect(lastOutput([before[0]!, 'on the alternate screen'], before)).toBe('on the alternate screen');
+  expect(lastOutput(['in a pane of its own'], [])).toBe('in a pane of its own');
 });
