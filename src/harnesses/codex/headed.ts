@@ -1,10 +1,15 @@
-import type { Bridge, BridgeContext } from '../bridge.js';
+import { deferred, within } from '../../system/deferred.js';
+import type { Bridge, BridgeContext, Child } from '../bridge.js';
+import type { AppServer } from './app-server.js';
 import { choicesOf } from './choices.js';
 import { planLaunch, type HeadedLaunch } from './launch.js';
 import { watchLogin } from './login.js';
 import { ServerBridge } from './server-bridge.js';
 import { checkTools } from './tool-check.js';
 import { TuiThreads } from './tui-threads.js';
+
+/** A TUI at a dialog gives no sign, and neither does an old one. */
+const ATTACH_MS = 5000;
 
 /** Attaches Codex's TUI to the agent's own app-server. */
 export async function startHeaded(context: BridgeContext): Promise<Bridge> {
@@ -28,12 +33,22 @@ async function open(context: BridgeContext, bridge: ServerBridge, launch: Headed
   });
   void tui.exited.then((exit) => bridge.endWith(exit));
   await watchLogin(server, context);
+  if (context.formerly && threads.current && (await endsAtOnce(tui, server))) return;
 
   const turns = await threads.first;
   context.emit({ type: 'state', state: { choices: choicesOf(context), mode: null } });
   if (launch.firstInput.length > 0) await turns.start(launch.firstInput);
   context.emit({ type: 'ready' });
   await checkTools(server, turns.threadId, context);
+}
+
+/** A thread that the bridge has loaded works with no TUI, so it does not prove that the TUI takes its new arguments. */
+async function endsAtOnce(tui: Child, server: AppServer): Promise<boolean> {
+  const hasEnded = deferred<boolean>();
+  void tui.exited.then(() => hasEnded.resolve(true));
+  // Each client that resumes a thread has its goal announced.
+  server.listen(({ method }) => method.startsWith('thread/goal/') && hasEnded.resolve(false));
+  return (await within(ATTACH_MS, hasEnded.promise)) ?? false;
 }
 
 /** Loads the agent's thread, if it has one, and returns the arguments for the TUI. */
