@@ -24,7 +24,7 @@ export interface HostRequest extends AgentPlace {
   env: Environment;
   /** The shell of the person whose command revives the agent, which says where they are. */
   reviver?: Environment;
-  /** It has been asleep, so its place may be waiting for it. */
+  /** It has been asleep or is being changed, so its place may be waiting for it. */
   isParked?: boolean;
   /** The program whose terminal it takes over has just been ended. */
   isVacated?: boolean;
@@ -109,6 +109,8 @@ export interface Backend {
   wasPaneClosed?(place: Place): Promise<boolean>;
   /** Follows a change of name. */
   relabel?(agent: AgentPlace): Promise<void>;
+  /** Keeps the place open, with whoever looks at it, though its hosts end. A start with `isParked` takes it again. */
+  keepPane?(agent: AgentPlace, isKept: boolean): Promise<void>;
   /** Removes what is left of the place after its host has ended. */
   closePane?(agent: AgentPlace): Promise<void>;
   /** The `tmux` field of a running agent. */

@@ -5,6 +5,7 @@ import { NexusError, toNexusError } from '../protocol/errors.js';
 import { didYouMean } from '../text/suggest.js';
 
 const ASKS_ABOUT_NEXUS = ['--help', '-h', '--version', '-v'];
+const FENCED = ['set', 'handoff', 'fork'];
 
 /** For `daemon --json status`, oclif would print the help of `daemon` and exit 0. */
 export function checkCommandComesFirst(argv: string[]): void {
@@ -15,7 +16,9 @@ export function checkCommandComesFirst(argv: string[]): void {
 export function explain(error: unknown, argv: string[]): NexusError {
   if (!(error instanceof Errors.CLIError)) return toNexusError(error);
   const command = commandAtStart(argv);
-  const message = command ? `${causeOf(error)}\nSee "nexus ${command} --help".` : whyNoCommand(argv);
+  const message = command
+    ? `${causeOf(error)}${fenceHint(command, error)}\nSee "nexus ${command} --help".`
+    : whyNoCommand(argv);
   return new NexusError('bad_usage', message);
 }
 
@@ -42,6 +45,14 @@ function causeOf({ message }: Error): string {
     .replace(/\s*See more help with --help$/, '')
     .replace(/(?<![.\s])$/, '.')
     .replace(/^Unexpected argument.*/s, '$& A text with spaces needs quotes.');
+}
+
+/** `launch` passes on all that follows a harness's name, so people expect that here too. */
+function fenceHint(command: string, { message }: Error): string {
+  const flag = /^Nonexistent flags?: ([^\s,]+)/.exec(message)?.[1];
+  if (!flag || !FENCED.includes(command)) return '';
+  if (flag === '--harness') return ' For another harness, use "nexus handoff AGENT HARNESS".';
+  return ` If it is the harness's, put it after "--", as in "-- ${flag} …". Those arguments replace all the old ones.`;
 }
 
 function whyNoCommand(argv: string[]): string {

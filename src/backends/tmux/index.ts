@@ -2,7 +2,7 @@ import type { Backend } from '../backend.js';
 import { lastAttended } from './attention.js';
 import { TmuxDisplay } from './display.js';
 import { relabel } from './names.js';
-import { closePane } from './pane.js';
+import { closePane, keepPane } from './pane.js';
 import { choosePlace, tmuxPlace } from './place.js';
 import { hasLostServer, wasPaneClosed } from './regroup.js';
 
@@ -14,6 +14,7 @@ export const tmux: Backend = {
   hasLostServer,
   wasPaneClosed,
   relabel,
+  keepPane,
   async closePane(agent) {
     const place = tmuxPlace.parse(agent.place);
     await (place.pane?.isLent ? (await import('./guest.js')).leave(place, agent.sessionId) : closePane(agent));

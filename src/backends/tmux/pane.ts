@@ -13,7 +13,7 @@ const CLOSE_MS = 1000;
 /** Pane options. They follow a pane that is moved, joined or broken out. */
 export const AGENT_MARK = '@nexus_agent';
 export const LABEL_MARK = '@nexus_name';
-/** The pid of what stands in for the host of a sleeping agent. */
+/** The pid of what stands in for the host of a sleeping agent, or of the latest host in a pane that is kept. */
 export const PARKED_MARK = '@nexus_parked';
 /** The pid of a host that runs as a job of the user's own shell. */
 export const GUEST_MARK = '@nexus_guest';
@@ -93,6 +93,23 @@ export async function reachPane<const Name extends string>(
 /** A tmux that has -S pastes control characters as visible text without it. */
 export async function rawPasteFlags(server: Server): Promise<string[]> {
   return /\[-\w*S/.test(await runIfUp(server, [['list-commands', 'paste-buffer']])) ? ['-S'] : [];
+}
+
+export async function keepPane(agent: AgentPlace, isKept: boolean): Promise<void> {
+  const pane = paneOf(agent);
+  if (!pane || pane.isLent) return;
+  const target = ['-t', pane.id];
+  // tmux 3.2 has no such format.
+  const keep = [
+    ['set-option', '-p', ...target, 'remain-on-exit', 'on'],
+    ['set-option', '-pq', ...target, 'remain-on-exit-format', 'Nexus is restarting it.'],
+  ];
+  const letGo = [
+    ['set-option', '-p', ...target, 'remain-on-exit', 'off'],
+    ['set-option', '-pqu', ...target, 'remain-on-exit-format'],
+    ['if-shell', '-F', ...target, '#{pane_dead}', toScript([['kill-pane', ...target]])],
+  ];
+  await actOn(pane, isKept ? keep : letGo);
 }
 
 export async function closePane(agent: AgentPlace): Promise<void> {

@@ -9,7 +9,7 @@ import { startAsGuest } from './guest.js';
 import { open, respawn, type Opened } from './open.js';
 import { findOrigin } from './origin.js';
 import { claimSession, openInOwnSession } from './own-session.js';
-import { guarded, inspect, markAs, paneOf } from './pane.js';
+import { guarded, inspect, markAs, paneOf, PARKED_MARK } from './pane.js';
 import { parkedCommand } from './parked.js';
 import { tmuxPlace, type Origin, type TmuxPlace } from './place.js';
 import { remakeOrigin } from './regroup.js';
@@ -61,8 +61,15 @@ async function wakeInPlace(request: HostRequest): Promise<Opened | undefined> {
   const pane = paneOf(request);
   if (!pane || pane.isLent) return undefined;
   await restoreSocket(tmuxPlace.parse(request.place).pane);
+  const ifKept = [
+    // What it showed would pass for the last output of a harness that fails to start.
+    ['clear-history', '-t', pane.id],
+    // It outlives this host too, even one whose pid is never stored.
+    ['set-option', '-p', '-F', '-t', pane.id, PARKED_MARK, '#{pane_pid}'],
+  ];
+  const renew = ['if-shell', '-F', '-t', pane.id, '#{==:#{remain-on-exit},on}', toScript(ifKept)];
   try {
-    return await open(request, pane, [guarded(pane, respawn(request, pane.id))]);
+    return await open(request, pane, [guarded(pane, [...respawn(request, pane.id), renew])]);
   } catch (error) {
     if (isServerGone(error)) return undefined;
     throw error;

@@ -32,7 +32,9 @@ export async function betweenTurns<T>(
 ): Promise<T> {
   member.awaited++;
   try {
-    if (isAtWork(parts, member)) onWait?.(`Waiting for the turn of ${member.label} to end…`);
+    const { label, state } = member;
+    const stuck = state === 'waiting' ? ` It waits for your answer: see "nexus show ${label}".` : '';
+    if (isAtWork(parts, member)) onWait?.(`Waiting for the turn of ${label} to end…${stuck}`);
     await parts.events.until(member, () => isBetweenTurns(parts, member) || member.removed, signal);
     return await act();
   } finally {

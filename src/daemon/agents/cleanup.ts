@@ -20,6 +20,7 @@ import { firstLine, leftRunning } from '../../text/words.js';
 import type { Faults } from '../faults.js';
 import type { Receipts } from '../mail/receipts.js';
 import type { Outcomes } from '../outcomes.js';
+import { keepsPlace } from './kept-place.js';
 import { judgeLoss, type End } from './loss.js';
 import type { Member } from './member.js';
 import type { Roster } from './roster.js';
@@ -89,7 +90,7 @@ export async function cleanUp(
   for (const name of readdirSync(sockets))
     if (name.startsWith(runtime.id)) rmSync(join(sockets, name), { force: true });
   rmSync(directory, { recursive: true, force: true });
-  if (!otherHome && !asleep) await closePlace(member, parts);
+  if (!otherHome && !asleep && !keepsPlace(member)) await closePlace(member, parts);
 }
 
 /** Its mail is held, so a start that fails is none of that mail's. */

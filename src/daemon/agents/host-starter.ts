@@ -17,6 +17,7 @@ import { nodeProgram } from '../../system/programs.js';
 import type { Catalog } from '../catalog.js';
 import type { Events } from '../events.js';
 import type { Shell } from '../environment/shell.js';
+import { keepsPlace } from './kept-place.js';
 import type { Member } from './member.js';
 import { pinBuild } from './pinned-build.js';
 import { checkVersion, modeOf, readAgentArgv, resolveCommand } from './resolve-command.js';
@@ -72,7 +73,7 @@ export class HostStarter {
         env: spec.shellEnv,
         reviver: reviver?.env,
         regroups: reviver ? reviver.isRestoring : member.data.lost !== null,
-        isParked: member.data.asleep,
+        isParked: member.data.asleep || keepsPlace(member),
         isVacated: environment.isVacated,
       });
       const { pid, place, notice } = await unlessAborted(starting, signal);

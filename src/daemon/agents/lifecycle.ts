@@ -17,6 +17,7 @@ import type { Outcomes } from '../outcomes.js';
 import { checkNoCopyLives, cleanUp, closePlace, keepsMail } from './cleanup.js';
 import { followHost } from './follow-host.js';
 import type { HostStarter } from './host-starter.js';
+import { keepPlace, keepsPlace } from './kept-place.js';
 import type { Member } from './member.js';
 import { followMove, livesElsewhere, livesInCopy, otherHomeOf } from './other-home.js';
 import { replacePredecessor } from './predecessor.js';
@@ -116,11 +117,17 @@ export class Lifecycle {
         await this.#halt(member);
       }
       if (member.data.asleep) {
-        await closePlace(member, this.parts);
+        await (keepsPlace(member) ? keepPlace(member, true, this.parts) : closePlace(member, this.parts));
         member.save({ asleep: false, ended: { at: new Date().toISOString(), why: 'It was stopped.' } });
       }
       await last?.();
     });
+  }
+
+  /** Ends the keeping of its pane, which closes if no host has come of that. */
+  releasePlace(member: Member): Promise<void> {
+    const isEmpty = member.removed || !(member.data.runtime ?? member.data.asleep);
+    return isEmpty ? closePlace(member, this.parts) : keepPlace(member, false, this.parts);
   }
 
   /** Gives a sleeping agent its pane again, if that has gone. It stays asleep. */
@@ -248,6 +255,7 @@ export class Lifecycle {
     if (!data.runtime) return;
     if (!link.host && otherHomeOf(this.parts.home, data)) return this.#letGo(member);
     link.enter('ending');
+    if (keepsPlace(member)) await keepPlace(member, true, this.parts);
     // One that is going to sleep ignores this, and leaves its pane.
     if (isAlive(data.runtime.host)) {
       signal(data.runtime.host.pid, 'SIGTERM');

@@ -34,6 +34,8 @@ export class Member {
   adoption?: Promise<unknown>;
   /** A `resume` is at work on it. */
   isBeingResumed = false;
+  /** A `restart --fresh` is at work on it. */
+  isStartingFresh = false;
   /** Ahead of the descriptor, which is not written at every turn. Only `Outcomes` sets it. */
   lastTurn: LastTurn | null;
   #removed = false;

@@ -107,10 +107,10 @@ function checkDirectory(path: string): void {
     const code = codeOf(error);
     if (code === 'ENOENT')
       fail(
-        `The directory ${path} does not exist. If it has moved, leave a link there. Otherwise create it, or launch the agent in another.`,
+        `The directory ${path} does not exist. If it has moved, leave a link there. Otherwise create it, or give the agent another with the --cwd of "launch" or "set".`,
       );
     const fault = code === 'ENOTDIR' ? 'is not a directory' : `cannot be entered (${code})`;
-    fail(`${path} ${fault}. Mend that, or launch the agent in another directory.`);
+    fail(`${path} ${fault}. Mend that, or give the agent another directory with the --cwd of "launch" or "set".`);
   }
 }
 

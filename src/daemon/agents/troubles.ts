@@ -58,10 +58,11 @@ async function checkDirectory(home: string, data: Readonly<Descriptor>, git: Git
   }
   const gone = [cwd, team?.file].find((path) => path !== undefined && !existsSync(path));
   const what = gone === cwd ? 'directory' : 'team file';
+  const move = gone === cwd ? `run "nexus set ${agent} --cwd PATH", ` : '';
   return (
     gone !== undefined && {
       why: `The ${what} of ${agent}, ${gone}, has gone.`,
-      cure: `Move it back, leave a link there to its new place, ${remove}`,
+      cure: `Move it back, leave a link there to its new place, ${move}${remove}`,
     }
   );
 }

@@ -95,11 +95,16 @@ export const controlHandlers: Handlers<Method> = {
     }
     await daemon.actions.record(by, 'restart', member);
     const { shellNames: before } = member.data;
+    member.isStartingFresh = fresh === true;
     const restarted = await bringUp(daemon, member, {
       emit,
       afresh: true,
       between: fresh ? () => forgetConversation(daemon, member) : undefined,
       shell: shellOf({ by, connection }),
+    }).finally(async () => {
+      if (!fresh) return;
+      member.isStartingFresh = false;
+      await daemon.lifecycle.releasePlace(member);
     });
     // It may have another login now.
     if (member.facts.limit) await daemon.limitWaits.lift(member);

@@ -65,7 +65,7 @@ export class Changes {
       const jobs = link.status?.jobs;
       if (jobs) onProgress?.(`The restart ends ${count(jobs, 'background job')} of ${member.label}.`);
       if (to.worktree === null) onProgress?.(`Its worktree ${data.worktree?.path} stays. See "nexus worktrees".`);
-      const was = data.stopped ? 'stopped' : data.runtime ? 'running' : 'down';
+      const was = data.stopped ? 'stopped' : data.runtime || data.asleep ? 'running' : 'down';
       const change: StoredChange = {
         ...{ mark: request.mark, step: 'end', to, from: {}, was, at: new Date().toISOString() },
         ...{ summary: summaryOf(data, to), isHandoff: to.harness !== undefined },
@@ -89,6 +89,8 @@ export class Changes {
       if (member.removed) return;
       daemon.alarms.set(`change ${member.id}`, Date.now() + RETRY_MS, () => this.takeOver(member));
       throw error;
+    } finally {
+      if (member.removed) await daemon.lifecycle.releasePlace(member);
     }
   }
 

@@ -102,6 +102,7 @@ async function finish(daemon: Daemon, member: Member, change: StoredChange, more
     .openFor(member.id)
     .some(({ letter }) => letter.acceptedAt > change.at && letter.from.id !== NEXUS_ITSELF.id);
   if (change.was === 'stopped' && !isWanted) await daemon.lifecycle.stop(member, 'It was stopped before its change.');
+  await daemon.lifecycle.releasePlace(member);
   member.save({ ...more, change: { ...change, step: 'none', to: {}, from: {} } });
 }
 

@@ -4,6 +4,7 @@ import type { Message } from '../../../src/protocol/message.js';
 import { hearAlerts } from '../../support/alerts.js';
 import { installStandInTui } from '../../support/stand-in-tui/install.js';
 import { batches, seen, worldWith } from '../../support/stand-in/install.js';
+import { createWorld } from '../../support/world.js';
 import { openDesk, shell, submit } from '../tasks/desk.js';
 import { installHeir, installPicky } from './desk.js';
 
@@ -95,6 +96,17 @@ test('a task goes on under the heir, and lands', async () => {
   expect(read('a')).toBe('first\nsecond');
   setWork('on-limit = "hier"');
   await expect(add('More')).rejects.toThrow('Did you mean "heir"');
+});
+
+test('a handoff to a second account says what of the first stays, and what does not', async () => {
+  const world = createWorld();
+  installStandInTui(world);
+  world.write(join(world.nexusHome, 'harnesses/work.toml'), 'extends = "claude"\ncommand.env.ACCOUNT = "work"\n');
+  await world.launch('--name', 'ada', '--tmux', '--detach', '--env', 'ACCOUNT=own', 'claude', '--verbose');
+
+  const { stderr } = await world.attempt(['handoff', 'ada', 'work']);
+
+  expect(stderr).toMatch(/work does not get the arguments that claude had.*"--unset-env ACCOUNT"/s);
 });
 
 test('`doctor` names an heir that is not there', async () => {

@@ -109,6 +109,7 @@ test('what cannot be done is refused before anything stops, and a stopped agent 
   const refusals: [string[], RegExp][] = [
     [['set', 'ada'], /Say what to change/],
     [['set', 'ada', '--cwd', 'nowhere'], /does not exist/],
+    [['set', 'ada', '--model', 'big'], /put it after "--"/],
     [['set', 'ada', '--tui'], /cannot run headed/],
     [['set', 'ada', '--role', 'x', '--name', 'bea'], /is taken/],
     [['set', 'ada', '--unset-env', 'PATH'], /was given no "PATH"/],
@@ -139,6 +140,33 @@ test('a TUI changes its backend, and takes no prompt among its arguments', async
   expect((await world.run('tmux', ['list-panes', '-a'])).stdout).toBe('');
   expect(await world.json('set', 'ada', '--tmux')).toMatchObject({ backend: 'tmux' });
   expect(await world.ask('ada', '[[history]]')).toContain('first');
+});
+
+test('a TUI keeps its pane through a change, an undoing and a fresh start, and leaves none when it is stopped', async () => {
+  const world = createWorld();
+  installStandInTui(world);
+  const { tmux } = await world.launch('--name', 'ada', '--tmux', '--detach', 'claude');
+  const panes = async () =>
+    (await world.run('tmux', ['list-panes', '-a', '-F', '#{pane_id} #{pane_dead} #{remain-on-exit}'])).stdout.trim();
+  // Alone on its server, a new pane would have the same id.
+  const other = (await world.run('tmux', ['new-session', '-d', '-P', '-F', '#{pane_id}', 'cat'])).stdout.trim();
+  const kept = async () => (await panes()).split('\n').filter((line) => !line.startsWith(`${other} `));
+  await world.ask('ada', 'first');
+  const elsewhere = `CLAUDE_CONFIG_DIR=${world.directory('other account')}`;
+
+  await world.nexus('set', 'ada', '--role', 'scout');
+  expect((await world.failure(['set', 'ada', '--env', elsewhere])).message).toContain('old settings again');
+  await world.nexus('restart', 'ada', '--fresh');
+  expect(await kept()).toEqual([`${tmux!.pane} 0 off`]);
+
+  await world.nexus('set', 'ada', '--sleep-after', '1s');
+  await world.until('ada', 'asleep');
+  await world.nexus('set', 'ada', '--role', '', '--sleep-after', 'never');
+  expect(await kept()).toEqual([`${tmux!.pane} 0 off`]);
+
+  await world.nexus('stop', 'ada');
+  await world.nexus('set', 'ada', '--role', 'scout');
+  expect(await kept()).toEqual([]);
 });
 
 test('a worktree that an agent leaves stays with its work', async () => {
