@@ -31,8 +31,8 @@ export function changeCases(stages: Stages) {
     expect((await world.show('ada')).model).toContain(usual);
 
     if (mode === 'headed') {
-      const refusal = await world.failure(['set', 'ada', '--', '--no-such-flag']);
-      expect(refusal.message).toContain('old settings again');
+      const refusal = await world.attempt(['set', 'ada', '--', '--no-such-flag']);
+      expect(refusal.stderr).toContain('old settings again');
       expect(await set('--headless', '--', ...rig.argv('headless'))).toMatchObject({ mode: 'headless', tmux: null });
       await stage.chat();
       expect(stage.remembers(moved)).toBe(true);
