@@ -20,7 +20,7 @@ export interface Suspect {
 }
 
 export type Sighting = {
-  /** The harness's own arguments, as they were typed. */
+  /** The harness's own arguments, as they were typed. Those that only chose where it began may be left out. */
   argv: string[];
   /** Where it works, if that is not where its process is. */
   cwd?: string;

@@ -1,8 +1,9 @@
 import type { ArgvReading } from '../harness.js';
-import { isOneOf, refuse, splitArgv, wordsOf, type Argument } from '../shared/argv.js';
+import { isOneOf, lastValue, refuse, splitArgv, wordsOf, type Argument } from '../shared/argv.js';
 import { isPermission, overridesOf } from './overrides.js';
 
 const IMAGE = ['-i', '--image'];
+const DIRECTORY = ['-C', '--cd'];
 const PICKER = ['--last', '--all', '--include-non-interactive'];
 const GRAMMAR = {
   one: `-c --config --enable --disable -m --model -s --sandbox -a --ask-for-approval -p --profile -C --cd --add-dir
@@ -17,7 +18,7 @@ const THREAD_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const REFUSED: [flags: string[], why: string][] = [
   [['-h', '--help', '-V', '--version'], 'Codex would print it and exit. Run it with codex itself.'],
   [['--remote', '--remote-auth-token-env', '--cloud', '--env'], 'each agent runs its own Codex server. Leave it out.'],
-  [['-C', '--cd'], 'Nexus has to know where the agent works. Use "nexus launch --cwd".'],
+  [DIRECTORY, 'Nexus has to know where the agent works. Use "nexus launch --cwd".'],
   [['--worktree'], 'the Codex server makes no worktrees. Use "nexus launch --worktree".'],
   [['-p', '--profile'], 'the Codex server loads no profiles. Give its settings with -c, or set CODEX_HOME.'],
 ];
@@ -39,25 +40,41 @@ export function commandOf(argv: string[]): string | undefined {
   return splitArgv(argv, GRAMMAR).find(({ flag }) => flag === null)?.words[0];
 }
 
+/** For a TUI that already runs: what chose its conversation and directory has done its work, and is left out. */
+export function readRunningArgv(argv: string[]): { argv: string[]; directory?: string } {
+  const args = splitArgv(argv, GRAMMAR);
+  const pick = pickIn(args);
+  const lasting = args.filter((argument) => !pick.includes(argument) && !isOneOf(argument, DIRECTORY));
+  return { argv: wordsOf(lasting), directory: lastValue(args, DIRECTORY) };
+}
+
+function plainIn(args: Argument[]): Argument[] {
+  return args.filter(({ flag, values }) => flag === null && values.length > 0);
+}
+
+function pickIn(args: Argument[]): Argument[] {
+  const command = args.find(({ flag }) => flag === null)?.words[0];
+  const picker = args.filter((argument) => isOneOf(argument, PICKER));
+  const picks = command === 'resume' || command === 'fork';
+  return [...plainIn(args).slice(0, !picks ? 0 : wordsOf(picker).includes('--last') ? 1 : 2), ...picker];
+}
+
 export function readInvocation(argv: string[]): Invocation {
   const args = splitArgv(argv, GRAMMAR);
-  const plain = args.filter(({ flag, values }) => flag === null && values.length > 0);
   const first = args.find(({ flag }) => flag === null);
   const command = first?.words[0] ?? '';
   if (first && OTHER_COMMANDS.includes(command)) {
     refuse(first, 'it starts no conversation. Run it with codex itself, or put -- before a prompt.');
   }
-  const picker = args.filter((argument) => isOneOf(argument, PICKER));
-  const picks = command === 'resume' || command === 'fork';
-  const pick = plain.splice(0, !picks ? 0 : wordsOf(picker).includes('--last') ? 1 : 2);
+  const pick = pickIn(args);
   const target = pick[1]?.words[0] ?? '';
-  const [prompt, extra] = plain;
+  const [prompt, extra] = plainIn(args).filter((argument) => !pick.includes(argument));
   if (extra) refuse(extra, 'Codex takes one prompt. Put all of it in one pair of quotes.');
   for (const argument of args) {
     for (const [flags, why] of REFUSED) if (isOneOf(argument, flags)) refuse(argument, why);
   }
   return {
-    pick: [...pick, ...picker],
+    pick,
     resumeId: command === 'resume' && THREAD_ID.test(target) ? target.toLowerCase() : null,
     prompt,
     images: args.filter((argument) => isOneOf(argument, IMAGE)),

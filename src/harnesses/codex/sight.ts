@@ -1,8 +1,9 @@
+import { resolve } from 'node:path';
 import { argvOf } from '../../system/foreground.js';
 import { argumentsOf } from '../shared/invoked.js';
 import { styledRows, textOf } from '../shared/screen.js';
 import type { Sighting, Suspect } from '../sighting.js';
-import { commandOf, OTHER_COMMANDS } from './argv.js';
+import { commandOf, OTHER_COMMANDS, readRunningArgv } from './argv.js';
 import { unsentIn } from './composer.js';
 import { identify } from './sighting/identify.js';
 import { openThreads } from './sighting/open-threads.js';
@@ -31,5 +32,11 @@ export async function sight(suspect: Suspect): Promise<Sighting | undefined> {
     isActive || WORKING.test(status) ? 'a turn' : JOBS.test(status) ? 'a background job' : unsentIn(screen);
   // A turn or a menu may hide what would tell, and an adoption looks again after it.
   if ('doubt' in identity && !busyWith) return { argv, doubt: identity.doubt };
-  return { argv, cwd: thread?.cwd, conversation: thread?.id ?? null, busyWith };
+  const { argv: lasting, directory = '.' } = readRunningArgv(argv);
+  return {
+    argv: lasting,
+    cwd: thread?.cwd ?? resolve(suspect.cwd, directory),
+    conversation: thread?.id ?? null,
+    busyWith,
+  };
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { readHeadedArgv, readRunningArgv } from '../../../src/harnesses/codex/argv.js';
 import { identify } from '../../../src/harnesses/codex/sighting/identify.js';
 import type { OpenThread } from '../../../src/harnesses/codex/sighting/open-threads.js';
 
@@ -45,6 +46,11 @@ test('nothing has been said only in a thread that is new, and not on a screen th
 test('a thread that the server of another home keeps is in doubt, since a restart would not find it', () => {
   const elsewhere = { ...one, keptIn: '/home/me/.codex' };
   expect([shown([elsewhere], ['› one', '• ok']), shown([elsewhere], [])]).toEqual(['doubt', 'doubt']);
+});
+
+test('the arguments that chose its directory and thread are no reason to refuse it', () => {
+  const { argv, directory } = readRunningArgv(['-C', 'api', 'resume', '--last', '-a', 'never', 'go on']);
+  expect([directory, readHeadedArgv(argv).revivalArgv]).toEqual(['api', ['-a', 'never']]);
 });
 
 test('twins, a fresh fork, a thread of another TUI and a transcript of no open thread are in doubt', () => {
