@@ -77,27 +77,18 @@ export async function planChange(
   notices.push(
     ...checkUnattended(daemon, entry, harnessMode, whole ? options : { budget: asked.budget, onLimit: asked.onLimit }),
   );
-  if (isHandoff) notices.push(...handoffNotices(data, next, entry, argv !== undefined || whole !== undefined));
+  if (isHandoff && !argv && !whole && dropsArgv(data, next))
+    notices.push(`${id} does not get the arguments that ${data.harness} had. Give any after "--".`);
   if (isHandoff) next.shellEnv = storable(shellEnv, entry.harness.configVariables).shellEnv;
 
   const changed = Object.entries(next).filter(([key, value]) => !isDeepStrictEqual(value, data[key as never]));
   return { to: Object.fromEntries(changed), notices };
 }
 
-/** What one who moves to a second account is likely to expect otherwise. */
-function handoffNotices(
-  before: Readonly<Descriptor>,
-  { harness, extends: base, argv, env }: Descriptor,
-  { manifest }: CatalogEntry,
-  hasChosenArgv: boolean,
-): string[] {
-  const overridden = Object.keys(manifest?.command.env ?? {}).filter((key) => Object.hasOwn(env, key));
-  const isSameVendor = (before.extends ?? before.harness) === (base ?? harness);
-  const losesArgv = isSameVendor && !hasChosenArgv && before.argv.length > 0 && argv.length === 0;
-  return [
-    ...(losesArgv ? [`${harness} does not get the arguments that ${before.harness} had. Give any after "--".`] : []),
-    ...overridden.map((key) => `Its own ${key} overrides that of ${harness}. "--unset-env ${key}" drops it.`),
-  ];
+/** One who moves to a second account is likely to expect otherwise. */
+function dropsArgv(before: Readonly<Descriptor>, next: Descriptor): boolean {
+  const isSameVendor = (before.extends ?? before.harness) === (next.extends ?? next.harness);
+  return isSameVendor && before.argv.length > 0 && next.argv.length === 0;
 }
 
 function modeFor(

@@ -98,15 +98,15 @@ test('a task goes on under the heir, and lands', async () => {
   await expect(add('More')).rejects.toThrow('Did you mean "heir"');
 });
 
-test('a handoff to a second account says what of the first stays, and what does not', async () => {
+test('a handoff to a second account says that the arguments stay behind', async () => {
   const world = createWorld();
   installStandInTui(world);
-  world.write(join(world.nexusHome, 'harnesses/work.toml'), 'extends = "claude"\ncommand.env.ACCOUNT = "work"\n');
-  await world.launch('--name', 'ada', '--tmux', '--detach', '--env', 'ACCOUNT=own', 'claude', '--verbose');
+  world.write(join(world.nexusHome, 'harnesses/work.toml'), 'extends = "claude"');
+  await world.launch('--name', 'ada', '--tmux', '--detach', 'claude', '--verbose');
 
   const { stderr } = await world.attempt(['handoff', 'ada', 'work']);
 
-  expect(stderr).toMatch(/work does not get the arguments that claude had.*"--unset-env ACCOUNT"/s);
+  expect(stderr).toContain('work does not get the arguments that claude had');
 });
 
 test('`doctor` names an heir that is not there', async () => {
