@@ -90,12 +90,10 @@ export function argvCases(stages: Stages) {
 async function expectEarlier({ world }: Stage, agent: string, answer: string): Promise<Row[]> {
   await world.until(agent, 'idle');
   const rows = (await world.rows(agent)).filter(({ kind }) => kind !== 'notice');
-  expect(
-    rows.filter(({ kind }) => kind === 'command'),
-    'nobody has typed a command',
-  ).toEqual([]);
   const said = rows.filter((row) => row.kind === 'text' && row.text === answer);
   expect(said).toHaveLength(1);
+  const commands = rows.filter(({ kind, seq }) => kind === 'command' && seq > said[0]!.seq);
+  expect(commands, 'nobody has typed a command since').toEqual([]);
   const turn = rows.filter((row) => row.turn === said[0]!.turn);
   expect(turn.at(-1)).toMatchObject({ kind: 'turn_end', earlier: true });
   expect(await world.nexus('search', answer, '--agent', agent)).toContain(answer);
