@@ -1,6 +1,5 @@
-import type { ADOPT_OPTIONS } from '../protocol/adoption.js';
 import type { Agent, AgentState, Removed } from '../protocol/agent.js';
-import type { LaunchChoices, Unattended } from '../protocol/launch-options.js';
+import type { ADOPT_OPTIONS, LaunchChoices, Unattended } from '../protocol/launch-options.js';
 import type { Message, MessageState, Timing } from '../protocol/message.js';
 import type { Row } from '../protocol/row.js';
 import type { Task, TaskState } from '../protocol/task.js';

@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { NexusCommand, optionalArg } from '../cli/command.js';
 import { launchFlags } from '../cli/launch-flags.js';
-import { ADOPT_OPTIONS } from '../protocol/adoption.js';
+import { ADOPT_OPTIONS } from '../protocol/launch-options.js';
 import { NexusError } from '../protocol/errors.js';
 import { toLaunch } from '../protocol/launch-choices.js';
 import { adoptableTable } from '../ui/adoptable.js';

@@ -1,17 +1,6 @@
 import * as z from 'zod';
 import { launchCall, requestShape } from './launch-schemas.js';
 
-/** The launch options that an adoption takes. All others are as the running program has them. */
-export const ADOPT_OPTIONS = [
-  'project',
-  'role',
-  'acceptFrom',
-  'onLimit',
-  'sleepAfter',
-  'budget',
-  'dailyBudget',
-] as const;
-
 const { project, role, acceptFrom, onLimit, sleepAfter, budget, dailyBudget } = requestShape();
 
 export const adoptionRequests = {

@@ -143,6 +143,9 @@ export type LaunchChoices = {
 /** These are looked up each time that they are needed, so that a change of their settings reaches running agents. */
 export const UNATTENDED_OPTIONS = ['onLimit', 'sleepAfter', 'budget', 'dailyBudget'] as const;
 
+/** Those that an adoption takes. All others are as the running program has them. */
+export const ADOPT_OPTIONS = ['project', 'role', 'acceptFrom', ...UNATTENDED_OPTIONS] as const;
+
 export type Unattended = Pick<LaunchChoices, (typeof UNATTENDED_OPTIONS)[number]>;
 
 /** Each option, with `flag`, its name on the command line and in a team file, and `settingKey`. */
