@@ -7,6 +7,11 @@ export function splitAtFence(argv: string[]): { own: string[]; argv: string[] } 
   return { own: argv.slice(0, fence), argv: argv.slice(fence + 1) };
 }
 
+/** For a command whose agent has arguments already. With no "--" they stay, and a bare one clears them. */
+export function splitReplacement(words: string[]): { own: string[]; argv: string[] | undefined } {
+  return words.includes('--') ? splitAtFence(words) : { own: words, argv: undefined };
+}
+
 /** Notes on flags of ours that were given only after the harness's name, where they are the harness's. */
 export function lateFlagNotes(harness: string, argv: string[], known: string[], given: object): string[] {
   const late = argv.map((word) => /^--([^=]+)/.exec(word)?.[1]);

@@ -28,9 +28,8 @@ export function unshield(value: string): string {
 }
 
 /** The value of `--worktree` is optional, so it counts only after "=". */
-export function shieldWorktree(argv: string[]): string[] {
-  const fence = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  return argv.flatMap((word, at) => (word === '--worktree' && at < fence ? [word, SHIELD] : word));
+export function shieldWorktree(own: string[]): string[] {
+  return own.flatMap((word) => (word === '--worktree' ? [word, SHIELD] : word));
 }
 
 /** Puts a `--` after the harness's name in the argv of `launch`. All that follows is the harness's own. */

@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
 import { checkBranchIsJoined, fork } from '../cli/fork.js';
-import { splitAtFence } from '../cli/harness-argv.js';
+import { splitReplacement } from '../cli/harness-argv.js';
 import { overridingFlags } from '../cli/launch-flags.js';
 import { shieldWorktree } from '../cli/protect-argv.js';
 
@@ -25,10 +25,9 @@ export class Fork extends NexusCommand {
   };
 
   async run(): Promise<void> {
-    const { own, argv } = splitAtFence(this.argv);
-    const hasArgv = own.length < this.argv.length;
+    const { own, argv } = splitReplacement(this.argv);
     checkBranchIsJoined(own);
     const { args, flags } = await this.parse(Fork, shieldWorktree(own));
-    await fork(this, args.agent, flags, hasArgv ? argv : undefined);
+    await fork(this, args.agent, flags, argv);
   }
 }

@@ -1,6 +1,6 @@
 import { CHANGE_FLAGS, changeAgent } from '../cli/change.js';
 import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
-import { splitAtFence } from '../cli/harness-argv.js';
+import { splitReplacement } from '../cli/harness-argv.js';
 
 export class SetCommand extends NexusCommand {
   static override summary = "Change an agent's settings, and keep its conversation.";
@@ -16,9 +16,8 @@ export class SetCommand extends NexusCommand {
   static override flags = CHANGE_FLAGS;
 
   async run(): Promise<void> {
-    const { own, argv } = splitAtFence(this.argv);
-    const hasArgv = own.length < this.argv.length;
+    const { own, argv } = splitReplacement(this.argv);
     const { args, flags } = await this.parse(SetCommand, own);
-    await changeAgent(this, args, flags, hasArgv ? argv : undefined);
+    await changeAgent(this, args, flags, argv);
   }
 }

@@ -9,6 +9,7 @@ import type { Descriptor, StoredMessage } from '../protocol/stored.js';
 import type { Journal } from '../store/journal.js';
 import { isScheduled } from '../store/replay.js';
 import { isAlive } from '../system/processes.js';
+import { vendorOf } from './agents/conversations.js';
 import { explainSilence } from './agents/follow-host.js';
 import type { Member } from './agents/member.js';
 import type { Roster } from './agents/roster.js';
@@ -51,7 +52,7 @@ export class Views {
       machine: null,
       reachable: true,
       lastContact: null,
-      harness: data.extends ?? harness,
+      harness: vendorOf(data),
       profile: data.extends && harness,
       model: facts.model ?? null,
       mode,

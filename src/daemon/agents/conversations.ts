@@ -31,6 +31,11 @@ export function checkUnowned(roster: Members, asker: Asker, conversation: string
   );
 }
 
+/** Its conversation was not found, and the new one has had no turn. */
+export function hasStartedAfresh({ facts }: Member): boolean {
+  return facts.contextLost && !facts.hadTurn;
+}
+
 /** What is left of an agent's facts when it starts a new conversation: what it has spent and has on record. */
 export function withoutConversation(facts: Facts): Facts {
   const { forkOf, model, ...rest } = facts;

@@ -74,13 +74,15 @@ function historyIn(newestFirst: Iterable<{ row: Row }>): History {
 /** The first request says what all the rest is for. Then come the newest, of which older ones are cut shorter. */
 function exchanges(said: Said[], room: number, most: number): string {
   const first = said.findLastIndex(({ from }) => from !== undefined);
-  const lineOf = ({ turn, from, text }: Said, index: number): string =>
-    `Turn ${turn}, ${authorOf(from)}: ${quoted(text, index === first || index < 2 ? most : most / 6)}`;
-  const whole = said.map(lineOf).reverse().join('\n');
+  const lines = said.map(
+    ({ turn, from, text }, index) =>
+      `Turn ${turn}, ${authorOf(from)}: ${quoted(text, index === first || index < 2 ? most : most / 6)}`,
+  );
+  const whole = lines.toReversed().join('\n');
   if (whole.length <= room) return whole;
   const gap = '(Some turns are left out here.)';
-  const opening = said.map(lineOf).splice(first, 1);
-  const newest = fitting(said.slice(0, first).map(lineOf), room - gap.length - opening.join().length - 2);
+  const opening = lines.slice(first).slice(0, 1);
+  const newest = fitting(lines.slice(0, first), room - gap.length - opening.join().length - 2);
   return [...opening, gap, ...newest.reverse()].join('\n');
 }
 

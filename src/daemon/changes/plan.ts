@@ -10,6 +10,7 @@ import type { Descriptor } from '../../protocol/stored.js';
 import { pick } from '../../system/environment.js';
 import { isSamePlace, isWithin, realPath } from '../../system/paths.js';
 import type { Environment } from '../../system/programs.js';
+import { vendorOf } from '../agents/conversations.js';
 import type { Member } from '../agents/member.js';
 import { absentPrograms, checkVersion, modeOf, readAgentArgv, resolveCommand } from '../agents/resolve-command.js';
 import type { CatalogEntry } from '../catalog.js';
@@ -87,8 +88,7 @@ export async function planChange(
 
 /** One who moves to a second account is likely to expect otherwise. */
 function dropsArgv(before: Readonly<Descriptor>, next: Descriptor): boolean {
-  const isSameVendor = (before.extends ?? before.harness) === (next.extends ?? next.harness);
-  return isSameVendor && before.argv.length > 0 && next.argv.length === 0;
+  return vendorOf(before) === vendorOf(next) && before.argv.length > 0 && next.argv.length === 0;
 }
 
 function modeFor(
@@ -136,7 +136,7 @@ function without(env: Environment, names: string[], { label }: Member): Environm
     refuse(
       `${label} was given no ${JSON.stringify(unknown)} with --env. To drop a variable of its shell, unset it and run "nexus restart ${label}" in its project.`,
     );
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name)));
+  return pick(env, (name) => !names.includes(name));
 }
 
 function checkMayMove({ tasks, worktrees }: Daemon, { id, label }: Member, cwd: string): void {

@@ -7,7 +7,7 @@ import { NEXUS_ITSELF } from '../../protocol/principal.js';
 import { descriptor, type Descriptor } from '../../protocol/stored.js';
 import { appendNotice, recordPath, rowsBackward } from '../../store/record.js';
 import { firstLine } from '../../text/words.js';
-import { withoutConversation } from '../agents/conversations.js';
+import { hasStartedAfresh, withoutConversation } from '../agents/conversations.js';
 import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
 import type { Shell } from '../environment/shell.js';
@@ -42,7 +42,7 @@ export const STEPS: Record<Exclude<StoredChange['step'], 'none'>, Step> = {
       await lifecycle.start(member, { shell });
       await lifecycle.untilStarted(member);
       const { hadTurn } = descriptor.shape.facts.parse(change.from.facts);
-      if (hadTurn && member.facts.contextLost && !member.facts.hadTurn)
+      if (hadTurn && hasStartedAfresh(member))
         throw new NexusError('launch_failed', `Its conversation is not to be found with them. ${carryOver(member)}`);
     } catch (error) {
       const { code, message } = toNexusError(error);

@@ -10,6 +10,7 @@ import { environmentOf } from '../../system/foreground.js';
 import type { ProcessClaim } from '../../system/own-process.js';
 import { isAlive, isSame, lineageOf } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
+import { hasStartedAfresh } from '../agents/conversations.js';
 import { findHandStarted, lending, type HandStarted } from '../agents/hand-started.js';
 import { Overruled } from '../agents/lifecycle.js';
 import type { Member } from '../agents/member.js';
@@ -121,10 +122,6 @@ async function carryOut(
     if (adopter?.signal.aborted) daemon.faults.report(`${label} was not adopted`, failure, label);
     throw failure;
   }
-}
-
-function hasStartedAfresh({ facts }: Member): boolean {
-  return facts.contextLost && !facts.hadTurn;
 }
 
 function byHand({ catalog }: Daemon, { data }: Member): string {
