@@ -80,7 +80,14 @@ function runtimeFile(file: string): Promise<unknown> | undefined {
   cpSync(file, `dist/${target}`);
 }
 
+/** The manifests that `harness add` writes. */
+function copyManifest(file: string): void {
+  const [, id] = /^src\/harnesses\/([^/]+)\/manifest\.toml$/.exec(file) ?? [];
+  if (id) cpSync(file, `dist/manifests/${id}.toml`);
+}
+
 rmSync('dist', { recursive: true, force: true });
+sources.forEach(copyManifest);
 await Promise.all([
   loadable('entry/fast.ts', 'fast'),
   commandLine(),

@@ -1,6 +1,7 @@
-import type { BusyAbilities, Feature, Harness, HarnessMode } from '../src/harnesses/harness.js';
+import type { BusyAbilities, Harness, HarnessMode } from '../src/harnesses/harness.js';
 import { BUILT_IN } from '../src/harnesses/registry.js';
 import { generationsOf } from '../src/harnesses/versions.js';
+import { FEATURES, type Feature } from '../src/protocol/features.js';
 import { LIMITS } from '../src/protocol/limits.js';
 import { grouped } from '../src/text/words.js';
 
@@ -19,28 +20,6 @@ const INTERRUPTS: Record<BusyAbilities['interrupt'], string> = {
   cancel: 'cuts the turn',
   preempt: 'cuts the turn',
   steer: 'joins the turn',
-};
-
-const FEATURES: Record<Feature, string> = {
-  fork: '`fork`',
-  adopt: '`adopt`',
-  thinking: 'Thinking',
-  plan: 'Plans',
-  command: 'Slash commands',
-  usage: 'Token usage',
-  live_usage: 'Usage within a turn',
-  cost: 'Cost',
-  sleep: 'Sleep',
-  approval: 'Approvals',
-  limit: 'Provider limits',
-  reset_time: 'Reset time',
-  mcp: 'MCP tools',
-  read_output: 'Output of reads',
-  question: 'Questions',
-  plan_review: 'Plan reviews',
-  reason: 'Reasons',
-  always: '`--always`',
-  edit_diff: 'Diffs in requests',
 };
 
 /** What each built-in harness declares, as a Markdown table. */

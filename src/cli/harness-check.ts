@@ -3,7 +3,7 @@ import untildify from 'untildify';
 import type { Caller } from '../client/connection.js';
 import type { AcpAbilities } from '../harnesses/acp/handshake.js';
 import { probeAcp } from '../harnesses/acp/probe.js';
-import { harnessFromManifest } from '../harnesses/manifest.js';
+import { harnessFromManifest } from '../harnesses/manifests/harness.js';
 import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
 import { paths } from '../install/home.js';
 import { NexusError } from '../protocol/errors.js';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Harness } from '../harnesses/harness.js';
-import { harnessFromManifest } from '../harnesses/manifest.js';
+import { harnessFromManifest } from '../harnesses/manifests/harness.js';
 import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
 import { paths } from '../install/home.js';
 import type { HarnessInfo } from '../protocol/daemon-api.js';

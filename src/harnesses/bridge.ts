@@ -179,6 +179,8 @@ export interface BridgeContext {
   argv: string[];
   revival: boolean;
   resumeId: string | null;
+  /** Whether anything has been said in that conversation, which would be lost with it. */
+  hadTurn: boolean;
   /**
    * Another agent's conversation, to branch with the vendor's own fork unless `resumeId` can be resumed. It stays set
    * until the branch has had a turn. If it cannot be forked, the start fails.

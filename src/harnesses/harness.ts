@@ -1,3 +1,4 @@
+import type { Feature } from '../protocol/features.js';
 import type { Environment } from '../system/programs.js';
 import type { Bridge, BridgeContext } from './bridge.js';
 import type { Sighting, Suspect } from './sighting.js';
@@ -31,30 +32,10 @@ export interface Adapter {
   program: string;
 }
 
-/** What a vendor may be unable to do, or to report, in one mode. */
-export type Feature =
-  | 'thinking'
-  | 'plan'
-  | 'command'
-  | 'usage'
-  | 'live_usage'
-  | 'cost'
-  | 'sleep'
-  | 'approval'
-  | 'limit'
-  | 'reset_time'
-  | 'mcp'
-  | 'read_output'
-  | 'question'
-  | 'plan_review'
-  | 'reason'
-  | 'always'
-  | 'edit_diff'
-  | 'fork'
-  | 'adopt';
-
 /** One way to run a harness: in its own TUI, or headless. */
 export interface HarnessMode {
+  /** If this mode has another program than the harness's. */
+  program?: string;
   busy: BusyAbilities;
   /** What it truly cannot do, each with what happens instead. The docs and the conformance suite read this. */
   lacks?: Partial<Record<Feature, string>>;
@@ -80,7 +61,7 @@ export interface HarnessMode {
 
 /** The versions of a program that one pair of bridges serves. */
 export interface Generation {
-  /** An older one is refused. A manifest declares neither. */
+  /** An older one is refused. A manifest declares none. */
   oldestVersion?: string;
   testedVersion?: string;
   headed?: HarnessMode;

@@ -50,6 +50,7 @@ export function bridgeContext(
     emit,
     env: agentEnvironment(runtime),
     resumeId: spec.facts.resumeId,
+    hadTurn: spec.facts.hadTurn,
     forkOf: spec.facts.forkOf ?? null,
     state: spec.facts.bridgeState,
     formerly: spec.formerly,

@@ -27,14 +27,16 @@ export function inFull({ cause, output = [] }: Ending): string {
 /** What helps after a failed handshake. */
 export function adviseOnStart(harness: Harness, spec: RuntimeSpec): string {
   if (!spec.manifest || harness.extends) return adviseOnVersion(harness, spec);
+  if (spec.mode === 'headed') return ` The [headed] table of its manifest names what has to speak for it.`;
   return ` "nexus harness check ${harness.id}" tries the handshake alone, and shows its stderr.`;
 }
 
 /** Vendors change weekly, so a start that fails names the version that ran, unless that is the tested one. */
 export function adviseOnVersion(
-  { id, extends: vendor = id, testedVersion }: Harness,
+  { id, extends: vendor = id, testedVersion, oldestVersion }: Harness,
   { version }: RuntimeSpec,
 ): string {
   if (!testedVersion || version === testedVersion) return '';
+  if (!oldestVersion) return ` Its manifest was tested with version ${testedVersion}.`;
   return ` This is ${vendor} ${version ?? 'of unknown version'}; Nexus was tested with ${testedVersion}.`;
 }

@@ -1,7 +1,7 @@
 // The host process. In tmux it shares a terminal with the harness, so it never touches its own stdio.
 import { appendFileSync } from 'node:fs';
 import { backendFor } from '../backends/registry.js';
-import { harnessFromManifest } from '../harnesses/manifest.js';
+import { harnessFromManifest } from '../harnesses/manifests/harness.js';
 import { builtInHarness } from '../harnesses/registry.js';
 import { atVersion } from '../harnesses/versions.js';
 import { PROTOCOL_VERSION, saveCodeCache } from '../install/build.js';

@@ -11,7 +11,7 @@ const question = z.object({
 });
 
 /** A request as a harness makes it. Each field is there whenever the harness reveals it. */
-const asked = z.object({
+export const asked = z.object({
   kind: z.enum(['permission', 'plan', 'question']),
   title: z.string(),
   /** The whole shell command. */

@@ -10,7 +10,7 @@ export const usage = z.object({
   costUsd: z.number().optional(),
 });
 
-const toolCall = z.object({
+export const toolCall = z.object({
   id: z.string(),
   tool: z.enum(['shell', 'read', 'edit', 'search', 'fetch', 'task', 'mcp', 'other']),
   /** The vendor's name for the tool. */
@@ -22,9 +22,9 @@ const toolCall = z.object({
   diff: z.string().optional(),
 });
 
-const planEntry = z.object({ text: z.string(), status: z.enum(['pending', 'in_progress', 'completed']) });
-const turnOutcome = z.enum(TURN_OUTCOMES);
-const prose = z.enum(['text', 'thinking']);
+export const planEntry = z.object({ text: z.string(), status: z.enum(['pending', 'in_progress', 'completed']) });
+export const turnOutcome = z.enum(TURN_OUTCOMES);
+export const prose = z.enum(['text', 'thinking']);
 
 const item = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('input'), text: z.string(), from: z.string(), messageId: z.string().optional() }),

@@ -2,8 +2,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import untildify from 'untildify';
 import { manifest, type Manifest } from '../protocol/manifest.js';
+import { fillIn } from '../protocol/placeholders.js';
 import { didYouMean } from '../text/suggest.js';
 import { pathFromFile, readTomlFile } from './toml-file.js';
+
+type Variables = Record<string, string>;
 
 /** A manifest with its paths made absolute. It may extend one of `builtIn`. */
 export function readManifest(file: string, builtIn: readonly { id: string }[]): Manifest {
@@ -12,22 +15,42 @@ export function readManifest(file: string, builtIn: readonly { id: string }[]): 
     const message = value.extends !== undefined && faultOfBase(file, value.extends.toLowerCase(), ids);
     if (message) issues.push({ code: 'custom', path: ['extends'], input: value.extends, message });
   });
-  const { extends: base, command, limits } = readTomlFile(file, schema);
+  const { extends: base, command, tools, headed, ...rest } = readTomlFile(file, schema);
   const { program, args, harness_args, cwd, env } = command;
   // A plain manifest's program may be ssh or docker, where "$HOME" and a variable's "~" are another home.
   const inArgument = (text: string): string => (base || text.startsWith('~') ? withHome(text) : text);
   const inVariable = (text: string): string => (base ? withHome(text) : text);
+  const asProgram = (name?: string): string | undefined =>
+    name?.includes('/') ? pathFromFile(file, withHome(name)) : name;
+  const inTemplate = (text: string): string => fillIn(inArgument(text), { here: dirname(file) });
+  const templates = <Table extends { args: string[]; env: Variables }>(table: Table): Table => ({
+    ...table,
+    args: table.args.map(inTemplate),
+    env: mapValues(table.env, inTemplate),
+  });
+  const [side, ...sideArgs] = headed?.side.map(inTemplate) ?? [];
   return {
+    ...rest,
     extends: base?.toLowerCase(),
     command: {
-      program: program?.includes('/') ? pathFromFile(file, withHome(program)) : program,
+      ...command,
+      program: asProgram(program),
       args: args.map(inArgument),
       harness_args: harness_args?.map(withHome),
       cwd: cwd && pathFromFile(file, withHome(cwd)),
-      env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, inVariable(value)])),
+      env: mapValues(env, inVariable),
     },
-    limits,
+    tools: tools && templates(tools),
+    headed: headed && {
+      ...templates(headed),
+      program: asProgram(headed.program && inTemplate(headed.program)),
+      side: side === undefined ? [] : [side.startsWith('.') ? pathFromFile(file, side) : side, ...sideArgs],
+    },
   };
+}
+
+function mapValues(variables: Variables, change: (value: string) => string): Variables {
+  return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, change(value)]));
 }
 
 /** No shell reads a manifest, and people still expect the home directory to work in it. */

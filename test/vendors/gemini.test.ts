@@ -24,7 +24,7 @@ async function launchGemini() {
   const world = createWorld();
   const model = await installVendor(world, { wire: geminiWire, prepare });
   explainFailure(world, model);
-  const manifest = readFileSync(join(REPOSITORY, 'examples/harnesses/gemini.toml'));
+  const manifest = readFileSync(join(REPOSITORY, 'src/harnesses/gemini/manifest.toml'));
   world.write(join(paths.manifests(world.nexusHome), 'gemini.toml'), manifest);
   await world.launch('--name', 'gem', '--headless', 'gemini', '--model', MODEL, '--skip-trust');
   return { world, model };

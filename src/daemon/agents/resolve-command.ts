@@ -53,10 +53,10 @@ export function resolveCommand(
   const env = { ...manifest?.command.env, ...agent.env };
   const whole = { ...shellEnv, ...env };
   checkDirectory(cwd);
+  const { adapter: needed, program: name = harness.program } = modeOf(entry, agent.mode);
   const program =
-    findProgram(harness.program, whole, cwd) ??
-    fail(`The program "${harness.program}" was not found, or is not executable. ${adviseOnMissing(harness.program)}`);
-  const { adapter: needed } = modeOf(entry, agent.mode);
+    findProgram(name, whole, cwd) ??
+    fail(`The program "${name}" was not found, or is not executable. ${adviseOnMissing(name)}`);
   const vendor = harness.extends ?? harness.id;
   const adapter = needed
     ? (findAdapter(home, vendor, needed, whole) ??
@@ -90,8 +90,8 @@ export function absentPrograms(
 ): string[] {
   const { harness, manifest } = entry;
   const env = { ...shellEnv, ...manifest?.command.env, ...agent.env };
-  const { adapter } = modeOf(entry, agent.mode);
-  const found = new Map([[harness.program, findProgram(harness.program, env, manifest?.command.cwd ?? agent.cwd)]]);
+  const { adapter, program = harness.program } = modeOf(entry, agent.mode);
+  const found = new Map([[program, findProgram(program, env, manifest?.command.cwd ?? agent.cwd)]]);
   if (adapter) found.set(adapter.program, findAdapter(home, harness.extends ?? harness.id, adapter, env));
   const interpreters = [...found.values()].flatMap((path) => (path && interpreterOf(path)) ?? []);
   for (const name of [...interpreters, ...(existsSync(process.execPath) ? [] : ['node'])])

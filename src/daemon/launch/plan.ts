@@ -229,7 +229,7 @@ export function chooseMode(
   if (mode === 'headless' && (backend ?? placement))
     refuse('A headless agent has no backend, window or split. Drop one of the two.');
   const asked = mode ?? (backend || placement ? 'headed' : undefined);
-  const chosen = asked ?? (hasTerminal && harness.headed ? 'headed' : 'headless');
+  const chosen = asked ?? (harness.headed && (hasTerminal || !harness.headless) ? 'headed' : 'headless');
   if (!asked && hasTerminal && !harness.headed) notices.push(`${harness.id} has no TUI here, so it runs headless.`);
   if (chosen === 'headed' && permissions && permissions !== 'ask') {
     refuse("--permissions is for headless agents. Add --headless, or use the harness's own flags.");

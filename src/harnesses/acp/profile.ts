@@ -60,6 +60,10 @@ export interface AcpProfile {
   clientMeta?: JsonObject;
   /** `_meta` of the request that opens the session. */
   sessionMeta?: JsonObject;
+  /** For an agent that has no other way to learn who it is. */
+  primer?: string;
+  /** Configuration options to set, by id or category. */
+  options?: Record<string, string | boolean>;
   /** Set when the agent gets the `nexus` MCP server some other way. */
   bringsMcp?: boolean;
   /** Set when its `session/resume` cannot be trusted. */

@@ -2,11 +2,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { HarnessMode } from '../../../src/harnesses/harness.js';
+import { harnessFromManifest } from '../../../src/harnesses/manifests/harness.js';
 import { builtInHarness } from '../../../src/harnesses/registry.js';
 import type { AgentMode, BackendId } from '../../../src/protocol/agent.js';
 import type { Message } from '../../../src/protocol/message.js';
+import { readManifest } from '../../../src/store/manifests.js';
 import { World } from '../../support/world.js';
 import type { ScriptedModel, Step } from '../models/scripted-model.js';
+import { shippedManifest } from '../rigs/manifests.js';
 import { installLastingVendor, type Rig } from '../rigs/rig.js';
 
 /** One way to run one vendor. */
@@ -22,7 +25,8 @@ export class Pair {
 
   /** What the harness says of itself in this mode. The cases hold it to that. */
   get declared(): HarnessMode {
-    const harness = builtInHarness(this.rig.harness)!;
+    const { harness: id } = this.rig;
+    const harness = builtInHarness(id) ?? harnessFromManifest(id, readManifest(shippedManifest(id), []));
     return (this.rig.next ? harness.next! : harness)[this.mode]!;
   }
 

@@ -1,3 +1,4 @@
+import { builtInHarness } from '../../../src/harnesses/registry.js';
 import type { AgentMode } from '../../../src/protocol/agent.js';
 import type { Rig } from '../rigs/rig.js';
 import { adoptCases } from './cases/adopt.js';
@@ -20,7 +21,7 @@ import { stopCases } from './cases/stop.js';
 import { Pair } from './stage.js';
 import { Stages } from './stages.js';
 
-/** All that a built-in harness must do in one mode, with the vendor's real CLI. Headed means in tmux. */
+/** All that a harness must do in one mode, with the vendor's real CLI. Headed means in tmux. */
 export function conformance(rig: Rig, mode: AgentMode) {
   const stages = new Stages(new Pair(rig, mode === 'headed' ? 'tmux' : null));
   launchCases(stages);
@@ -40,8 +41,18 @@ export function conformance(rig: Rig, mode: AgentMode) {
   argvCases(stages);
   stopCases(stages);
   sizeCases(stages);
-  if (mode === 'headed') adoptCases(stages);
+  if (mode === 'headed' && builtInHarness(rig.harness)) adoptCases(stages);
   overnightCases(stages);
+}
+
+/** For a shipped manifest. CI has time for the first cases only, and CONFORMANCE=all runs the whole suite. */
+export function manifestConformance(rig: Rig, mode: AgentMode) {
+  if (process.env.CONFORMANCE === 'all') return conformance(rig, mode);
+  const stages = new Stages(new Pair(rig, mode === 'headed' ? 'tmux' : null));
+  launchCases(stages);
+  deliveryCases(stages);
+  revivalCases(stages);
+  messagingCases(stages);
 }
 
 /** The vendor's TUI draws, takes keys and takes mail on the raw PTY backend. */

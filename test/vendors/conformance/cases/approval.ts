@@ -5,7 +5,18 @@ import type { Stages } from '../stages.js';
 import { sitAtTerminal } from '../terminal.js';
 
 export function approvalCases(stages: Stages) {
-  const { rig, mode } = stages.pair;
+  const { rig, mode, lacks } = stages.pair;
+
+  if (lacks.approval) {
+    return test('approval: it runs a command without asking, as it declares', async () => {
+      const stage = await stages.shared();
+      const path = stage.path('unasked');
+
+      await stage.world.dm('ada', stage.cue({ call: rig.tools.guarded(path) }), '--wait');
+
+      expect(existsSync(path)).toBe(true);
+    });
+  }
 
   test('approval: allowed by id, and mail waits meanwhile', async () => {
     const stage = await stages.shared();

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { RESETS_AT } from '../../models/scripted-model.js';
 import type { Stages } from '../stages.js';
+import { expectPlainFailure } from './outcomes.js';
 
 export function limitCases(stages: Stages) {
   const { lacks } = stages.pair;
@@ -12,6 +13,9 @@ export function limitCases(stages: Stages) {
     expect(await stage.world.dm('ada', stage.cue({ say }), '--wait')).toMatchObject({ state: 'done', answer: say });
     expect(await stage.world.show('ada')).toMatchObject({ state: 'idle', resetsAt: null });
   });
+
+  if (lacks.limit)
+    return test('limit: it is a failed turn like any other, as it declares', () => expectPlainFailure(stages, 'limit'));
 
   test('limit: a typed one fails the message, and holds later mail until `resume`', async () => {
     const stage = await stages.shared();

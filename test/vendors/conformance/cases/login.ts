@@ -1,7 +1,12 @@
 import { expect, test } from 'vitest';
 import type { Stages } from '../stages.js';
+import { expectPlainFailure } from './outcomes.js';
 
 export function loginCases(stages: Stages) {
+  if (stages.pair.lacks.login)
+    return test('login: a refused one is a failed turn like any other, as it declares', () =>
+      expectPlainFailure(stages, 401));
+
   test('login: a refused one needs a person, and holds later mail until `resume`', async () => {
     const stage = await stages.shared();
     const { world } = stage;

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import type { Reply } from '../../models/scripted-model.js';
 import type { Stages } from '../stages.js';
 
 export function outcomeCases(stages: Stages) {
@@ -42,4 +43,14 @@ export function outcomeCases(stages: Stages) {
     expect(await nexus.retry('ada')).toMatchObject({ retried: [failed.id] });
     expect(await nexus.wait('ada')).toMatchObject({ lastTurn: { summary: 'It works now.' }, deadLetters: 0 });
   });
+}
+
+/** For a harness that cannot tell this error from others. */
+export async function expectPlainFailure(stages: Stages, fail: Reply['fail']) {
+  const stage = await stages.shared();
+
+  const refused = await stage.world.dm('ada', stage.cue({ fail }));
+
+  expect(await stage.outcome(refused)).toMatchObject({ state: 'failed', error: { code: 'harness_error' } });
+  await stage.chat();
 }

@@ -64,6 +64,8 @@ export function recordCases(stages: Stages) {
     expect(readFileSync(created, 'utf8')).toBe('plums\n');
   });
 
+  if (pair.lacks.plan) return;
+
   test('record: a plan', async () => {
     const stage = await stages.shared();
     const steps = ['Wash the pears', 'Peel the pears'];

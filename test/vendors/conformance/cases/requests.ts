@@ -14,6 +14,7 @@ const PLAN = '# Round once\n\n1. Move the rounding after tax.\n2. Add a test for
 export function requestCases(shared: Stages) {
   const { rig, mode, lacks } = shared.pair;
   const asks = rig.requests ?? {};
+  if (lacks.approval) return;
 
   describe('requests:', () => {
     const stages = asks.argv ? new Stages(shared.pair, (world) => asks.argv!(mode, world)) : shared;

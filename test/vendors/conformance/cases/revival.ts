@@ -27,7 +27,7 @@ export function revivalCases(stages: Stages) {
     expect(revived.pid).not.toBe(pid);
     const added = (await world.rows('ada')).slice(rows.length).filter(({ kind }) => kind !== 'notice');
     expect(added).toMatchObject([{ messageId: later.id }, { text: later.answer }, { kind: 'turn_end' }]);
-    await expectDenial(stage, 'denied-after-revival');
+    if (!stages.pair.lacks.approval) await expectDenial(stage, 'denied-after-revival');
   });
 
   test('revival: kill -9 of the daemon does not disturb a running turn', async () => {

@@ -1,0 +1,55 @@
+import type { Manifest, ManifestTui } from '../../protocol/manifest.js';
+import type { Harness, HarnessMode } from '../harness.js';
+import { profileOf } from '../profiles/profile.js';
+import { builtInHarness } from '../registry.js';
+import { readHeadedArgv, readHeadlessArgv } from './argv.js';
+import { fillAll } from './template.js';
+
+const NO_LIVE_USAGE = 'ACP gives tokens only when a turn ends, so a budget in tokens cannot cut one.';
+
+/** The harness that a manifest describes: a profile, or an agent with no code of its own in Nexus. */
+export function harnessFromManifest(id: string, manifest: Manifest): Harness {
+  const { extends: base, command, headed, flags } = manifest;
+  const builtIn = base && builtInHarness(base);
+  if (builtIn) return profileOf(builtIn, id, command);
+  return {
+    id,
+    program: command.program ?? headed?.program ?? id,
+    testedVersion: manifest.tested,
+    choiceFlags: Object.values(flags?.options ?? {}),
+    markers: [],
+    configVariables: command.config_variables ?? [],
+    headless: command.program === undefined ? undefined : headlessMode(manifest),
+    headed: headed && headedMode(manifest, headed),
+  };
+}
+
+function headlessMode(manifest: Manifest): HarnessMode {
+  return {
+    busy: { interrupt: 'cancel', steer: false },
+    lacks: { live_usage: NO_LIVE_USAGE, ...manifest.lacks },
+    largestPrompt: manifest.limits.largest_prompt ?? Infinity,
+    startupMs: 60_000,
+    readArgv: (argv) => readHeadlessArgv(argv, manifest.flags),
+    start: async (context) => (await import('./headless.js')).startHeadless(context, manifest),
+  };
+}
+
+function headedMode(manifest: Manifest, tui: ManifestTui): HarnessMode {
+  const { resume } = tui;
+  return {
+    program: tui.program,
+    busy: { interrupt: tui.interrupt, steer: tui.steer || tui.interrupt === 'steer' },
+    lacks: {
+      adopt: 'Exit it, and launch it with its resume argument.',
+      ...(!tui.fork && { fork: 'Its manifest has no headed.fork.' }),
+      ...(!tui.empty_prompt && { sleep: 'Its manifest has no headed.empty_prompt, so a draft could be lost.' }),
+      ...tui.lacks,
+    },
+    largestPrompt: tui.largest_prompt ?? Infinity,
+    startupMs: 60_000,
+    readArgv: (argv) => readHeadedArgv(argv, manifest.flags),
+    resumeArgv: resume && ((id) => fillAll(resume, { id })),
+    start: async (context) => (await import('../tui/bridge.js')).startTui(context, manifest, tui),
+  };
+}

@@ -1,0 +1,27 @@
+import type { Manifest } from '../../protocol/manifest.js';
+import { startAcp } from '../acp/bridge.js';
+import type { Bridge, BridgeContext } from '../bridge.js';
+import { shareHeadlessArgv } from './argv.js';
+import { fillAll, fillVariables, valuesFor } from './template.js';
+
+/** Runs a manifest's ACP agent. */
+export function startHeadless(context: BridgeContext, manifest: Manifest): Promise<Bridge> {
+  const { command, tools, limits } = manifest;
+  const values = valuesFor(context, tools);
+  const { args, options } = shareHeadlessArgv(context.argv, manifest.flags);
+  const route = { args: fillAll(tools?.args ?? [], values), env: fillVariables(tools?.env ?? {}, values) };
+  // ACP has no place for instructions, so the primer goes in as those of the MCP server.
+  const mcp = { ...context.mcp, env: { ...context.mcp.env, NEXUS_PRIMER: context.primer } };
+  return startAcp(
+    { ...context, mcp },
+    {
+      command: { program: context.program, args: [...command.args, ...route.args, ...args], env: route.env },
+      bringsMcp: tools?.shell || route.args.length + Object.keys(route.env).length > 0,
+      primer: values.primer,
+      options: { ...manifest.options, ...options },
+      limitCodes: limits.error_codes,
+      forms: true,
+      namesModel: true,
+    },
+  );
+}

@@ -1,0 +1,34 @@
+// Fills in a manifest's placeholders for one run.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ManifestTools } from '../../protocol/manifest.js';
+import { fillIn, type Placeholder } from '../../protocol/placeholders.js';
+import type { Environment } from '../../system/programs.js';
+import type { BridgeContext } from '../bridge.js';
+import { mcpVariablesWithoutToken } from '../shared/mcp.js';
+
+export type Values = Partial<Record<Placeholder, string>>;
+
+const BY_SHELL =
+  'You have no nexus tools. Run the nexus command in your shell instead: nexus dm NAME "TEXT" (with --wait, to get the answer), nexus reply "TEXT", nexus members and nexus whoami.';
+
+/** Also writes the file that `{mcp_config}` names. */
+export function valuesFor(
+  context: Pick<BridgeContext, 'scratch' | 'mcp' | 'asset' | 'primer'>,
+  tools: ManifestTools | undefined,
+): Values & { primer: string } {
+  const { scratch, mcp } = context;
+  const file = join(scratch, 'mcp.json');
+  const nexus = { command: mcp.program, args: mcp.args, env: mcpVariablesWithoutToken(mcp), ...tools?.server };
+  writeFileSync(file, JSON.stringify({ mcpServers: { nexus } }), { mode: 0o600 });
+  const primer = tools?.shell ? `${context.primer}\n${BY_SHELL}` : context.primer;
+  return { assets: context.asset(''), node: process.execPath, scratch, mcp_config: file, primer };
+}
+
+export function fillAll(words: string[], values: Values): string[] {
+  return words.map((word) => fillIn(word, values));
+}
+
+export function fillVariables(env: Environment, values: Values): Environment {
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fillIn(value, values)]));
+}

@@ -1,0 +1,25 @@
+/** What a vendor may be unable to do, or to report, in one mode. Each has its name for people. */
+export const FEATURES = {
+  fork: '`fork`',
+  adopt: '`adopt`',
+  thinking: 'Thinking',
+  plan: 'Plans',
+  command: 'Slash commands',
+  usage: 'Token usage',
+  live_usage: 'Usage within a turn',
+  cost: 'Cost',
+  sleep: 'Sleep',
+  approval: 'Approvals',
+  limit: 'Provider limits',
+  reset_time: 'Reset time',
+  login: 'Refused logins',
+  mcp: 'MCP tools',
+  read_output: 'Output of reads',
+  question: 'Questions',
+  plan_review: 'Plan reviews',
+  reason: 'Reasons',
+  always: '`--always`',
+  edit_diff: 'Diffs in requests',
+} as const;
+
+export type Feature = keyof typeof FEATURES;
