@@ -13,7 +13,8 @@ import { PERMISSION_CANCELLED, permissionRequest, readPermission } from './permi
 import type { AcpProfile, AcpSession, OpenRequest, PromptReply, RequestSource } from './profile.js';
 import { replayedTurns } from './replay.js';
 import { Requests } from './requests.js';
-import { readToolCall, readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
+import { readToolCall } from './tool-calls.js';
+import { readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
 
 const LAST_OUTPUT_MS = 1000;
 const INTERNAL_ERROR = -32603;

@@ -9,7 +9,7 @@ import { listOf } from '../shared/lenient.js';
 import { fileDiff, permissionFor, PLAN_TITLE } from '../shared/requests.js';
 import { diffOf } from '../shared/tools.js';
 import type { AcpProfile, Grant, OpenRequest, PermissionOption } from './profile.js';
-import { contentOf } from './translate.js';
+import { contentOf } from './tool-calls.js';
 
 export const PERMISSION_CANCELLED = { outcome: { outcome: 'cancelled' } };
 const FOR_THE_SESSION = /\b(for|this|the) (session|conversation)\b/i;

@@ -3,7 +3,8 @@ import type { JsonObject } from '../../protocol/agent.js';
 import type { BridgeEvent, PastTurn } from '../bridge.js';
 import { text } from '../shared/lenient.js';
 import { pastItems } from '../shared/past.js';
-import { translateUpdate, type DescribeTool, type TurnMemory } from './translate.js';
+import type { DescribeTool } from './tool-calls.js';
+import { translateUpdate, type TurnMemory } from './translate.js';
 
 const userChunk = z.object({
   sessionUpdate: z.literal('user_message_chunk'),

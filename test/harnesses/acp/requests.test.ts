@@ -3,7 +3,8 @@ import { formRequest, readForm } from '../../../src/harnesses/acp/forms.js';
 import { permissionRequest, readPermission } from '../../../src/harnesses/acp/permissions.js';
 import type { OpenRequest } from '../../../src/harnesses/acp/profile.js';
 import { Requests } from '../../../src/harnesses/acp/requests.js';
-import { readToolCall, readTurnEnd } from '../../../src/harnesses/acp/translate.js';
+import { readToolCall } from '../../../src/harnesses/acp/tool-calls.js';
+import { readTurnEnd } from '../../../src/harnesses/acp/translate.js';
 import type { BridgeEvent } from '../../../src/harnesses/bridge.js';
 import { deferred } from '../../../src/system/deferred.js';
 
