@@ -5,11 +5,15 @@ import type { Answer } from '../../protocol/request.js';
 import { within } from '../../system/deferred.js';
 import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { Bridge, BridgeContext, PastTurn, PipedChild, Prompt, TurnEnd } from '../bridge.js';
+import { listOf } from '../shared/lenient.js';
 import { harnessPeer } from '../shared/peer.js';
+import { causeOf } from './errors.js';
 import { FORM_CANCELLED, formRequest, readForm } from './forms.js';
-import { causeOf, openSession } from './handshake.js';
+import { openSession } from './handshake.js';
 import { modelIn } from './model.js';
+import { offeredOption, optionsIn, setOptions } from './options.js';
 import { PERMISSION_CANCELLED, permissionRequest, readPermission } from './permissions.js';
+import { Primer } from './primer.js';
 import type { AcpProfile, AcpSession, OpenRequest, PromptReply, RequestSource } from './profile.js';
 import { replayedTurns } from './replay.js';
 import { Requests } from './requests.js';
@@ -17,6 +21,8 @@ import { readToolCall } from './tool-calls.js';
 import { readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
 
 const LAST_OUTPUT_MS = 1000;
+/** A context also loses a little when the thinking of earlier turns is dropped. */
+const SHRUNK = 0.75;
 const INTERNAL_ERROR = -32603;
 
 const notification = z.object({ sessionId: z.string(), update: jsonObject });
@@ -54,6 +60,9 @@ class AcpBridge implements Bridge {
   readonly #requests: Requests;
   #session?: AcpSession;
   #turn?: Turn;
+  #primer?: Primer;
+  /** How many tokens the context holds, where the agent reports it. */
+  #contextSize = 0;
   #hasHistory = false;
   /** The updates that came before the session was open. */
   readonly #replay: z.infer<typeof notification>[] = [];
@@ -86,6 +95,9 @@ class AcpBridge implements Bridge {
     if (!session.resumed) this.#totalCost = 0;
     context.emit({ type: 'conversation', id: session.id, past: this.#pastOf(session, openedAt) });
     this.#tellModel(session.opened);
+    const { primer, largestPrompt } = this.profile;
+    if (primer && !session.instructed) this.#primer = new Primer(context, session.id, primer, largestPrompt);
+    await this.#setOptions(session);
     await this.profile.configure?.(session);
     if (context.initialPrompt !== null) {
       context.emit({ type: 'input', text: context.initialPrompt });
@@ -131,6 +143,22 @@ class AcpBridge implements Bridge {
     return () => past?.(session, replayed) ?? Promise.resolve(replayed());
   }
 
+  async #setOptions(session: AcpSession): Promise<void> {
+    const { options = {}, namesModel } = this.profile;
+    if (Object.keys(options).length === 0) return;
+    const told = optionsIn(session.opened);
+    // An agent need not list its options again when it reopens a session.
+    const known =
+      told.length === 0 && session.resumed ? listOf(offeredOption).parse(this.context.state.acpOptions) : told;
+    const offered = await setOptions(session, known, options);
+    this.context.emit({
+      type: 'state',
+      state: { acpOptions: offered.map((each) => ({ ...each, current: undefined })) },
+    });
+    const name = offered.find(({ category }) => category === 'model')?.current;
+    if (namesModel && typeof name === 'string') this.context.emit({ type: 'model', name });
+  }
+
   async #runTurn(text: string, ids: string[]): Promise<void> {
     const turn: Turn = (this.#turn = { unconfirmed: ids, cancelled: false, calls: new Map() });
     const replied = this.#prompt(text);
@@ -139,6 +167,7 @@ class AcpBridge implements Bridge {
     if (!reply) return;
     this.#confirm();
     const plain = readTurnEnd(reply, this.profile.limitCodes);
+    this.#primer?.settle(plain.outcome === 'completed' && !turn.cancelled);
     this.#endTurn(turn, (await this.profile.judge?.(plain, reply)) ?? plain);
   }
 
@@ -163,7 +192,8 @@ class AcpBridge implements Bridge {
   /** Undefined if the agent went away first. */
   async #prompt(text: string): Promise<PromptReply | undefined> {
     try {
-      const result = await this.#session?.request('session/prompt', { prompt: [{ type: 'text', text }] });
+      const prompt = (this.#primer?.addTo(text) ?? [text]).map((each) => ({ type: 'text', text: each }));
+      const result = await this.#session?.request('session/prompt', { prompt });
       return { result: jsonObject.catch({}).parse(result) };
     } catch (error) {
       if (isDisconnect(error)) return undefined;
@@ -177,6 +207,7 @@ class AcpBridge implements Bridge {
     if (!data || data.sessionId !== this.#session?.id) return;
     const { update } = data;
     if (update.sessionUpdate === 'config_option_update') this.#tellModel(update);
+    this.#watchContext(update);
     if (!this.#turn) this.profile.onIdleUpdate?.(update, this.#session);
     const turn = this.#turn;
     if (!turn) return;
@@ -184,6 +215,14 @@ class AcpBridge implements Bridge {
     const events = this.profile.translate?.(update) ?? translateUpdate(update, turn, this.profile.describeTool);
     if (events.length > 0) this.#confirm();
     for (const event of events) this.context.emit(event);
+  }
+
+  /** Not every agent tells of a compaction, but its context shrinks. */
+  #watchContext({ sessionUpdate, status, used }: JsonObject): void {
+    if (sessionUpdate === 'compaction_update' && status === 'completed') this.#primer?.forget();
+    if (sessionUpdate !== 'usage_update' || typeof used !== 'number' || used === 0) return;
+    if (used < this.#contextSize * SHRUNK) this.#primer?.forget();
+    this.#contextSize = used;
   }
 
   #tellModel(said: JsonObject): void {

@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import { currentBuild } from '../../install/build.js';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
-import { messageOf } from '../../protocol/errors.js';
 import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { BridgeContext } from '../bridge.js';
 import { maybe } from '../shared/lenient.js';
+import { needsLogin } from './errors.js';
 import type { AcpProfile, OpenSession } from './profile.js';
 
 const ACP_VERSION = 1;
-const AUTHENTICATION_REQUIRED = -32000;
+/** What an agent sends only to a client that asks for it. */
+const EXTRAS = { session: { compaction: {}, configOptions: { boolean: {} } } };
 
 const greeting = z.object({
   protocolVersion: z.literal(ACP_VERSION).optional(),
@@ -16,7 +17,7 @@ const greeting = z.object({
   agentCapabilities: z
     .object({
       loadSession: z.boolean().nullish(),
-      sessionCapabilities: z.object({ resume: z.unknown().optional(), fork: z.unknown().optional() }).nullish(),
+      sessionCapabilities: jsonObject.nullish(),
     })
     .catch({}),
   authMethods: z.array(z.object({ name: z.string() })).catch([]),
@@ -29,17 +30,18 @@ export interface AcpAbilities {
   canResume: boolean;
   canLoad: boolean;
   canFork: boolean;
+  takesSystemPrompt: boolean;
   logins: string[];
 }
 
 export async function initialize(
   peer: Peer,
-  { clientMeta, forms }: Pick<AcpProfile, 'clientMeta' | 'forms'> = {},
+  { clientMeta, forms, extras }: Pick<AcpProfile, 'clientMeta' | 'forms' | 'extras'> = {},
 ): Promise<AcpAbilities> {
   const { data } = greeting.safeParse(
     await peer.request('initialize', {
       protocolVersion: ACP_VERSION,
-      clientCapabilities: { _meta: clientMeta, ...(forms && { elicitation: { form: {} } }) },
+      clientCapabilities: { _meta: clientMeta, ...(forms && { elicitation: { form: {} } }), ...(extras && EXTRAS) },
       clientInfo: { name: 'nexus', version: currentBuild().version },
     }),
   );
@@ -49,6 +51,7 @@ export async function initialize(
     canResume: Boolean(data.agentCapabilities.sessionCapabilities?.resume),
     canLoad: Boolean(data.agentCapabilities.loadSession),
     canFork: Boolean(data.agentCapabilities.sessionCapabilities?.fork),
+    takesSystemPrompt: Boolean(data.agentCapabilities.sessionCapabilities?.systemPrompt),
     logins: data.authMethods.map(({ name }) => name),
   };
 }
@@ -57,15 +60,22 @@ export async function initialize(
 export async function openSession(peer: Peer, context: BridgeContext, profile: AcpProfile): Promise<OpenSession> {
   const abilities = await initialize(peer, profile);
   const env = Object.entries(context.mcp.env).map(([name, value]) => ({ name, value }));
-  const params = {
+  const place = {
     cwd: profile.command.cwd ?? context.cwd,
     mcpServers: profile.bringsMcp ? [] : [{ name: 'nexus', command: context.mcp.program, args: context.mcp.args, env }],
     _meta: profile.sessionMeta,
+  };
+  const { primer } = profile;
+  const instructed = primer !== undefined && abilities.takesSystemPrompt;
+  const params = {
+    ...place,
+    ...(instructed && { systemPrompt: { mode: 'append', content: [{ type: 'text', text: primer }] } }),
   };
   const session = (id: string, opened: JsonObject, resumed: boolean): OpenSession => ({
     id,
     opened,
     resumed,
+    instructed,
     canReopen: abilities.canLoad || (abilities.canResume && !profile.alwaysLoad),
     request: (method, more) => peer.request(method, { sessionId: id, ...more }),
   });
@@ -80,11 +90,11 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
       if (reply) return session(context.resumeId, reply, true);
     }
     if (context.forkOf) {
-      const branch = await fork(peer, { ...params, sessionId: context.forkOf }, abilities);
+      const branch = await fork(peer, { ...place, sessionId: context.forkOf }, abilities);
       const { sessionId } = branch;
       const loaded =
         replays && (await reopen(peer, { ...params, sessionId }, abilities, { ...profile, alwaysLoad: true }));
-      return { ...session(sessionId, loaded || branch, true), forked: true };
+      return { ...session(sessionId, loaded || branch, true), forked: true, instructed: instructed && Boolean(loaded) };
     }
     const opened = newSession.safeParse(await peer.request('session/new', params));
     if (!opened.success) throw new Error('its answer to session/new holds no sessionId');
@@ -126,14 +136,4 @@ async function reopen(
     if (error instanceof RemoteError && !needsLogin(error)) return undefined;
     throw error;
   }
-}
-
-/** The ACP SDKs answer "Internal error", and put the cause in the data. */
-export function causeOf(error: unknown): string {
-  const details = error instanceof RemoteError && z.object({ details: z.string() }).safeParse(error.data).data?.details;
-  return details || messageOf(error);
-}
-
-export function needsLogin(error: unknown): boolean {
-  return error instanceof RemoteError && error.code === AUTHENTICATION_REQUIRED;
 }

@@ -6,7 +6,8 @@ import { sweep } from '../../system/sweep.js';
 import { printable } from '../../text/strings.js';
 import { linePeer } from '../../transport/rpc.js';
 import type { Command } from '../bridge.js';
-import { causeOf, explainLogin, initialize, type AcpAbilities } from './handshake.js';
+import { causeOf } from './errors.js';
+import { explainLogin, initialize, type AcpAbilities } from './handshake.js';
 
 const HANDSHAKE_MS = 60_000;
 const STDERR_LENGTH = 2000;

@@ -15,6 +15,8 @@ export interface OpenSession {
   resumed: boolean;
   /** It is a new branch of `context.forkOf`. */
   forked?: boolean;
+  /** It took the primer as its system prompt. */
+  instructed: boolean;
   /** Whether a later process could go on with it. */
   canReopen: boolean;
   /** Calls a method of the agent, with `sessionId` added to the parameters. */
@@ -62,6 +64,10 @@ export interface AcpProfile {
   sessionMeta?: JsonObject;
   /** For an agent that has no other way to learn who it is. */
   primer?: string;
+  /** The most characters in one prompt, the primer included. */
+  largestPrompt?: number;
+  /** Asks for what ACP makes optional, such as boolean options and word of a compaction. */
+  extras?: boolean;
   /** Configuration options to set, by id or category. */
   options?: Record<string, string | boolean>;
   /** Set when the agent gets the `nexus` MCP server some other way. */

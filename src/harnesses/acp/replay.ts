@@ -4,6 +4,7 @@ import type { BridgeEvent, PastTurn } from '../bridge.js';
 import { text } from '../shared/lenient.js';
 import { pastItems } from '../shared/past.js';
 import type { DescribeTool } from './tool-calls.js';
+import { withoutPrimer } from './primer.js';
 import { translateUpdate, type TurnMemory } from './translate.js';
 
 const userChunk = z.object({
@@ -23,6 +24,8 @@ export function replayedTurns(updates: JsonObject[], at: string, describe?: Desc
   const turns: Replayed[] = [];
   for (const update of updates) {
     const { data: said } = userChunk.safeParse(update);
+    // As a message of its own, the primer would begin a turn.
+    if (said?.content.text && withoutPrimer(said.content.text) === '') continue;
     let turn = turns.at(-1);
     if (!turn || (said && (turn.events.length > 0 || said.messageId !== turn.promptId)))
       turns.push((turn = { prompt: '', promptId: said?.messageId, events: [], calls: new Map() }));
@@ -30,6 +33,9 @@ export function replayedTurns(updates: JsonObject[], at: string, describe?: Desc
     else turn.events.push(...translateUpdate(update, turn, describe));
   }
   return turns
-    .map(({ prompt, events }) => ({ at, items: pastItems([{ type: 'input', text: prompt }, ...events]) }))
+    .map(({ prompt, events }) => ({
+      at,
+      items: pastItems([{ type: 'input', text: withoutPrimer(prompt) }, ...events]),
+    }))
     .filter(({ items }) => items.length > 0);
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { listOf, text } from '../shared/lenient.js';
 import { planEntry } from '../shared/tools.js';
-import { needsLogin } from './handshake.js';
+import { needsLogin } from './errors.js';
 import type { PromptReply } from './profile.js';
 import { translateTool, type Calls, type DescribeTool } from './tool-calls.js';
 

@@ -10,7 +10,7 @@ export function startHeadless(context: BridgeContext, manifest: Manifest): Promi
   const values = valuesFor(context, tools);
   const { args, options } = shareHeadlessArgv(context.argv, manifest.flags);
   const route = { args: fillAll(tools?.args ?? [], values), env: fillVariables(tools?.env ?? {}, values) };
-  // ACP has no place for instructions, so the primer goes in as those of the MCP server.
+  // An agent that reads the instructions of an MCP server keeps them through any compaction.
   const mcp = { ...context.mcp, env: { ...context.mcp.env, NEXUS_PRIMER: context.primer } };
   return startAcp(
     { ...context, mcp },
@@ -18,6 +18,8 @@ export function startHeadless(context: BridgeContext, manifest: Manifest): Promi
       command: { program: context.program, args: [...command.args, ...route.args, ...args], env: route.env },
       bringsMcp: tools?.shell || route.args.length + Object.keys(route.env).length > 0,
       primer: values.primer,
+      largestPrompt: limits.largest_prompt,
+      extras: true,
       options: { ...manifest.options, ...options },
       limitCodes: limits.error_codes,
       forms: true,

@@ -124,8 +124,8 @@ const methods = {
   'session/load': (params) => open(params.sessionId, params, true),
   'session/cancel': () => turn?.abort(),
   async 'session/prompt'({ prompt }) {
-    const text = prompt.map((block) => block.text).join('\n');
-    log('prompt', { text });
+    const [text, primer] = prompt.map((block) => block.text);
+    log('prompt', { text, primer });
     appendFileSync(session.file, `${JSON.stringify(text)}\n`);
     const { signal } = (turn = new AbortController());
     const { STAND_IN_REPLY: message, STAND_IN_SCRIPT: file } = process.env;

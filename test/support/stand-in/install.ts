@@ -21,6 +21,7 @@ export interface Seen {
   resumed?: boolean;
   mcpServers?: { command: string; args: string[]; env: { name: string; value: string }[] }[];
   text?: string;
+  primer?: string;
   allowed?: boolean;
   option?: string;
   outcome?: string;
