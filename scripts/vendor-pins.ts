@@ -27,11 +27,11 @@ async function latestOnNpm(name: string): Promise<string> {
 }
 
 async function latestOnPyPI(name: string): Promise<string> {
-  const { stdout } = await execa('python3', ['-m', 'pip', 'index', 'versions', name]);
+  const { stdout } = await execa('python3', ['-m', 'pip', 'index', 'versions', '--python-version', '3.12', name]);
   return stdout.slice(stdout.indexOf('(') + 1, stdout.indexOf(')'));
 }
 
-for (const part of ['.', 'opencode-2']) {
+for (const part of ['.', 'opencode-2', 'manifests']) {
   const { dependencies } = JSON.parse(readFileSync(join(PINS, part, 'package.json'), 'utf8')) as {
     dependencies: Record<string, string>;
   };
@@ -41,7 +41,9 @@ for (const part of ['.', 'opencode-2']) {
   writeFileSync(join(directory, part, 'package.json'), JSON.stringify({ private: true, dependencies }));
 }
 
-const [requirement = '', pinned = ''] = readFileSync(join(PINS, 'requirements.txt'), 'utf8').trim().split('==');
-const name = requirement.replace(/\[.*/, '');
-const version = await choose(name, pinned, () => latestOnPyPI(name));
-writeFileSync(join(directory, 'requirements.txt'), `${requirement}==${version}\n`);
+for (const file of ['requirements.txt', 'manifests/requirements.txt']) {
+  const [requirement = '', pinned = ''] = readFileSync(join(PINS, file), 'utf8').trim().split('==');
+  const name = requirement.replace(/\[.*/, '');
+  const version = await choose(name, pinned, () => latestOnPyPI(name));
+  writeFileSync(join(directory, file), `${requirement}==${version}\n`);
+}

@@ -45,8 +45,7 @@ jobs:
         with:
           path: .tools/vendors
           key: vendors-${{ runner.os }}-${{ runner.arch }}-${{ steps.python.outputs.python-version }}-${{ hashFiles('test/vendors/pins/**') }}
-      - if: runner.os == 'Linux'
-        uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v2
       - name: Allow the user namespaces that the tests and Codex's sandbox make
         if: runner.os == 'Linux'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0

@@ -12,7 +12,7 @@ permissions:
 jobs:
   latest:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
@@ -22,9 +22,10 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: '3.12'
+      - uses: mamba-org/setup-micromamba@v2
       - name: Install what the vendors need, and allow their user namespaces
         run: |
           sudo apt-get update
           sudo apt-get install -y tmux iproute2 bubblewrap socat direnv
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: npm run test:vendors -- --latest
+      - run: npm run test:vendors -- --latest --all

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import type { HarnessMode } from '../../../src/harnesses/harness.js';
+import type { Harness, HarnessMode } from '../../../src/harnesses/harness.js';
 import { harnessFromManifest } from '../../../src/harnesses/manifests/harness.js';
 import { builtInHarness } from '../../../src/harnesses/registry.js';
 import type { AgentMode, BackendId } from '../../../src/protocol/agent.js';
@@ -23,11 +23,15 @@ export class Pair {
     this.mode = backend ? 'headed' : 'headless';
   }
 
+  get harness(): Harness {
+    const { harness: id, next } = this.rig;
+    const harness = builtInHarness(id) ?? harnessFromManifest(id, readManifest(shippedManifest(id), []));
+    return next ? { ...harness, ...harness.next } : harness;
+  }
+
   /** What the harness says of itself in this mode. The cases hold it to that. */
   get declared(): HarnessMode {
-    const { harness: id } = this.rig;
-    const harness = builtInHarness(id) ?? harnessFromManifest(id, readManifest(shippedManifest(id), []));
-    return (this.rig.next ? harness.next! : harness)[this.mode]!;
+    return this.harness[this.mode]!;
   }
 
   get lacks() {

@@ -1,3 +1,4 @@
+import { beforeEach } from 'vitest';
 import { builtInHarness } from '../../../src/harnesses/registry.js';
 import type { AgentMode } from '../../../src/protocol/agent.js';
 import type { Rig } from '../rigs/rig.js';
@@ -18,12 +19,14 @@ import { requestCases } from './cases/requests.js';
 import { freshStartCases, revivalCases } from './cases/revival.js';
 import { sizeCases } from './cases/size.js';
 import { stopCases } from './cases/stop.js';
+import { claimOf } from './results.js';
 import { Pair } from './stage.js';
 import { Stages } from './stages.js';
 
 /** All that a harness must do in one mode, with the vendor's real CLI. Headed means in tmux. */
 export function conformance(rig: Rig, mode: AgentMode) {
   const stages = new Stages(new Pair(rig, mode === 'headed' ? 'tmux' : null));
+  beforeEach(({ task }) => void (task.meta.claim = claimOf(stages.pair.harness, mode)));
   launchCases(stages);
   deliveryCases(stages);
   recordCases(stages);
