@@ -48,7 +48,7 @@ export function readHeadedArgv(argv: string[], flags?: ManifestFlags): ArgvReadi
 
 /** A flag that the manifest does not list keeps the word after it, since losing a value would break a revival. */
 function split(argv: string[], { once, switches, resume, prompt, options }: ManifestFlags): Argument[] {
-  const named = argv.filter((word) => /^(--[^=]+|-[^-])$/.test(word));
+  const named = argv.filter((word) => /^--?[^-=][^=]*$/.test(word));
   const optional = [...named, ...resume, ...Object.values(options).flat()];
   return splitArgv(argv, {
     one: prompt,
