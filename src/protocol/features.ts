@@ -2,6 +2,7 @@
 export const FEATURES = {
   fork: '`fork`',
   adopt: '`adopt`',
+  move: '`set --cwd`',
   thinking: 'Thinking',
   plan: 'Plans',
   command: 'Slash commands',
@@ -10,6 +11,7 @@ export const FEATURES = {
   cost: 'Cost',
   sleep: 'Sleep',
   approval: 'Approvals',
+  failure: 'Failed turns',
   limit: 'Provider limits',
   reset_time: 'Reset time',
   login: 'Refused logins',

@@ -73,6 +73,9 @@ export async function planChange(
   const shellEnv = await environmentFor(daemon, member, next, entry, shell);
   const command = resolveCommand(daemon.home, entry, next, shellEnv);
   const harnessMode = modeOf(entry, mode, await checkVersion(entry, command));
+  const tie = harnessMode.lacks?.move;
+  if (tie && next.cwd !== data.cwd && !isHandoff)
+    throw new NexusError('not_possible', `${member.label} cannot move to another directory. ${tie}`);
   readAgentArgv(entry, harnessMode, next.argv, argv === undefined);
   if (argv && !whole) checkRepeatable(argv, harnessMode.readArgv(argv).revivalArgv);
   notices.push(

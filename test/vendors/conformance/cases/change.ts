@@ -3,7 +3,7 @@ import type { Agent } from '../../../../src/protocol/agent.js';
 import type { Stages } from '../stages.js';
 
 export function changeCases(stages: Stages) {
-  const { rig, mode } = stages.pair;
+  const { rig, mode, lacks } = stages.pair;
   const launchedWith = [...rig.argv(mode), ...rig.otherModel.argv];
 
   test('set: the conversation goes on with another model, role, variable and directory, and in the other mode', async () => {
@@ -12,7 +12,9 @@ export function changeCases(stages: Stages) {
     const set = async (...args: string[]) => JSON.parse(await world.nexus('set', '--json', 'ada', ...args)) as Agent;
     const earlier = await stage.chat();
     const { sessionId, resumeId } = await world.show('ada');
-    const cwd = stage.path('');
+    const cwd = lacks.move ? world.project : stage.path('');
+    if (lacks.move)
+      expect((await world.failure(['set', 'ada', '--cwd', stage.path('')])).message).toContain(lacks.move);
 
     await set('--role', 'cartographer', '--env', 'SHADE=teal', '--cwd', cwd, '--', ...rig.argv(mode));
     const script = world.write('where.sh', 'echo "at=$(pwd -P) $SHADE."\n');

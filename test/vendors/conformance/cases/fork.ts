@@ -87,7 +87,7 @@ export function argvCases(stages: Stages) {
 }
 
 /** The turn with this answer is in the log once and can be found, and the agent's use is that of its one own turn. */
-async function expectEarlier({ world }: Stage, agent: string, answer: string): Promise<Row[]> {
+async function expectEarlier({ world, pair }: Stage, agent: string, answer: string): Promise<Row[]> {
   await world.until(agent, 'idle');
   const rows = (await world.rows(agent)).filter(({ kind }) => kind !== 'notice');
   const said = rows.filter((row) => row.kind === 'text' && row.text === answer);
@@ -102,6 +102,7 @@ async function expectEarlier({ world }: Stage, agent: string, answer: string): P
   const { sessionId } = await world.show(agent);
   const used = (await world.json<AgentUsage[]>('usage')).find((each) => each.sessionId === sessionId);
   expect(own).toHaveLength(1);
+  if (pair.lacks.usage) return turn;
   expect(used).toMatchObject({ turns: 1, outputTokens: own[0]!.usage!.outputTokens });
   expect(used!.outputTokens, 'its first turn is not charged with the earlier ones').toBeLessThanOrEqual(
     3 * TOKENS.output,

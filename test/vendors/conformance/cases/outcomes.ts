@@ -30,6 +30,7 @@ export function outcomeCases(stages: Stages) {
     expect(cut).toMatchObject({ outcome: 'interrupted', lastTurn: { outcome: 'interrupted' } });
     expect(cut.shortfall).toContain('cut short');
 
+    if (stages.pair.lacks.failure) return expectPlainFailure(stages, 400);
     await world.nexus('admin', 'dlq', 'purge', '--all');
     const cue = stage.cue({ fail: 400 });
     const failed = await ended(cue);
@@ -51,6 +52,10 @@ export async function expectPlainFailure(stages: Stages, fail: Reply['fail']) {
 
   const refused = await stage.world.dm('ada', stage.cue({ fail }));
 
-  expect(await stage.outcome(refused)).toMatchObject({ state: 'failed', error: { code: 'harness_error' } });
+  expect(await stage.outcome(refused)).toMatchObject(
+    stages.pair.lacks.failure
+      ? { state: 'done', outcome: 'completed' }
+      : { state: 'failed', error: { code: 'harness_error' } },
+  );
   await stage.chat();
 }

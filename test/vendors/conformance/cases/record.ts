@@ -37,7 +37,8 @@ export function recordCases(stages: Stages) {
       { kind: 'text', text: 'Found it.' },
       { kind: 'turn_end', outcome: 'completed' },
     ]);
-    expect(end?.usage).toMatchObject({ inputTokens: 2 * TOKENS.input, outputTokens: 2 * TOKENS.output });
+    if (pair.lacks.usage) expect(end?.usage).toBeUndefined();
+    else expect(end?.usage).toMatchObject({ inputTokens: 2 * TOKENS.input, outputTokens: 2 * TOKENS.output });
   });
 
   test('record: a read, an edit and a command that fails', async () => {
