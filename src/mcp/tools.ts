@@ -1,4 +1,3 @@
-import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { Nexus } from '../client/nexus.js';
@@ -9,6 +8,7 @@ import { labelOf } from '../protocol/names.js';
 import { plain } from '../text/paint.js';
 import { hasCaveat, receipt } from '../text/receipt.js';
 import { Transcript } from '../text/transcript.js';
+import { failed, said, tool, type Tool } from './tool.js';
 
 const LOG_LENGTH = 40_000;
 
@@ -19,15 +19,15 @@ const timing = timings
     'If they are busy: interrupt (the default) cuts in, yield_turn waits for their turn to end, steer joins it.',
   );
 const group = { project: z.string().optional(), role: z.string().optional() };
-const readOnly = { readOnlyHint: true };
 
-/** The SDK turns a thrown NexusError into a tool error that carries its message. */
-export function registerTools(server: McpServer, nexus: Nexus): void {
-  server.registerTool(
-    'dm',
-    {
+export function mailTools(nexus: Nexus): Tool[] {
+  return [
+    tool({
+      name: 'dm',
+      title: 'Send a message',
+      effect: 'adds',
       description: 'Send a message to another agent, or to "human", your user. A dead agent is revived for it.',
-      inputSchema: {
+      input: {
         to: z
           .string()
           .describe('A name from members, such as "ada", "api/reviewer" or "bea@box" on another machine, or "human".'),
@@ -41,86 +41,90 @@ export function registerTools(server: McpServer, nexus: Nexus): void {
           .optional()
           .describe('Holds it until then, such as "9am" or "in 2 hours". It may be to yourself.'),
       },
-    },
-    async ({ to, message, wait, timeout, at, ...rest }, { signal }) => {
-      const options = { ...rest, at: at ? await timeOf(at, rest.key) : undefined };
-      if (!wait) return sent(await nexus.send(to, message, options));
-      const asked = await nexus.ask(to, message, { ...options, signal, timeoutMs: timeout && timeout * 1000 });
-      if (asked.answer === undefined) return { ...sent(asked), isError: true };
-      return said(
-        [asked.answer || '(The turn ended without an answer.)', ...(hasCaveat(asked) ? [receipt(asked)] : [])].join(
-          '\n\n',
-        ),
-      );
-    },
-  );
+      run: async ({ to, message, wait, timeout, at, ...rest }, signal) => {
+        const options = { ...rest, at: at ? await timeOf(at, rest.key) : undefined };
+        if (!wait) return sent(await nexus.send(to, message, options));
+        const asked = await nexus.ask(to, message, { ...options, signal, timeoutMs: timeout && timeout * 1000 });
+        if (asked.answer === undefined) return failed(receipt(asked));
+        return said(
+          [asked.answer || '(The turn ended without an answer.)', ...(hasCaveat(asked) ? [receipt(asked)] : [])].join(
+            '\n\n',
+          ),
+        );
+      },
+    }),
 
-  server.registerTool(
-    'reply',
-    { description: 'Send a message to whoever last wrote to you.', inputSchema: { message, timing } },
-    async ({ message, timing }) => sent(await nexus.reply(message, { timing })),
-  );
+    tool({
+      name: 'reply',
+      title: 'Reply to the last sender',
+      effect: 'adds',
+      description: 'Send a message to whoever last wrote to you.',
+      input: { message, timing },
+      run: async ({ message, timing }) => sent(await nexus.reply(message, { timing })),
+    }),
 
-  server.registerTool(
-    'broadcast',
-    {
+    tool({
+      name: 'broadcast',
+      title: 'Send a message to many',
+      effect: 'adds',
       description: 'Send a message to every other agent, or to those of a project or role.',
-      inputSchema: { message, ...group, timing },
-    },
-    async ({ message, ...options }) =>
-      said((await nexus.broadcast(message, options)).map(receipt).join('\n') || 'No agent matches.'),
-  );
+      input: { message, ...group, timing },
+      run: async ({ message, ...options }) =>
+        said((await nexus.broadcast(message, options)).map(receipt).join('\n') || 'No agent matches.'),
+    }),
 
-  server.registerTool(
-    'members',
-    {
+    tool({
+      name: 'members',
+      title: 'List the agents',
+      effect: 'reads',
       description:
         'List the agents and what each is doing. One on another machine is named name@machine; while it is not reachable, its state is the last known, and mail to it waits.',
-      inputSchema: group,
-      annotations: readOnly,
-    },
-    async (wanted) => said(JSON.stringify((await nexus.members(wanted)).map(summary))),
-  );
+      input: group,
+      run: async (wanted) => said(JSON.stringify((await nexus.members(wanted)).map(summary))),
+    }),
 
-  server.registerTool('whoami', { description: 'Say who you are in Nexus.', annotations: readOnly }, async () => {
-    const agent = await nexus.calls.call('whoami', {});
-    return said(JSON.stringify(agent ? summary(agent) : { name: 'human' }));
-  });
+    tool({
+      name: 'whoami',
+      title: 'Say who you are',
+      effect: 'reads',
+      description: 'Say who you are in Nexus.',
+      input: {},
+      run: async () => {
+        const agent = await nexus.calls.call('whoami', {});
+        return said(JSON.stringify(agent ? summary(agent) : { name: 'human' }));
+      },
+    }),
 
-  server.registerTool(
-    'claim_name',
-    {
+    tool({
+      name: 'claim_name',
+      title: 'Choose your name',
+      effect: 'sets',
       description: 'Choose your name, if you have none yet.',
-      inputSchema: { name: z.string().describe('A letter, then up to 31 letters, digits, "-" or "_".') },
-    },
-    async ({ name }) => said(`You are now "${labelOf(await nexus.calls.call('claimName', { name }))}".`),
-  );
+      input: { name: z.string().describe('A letter, then up to 31 letters, digits, "-" or "_".') },
+      run: async ({ name }) => said(`You are now "${labelOf(await nexus.calls.call('claimName', { name }))}".`),
+    }),
 
-  server.registerTool(
-    'read_log',
-    {
+    tool({
+      name: 'read_log',
+      title: "Read an agent's record",
+      effect: 'reads',
       description: "Read the last turns of an agent's record, without disturbing it.",
-      inputSchema: {
+      input: {
         agent: z.string().describe('A name from members, which may be name@machine.'),
         turns: z.int().min(1).optional().describe('Default: 3.'),
         through: z.int().min(1).optional().describe('The number of the last turn to read. Default: the latest.'),
       },
-      annotations: readOnly,
-    },
-    async ({ agent, turns = 3, through }) => {
-      const transcript = new Transcript(agent, plain);
-      let text = '';
-      for await (const row of nexus.log(agent, through === undefined ? { turns } : {})) {
-        if (row.turn > (through ?? Infinity)) break;
-        if (row.turn > (through ?? 0) - turns) text = (text + transcript.add(row)).slice(-LOG_LENGTH);
-      }
-      return said(text.length === LOG_LENGTH ? `[… the start is cut]\n${text}` : text || 'The record is empty.');
-    },
-  );
-}
-
-export function said(text: string): CallToolResult {
-  return { content: [{ type: 'text', text }] };
+      run: async ({ agent, turns = 3, through }) => {
+        const transcript = new Transcript(agent, plain);
+        let text = '';
+        for await (const row of nexus.log(agent, through === undefined ? { turns } : {})) {
+          if (row.turn > (through ?? Infinity)) break;
+          if (row.turn > (through ?? 0) - turns) text = (text + transcript.add(row)).slice(-LOG_LENGTH);
+        }
+        return said(text.length === LOG_LENGTH ? `[… the start is cut]\n${text}` : text || 'The record is empty.');
+      },
+    }),
+  ];
 }
 
 async function timeOf(text: string, key: string | undefined): Promise<Date> {

@@ -7,9 +7,9 @@ export async function startMcp({ command, args, env }) {
   const pending = new Map();
   let lastId = 0;
   createInterface({ input: server.stdout }).on('line', (line) => {
-    const { id, method, result } = JSON.parse(line);
+    const { id, method, result, error } = JSON.parse(line);
     if (method === 'ping') return send({ id, result: {} });
-    pending.get(id)?.(result);
+    pending.get(id)?.(result ?? { content: [{ text: error.message }] });
     pending.delete(id);
   });
   const send = (frame) => server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...frame })}\n`);
