@@ -11,11 +11,15 @@ const REASONS = {
 
 /** What `--permissions allow` or `deny` does with a request. Either means that the agent must not wait for a person. */
 export function answerByPolicy(
-  { kind, title, takesReason }: Asked,
+  { kind, title, takesReason, notOnce, always }: Asked,
   allow: boolean,
 ): { answer: Answer; notice: string } {
   const by = `by --permissions: ${asDetail(title)}`;
-  if (allow && kind !== 'question') return { answer: { allow }, notice: `Allowed ${by}` };
+  const wouldAllow = allow && kind !== 'question';
+  if (wouldAllow && !notOnce) return { answer: { allow }, notice: `Allowed ${by}` };
+  if (wouldAllow && always) return { answer: { allow, always: true }, notice: `Allowed, with ${always}, ${by}` };
+  // What is left would change the harness's settings.
+  if (wouldAllow) return { answer: { allow: false }, notice: `Denied, since it cannot be allowed just once, ${by}` };
   return {
     answer: { allow: false, reason: takesReason ? REASONS[kind] : undefined },
     notice: `${kind === 'question' ? 'Dismissed' : 'Denied'} ${by}`,

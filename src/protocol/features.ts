@@ -17,6 +17,7 @@ export const FEATURES = {
   login: 'Refused logins',
   mcp: 'MCP tools',
   read_output: 'Output of reads',
+  exit_code: 'Failed commands',
   question: 'Questions',
   plan_review: 'Plan reviews',
   reason: 'Reasons',

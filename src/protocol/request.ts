@@ -24,6 +24,8 @@ export const asked = z.object({
   questions: z.array(question).optional(),
   /** What `approve --always` would allow for the rest of this conversation. Absent if the harness has no such grant. */
   always: z.string().optional(),
+  /** The harness offers no way to allow it just once. */
+  notOnce: z.boolean().optional(),
   /** The reason for a denial goes to the model with it. Otherwise it follows as a message. */
   takesReason: z.boolean().optional(),
 });

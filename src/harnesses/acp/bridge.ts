@@ -10,6 +10,7 @@ import { harnessPeer } from '../shared/peer.js';
 import { causeOf } from './errors.js';
 import { FORM_CANCELLED, formRequest, readForm } from './forms.js';
 import { openSession } from './handshake.js';
+import { isOurTool } from './mcp-calls.js';
 import { modelIn } from './model.js';
 import { offeredOption, optionsIn, setOptions } from './options.js';
 import { PERMISSION_CANCELLED, permissionRequest, readPermission } from './permissions.js';
@@ -17,7 +18,7 @@ import { Primer } from './primer.js';
 import type { AcpProfile, AcpSession, OpenRequest, PromptReply, RequestSource } from './profile.js';
 import { replayedTurns } from './replay.js';
 import { Requests } from './requests.js';
-import { readToolCall } from './tool-calls.js';
+import { requestedCall } from './tool-calls.js';
 import { readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
 
 const LAST_OUTPUT_MS = 1000;
@@ -249,10 +250,13 @@ class AcpBridge implements Bridge {
   async #onPermission(params: unknown, id: unknown): Promise<JsonObject> {
     this.#confirm();
     const request = permissionRequest.parse(params);
-    const toolCall = { ...this.#turn?.calls.get(String(request.toolCall.toolCallId))?.raw, ...request.toolCall };
-    const call = readToolCall(toolCall, this.profile.describeTool);
+    const calls = this.#turn?.calls;
+    const isUnderWay = Boolean(calls?.get(String(request.toolCall.toolCallId)));
+    const { raw: toolCall, call, announced } = requestedCall(request.toolCall, calls, this.profile.describeTool);
+    if (isUnderWay) this.context.emit({ type: 'tool_start', call });
     const plain = readPermission({ ...request, toolCall }, call, this.profile.grant);
-    if (this.profile.allows?.(call)) return plain.reply({ allow: true });
+    const isAllowed = this.profile.allows?.(call) || (this.profile.allowsOurTools && isOurTool(toolCall, announced));
+    if (isAllowed && !plain.asked.notOnce) return plain.reply({ allow: true });
     return (await this.#ask(id, plain, { method: 'session/request_permission', params, call })) ?? PERMISSION_CANCELLED;
   }
 

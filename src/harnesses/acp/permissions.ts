@@ -1,15 +1,13 @@
 // `session/request_permission`, as a person sees and answers it.
-import { quote } from 'shell-quote';
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Asked } from '../../protocol/request.js';
 import type { ToolCall } from '../../protocol/row.js';
 import { listOf } from '../shared/lenient.js';
-import { fileDiff, permissionFor, PLAN_TITLE } from '../shared/requests.js';
-import { diffOf } from '../shared/tools.js';
+import { permissionFor, PLAN_TITLE } from '../shared/requests.js';
 import type { AcpProfile, Grant, OpenRequest, PermissionOption } from './profile.js';
-import { contentOf } from './tool-calls.js';
+import { contentOf, diffsOf } from './tool-content.js';
 
 export const PERMISSION_CANCELLED = { outcome: { outcome: 'cancelled' } };
 const FOR_THE_SESSION = /\b(for|this|the) (session|conversation)\b/i;
@@ -29,8 +27,9 @@ export function readPermission(
   const asked = askedOf(call, toolCall);
   // For a plan, "always" is a wider mode.
   const grant = asked.kind === 'plan' ? undefined : findGrant(options, call);
+  const once = options.some(({ kind }) => kind === 'allow_once');
   return {
-    asked: { ...asked, ...(grant && { always: grant.covers }) },
+    asked: { ...asked, ...(grant && { always: grant.covers }), ...(!once && { notOnce: true }) },
     reply({ allow, always }) {
       // Option ids and their order differ between agents.
       const option = always
@@ -57,23 +56,7 @@ function askedOf(call: ToolCall, raw: JsonObject): Asked {
   if (plan) return { kind: 'plan', title: PLAN_TITLE, text: plan };
 
   const plain = permissionFor(call);
-  const diffs = edits.map(({ path, before, after }) =>
-    fileDiff(path, diffOf(before, after) ?? replaced(before, after)),
-  );
-  if (diffs.length > 0) return { ...plain, diff: diffs.join('\n'), text: said || undefined };
-  const command = plain.command ?? (call.tool === 'shell' ? commandOf(call) : undefined);
-  const text = [said, plain.text].filter(Boolean).join('\n\n');
-  return { ...plain, command, text: text || undefined };
-}
-
-/** Some agents give the command as a list of words, and some give no input and have it as the title. */
-function commandOf({ input, title }: ToolCall): string | undefined {
-  const words = z.array(z.string()).safeParse(input.command).data;
-  if (words) return quote(words);
-  return Object.keys(input).length === 0 ? title : undefined;
-}
-
-/** For an edit that is too large to compare. */
-function replaced(before: string, after: string): string {
-  return `${before.replace(/^/gm, '-')}\n${after.replace(/^/gm, '+')}`;
+  if (edits.length > 0) return { ...plain, diff: diffsOf(edits), text: said || undefined };
+  const text = [...texts.filter((each) => each !== plain.command), plain.text].filter(Boolean).join('\n\n');
+  return { ...plain, text: text || undefined };
 }

@@ -92,6 +92,8 @@ export interface AcpProfile {
   notifications?: Record<string, (params: unknown, session: AcpSession) => void>;
   /** Whether a call that the agent asks about is allowed without a person. */
   allows?: (call: ToolCall) => boolean;
+  /** Set when a call of a tool of the `nexus` MCP server is allowed without a person. */
+  allowsOurTools?: boolean;
   /**
    * The option that allows such calls for this conversation and stores nothing, with what it covers in words.
    * By default, one whose name says that it is for the session.

@@ -22,6 +22,7 @@ export function startHeadless(context: BridgeContext, manifest: Manifest): Promi
       extras: true,
       options: { ...manifest.options, ...options },
       limitCodes: limits.error_codes,
+      allowsOurTools: !tools?.shell,
       forms: true,
       namesModel: true,
     },

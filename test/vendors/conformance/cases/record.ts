@@ -60,7 +60,12 @@ export function recordCases(stages: Stages) {
         output: pair.lacks.read_output ? '' : printed('quinces'),
       },
       { tool: 'edit', status: 'completed', input: { path: created } },
-      { tool: 'shell', status: 'failed', input: { command: failing }, output: printed('no such fruit') },
+      {
+        tool: 'shell',
+        status: pair.lacks.exit_code ? 'completed' : 'failed',
+        input: { command: failing },
+        output: printed('no such fruit'),
+      },
     ]);
     expect(readFileSync(created, 'utf8')).toBe('plums\n');
   });
