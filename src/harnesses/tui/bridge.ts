@@ -34,6 +34,8 @@ class TuiBridge implements Bridge {
   readonly #handed = new Set<string>();
   /** Mail that came while no speaker was there. */
   #held?: Prompt;
+  /** Mail that a speaker has, until it says what became of it. */
+  #told?: Prompt;
   #conversation?: string | null;
   #history?: Deferred<History>;
   #lost?: NodeJS.Timeout;
@@ -47,7 +49,14 @@ class TuiBridge implements Bridge {
   ) {
     const { program: command, args, env } = context.mcp;
     this.speakers = new Speakers({
-      hello: () => ({ type: 'hello', protocol: 1, primer, mcp: { command, args, env }, state: context.state }),
+      hello: () => ({
+        type: 'hello',
+        protocol: 1,
+        primer,
+        mcp: { command, args, env },
+        state: context.state,
+        unconfirmed: this.#told?.text,
+      }),
       onEvent: (event) => this.#follow(event),
       onFault: (error) => context.emit({ type: 'fault', during: 'Reading an event', error }),
       onLost: () => (this.#lost = setTimeout(() => this.#giveUp(), RETURN_MS)),
@@ -58,12 +67,12 @@ class TuiBridge implements Bridge {
   deliver(prompt: Prompt): Promise<void> {
     for (const id of prompt.ids) this.#handed.add(id);
     const isTold = this.speakers.tell({ type: 'prompt', text: prompt.text, steer: prompt.how === 'steer' });
-    this.#held = isTold ? undefined : prompt;
+    [this.#told, this.#held] = isTold ? [prompt, undefined] : [undefined, prompt];
     return Promise.resolve();
   }
 
-  interrupt(): Promise<void> {
-    return this.#insist({ type: 'interrupt' });
+  interrupt(forMail?: boolean): Promise<void> {
+    return this.#insist({ type: 'interrupt', ...(forMail && { forMail }) });
   }
 
   answer(key: string, answer: Answer): Promise<void> {
@@ -90,6 +99,7 @@ class TuiBridge implements Bridge {
         .catch((error: unknown) => context.emit({ type: 'fault', during: 'Esc', error }));
     const translated = translate(event, this.#handed);
     if (translated.type === 'confirmed') for (const id of translated.ids) this.#handed.delete(id);
+    if (translated.type === 'confirmed' || translated.type === 'returned') this.#told = undefined;
     context.emit(translated);
     if (event.type === 'turn_end') this.#inTurn = false;
     if (event.type !== 'input' && event.type !== 'turn_start') return;

@@ -65,8 +65,11 @@ export type TuiCommand =
       primer: string;
       mcp: { command: string; args: string[]; env: Environment };
       state: JsonObject;
+      /** A prompt that an earlier speaker was given and never reported. Answer with `input` or `returned`. */
+      unconfirmed?: string;
     }
   | { type: 'prompt'; text: string; steer: boolean }
-  | { type: 'interrupt' }
+  /** With `forMail`, subagents and background jobs are to go on. */
+  | { type: 'interrupt'; forMail?: boolean }
   | ({ type: 'answer'; key: string } & Answer)
   | { type: 'history' };
