@@ -22,7 +22,7 @@ interface Replayed extends TurnMemory {
 /** The turns in the updates that `session/load` replays. ACP gives them no times, so all get `at`. */
 export function replayedTurns(updates: JsonObject[], at: string, describe?: DescribeTool): PastTurn[] {
   const turns: Replayed[] = [];
-  for (const update of updates) {
+  for (const update of updates.map(endingLast)) {
     const { data: said } = userChunk.safeParse(update);
     // As a message of its own, the primer would begin a turn.
     if (said?.content.text && withoutPrimer(said.content.text) === '') continue;
@@ -38,4 +38,11 @@ export function replayedTurns(updates: JsonObject[], at: string, describe?: Desc
       items: pastItems([{ type: 'input', text: withoutPrimer(prompt) }, ...events]),
     }))
     .filter(({ items }) => items.length > 0);
+}
+
+/** Some agents replay a call as ended, and bring its output only in the next update. */
+function endingLast(update: JsonObject, index: number, updates: JsonObject[]): JsonObject {
+  const next = updates[index + 1];
+  const goesOn = next?.sessionUpdate === 'tool_call_update' && next.toolCallId === update.toolCallId && next.status;
+  return goesOn ? { ...update, status: 'in_progress' } : update;
 }

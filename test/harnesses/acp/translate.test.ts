@@ -85,3 +85,14 @@ test('a replay becomes turns: chunks are joined, each prompt begins a turn, and 
     [{ kind: 'input', text: 'thanks' }],
   ]);
 });
+
+test('a call that is replayed as ended still gets the output and the failure of its next update', () => {
+  const call = { toolCallId: 't', kind: 'execute', title: 'make' };
+  const _meta = { terminal_output: { terminal_id: 't', data: 'no rule' } };
+  const updates = [
+    { ...call, sessionUpdate: 'tool_call', status: 'completed' },
+    { ...call, sessionUpdate: 'tool_call_update', status: 'failed', _meta },
+  ];
+
+  expect(replayedTurns(updates, '')).toMatchObject([{ items: [{ status: 'failed', output: 'no rule' }] }]);
+});
