@@ -33,7 +33,7 @@ function bundle(entry: string, outfile: string, options: BuildOptions): Promise<
     lineLimit: 500,
     legalComments: 'none',
     logLevel: 'warning',
-    external: ['node-pty', '@xterm/*', 'typescript', 'bufferutil', 'utf-8-validate', 'solid-js'],
+    external: ['node-pty', '@xterm/*', 'typescript', 'bufferutil', 'utf-8-validate', 'solid-js', 'tar', 'yauzl'],
     ...options,
     define: { NEXUS_BUILD: JSON.stringify(stamp), 'process.env.NODE_ENV': '"production"', ...options.define },
   });
@@ -65,6 +65,7 @@ const esModule: BuildOptions = {
 
 async function commandLine(): Promise<void> {
   const moved = new Set<string>();
+  await loadable('entry/fast.ts', 'fast', { plugins: [withoutLateImports(moved)] });
   await loadable('entry/cli.ts', 'cli', { plugins: [lazyOclif, plainOclifSort, withoutLateImports(moved)] });
   await loadable('', 'late', { entryPoints: [], stdin: { contents: lateEntry(moved), resolveDir: 'src' } });
 }
@@ -89,7 +90,6 @@ function copyManifest(file: string): void {
 rmSync('dist', { recursive: true, force: true });
 sources.forEach(copyManifest);
 await Promise.all([
-  loadable('entry/fast.ts', 'fast'),
   commandLine(),
   loadable('daemon/main.ts', 'daemon', { plugins: [withoutHostCode] }),
   loadable('host/main.ts', 'host'),

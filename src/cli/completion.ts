@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import type { Command } from '@oclif/core';
 import { occupiedPanes } from '../backends/tmux/occupied.js';
+import { shippedManifests } from '../harnesses/manifests/shipped.js';
 import { BUILT_IN } from '../harnesses/registry.js';
 import { paths } from '../install/home.js';
 import { THIS_MACHINE } from '../protocol/address.js';
@@ -78,6 +79,7 @@ function candidates(commands: Command.Loadable[], home: string, words: string[],
     return Object.values(command.flags).flatMap(({ name, hidden }) => (hidden ? [] : `--${name}`));
   const kinds = Object.keys(command.args);
   const kind = kinds[command.strict === false ? Math.min(plain.length, kinds.length - 1) : plain.length];
+  if (command.id === 'harness:add') return kind ? shippedManifests().map(({ id }) => id) : [];
   const isMachine = kind === 'name' && ['machine:connect', 'machine:rm'].includes(command.id);
   return valuesOf(isMachine ? 'machine' : kind, home, partial).filter((value) => !plain.includes(value));
 }

@@ -48,3 +48,7 @@ export const DM_FLAGS = {
   strict: { description: 'Exit 1 unless the turn completed.' },
   timeout: { description: 'Stop waiting after this long, such as 30s or 5m.', value: 'DURATION' },
 } satisfies Record<string, FlagSpec>;
+
+export const REGISTRY_FLAG = {
+  registry: { description: 'Read this registry.json in place of the ACP registry.', value: 'URL|FILE' },
+} as const satisfies Record<string, FlagSpec>;

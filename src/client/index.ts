@@ -1,4 +1,5 @@
 // The package's public API.
+export type { AddedHarness, AddedProgram, AvailableHarness, AvailableHarnesses, Download } from '../protocol/adding.js';
 export type { Adoptable } from '../protocol/adoption.js';
 export type {
   Agent,
@@ -14,6 +15,7 @@ export type {
 export type { Budget, Cap, Spend } from '../protocol/budget.js';
 export { NexusError, type ErrorCode } from '../protocol/errors.js';
 export type { Action, Alert, Alerted, NexusEvent, WorktreeRemoved } from '../protocol/events.js';
+export type { HarnessInfo } from '../protocol/harness-info.js';
 export type { LinkFault, Machine } from '../protocol/machine.js';
 export type { Failure, HeldReason, Message, MessageState, Timing } from '../protocol/message.js';
 export type { AgentRequest, Answered, Question, Reply } from '../protocol/request.js';

@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
 import { defaultHome } from '../install/home.js';
+import type { AddedHarness, AvailableHarnesses } from '../protocol/adding.js';
 import { isFar } from '../protocol/address.js';
 import type { Adoptable } from '../protocol/adoption.js';
 import type { Agent, Removed, Retried, Waited } from '../protocol/agent.js';
 import { checkBody } from '../protocol/body.js';
 import type { Alerted, NexusEvent } from '../protocol/events.js';
+import type { HarnessInfo } from '../protocol/harness-info.js';
 import { newId } from '../protocol/ids.js';
 import type { Machine } from '../protocol/machine.js';
 import type { Message, Timing } from '../protocol/message.js';
@@ -15,12 +17,14 @@ import type { Installed, Uninstalled } from '../protocol/service.js';
 import type { Diff, Task } from '../protocol/task.js';
 import type { UsageGroup } from '../protocol/usage-report.js';
 import type { Pruned, Worktree } from '../protocol/worktree.js';
+import { pick } from '../system/environment.js';
 import { Calls } from './calls.js';
 import { change } from './changing.js';
 import { machineOf, onMachine } from './far-launch.js';
 import { fork, launch } from './launching.js';
 import { linkMachine } from './machines.js';
 import type {
+  AddHarnessOptions,
   AdoptOptions,
   AdoptWatch,
   ApproveOptions,
@@ -41,6 +45,7 @@ import type {
   NexusOptions,
   Patience,
   PruneOptions,
+  RegistryOptions,
   RemoveOptions,
   RestartOptions,
   ResumeOptions,
@@ -234,6 +239,21 @@ export class Nexus {
     return (await import('./service-control.js')).uninstallService(this.calls);
   }
 
+  /** Those that can be launched, and the manifests that have an error. */
+  async harnesses(): Promise<HarnessInfo[]> {
+    return (await this.calls.collect('harnesses', {})).flat();
+  }
+
+  /** Those that can be added. If the registry cannot be read, the result has the tested ones and says why. */
+  async availableHarnesses(options: RegistryOptions = {}): Promise<AvailableHarnesses> {
+    return (await import('./harnesses.js')).availableHarnesses({ ...options, ...this.#here() });
+  }
+
+  /** Writes a manifest, unless the `outcome` says otherwise. It fetches a program only with `download`. */
+  async addHarness(id: string, options: AddHarnessOptions = {}): Promise<AddedHarness> {
+    return (await import('./harnesses.js')).addHarness(id, { ...options, ...this.#here() });
+  }
+
   /** As last known. It waits for no link. */
   machines(): Promise<Machine[]> {
     return this.calls.call('machines', { measure: true });
@@ -343,6 +363,11 @@ export class Nexus {
     options: { once?: boolean; signal?: AbortSignal } = {},
   ): Promise<void> {
     return takeMail(this.calls.caller, handle, options);
+  }
+
+  #here(): { home: string; env: Record<string, string> } {
+    const { home, env } = this.calls.caller;
+    return { home, env: pick(env, () => true) };
   }
 
   #placed(options: LaunchOptions): LaunchOptions & { cwd: string } {

@@ -204,3 +204,18 @@ export interface MachineOptions extends ConnectOptions {
   /** What its agents call this machine. Default: the short hostname. */
   as?: string;
 }
+
+export interface RegistryOptions {
+  /** The URL or the path of a `registry.json`. Default: the ACP registry. */
+  registry?: string;
+  signal?: AbortSignal;
+}
+
+/** Each is the `nexus harness add` flag of that name. */
+export interface AddHarnessOptions extends RegistryOptions, LaunchWatch {
+  program?: string;
+  download?: boolean;
+  ignorePath?: boolean;
+  unverified?: boolean;
+  force?: boolean;
+}

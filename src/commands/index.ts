@@ -25,6 +25,7 @@ import { Down } from './down.js';
 import { Events } from './events.js';
 import { Fork } from './fork.js';
 import { Handoff } from './handoff.js';
+import { HarnessAdd } from './harness/add.js';
 import { HarnessCheck } from './harness/check.js';
 import { HarnessList } from './harness/list.js';
 import { HarnessSetup } from './harness/setup.js';
@@ -138,6 +139,7 @@ export const COMMANDS = {
   'machine:connect': MachineConnect,
   'machine:rm': MachineRm,
   'harness:list': HarnessList,
+  'harness:add': HarnessAdd,
   'harness:check': HarnessCheck,
   'harness:setup': HarnessSetup,
   'daemon:start': DaemonStart,

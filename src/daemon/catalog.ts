@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Harness } from '../harnesses/harness.js';
 import { harnessFromManifest } from '../harnesses/manifests/harness.js';
+import { shippedManifests } from '../harnesses/manifests/shipped.js';
 import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
 import { paths } from '../install/home.js';
-import type { HarnessInfo } from '../protocol/daemon-api.js';
+import type { HarnessInfo } from '../protocol/harness-info.js';
 import { messageOf, NexusError } from '../protocol/errors.js';
 import { HARNESS_ID, type Manifest } from '../protocol/manifest.js';
 import { listManifestFiles, readManifest } from '../store/manifests.js';
@@ -53,35 +54,24 @@ export class Catalog {
     const { manifest, error } = this.#states.find((state) => state.id === id) ?? {};
     if (manifest) return { harness: harnessFromManifest(id, manifest), manifest };
     if (error) throw new NexusError('bad_file', error);
+    const shipped = shippedManifests();
+    if (shipped.some((each) => each.id === id))
+      throw new NexusError('no_such_harness', `There is no manifest for ${id} yet. Add it with "nexus harness add ${id}".`);
     const hint = didYouMean(
       id,
-      [...BUILT_IN, ...this.#states].map((known) => known.id),
+      [...BUILT_IN, ...this.#states, ...shipped].map((known) => known.id),
     );
     throw new NexusError(
       'no_such_harness',
-      `There is no harness ${JSON.stringify(text)}: no bridge has that id, and no manifest in ${paths.manifests(this.home)}.${hint} "nexus harness list" shows them all.`,
+      `There is no harness ${JSON.stringify(text)}: no bridge has that id, and no manifest in ${paths.manifests(this.home)}.${hint} "nexus harness list" shows them all, and with --available those that you can add.`,
     );
   }
 
   list(env: Environment): HarnessInfo[] {
-    const info = (
-      id: string,
-      source: HarnessInfo['source'],
-      harness: Harness | null,
-      error: string | null,
-    ): HarnessInfo => ({
-      id,
-      source,
-      extends: harness?.extends ?? null,
-      headed: Boolean(harness?.headed),
-      headless: Boolean(harness?.headless),
-      installed: harness !== null && findProgram(harness.program, env) !== undefined,
-      error,
-    });
     return [
-      ...BUILT_IN.map((harness) => info(harness.id, 'builtin', harness, null)),
+      ...BUILT_IN.map((harness) => describe(harness.id, 'builtin', harness, env, null)),
       ...this.#states.map(({ id, manifest, error }) =>
-        info(id, 'manifest', manifest && harnessFromManifest(id, manifest), error),
+        describe(id, 'manifest', manifest && harnessFromManifest(id, manifest), { ...env, ...manifest?.command.env }, error),
       ),
     ];
   }
@@ -96,6 +86,30 @@ export class Catalog {
       return { id, file, manifest: lastGood, error: messageOf(error) };
     }
   }
+}
+
+function describe(
+  id: string,
+  source: HarnessInfo['source'],
+  harness: Harness | null,
+  env: Environment,
+  error: string | null,
+): HarnessInfo {
+  const modes = [harness?.headless, harness?.headed];
+  const programs = [...new Set(modes.flatMap((mode) => (mode && (mode.program ?? harness?.program)) ?? []))];
+  const missing = programs.filter((program) => !findProgram(program, env));
+  return {
+    id,
+    source,
+    extends: harness?.extends ?? null,
+    headed: Boolean(harness?.headed),
+    headless: Boolean(harness?.headless),
+    tested: harness?.testedVersion !== undefined,
+    testedVersion: harness?.testedVersion ?? null,
+    installed: missing.length < programs.length,
+    missing,
+    error,
+  };
 }
 
 function faultOfId(id: string, twin: string | undefined): string | undefined {

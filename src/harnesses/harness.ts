@@ -75,6 +75,8 @@ export interface Harness extends Generation {
   /** In a profile, its program's own arguments, and those that it gives the harness at every start. */
   args?: { wrapper: string[]; harness: string[] };
   program: string;
+  /** Its ids in the ACP registry, where they are not its own. */
+  registryIds?: string[];
   /** Its flags that take one value and are given once, each with all its spellings. A launch's replace a profile's. */
   choiceFlags?: string[][];
   /** Variables that it sets for its own children, and that must not reach another agent. `*` ends a prefix. */

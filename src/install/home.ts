@@ -26,6 +26,8 @@ export const paths = {
   machines: (home: string): string => join(home, 'machines'),
   manifests: (home: string): string => join(home, 'harnesses'),
   adapters: (home: string): string => join(home, 'adapters'),
+  /** What `harness add` has downloaded. */
+  programs: (home: string): string => join(home, 'programs'),
   worktrees: (home: string): string => join(home, 'worktrees'),
   keptWorktrees: (home: string): string => join(home, 'worktrees.json'),
   /** What the turns used whose records have gone. */

@@ -22,6 +22,7 @@ import type { Diff, Task, TaskBoard } from './task.js';
 import { Size, ViewInput, type ViewItem } from './terminal.js';
 import type { AgentUsage, TimedUsage } from './usage-report.js';
 import type { Pruned, Worktree } from './worktree.js';
+import type { HarnessInfo } from './harness-info.js';
 
 const nothing = z.object({});
 const oneAgent = z.object({ agent: z.string() });
@@ -215,17 +216,6 @@ export interface DaemonStatus {
   version: string | null;
   /** Only if it is installed. */
   service?: Service;
-}
-
-export interface HarnessInfo {
-  id: string;
-  source: 'builtin' | 'manifest';
-  /** For a profile, its built-in harness. */
-  extends: string | null;
-  headed: boolean;
-  headless: boolean;
-  installed: boolean;
-  error: string | null;
 }
 
 export interface Trouble {

@@ -90,14 +90,34 @@ const headed = z.strictObject({
   lacks,
 });
 
+const about = z.strictObject({
+  name: z.string().min(1).describe('What its makers call it.'),
+  registry_ids: z.array(z.string()).default([]).describe('Its ids in the ACP registry, which lead to this manifest.'),
+  packages: z
+    .array(
+      z.strictObject({
+        npm: z.string().optional().describe('NAME, or NAME@VERSION if that is not the "tested" one.'),
+        pypi: z.string().optional().describe('The same for a Python package.'),
+        programs: z.array(z.string()).describe('The programs that it brings.'),
+      }),
+    )
+    .default([])
+    .describe('What --download installs.'),
+  program_variables: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe('Variables that tell one of its programs where another is, each with the name of that other.'),
+});
+
 /** What only a manifest with no `extends` may have. */
-const OWN_KEYS = ['tested', 'options', 'flags', 'tools', 'lacks', 'headed'] as const;
+const OWN_KEYS = ['tested', 'about', 'options', 'flags', 'tools', 'lacks', 'headed'] as const;
 
 /** `<NEXUS_HOME>/harnesses/<id>.toml`: how to run an ACP agent and a TUI or, with `extends`, a built-in harness. */
 export const manifest = z
   .strictObject({
     extends: z.string().optional().describe('The id of a built-in harness. It makes this a profile of that one.'),
     tested: z.string().min(1).optional().describe('The version of the agent that this manifest was tested with.'),
+    about: about.optional().describe('What "nexus harness add" reads from a manifest that Nexus ships.'),
     command: command.prefault({}),
     options: z
       .record(z.string(), z.union([z.string(), z.boolean()]))

@@ -1,7 +1,7 @@
 import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { HarnessInfo } from '../../src/protocol/daemon-api.js';
+import type { HarnessInfo } from '../../src/protocol/harness-info.js';
 import { batches, seen, STAND_IN_MANIFEST, worldWith } from '../support/stand-in/install.js';
 import { follow } from '../support/stream.js';
 

@@ -14,6 +14,7 @@ import type { Finding } from '../../ui/findings.js';
 import { checkFiles } from './files.js';
 import { error, ok, warning } from './finding.js';
 import { checkMachines } from './machines.js';
+import { checkManifests } from './manifests.js';
 import { checkPrograms } from './programs.js';
 import { checkLoginService } from './service.js';
 
@@ -69,19 +70,6 @@ async function checkFaults(nexus: Nexus): Promise<Finding[]> {
 async function checkAgents(nexus: Nexus): Promise<Finding[]> {
   const troubles = await nexus.calls.call('troubles', {});
   return troubles.map(({ agent, about, why, cure }) => warning(about ?? `agent ${agent}`, why, cure));
-}
-
-async function checkManifests(nexus: Nexus): Promise<Finding[]> {
-  const [harnesses = []] = await nexus.calls.collect('harnesses', {});
-  return harnesses
-    .filter(({ source }) => source === 'manifest')
-    .map(({ id, error: fault, installed }) => {
-      const check = `manifest ${id}`;
-      if (fault) return error(check, fault, 'Correct the file; it is read again at once.');
-      return installed
-        ? ok(check, 'It is valid.')
-        : warning(check, 'Its program is not installed.', `"nexus harness check ${id}" names it.`);
-    });
 }
 
 async function checkMail(nexus: Nexus): Promise<Finding[]> {

@@ -5,6 +5,7 @@ import { readHeadlessArgv } from './headless/argv.js';
 
 export const claude: Harness = {
   id: 'claude',
+  registryIds: ['claude-acp', 'claude-code-acp'],
   program: 'claude',
   choiceFlags: [['--model'], ['--permission-mode'], ['--effort'], ['--agent'], ['--settings']],
   oldestVersion: '2.1.260',

@@ -5,6 +5,7 @@ const NO_COST = 'Codex reports tokens only.';
 
 export const codex: Harness = {
   id: 'codex',
+  registryIds: ['codex-acp'],
   program: 'codex',
   choiceFlags: [
     ['--model', '-m'],

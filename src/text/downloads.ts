@@ -1,0 +1,14 @@
+import type { Download } from '../protocol/adding.js';
+
+type Package = Extract<Download, { package: string }>;
+
+export function specOf({ kind, package: name, version }: Package): string {
+  return `${name}${kind === 'npm' ? '@' : '=='}${version}`;
+}
+
+export function describeDownload(download: Download): string {
+  if (download.kind === 'archive')
+    return `${download.url} (${download.sha256 ? `sha256 ${download.sha256}` : 'no sha256, so it cannot be checked'})`;
+  const from = download.kind === 'npm' ? 'npm, from the registry' : 'uv, from the index';
+  return `${specOf(download)} and its dependencies, with ${from} that it is set to use`;
+}
