@@ -45,7 +45,8 @@ export function withoutLateImports(moved: Set<string>): Plugin {
     name: 'without-late-imports',
     setup(esbuild) {
       esbuild.onResolve({ filter: /^\./ }, ({ kind, path, importer, resolveDir }) => {
-        const isHeavy = /src\/(commands|cli)\//.test(importer) || resolve(resolveDir, path).endsWith('client/harnesses.js');
+        const isHeavy =
+          /src\/(commands|cli)\//.test(importer) || resolve(resolveDir, path).endsWith('client/harnesses.js');
         const isLate = kind === 'dynamic-import' && isHeavy;
         return isLate
           ? { path: `./${resolve(resolveDir, path).slice(resolve('src').length + 1)}`, namespace: 'late' }

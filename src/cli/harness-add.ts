@@ -6,7 +6,11 @@ import type { CommandContext } from './context.js';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** A signal ends a download only once what it had fetched is gone again. */
-export async function addHarness({ nexus, out }: CommandContext, id: string, options: AddHarnessOptions): Promise<void> {
+export async function addHarness(
+  { nexus, out }: CommandContext,
+  id: string,
+  options: AddHarnessOptions,
+): Promise<void> {
   const stop = new AbortController();
   const onSignal = (signal: NodeJS.Signals): void => stop.abort(signal);
   if (options.download) for (const signal of SIGNALS) process.once(signal, onSignal);

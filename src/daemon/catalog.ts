@@ -56,7 +56,10 @@ export class Catalog {
     if (error) throw new NexusError('bad_file', error);
     const shipped = shippedManifests();
     if (shipped.some((each) => each.id === id))
-      throw new NexusError('no_such_harness', `There is no manifest for ${id} yet. Add it with "nexus harness add ${id}".`);
+      throw new NexusError(
+        'no_such_harness',
+        `There is no manifest for ${id} yet. Add it with "nexus harness add ${id}".`,
+      );
     const hint = didYouMean(
       id,
       [...BUILT_IN, ...this.#states, ...shipped].map((known) => known.id),
@@ -71,7 +74,13 @@ export class Catalog {
     return [
       ...BUILT_IN.map((harness) => describe(harness.id, 'builtin', harness, env, null)),
       ...this.#states.map(({ id, manifest, error }) =>
-        describe(id, 'manifest', manifest && harnessFromManifest(id, manifest), { ...env, ...manifest?.command.env }, error),
+        describe(
+          id,
+          'manifest',
+          manifest && harnessFromManifest(id, manifest),
+          { ...env, ...manifest?.command.env },
+          error,
+        ),
       ),
     ];
   }

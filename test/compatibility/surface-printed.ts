@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { BASH, installAsTyped, startByHand } from '../backends/tmux/adoption/by-hand.js';
 import { createMachine } from '../support/machines.js';
+import { agent, binary, index } from '../support/registry.js';
 import { makeRepository } from '../support/repository.js';
 import { fakeManager } from '../support/service.js';
 import { follow } from '../support/stream.js';
@@ -90,6 +91,7 @@ export async function jsonFields(world: World): Promise<Lists> {
   world.write(join(world.project, 'nexus.toml'), '[agents.dora]\nharness = "stand-in"\n');
   await each(['up', 'down', 'members', 'inbox', 'messages', 'usage', 'harness list', 'tmux init', 'doctor', 'demo']);
   await run('harness check', ['stand-in']);
+  await addingFlow(world, run);
   await run('harness setup', ['opencode']);
   await run('autocomplete', ['bash']);
   await makeRepository(world);
@@ -117,6 +119,15 @@ export async function jsonFields(world: World): Promise<Lists> {
   await each(['daemon install', 'daemon status', 'daemon uninstall']);
   await each(['daemon logs', 'daemon status', 'daemon restart', 'daemon stop']);
   return fields;
+}
+
+/** Two agents of a registry, whose programs are missing. */
+async function addingFlow(world: World, run: (command: string, args?: string[]) => Promise<unknown>) {
+  const archive = binary({ archive: 'https://example.invalid/acme.tgz' });
+  const agents = [agent('packed', archive), agent('acme', { npx: { package: 'acme' } })];
+  const registry = ['--registry', world.write('registry.json', index(...agents))];
+  for (const id of ['packed', 'acme']) await run('harness add', [id, ...registry]);
+  await run('harness list', ['--available', ...registry]);
 }
 
 /** One task goes to review and lands, and another is blocked, retried and cancelled. */

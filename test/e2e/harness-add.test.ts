@@ -56,7 +56,8 @@ test('a tested one needs no registry, says how to get its program, and reaches a
   expect(outcome).toBe('replaced');
   expect((await client.harnesses()).at(-1)).toMatchObject({ installed: true, error: null });
   world.program('gemini', '');
-  for (const download of [true, false]) expect(await add('gemini', { download })).toMatchObject({ outcome: 'unchanged' });
+  for (const download of [true, false])
+    expect(await add('gemini', { download })).toMatchObject({ outcome: 'unchanged' });
   expect(npm()).toEqual([expect.stringMatching(`--ignore-scripts .* @google/gemini-cli@${version}$`)]);
   expect(await add('pi-acp')).toMatchObject({ id: 'pi', tested: true, headed: true });
   expect(await add('claude-acp')).toMatchObject({ id: 'claude', outcome: 'builtin', file: null });
@@ -156,7 +157,14 @@ test('a download that fails leaves nothing', async () => {
     '/huge': (response: ServerResponse) => response.writeHead(200, { 'content-length': 2 ** 40 }).write('a'),
     '/cut': (response: ServerResponse) => response.write('a', () => response.destroy()),
   });
-  const whys = { other: 'its sha256 is', gone: '404', loop: '5 times', file: 'only https', huge: '512 MiB', cut: 'closed' };
+  const whys = {
+    other: 'its sha256 is',
+    gone: '404',
+    loop: '5 times',
+    file: 'only https',
+    huge: '512 MiB',
+    cut: 'closed',
+  };
   for (const [path, why] of Object.entries(whys)) {
     offer(`/${path}`);
     await fails(why);
@@ -206,7 +214,11 @@ test('the list has each agent once, and the tested ones whatever is wrong with t
   server.routes['/endless'] = function pour(response) {
     response.write(Buffer.alloc(2 ** 20, ' '), (error) => error ?? pour(response));
   };
-  const whys = { [`${server.url}/endless`]: '4 MiB', [`${server.url}/acme.tgz`]: 'UTF-8', [`${file}.x`]: 'no such file' };
+  const whys = {
+    [`${server.url}/endless`]: '4 MiB',
+    [`${server.url}/acme.tgz`]: 'UTF-8',
+    [`${file}.x`]: 'no such file',
+  };
   for (const [registry, why] of Object.entries(whys)) {
     const { harnesses, registry: state } = await client.availableHarnesses({ registry });
     expect(harnesses).toEqual(list.harnesses.filter(({ tested }) => tested));

@@ -49,7 +49,13 @@ export function tar(...members: Member[]) {
   const blocks = members.flatMap(({ name, content = '', link = '', type = link ? '2' : '0', size }) => {
     const [header, body] = [Buffer.alloc(512), Buffer.from(content)];
     const fields = { 0: name, 100: '0004755', 124: (size ?? body.length).toString(8).padStart(11, '0') };
-    for (const [at, text] of Object.entries({ ...fields, 148: ' '.repeat(8), 156: type, 157: link, 257: 'ustar\x0000' }))
+    for (const [at, text] of Object.entries({
+      ...fields,
+      148: ' '.repeat(8),
+      156: type,
+      157: link,
+      257: 'ustar\x0000',
+    }))
       header.write(text, Number(at));
     const sum = header.reduce((total, byte) => total + byte, 0);
     header.write(`${sum.toString(8).padStart(6, '0')}\0`, 148);
@@ -67,7 +73,11 @@ export function zip(...members: Member[]) {
   for (const { name, link, content = link ?? '', size } of members) {
     const [path, body] = [Buffer.from(name), Buffer.from(content)];
     const packed = deflateRawSync(body);
-    const facts = [halves(20, 0, 8, 0, 0), words(crc32(body), packed.length, size ?? body.length), halves(path.length, 0)];
+    const facts = [
+      halves(20, 0, 8, 0, 0),
+      words(crc32(body), packed.length, size ?? body.length),
+      halves(path.length, 0),
+    ];
     const place = words((link ? 0o120777 : 0o100755) << 16, files.length);
     directory = Buffer.concat([directory, words(0x02014b50), halves(0x314), ...facts, halves(0, 0, 0), place, path]);
     files = Buffer.concat([files, words(0x04034b50), ...facts, path, packed]);

@@ -25,6 +25,13 @@ export class HarnessAdd extends NexusCommand {
     const { args, flags } = await this.parse(HarnessAdd);
     const { registry, program, download, unverified, force } = flags;
     const { addHarness } = await import('../../cli/harness-add.js');
-    await addHarness(this, args.id, { registry, program, download, unverified, force, ignorePath: flags['ignore-path'] });
+    await addHarness(this, args.id, {
+      registry,
+      program,
+      download,
+      unverified,
+      force,
+      ignorePath: flags['ignore-path'],
+    });
   }
 }

@@ -8,7 +8,9 @@ export class HarnessList extends NexusCommand {
   static override examples = ['nexus harness list', 'nexus harness list --watch', 'nexus harness list --available'];
   static override flags = {
     watch: Flags.boolean({ description: 'Print the list again at each reload.', exclusive: ['available', 'registry'] }),
-    available: Flags.boolean({ description: 'List the tested agents that you can add, and those of the ACP registry.' }),
+    available: Flags.boolean({
+      description: 'List the tested agents that you can add, and those of the ACP registry.',
+    }),
     ...flagsFrom(REGISTRY_FLAG),
   };
 

@@ -15,6 +15,7 @@ type Pieces = AsyncIterable<Buffer>;
 
 /** ELF, Mach-O in its two forms, and a script. */
 const PROGRAM = /^(7f454c46|c[ef]faedfe|cafebabe|2321)/;
+const GZIP = '1f8b';
 /** What Node cannot decompress, by how it starts. */
 const TOOLS = { '425a68': 'bzip2', fd377a585a00: 'xz', '28b52ffd': 'zstd' };
 
@@ -45,7 +46,7 @@ async function* decompress(file: string, start: string, env: Environment): Piece
   const [, tool] = Object.entries(TOOLS).find(([magic]) => start.startsWith(magic)) ?? [];
   if (!tool) {
     const raw = createReadStream(file);
-    return yield* (start.startsWith('1f8b') ? raw.compose(createGunzip()) : raw) as Pieces;
+    return yield* (start.startsWith(GZIP) ? raw.compose(createGunzip()) : raw) as Pieces;
   }
   const program = findOnPath(tool, env);
   if (!program) throw new Error(`it takes ${tool} to unpack, which is not on PATH`);
@@ -61,16 +62,21 @@ async function* decompress(file: string, start: string, env: Environment): Piece
 async function untar(pieces: Pieces, members: Members, signal?: AbortSignal): Promise<void> {
   const { Parser } = await import('tar');
   // The parser calls back from within `write`, so what a member throws comes out there.
-  const parser = new Parser({ strict: true, onReadEntry: (entry) => takeTarEntry(entry, members) });
+  const parser = new Parser({ strict: true, zstd: false, onReadEntry: (entry) => takeTarEntry(entry, members) });
   parser.on('error', ({ message }: Error) => {
     throw new Error(`it is no whole tar or zip archive, and no program (${message})`);
   });
-  let size = 0;
+  let [size, start, ended] = [0, '', false];
+  // The parser would keep all that follows the last member.
+  parser.on('eof', () => (ended = true));
   for await (const piece of pieces) {
     signal?.throwIfAborted();
     // Padding is in no member's size.
     members.checkSize((size += piece.length));
-    parser.write(piece);
+    if (start.length < 4) start += piece.toString('hex', 0, 2);
+    // It would also undo a second gzip, out of sight of that count.
+    if (start.startsWith(GZIP)) throw new Error('it is compressed twice');
+    if (!ended) parser.write(piece);
   }
   parser.end();
 }

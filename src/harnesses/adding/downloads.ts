@@ -33,7 +33,12 @@ export function findDownloaded(home: string, download: Download): Downloaded | u
     .find((found) => found.paths.every((path) => existsSync(path)));
 }
 
-export async function fetchDownload(home: string, id: string, download: Download, how: Installing): Promise<Downloaded> {
+export async function fetchDownload(
+  home: string,
+  id: string,
+  download: Download,
+  how: Installing,
+): Promise<Downloaded> {
   for (const directory of directoriesOf(home).filter(isAbandoned)) discard(directory);
   const directory = mkdtempSync(join(makePrivateDirectory(paths.programs(home)), `${id}.${process.pid}.`));
   how.onProgress?.(`Downloading ${describeDownload(download)}…`);

@@ -1,6 +1,15 @@
 // Writes the members of a stranger's archive, whatever its format. None lands outside the directory, or leads out of it.
 import {
- closeSync, existsSync, linkSync, mkdirSync, openSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+  closeSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { DOWNLOAD_LIMITS, MIB } from '../../protocol/adding.js';
 

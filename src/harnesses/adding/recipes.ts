@@ -11,8 +11,10 @@ import type { Entry, Offer } from './entry.js';
 import { findOnPath, seekProgram, type Sought } from './on-path.js';
 import { fingerprint } from './stamp.js';
 
-export interface Recipe
-  extends Pick<AddedHarness, 'id' | 'name' | 'tested' | 'version' | 'headed' | 'headless' | 'args' | 'env'> {
+export interface Recipe extends Pick<
+  AddedHarness,
+  'id' | 'name' | 'tested' | 'version' | 'headed' | 'headless' | 'args' | 'env'
+> {
   source: 'shipped' | 'registry';
   registryIds: string[];
   /** For its stamp. */

@@ -40,7 +40,14 @@ describe.for([tgz, zip])('in format %#', (pack) => {
     ['a path that climbs', [{ name: 'a/../../out' }], /leads out|invalid relative path/],
     ['a link that climbs', [{ name: 'a', link: '..' }], /leads out/],
     ['an absolute link', [{ name: 'a', link: '/bin' }], /leads out/],
-    ['links that climb together', [{ name: 'a', link: '.' }, { name: 'b', link: 'a/..' }], /leads out/],
+    [
+      'links that climb together',
+      [
+        { name: 'a', link: '.' },
+        { name: 'b', link: 'a/..' },
+      ],
+      /leads out/,
+    ],
     ['a file under a link', [{ name: 'a', link: '.' }, { name: 'b', link: 'a/..' }, { name: 'b/out' }], /EEXIST/],
     ['a huge member', [{ name: 'a', size: 2 ** 31 }], /over 64 MiB/],
   ])('%s is refused', async ([, members, why]) => {
@@ -54,10 +61,19 @@ test.for<[string, () => Buffer, RegExp]>([
   ['an absolute path', () => tgz({ name: join(scratchDirectory(), 'out') }), /leads out/],
   ['a hard link to outside', () => tgz({ name: 'a', type: '1', link: '../archive' }), /leads out/],
   ['a pipe', () => tgz({ name: 'a', type: '6' }), /no file, directory or link/],
-  ['a zip member that is larger than it says', () => zip({ name: 'a', content: 'a'.repeat(9999), size: 1 }), /too many/],
-  ['endless padding', () => Buffer.concat([tgz(...good), ...Array<Buffer>(70).fill(gzipSync(Buffer.alloc(2 ** 20)))]), /over 64 MiB/],
+  [
+    'a zip member that is larger than it says',
+    () => zip({ name: 'a', content: 'a'.repeat(9999), size: 1 }),
+    /too many/,
+  ],
+  [
+    'endless padding',
+    () => Buffer.concat([tgz(...good), ...Array<Buffer>(70).fill(gzipSync(Buffer.alloc(2 ** 20)))]),
+    /over 64 MiB/,
+  ],
   ['a tar that is cut short', () => tar({ name: 'a', content: 'a'.repeat(9999) }).subarray(0, 2000), /no whole tar/],
   ['a gzip that is cut short', () => tgz(...good).subarray(0, 60), /unexpected end/],
+  ['a gzip in a gzip', () => gzipSync(tgz(...good)), /compressed twice/],
   ['a web page', () => Buffer.from('<html>'.repeat(200)), /no whole tar/],
   ['nothing', () => Buffer.alloc(0), /no whole tar/],
 ])('%s is refused', async ([, make, why]) => {

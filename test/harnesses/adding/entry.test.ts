@@ -21,13 +21,25 @@ test.for([
 });
 
 test('a binary is looked for by its plain name, also where it has no build', () => {
-  expect(read(binary({ archive, cmd: './v1.0+a/pool-linux-amd64' })).offer?.names).toEqual(['pool', 'pool-linux-amd64']);
+  expect(read(binary({ archive, cmd: './v1.0+a/pool-linux-amd64' })).offer?.names).toEqual([
+    'pool',
+    'pool-linux-amd64',
+  ]);
   const elsewhere = readEntry(agent('acme', binary({ archive, args: ['acp'] })), 'linux-riscv64');
   expect(elsewhere.offer).toEqual({ names: ['acme'], args: ['acp'], env: {} });
 });
 
 test('a package that is anything but a name and a version is refused', () => {
-  const specs = ['-g', '--registry=x', 'https://x.invalid/a', 'git+ssh://x/a', 'github:a/b', 'a/b', 'file:../a', '../a'];
+  const specs = [
+    '-g',
+    '--registry=x',
+    'https://x.invalid/a',
+    'git+ssh://x/a',
+    'github:a/b',
+    'a/b',
+    'file:../a',
+    '../a',
+  ];
   specs.push('.', '/a', 'a.tgz', 'a@1.0.0-b.tgz', 'a@npm:b@1.0.0', 'a@file:.', 'a@^1.0.0', 'a@1.0.0 || 2', 'a>=1', '');
   specs.push('a @ https://x.invalid/a.whl', 'a;b', 'a b', 'a@', '$(a)', 'bash', '@maker/python3');
   for (const kind of ['npx', 'uvx'])
@@ -35,13 +47,38 @@ test('a package that is anything but a name and a version is refused', () => {
 });
 
 test.for<[string, unknown[], (value: unknown) => unknown]>([
-  ['cmd', ['../a', './a/../../b', '/bin/ls', '~/a', 'sh', './bin/bash', 'a -c', '-a', '.', '', '{node}'], (cmd) => binary({ archive, cmd })],
-  ['archive', ['file:///a', 'http://x.invalid/a', 'http://127.0.0.1.x.invalid/', 'https://a:b@x.invalid', 'a'], (archive) => binary({ archive })],
+  [
+    'cmd',
+    ['../a', './a/../../b', '/bin/ls', '~/a', 'sh', './bin/bash', 'a -c', '-a', '.', '', '{node}'],
+    (cmd) => binary({ archive, cmd }),
+  ],
+  [
+    'archive',
+    ['file:///a', 'http://x.invalid/a', 'http://127.0.0.1.x.invalid/', 'https://a:b@x.invalid', 'a'],
+    (archive) => binary({ archive }),
+  ],
   ['sha256', ['', 'abc', 5], (sha256) => binary({ archive, sha256 })],
-  ['args', ['a\nb', '\x1b[2J', 'a\0', '\u202e', '\ud800', '~/.ssh', 'a'.repeat(1001), 5], (word) => npx({ args: [word] })],
+  [
+    'args',
+    ['a\nb', '\x1b[2J', 'a\0', '\u202e', '\ud800', '~/.ssh', 'a'.repeat(1001), 5],
+    (word) => npx({ args: [word] }),
+  ],
   [
     'env',
-    ['PATH', 'path', 'NODE_OPTIONS', 'LD_PRELOAD', 'DYLD_INSERT_LIBRARIES', 'NEXUS_TOKEN', 'HOME', 'BASH_ENV', 'PYTHONSTARTUP', 'https_proxy', 'A=B', 'a"\n[b]'],
+    [
+      'PATH',
+      'path',
+      'NODE_OPTIONS',
+      'LD_PRELOAD',
+      'DYLD_INSERT_LIBRARIES',
+      'NEXUS_TOKEN',
+      'HOME',
+      'BASH_ENV',
+      'PYTHONSTARTUP',
+      'https_proxy',
+      'A=B',
+      'a"\n[b]',
+    ],
     (name) => npx({ env: { [name as string]: '1' } }),
   ],
 ])('a bad %s is refused by name', ([key, values, make]) => {
@@ -54,7 +91,9 @@ test('text stays text, on the screen and in the manifest', () => {
   const entry = read(npx({ args, env }), { name: 'A\x1b]0;x\x07\n[headed]\u202e', description: 'd'.repeat(9999) });
   expect(entry.name).toMatch(/^A[ -~]*$/);
   expect(entry.description).toHaveLength(300);
-  expect(parse(registryRecipe(entry, entry.offer!).write(new Map()))).toEqual({ command: { program: 'acme', args, env } });
+  expect(parse(registryRecipe(entry, entry.offer!).write(new Map()))).toEqual({
+    command: { program: 'acme', args, env },
+  });
   expect(read(npx(), { version: '1.0.0\n[headed]' }).fault).toBe('version: it is no version number');
 });
 
