@@ -1,54 +1,121 @@
+import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import untildify from 'untildify';
 import type { Caller } from '../client/connection.js';
-import type { AcpAbilities } from '../harnesses/acp/handshake.js';
-import { probeAcp } from '../harnesses/acp/probe.js';
 import { harnessFromManifest } from '../harnesses/manifests/harness.js';
 import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
+import { atVersion } from '../harnesses/versions.js';
 import { paths } from '../install/home.js';
-import { NexusError } from '../protocol/errors.js';
-import { adviseOnMissing } from '../protocol/manifest.js';
+import type { AgentMode } from '../protocol/agent.js';
+import { codeOf, messageOf, NexusError } from '../protocol/errors.js';
+import { adviseOnMissing, HARNESS_ID } from '../protocol/manifest.js';
 import { listManifestFiles, readManifest } from '../store/manifests.js';
+import { unlessAborted } from '../system/deferred.js';
 import { findProgram, type Environment } from '../system/programs.js';
-import { printable } from '../text/strings.js';
 import { didYouMean } from '../text/suggest.js';
-import { checkProfile, describeProfile, type ProfileCheck } from './profile-check.js';
+import { inMode, revised, type Finding } from './check/finding.js';
+import { checkHeaded } from './check/headed.js';
+import { checkHeadless, type HeadlessCheck } from './check/headless.js';
+import type { Subject } from './check/subject.js';
+import { checkTurn } from './check/turn.js';
+import { checkProfile, type ProfileCheck } from './profile-check.js';
 
-type Check = { file: string; program: string } & (AcpAbilities | ProfileCheck);
+export interface CheckOptions {
+  turn?: boolean;
+  tui?: boolean;
+  cwd?: string;
+  argv?: string[];
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  onProgress?: (text: string) => void;
+}
 
-/** Validates the manifest with that id or path. It shakes hands with its agent, or tries a profile's program. */
-export async function checkHarness({ home, env }: Caller, idOrPath: string): Promise<Check> {
+/** What is known before any turn. `mode` is the one that a turn would try. */
+type Survey = { program: string; mode: AgentMode; findings: Finding[] } & (Partial<HeadlessCheck> | ProfileCheck);
+
+export type Check = Survey & { file: string; tested: string | null; ok: boolean };
+
+/** Validates the manifest with that id or path, and finds out what its agents get. Throws if none would start. */
+export async function checkHarness(caller: Caller, idOrPath: string, options: CheckOptions = {}): Promise<Check> {
+  const subject = subjectOf(caller, idOrPath, options);
+  const { file, manifest, harness } = subject;
+  if (options.tui && !harness.headed)
+    throw new NexusError('bad_usage', `${file} has no [headed] table. Leave out --tui.`);
+  const survey = await (harness.extends ? surveyProfile(caller.home, subject, options) : surveyAgent(subject, options));
+  const findings = revised(survey.findings, options.turn ? await prove(caller.home, subject, survey, options) : []);
+  return { file, tested: manifest.tested ?? null, ok: !findings.some(hasFailed), ...survey, findings };
+}
+
+function subjectOf({ home, env }: Caller, idOrPath: string, { argv = [], cwd, signal }: CheckOptions): Subject {
   const file = /\/|\.toml$/i.test(idOrPath) ? resolve(untildify(idOrPath)) : manifestOf(home, idOrPath.toLowerCase());
   const manifest = readManifest(file, BUILT_IN);
-  const harness = harnessFromManifest(basename(file), manifest);
-  const { cwd = process.cwd(), args } = manifest.command;
-  const whole = { ...(env as Environment), ...manifest.command.env };
-  const program = findProgram(harness.program, whole);
-  if (!program)
-    throw new NexusError(
-      'launch_failed',
-      `${file} is valid, but its program "${harness.program}" was not found. ${adviseOnMissing(harness.program)}`,
-    );
-  const found = harness.extends
-    ? checkProfile(home, harness, program, whole)
-    : probeAcp({ program, args, cwd, env: whole });
-  return { file, program, ...(await found) };
+  const name = basename(file)
+    .replace(/\.toml$/i, '')
+    .toLowerCase();
+  const harness = harnessFromManifest(HARNESS_ID.test(name) && !builtInHarness(name) ? name : 'checked', manifest);
+  const place = manifest.command.cwd ?? (cwd && resolve(untildify(cwd)));
+  if (place !== undefined && !statSync(place, { throwIfNoEntry: false })?.isDirectory())
+    throw new NexusError('bad_usage', `There is no directory "${place}" to run in. Make it, or name another.`);
+  return {
+    file,
+    manifest,
+    harness,
+    env: { ...(env as Environment), ...manifest.command.env },
+    argv,
+    cwd: place,
+    signal,
+  };
 }
 
-export function describeCheck(check: Check): string {
-  const { file, program } = check;
-  const lines = 'extends' in check ? describeProfile(program, check) : describeAgent(program, check);
-  return printable([`${file} is valid.`, ...lines].join('\n'));
+async function surveyProfile(home: string, subject: Subject, { tui }: CheckOptions): Promise<Survey> {
+  const { harness, env, signal } = subject;
+  const program = findProgram(harness.program, env) ?? refuseMissing(subject, harness.program);
+  const found = await unlessAborted(checkProfile(home, harness, program, env), signal);
+  return { program, mode: tui || found.faults.headless ? 'headed' : 'headless', findings: [], ...found };
 }
 
-function describeAgent(program: string, { agent, canResume, canLoad, canFork }: AcpAbilities): string[] {
-  return [
-    `${agent ?? program} speaks ACP and opened a session.`,
-    canResume || canLoad
-      ? `It keeps its conversation at a revival, by session/${canResume ? 'resume' : 'load'}.`
-      : 'It cannot resume a conversation, so each revival starts afresh.',
-    canFork ? 'It can be forked, by session/fork.' : 'It offers no session/fork, so it cannot be forked.',
-  ];
+/** A mode whose program is not installed is only lacking, so long as the other has its own. */
+async function surveyAgent(subject: Subject, { tui }: CheckOptions): Promise<Survey> {
+  const { manifest, harness, env } = subject;
+  const { headed, command } = manifest;
+  const names = { headless: tui ? undefined : command.program, headed: headed && (headed.program ?? command.program) };
+  const [agent, terminal] = [names.headless, names.headed].map((name) => name && findProgram(name, env));
+  const program = agent ?? terminal ?? refuseMissing(subject, names.headless ?? names.headed ?? harness.program);
+  const missing = (mode: AgentMode, name = names[mode]): Finding[] =>
+    name ? inMode(mode, [['program', 'lacks', `"${name}" was not found. ${adviseOnMissing(name)}`]]) : [];
+  const ofTui = headed && terminal ? checkHeaded(subject, headed, terminal) : missing('headed');
+  if (!agent) return { program, mode: 'headed', findings: [...missing('headless'), ...ofTui] };
+  const found = await checkHeadless(subject, agent).catch((error: unknown) => {
+    if (!terminal || codeOf(error) !== 'launch_failed') throw error;
+    return { findings: inMode('headless', [['program', 'failed', messageOf(error)]]) };
+  });
+  return { program, mode: 'headless', ...found, findings: [...found.findings, ...ofTui] };
+}
+
+async function prove(home: string, subject: Subject, survey: Survey, options: CheckOptions): Promise<Finding[]> {
+  const { mode } = survey;
+  const known = survey.findings.filter((each) => each.mode === mode);
+  if (known.some(hasFailed)) return inMode(mode, [['turn', 'unknown', 'No turn was spent. Mend what failed first.']]);
+  options.onProgress?.(`Spending one turn of a temporary ${mode} agent. This costs tokens.`);
+  const harness = 'extends' in survey ? atVersion(subject.harness, survey.version ?? undefined) : subject.harness;
+  return checkTurn(home, subject, {
+    mode,
+    lacks: harness[mode]?.lacks ?? {},
+    byShell: subject.manifest.tools?.shell ?? false,
+    resumes: !known.some(({ topic, verdict }) => topic === 'resume' && verdict === 'lacks'),
+    timeoutMs: options.timeoutMs,
+  });
+}
+
+function hasFailed({ verdict }: Finding): boolean {
+  return verdict === 'failed';
+}
+
+function refuseMissing({ file }: Subject, program: string): never {
+  throw new NexusError(
+    'launch_failed',
+    `${file} is valid, but its program "${program}" was not found. ${adviseOnMissing(program)}`,
+  );
 }
 
 function manifestOf(home: string, id: string): string {

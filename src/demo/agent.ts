@@ -13,7 +13,7 @@ const mcpServer = z.object({
   env: z.array(z.object({ name: z.string(), value: z.string() })),
 });
 const opening = z.object({ sessionId: z.string().default(randomUUID), mcpServers: z.tuple([mcpServer]) });
-const prompting = z.object({ prompt: z.tuple([z.object({ text: z.string() })]) });
+const prompting = z.object({ prompt: z.tuple([z.object({ text: z.string() })], z.unknown()) });
 const toolResult = z.object({ content: z.tuple([z.object({ text: z.string() })]) });
 
 type Session = z.infer<typeof opening>;
@@ -23,7 +23,8 @@ void peer.closed.then(() => process.exit());
 peer.handle('initialize', () => ({ protocolVersion: 1, agentCapabilities: { loadSession: true } }));
 for (const method of ['session/new', 'session/load']) peer.handle(method, (params) => open(opening.parse(params)));
 
-function open(session: Session): object {
+async function open(session: Session): Promise<object> {
+  await withTools(session, (mcp) => mcp.listTools());
   peer.handle('session/prompt', async (params) => {
     const [, body = ''] = /<nexus [^>]*>(.*?)<\/nexus>/s.exec(prompting.parse(params).prompt[0].text) ?? [];
     update(session, {
@@ -67,17 +68,24 @@ async function callTool(
   title: string,
   input: Record<string, unknown>,
 ): Promise<string> {
-  const [{ command, args, env }] = session.mcpServers;
   const call = { toolCallId: randomUUID(), name, title, rawInput: input };
   update(session, { sessionUpdate: 'tool_call', ...call });
+  const [{ text }] = toolResult.parse(
+    await withTools(session, (mcp) => mcp.callTool({ name, arguments: input })),
+  ).content;
+  update(session, { sessionUpdate: 'tool_call_update', ...call, status: 'completed', rawOutput: text });
+  return text;
+}
+
+async function withTools<T>(
+  { mcpServers: [{ command, args, env }] }: Session,
+  use: (mcp: Client) => Promise<T>,
+): Promise<T> {
   const mcp = new Client({ name: 'scripted', version: '1' });
   await mcp.connect(
     new StdioClientTransport({ command, args, env: Object.fromEntries(env.map(({ name, value }) => [name, value])) }),
   );
-  const [{ text }] = toolResult.parse(await mcp.callTool({ name, arguments: input })).content;
-  await mcp.close();
-  update(session, { sessionUpdate: 'tool_call_update', ...call, status: 'completed', rawOutput: text });
-  return text;
+  return use(mcp).finally(() => mcp.close());
 }
 
 function update({ sessionId }: Session, change: object): void {

@@ -55,22 +55,24 @@ export function bridgeContext(
     state: spec.facts.bridgeState,
     formerly: spec.formerly,
     primer: primerFor(spec).toWellFormed(),
-    mcp: {
-      program: process.execPath,
-      args: [join(spec.assets, 'mcp.cjs')],
-      // The server makes no TLS connection, and loading extra certificates doubles Node's start-up time.
-      env: {
-        ...identityVariables(runtime),
-        NEXUS_DIST: distPath(),
-        NODE_EXTRA_CA_CERTS: '',
-        ...(spec.duties.length > 0 && { NEXUS_DUTIES: spec.duties.join() }),
-      },
-    },
+    mcp: mcpCommand(spec.assets, {
+      ...identityVariables(runtime),
+      ...(spec.duties.length > 0 && { NEXUS_DUTIES: spec.duties.join() }),
+    }),
     scratch: makePrivateDirectory(join(runtimeDirectory(home, sessionId, id), 'scratch')),
     asset: (file) => join(spec.assets, file),
     socketPath: (purpose) => runtimeSocket(home, id, purpose),
     runInTerminal: (command) => children.runInTerminal(headed(), command),
     pressEscape: () => headed().pressEscape(),
     runPiped: (command) => children.runPiped(command),
+  };
+}
+
+export function mcpCommand(assets: string, variables: Environment): BridgeContext['mcp'] {
+  return {
+    program: process.execPath,
+    args: [join(assets, 'mcp.cjs')],
+    // The server makes no TLS connection, and loading extra certificates doubles Node's start-up time.
+    env: { ...variables, NEXUS_DIST: distPath(), NODE_EXTRA_CA_CERTS: '' },
   };
 }

@@ -13,10 +13,10 @@ import type { Tool } from './tool.js';
 /** Well within the 60 s after which many clients give up a silent call. */
 const PROGRESS_SECONDS = 5;
 
-export function answerCalls(server: Server, tools: Tool[], onList: () => void): void {
+export function answerCalls(server: Server, tools: Tool[], onRead: () => void): void {
   server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
     if (params?.cursor) throw new McpError(ErrorCode.InvalidParams, 'The list has one page, and takes no cursor.');
-    onList();
+    onRead();
     return { tools: tools.map(({ listing }) => listing) };
   });
 

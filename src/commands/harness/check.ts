@@ -1,13 +1,37 @@
-import { NexusCommand, requiredArg } from '../../cli/command.js';
+import { flagsFrom, NexusCommand, requiredArg } from '../../cli/command.js';
+import { durationFlag } from '../../cli/duration.js';
+import { splitAtFence } from '../../cli/harness-argv.js';
 
 export class HarnessCheck extends NexusCommand {
-  static override summary = 'Validate a manifest, and try its ACP handshake or, for a profile, its program.';
-  static override examples = ['nexus harness check goose', 'nexus harness check ./goose.toml'];
+  static override summary = 'Validate a manifest, and say what its agents get: tools, resume, approvals and options.';
+  static override description =
+    'It spends no tokens without --turn. Arguments after "--" go to the harness. It exits 1 if a check fails.';
+  static override examples = [
+    'nexus harness check goose',
+    'nexus harness check ./goose.toml',
+    'nexus harness check goose --turn -- --model small',
+  ];
   static override args = { harness: requiredArg("A harness's id, or the path of a manifest.") };
+  static override flags = flagsFrom({
+    turn: { description: 'Prove it with one real turn of a temporary agent. This spends tokens.' },
+    tui: { description: 'Check its TUI, and not its headless agent.' },
+    cwd: { description: 'The directory to run in. Default: this one, and for the turn an empty one.', value: 'PATH' },
+    timeout: { description: 'Give the turn up after this long. Default: 5m.', value: 'DURATION' },
+  });
 
   async run(): Promise<void> {
-    const { args } = await this.parse(HarnessCheck);
-    const { checkHarness, describeCheck } = await import('../../cli/harness-check.js');
-    this.out.print(await checkHarness(this.nexus.calls.caller, args.harness), describeCheck);
+    const { own, argv } = splitAtFence(this.argv);
+    const { args, flags } = await this.parse(HarnessCheck, own);
+    const { turn, tui, cwd } = flags;
+    const onProgress = (text: string): void => this.out.note(text);
+    const options = { turn, tui, cwd, argv, timeoutMs: durationFlag('timeout', flags.timeout), onProgress };
+    const { checkHarness } = await import('../../cli/harness-check.js');
+    const { describeCheck } = await import('../../cli/check/describe.js');
+    const { untilSignal } = await import('../../cli/signals.js');
+    await untilSignal(onProgress, async (signal) => {
+      const check = await checkHarness(this.nexus.calls.caller, args.harness, { ...options, signal });
+      this.out.print(check, describeCheck);
+      if (!check.ok) process.exitCode = 1;
+    });
   }
 }

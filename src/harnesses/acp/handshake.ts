@@ -59,10 +59,9 @@ export async function initialize(
 /** Opens the stored conversation where the agent can, else a branch of `forkOf`, else a new one. */
 export async function openSession(peer: Peer, context: BridgeContext, profile: AcpProfile): Promise<OpenSession> {
   const abilities = await initialize(peer, profile);
-  const env = Object.entries(context.mcp.env).map(([name, value]) => ({ name, value }));
   const place = {
     cwd: profile.command.cwd ?? context.cwd,
-    mcpServers: profile.bringsMcp ? [] : [{ name: 'nexus', command: context.mcp.program, args: context.mcp.args, env }],
+    mcpServers: mcpServersFor(context.mcp, profile),
     _meta: profile.sessionMeta,
   };
   const { primer } = profile;
@@ -136,4 +135,9 @@ async function reopen(
     if (error instanceof RemoteError && !needsLogin(error)) return undefined;
     throw error;
   }
+}
+
+export function mcpServersFor({ program, args, env }: BridgeContext['mcp'], { bringsMcp }: AcpProfile): JsonObject[] {
+  const variables = Object.entries(env).map(([name, value]) => ({ name, value }));
+  return bringsMcp ? [] : [{ name: 'nexus', command: program, args, env: variables }];
 }

@@ -4,6 +4,7 @@ import { profileOf } from '../profiles/profile.js';
 import { builtInHarness } from '../registry.js';
 import { readHeadedArgv, readHeadlessArgv } from './argv.js';
 import { fillAll } from './template.js';
+import { noticingTools } from './tools-notice.js';
 
 const NO_LIVE_USAGE = 'ACP gives tokens only when a turn ends, so a budget in tokens cannot cut one.';
 
@@ -31,7 +32,8 @@ function headlessMode(manifest: Manifest): HarnessMode {
     largestPrompt: manifest.limits.largest_prompt ?? Infinity,
     startupMs: 60_000,
     readArgv: (argv) => readHeadlessArgv(argv, manifest.flags),
-    start: async (context) => (await import('./headless.js')).startHeadless(context, manifest),
+    start: async (context) =>
+      (await import('./headless.js')).startHeadless(noticingTools(context, manifest, 'headless'), manifest),
   };
 }
 
@@ -50,6 +52,7 @@ function headedMode(manifest: Manifest, tui: ManifestTui): HarnessMode {
     startupMs: 60_000,
     readArgv: (argv) => readHeadedArgv(argv, manifest.flags),
     resumeArgv: resume && ((id) => fillAll(resume, { id })),
-    start: async (context) => (await import('../tui/bridge.js')).startTui(context, manifest, tui),
+    start: async (context) =>
+      (await import('../tui/bridge.js')).startTui(noticingTools(context, manifest, 'headed'), manifest, tui),
   };
 }

@@ -10,7 +10,7 @@ import { mcpVariablesWithoutToken } from '../shared/mcp.js';
 export type Values = Partial<Record<Placeholder, string>>;
 
 const BY_SHELL =
-  'You have no nexus tools. Run the nexus command in your shell instead: nexus dm NAME "TEXT" (with --wait, to get the answer), nexus reply "TEXT", nexus members and nexus whoami.';
+  'run the nexus command in your shell instead: nexus dm NAME "TEXT" (with --wait, to get the answer), nexus reply "TEXT", nexus members and nexus whoami.';
 
 /** Also writes the file that `{mcp_config}` names. */
 export function valuesFor(
@@ -21,7 +21,7 @@ export function valuesFor(
   const file = join(scratch, 'mcp.json');
   const nexus = { command: mcp.program, args: mcp.args, env: mcpVariablesWithoutToken(mcp), ...tools?.server };
   writeFileSync(file, JSON.stringify({ mcpServers: { nexus } }), { mode: 0o600 });
-  const primer = tools?.shell ? `${context.primer}\n${BY_SHELL}` : context.primer;
+  const primer = `${context.primer}\n${tools?.shell ? 'You have no nexus tools, so' : 'If you have no nexus tools,'} ${BY_SHELL}`;
   return { assets: context.asset(''), node: process.execPath, scratch, mcp_config: file, primer };
 }
 

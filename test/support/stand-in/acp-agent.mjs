@@ -1,13 +1,16 @@
 // An ACP agent that follows the directives of script.mjs, and a few of its own:
 //   [[flood MEGABYTES]]  stream that much text       [[garbage]]  write lines that are not ACP
 //   [[endless]]  write one line without end          [[plan]]  [[edit PATH]]  report a plan, an edit
+//   [[guarded COMMAND]]  ask for approval, and then run it
 //   [[question]]  ask two questions, and say the reply   [[propose LINES]]  put a plan up for review
 // STAND_IN_REPLY makes it answer all agent mail with that text, through the reply tool.
 // STAND_IN_FORKS makes it offer session/fork.
-// STAND_IN_SCRIPT names a file whose directives it follows in place of the prompt's.
+// STAND_IN_SCRIPT names a file whose directives it follows in place of the prompt's. There, {{PATTERN}} stands for that
+// pattern's first group in the prompt.
+// STAND_IN_TOOLS is "read" to start the MCP server with the session, "ignored" for never, or a file that names it.
 import { exec } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { log } from './log.mjs';
 import { startMcp } from './mcp-client.mjs';
@@ -40,12 +43,27 @@ async function askPermission(toolCall) {
   const allowed = outcome.optionId?.startsWith('allow') ?? false;
   log('approval', { allowed, option: outcome.optionId });
   say(allowed ? 'allowed' : 'denied');
+  return allowed;
+}
+
+function loadTools() {
+  const { STAND_IN_TOOLS: route = 'read' } = process.env;
+  if (route === 'ignored') return () => 'There is no such tool.';
+  if (route !== 'read') return startMcp(JSON.parse(readFileSync(route, 'utf8')).mcpServers.nexus);
+  const [server] = session.mcpServers;
+  return startMcp({ ...server, env: Object.fromEntries(server.env.map((each) => [each.name, each.value])) });
 }
 
 async function callTool(name, input) {
-  const [server] = session.mcpServers;
-  mcp ??= startMcp({ ...server, env: Object.fromEntries(server.env.map((each) => [each.name, each.value])) });
-  return (await mcp)(name, input);
+  return (await (mcp ??= loadTools()))(name, input);
+}
+
+/** A server for each agent would slow every test. So by default it leaves the server's mark, and starts it at need. */
+function openTools() {
+  const { STAND_IN_TOOLS, NEXUS_HOME, NEXUS_SESSION_ID, NEXUS_RUNTIME } = process.env;
+  const runtime = `${NEXUS_HOME}/agents/${NEXUS_SESSION_ID}/${NEXUS_RUNTIME}`;
+  if (STAND_IN_TOOLS) mcp ??= loadTools();
+  else if (existsSync(runtime)) writeFileSync(`${runtime}/tools-read`, '');
 }
 
 const verbs = {
@@ -78,6 +96,10 @@ const verbs = {
     const content = [{ type: 'content', content: { type: 'text', text } }];
     update('tool_call_update', { toolCallId, status: error ? 'failed' : 'completed', content });
   },
+  async guarded(command, signal) {
+    if (await askPermission({ title: 'Run', kind: 'execute', rawInput: { command } }))
+      await verbs.shell(command, signal);
+  },
   ask: (title) => askPermission({ title }),
   propose(lines) {
     const plan = Array.from({ length: Number(lines) }, (_, index) => `Step ${index + 1}.`).join('\n');
@@ -105,6 +127,7 @@ function open(id, { mcpServers }, resumed) {
   session = { id, file: `${conversations}/${id}`, mcpServers };
   if (resumed && !existsSync(session.file)) throw refusal(-32002, 'No such conversation');
   log('conversation', { id, resumed, mcpServers });
+  openTools();
   if (resumed) say('a replay of earlier turns');
   return { sessionId: id };
 }
@@ -129,7 +152,8 @@ const methods = {
     appendFileSync(session.file, `${JSON.stringify(text)}\n`);
     const { signal } = (turn = new AbortController());
     const { STAND_IN_REPLY: message, STAND_IN_SCRIPT: file } = process.env;
-    const script = readScript(file ? readFileSync(file, 'utf8') : text);
+    const quoted = (_, pattern) => new RegExp(pattern).exec(`${text}\n${primer}`)?.[1];
+    const script = readScript(file ? readFileSync(file, 'utf8').replace(/\{\{(.*?)\}\}/g, quoted) : text);
     const reply = [{ verb: 'mcp', argument: `reply ${JSON.stringify({ message, timing: 'yield_turn' })}` }];
     try {
       for (const { verb, argument } of message && text.includes('kind="agent"') ? reply : script) {

@@ -1,0 +1,25 @@
+import { constants } from 'node:os';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** The first signal aborts the work, so that it cleans up. A second Ctrl-C ends the command at once. */
+export async function untilSignal(
+  note: (text: string) => void,
+  work: (signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const stop = new AbortController();
+  const exitCode = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
+  const onSignal = (signal: NodeJS.Signals): void => {
+    if (stop.signal.reason === signal && signal === 'SIGINT') process.exit(exitCode(signal));
+    if (!stop.signal.aborted) note('Cleaning up.');
+    stop.abort(signal);
+  };
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  process.stderr.on('error', () => stop.abort('SIGPIPE'));
+  try {
+    await work(stop.signal);
+  } catch (error) {
+    if (!stop.signal.aborted || error !== stop.signal.reason) throw error;
+    process.exitCode = exitCode(error as NodeJS.Signals);
+  }
+}
