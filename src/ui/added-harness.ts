@@ -1,8 +1,7 @@
 import type { AddHarnessOptions } from '../client/options.js';
 import { paths } from '../install/home.js';
-import type { AddedHarness, AddedProgram, Download } from '../protocol/adding.js';
-import { shellWord } from '../system/shell-word.js';
-import { describeDownload, specOf } from '../text/downloads.js';
+import type { AddedHarness, AddedProgram } from '../protocol/adding.js';
+import { describeDownload, installCommand, typed } from '../text/downloads.js';
 import type { Paint } from '../text/paint.js';
 import { printable } from '../text/strings.js';
 import { modesOf } from './harnesses.js';
@@ -27,8 +26,11 @@ export function describeAdded(added: AddedHarness, asked: AddHarnessOptions, hom
     backup: added.backup,
   };
   const warnings = added.warnings.map((warning) => paint('yellow', printable(warning)));
-  const next = programs.every(({ path }) => path) ? nextStep(added) : howToInstall(added, asked, home);
-  return [printable(headline(added)), factTable(facts, paint), ...warnings, printable(next)].join('\n\n');
+  const steps = [
+    ...(programs.every(({ path }) => path) ? [] : [howToInstall(added, asked, home)]),
+    ...(added.file ? [nextStep(added)] : []),
+  ];
+  return [printable(headline(added)), factTable(facts, paint), ...warnings, ...steps.map(printable)].join('\n\n');
 }
 
 function headline({ id, name, outcome, file }: AddedHarness): string {
@@ -48,8 +50,8 @@ function nextStep({ id, tested, headed }: AddedHarness): string {
 
 function howToInstall(added: AddedHarness, asked: AddHarnessOptions, home: string): string {
   const { id, downloads, outcome } = added;
-  const again = outcome === 'needs_program' ? 'add it again (with --program PATH, if it is not found)' : 'launch it';
-  if (downloads.length === 0) return `It has no download for this machine. Install it yourself, and then ${again}.`;
+  const again = outcome === 'needs_program' ? ', and add it again (with --program PATH, if it is not found)' : '';
+  if (downloads.length === 0) return `It has no download for this machine. Install it yourself${again}.`;
   const command = [
     ...['nexus', 'harness', 'add', id, '--download'],
     ...(downloads.some((each) => each.kind === 'archive' && !each.sha256) ? ['--unverified'] : []),
@@ -63,17 +65,7 @@ function howToInstall(added: AddedHarness, asked: AddHarnessOptions, home: strin
     `  ${typed(command)}`,
     'That fetches:',
     ...downloads.map((download) => `  ${describeDownload(download)}`),
-    `Or install it yourself, and then ${again}${byHand.length > 0 ? ':' : '.'}`,
+    `Or install it yourself${again}${byHand.length > 0 ? ':' : '.'}`,
     ...byHand.map((line) => `  ${line}`),
   ].join('\n');
-}
-
-function installCommand(download: Download): string[] {
-  if (download.kind === 'archive') return [];
-  return [`${download.kind === 'npm' ? 'npm install -g' : 'uv tool install'} ${typed([specOf(download)])}`];
-}
-
-/** As a person would type them, so that it shows where each word ends. */
-function typed(words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellWord(word))).join(' ');
 }

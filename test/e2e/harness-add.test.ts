@@ -110,6 +110,8 @@ test("another package's program, or the system's, is passed over, and a package'
   expect(await add('acme')).toMatchObject(passedOver('belongs to the package stranger'));
   expect(await add('ls')).toMatchObject(passedOver('came with the system'));
   expect(await add('ls', { program: 'ls' })).toMatchObject({ outcome: 'added' });
+  install('stranger', 'gemini');
+  expect(await add('gemini')).toMatchObject({ ...passedOver('may be another program'), outcome: 'added' });
   install('@maker/acme', 'odd');
   expect(await add('acme')).toMatchObject({ programs: [{ path: join(world.bin, 'odd') }], warnings: [] });
 });
@@ -231,15 +233,17 @@ test('the list has each agent once, and the tested ones whatever is wrong with t
   expect(await world.nexus('autocomplete', '--words', 'nexus\nharness\nadd\nge')).toBe('gemini');
 });
 
-test('doctor and the list know a missing TUI, a headed-only manifest and an old copy', async () => {
+test('doctor and the list know a missing TUI, a headed-only manifest and old copies', async () => {
   const { world, add } = await setUp();
-  for (const program of ['gemini', 'pi-acp', 'tui']) world.program(program, '');
+  for (const program of ['copilot', 'gemini', 'pi-acp', 'tui']) world.program(program, '');
   await add('pi');
   const { file } = await add('gemini');
   world.write(file!, readFileSync(file!, 'utf8').replace(/add" \(\w+/, 'add" (0123456789ab'));
+  world.write('nexus/harnesses/copilot.toml', '[command]\nprogram = "copilot"\n');
   world.write('nexus/harnesses/only.toml', '[headed]\nprogram = "tui"\n');
   const findings = JSON.parse((await world.attempt(['doctor', '--json'])).stdout) as Finding[];
   expect(findings.filter(({ check }) => check.startsWith('manifest')).map(({ message }) => message)).toEqual([
+    'Nexus ships a newer manifest for it.',
     'Nexus ships a newer manifest for it.',
     'It is valid.',
     'The program of one of its modes is not installed: pi.',

@@ -13,6 +13,7 @@ describe.for(ROUTES)('installed from a %s', (route) => {
     expect(readdirSync(root).filter((name) => !allowed.test(name))).toEqual([]);
     const built = readdirSync(join(root, 'dist'), { recursive: true, encoding: 'utf8' });
     expect(built.filter((name) => /(?<!\.d)\.m?tsx?$|\.map$|\.pyc$/.test(name))).toEqual([]);
+    expect(built).toEqual(expect.arrayContaining(['manifests/gemini.toml', 'manifests/pi.toml']));
     const [pty] = [join(root, 'node_modules/node-pty'), join(root, '../node-pty')].filter(existsSync);
     expect(readdirSync(pty!)).not.toContain('build');
     expect(readFileSync(join(root, 'dist/cli.cjs'), 'latin1').includes(REPOSITORY)).toBe(false);

@@ -46,7 +46,8 @@ async function* decompress(file: string, start: string, env: Environment): Piece
   const [, tool] = Object.entries(TOOLS).find(([magic]) => start.startsWith(magic)) ?? [];
   if (!tool) {
     const raw = createReadStream(file);
-    return yield* (start.startsWith(GZIP) ? raw.compose(createGunzip()) : raw) as Pieces;
+    yield* (start.startsWith(GZIP) ? raw.compose(createGunzip()) : raw) as Pieces;
+    return;
   }
   const program = findOnPath(tool, env);
   if (!program) throw new Error(`it takes ${tool} to unpack, which is not on PATH`);

@@ -10,7 +10,7 @@ import { messageOf, NexusError } from '../../protocol/errors.js';
 import { replaceFile } from '../../store/durable.js';
 import { parseJson } from '../../system/json.js';
 import { identify } from '../../system/processes.js';
-import { describeDownload } from '../../text/downloads.js';
+import { describeDownload, specOf } from '../../text/downloads.js';
 import { install, type Installing } from './installers.js';
 
 export interface Downloaded {
@@ -51,7 +51,8 @@ export async function fetchDownload(
     discard(directory);
     how.signal?.throwIfAborted();
     const why = messageOf(error).replace(/[^\n]$/, '$&. ');
-    throw new NexusError('not_possible', `Cannot install ${id}'s download: ${why}Nothing was added.`);
+    const what = download.kind === 'archive' ? download.url : specOf(download);
+    throw new NexusError('not_possible', `Cannot install ${what}: ${why}Nothing was added.`);
   }
 }
 

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import * as z from 'zod';
+import type { Download } from '../../protocol/adding.js';
 import { parseJson } from '../../system/json.js';
 import { findProgram, type Environment } from '../../system/programs.js';
 import type { Offer } from './entry.js';
@@ -29,14 +30,20 @@ export function seekProgram({ names, download }: Offer, env: Environment): Sough
   for (const name of new Set([...declared, ...names])) {
     const path = findOnPath(name, env);
     if (!path || isGeneralProgram(name)) continue;
-    const real = realpathSync(path);
-    const owner = /.*\/node_modules\/((?:@[^/]+\/)?[^/.][^/]*)\//.exec(real)?.[1];
-    if (wanted && owner === wanted) return { path, warnings: [] };
-    const doubt = wanted && owner ? `it belongs to the package ${owner}` : doubtOf(path, real);
+    if (wanted && ownerOf(path) === wanted) return { path, warnings: [] };
+    const doubt = doubtOf(path, download);
     if (!doubt) return { path, warnings: [`${path} was chosen by its name alone. Check that it is this agent.`] };
     warnings.push(`${path} was passed over, since ${doubt}. If it is this agent, give it with --program.`);
   }
   return { warnings };
+}
+
+/** A shipped manifest knows its program's name and gives it nothing harmful, so a doubt is only told. */
+export function seekKnownProgram(name: string, download: Download | undefined, env: Environment): Sought {
+  const path = findOnPath(name, env);
+  const doubt = path && doubtOf(path, download);
+  const cure = 'If so, add it again with --program, or with --download --ignore-path.';
+  return { path, warnings: doubt ? [`${path} may be another program of that name, since ${doubt}. ${cure}`] : [] };
 }
 
 /** The program that npx would run from the package in this directory, or else the one with a likely name. */
@@ -50,9 +57,16 @@ export function mainProgramOf(directory: string, names: string[]): string | unde
 }
 
 /** The system has hundreds of programs that do harm with the right arguments, and the entry picks both. */
-function doubtOf(path: string, real: string): string | undefined {
+function doubtOf(path: string, download: Download | undefined): string | undefined {
+  const [real, owner] = [realpathSync(path), ownerOf(path)];
+  if (download?.kind === 'npm' && owner)
+    return owner === download.package ? undefined : `it belongs to the package ${owner}`;
   if ([path, real].some((each) => /^(\/usr)?\/s?bin\//.test(each))) return 'it came with the system';
   return isGeneralProgram(basename(real)) ? `it is ${basename(real)} by another name` : undefined;
+}
+
+function ownerOf(path: string): string | undefined {
+  return /.*\/node_modules\/((?:@[^/]+\/)?[^/.][^/]*)\//.exec(realpathSync(path))?.[1];
 }
 
 function directoriesOf({ PATH = '' }: Environment): string[] {

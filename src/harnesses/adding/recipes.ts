@@ -8,7 +8,7 @@ import { splitPackage } from '../../protocol/packages.js';
 import type { Environment } from '../../system/programs.js';
 import { shippedManifests } from '../manifests/shipped.js';
 import type { Entry, Offer } from './entry.js';
-import { findOnPath, seekProgram, type Sought } from './on-path.js';
+import { seekKnownProgram, seekProgram, type Sought } from './on-path.js';
 import { fingerprint } from './stamp.js';
 
 export interface Recipe extends Pick<
@@ -55,7 +55,12 @@ export function shippedRecipe(id: string, text: string): Recipe {
     origin: fingerprint(text),
     programs: [...new Set(programs.filter((name) => name !== undefined))],
     downloads,
-    seek: (program, env) => ({ path: findOnPath(program, env), warnings: [] }),
+    seek: (program, env) =>
+      seekKnownProgram(
+        program,
+        downloads.find((each) => each.programs.includes(program)),
+        env,
+      ),
     write: (chosen) => (chosen.size === 0 ? text : withPrograms(text, manifest, chosen)),
   };
 }
