@@ -1,4 +1,4 @@
-// What a person can do at pi's TUI that the conformance suite does not.
+// What a person can do to pi that the conformance suite does not.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -23,6 +23,7 @@ const stages = new Stages(new Pair(piRig, 'tmux'), (world) => {
   world.write(piFile(world, 'extensions/own.js'), OWN_EXTENSION);
   return [];
 });
+const headless = new Stages(new Pair(piRig, null));
 
 async function enter(stage: Stage, line: string) {
   const person = await sitAtTerminal(stage);
@@ -122,4 +123,30 @@ test('with no login it waits for a person, and needs no pi-acp', async () => {
 
   await expectAnswer(stage, held, 'Logged in.');
   expect(model.timesSeen('The first prompt.')).toBe(1);
+});
+
+test('it waits for a person to trust the folder', async () => {
+  const stage = await stages.empty();
+  const { world } = stage;
+  world.write(join(world.project, '.pi/extensions/own.js'), OWN_EXTENSION);
+  await stage.launch();
+  expect((await world.until('ada', 'waiting')).detail).toContain('trust this folder');
+
+  await (await sitAtTerminal(stage)).sees('Do not trust');
+  await world.press('ada', 'Enter');
+
+  await stage.chat();
+});
+
+test('headless, an error is the answer, and the death of pi behind pi-acp ends the turn', async () => {
+  const stage = await headless.empty();
+  const { world } = stage;
+  await stage.launch();
+  expect(await world.ask('ada', stage.cue({ fail: 400 }))).toMatch(/^The turn failed: .*malformed/);
+  const cut = await startStreaming(stage);
+
+  process.kill((await world.agentProcesses()).find(({ args }) => args.trim() === 'pi')!.pid, 'SIGKILL');
+
+  expect(await world.untilMessage(cut.id, 'failed')).toMatchObject({ error: { code: 'harness_exited' } });
+  expect(await stage.chat()).toMatchObject({ contextLost: false });
 });

@@ -7,7 +7,8 @@ export function readHeadlessArgv(argv: string[], flags?: ManifestFlags): ArgvRea
   if (!flags) return { resumeId: null, revivalArgv: argv };
   const args = split(argv, flags);
   for (const each of args) {
-    if (isOneOf(each, flags.prompt)) refuse(each, 'a headless agent takes its first prompt by --initial-prompt.');
+    if (isOneOf(each, flags.prompt))
+      refuse(each, 'only its TUI takes that. A headless agent takes a first prompt by --initial-prompt.');
     if (isOneOf(each, flags.once)) refuse(each, 'only its TUI takes that. Leave it out, or use --tui.');
     if (isOneOf(each, [...flags.resume, ...Object.values(flags.options).flat()]) && each.values.length === 0)
       refuse(each, 'it needs a value.');

@@ -53,6 +53,7 @@ export interface Context {
 }
 
 interface Events {
+  project_trust: object;
   session_start: { reason: 'startup' | 'reload' | 'new' | 'resume' | 'fork' };
   session_shutdown: object;
   session_before_compact: { reason: string };

@@ -26,5 +26,9 @@ restless({
     'C-z': 'It suspends the program.',
   },
   atPrompt: (screen) => EMPTY_EDITOR.test(screen),
-  leave: (_screen, attempt) => (attempt % 2 === 0 ? ['Escape'] : ['C-e', 'C-u', 'BSpace']),
+  leave(screen, attempt) {
+    // pi has not drawn yet, and would take Esc as the end of its first turn.
+    if (!screen.includes('───')) return [];
+    return attempt % 2 === 0 ? ['Escape'] : ['C-e', 'C-u', 'BSpace'];
+  },
 });

@@ -3,6 +3,10 @@ import type { Context, Pi } from '../api.js';
 import { Link } from '../link.js';
 import { callOf, endingOf, STEERED, textOf, toolEnd, usageOf, type Call, type Http } from '../translate.js';
 
+/** pi does not say whether it asks about trust, or has a saved answer. */
+const TRUST_MS = 5000;
+const TRUST = 'pi may be asking whether to trust this folder. Attach to answer.';
+
 export default function speak(pi: Pi): void {
   const path = process.env.NEXUS_BRIDGE;
   if (!path) return;
@@ -14,9 +18,14 @@ export default function speak(pi: Pi): void {
 
 function followSession(pi: Pi, link: Link): void {
   const nameModel = ({ model }: Context): void => model && link.say({ type: 'model', name: model.id });
+  pi.on('project_trust', () => {
+    setTimeout(() => link.session ?? link.say({ type: 'blocked', by: 'trust', cause: TRUST }), TRUST_MS).unref();
+    return { trusted: 'undecided' };
+  });
   pi.on('session_start', ({ reason }, context) => {
     const { sessionManager: session, cwd } = context;
     link.session = { pi, context };
+    link.say({ type: 'blocked', by: 'trust', cause: null });
     if (reason !== 'startup') link.say({ type: 'command', name: reason });
     // By its id, pi resumes only a conversation of the directory that it is started in.
     const id = (cwd !== process.cwd() && session.getSessionFile()) || session.getSessionId();
