@@ -75,7 +75,7 @@ const tools = z.strictObject({
 const headed = z.strictObject({
   program: z.string().min(1).optional().describe('The TUI, if it is not command.program.'),
   args: templates.describe("The TUI's first arguments. Launch argv is appended."),
-  env: z.record(z.string(), template).default({}).describe('Variables to add to those of command.env.'),
+  env: z.record(z.string(), template).default({}).describe('Variables for the TUI, besides those of command.env.'),
   side: templates.describe('A program, with its arguments, that runs beside the TUI and speaks for it.'),
   resume: withId.describe('The arguments that open the conversation {id}.'),
   fork: withId.describe('The arguments that open a copy of the conversation {id}.'),

@@ -14,11 +14,14 @@ export interface Run {
   values: Values & { socket: string };
 }
 
-/** It starts first, and has called before the TUI does, so that it can prepare files for that. */
+/**
+ * It starts first, and has called before the TUI does, so that it can prepare files for that.
+ * It does not get `headed.env`, and so sees the user's own value of a variable that is replaced there.
+ */
 export async function startSide({ context, tui, values }: Run, called: Promise<void>): Promise<void> {
   const [program, ...args] = fillAll(tui.side, values);
   if (program === undefined) return;
-  const side = await context.runPiped({ program, args, env: variablesOf(tui, values) });
+  const side = await context.runPiped({ program, args, env: { NEXUS_BRIDGE: values.socket } });
   side.stdout.resume();
   const ended = side.exited.then(({ output }) => {
     const said = printable(output).trim().slice(-OUTPUT_LENGTH);
