@@ -1,6 +1,7 @@
 /** What a vendor may be unable to do, or to report, in one mode. Each has its name for people. */
 export const FEATURES = {
   fork: '`fork`',
+  fork_elsewhere: '`fork --worktree` and `--cwd`',
   adopt: '`adopt`',
   move: '`set --cwd`',
   thinking: 'Thinking',

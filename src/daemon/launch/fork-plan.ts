@@ -48,6 +48,8 @@ export async function planFork(
   const harnessMode = modeOf(entry, mode, version);
   const lack = harnessMode.lacks?.fork;
   if (lack) refuse(`${label} cannot be forked: ${entry.harness.id} has no fork of its own when ${mode}. ${lack}`);
+  const tie = harnessMode.lacks?.fork_elsewhere;
+  if (tie && (asked.worktree || cwd !== data.cwd)) refuse(`${label} can be forked only in its own directory. ${tie}`);
   if (given) checkRepeatable(given, harnessMode.readArgv(given).revivalArgv);
   const argv = given ?? modeOf(entry, data.mode, version).readArgv(data.argv, true).revivalArgv;
   const wish = asked.worktree && { label: name, branch: asked.worktree.branch };

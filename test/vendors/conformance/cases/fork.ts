@@ -34,7 +34,9 @@ export function forkCases(stages: Stages) {
     await git('commit', '--allow-empty', '-m', 'Start');
     world.write(stage.path('draft.txt'), 'uncommitted');
 
-    const fork = await world.json<Agent>('fork', 'ada', '--name', 'bea', '--worktree');
+    const tie = lacks.fork_elsewhere;
+    if (tie) expect((await world.failure(['fork', 'ada', '--name', 'bea', '--worktree'])).message).toContain(tie);
+    const fork = await world.json<Agent>('fork', 'ada', '--name', 'bea', ...(tie ? [] : ['--worktree']));
     // Some vendors write a branch down only at its first turn.
     await world.killHarness('bea');
     const script = world.write('where.sh', 'echo "pwd=$(pwd -P)."\n');
