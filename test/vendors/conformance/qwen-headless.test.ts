@@ -1,0 +1,4 @@
+import { qwenRig } from '../rigs/qwen.js';
+import { manifestConformance } from './suite.js';
+
+manifestConformance(qwenRig, 'headless');
