@@ -40,8 +40,9 @@ export function requestOf({ type, data }: SessionEvent, { ui, permissions }: Ses
     };
   const form = type === 'elicitation.requested' && formRequest.safeParse(data).data;
   if (!form) return;
+  // Its own questions name no field as required, and always take other words. Those of an MCP server do not.
+  if (!data.elicitationSource) form.requestedSchema.required = Object.keys(form.requestedSchema.properties);
   const open = readForm(form);
-  // Its own questions always take other words. Those of an MCP server do not.
   if (!data.elicitationSource) for (const question of open.asked.questions ?? []) question.free = true;
   return {
     asked: open.asked,

@@ -31,7 +31,7 @@ export const copilotRig: Rig = {
     world.write(copilotFile(world, 'permissions-config.json'), JSON.stringify({ locations }));
     world.write(copilotFile(world, 'config.json'), JSON.stringify({ trustedFolders: [world.root] }));
   },
-  argv: () => ['--allow-tool=shell(sh)'],
+  argv: () => ['--allow-tool=shell(sh)', '--allow-all-paths'],
   otherModel: { argv: ['--model', 'scripted-large'], name: 'scripted-large' },
   resumeArgv: (id) => ['--resume', id],
   settingsFiles: (world) =>
@@ -52,7 +52,7 @@ export const copilotRig: Rig = {
     edit: (path, old_str, new_str) => [{ name: 'edit', input: { path, old_str, new_str } }],
     question(message, options) {
       const properties = { choice: { type: 'string', enum: options.map(({ label }) => label) } };
-      return { name: 'ask_user', input: { message, requestedSchema: { properties, required: ['choice'] } } };
+      return { name: 'ask_user', input: { message, requestedSchema: { properties } } };
     },
     plan: {
       async enter(stage) {
