@@ -55,7 +55,9 @@ async function expectToJoin(stage: Stage, activity: Activity, timing: Timing) {
   // Nothing shows when the harness has the mail but has not read it, so the turn goes on until the model hears it.
   const { first, release } = await makeBusy(stage, activity, 20);
 
-  const second = await world.dm('ada', stage.cue({ say: 'Heard you.' }), '--timing', timing);
+  // A harness may put the command in the background to let mail in, and bring its result afterwards.
+  const heard = { say: 'Heard you.' };
+  const second = await world.dm('ada', stage.cue(heard, heard), '--timing', timing);
   await expect.poll(async () => (await world.message(second.id)).state).not.toBe('queued');
   release();
 
