@@ -110,7 +110,7 @@ const about = z.strictObject({
 });
 
 /** What only a manifest with no `extends` may have. */
-const OWN_KEYS = ['tested', 'about', 'options', 'flags', 'tools', 'lacks', 'headed'] as const;
+const OWN_KEYS = ['tested', 'about', 'usage', 'options', 'flags', 'tools', 'lacks', 'headed'] as const;
 
 /** `<NEXUS_HOME>/harnesses/<id>.toml`: how to run an ACP agent and a TUI or, with `extends`, a built-in harness. */
 export const manifest = z
@@ -118,6 +118,10 @@ export const manifest = z
     extends: z.string().optional().describe('The id of a built-in harness. It makes this a profile of that one.'),
     tested: z.string().min(1).optional().describe('The version of the agent that this manifest was tested with.'),
     about: about.optional().describe('What "nexus harness add" reads from a manifest that Nexus ships.'),
+    usage: z
+      .enum(['turn', 'process', 'conversation'])
+      .optional()
+      .describe('What the tokens in the reply to an ACP prompt count. Without it, Nexus tells by how they change.'),
     command: command.prefault({}),
     options: z
       .record(z.string(), z.union([z.string(), z.boolean()]))
@@ -153,6 +157,7 @@ export const manifest = z
   });
 
 export type Manifest = z.infer<typeof manifest>;
+export type UsageSpan = NonNullable<Manifest['usage']>;
 export type ManifestFlags = z.infer<typeof flags>;
 export type ManifestTools = z.infer<typeof tools>;
 export type ManifestTui = z.infer<typeof headed>;

@@ -4,6 +4,7 @@ import {
   isJSONRPCRequest,
   isJSONRPCResponse,
   JSONRPCClient,
+  JSONRPCErrorCode,
   JSONRPCErrorException,
   JSONRPCServer,
 } from 'json-rpc-2.0';
@@ -15,6 +16,9 @@ export { JSONRPCErrorException as RemoteError };
 
 /** The JSON-RPC code under which a NexusError travels, with its own code as the data. */
 const NEXUS_ERROR = 7000;
+
+/** A handler throws this to give another program JSON-RPC's own code for it. */
+export class InvalidParams extends Error {}
 
 /** `id` is that of a request. */
 type Handler = (params: unknown, id?: unknown) => unknown;
@@ -44,6 +48,8 @@ export class Peer {
   ) {
     this.#client = new JSONRPCClient(send);
     this.#server.mapErrorToJSONRPCErrorResponse = (id, error) => {
+      if (error instanceof InvalidParams)
+        return createJSONRPCErrorResponse(id, JSONRPCErrorCode.InvalidParams, error.message);
       const { code, message } = toNexusError(error);
       return createJSONRPCErrorResponse(id, NEXUS_ERROR, message, code);
     };

@@ -1,34 +1,37 @@
 import * as z from 'zod';
+import { setTimeout as delay } from 'node:timers/promises';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { isDisconnect, messageOf } from '../../protocol/errors.js';
 import type { Answer } from '../../protocol/request.js';
 import { within } from '../../system/deferred.js';
-import { RemoteError, type Peer } from '../../transport/rpc.js';
-import type { Bridge, BridgeContext, PastTurn, PipedChild, Prompt, TurnEnd } from '../bridge.js';
-import { listOf } from '../shared/lenient.js';
+import { sentence } from '../../text/words.js';
+import { InvalidParams, RemoteError, type Peer } from '../../transport/rpc.js';
+import type { Bridge, BridgeContext, BridgeEvent, PastTurn, PipedChild, Prompt, TurnEnd } from '../bridge.js';
 import { harnessPeer } from '../shared/peer.js';
-import { causeOf } from './errors.js';
+import { causeOf, CODES } from './errors.js';
 import { FORM_CANCELLED, formRequest, readForm } from './forms.js';
 import { openSession } from './handshake.js';
+import { loginAdvice } from './login.js';
 import { isOurTool } from './mcp-calls.js';
+import { Meter } from './meter.js';
 import { modelIn } from './model.js';
-import { offeredOption, optionsIn, setOptions } from './options.js';
+import { applyOptions } from './options.js';
 import { PERMISSION_CANCELLED, permissionRequest, readPermission } from './permissions.js';
-import { Primer } from './primer.js';
+import { isCommand, Primer } from './primer.js';
 import type { AcpProfile, AcpSession, OpenRequest, PromptReply, RequestSource } from './profile.js';
 import { replayedTurns } from './replay.js';
 import { Requests } from './requests.js';
 import { requestedCall } from './tool-calls.js';
 import { readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
+import { Unprompted } from './unprompted.js';
 
 const LAST_OUTPUT_MS = 1000;
-/** A context also loses a little when the thinking of earlier turns is dropped. */
-const SHRUNK = 0.75;
-const INTERNAL_ERROR = -32603;
+/** How long an agent that replays after its answer to `session/load` may pause in it, and may take in all. */
+const REPLAY_PAUSE_MS = 200;
+const LATE_REPLAY_MS = 5000;
 
 const notification = z.object({ sessionId: z.string(), update: jsonObject });
 const withdrawal = z.object({ requestId: z.unknown() });
-const costUpdate = z.object({ cost: z.object({ amount: z.number(), currency: z.literal('USD') }) });
 
 interface Turn extends TurnMemory {
   unconfirmed: string[];
@@ -41,42 +44,43 @@ interface Turn extends TurnMemory {
 export async function startAcp(context: BridgeContext, profile: AcpProfile): Promise<Bridge> {
   const child = await context.runPiped(profile.command);
   const peer = harnessPeer(context, child.stdout, child.stdin);
-  void reportEnd(context, child, peer);
   const bridge = new AcpBridge(context, profile, peer);
+  void endOf(child, peer).then((end) => bridge.end(end));
   bridge.open().catch((error: unknown) => {
     // A lost connection is reported as the exit that caused it.
-    if (!isDisconnect(error)) context.emit({ type: 'broken', reason: `Its ACP handshake failed: ${causeOf(error)}.` });
+    if (!isDisconnect(error))
+      context.emit({ type: 'broken', reason: `Its ACP handshake failed: ${sentence(causeOf(error))}` });
   });
   return bridge;
 }
 
-async function reportEnd(context: BridgeContext, child: PipedChild, peer: Peer): Promise<void> {
+async function endOf(child: PipedChild, peer: Peer): Promise<BridgeEvent> {
   await Promise.race([child.exited, peer.closed]);
   const [exit, fault] = await Promise.all([within(LAST_OUTPUT_MS, child.exited), within(LAST_OUTPUT_MS, peer.closed)]);
-  if (exit && !fault) context.emit({ type: 'exited', exit });
-  else context.emit({ type: 'broken', reason: fault?.message ?? 'It closed its output.' });
+  if (exit && !fault) return { type: 'exited', exit };
+  return { type: 'broken', reason: fault?.message ?? 'It closed its output.' };
 }
 
 class AcpBridge implements Bridge {
   readonly #requests: Requests;
   #session?: AcpSession;
   #turn?: Turn;
+  /** What is remembered of the last turn, for what comes after it. */
+  #memory: TurnMemory = { calls: new Map() };
   #primer?: Primer;
-  /** How many tokens the context holds, where the agent reports it. */
-  #contextSize = 0;
+  #meter?: Meter;
+  readonly #unprompted?: Unprompted;
   #hasHistory = false;
   /** The updates that came before the session was open. */
   readonly #replay: z.infer<typeof notification>[] = [];
-  /** The conversation's cost so far, where the agent reports it. */
-  #totalCost: number;
 
   constructor(
     private readonly context: BridgeContext,
     private readonly profile: AcpProfile,
     private readonly peer: Peer,
   ) {
-    this.#totalCost = z.number().catch(0).parse(context.state.acpCost);
     this.#requests = new Requests(context);
+    if (profile.extras) this.#unprompted = new Unprompted(context, () => this.#requests.any);
     for (const [method, handle] of Object.entries(profile.notifications ?? {}))
       peer.handle(method, (params) => this.#session && handle(params, this.#session));
     peer.handle('session/update', (params) => this.#onUpdate(params));
@@ -88,19 +92,27 @@ class AcpBridge implements Bridge {
   async open(): Promise<void> {
     const { context } = this;
     const openedAt = new Date().toISOString();
+    const opened = await openSession(this.peer, context, this.profile);
+    if (opened.loaded && context.hadTurn && this.profile.extras) await this.#awaitLateReplay();
     const session: AcpSession = (this.#session = {
-      ...(await openSession(this.peer, context, this.profile)),
+      ...opened,
       beginTurn: () => this.#beginOwnTurn(),
       endTurn: (end) => this.#turn?.own && this.#endTurn(this.#turn, end),
     });
-    if (!session.resumed) this.#totalCost = 0;
-    context.emit({ type: 'conversation', id: session.id, past: this.#pastOf(session, openedAt) });
+    this.#meter = new Meter(context, session, this.profile);
+    const early = this.#replay.splice(0).flatMap(({ sessionId, update }) => (sessionId === session.id ? [update] : []));
+    context.emit({ type: 'conversation', id: session.id, past: this.#pastOf(session, early, openedAt) });
     this.#tellModel(session.opened);
     const { primer, largestPrompt } = this.profile;
     if (primer && !session.instructed) this.#primer = new Primer(context, session.id, primer, largestPrompt);
-    await this.#setOptions(session);
+    for (const update of this.profile.extras ? early : []) {
+      if (session.resumed) this.#meter.startFrom(update);
+      else this.#follow(update, session);
+    }
+    await applyOptions(context, session, this.profile);
     await this.profile.configure?.(session);
     if (context.initialPrompt !== null) {
+      this.#unprompted?.record();
       context.emit({ type: 'input', text: context.initialPrompt });
       void this.#runTurn(context.initialPrompt, []);
     }
@@ -108,6 +120,7 @@ class AcpBridge implements Bridge {
   }
 
   deliver({ text, ids }: Prompt): Promise<void> {
+    this.#unprompted?.record();
     // The host had not yet heard of that turn.
     if (this.#turn) this.context.emit({ type: 'returned', ids });
     else void this.#runTurn(text, ids);
@@ -128,47 +141,54 @@ class AcpBridge implements Bridge {
 
   async staysAwakeFor(): Promise<string | undefined> {
     const session = this.#session;
+    this.#unprompted?.record();
     if (this.#hasHistory && !session?.canReopen) return 'a conversation that could not be resumed';
     return session && (await this.profile.staysAwakeFor?.(session));
   }
 
-  close(): void {}
+  close(): void {
+    this.#unprompted?.close();
+  }
 
-  #pastOf(session: AcpSession, at: string): (() => Promise<PastTurn[]>) | undefined {
+  end(event: BridgeEvent): void {
+    this.#unprompted?.record();
+    this.context.emit(event);
+  }
+
+  /** Some agents answer `session/load` first, and a prompt sent at once would get the replay as its answer. */
+  async #awaitLateReplay(): Promise<void> {
+    if (this.#replay.some(({ update }) => String(update.sessionUpdate).endsWith('_message_chunk'))) return;
+    for (
+      let [waited, heard] = [0, -1];
+      heard < this.#replay.length && waited < LATE_REPLAY_MS;
+      waited += REPLAY_PAUSE_MS
+    ) {
+      heard = this.#replay.length;
+      await delay(REPLAY_PAUSE_MS);
+    }
+  }
+
+  #pastOf(session: AcpSession, updates: JsonObject[], at: string): (() => Promise<PastTurn[]>) | undefined {
     const { past, describeTool } = this.profile;
-    const updates = this.#replay
-      .splice(0)
-      .flatMap(({ sessionId, update }) => (sessionId === session.id ? [update] : []));
     if (!session.resumed) return undefined;
     const replayed = (): PastTurn[] => replayedTurns(updates, at, describeTool);
     return () => past?.(session, replayed) ?? Promise.resolve(replayed());
   }
 
-  async #setOptions(session: AcpSession): Promise<void> {
-    const { options = {}, namesModel } = this.profile;
-    if (Object.keys(options).length === 0) return;
-    const told = optionsIn(session.opened);
-    // An agent need not list its options again when it reopens a session.
-    const known =
-      told.length === 0 && session.resumed ? listOf(offeredOption).parse(this.context.state.acpOptions) : told;
-    const offered = await setOptions(session, known, options);
-    this.context.emit({
-      type: 'state',
-      state: { acpOptions: offered.map((each) => ({ ...each, current: undefined })) },
-    });
-    const name = offered.find(({ category }) => category === 'model')?.current;
-    if (namesModel && typeof name === 'string') this.context.emit({ type: 'model', name });
-  }
-
   async #runTurn(text: string, ids: string[]): Promise<void> {
     const turn: Turn = (this.#turn = { unconfirmed: ids, cancelled: false, calls: new Map() });
+    this.#meter?.beginPrompt(isCommand(text));
     const replied = this.#prompt(text);
     this.context.emit({ type: 'turn_start' });
     const reply = await replied;
     if (!reply) return;
     this.#confirm();
     const plain = readTurnEnd(reply, this.profile.limitCodes);
-    this.#primer?.settle(plain.outcome === 'completed' && !turn.cancelled);
+    const completed = plain.outcome === 'completed' && !turn.cancelled;
+    this.#primer?.settle(completed);
+    if (reply.result) plain.usage = this.#meter?.endPrompt(reply.result, completed);
+    else if (plain.login && this.profile.extras)
+      plain.error = `It ${loginAdvice(reply.error, this.#session?.abilities.login.methods ?? [], this.profile.invocation)}.`;
     this.#endTurn(turn, (await this.profile.judge?.(plain, reply)) ?? plain);
   }
 
@@ -181,6 +201,8 @@ class AcpBridge implements Bridge {
   #endTurn(turn: Turn, end: TurnEnd): void {
     this.#turn = undefined;
     this.#hasHistory = true;
+    this.#memory = { calls: turn.calls };
+    if (this.#unprompted) this.#unprompted.isTurn = end.outcome === 'completed' && !turn.cancelled;
     this.#requests.cancelAll();
     // Agents give all sorts of stop reasons for a turn that was cancelled.
     this.context.emit({
@@ -198,7 +220,7 @@ class AcpBridge implements Bridge {
       return { result: jsonObject.catch({}).parse(result) };
     } catch (error) {
       if (isDisconnect(error)) return undefined;
-      return { error: error instanceof RemoteError ? error : new RemoteError(messageOf(error), INTERNAL_ERROR) };
+      return { error: error instanceof RemoteError ? error : new RemoteError(messageOf(error), CODES.internal) };
     }
   }
 
@@ -206,24 +228,27 @@ class AcpBridge implements Bridge {
     const { data } = notification.safeParse(params);
     if (data && !this.#session) this.#replay.push(data);
     if (!data || data.sessionId !== this.#session?.id) return;
-    const { update } = data;
-    if (update.sessionUpdate === 'config_option_update') this.#tellModel(update);
-    this.#watchContext(update);
-    if (!this.#turn) this.profile.onIdleUpdate?.(update, this.#session);
-    const turn = this.#turn;
-    if (!turn) return;
-    if (update.sessionUpdate === 'usage_update') this.#countCost(update);
-    const events = this.profile.translate?.(update) ?? translateUpdate(update, turn, this.profile.describeTool);
-    if (events.length > 0) this.#confirm();
-    for (const event of events) this.context.emit(event);
+    this.#follow(data.update, this.#session);
   }
 
-  /** Not every agent tells of a compaction, but its context shrinks. */
-  #watchContext({ sessionUpdate, status, used }: JsonObject): void {
-    if (sessionUpdate === 'compaction_update' && status === 'completed') this.#primer?.forget();
-    if (sessionUpdate !== 'usage_update' || typeof used !== 'number' || used === 0) return;
-    if (used < this.#contextSize * SHRUNK) this.#primer?.forget();
-    this.#contextSize = used;
+  #follow(update: JsonObject, session: AcpSession): void {
+    const { profile } = this;
+    if (update.sessionUpdate === 'config_option_update') this.#tellModel(update);
+    if (!this.#turn) profile.onIdleUpdate?.(update, session);
+    const turn = this.#turn;
+    if (!turn && !this.#unprompted) return;
+    if (!turn && !this.#hasHistory) {
+      this.#meter?.startFrom(update);
+      // Until the first prompt, nothing tells news from the rest of a replay.
+      if (session.resumed && update.sessionUpdate !== 'notice') return;
+    } else if (this.#meter?.see(update)) this.#primer?.forget();
+    const events = profile.translate?.(update) ?? translateUpdate(update, turn ?? this.#memory, profile.describeTool);
+    if (events.length > 0) this.#confirm();
+    for (const event of events) {
+      this.#meter?.follow(event);
+      if (turn) this.context.emit(event);
+      else this.#unprompted?.add(event);
+    }
   }
 
   #tellModel(said: JsonObject): void {
@@ -237,21 +262,12 @@ class AcpBridge implements Bridge {
     if (ids.length > 0) this.context.emit({ type: 'confirmed', ids });
   }
 
-  #countCost(update: JsonObject): void {
-    const totalCost = costUpdate.safeParse(update).data?.cost.amount;
-    if (totalCost === undefined) return;
-    // Some agents count from zero again in a new process.
-    const costUsd = totalCost >= this.#totalCost ? totalCost - this.#totalCost : totalCost;
-    this.#totalCost = totalCost;
-    this.context.emit({ type: 'state', state: { acpCost: totalCost } });
-    this.context.emit({ type: 'usage', usage: { inputTokens: 0, outputTokens: 0, costUsd } });
-  }
-
   async #onPermission(params: unknown, id: unknown): Promise<JsonObject> {
     this.#confirm();
-    const request = permissionRequest.parse(params);
-    const calls = this.#turn?.calls;
-    const isUnderWay = Boolean(calls?.get(String(request.toolCall.toolCallId)));
+    const { data: request, error } = permissionRequest.safeParse(params);
+    if (!request) throw new InvalidParams(z.prettifyError(error));
+    const calls = this.#turn?.calls ?? (this.#unprompted && this.#memory.calls);
+    const isUnderWay = Boolean(this.#turn?.calls.get(String(request.toolCall.toolCallId)));
     const { raw: toolCall, call, announced } = requestedCall(request.toolCall, calls, this.profile.describeTool);
     if (isUnderWay) this.context.emit({ type: 'tool_start', call });
     const plain = readPermission({ ...request, toolCall }, call, this.profile.grant);
@@ -269,6 +285,8 @@ class AcpBridge implements Bridge {
   }
 
   #ask(id: unknown, plain: OpenRequest, source: RequestSource): Promise<JsonObject | undefined> {
+    // It crossed our `session/cancel` on the wire.
+    if (this.#turn?.cancelled && this.profile.extras) return Promise.resolve(undefined);
     return this.#requests.ask(id, this.profile.review?.(plain, source) ?? plain);
   }
 }

@@ -1,15 +1,18 @@
 import * as z from 'zod';
 import { currentBuild } from '../../install/build.js';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
+import { sentence } from '../../text/words.js';
 import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { BridgeContext } from '../bridge.js';
 import { maybe } from '../shared/lenient.js';
-import { needsLogin } from './errors.js';
+import { causeOf, CODES, needsLogin } from './errors.js';
+import { isGone } from './gone.js';
+import { loginAdvice, loginMethods, type LoginMethod } from './login.js';
 import type { AcpProfile, OpenSession } from './profile.js';
 
 const ACP_VERSION = 1;
 /** What an agent sends only to a client that asks for it. */
-const EXTRAS = { session: { compaction: {}, configOptions: { boolean: {} } } };
+const EXTRAS = { session: { compaction: {}, notices: {}, configOptions: { boolean: {} } }, auth: { terminal: true } };
 
 const greeting = z.object({
   protocolVersion: z.literal(ACP_VERSION).optional(),
@@ -20,7 +23,7 @@ const greeting = z.object({
       sessionCapabilities: jsonObject.nullish(),
     })
     .catch({}),
-  authMethods: z.array(z.object({ name: z.string() })).catch([]),
+  authMethods: loginMethods,
 });
 
 const newSession = z.looseObject({ sessionId: z.string() });
@@ -31,12 +34,15 @@ export interface AcpAbilities {
   canLoad: boolean;
   canFork: boolean;
   takesSystemPrompt: boolean;
+  canList: boolean;
   logins: string[];
+  /** The same in full, and the words that a terminal login adds its own to. */
+  login: { methods: LoginMethod[]; invocation?: string[] };
 }
 
 export async function initialize(
   peer: Peer,
-  { clientMeta, forms, extras }: Pick<AcpProfile, 'clientMeta' | 'forms' | 'extras'> = {},
+  { clientMeta, forms, extras, invocation }: Pick<AcpProfile, 'clientMeta' | 'forms' | 'extras' | 'invocation'> = {},
 ): Promise<AcpAbilities> {
   const { data } = greeting.safeParse(
     await peer.request('initialize', {
@@ -52,7 +58,9 @@ export async function initialize(
     canLoad: Boolean(data.agentCapabilities.loadSession),
     canFork: Boolean(data.agentCapabilities.sessionCapabilities?.fork),
     takesSystemPrompt: Boolean(data.agentCapabilities.sessionCapabilities?.systemPrompt),
+    canList: Boolean(data.agentCapabilities.sessionCapabilities?.list),
     logins: data.authMethods.map(({ name }) => name),
+    login: { methods: data.authMethods, invocation },
   };
 }
 
@@ -70,11 +78,13 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
     ...place,
     ...(instructed && { systemPrompt: { mode: 'append', content: [{ type: 'text', text: primer }] } }),
   };
-  const session = (id: string, opened: JsonObject, resumed: boolean): OpenSession => ({
+  const session = (id: string, opened: JsonObject, resumed: boolean, loaded = false): OpenSession => ({
     id,
     opened,
     resumed,
     instructed,
+    loaded,
+    abilities,
     canReopen: abilities.canLoad || (abilities.canResume && !profile.alwaysLoad),
     request: (method, more) => peer.request(method, { sessionId: id, ...more }),
   });
@@ -84,16 +94,26 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
 
   try {
     if (context.resumeId) {
+      const sessionId = context.resumeId;
       const how = replays && !context.revival ? { ...profile, alwaysLoad: true } : profile;
-      const reply = await reopen(peer, { ...params, sessionId: context.resumeId }, abilities, how);
-      if (reply) return session(context.resumeId, reply, true);
+      const found = await reopen(peer, { ...params, sessionId }, abilities, how).catch((error: unknown) =>
+        unlessGone(error, sessionId, context, abilities.canList ? peer : undefined),
+      );
+      if (found) return session(sessionId, found.reply, true, found.loaded);
     }
     if (context.forkOf) {
       const branch = await fork(peer, { ...place, sessionId: context.forkOf }, abilities);
       const { sessionId } = branch;
-      const loaded =
-        replays && (await reopen(peer, { ...params, sessionId }, abilities, { ...profile, alwaysLoad: true }));
-      return { ...session(sessionId, loaded || branch, true), forked: true, instructed: instructed && Boolean(loaded) };
+      // The branch is open already. A load only brings its earlier turns.
+      const found = replays
+        ? await reopen(peer, { ...params, sessionId }, abilities, { ...profile, alwaysLoad: true }).catch(unlessRefused)
+        : undefined;
+      const loaded = found !== undefined;
+      return {
+        ...session(sessionId, { ...branch, ...found?.reply }, true, loaded),
+        forked: true,
+        instructed: instructed && loaded,
+      };
     }
     const opened = newSession.safeParse(await peer.request('session/new', params));
     if (!opened.success) throw new Error('its answer to session/new holds no sessionId');
@@ -105,11 +125,10 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
   }
 }
 
-/** Throws the error again, with what to do if it asks for a login. Nexus never logs in by itself. */
-export function explainLogin(error: unknown, { logins }: AcpAbilities): never {
+/** Throws the error again, with the agent's own instructions if it asks for a login. */
+export function explainLogin(error: unknown, { login }: AcpAbilities): never {
   if (!needsLogin(error)) throw error;
-  const ways = logins.length > 0 ? ` (${logins.join(', ')})` : '';
-  throw new Error(`it needs a login${ways}. Log in with its own CLI, then try again`, { cause: error });
+  throw new Error(`it ${loginAdvice(error, login.methods, login.invocation)}`, { cause: error });
 }
 
 async function fork(peer: Peer, params: JsonObject, { canFork }: AcpAbilities): Promise<z.infer<typeof newSession>> {
@@ -119,22 +138,43 @@ async function fork(peer: Peer, params: JsonObject, { canFork }: AcpAbilities): 
   return data;
 }
 
+/** Undefined if the agent has no way to, or says without an error that it has no such session. */
 async function reopen(
   peer: Peer,
   params: JsonObject,
   { canResume, canLoad }: AcpAbilities,
   { alwaysLoad, isLoaded = () => true }: AcpProfile,
-): Promise<JsonObject | undefined> {
-  const resumes = canResume && !alwaysLoad;
-  if (!resumes && !canLoad) return undefined;
-  try {
-    const reply = jsonObject.catch({}).parse(await peer.request(resumes ? 'session/resume' : 'session/load', params));
-    return isLoaded(reply) ? reply : undefined;
-  } catch (error) {
-    // Agents have no common error for a conversation that is gone.
-    if (error instanceof RemoteError && !needsLogin(error)) return undefined;
-    throw error;
+): Promise<{ reply: JsonObject; loaded: boolean } | undefined> {
+  const methods = [...(canResume && !alwaysLoad ? ['session/resume'] : []), ...(canLoad ? ['session/load'] : [])];
+  for (const method of methods) {
+    try {
+      const reply = jsonObject.catch({}).parse(await peer.request(method, params));
+      return isLoaded(reply) ? { reply, loaded: method === 'session/load' } : undefined;
+    } catch (error) {
+      if (!(error instanceof RemoteError && error.code === CODES.methodNotFound)) throw error;
+    }
   }
+  return undefined;
+}
+
+/** Lets a fresh conversation start only if nothing is lost by it. */
+async function unlessGone(
+  error: unknown,
+  id: string,
+  { hadTurn, forkOf, revival, name, sessionId }: BridgeContext,
+  lister: Peer | undefined,
+): Promise<undefined> {
+  if (!(error instanceof RemoteError) || needsLogin(error)) throw error;
+  // A branch that has had no turn can be made again.
+  if (!hadTurn || forkOf || (await isGone(error, id, lister))) return undefined;
+  const wayOut = revival
+    ? `The conversation is kept, so try again. To give it up, run "nexus restart --fresh ${name ?? sessionId}"`
+    : 'Try again, or launch it without that conversation';
+  throw new Error(`it could not open the conversation ${id}: ${sentence(causeOf(error))} ${wayOut}`, { cause: error });
+}
+
+function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof RemoteError) || needsLogin(error)) throw error;
 }
 
 export function mcpServersFor({ program, args, env }: BridgeContext['mcp'], { bringsMcp }: AcpProfile): JsonObject[] {

@@ -2,13 +2,14 @@
 import * as z from 'zod';
 import type { JsonObject } from '../../protocol/agent.js';
 import { RemoteError } from '../../transport/rpc.js';
+import type { BridgeContext } from '../bridge.js';
 import { listOf, maybe, text } from '../shared/lenient.js';
 import { causeOf } from './errors.js';
-import type { OpenSession } from './profile.js';
+import type { AcpProfile, OpenSession } from './profile.js';
 
 type Value = string | boolean;
 
-export const offeredOption = z.object({
+const offeredOption = z.object({
   id: z.string(),
   category: z.string().optional(),
   current: z.union([z.string(), z.boolean()]).optional(),
@@ -73,6 +74,22 @@ export function choose(offered: OfferedOption[], key: string, wanted: Value): { 
   const listed = choices.map(({ value, name = value }) => (name === value ? String(value) : `${value} (${name})`));
   const fault = match ? `has several values named "${wanted}"` : `has no value "${wanted}"`;
   throw new Error(`its option "${key}" ${fault}. It offers ${listed.length > 0 ? listed.join(', ') : 'none'}`);
+}
+
+/** Sets a profile's options in a session that has just been opened. */
+export async function applyOptions(
+  context: Pick<BridgeContext, 'state' | 'emit'>,
+  session: OpenSession,
+  { options = {}, namesModel }: AcpProfile,
+): Promise<void> {
+  if (Object.keys(options).length === 0) return;
+  const told = optionsIn(session.opened);
+  // An agent need not list its options again when it reopens a session.
+  const known = told.length === 0 && session.resumed ? listOf(offeredOption).parse(context.state.acpOptions) : told;
+  const offered = await setOptions(session, known, options);
+  context.emit({ type: 'state', state: { acpOptions: offered.map((each) => ({ ...each, current: undefined })) } });
+  const name = offered.find(({ category }) => category === 'model')?.current;
+  if (namesModel && typeof name === 'string') context.emit({ type: 'model', name });
 }
 
 /** Makes the choices, and resolves with the options as they are then. */

@@ -11,6 +11,10 @@ export function withoutPrimer(prompt: string): string {
   return prompt.replace(BLOCK, '');
 }
 
+export function isCommand(prompt: string): boolean {
+  return SLASH_COMMAND.test(prompt);
+}
+
 export class Primer {
   readonly #sentences: string[];
   /** Stands for this text in this conversation, so that a change of either makes it due. */
@@ -34,7 +38,7 @@ export class Primer {
   /** The texts of a prompt. What does not fit beside this one goes with the next. */
   addTo(prompt: string): string[] {
     // A block would become the command's argument. And the command may clear or compact the conversation.
-    if (SLASH_COMMAND.test(prompt)) {
+    if (isCommand(prompt)) {
       this.forget();
       return [prompt];
     }

@@ -1,8 +1,10 @@
 import type { JsonObject } from '../../protocol/agent.js';
+import type { UsageSpan } from '../../protocol/manifest.js';
 import type { Answer, Asked } from '../../protocol/request.js';
 import type { ToolCall } from '../../protocol/row.js';
 import type { RemoteError } from '../../transport/rpc.js';
 import type { BridgeEvent, Command, PastTurn, TurnEnd } from '../bridge.js';
+import type { AcpAbilities } from './handshake.js';
 
 /** How a prompt ended: the agent's reply, or its error. */
 export type PromptReply = { result: JsonObject; error?: undefined } | { result?: undefined; error: RemoteError };
@@ -17,6 +19,9 @@ export interface OpenSession {
   forked?: boolean;
   /** It took the primer as its system prompt. */
   instructed: boolean;
+  /** It was opened by `session/load`, which replays the earlier turns. */
+  loaded: boolean;
+  abilities: AcpAbilities;
   /** Whether a later process could go on with it. */
   canReopen: boolean;
   /** Calls a method of the agent, with `sessionId` added to the parameters. */
@@ -66,8 +71,15 @@ export interface AcpProfile {
   primer?: string;
   /** The most characters in one prompt, the primer included. */
   largestPrompt?: number;
-  /** Asks for what ACP makes optional, such as boolean options and word of a compaction. */
+  /**
+   * Set when no code of the vendor's follows the agent. The bridge then asks for notices, compactions, boolean options
+   * and terminal logins, records what comes between prompts, and gives the agent's instructions for a login in a turn.
+   */
   extras?: boolean;
+  /** What the tokens in a prompt's reply count, if that is known. */
+  usageSpan?: UsageSpan;
+  /** The words that run it in a terminal, to which a way to log in adds its own. */
+  invocation?: string[];
   /** Configuration options to set, by id or category. */
   options?: Record<string, string | boolean>;
   /** Set when the agent gets the `nexus` MCP server some other way. */

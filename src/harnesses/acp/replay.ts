@@ -1,17 +1,11 @@
-import * as z from 'zod';
 import type { JsonObject } from '../../protocol/agent.js';
 import type { BridgeEvent, PastTurn } from '../bridge.js';
 import { text } from '../shared/lenient.js';
 import { pastItems } from '../shared/past.js';
-import type { DescribeTool } from './tool-calls.js';
+import { textOf } from './content.js';
 import { withoutPrimer } from './primer.js';
+import type { DescribeTool } from './tool-calls.js';
 import { translateUpdate, type TurnMemory } from './translate.js';
-
-const userChunk = z.object({
-  sessionUpdate: z.literal('user_message_chunk'),
-  content: z.object({ text }),
-  messageId: text,
-});
 
 interface Replayed extends TurnMemory {
   prompt: string;
@@ -23,14 +17,15 @@ interface Replayed extends TurnMemory {
 export function replayedTurns(updates: JsonObject[], at: string, describe?: DescribeTool): PastTurn[] {
   const turns: Replayed[] = [];
   for (const update of updates.map(endingLast)) {
-    const { data: said } = userChunk.safeParse(update);
+    const said = update.sessionUpdate === 'user_message_chunk' ? (textOf(update.content) ?? '') : undefined;
     // As a message of its own, the primer would begin a turn.
-    if (said?.content.text && withoutPrimer(said.content.text) === '') continue;
+    if (said && withoutPrimer(said) === '') continue;
+    const promptId = said === undefined ? undefined : text.parse(update.messageId);
     let turn = turns.at(-1);
-    if (!turn || (said && (turn.events.length > 0 || said.messageId !== turn.promptId)))
-      turns.push((turn = { prompt: '', promptId: said?.messageId, events: [], calls: new Map() }));
-    if (said) turn.prompt += said.content.text ?? '';
-    else turn.events.push(...translateUpdate(update, turn, describe));
+    if (!turn || (said !== undefined && (turn.events.length > 0 || promptId !== turn.promptId)))
+      turns.push((turn = { prompt: '', promptId, events: [], calls: new Map() }));
+    if (said === undefined) turn.events.push(...translateUpdate(update, turn, describe));
+    else turn.prompt += said;
   }
   return turns
     .map(({ prompt, events }) => ({

@@ -20,6 +20,10 @@ export class Requests {
 
   constructor(private readonly context: Pick<BridgeContext, 'emit'>) {}
 
+  get any(): boolean {
+    return this.#pending.size > 0;
+  }
+
   /** Puts a request to a person. Resolves with the response for the agent, or undefined if it is cancelled. */
   async ask(id: unknown, request: OpenRequest | Promise<OpenRequest>): Promise<JsonObject | undefined> {
     const key = `acp-${++this.#count}`;

@@ -1,8 +1,11 @@
 import * as z from 'zod';
+import { LIMITS } from '../../protocol/limits.js';
+import { clip } from '../../text/strings.js';
 import type { BridgeEvent, TurnEnd } from '../bridge.js';
 import { listOf, text } from '../shared/lenient.js';
 import { planEntry } from '../shared/tools.js';
-import { needsLogin } from './errors.js';
+import { textOf } from './content.js';
+import { causeOf, needsLogin } from './errors.js';
 import type { PromptReply } from './profile.js';
 import { translateTool, type Calls, type DescribeTool } from './tool-calls.js';
 
@@ -12,17 +15,22 @@ const STOPPED_SHORT = new Map([
   ['refusal', 'The model refused to go on.'],
 ]);
 
+const entries = listOf(
+  z.object({ content: z.string(), status: text }).transform(({ content, status }) => planEntry(content, status)),
+);
+
 const update = z.discriminatedUnion('sessionUpdate', [
   z.object({
     sessionUpdate: z.enum(['agent_message_chunk', 'agent_thought_chunk']),
-    content: z.object({ text: z.string() }),
+    content: z.unknown().transform(textOf).pipe(z.string()),
     messageId: text,
   }),
   z.looseObject({ sessionUpdate: z.enum(['tool_call', 'tool_call_update']), toolCallId: z.string() }),
-  z.object({ sessionUpdate: z.literal('plan'), entries: listOf(z.object({ content: z.string(), status: text })) }),
+  z.object({ sessionUpdate: z.literal('plan'), entries }),
+  z.object({ sessionUpdate: z.literal('plan_update'), plan: z.object({ type: z.literal('items'), entries }) }),
+  z.object({ sessionUpdate: z.literal('notice'), title: z.string(), description: text }),
+  z.object({ sessionUpdate: z.literal('compaction_update'), status: z.enum(['completed', 'failed']), error: text }),
 ]);
-
-const usage = z.object({ inputTokens: z.number(), outputTokens: z.number(), cachedReadTokens: z.number().nullish() });
 
 /** What has to be remembered between the updates of one turn. */
 export interface TurnMemory {
@@ -37,14 +45,24 @@ export function translateUpdate(payload: unknown, memory: TurnMemory, describe?:
     case undefined:
       return [];
     case 'plan':
-      return [{ type: 'plan', entries: data.entries.map(({ content, status }) => planEntry(content, status)) }];
+      return [{ type: 'plan', entries: data.entries }];
+    case 'plan_update':
+      return [{ type: 'plan', entries: data.plan.entries }];
+    case 'notice':
+      return [notice(data.title, data.description)];
+    case 'compaction_update':
+      return [
+        data.status === 'failed'
+          ? notice('It could not compact its context', data.error)
+          : notice('It compacted its context.'),
+      ];
     case 'tool_call':
     case 'tool_call_update':
       return translateTool(data, memory.calls, describe);
     case 'agent_message_chunk':
     case 'agent_thought_chunk': {
       const of = data.sessionUpdate === 'agent_thought_chunk' ? 'thinking' : 'text';
-      const chunk: BridgeEvent = { type: 'chunk', of, text: data.content.text };
+      const chunk: BridgeEvent = { type: 'chunk', of, text: data.content };
       const isNewMessage = data.messageId !== memory.messageId;
       memory.messageId = data.messageId;
       return isNewMessage ? [{ type: 'chunk_end' }, chunk] : [chunk];
@@ -58,17 +76,13 @@ export function readTurnEnd({ result, error }: PromptReply, limitCodes: number[]
     const kind = z.object({ errorKind: z.string() }).safeParse(error.data).data?.errorKind;
     const limited = kind === 'rate_limit' || limitCodes.includes(error.code);
     const cause = limited ? { limit: { resetsAt: null } } : needsLogin(error) && { login: true };
-    return { outcome: 'failed', error: error.message, ...cause };
+    return { outcome: 'failed', error: causeOf(error), ...cause };
   }
-  const { data: used } = usage.safeParse(result.usage);
-  return {
-    ...outcomeOf(z.string().catch('end_turn').parse(result.stopReason)),
-    usage: used && {
-      inputTokens: used.inputTokens,
-      outputTokens: used.outputTokens,
-      cachedTokens: used.cachedReadTokens ?? undefined,
-    },
-  };
+  return outcomeOf(z.string().catch('end_turn').parse(result.stopReason));
+}
+
+function notice(title: string, detail?: string): BridgeEvent {
+  return { type: 'notice', text: clip(detail ? `${title}: ${detail}` : title, LIMITS.toolTextLength) };
 }
 
 function outcomeOf(stopReason: string): TurnEnd {

@@ -26,6 +26,8 @@ export function profileFor(
     primer: values.primer,
     largestPrompt: limits.largest_prompt,
     extras: true,
+    usageSpan: manifest.usage,
+    invocation: [context.program, ...command.args],
     options: { ...manifest.options, ...options },
     limitCodes: limits.error_codes,
     allowsOurTools: !tools?.shell,
