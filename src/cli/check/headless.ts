@@ -19,7 +19,7 @@ import type { Subject } from './subject.js';
 
 const MOST_VALUES = 12;
 
-export interface HeadlessCheck extends AcpAbilities {
+export interface HeadlessCheck extends Omit<AcpAbilities, 'login'> {
   tools: { route: 'mcpServers' | 'manifest' | 'shell'; read: boolean };
   options: Omit<OfferedOption, 'method'>[];
   findings: Finding[];
@@ -28,7 +28,8 @@ export interface HeadlessCheck extends AcpAbilities {
 export async function checkHeadless(subject: Subject, program: string): Promise<HeadlessCheck> {
   const { file, manifest, harness } = subject;
   const { abilities, options, optionsFault, toolsRead, route, chosen } = await probe(subject, program);
-  const { agent, canResume, canLoad, canFork, logins } = abilities;
+  const { login, ...told } = abilities;
+  const { agent, canResume, canLoad, canFork, logins } = told;
   const tools = { route, read: toolsRead };
   const found = inMode('headless', [
     ['program', 'seen', `${agent ?? program} speaks ACP and opened a session.`],
@@ -50,7 +51,7 @@ export async function checkHeadless(subject: Subject, program: string): Promise<
         : options.length === 0 && ['options', 'lacks', 'It offers none.'],
   ]);
   const findings = revised(found, inMode('headless', foundLacking(harness.headless?.lacks)));
-  return { ...abilities, tools, options: options.map(({ method, ...option }) => option), findings };
+  return { ...told, tools, options: options.map(({ method, ...option }) => option), findings };
 }
 
 /** The agent gets an identity in an empty home, so nothing that it starts can act in the user's. */
