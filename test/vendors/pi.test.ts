@@ -8,6 +8,7 @@ import { Stages } from './conformance/stages.js';
 import { sitAtTerminal } from './conformance/terminal.js';
 import { Gate } from './models/scripted-model.js';
 import { configurePi, piFile, piRig } from './rigs/pi.js';
+import { VENDORS } from './rigs/rig.js';
 
 const OWN_EXTENSION = `export default (pi) => {
   pi.registerCommand('ask', { handler: (_, { ui }) => ui.confirm('Shall I?', '') });
@@ -149,4 +150,14 @@ test('headless, an error is the answer, and the death of pi behind pi-acp ends t
 
   expect(await world.untilMessage(cut.id, 'failed')).toMatchObject({ error: { code: 'harness_exited' } });
   expect(await stage.chat()).toMatchObject({ contextLost: false });
+});
+
+test('pi-acp with no pi says what to install', async () => {
+  const { world } = await headless.empty();
+  const [node, adapter] = ['runtimes/bin/node', 'manifests/node_modules/.bin/pi-acp'].map((to) => join(VENDORS, to));
+  world.program('pi-acp', `exec '${node}' '${adapter}'`);
+  world.env.PATH = `${world.bin}:/usr/bin:/bin`;
+  rmSync(join(world.bin, 'pi'));
+
+  expect((await world.failure(['launch', '--headless', 'pi'])).message).toContain('pi is not on PATH. Install it');
 });
