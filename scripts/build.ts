@@ -7,6 +7,7 @@ import {
   lateEntry,
   lazyOclif,
   plainOclifSort,
+  withoutAdding,
   withoutDevtools,
   withoutHostCode,
   withoutLateImports,
@@ -96,8 +97,12 @@ await Promise.all([
   loadable('entry/link.ts', 'link'),
   bundle('entry/unpack.ts', 'unpack.cjs', commonJs),
   bundle('client/index.ts', 'client.js', esModule),
-  bundle('ui/top/dashboard.ts', 'top.js', { ...esModule, plugins: [withoutDevtools] }),
+  bundle('ui/top/dashboard.ts', 'top.js', { ...esModule, plugins: [withoutDevtools, withoutAdding] }),
   bundle('demo/agent.ts', 'demo-agent.cjs', commonJs),
-  bundle('mcp/main.ts', 'runtime/mcp.cjs', { ...commonJs, define: { NEXUS_DIST: 'process.env.NEXUS_DIST' } }),
+  bundle('mcp/main.ts', 'runtime/mcp.cjs', {
+    ...commonJs,
+    plugins: [withoutAdding],
+    define: { NEXUS_DIST: 'process.env.NEXUS_DIST' },
+  }),
   ...sources.flatMap((file) => runtimeFile(file) ?? []),
 ]);

@@ -71,6 +71,18 @@ export const withoutHostCode: Plugin = {
     }),
 };
 
+/**
+ * For a bundle that has the client and adds no harness. That code would bring zod in by a late import, and esbuild then
+ * fails to start zod for the MCP SDK.
+ */
+export const withoutAdding: Plugin = {
+  name: 'without-adding',
+  setup: (esbuild) =>
+    esbuild.onResolve({ filter: /^\.\/harnesses\.js$/ }, ({ importer }) =>
+      importer.endsWith('src/client/nexus.ts') ? { external: true } : undefined,
+    ),
+};
+
 /** The source of the `late` bundle's entry. */
 export function lateEntry(moved: Set<string>): string {
   return `module.exports = { ${[...moved]
