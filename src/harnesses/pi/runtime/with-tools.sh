@@ -1,7 +1,9 @@
 #!/bin/sh
 # pi-acp runs this in place of pi, to which it passes no arguments of ours.
-if command -v pi >/dev/null; then
-  pi -e "${0%/*}/tools.mjs" "$@"
+# "harness add --download" sets this variable, since its pi is not on PATH.
+pi=${NEXUS_PI_PROGRAM:-pi}
+if command -v "$pi" >/dev/null; then
+  "$pi" -e "${0%/*}/tools.mjs" "$@"
   # pi-acp would outlive pi, and never end its turn.
   kill "$PPID"
   exit
