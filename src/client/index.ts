@@ -15,6 +15,7 @@ export type {
 export type { Budget, Cap, Spend } from '../protocol/budget.js';
 export { NexusError, type ErrorCode } from '../protocol/errors.js';
 export type { Action, Alert, Alerted, NexusEvent, WorktreeRemoved } from '../protocol/events.js';
+export type { Finding, HarnessCheck } from '../protocol/harness-check.js';
 export type { HarnessInfo } from '../protocol/harness-info.js';
 export type { LinkFault, Machine } from '../protocol/machine.js';
 export type { Failure, HeldReason, Message, MessageState, Timing } from '../protocol/message.js';

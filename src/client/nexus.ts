@@ -6,6 +6,7 @@ import type { Adoptable } from '../protocol/adoption.js';
 import type { Agent, Removed, Retried, Waited } from '../protocol/agent.js';
 import { checkBody } from '../protocol/body.js';
 import type { Alerted, NexusEvent } from '../protocol/events.js';
+import type { HarnessCheck } from '../protocol/harness-check.js';
 import type { HarnessInfo } from '../protocol/harness-info.js';
 import { newId } from '../protocol/ids.js';
 import type { Machine } from '../protocol/machine.js';
@@ -31,6 +32,7 @@ import type {
   AskOptions,
   ChangeOptions,
   ChangeWatch,
+  CheckOptions,
   ConnectOptions,
   DenyOptions,
   ForkOptions,
@@ -252,6 +254,11 @@ export class Nexus {
   /** Writes a manifest, unless the `outcome` says otherwise. It fetches a program only with `download`. */
   async addHarness(id: string, options: AddHarnessOptions = {}): Promise<AddedHarness> {
     return (await import('./harnesses.js')).addHarness(id, { ...options, ...this.#here() });
+  }
+
+  /** Takes an id or the path of a manifest. A failed proof is in the result. Only `turn` spends tokens. */
+  async checkHarness(harness: string, options: CheckOptions = {}): Promise<HarnessCheck> {
+    return (await import('./harnesses.js')).checkHarness(this.calls.caller, harness, options);
   }
 
   /** As last known. It waits for no link. */

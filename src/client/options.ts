@@ -219,3 +219,13 @@ export interface AddHarnessOptions extends RegistryOptions, LaunchWatch {
   unverified?: boolean;
   force?: boolean;
 }
+
+/** Each is the `nexus harness check` flag of that name. */
+export interface CheckOptions extends LaunchWatch, Patience {
+  /** It spends tokens. */
+  turn?: boolean;
+  tui?: boolean;
+  cwd?: string;
+  /** The harness's own arguments. */
+  argv?: string[];
+}

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Check } from '../../src/cli/harness-check.js';
+import type { HarnessCheck } from '../../src/protocol/harness-check.js';
 import { hold, seen, STAND_IN_MANIFEST, worldWith } from '../support/stand-in/install.js';
 import { createWorld, type World } from '../support/world.js';
 
@@ -11,7 +11,7 @@ const OBEDIENT = `[[mcp dm {"to":"human","message":"${NAME}"}]] [[guarded {{in y
 async function check(world: World, manifest: string, ...flags: string[]) {
   const file = world.write('my manifests/Toy 1.toml', manifest);
   const { exitCode, stdout } = await world.attempt(['harness', 'check', file, '--json', ...flags]);
-  const report = JSON.parse(stdout) as Check;
+  const report = JSON.parse(stdout) as HarnessCheck;
   const verdicts = Object.fromEntries(report.findings.map(({ topic, verdict }) => [topic, verdict]));
   return { exitCode, report, verdicts };
 }
@@ -58,6 +58,15 @@ test('Ctrl-C during the turn leaves nothing', async () => {
   running.kill('SIGINT');
   expect(await running).toMatchObject({ exitCode: 130, stdout: '' });
   await expectNothingLeft(world);
+});
+
+test('through the API, a turn that outlasts its time is a failed finding, and leaves nothing', async () => {
+  const world = createWorld();
+  world.program('mute', 'exec sleep 600');
+  const file = world.write('toy.toml', '[headed]\nprogram = "mute"');
+  const { ok, findings } = await (await world.client()).checkHarness(file, { turn: true, timeoutMs: 1500 });
+  expect([ok, findings.at(-1)]).toMatchObject([false, { mode: 'headed', topic: 'launch', verdict: 'failed' }]);
+  expect(await world.processes()).toEqual([]);
 });
 
 test('a manifest that is headed only is checked for its programs and files', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Check } from '../../src/cli/harness-check.js';
+import type { HarnessCheck } from '../../src/protocol/harness-check.js';
 import { createWorld } from '../support/world.js';
 import type { ModelRequest } from './models/scripted-model.js';
 import { copilotRig as rig } from './rigs/copilot.js';
@@ -16,7 +16,7 @@ test('--turn proves on the real Copilot what its manifest promises', async () =>
     (request) => ({ call: rig.tools.shell(heard(request, /in your shell: ([^<\n]*)/)) }),
   );
 
-  const { findings } = await world.json<Check>('harness', 'check', 'copilot', '--turn');
+  const { findings } = await world.json<HarnessCheck>('harness', 'check', 'copilot', '--turn');
 
   const seen = findings.filter(({ mode, verdict }) => mode === 'headless' && verdict === 'seen');
   expect(seen.map(({ topic }) => topic)).toEqual(

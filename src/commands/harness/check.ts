@@ -25,11 +25,10 @@ export class HarnessCheck extends NexusCommand {
     const { turn, tui, cwd } = flags;
     const onProgress = (text: string): void => this.out.note(text);
     const options = { turn, tui, cwd, argv, timeoutMs: durationFlag('timeout', flags.timeout), onProgress };
-    const { checkHarness } = await import('../../cli/harness-check.js');
-    const { describeCheck } = await import('../../cli/check/describe.js');
+    const { describeCheck } = await import('../../ui/harness-check.js');
     const { untilSignal } = await import('../../cli/signals.js');
     await untilSignal(onProgress, async (signal) => {
-      const check = await checkHarness(this.nexus.calls.caller, args.harness, { ...options, signal });
+      const check = await this.nexus.checkHarness(args.harness, { ...options, signal });
       this.out.print(check, describeCheck);
       if (!check.ok) process.exitCode = 1;
     });

@@ -1,14 +1,13 @@
+import { quote } from 'shell-quote';
 import wrapAnsi from 'wrap-ansi';
-import { AGENT_MODES } from '../../protocol/choices.js';
-import type { Paint, Style } from '../../text/paint.js';
-import { count, printable } from '../../text/strings.js';
-import { table } from '../../ui/table.js';
-import type { Check } from '../harness-check.js';
-import { describeProfile } from '../profile-check.js';
-import type { Finding, Verdict } from './finding.js';
+import { AGENT_MODES } from '../protocol/choices.js';
+import type { Finding, HarnessCheck } from '../protocol/harness-check.js';
+import type { Paint, Style } from '../text/paint.js';
+import { count, printable } from '../text/strings.js';
+import { table } from './table.js';
 
 /** In the order of the report, which ends with what needs mending. */
-const STYLES: Record<Verdict, Style> = {
+const STYLES: Record<Finding['verdict'], Style> = {
   seen: 'green',
   claimed: 'cyan',
   lacks: 'dim',
@@ -18,12 +17,12 @@ const STYLES: Record<Verdict, Style> = {
 /** The columns before the text. */
 const MARGIN = 26;
 
-export function describeCheck(check: Check, paint: Paint): string {
-  const { file, program, tested, findings } = check;
+export function describeCheck(check: HarnessCheck, paint: Paint): string {
+  const { file, tested, findings } = check;
   const origin = tested
     ? `It says that it was tested with version ${tested}.`
     : 'It is untested: it names no tested version.';
-  const head = [`${file} is valid.`, ...('extends' in check ? describeProfile(program, check) : [origin])];
+  const head = [`${file} is valid.`, ...(check.extends ? describeProfile(check) : [origin])];
   const modes = AGENT_MODES.toReversed().flatMap((mode) => {
     const sorted = Object.keys(STYLES).flatMap((verdict) => findings.filter((each) => each.verdict === verdict));
     const rows = sorted.filter((each) => each.mode === mode).flatMap((each) => rowsOf(each, paint));
@@ -32,6 +31,15 @@ export function describeCheck(check: Check, paint: Paint): string {
   const failed = findings.filter(({ verdict }) => verdict === 'failed').length;
   const end = failed > 0 ? [`${count(failed, 'check')} failed.`] : [];
   return [printable(head.join('\n')), ...modes, ...end].join('\n\n');
+}
+
+function describeProfile(check: HarnessCheck): string[] {
+  const { program, extends: vendor, version, wrapperArgs = [], harnessArgs = [], faults } = check;
+  return [
+    `It runs ${vendor} ${version ?? 'of unknown version'} as: ${quote([program, ...wrapperArgs])}`,
+    ...(harnessArgs.length > 0 ? [`It gives ${vendor} these arguments: ${quote(harnessArgs)}`] : []),
+    ...Object.entries(faults ?? {}).flatMap(([mode, fault]) => (fault ? `It cannot run ${mode}. ${fault}` : [])),
+  ];
 }
 
 function rowsOf({ topic, verdict, text }: Finding, paint: Paint): string[][] {

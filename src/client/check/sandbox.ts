@@ -2,19 +2,17 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { stopDaemon } from '../../client/daemon-control.js';
-import { Nexus } from '../../client/nexus.js';
 import { makePrivateDirectory, paths } from '../../install/home.js';
 import { openScratchHome } from '../../install/scratch-home.js';
-import { within } from '../../system/deferred.js';
 import { pick } from '../../system/environment.js';
+import { Calls } from '../calls.js';
 import type { Subject } from './subject.js';
 
 const CLOSE_MS = 10_000;
 const OF_THE_CALLER = /^(NEXUS_(TOKEN|SESSION_ID|RUNTIME|DUTIES)|TMUX(_PANE)?)$/;
 
 export interface Sandbox {
-  nexus: Nexus;
+  calls: Calls;
   /** An empty directory. */
   work: string;
   close(agent: string): Promise<void>;
@@ -25,14 +23,15 @@ export function openSandbox(usersHome: string, { harness, manifest, env }: Subje
   // Its paths are absolute by now, so it means the same from here.
   writeFileSync(join(makePrivateDirectory(paths.manifests(home)), `${harness.id}.toml`), stringify(manifest));
   symlinkSync(paths.adapters(usersHome), paths.adapters(home));
-  const nexus = new Nexus({ home, env: { ...pick(env, (name) => !OF_THE_CALLER.test(name)), NEXUS_HOME: home } });
+  const calls = new Calls({ home, env: { ...pick(env, (name) => !OF_THE_CALLER.test(name)), NEXUS_HOME: home } });
   return {
-    nexus,
+    calls,
     work: makePrivateDirectory(join(home, 'work')),
     async close(agent) {
-      // The harness gets its time to end. Whatever is left after that is killed.
-      await within(CLOSE_MS, Promise.allSettled([nexus.remove(agent, { force: true })]));
-      await within(CLOSE_MS, Promise.allSettled([stopDaemon(nexus.calls.caller)]));
+      // The harness gets its time to end. The daemon, and whatever else is left, is then killed.
+      await Promise.allSettled([
+        calls.follow('remove', { agent, force: true }, { signal: AbortSignal.timeout(CLOSE_MS) }),
+      ]);
       remove();
     },
   };

@@ -1,42 +1,37 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import untildify from 'untildify';
-import type { Caller } from '../client/connection.js';
-import { harnessFromManifest } from '../harnesses/manifests/harness.js';
-import { BUILT_IN, builtInHarness } from '../harnesses/registry.js';
-import { atVersion } from '../harnesses/versions.js';
-import { paths } from '../install/home.js';
-import type { AgentMode } from '../protocol/agent.js';
-import { codeOf, messageOf, NexusError } from '../protocol/errors.js';
-import { adviseOnMissing, HARNESS_ID } from '../protocol/manifest.js';
-import { listManifestFiles, readManifest } from '../store/manifests.js';
-import { unlessAborted } from '../system/deferred.js';
-import { findProgram, type Environment } from '../system/programs.js';
-import { didYouMean } from '../text/suggest.js';
-import { inMode, revised, type Finding } from './check/finding.js';
-import { checkHeaded } from './check/headed.js';
-import { checkHeadless, type HeadlessCheck } from './check/headless.js';
-import type { Subject } from './check/subject.js';
-import { checkTurn } from './check/turn.js';
-import { checkProfile, type ProfileCheck } from './profile-check.js';
+import { harnessFromManifest } from '../../harnesses/manifests/harness.js';
+import { BUILT_IN, builtInHarness } from '../../harnesses/registry.js';
+import { atVersion } from '../../harnesses/versions.js';
+import { paths } from '../../install/home.js';
+import type { AgentMode } from '../../protocol/agent.js';
+import { codeOf, messageOf, NexusError } from '../../protocol/errors.js';
+import type { Finding, HarnessCheck } from '../../protocol/harness-check.js';
+import { adviseOnMissing, HARNESS_ID } from '../../protocol/manifest.js';
+import { listManifestFiles, readManifest } from '../../store/manifests.js';
+import { unlessAborted } from '../../system/deferred.js';
+import { findProgram, type Environment } from '../../system/programs.js';
+import { didYouMean } from '../../text/suggest.js';
+import type { Caller } from '../connection.js';
+import type { CheckOptions } from '../options.js';
+import { inMode, revised } from './finding.js';
+import { checkHeaded } from './headed.js';
+import { checkHeadless } from './headless.js';
+import { checkProfile } from './profile.js';
+import type { Subject } from './subject.js';
+import { checkTurn } from './turn.js';
 
-export interface CheckOptions {
-  turn?: boolean;
-  tui?: boolean;
-  cwd?: string;
-  argv?: string[];
-  timeoutMs?: number;
-  signal?: AbortSignal;
-  onProgress?: (text: string) => void;
-}
-
-/** What is known before any turn. `mode` is the one that a turn would try. */
-type Survey = { program: string; mode: AgentMode; findings: Finding[] } & (Partial<HeadlessCheck> | ProfileCheck);
-
-export type Check = Survey & { file: string; tested: string | null; ok: boolean };
+/** What is known before any turn. */
+type Survey = Omit<HarnessCheck, 'file' | 'tested' | 'ok'>;
 
 /** Validates the manifest with that id or path, and finds out what its agents get. Throws if none would start. */
-export async function checkHarness(caller: Caller, idOrPath: string, options: CheckOptions = {}): Promise<Check> {
+export async function checkHarness(
+  caller: Caller,
+  idOrPath: string,
+  options: CheckOptions = {},
+): Promise<HarnessCheck> {
+  options.signal?.throwIfAborted();
   const subject = subjectOf(caller, idOrPath, options);
   const { file, manifest, harness } = subject;
   if (options.tui && !harness.headed)
@@ -97,7 +92,7 @@ async function prove(home: string, subject: Subject, survey: Survey, options: Ch
   const known = survey.findings.filter((each) => each.mode === mode);
   if (known.some(hasFailed)) return inMode(mode, [['turn', 'unknown', 'No turn was spent. Mend what failed first.']]);
   options.onProgress?.(`Spending one turn of a temporary ${mode} agent. This costs tokens.`);
-  const harness = 'extends' in survey ? atVersion(subject.harness, survey.version ?? undefined) : subject.harness;
+  const harness = survey.extends ? atVersion(subject.harness, survey.version ?? undefined) : subject.harness;
   return checkTurn(home, subject, {
     mode,
     lacks: harness[mode]?.lacks ?? {},

@@ -1,22 +1,13 @@
 import { execa } from 'execa';
-import { quote } from 'shell-quote';
-import { findAdapter } from '../harnesses/adapters.js';
-import type { Harness, HarnessMode } from '../harnesses/harness.js';
-import { atVersion, installedVersion, versionNeeded } from '../harnesses/versions.js';
-import { messageOf, NexusError } from '../protocol/errors.js';
-import type { Environment } from '../system/programs.js';
-import { printable } from '../text/strings.js';
+import { findAdapter } from '../../harnesses/adapters.js';
+import type { Harness, HarnessMode } from '../../harnesses/harness.js';
+import { atVersion, installedVersion, versionNeeded } from '../../harnesses/versions.js';
+import { messageOf, NexusError } from '../../protocol/errors.js';
+import type { ProfileCheck } from '../../protocol/harness-check.js';
+import type { Environment } from '../../system/programs.js';
+import { printable } from '../../text/strings.js';
 
 const VERSION_MS = 20_000;
-
-export interface ProfileCheck {
-  extends: string;
-  version: string | null;
-  wrapperArgs: string[];
-  harnessArgs: string[];
-  /** Why each mode would not start, or null. */
-  faults: { headed: string | null; headless: string | null };
-}
 
 /** Does what a launch does before it starts a host. Throws if neither mode would start. */
 export async function checkProfile(
@@ -44,15 +35,6 @@ export async function checkProfile(
   const faults = { headed: faultOf(headed), headless: faultOf(headless) };
   if (faults.headed && faults.headless) fail(`The profile would start in neither mode. ${faults.headed}`);
   return { extends: vendor, version: version ?? null, wrapperArgs: wrapper, harnessArgs: harness, faults };
-}
-
-export function describeProfile(program: string, check: ProfileCheck): string[] {
-  const { extends: vendor, version, wrapperArgs, harnessArgs, faults } = check;
-  return [
-    `It runs ${vendor} ${version ?? 'of unknown version'} as: ${quote([program, ...wrapperArgs])}`,
-    ...(harnessArgs.length > 0 ? [`It gives ${vendor} these arguments: ${quote(harnessArgs)}`] : []),
-    ...Object.entries(faults).flatMap(([mode, fault]) => (fault ? `It cannot run ${mode}. ${fault}` : [])),
-  ];
 }
 
 /** A program that gives no version may be well, or a wrapper that fails. */

@@ -1,6 +1,5 @@
 // What a manifest's ACP agent shows of itself before its first turn.
 import { join } from 'node:path';
-import type { AcpAbilities } from '../../harnesses/acp/handshake.js';
 import type { OfferedOption } from '../../harnesses/acp/options.js';
 import { probeAcp, type Probed } from '../../harnesses/acp/probe.js';
 import { profileFor } from '../../harnesses/manifests/headless.js';
@@ -10,26 +9,20 @@ import { primerFor } from '../../host/primer.js';
 import { distPath } from '../../install/build.js';
 import { makePrivateDirectory } from '../../install/home.js';
 import { openScratchHome } from '../../install/scratch-home.js';
+import type { AgentCheck, Finding } from '../../protocol/harness-check.js';
 import { newId } from '../../protocol/ids.js';
 import { runtimeDirectory } from '../../store/notes.js';
 import { findProgram } from '../../system/programs.js';
 import { findFiles } from './files.js';
-import { foundLacking, inMode, revised, type Finding, type Found } from './finding.js';
+import { foundLacking, inMode, revised, type Found } from './finding.js';
 import type { Subject } from './subject.js';
 
 const MOST_VALUES = 12;
 
-export interface HeadlessCheck extends Omit<AcpAbilities, 'login'> {
-  tools: { route: 'mcpServers' | 'manifest' | 'shell'; read: boolean };
-  options: Omit<OfferedOption, 'method'>[];
-  findings: Finding[];
-}
-
-export async function checkHeadless(subject: Subject, program: string): Promise<HeadlessCheck> {
+export async function checkHeadless(subject: Subject, program: string): Promise<AgentCheck & { findings: Finding[] }> {
   const { file, manifest, harness } = subject;
   const { abilities, options, optionsFault, toolsRead, route, chosen } = await probe(subject, program);
-  const { login, ...told } = abilities;
-  const { agent, canResume, canLoad, canFork, logins } = told;
+  const { agent, canResume, canLoad, canFork, logins } = abilities;
   const tools = { route, read: toolsRead };
   const found = inMode('headless', [
     ['program', 'seen', `${agent ?? program} speaks ACP and opened a session.`],
@@ -51,14 +44,23 @@ export async function checkHeadless(subject: Subject, program: string): Promise<
         : options.length === 0 && ['options', 'lacks', 'It offers none.'],
   ]);
   const findings = revised(found, inMode('headless', foundLacking(harness.headless?.lacks)));
-  return { ...told, tools, options: options.map(({ method, ...option }) => option), findings };
+  return {
+    agent,
+    canResume,
+    canLoad,
+    canFork,
+    logins,
+    tools,
+    options: options.map(({ method, ...option }) => option),
+    findings,
+  };
 }
 
 /** The agent gets an identity in an empty home, so nothing that it starts can act in the user's. */
 async function probe(
   { manifest, harness, env, argv, cwd = process.cwd(), signal }: Subject,
   program: string,
-): Promise<Probed & { route: HeadlessCheck['tools']['route']; chosen: string[] }> {
+): Promise<Probed & { route: AgentCheck['tools']['route']; chosen: string[] }> {
   harness.headless?.readArgv(argv);
   const { home, remove } = openScratchHome('nexus-check-');
   try {
@@ -78,7 +80,7 @@ async function probe(
   }
 }
 
-function findTools({ env }: Subject, { route, read }: HeadlessCheck['tools']): Found {
+function findTools({ env }: Subject, { route, read }: AgentCheck['tools']): Found {
   if (route === 'shell')
     return findProgram('nexus', env)
       ? ['tools', 'claimed', 'It is told to run the nexus command in its shell. Add --turn to prove it.']

@@ -1,20 +1,8 @@
 import type { AgentMode } from '../../protocol/agent.js';
-
-/**
- * `seen`: the check saw it work. `claimed`: only the agent or its manifest says so. `lacks`: a user will not get it.
- * `unknown`: the check could not tell. `failed`: it should work and does not.
- */
-export type Verdict = 'seen' | 'claimed' | 'lacks' | 'unknown' | 'failed';
-
-export interface Finding {
-  mode: AgentMode;
-  topic: string;
-  verdict: Verdict;
-  text: string;
-}
+import type { Finding } from '../../protocol/harness-check.js';
 
 /** A finding, before it has its mode. */
-export type Found = [topic: string, verdict: Verdict, text: string];
+export type Found = [topic: string, verdict: Finding['verdict'], text: string];
 
 export function inMode(mode: AgentMode, found: (Found | false | undefined)[]): Finding[] {
   return found.flatMap((each) => (each ? { mode, topic: each[0], verdict: each[1], text: each[2] } : []));

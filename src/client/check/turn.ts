@@ -2,15 +2,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
-import type { Nexus } from '../../client/nexus.js';
-import { ask } from '../../client/sending.js';
-import { TimeLimit } from '../../client/time-limit.js';
 import type { Agent } from '../../protocol/agent.js';
+import type { ItemOf, Method, Params, Results } from '../../protocol/daemon-api.js';
 import { messageOf } from '../../protocol/errors.js';
+import type { Finding } from '../../protocol/harness-check.js';
 import { newId } from '../../protocol/ids.js';
 import type { AgentRequest } from '../../protocol/request.js';
 import { unlessAborted } from '../../system/deferred.js';
-import { inMode, type Finding, type Found } from './finding.js';
+import type { Calls } from '../calls.js';
+import { ensureDaemon } from '../daemon-control.js';
+import { ask } from '../sending.js';
+import { TimeLimit } from '../time-limit.js';
+import { inMode, type Found } from './finding.js';
 import { isTheCommand, judgeTurn, MARK, promptFor, type Expected } from './proofs.js';
 import { openSandbox, type Sandbox } from './sandbox.js';
 import type { Subject } from './subject.js';
@@ -27,6 +30,8 @@ export async function checkTurn(home: string, subject: Subject, plan: TurnPlan):
   const sandbox = openSandbox(home, subject);
   const trial = new Trial(sandbox, subject, plan);
   try {
+    // A start that was given up would go on, and outlast the clean-up.
+    await ensureDaemon(sandbox.calls.caller);
     return inMode(plan.mode, await trial.run());
   } finally {
     await sandbox.close(trial.name);
@@ -36,7 +41,7 @@ export async function checkTurn(home: string, subject: Subject, plan: TurnPlan):
 class Trial {
   /** One that no model could guess. */
   readonly name = `agent-${newId('s').slice(-6)}`;
-  readonly #nexus: Nexus;
+  readonly #calls: Calls;
   readonly #file: string;
   readonly #command: string;
   readonly #requests: AgentRequest[] = [];
@@ -50,7 +55,7 @@ class Trial {
     private readonly subject: Subject,
     private readonly plan: TurnPlan,
   ) {
-    this.#nexus = sandbox.nexus;
+    this.#calls = sandbox.calls;
     this.#file = join(sandbox.work, MARK);
     this.#command = quote(['touch', this.#file]);
     this.#limit = new TimeLimit({ timeoutMs: plan.timeoutMs, signal: subject.signal });
@@ -78,37 +83,38 @@ class Trial {
     const { harness, argv, cwd = this.sandbox.work } = this.subject;
     const { mode } = this.plan;
     const backend = mode === 'headed' ? 'pty' : undefined;
-    refuseWaiting(await this.#nexus.launch({ harness: harness.id, name: this.name, cwd, mode, backend, argv }));
+    const request = { id: newId('s'), harness: harness.id, name: this.name, cwd, mode, backend, argv } as const;
+    refuseWaiting(await this.#request('launch', request));
     return [['launch', 'seen', 'It launched, and was ready for mail.']];
   }
 
   async #turn(): Promise<Found[]> {
-    const [nexus, signal, { name }] = [this.#nexus, this.#signal, this];
+    const { name } = this;
     this.#answerRequests().catch((error: unknown) => this.#stop.abort(error));
-    const options = { signal, timeoutMs: Infinity, disposable: true };
-    const { answer, error } = await ask(nexus.calls, name, promptFor(this.#command), options);
+    const options = { signal: this.#signal, timeoutMs: Infinity, disposable: true };
+    const { answer, error } = await ask(this.#calls, name, promptFor(this.#command), options);
     // Some harnesses end a turn at a denial.
     if (answer === undefined && (error ?? this.#requests.length === 0))
       throw new Error(`It did not answer. ${error?.message ?? ''}`.trim());
     const conduct = {
       name,
       command: this.#command,
-      rows: await all(nexus.log(name, { signal })),
-      mail: (await all(nexus.inbox({ signal }))).filter(({ from }) => from === name).map(({ body }) => body),
+      rows: await this.#list('log', { agent: name }),
+      mail: (await this.#list('inbox', {})).filter(({ from }) => from === name).map(({ body }) => body),
       requests: this.#requests,
       ran: existsSync(this.#file),
-      tokens: (await nexus.show(name)).tokens,
+      tokens: (await this.#request('show', { agent: name })).tokens,
     };
     return [['turn', 'seen', 'It took a message and ended its turn.'], ...judgeTurn(conduct, this.plan)];
   }
 
   async #reopen(): Promise<Found[]> {
     if (!this.plan.resumes) return [];
-    const [nexus, { name }] = [this.#nexus, this];
-    const { resumeId } = await nexus.show(name);
+    const { name } = this;
+    const { resumeId } = await this.#request('show', { agent: name });
     if (!resumeId) throw new Error('It named no conversation, so each revival would start afresh.');
-    const reopened = refuseWaiting(await nexus.restart(name));
-    const rows = await all(nexus.log(name, { signal: this.#signal }));
+    const reopened = refuseWaiting(await this.#request('restart', { agent: name }));
+    const rows = await this.#list('log', { agent: name });
     // A TUI may give a fresh conversation the old id.
     const isLost = rows.some((row) => row.kind === 'notice' && row.text.includes(`${resumeId} is gone`));
     if (isLost || reopened.resumeId !== resumeId)
@@ -117,17 +123,27 @@ class Trial {
   }
 
   async #answerRequests(): Promise<void> {
-    const nexus = this.#nexus;
-    for await (const event of nexus.events({ signal: this.#signal })) {
+    for await (const event of this.#calls.stream('events', {}, this.#signal)) {
       const [agent] = event.type === 'roster' ? event.agents : event.type === 'agent' ? [event.agent] : [];
       if (agent?.name !== this.name) continue;
       if (agent.requests.length === 0) refuseWaiting(agent);
       for (const request of agent.requests.filter(({ id }) => !this.#requests.some((known) => known.id === id))) {
         this.#requests.push(request);
         const allow = isTheCommand(request, this.#command);
-        await nexus.calls.call('answer', { agent: this.name, id: request.id, allow });
+        await this.#request('answer', { agent: this.name, id: request.id, allow });
       }
     }
+  }
+
+  /** Each request ends with the trial, since one that was tried again would start a new daemon. */
+  #request<M extends Method>(method: M, params: Params<M>, onItem?: (item: ItemOf<M>) => void): Promise<Results[M]> {
+    return this.#calls.follow(method, params, { signal: this.#signal, onItem });
+  }
+
+  async #list<M extends Method>(method: M, params: Params<M>): Promise<ItemOf<M>[]> {
+    const items: ItemOf<M>[] = [];
+    await this.#request(method, params, (item) => items.push(item));
+    return items;
   }
 }
 
@@ -136,10 +152,4 @@ function refuseWaiting(agent: Agent): Agent {
   throw new Error(
     `It waits for a person: ${agent.detail ?? 'it does not say why'}\nRun it by hand to settle that. If it asks whether to trust the folder, name one that it trusts with --cwd.`,
   );
-}
-
-async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
-  const list: T[] = [];
-  for await (const item of items) list.push(item);
-  return list;
 }

@@ -85,12 +85,19 @@ function judgeTools({ rows, mail, requests }: Conduct, { mode, lacks, byShell }:
   return ['tools', 'failed', `The model sent no message. ${advice}`];
 }
 
-function judgeApproval({ command, requests, ran }: Conduct): Found {
-  const request = requests.find(isAboutCommand);
-  if (!request)
-    return ran
-      ? ['approval', 'lacks', 'It ran a command without asking. --permissions answers only what it does ask.']
+function judgeApproval({ command, requests, rows, ran }: Conduct): Found {
+  if (!requests.some(isAboutCommand)) {
+    if (ran)
+      return ['approval', 'lacks', 'It ran a command without asking. --permissions answers only what it does ask.'];
+    const tried = callsIn(rows).find(isAboutCommand);
+    return tried
+      ? [
+          'approval',
+          'unknown',
+          `It did not ask, and the command did not work, as in a sandbox: ${quoted(tried.output)}`,
+        ]
       : ['approval', 'failed', 'It neither ran the command nor asked about it. Check that the model has a shell tool.'];
+  }
   const isApproved = requests.some((each) => isTheCommand(each, command));
   if (isApproved === ran)
     return ['approval', 'seen', `It asked before a command, and ${ran ? 'ran it once approved' : 'kept to a denial'}.`];
@@ -112,8 +119,8 @@ function judgeUsage({ tokens }: Conduct, { mode, lacks }: Expected): Found {
   ];
 }
 
-function isAboutCommand(request: AgentRequest): boolean {
-  return JSON.stringify(request).includes(MARK);
+function isAboutCommand(subject: AgentRequest | Row): boolean {
+  return JSON.stringify(subject).includes(MARK);
 }
 
 function callsIn(rows: Row[]): Extract<Row, { kind: 'tool' }>[] {

@@ -1,11 +1,12 @@
 // What can be said of a manifest's TUI without starting it.
+import { distPath } from '../../install/build.js';
+import type { Finding } from '../../protocol/harness-check.js';
 import type { ManifestTui } from '../../protocol/manifest.js';
 import { fillIn } from '../../protocol/placeholders.js';
 import { findProgram } from '../../system/programs.js';
 import { findFiles } from './files.js';
-import { foundLacking, inMode, revised, type Finding, type Found } from './finding.js';
+import { foundLacking, inMode, revised, type Found } from './finding.js';
 import type { Subject } from './subject.js';
-import { distPath } from '../../install/build.js';
 
 const PROVE = 'Add --turn --tui to prove it.';
 
