@@ -150,6 +150,6 @@ class Trial {
 function refuseWaiting(agent: Agent): Agent {
   if (agent.state !== 'waiting') return agent;
   throw new Error(
-    `It waits for a person: ${agent.detail ?? 'it does not say why'}\nRun it by hand to settle that. If it asks whether to trust the folder, name one that it trusts with --cwd.`,
+    `It waits for a person: ${agent.detail ?? 'it does not say why'}\nThe check answers no dialog. Settle it for good in an agent from "nexus launch", then check again with that folder as --cwd.`,
   );
 }

@@ -59,6 +59,8 @@ export async function probeAcp(profile: AcpProfile, trial: Trial): Promise<Probe
   if (outcome.status === 'fulfilled' && outcome.value) return outcome.value;
 
   const { stderr, exitCode } = await agent;
+  // A Ctrl-C at the terminal ends the agent too, which may be heard of first.
+  trial.signal?.throwIfAborted();
   const failure: unknown =
     outcome.status === 'rejected' ? outcome.reason : `it was silent for ${HANDSHAKE_MS / 1000} s`;
   const why = isDisconnect(failure)
