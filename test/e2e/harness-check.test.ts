@@ -69,6 +69,18 @@ test('through the API, a turn that outlasts its time is a failed finding, and le
   expect(await world.processes()).toEqual([]);
 });
 
+test("a needed login fails the check with the agent's own instructions", async () => {
+  const world = createWorld();
+  const authMethods = [{ id: 'a', name: 'Browser', description: 'Run toy login' }];
+  const replies = [{ result: { authMethods } }, { error: { code: -32000, message: 'Authentication required' } }];
+  const answer = `const replies = ${JSON.stringify(replies)};
+require('node:readline').createInterface(process.stdin).on('line', (line) =>
+  console.log(JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(line).id, ...replies.shift() })));`;
+  const file = world.write('toy.toml', `[command]\nprogram = "node"\nargs = ["${world.write('toy.cjs', answer)}"]`);
+  const { exitCode, message } = await world.failure(['harness', 'check', file, '--turn']);
+  expect([exitCode, message]).toEqual([1, expect.stringMatching(/needs a login.*Run toy login.*try again\.$/s)]);
+});
+
 test('a manifest that is headed only is checked for its programs and files', async () => {
   const world = createWorld();
   const manifest = '[headed]\nprogram = "sh"\nargs = ["--ext={here}/e.mjs"]\nside = ["./side.sh"]\nresume = ["{id}"]';
