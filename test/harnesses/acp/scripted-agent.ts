@@ -54,7 +54,7 @@ export async function runAgent(methods: Methods, profile: Partial<AcpProfile> = 
     );
   });
 
-  let hear = (_: BridgeEvent) => {};
+  let hear: (event: BridgeEvent) => void = () => {};
   const next = <T extends BridgeEvent['type']>(...types: T[]) =>
     new Promise<Event<T>>(
       (resolve) => (hear = (event) => types.includes(event.type as T) && resolve(event as Event<T>)),
