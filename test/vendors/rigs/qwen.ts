@@ -11,13 +11,13 @@ const shell = (command: string) => ({ name: 'run_shell_command', input: { comman
 const read = (file_path: string) => ({ name: 'read_file', input: { file_path } });
 const nexus: Rig['tools']['nexus'] = (tool, input) => ({ name: `mcp__nexus__${tool}`, input });
 
-/** Qwen waits out any other 429 within the turn. */
+/** Qwen would wait out a limit's whole Retry-After within the turn. */
 const wire: Wire = {
   ...chatCompletions,
   async write(response, reply, request) {
     if (reply.fail !== 'limit') return chatCompletions.write(response, reply, request);
-    const error = { code: 'insufficient_quota', message: 'Your quota has been exhausted. It will reset at midnight.' };
-    response.writeHead(429, { 'content-type': 'application/json' }).end(JSON.stringify({ error }));
+    const error = { message: 'The usage limit has been reached' };
+    response.writeHead(429, { 'content-type': 'application/json', 'retry-after': '1' }).end(JSON.stringify({ error }));
   },
 };
 
@@ -28,6 +28,7 @@ export function configureQwen(world: World, changes: object = {}) {
     security: { auth: { selectedType: 'openai' } },
     privacy: { usageStatisticsEnabled: false },
     general: { enableAutoUpdate: false },
+    model: { generationConfig: { maxRetries: 0 } },
     tools: { approvalMode: 'default', todoWrite: { enabled: true } },
     permissions: { allow: ['Bash(echo *)', 'Bash(sh *)'] },
     // Each of these makes model calls of its own.

@@ -119,8 +119,7 @@ function pump(): void {
     if (record.subtype === 'slash_command') commanded(record.systemPayload ?? {});
   }
   const { running } = turns;
-  for (const { timestamp } of named('UserPromptSubmit'))
-    if (running) running.since = Math.min(running.since, Date.parse(timestamp));
+  for (const hook of named('UserPromptSubmit')) turns.asking(hook);
   const idle = named('Notification').findLast((hook) => hook.notification_type === 'idle_prompt');
   if (idle && running && Date.parse(idle.timestamp) >= running.since) running.idleAt = Date.now();
   if (idle) for (const lag of Object.values(LAG_MS)) setTimeout(pump, lag + 10);
@@ -129,11 +128,14 @@ function pump(): void {
   if (idle && unread) wait();
 }
 
-/** Qwen restarts itself after some dialogs, and would write over a file that is still there. */
+/** Qwen restarts itself after some dialogs. It forgets its queue, and would write over a file that is still there. */
 function followStream(): void {
   if (!existsSync(file('events.jsonl'))) return;
   renameSync(file('events.jsonl'), file('stream.jsonl'));
   [stream, owner] = [tail(file('stream.jsonl'), pump), undefined];
+  // A new first line has it read the input from the top.
+  writeFileSync(file('input.jsonl'), `{"at":${Date.now()}}\n`);
+  if (unread) send({ type: 'submit', text: unread.line });
   pump();
 }
 

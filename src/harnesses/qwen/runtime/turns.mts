@@ -29,6 +29,8 @@ export interface Hook {
   session_id: string;
   transcript_path: string;
   source?: string;
+  prompt?: string;
+  submitted_prompt?: string;
   error?: string;
   error_details?: string;
   model?: string;
@@ -42,10 +44,12 @@ const OWN_PROMPT = /^<(task-notification|cross_session_message|teammate_message)
 
 export class Turns {
   /** The running turn. `since` tells its own end from a late word on the turn before. */
-  running?: { since: number; showsError?: boolean; isInMessage?: boolean; idleAt?: number };
+  running?: { since: number; showsError?: boolean; isInMessage?: boolean; hasAsked?: boolean; idleAt?: number };
   /** Its Stop or StopFailure hook. A turn that is cut has neither. */
   stop?: Hook;
   #timers: { prompt: string }[] = [];
+  /** What was last typed into a running turn. */
+  #steered = '';
   readonly #calls = new Map<string, ToolCall>();
 
   constructor(private readonly say: (event: SaidEvent) => void) {}
@@ -74,9 +78,20 @@ export class Turns {
       say({ type: 'usage', usage: { inputTokens: all - cachedTokens, outputTokens: output_tokens, cachedTokens } });
   }
 
-  saved({ subtype, systemPayload: { uiEvent, displayText = '' } = {} }: Saved): void {
-    if (!this.running) return;
-    if (subtype === 'mid_turn_user_message') this.say({ type: 'input', text: displayText });
+  /** The hook before each request to the model. After tools, its prompt is what has been typed meanwhile. */
+  asking({ timestamp, prompt = '', submitted_prompt: whole }: Hook): void {
+    const { running } = this;
+    if (!running) return;
+    running.since = Math.min(running.since, Date.parse(timestamp));
+    const text = promptOf(prompt).trim();
+    if (running.hasAsked && text && !whole && !this.stop) this.say({ type: 'input', text: (this.#steered = text) });
+    running.hasAsked = true;
+  }
+
+  /** These lines come late, some of them after the end of their turn. */
+  saved({ subtype, systemPayload: { uiEvent, displayText: text = '' } = {} }: Saved): void {
+    if (subtype === 'mid_turn_user_message' && !this.#steered.includes(text))
+      this.say(this.running && !this.stop ? { type: 'input', text } : { type: 'notice', text: `Also typed: ${text}` });
     // Qwen may wait for hours before it tries again.
     if (uiEvent?.status_code === 429) this.say({ type: 'notice', text: `The provider said: ${uiEvent.error_message}` });
   }
