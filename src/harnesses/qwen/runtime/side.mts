@@ -29,7 +29,7 @@ let session: string | undefined;
 /** The TUI's process. A qwen that the agent runs inherits the hooks. */
 let owner: number | undefined;
 /** The prompt that Qwen has not yet taken. It is `passed` once a later one has got in. */
-let unread: { text: string; line: string; isLate?: boolean; isPassed?: boolean } | undefined;
+let unread: { text: string; line: string; tries: number; isLate?: boolean; isPassed?: boolean } | undefined;
 let patience: NodeJS.Timeout | undefined;
 let escapedAt = 0;
 
@@ -54,7 +54,7 @@ function obey(command: TuiCommand): void {
   if (command.type === 'interrupt') interrupt();
   if (command.type !== 'prompt') return;
   const text = command.text.trim();
-  unread = { text, line: text.startsWith('<nexus ') ? AS_TEXT + text : text };
+  unread = { text, tries: 0, line: text.startsWith('<nexus ') ? AS_TEXT + text : text };
   send({ type: 'submit', text: unread.line });
   wait();
 }
@@ -100,7 +100,10 @@ function commanded({ rawCommand: line = '', sentToModel }: NonNullable<Saved['sy
   if (sentToModel || line !== unread?.line) return;
   // Qwen loads its skills a moment after it has started.
   if (line.startsWith(AS_TEXT))
-    return void setTimeout(() => send({ type: 'submit', text: line }), unread.isLate ? 30_000 : 0);
+    return void setTimeout(
+      () => line === unread?.line && send({ type: 'submit', text: line }),
+      100 * 2 ** unread.tries++,
+    );
   // The initial prompt was a command that needs no model.
   say({ type: 'input', text: line });
   say({ type: 'turn_end' });
