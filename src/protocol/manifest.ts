@@ -72,6 +72,23 @@ const tools = z.strictObject({
   shell: z.boolean().default(false).describe('It has no MCP client, and is told to run the nexus command.'),
 });
 
+const keyPath = z.string().min(1).optional();
+const notification = z.strictObject({
+  method: z.string().min(1).describe("The notification's method."),
+  client_meta: z
+    .record(z.string(), z.json())
+    .optional()
+    .describe("The _meta of the client's capabilities that asks for it."),
+  unless: keyPath.describe(
+    "Where its parameters show that it is to be ignored, such as a subagent's id. Keys have dots between.",
+  ),
+  model: keyPath.describe('Where they name the model that answers.'),
+  error: keyPath.describe('Where they have the text of an error that fails the turn.'),
+  error_kind: keyPath.describe('Where they have the kind of that error.'),
+  limit: z.array(z.string()).default([]).describe('The kinds that mean a provider limit.'),
+  login: z.array(z.string()).default([]).describe('The kinds that mean a refused login.'),
+});
+
 const headed = z.strictObject({
   program: z.string().min(1).optional().describe('The TUI, if it is not command.program.'),
   args: templates.describe("The TUI's first arguments. Launch argv is appended."),
@@ -110,7 +127,7 @@ const about = z.strictObject({
 });
 
 /** What only a manifest with no `extends` may have. */
-const OWN_KEYS = ['tested', 'about', 'usage', 'options', 'flags', 'tools', 'lacks', 'headed'] as const;
+const OWN_KEYS = ['tested', 'about', 'usage', 'options', 'flags', 'tools', 'notification', 'lacks', 'headed'] as const;
 
 /** `<NEXUS_HOME>/harnesses/<id>.toml`: how to run an ACP agent and a TUI or, with `extends`, a built-in harness. */
 export const manifest = z
@@ -129,6 +146,9 @@ export const manifest = z
       .describe('ACP configuration options, by id or category, such as model and mode.'),
     flags: flags.optional(),
     tools: tools.optional(),
+    notification: notification
+      .optional()
+      .describe('For an ACP agent that tells a failure or its model only in a notification of its own.'),
     limits: z
       .strictObject({
         error_codes: z.array(z.int()).default([]).describe('JSON-RPC error codes that mean a provider limit.'),
@@ -158,6 +178,7 @@ export const manifest = z
 
 export type Manifest = z.infer<typeof manifest>;
 export type UsageSpan = NonNullable<Manifest['usage']>;
+export type ManifestNotification = z.infer<typeof notification>;
 export type ManifestFlags = z.infer<typeof flags>;
 export type ManifestTools = z.infer<typeof tools>;
 export type ManifestTui = z.infer<typeof headed>;

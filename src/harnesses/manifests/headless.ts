@@ -3,13 +3,15 @@ import { startAcp } from '../acp/bridge.js';
 import type { AcpProfile } from '../acp/profile.js';
 import type { Bridge, BridgeContext } from '../bridge.js';
 import { shareHeadlessArgv } from './argv.js';
+import { followNotification } from './notification.js';
 import { fillAll, fillVariables, valuesFor } from './template.js';
 
 /** Runs a manifest's ACP agent. */
 export function startHeadless(context: BridgeContext, manifest: Manifest): Promise<Bridge> {
   // An agent that reads the instructions of an MCP server keeps them through any compaction.
   const mcp = { ...context.mcp, env: { ...context.mcp.env, NEXUS_PRIMER: context.primer } };
-  return startAcp({ ...context, mcp }, profileFor(context, manifest));
+  const own = manifest.notification && followNotification(manifest.notification, context);
+  return startAcp({ ...context, mcp }, { ...profileFor(context, manifest), ...own });
 }
 
 export function profileFor(

@@ -31,7 +31,8 @@ export const copilotRig: Rig = {
     world.write(copilotFile(world, 'permissions-config.json'), JSON.stringify({ locations }));
     world.write(copilotFile(world, 'config.json'), JSON.stringify({ trustedFolders: [world.root] }));
   },
-  argv: () => ['--allow-tool=shell(sh:*)', '--allow-tool=shell(echo:*)', '--allow-all-paths'],
+  // A conversation keeps its model until it is given another.
+  argv: () => ['--model', 'scripted', '--allow-tool=shell(sh:*)', '--allow-tool=shell(echo:*)', '--allow-all-paths'],
   otherModel: { argv: ['--model', 'scripted-large'], name: 'scripted-large' },
   resumeArgv: (id) => ['--resume', id],
   settingsFiles: (world) =>
@@ -42,8 +43,7 @@ export const copilotRig: Rig = {
     write: (path, file_text) => ({ name: 'create', input: { path, file_text } }),
     plan(steps) {
       const query = `INSERT INTO todos (id, title) VALUES ${steps.map((step, id) => `('${id}', '${step}')`).join(', ')}`;
-      const begin = "UPDATE todos SET status = 'in_progress' WHERE id = '0'";
-      return [query, begin].map((query) => ({ name: 'sql', input: { description: 'Plan', query } }));
+      return [{ name: 'sql', input: { description: 'Plan', query } }];
     },
     guarded: (path) => shell(`touch ${quote([path])}`),
     nexus,
