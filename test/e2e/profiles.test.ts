@@ -21,7 +21,7 @@ test('a profile reloads, keeps its arguments out of the descriptor, and loses no
   expect(readFileSync(log, 'utf8')).toBe(`${ODD}\n${world.home}/x\n`);
   expect(world.descriptor(ada)).toMatchObject({ harness: 'work', extends: 'claude', argv: ['--verbose'] });
   expect(await world.nexus('show', 'ada')).toMatch(/harness +claude, in tmux\n *profile +work\n/);
-  expect(await world.nexus('harness', 'list')).toMatch(/work +profile of claude +headed, headless +installed/);
+  expect(await world.nexus('harness', 'list')).toMatch(/work +profile of claude +headed, headless +\S+ +installed/);
   expect(await world.nexus('harness', 'check', 'work')).toMatch(
     /: --model first\nIt cannot run headless.* setup claude/,
   );
