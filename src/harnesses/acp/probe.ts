@@ -8,7 +8,7 @@ import { sweep } from '../../system/sweep.js';
 import { printable } from '../../text/strings.js';
 import { linePeer, type Peer } from '../../transport/rpc.js';
 import type { BridgeContext } from '../bridge.js';
-import { causeOf } from './errors.js';
+import { causeOf, needsLogin } from './errors.js';
 import { explainLogin, initialize, mcpServersFor, type AcpAbilities } from './handshake.js';
 import { optionsIn, setOptions, type OfferedOption } from './options.js';
 import type { AcpProfile } from './profile.js';
@@ -68,7 +68,9 @@ export async function probeAcp(profile: AcpProfile, trial: Trial): Promise<Probe
     : causeOf(failure);
   const hasAnswered = outcome.status === 'rejected' && !isDisconnect(failure);
   const advice = hasAnswered ? '' : ' Check that the arguments make it speak ACP.';
-  const said = stderr.trim() ? ` Its stderr:\n${stderr.slice(-STDERR_LENGTH)}` : advice;
+  // A stack trace would bury the instructions for a login.
+  const isLogin = failure instanceof Error && needsLogin(failure.cause);
+  const said = stderr.trim() && !isLogin ? ` Its stderr:\n${stderr.slice(-STDERR_LENGTH)}` : advice;
   throw new NexusError('launch_failed', printable(`The ACP handshake with ${program} failed: ${why}.${said}`));
 }
 
