@@ -62,13 +62,20 @@ const flags = z.strictObject({
     .record(z.string(), z.array(flag))
     .default({})
     .describe('For each ACP option, the flags that set it for a headless agent. The program does not get them.'),
+  variables: z
+    .record(z.string(), z.array(flag))
+    .default({})
+    .describe('The same for variables, where an agent would save an option in its settings.'),
   refused: z.record(flag, z.string().min(1)).default({}).describe('Flags that would break its TUI bridge, and why.'),
 });
 
 const tools = z.strictObject({
   args: templates.describe('Arguments that give a headless agent the Nexus tools, if it ignores mcpServers.'),
   env: z.record(z.string(), template).default({}).describe('Variables that do the same.'),
-  server: z.record(z.string(), z.json()).default({}).describe("Keys to add to the server's entry in {mcp_config}."),
+  server: z
+    .record(z.string(), z.json())
+    .default({})
+    .describe("Keys to add to the server's entry, which is {mcp_server} and is in {mcp_config}."),
   shell: z.boolean().default(false).describe('It has no MCP client, and is told to run the nexus command.'),
 });
 
@@ -151,7 +158,10 @@ export const manifest = z
       .describe('For an ACP agent that tells a failure or its model only in a notification of its own.'),
     limits: z
       .strictObject({
-        error_codes: z.array(z.int()).default([]).describe('JSON-RPC error codes that mean a provider limit.'),
+        error_codes: z
+          .array(z.union([z.int(), z.string()]))
+          .default([])
+          .describe("JSON-RPC error codes, or texts in an error's data.code, that mean a provider limit."),
         largest_prompt: largestPrompt,
       })
       .prefault({}),

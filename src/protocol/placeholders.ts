@@ -1,5 +1,15 @@
 // The `{name}` words that a manifest's `[tools]` and `[headed]` tables may hold.
-export const PLACEHOLDERS = ['here', 'assets', 'node', 'scratch', 'socket', 'mcp_config', 'primer', 'id'] as const;
+export const PLACEHOLDERS = [
+  'here',
+  'assets',
+  'node',
+  'scratch',
+  'socket',
+  'mcp_config',
+  'mcp_server',
+  'primer',
+  'id',
+] as const;
 
 export type Placeholder = (typeof PLACEHOLDERS)[number];
 

@@ -12,6 +12,7 @@ const { flags } = manifest.parse({
     words_are_prompt: true,
     switches: ['--yolo'],
     options: { model: ['--model', '-m'] },
+    variables: { SHADE: ['--shade'] },
     refused: { '--print': 'it shows no TUI.' },
   },
 });
@@ -35,16 +36,23 @@ test('a manifest with no [flags] keeps every argument, in both modes', () => {
   const argv = words('serve --resume abc -i hello');
   expect(readHeadedArgv(argv)).toEqual({ resumeId: null, revivalArgv: argv });
   expect(readHeadlessArgv(argv)).toEqual({ resumeId: null, revivalArgv: argv });
-  expect(shareHeadlessArgv(argv)).toEqual({ args: argv, options: {} });
+  expect(shareHeadlessArgv(argv)).toEqual({ args: argv, options: {}, env: {} });
 });
 
 test('headless, the flags of options and conversations do not reach the program, and the last one counts', () => {
   const argv = words('-m small --debug --resume abc --model=big');
-  expect(shareHeadlessArgv(argv, flags)).toEqual({ args: ['--debug'], options: { model: 'big' } });
+  expect(shareHeadlessArgv(argv, flags)).toEqual({ args: ['--debug'], options: { model: 'big' }, env: {} });
   expect(readHeadlessArgv(argv, flags)).toEqual({
     resumeId: 'abc',
     revivalArgv: words('-m small --debug --model=big'),
   });
+});
+
+test('headless, a flag can set a variable, also at a revival', () => {
+  const argv = words('--shade teal --debug');
+  expect(shareHeadlessArgv(argv, flags)).toEqual({ args: ['--debug'], options: {}, env: { SHADE: 'teal' } });
+  expect(readHeadlessArgv(argv, flags).revivalArgv).toEqual(argv);
+  expect(() => readHeadlessArgv(['--shade'], flags)).toThrow('needs a value');
 });
 
 test('an argument that a mode cannot honour is refused with the reason', () => {

@@ -91,7 +91,9 @@ function withOtherBoxes(fields: Field[]): Field[] {
 }
 
 function askedOf(message: string, fields: Field[]): Asked {
-  const isAlone = fields.length === 1 && message !== '';
+  // Where the field asks the question, the message is only a heading.
+  const isHeading = fields[0]?.description?.endsWith('?') && !message.endsWith('?');
+  const isAlone = fields.length === 1 && message !== '' && !isHeading;
   const questions = fields.map((field) => {
     const own = field.description ?? field.title ?? field.key;
     return questionOf(field, isAlone ? [message, field.description].filter(Boolean).join('\n') : own);

@@ -11,6 +11,7 @@ import { contentOf, diffsOf } from './tool-content.js';
 
 export const PERMISSION_CANCELLED = { outcome: { outcome: 'cancelled' } };
 const FOR_THE_SESSION = /\b(for|this|the) (session|conversation)\b/i;
+const EXIT_PLAN_MODE = /^exit_?plan_?mode$/i;
 const NOT_ONCE = 'The agent offers no way to allow this just once. Deny it, or use --always where that is offered.';
 
 export const permissionRequest = z.object({
@@ -52,11 +53,16 @@ function sessionGrant(options: PermissionOption[], { title }: ToolCall): Grant |
 function askedOf(call: ToolCall, raw: JsonObject): Asked {
   const { texts, edits } = contentOf(raw);
   const said = texts.join('\n');
-  const plan = raw.kind === 'switch_mode' && z.string().catch(said).parse(call.input.plan);
+  const plan = leavesPlanning(call, raw) && z.string().catch(said).parse(call.input.plan);
   if (plan) return { kind: 'plan', title: PLAN_TITLE, text: plan };
 
   const plain = permissionFor(call);
   if (edits.length > 0) return { ...plain, diff: diffsOf(edits), text: said || undefined };
   const text = [...texts.filter((each) => each !== plain.command), plain.text].filter(Boolean).join('\n\n');
   return { ...plain, text: text || undefined };
+}
+
+/** Some agents give it no kind of its own, and only the name that the tool has everywhere. */
+function leavesPlanning({ tool, title }: ToolCall, { kind }: JsonObject): boolean {
+  return kind === 'switch_mode' || (tool === 'other' && EXIT_PLAN_MODE.test(title));
 }

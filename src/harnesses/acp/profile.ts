@@ -92,8 +92,8 @@ export interface AcpProfile {
   past?: (session: AcpSession, replayed: () => PastTurn[]) => Promise<PastTurn[]>;
   /** Takes the model from the session's options. A vendor's bridge knows better, since these may say "default". */
   namesModel?: boolean;
-  /** JSON-RPC error codes that mean a provider's limit. */
-  limitCodes?: number[];
+  /** JSON-RPC error codes, or texts in `data.code`, that mean a provider's limit. */
+  limitCodes?: (number | string)[];
   /** Runs before the first prompt, to set a model or a mode. A rejection fails the launch. */
   configure?(session: AcpSession): Promise<void>;
   /** Sees each `session/update` of a turn first. Events that it returns replace the usual translation. */

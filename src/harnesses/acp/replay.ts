@@ -7,6 +7,9 @@ import { withoutPrimer } from './primer.js';
 import type { DescribeTool } from './tool-calls.js';
 import { translateUpdate, type TurnMemory } from './translate.js';
 
+/** Some agents replay the place of a tool's result as words of the user. */
+const TOOL_RESULT = /^\[Function Response: [\w.-]+\]$/;
+
 interface Replayed extends TurnMemory {
   prompt: string;
   promptId?: string;
@@ -19,7 +22,7 @@ export function replayedTurns(updates: JsonObject[], at: string, describe?: Desc
   for (const update of updates.map(endingLast)) {
     const said = update.sessionUpdate === 'user_message_chunk' ? (textOf(update.content) ?? '') : undefined;
     // As a message of its own, the primer would begin a turn.
-    if (said && withoutPrimer(said) === '') continue;
+    if (said && (withoutPrimer(said) === '' || TOOL_RESULT.test(said))) continue;
     const promptId = said === undefined ? undefined : text.parse(update.messageId);
     let turn = turns.at(-1);
     if (!turn || (said !== undefined && (turn.events.length > 0 || promptId !== turn.promptId)))

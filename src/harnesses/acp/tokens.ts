@@ -116,8 +116,8 @@ function isBelowContext(rise: Counts, last: Counts, { before, sizes }: Observed)
 }
 
 /** A first total also holds the turns before a fork or a resume. If it is too large for one turn, the sizes stand in. */
-function withoutInherited(now: Counts, { sizes, most }: Observed): Counts {
-  const limit = most * Math.max(0, ...sizes);
+function withoutInherited(now: Counts, { before = 0, sizes, most }: Observed): Counts {
+  const limit = most * Math.max(...(sizes.length > 0 ? sizes : [before]));
   if (limit === 0 || sum(now) * SLACK <= limit) return now;
   const share = (tokens: number): number => Math.round((tokens * limit) / sum(now));
   return { prompt: share(now.prompt), output: share(now.output), cached: now.cached && share(now.cached) };

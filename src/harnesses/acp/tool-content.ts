@@ -4,15 +4,9 @@ import { jsonObject, type JsonObject } from '../../protocol/agent.js';
 import { listOf, maybe, text } from '../shared/lenient.js';
 import { fileDiff } from '../shared/requests.js';
 import { diffOf } from '../shared/tools.js';
+import { textOf } from './content.js';
 
-const block = z.object({
-  type: text,
-  text,
-  uri: text,
-  mimeType: text,
-  resource: maybe(z.object({ text, uri: text })),
-});
-const content = listOf(z.object({ content: maybe(block), path: text, oldText: text, newText: text }));
+const content = listOf(z.object({ content: z.unknown().optional(), path: text, oldText: text, newText: text }));
 const terminalData = z.object({ data: z.string() });
 const exit = z.object({ exitCode: maybe(z.int()), exit_code: maybe(z.int()), returncode: maybe(z.int()) });
 
@@ -26,7 +20,7 @@ interface Edit {
 export function contentOf(raw: JsonObject): { texts: string[]; edits: Edit[] } {
   const items = content.parse(raw.content);
   return {
-    texts: items.flatMap((each) => (each.content && wordsFor(each.content)) ?? []),
+    texts: items.flatMap((each) => wordsFor(each.content) ?? []),
     edits: items.flatMap(({ path = '', oldText: before = '', newText: after }) =>
       after === undefined ? [] : { path, before, after },
     ),
@@ -71,8 +65,9 @@ export function fieldsOf(value: unknown): JsonObject {
   return jsonObject.catch({}).parse(value);
 }
 
-function wordsFor({ type, text, uri, mimeType, resource }: z.infer<typeof block>): string | undefined {
-  return text ?? resource?.text ?? (type && `[${[type, uri ?? resource?.uri ?? mimeType].filter(Boolean).join(': ')}]`);
+/** Each block has a line of its own here already. */
+function wordsFor(block: unknown): string | undefined {
+  return text.parse(fieldsOf(block).text) ?? textOf(block)?.trim();
 }
 
 /** For an edit that is too large to compare. */

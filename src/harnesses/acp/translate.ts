@@ -8,6 +8,7 @@ import { textOf } from './content.js';
 import { causeOf, needsLogin } from './errors.js';
 import type { PromptReply } from './profile.js';
 import { translateTool, type Calls, type DescribeTool } from './tool-calls.js';
+import { fieldsOf } from './tool-content.js';
 
 const STOPPED_SHORT = new Map([
   ['max_tokens', 'The model ran out of output tokens.'],
@@ -62,7 +63,9 @@ export function translateUpdate(payload: unknown, memory: TurnMemory, describe?:
     case 'agent_message_chunk':
     case 'agent_thought_chunk': {
       const of = data.sessionUpdate === 'agent_thought_chunk' ? 'thinking' : 'text';
-      const chunk: BridgeEvent = { type: 'chunk', of, text: data.content };
+      // Some agents give each thought a bold heading, even an empty one.
+      const words = of === 'thinking' ? data.content.replace(/^\*{4}\n/, '') : data.content;
+      const chunk: BridgeEvent = { type: 'chunk', of, text: words };
       const isNewMessage = data.messageId !== memory.messageId;
       memory.messageId = data.messageId;
       return isNewMessage ? [{ type: 'chunk_end' }, chunk] : [chunk];
@@ -71,10 +74,10 @@ export function translateUpdate(payload: unknown, memory: TurnMemory, describe?:
 }
 
 /** ACP has no error for a provider's limit; this one kind, and the codes that a manifest lists, stand for it. */
-export function readTurnEnd({ result, error }: PromptReply, limitCodes: number[] = []): TurnEnd {
+export function readTurnEnd({ result, error }: PromptReply, limitCodes: (number | string)[] = []): TurnEnd {
   if (error) {
-    const kind = z.object({ errorKind: z.string() }).safeParse(error.data).data?.errorKind;
-    const limited = kind === 'rate_limit' || limitCodes.includes(error.code);
+    const { errorKind, code } = fieldsOf(error.data);
+    const limited = errorKind === 'rate_limit' || limitCodes.some((each) => each === error.code || each === code);
     const cause = limited ? { limit: { resetsAt: null } } : needsLogin(error) && { login: true };
     return { outcome: 'failed', error: causeOf(error), ...cause };
   }

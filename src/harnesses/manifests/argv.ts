@@ -10,26 +10,22 @@ export function readHeadlessArgv(argv: string[], flags?: ManifestFlags): ArgvRea
     if (isOneOf(each, flags.prompt))
       refuse(each, 'only its TUI takes that. A headless agent takes a first prompt by --initial-prompt.');
     if (isOneOf(each, flags.once)) refuse(each, 'only its TUI takes that. Leave it out, or use --tui.');
-    if (isOneOf(each, [...flags.resume, ...Object.values(flags.options).flat()]) && each.values.length === 0)
-      refuse(each, 'it needs a value.');
+    if (isOneOf(each, takenByNexus(flags)) && each.values.length === 0) refuse(each, 'it needs a value.');
   }
   return { resumeId: lastValue(args, flags.resume) ?? null, revivalArgv: without(args, flags.resume) };
 }
 
-/** The arguments that the ACP program gets, and the options that the others set. */
+/** The arguments that the ACP program gets, and the options and variables that the others set. */
 export function shareHeadlessArgv(
   argv: string[],
   flags?: ManifestFlags,
-): { args: string[]; options: Record<string, string> } {
-  if (!flags) return { args: argv, options: {} };
+): { args: string[]; options: Record<string, string>; env: Record<string, string> } {
+  if (!flags) return { args: argv, options: {}, env: {} };
   const args = split(argv, flags);
-  const chosen = Object.entries(flags.options).flatMap(([option, spellings]) => {
-    const value = lastValue(args, spellings);
-    return value === undefined ? [] : [[option, value] as const];
-  });
   return {
-    args: without(args, [...flags.resume, ...Object.values(flags.options).flat()]),
-    options: Object.fromEntries(chosen),
+    args: without(args, takenByNexus(flags)),
+    options: valuesOf(args, flags.options),
+    env: valuesOf(args, flags.variables),
   };
 }
 
@@ -48,13 +44,26 @@ export function readHeadedArgv(argv: string[], flags?: ManifestFlags): ArgvReadi
 }
 
 /** A flag that the manifest does not list keeps the word after it, since losing a value would break a revival. */
-function split(argv: string[], { once, switches, resume, prompt, options }: ManifestFlags): Argument[] {
+function split(argv: string[], flags: ManifestFlags): Argument[] {
+  const { once, switches, prompt } = flags;
   const named = argv.filter((word) => /^--?[^-=][^=]*$/.test(word));
-  const optional = [...named, ...resume, ...Object.values(options).flat()];
+  const optional = [...named, ...takenByNexus(flags)];
   return splitArgv(argv, {
     one: prompt,
     optional: optional.filter((flag) => !once.includes(flag) && !switches.includes(flag)),
   });
+}
+
+function takenByNexus({ resume, options, variables }: ManifestFlags): string[] {
+  return [resume, ...Object.values(options), ...Object.values(variables)].flat();
+}
+
+function valuesOf(args: Argument[], table: Record<string, string[]>): Record<string, string> {
+  const chosen = Object.entries(table).flatMap(([key, spellings]) => {
+    const value = lastValue(args, spellings);
+    return value === undefined ? [] : [[key, value] as const];
+  });
+  return Object.fromEntries(chosen);
 }
 
 function without(args: Argument[], flags: string[]): string[] {

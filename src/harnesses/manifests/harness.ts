@@ -17,7 +17,7 @@ export function harnessFromManifest(id: string, manifest: Manifest): Harness {
     id,
     program: command.program ?? headed?.program ?? id,
     testedVersion: manifest.tested,
-    choiceFlags: Object.values(flags?.options ?? {}),
+    choiceFlags: Object.values({ ...flags?.options, ...flags?.variables }),
     markers: [],
     configVariables: command.config_variables ?? [],
     headless: command.program === undefined ? undefined : headlessMode(manifest),

@@ -20,10 +20,14 @@ export function profileFor(
 ): AcpProfile {
   const { command, tools, limits } = manifest;
   const values = valuesFor(context, tools);
-  const { args, options } = shareHeadlessArgv(context.argv, manifest.flags);
+  const { args, options, env } = shareHeadlessArgv(context.argv, manifest.flags);
   const route = { args: fillAll(tools?.args ?? [], values), env: fillVariables(tools?.env ?? {}, values) };
   return {
-    command: { program: context.program, args: [...command.args, ...route.args, ...args], env: route.env },
+    command: {
+      program: context.program,
+      args: [...command.args, ...route.args, ...args],
+      env: { ...route.env, ...env },
+    },
     bringsMcp: tools?.shell || route.args.length + Object.keys(route.env).length > 0,
     primer: values.primer,
     largestPrompt: limits.largest_prompt,

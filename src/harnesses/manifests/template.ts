@@ -19,10 +19,14 @@ export function valuesFor(
 ): Values & { primer: string } {
   const { scratch, mcp } = context;
   const file = join(scratch, 'mcp.json');
-  const nexus = { command: mcp.program, args: mcp.args, env: mcpVariablesWithoutToken(mcp), ...tools?.server };
+  const paths = { assets: context.asset(''), node: process.execPath, scratch };
+  const more = JSON.parse(JSON.stringify(tools?.server ?? {}), (_key, value: unknown) =>
+    typeof value === 'string' ? fillIn(value, paths) : value,
+  ) as object;
+  const nexus = { command: mcp.program, args: mcp.args, env: mcpVariablesWithoutToken(mcp), ...more };
   writeFileSync(file, JSON.stringify({ mcpServers: { nexus } }), { mode: 0o600 });
   const primer = `${context.primer}\n${tools?.shell ? 'You have no nexus tools, so' : 'If you have no nexus tools,'} ${BY_SHELL}`;
-  return { assets: context.asset(''), node: process.execPath, scratch, mcp_config: file, primer };
+  return { ...paths, mcp_config: file, mcp_server: JSON.stringify(nexus), primer };
 }
 
 export function fillAll(words: string[], values: Values): string[] {

@@ -32,12 +32,15 @@ test('an edit has the diff of each of its files', () => {
   expect(permission({ kind: 'edit', content }).asked.diff).toMatch(/^--- a\n@@.*\n-one\n\+two\n--- b\n@@.*\n\+new$/);
 });
 
-test('a switch of mode that shows a text is a plan, and its approval widens nothing', () => {
-  const content = [{ type: 'content', content: { type: 'text', text: '1. Do it.' } }];
-  const plan = permission({ kind: 'switch_mode', content }, [option('allow_always', 'Edit for this session'), ...ONCE]);
-  expect(plan.asked).toEqual({ kind: 'plan', title: 'Carry out this plan?', text: '1. Do it.' });
-  expect(plan.reply({ allow: true })).toEqual(selected('allow_once'));
-});
+test.for([{ kind: 'switch_mode' }, { title: 'ExitPlanMode' }])(
+  '%j with a text is a plan, and its approval widens nothing',
+  (call) => {
+    const content = [{ type: 'content', content: { type: 'text', text: '1. Do it.' } }];
+    const plan = permission({ ...call, content }, [option('allow_always', 'Edit for this session'), ...ONCE]);
+    expect(plan.asked).toEqual({ kind: 'plan', title: 'Carry out this plan?', text: '1. Do it.' });
+    expect(plan.reply({ allow: true })).toEqual(selected('allow_once'));
+  },
+);
 
 test('only an option that says it is for the session is offered as always, and the narrowest of them', () => {
   const lasting = ['Always allow', 'Allow for all future sessions'].map((name) => option('allow_always', name));

@@ -96,3 +96,11 @@ test('a call that is replayed as ended still gets the output and the failure of 
 
   expect(replayedTurns(updates, '')).toMatchObject([{ items: [{ status: 'failed', output: 'no rule' }] }]);
 });
+
+test("a tool's result that is replayed as the user's words begins no turn", () => {
+  const updates = ['list them', '[Function Response: ls]'].flatMap((text) => [
+    { sessionUpdate: 'user_message_chunk', content: { text } },
+    { sessionUpdate: 'agent_thought_chunk', content: { text: '****\nHm.' } },
+  ]);
+  expect(replayedTurns(updates, 'then')).toMatchObject([{ items: [{ text: 'list them' }, { text: 'Hm.Hm.' }] }]);
+});

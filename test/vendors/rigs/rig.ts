@@ -18,12 +18,16 @@ export interface Rig {
   wire: Wire;
   /** The version under test may report a command's end after the text that follows it, and without its output. */
   reportsCommandsLate?: () => boolean;
+  /** Once its key has been refused, it tries no more until it is restarted. */
+  keepsRefusal?: boolean;
   /** Points the vendor at the model, through `world.env` and files in the scratch HOME. No dialog, update or telemetry. */
   prepare(world: World, modelUrl: string): void;
   /** The vendor's argv for every launch. Under it `tools.shell` needs no approval, and the sandbox is the default. */
   argv(mode: AgentMode): string[];
   /** Argv that picks another model, and the model name that requests then carry. */
   otherModel: { argv: string[]; name: string };
+  /** Argv that picks the default model, for a vendor whose conversation otherwise keeps the one that it had. */
+  usualModel?: string[];
   /** Argv that resumes a native conversation. */
   resumeArgv(id: string): string[];
   /** The vendor's settings files, which Nexus must leave alone. */

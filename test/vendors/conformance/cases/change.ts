@@ -16,7 +16,17 @@ export function changeCases(stages: Stages) {
     if (lacks.move)
       expect((await world.failure(['set', 'ada', '--cwd', stage.path('')])).message).toContain(lacks.move);
 
-    await set('--role', 'cartographer', '--env', 'SHADE=teal', '--cwd', cwd, '--', ...rig.argv(mode));
+    await set(
+      '--role',
+      'cartographer',
+      '--env',
+      'SHADE=teal',
+      '--cwd',
+      cwd,
+      '--',
+      ...rig.argv(mode),
+      ...(rig.usualModel ?? []),
+    );
     const script = world.write('where.sh', 'echo "at=$(pwd -P) $SHADE."\n');
     const moved = await world.dm(
       'ada',
@@ -29,7 +39,7 @@ export function changeCases(stages: Stages) {
     expect(model.timesSeen(`at=${cwd} teal.`)).toBe(1);
     expect(model.timesSeen('Your role: cartographer')).toBeGreaterThan(0);
     const usual = model.requests.at(-1)!.model;
-    expect(usual).not.toBe(rig.otherModel.name);
+    expect(usual === rig.otherModel.name).toBe(lacks.new_model !== undefined);
     expect((await world.show('ada')).model).toContain(usual);
 
     if (mode === 'headed') {

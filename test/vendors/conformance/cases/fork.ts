@@ -63,7 +63,7 @@ export function forkCases(stages: Stages) {
 }
 
 export function argvCases(stages: Stages) {
-  const { rig } = stages.pair;
+  const { rig, lacks } = stages.pair;
 
   test('argv: a native resume argument brings a conversation, with its earlier turns, under a new identity', async () => {
     const stage = await stages.shared();
@@ -81,7 +81,12 @@ export function argvCases(stages: Stages) {
     expect(await world.show('ada')).toMatchObject({ resumeId });
     expect(await expectEarlier(stage, 'ada', earlier.answer!)).toMatchObject([
       { kind: 'input', text: expect.stringContaining(earlier.body) as string },
-      { kind: 'tool', tool: 'shell', status: 'completed', output: expect.stringContaining('bygone') as string },
+      {
+        kind: 'tool',
+        tool: 'shell',
+        status: 'completed',
+        output: lacks.earlier_output ? '' : (expect.stringContaining('bygone') as string),
+      },
       { kind: 'text' },
       { kind: 'turn_end' },
     ]);

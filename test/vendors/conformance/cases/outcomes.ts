@@ -57,5 +57,6 @@ export async function expectPlainFailure(stages: Stages, fail: Reply['fail']) {
       ? { state: 'done', outcome: 'completed' }
       : { state: 'failed', error: { code: 'harness_error' } },
   );
+  if (fail === 401 && stages.pair.rig.keepsRefusal) await stage.world.nexus('stop', 'ada');
   await stage.chat();
 }

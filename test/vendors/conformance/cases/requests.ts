@@ -57,16 +57,21 @@ export function requestCases(shared: Stages) {
         const result = () => stage.model.requests.at(-1)!.messages.findLast(({ role }) => role === 'tool')?.text;
 
         const first = await ask();
-        expect(first.request).toMatchObject({ kind: 'question', questions: [{ text: QUESTION, free: true }] });
+        expect(first.request).toMatchObject({
+          kind: 'question',
+          questions: [{ text: QUESTION, free: !lacks.own_words }],
+        });
         expect(first.request.questions![0]!.options.map(({ label }) => label)).toEqual(['Redis', 'Postgres']);
         await stage.world.nexus('answer', 'ada', '2');
         expect(await stage.outcome(first.sent)).toMatchObject({ state: 'done', end: { outcome: 'completed' } });
         expect(result()).toContain('Postgres');
 
-        const second = await ask();
-        await nexus.answer('ada', [{ text: 'A flat file will do' }]);
-        expect(await stage.outcome(second.sent)).toMatchObject({ state: 'done', end: { outcome: 'completed' } });
-        expect(result()).toContain('A flat file will do');
+        if (!lacks.own_words) {
+          const second = await ask();
+          await nexus.answer('ada', [{ text: 'A flat file will do' }]);
+          expect(await stage.outcome(second.sent)).toMatchObject({ state: 'done', end: { outcome: 'completed' } });
+          expect(result()).toContain('A flat file will do');
+        }
 
         const third = await ask();
         await nexus.deny('ada');
