@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { paths } from '../../../src/install/home.js';
 import { REPOSITORY, type World } from '../../support/world.js';
-import { VENDORS } from './rig.js';
+import { type Rig, VENDORS } from './rig.js';
 
 export const shippedManifest = (id: string) => join(REPOSITORY, 'src/harnesses', id, 'manifest.toml');
 
@@ -14,3 +14,6 @@ export function installManifest(world: World, id: string, ...programs: string[])
   const path = quote([directories.map((directory) => join(VENDORS, directory)).join(':')]);
   for (const program of programs) world.program(program, `PATH=${path}:$PATH exec ${program} "$@"`);
 }
+
+/** For a manifest with no `[headed]`. */
+export const NO_TUI: Rig['tui'] = { ready: /(?!)/, approval: /(?!)/, approveKeys: [], clear: '' };

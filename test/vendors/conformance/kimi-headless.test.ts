@@ -1,0 +1,4 @@
+import { kimiRig } from '../rigs/kimi.js';
+import { manifestConformance } from './suite.js';
+
+manifestConformance(kimiRig, 'headless');
