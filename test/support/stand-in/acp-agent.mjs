@@ -63,7 +63,7 @@ function openTools() {
   const { STAND_IN_TOOLS, NEXUS_HOME, NEXUS_SESSION_ID, NEXUS_RUNTIME } = process.env;
   const runtime = `${NEXUS_HOME}/agents/${NEXUS_SESSION_ID}/${NEXUS_RUNTIME}`;
   if (STAND_IN_TOOLS) mcp ??= loadTools();
-  else if (existsSync(runtime)) writeFileSync(`${runtime}/tools-read`, '');
+  else if (existsSync(runtime)) writeFileSync(`${runtime}/tools-read`, '', { mode: 0o600 });
 }
 
 const verbs = {
