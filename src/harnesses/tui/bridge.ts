@@ -97,6 +97,8 @@ class TuiBridge implements Bridge {
       return void context
         .pressEscape()
         .catch((error: unknown) => context.emit({ type: 'fault', during: 'Esc', error }));
+    // The next speaker is there, and waits for a person before it can say `ready`.
+    if (event.type === 'dialog' && event.detail) clearTimeout(this.#lost);
     const translated = translate(event, this.#handed);
     if (translated.type === 'confirmed') for (const id of translated.ids) this.#handed.delete(id);
     if (translated.type === 'confirmed' || translated.type === 'returned') this.#told = undefined;
