@@ -51,12 +51,12 @@ export function requestOf({ type, data }: SessionEvent, { ui, permissions }: Ses
 }
 
 function describe(prompt: PermissionPrompt): Omit<Asked, 'kind'> {
-  const { kind, fullCommandText: command, fileName, diff = '', intention, paths, toolName } = prompt;
+  const { kind, fullCommandText: command, fileName, diff = '', intention, paths, toolName, operation } = prompt;
   if (command) return { title: `shell: ${command}`, command };
   if (fileName)
     return { title: `edit: ${fileName}`, diff: fileDiff(fileName, diff.slice(diff.search(/^@@|$(?!\n)/m))) };
   return {
-    title: `${kind}: ${paths?.join(', ') ?? toolName ?? intention ?? 'see its text'}`,
+    title: `${kind}: ${paths?.join(', ') ?? toolName ?? intention ?? operation ?? 'see its text'}`,
     text: JSON.stringify(prompt, null, 2),
   };
 }

@@ -4,6 +4,7 @@ import type { JsonObject } from '../../protocol/agent.js';
 export interface PermissionPrompt {
   kind: string;
   intention?: string;
+  operation?: string;
   fullCommandText?: string;
   commandIdentifiers?: string[];
   canOfferSessionApproval?: boolean;

@@ -37,18 +37,22 @@ async function obey(command: TuiCommand): Promise<unknown> {
   if (command.type === 'answer') return requests.get(command.key)?.settle(command);
   if (command.type === 'prompt') {
     watch(command.text).catch(report);
-    return session.send({ prompt: command.text, mode: command.steer ? 'immediate' : 'enqueue' });
+    // Its queue would also wait for subagents and background jobs.
+    return session.send({ prompt: command.text, mode: command.steer || !end ? 'immediate' : 'enqueue' });
   }
+  say({ type: 'history', events: await history() });
+}
+
+/** This also finds the calls that are still open. */
+async function history(): Promise<Extract<SaidEvent, { type: 'history' }>['events']> {
   const told = (await session.getEvents()).flatMap((event) => translate(event, calls));
-  say({ type: 'history', events: told.filter((event) => event.type !== 'tool_start') });
+  return told.filter((event) => event.type !== 'tool_start');
 }
 
 async function start({ primer, unconfirmed }: Extract<TuiCommand, { type: 'hello' }>): Promise<void> {
   session = await join({ systemMessage: { mode: 'append', content: primer } });
   session.on((event) => inOrder(() => follow(event)));
-  const prompts = (await session.getEvents()).flatMap(({ type, data }) =>
-    type === 'user.message' ? data.content : [],
-  );
+  const prompts = (await history()).flatMap((event) => (event.type === 'input' ? event.text : []));
   if (unconfirmed && prompts.includes(unconfirmed)) say({ type: 'input', text: unconfirmed });
   else if (unconfirmed) watch(unconfirmed).catch(report);
   await countTasks();
