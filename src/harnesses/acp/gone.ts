@@ -36,6 +36,10 @@ export async function isGone(
   return SAYS_GONE.test(cause) || (lister !== undefined && (await isUnlisted(sessionId, lister)));
 }
 
+export function isPassing(error: unknown): boolean {
+  return error instanceof RemoteError && SAYS_PASSING.test(causeOf(error));
+}
+
 async function isUnlisted(sessionId: string, lister: Pick<Peer, 'request'>): Promise<boolean> {
   let cursor: string | undefined;
   for (let pages = 0; pages < MOST_PAGES; pages++) {

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as z from 'zod';
 import { currentBuild } from '../../install/build.js';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
@@ -6,11 +7,13 @@ import { RemoteError, type Peer } from '../../transport/rpc.js';
 import type { BridgeContext } from '../bridge.js';
 import { maybe } from '../shared/lenient.js';
 import { causeOf, CODES, needsLogin } from './errors.js';
-import { isGone } from './gone.js';
+import { isGone, isPassing } from './gone.js';
 import { loginAdvice, loginMethods, type LoginMethod } from './login.js';
 import type { AcpProfile, OpenSession } from './profile.js';
 
 const ACP_VERSION = 1;
+const FORK_TRIES = 16;
+const FORK_PAUSE_MS = 500;
 /** What an agent sends only to a client that asks for it. */
 const EXTRAS = { session: { compaction: {}, notices: {}, configOptions: { boolean: {} } }, auth: { terminal: true } };
 
@@ -35,6 +38,7 @@ export interface AcpAbilities {
   canFork: boolean;
   takesSystemPrompt: boolean;
   canList: boolean;
+  canClose: boolean;
   logins: string[];
   /** The same in full, and the words that a terminal login adds its own to. */
   login: { methods: LoginMethod[]; invocation?: string[] };
@@ -59,6 +63,7 @@ export async function initialize(
     canFork: Boolean(data.agentCapabilities.sessionCapabilities?.fork),
     takesSystemPrompt: Boolean(data.agentCapabilities.sessionCapabilities?.systemPrompt),
     canList: Boolean(data.agentCapabilities.sessionCapabilities?.list),
+    canClose: Boolean(data.agentCapabilities.sessionCapabilities?.close),
     logins: data.authMethods.map(({ name }) => name),
     login: { methods: data.authMethods, invocation },
   };
@@ -104,9 +109,16 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
     if (context.forkOf) {
       const branch = await fork(peer, { ...place, sessionId: context.forkOf }, abilities);
       const { sessionId } = branch;
-      // The branch is open already. A load only brings its earlier turns.
+      // Some agents give a branch no MCP servers until it is opened anew.
+      const closed =
+        replays &&
+        abilities.canClose &&
+        (await peer.request('session/close', { sessionId }).then(() => true, unlessRefused));
+      // Unless it was closed, a load only brings its earlier turns.
       const found = replays
-        ? await reopen(peer, { ...params, sessionId }, abilities, { ...profile, alwaysLoad: true }).catch(unlessRefused)
+        ? await reopen(peer, { ...params, sessionId }, abilities, { ...profile, alwaysLoad: true }).catch(
+            closed ? undefined : unlessRefused,
+          )
         : undefined;
       const loaded = found !== undefined;
       return {
@@ -133,9 +145,21 @@ export function explainLogin(error: unknown, { login }: AcpAbilities): never {
 
 async function fork(peer: Peer, params: JsonObject, { canFork }: AcpAbilities): Promise<z.infer<typeof newSession>> {
   if (!canFork) throw new Error('it does not offer session/fork, so it cannot branch a conversation');
-  const { data } = newSession.safeParse(await peer.request('session/fork', params));
+  const { data } = newSession.safeParse(await requestFork(peer, params));
   if (!data?.sessionId) throw new Error(`it found no conversation ${String(params.sessionId)} to fork`);
   return data;
+}
+
+/** The parent's process may keep its conversation locked for some seconds after a turn. */
+async function requestFork(peer: Peer, params: JsonObject): Promise<unknown> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await peer.request('session/fork', params);
+    } catch (error) {
+      if (tries === FORK_TRIES || !isPassing(error)) throw error;
+      await delay(FORK_PAUSE_MS);
+    }
+  }
 }
 
 /** Undefined if the agent has no way to, or says without an error that it has no such session. */
