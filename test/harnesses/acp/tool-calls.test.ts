@@ -25,7 +25,7 @@ function play(steps: readonly Fields[], options = [option('allow_once')]) {
       request = { ...open, isOurs: isOurTool(raw, announced) };
     }
   }
-  return { ...request!, ends: events.filter((event) => event.type === 'tool_end') };
+  return { ...request, ends: events.filter((event) => event.type === 'tool_end') };
 }
 
 const command = 'rm -r "a b"';
