@@ -28,7 +28,7 @@ export function configureQwen(world: World, changes: object = {}) {
     security: { auth: { selectedType: 'openai' } },
     privacy: { usageStatisticsEnabled: false },
     general: { enableAutoUpdate: false },
-    model: { generationConfig: { maxRetries: 0 } },
+    model: { generationConfig: { maxRetries: 0, contextWindowSize: 4_000_000 } },
     tools: { approvalMode: 'default', todoWrite: { enabled: true } },
     permissions: { allow: ['Bash(echo *)', 'Bash(sh *)'] },
     // Each of these makes model calls of its own.
@@ -53,6 +53,7 @@ export const qwenRig: Rig = {
   settingsFiles: (world) => [settingsFile(world)],
   tools: {
     shell,
+    background: (command) => ({ name: 'run_shell_command', input: { command, is_background: true } }),
     read,
     write: (file_path, content) => ({ name: 'write_file', input: { file_path, content } }),
     plan: (steps) => [

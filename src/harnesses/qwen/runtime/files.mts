@@ -29,8 +29,10 @@ export function prepare(scratch: string, env: NodeJS.ProcessEnv): void {
   const beside = env.QWEN_CODE_SYSTEM_SETTINGS_PATH ? dirname(env.QWEN_CODE_SYSTEM_SETTINGS_PATH) : system;
   const path = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(beside, 'system-defaults.json');
   const theirs = (existsSync(path) ? JSON.parse(stripJsonComments(readFileSync(path, 'utf8'))) : {}) as Defaults;
-  const tell = `printf '{"pid":%s,"hook":%s}\\n' "$PPID" "$(cat)" >> ${quote([join(scratch, 'hooks.jsonl')])}`;
-  const halt = `if [ -e ${quote([join(scratch, 'halt')])} ]; then echo 'Nexus ended this turn.' >&2; exit 2; fi`;
+  const [log, flag] = ['hooks.jsonl', 'halt'].map((name) => quote([join(scratch, name)]));
+  const tell = `hook=$(cat); printf '{"pid":%s,"hook":%s}\\n' "$PPID" "$hook" >> ${log}`;
+  // It stops one request, and never the prompt of a new turn.
+  const halt = `case $hook in *'"submitted_prompt":'*) ;; *) if rm ${flag} 2>/dev/null; then echo 'Nexus ended this turn.' >&2; exit 2; fi ;; esac`;
   const commands = {
     SessionStart: tell,
     Stop: tell,

@@ -38,7 +38,7 @@ function say(event: SaidEvent): void {
   if (event.type === 'turn_end') rmSync(file('halt'), { force: true });
   if (event.type === 'turn_end' && unread) wait();
   if (event.type !== 'input' || !unread) return;
-  if (unread.line === unread.text || event.text.includes(unread.text)) unread = undefined;
+  if (unread.line === unread.text || event.text.includes(unread.text.replace(/>[^]*/, ''))) unread = undefined;
   else unread.isPassed = unread.isLate;
   say({ type: 'blocked', by: 'tui', cause: null });
 }

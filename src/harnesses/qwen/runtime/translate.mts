@@ -64,10 +64,8 @@ export function askedOf({ name, tool, title, input, diff }: ToolCall): Asked {
 
 /** A prompt without the skills before it, or the files that Qwen adds after it. */
 export function promptOf(text: string): string {
-  return text.replace(
-    /^(Base directory for this skill: .*nexus-mail\n.*\n\n.*\s*)+|\s*--- Content from referenced[^]*/g,
-    '',
-  );
+  const mail = text.replace(/^(Base directory for this skill: .*nexus-mail\n.*\n\n.*\s*)+/, '');
+  return mail === text ? text.replace(/\s*--- Content from referenced files[^]*/, '') : mail;
 }
 
 export function historyOf(records: Saved[]): Told[] {
