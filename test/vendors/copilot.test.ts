@@ -44,6 +44,38 @@ test.for(['an interrupt', '/clear'])('steer mail that %s drops unread arrives af
   expect(model.timesSeen(sent.body)).toBe(1);
 });
 
+test('mail that cuts a turn keeps what the person has typed ahead', async () => {
+  const stage = await stages.shared();
+  const { world, model } = stage;
+  const person = await sitAtTerminal(stage);
+  const gate = new Gate();
+  await world.dm('ada', stage.cue({ say: 'This will take a while.', gate }));
+  await gate.reached;
+  const typed = stage.cue({ say: 'Noted.' });
+  await person.typeAhead(typed);
+  await person.press('Enter');
+  await person.sees('[pending');
+
+  await stage.chat();
+
+  gate.open();
+  await world.until('ada', 'idle');
+  expect(model.timesSeen(typed)).toBe(1);
+});
+
+test('with no login, mail fails and the agent waits for a person', async () => {
+  const stage = await stages.empty();
+  const { world } = stage;
+  for (const name of ['COPILOT_PROVIDER_BASE_URL', 'COPILOT_OFFLINE', 'COPILOT_MODEL']) delete world.env[name];
+  await world.launch('--name', 'ada', '--tmux', '--detach', 'copilot');
+  await world.until('ada', 'idle');
+
+  const sent = await world.dm('ada', 'Hello.');
+
+  await world.untilMessage(sent.id, 'failed');
+  expect((await world.until('ada', 'waiting')).detail).toContain('Log in again');
+});
+
 test('only a person lets the extension handle permissions, and mail gets in after a no', async () => {
   const stage = await stages.empty();
   const { world } = stage;

@@ -59,6 +59,7 @@ export interface Session {
   abort(): Promise<void>;
   rpc: {
     interruptMainTurn(request: object): Promise<unknown>;
+    gitHubAuth: { getStatus(): Promise<{ isAuthenticated: boolean }> };
     metadata: { isProcessing(): Promise<{ processing: boolean }> };
     plan: { readSqlTodos(): Promise<{ rows: { title?: string; status?: string }[] }> };
     queue: { pendingItems(): Promise<{ items: unknown[]; steeringMessages: string[] }> };

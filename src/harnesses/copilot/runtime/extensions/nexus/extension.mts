@@ -32,8 +32,11 @@ void readFrames(host, (frame) => inOrder(() => obey(frame as TuiCommand))).final
 
 async function obey(command: TuiCommand): Promise<unknown> {
   if (command.type === 'hello') return start(command);
+  // Without flushQueued, it would drop what the person has typed ahead.
   if (command.type === 'interrupt')
-    return void (command.forMail ? session.rpc.interruptMainTurn({}) : session.abort()).catch(report);
+    return void (command.forMail ? session.rpc.interruptMainTurn({ flushQueued: true }) : session.abort()).catch(
+      report,
+    );
   if (command.type === 'answer') return requests.get(command.key)?.settle(command);
   if (command.type === 'prompt') {
     watch(command.text).catch(report);
@@ -109,10 +112,7 @@ async function follow(event: SessionEvent): Promise<void> {
   for (const told of translate(event, calls)) say(told);
   if (type === 'session.model_change') say({ type: 'model', name: data.newModel });
   if (type === 'abort' || (type === 'assistant.idle' && data.aborted)) end &&= { outcome: 'interrupted' };
-  if (type === 'session.error') {
-    const limit = ['rate_limit', 'quota'].includes(data.errorType) ? {} : undefined;
-    end = { outcome: 'failed', error: data.message, limit, login: data.errorType === 'authentication' };
-  }
+  if (type === 'session.error') await fail(data);
   if (type === 'assistant.idle' || type === 'session.idle') await countTasks().finally(endTurn);
   if (type !== 'session.todos_changed') return;
   const { rows } = await session.rpc.plan.readSqlTodos();
@@ -120,6 +120,17 @@ async function follow(event: SessionEvent): Promise<void> {
     type: 'plan',
     entries: rows.map(({ title = '', status }) => planEntry(title, status?.replace('done', 'completed'))),
   });
+}
+
+async function fail({ errorType, message: error }: { errorType: string; message: string }): Promise<void> {
+  let login = errorType === 'authentication';
+  // With no login at all, it fails before it echoes the prompt, which would otherwise go round for ever.
+  if (!end && unread) {
+    say({ type: 'input', text: unread });
+    unread = undefined;
+    login = !(await session.rpc.gitHubAuth.getStatus()).isAuthenticated;
+  }
+  end = { outcome: 'failed', error, login, limit: ['rate_limit', 'quota'].includes(errorType) ? {} : undefined };
 }
 
 function followRequest(event: SessionEvent, key: string): void {
