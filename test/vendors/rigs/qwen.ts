@@ -33,7 +33,7 @@ export function configureQwen(world: World, changes: object = {}) {
     permissions: { allow: ['Bash(echo *)', 'Bash(sh *)'] },
     // Each of these makes model calls of its own.
     memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
-    ui: { enableFollowupSuggestions: false, enableUserFeedback: false },
+    ui: { enableUserFeedback: false },
     ...changes,
   };
   world.write(settingsFile(world), JSON.stringify(settings, null, 2));

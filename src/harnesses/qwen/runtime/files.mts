@@ -19,6 +19,7 @@ disable-model-invocation: true
 That directory is of no use. Mail follows.`;
 
 interface Defaults {
+  ui?: object;
   skills?: { directories?: string[] };
   hooks?: Record<string, { hooks?: { name?: string }[] }[]>;
 }
@@ -48,9 +49,11 @@ export function prepare(scratch: string, env: NodeJS.ProcessEnv): void {
     hooks[event] = [...others, { hooks: [ours] }];
   }
   const skills = { ...theirs.skills, directories: [...(theirs.skills?.directories ?? []), join(scratch, 'skills')] };
+  // On the screen, a suggestion in the prompt cannot be told from a draft.
+  const ui = { enableFollowupSuggestions: false, ...theirs.ui };
   mkdirSync(join(scratch, 'skills/nexus-mail'), { recursive: true });
   writeFileSync(join(scratch, 'skills/nexus-mail/SKILL.md'), SKILL);
-  writeFileSync(join(scratch, 'defaults.json'), JSON.stringify({ ...theirs, hooks, skills }), { mode: 0o600 });
+  writeFileSync(join(scratch, 'defaults.json'), JSON.stringify({ ...theirs, hooks, skills, ui }), { mode: 0o600 });
   for (const name of ['input.jsonl', 'hooks.jsonl']) writeFileSync(join(scratch, name), '');
 }
 
