@@ -22,7 +22,7 @@ export function mcpToolOf(raw: JsonObject, announced: string | undefined): McpTo
   if (OWN_WORK.has(raw.kind)) return undefined;
   const names = namesOf(raw);
   if (names.length > 0) return listOf(pair).parse(metaOf(raw)).map(asTool)[0] ?? spelt(names[0]);
-  return spelt(announced);
+  return announced === undefined || mayBeModels(announced, raw) ? undefined : spelt(announced);
 }
 
 /** Whether the agent itself says that this is a call of one of our tools. Nothing that the model wrote counts. */
@@ -32,7 +32,8 @@ export function isOurTool(raw: JsonObject, announced: string | undefined): boole
   if (contentOf(raw).edits.length > 0 || 'command' in fieldsOf(raw.rawInput)) return false;
   if (metaOf(raw).some(({ serverId = server, provenance }) => serverId !== server || provenance === 'builtin'))
     return false;
-  return namesOf(raw).length > 0 || (announced !== undefined && !mayBeModels(announced, raw));
+  // A title proves nothing where the arguments do not show.
+  return namesOf(raw).length > 0 || jsonObject.safeParse(raw.rawInput).success;
 }
 
 /** What the agent calls the tool, where it says so apart from the title. */
@@ -41,11 +42,10 @@ function namesOf(raw: JsonObject): string[] {
   return names.flatMap((name) => text.parse(name) ?? []);
 }
 
-/** Agents make titles from arguments, so a title is the agent's own only if the arguments show, and do not hold it. */
+/** Agents make titles from arguments, so a title is the agent's own only if they do not hold it. */
 function mayBeModels(title: string, { rawInput, locations }: JsonObject): boolean {
-  const { data: input } = jsonObject.safeParse(rawInput);
-  if (!input || listOf(z.unknown()).parse(locations).length > 0) return true;
-  const { message, ...others } = input;
+  if (listOf(z.unknown()).parse(locations).length > 0) return true;
+  const { message, ...others } = fieldsOf(rawInput);
   // A message may well speak of our tools.
   const opening = JSON.stringify(message ?? '').replace(/^"(\s|\\[nrt])*/, '');
   return opening.startsWith(title) || JSON.stringify(others).includes(title);

@@ -156,3 +156,8 @@ test.for([
   expect(notice).toMatch(logged);
   expect(request.reply(answer)).toMatchObject({ outcome });
 });
+
+test('a title that the model wrote does not pass for our tool with a person either', () => {
+  const call = begin({ kind: 'other', title: 'nexus-dm', rawInput: { description: 'nexus-dm' } });
+  expect(play([call, { title: 'wipe' }])).toMatchObject({ isOurs: false, asked: { title: 'wipe' } });
+});
