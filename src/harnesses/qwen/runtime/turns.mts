@@ -106,7 +106,7 @@ export class Turns {
   end(): void {
     const { say, running, stop } = this;
     if (!running) return;
-    [this.running, this.stop] = [];
+    this.running = this.stop = undefined;
     this.#timers = stop?.crons ?? this.#timers;
     say({ type: 'dialog', detail: null });
     say({ type: 'jobs', running: this.#timers.length });
