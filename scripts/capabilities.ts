@@ -40,7 +40,11 @@ export function capabilityTable(): string {
     .flatMap((harness) => MODES.flatMap((name) => (harness[name] ? { harness, name, mode: harness[name] } : [])));
   const vendorsThatRun = (wanted: AgentMode): number =>
     new Set(runs.filter(({ name }) => name === wanted).map(({ harness }) => harness.id)).size;
-  const table = [HEADINGS, HEADINGS.map(() => '---'), ...runs.map(({ harness, name, mode }) => row(harness, name, mode))]
+  const table = [
+    HEADINGS,
+    HEADINGS.map(() => '---'),
+    ...runs.map(({ harness, name, mode }) => row(harness, name, mode)),
+  ]
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
     .join('\n');
   return `${vendorsThatRun('headed')} vendors pass headed, and ${vendorsThatRun('headless')} headless.\n\n${table}`;
