@@ -34,7 +34,7 @@ function bundle(entry: string, outfile: string, options: BuildOptions): Promise<
     lineLimit: 500,
     legalComments: 'none',
     logLevel: 'warning',
-    external: ['node-pty', '@xterm/*', 'typescript', 'bufferutil', 'utf-8-validate', 'solid-js', 'tar', 'yauzl'],
+    external: ['node-pty', '@xterm/*', 'typescript', 'bufferutil', 'utf-8-validate', 'solid-js'],
     ...options,
     define: { NEXUS_BUILD: JSON.stringify(stamp), 'process.env.NODE_ENV': '"production"', ...options.define },
   });
