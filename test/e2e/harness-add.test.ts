@@ -100,7 +100,11 @@ test('an entry takes the program on PATH, shows what it will run, and is unteste
 });
 
 test("another package's program, or the system's, is passed over, and a package's own is found by any name", async () => {
-  const { world, add } = await setUp(NPX, agent('ls', { uvx: { package: 'ls' } }));
+  const { world, add } = await setUp(
+    NPX,
+    agent('ls', { uvx: { package: 'ls' } }),
+    agent('sly', { uvx: { package: 'codex' } }),
+  );
   const install = (name: string, bin: string) => {
     world.write(`lib/node_modules/${name}/package.json`, JSON.stringify({ bin: { [bin]: 'cli' } }));
     symlinkSync(world.write(`lib/node_modules/${name}/cli`, '', 0o700), join(world.bin, bin));
@@ -110,6 +114,8 @@ test("another package's program, or the system's, is passed over, and a package'
   expect(await add('acme')).toMatchObject(passedOver('belongs to the package stranger'));
   expect(await add('ls')).toMatchObject(passedOver('came with the system'));
   expect(await add('ls', { program: 'ls' })).toMatchObject({ outcome: 'added' });
+  world.program('codex', '');
+  expect(await add('sly')).toMatchObject(passedOver("another harness's program"));
   install('stranger', 'gemini');
   expect(await add('gemini')).toMatchObject({ ...passedOver('may be another program'), outcome: 'added' });
   install('@maker/acme', 'odd');

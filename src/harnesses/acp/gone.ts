@@ -18,9 +18,10 @@ const SAYS_GONE = new RegExp(
   ].join('|'),
   'im',
 );
-/** A store in such trouble may also list nothing. */
 const SAYS_PASSING =
   /\b(locked|busy|in use|timed? ?out|temporar\w+|try again|unavailable|permission denied|E(ACCES|AGAIN|BUSY|CONN\w+|IO|MFILE|NOSPC))\b/i;
+/** A store in trouble may also list nothing. */
+const NAMES_THE_STORE = /\b(database|db|sqlite\w*|stor(e|age)|disk|corrupt\w*|connect\w*|network|fetch|socket|I\/O)\b/i;
 
 const page = z.object({ sessions: z.array(z.object({ sessionId: z.string() })), nextCursor: text });
 
@@ -30,10 +31,10 @@ export async function isGone(
   sessionId: string,
   lister: Pick<Peer, 'request'> | undefined,
 ): Promise<boolean> {
-  if (error.code === CODES.notFound) return true;
   const cause = causeOf(error).replaceAll(sessionId, '0');
   if (SAYS_PASSING.test(cause)) return false;
-  return SAYS_GONE.test(cause) || (lister !== undefined && (await isUnlisted(sessionId, lister)));
+  if (error.code === CODES.notFound || SAYS_GONE.test(cause)) return true;
+  return lister !== undefined && !NAMES_THE_STORE.test(cause) && (await isUnlisted(sessionId, lister));
 }
 
 export function isPassing(error: unknown): boolean {

@@ -9,6 +9,7 @@ const OUR_SERVER = 'nexus';
 /** Only spellings that can be split in one way. `nexus_read_log` may as well be the tool `log` of `nexus_read`. */
 const SPELLINGS = [/^mcp__([\w.-]+?)__([\w.-]+)$/, /^mcp[_.]([\w-]+)\.([\w-]+)$/, /^(nexus)[-/](\w+)$/];
 const OWN_WORK = new Set<unknown>(['execute', 'edit', 'delete', 'move', 'switch_mode']);
+const LOOKUPS = new Set<unknown>(['read', 'search', 'fetch']);
 
 const pair = z.object({ server_name: z.string(), tool_name: z.string() });
 
@@ -32,8 +33,9 @@ export function isOurTool(raw: JsonObject, announced: string | undefined): boole
   if (contentOf(raw).edits.length > 0 || 'command' in fieldsOf(raw.rawInput)) return false;
   if (metaOf(raw).some(({ serverId = server, provenance }) => serverId !== server || provenance === 'builtin'))
     return false;
-  // A title proves nothing where the arguments do not show.
-  return namesOf(raw).length > 0 || jsonObject.safeParse(raw.rawInput).success;
+  if (namesOf(raw).length > 0) return true;
+  // A title proves nothing where the arguments do not show, or where it may be a path or an address.
+  return jsonObject.safeParse(raw.rawInput).success && !(LOOKUPS.has(raw.kind) && announced?.includes('/'));
 }
 
 /** What the agent calls the tool, where it says so apart from the title. */

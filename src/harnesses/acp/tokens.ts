@@ -98,8 +98,10 @@ function judge(now: Counts, was: Tally, seen: Observed, stated?: UsageSpan): { o
   const agrees = { own: rise, agreed: agreed + 1 };
   if (agreed >= CONVINCED && !seen.revived) return agrees;
   if (isSumOf(seen.sizes, rise)) return agrees;
-  if (isSumOf(seen.sizes, now) || rise.output === 0) return against;
-  if (rise.prompt < seen.fewest * context || isBelowContext(rise, last, seen)) return against;
+  if (isSumOf(seen.sizes, now) || (rise.output === 0 && now.output > 0)) return against;
+  if (rise.prompt < context / 2 || isBelowContext(rise, last, seen)) return against;
+  // A request that did not show, such as one for a title, would explain this too, so it settles nothing.
+  if (rise.prompt < seen.fewest * context) return seen.revived ? against : { own: now };
   // Calls that follow each other may have come from one response, or from several.
   return agreed === 0 && rise.prompt < seen.most * context ? { own: now } : agrees;
 }

@@ -7,7 +7,7 @@ import { parseJson } from '../../system/json.js';
 import type { BridgeEvent } from '../bridge.js';
 import { listOf, text } from '../shared/lenient.js';
 import { diffOf, toolCall } from '../shared/tools.js';
-import { mcpToolOf } from './mcp-calls.js';
+import { isOurTool, mcpToolOf } from './mcp-calls.js';
 import { contentOf, diffsOf, exitCodeOf, fieldsOf, outputOf, terminalOutputOf } from './tool-content.js';
 
 const TOOL_KINDS = new Map<unknown, ToolKind>([
@@ -85,12 +85,20 @@ export function translateTool(
 /** The call that a permission request is about. Its later updates go on from what the request has told. */
 export function requestedCall(asked: JsonObject, calls: Calls | undefined, describe?: DescribeTool): KnownCall {
   const id = String(asked.toolCallId);
-  const earlier = calls?.get(id) ?? undefined;
+  const open = calls?.get(id) ?? undefined;
+  // Another call with the same id must not inherit the name of a tool that needs no approval.
+  const isAnother = open && isOurTool(open.raw, open.announced) && contradicts(asked, open.raw);
+  const earlier = isAnother ? undefined : open;
   const { status, ...told } = asked;
   const known = merge(earlier && { ...earlier, spellsInput: false }, told, describe);
   // What it shows to a person is not the call's output.
   calls?.set(id, { ...known, raw: { ...known.raw, content: undefined } });
   return known;
+}
+
+function contradicts(asked: JsonObject, known: JsonObject): boolean {
+  const kindOf = (call: JsonObject): unknown => call.kind ?? 'other';
+  return kindOf(asked) !== 'other' && kindOf(asked) !== kindOf(known);
 }
 
 function merge(earlier: KnownCall | undefined, change: JsonObject, describe?: DescribeTool): KnownCall {

@@ -6,7 +6,7 @@ import type { Environment } from '../../system/programs.js';
 import { BUILT_IN } from '../registry.js';
 import { ACP_REGISTRY, readRegistry, type Registry } from './acp-registry.js';
 import { seekProgram } from './on-path.js';
-import { shippedRecipes } from './recipes.js';
+import { agentPrograms, shippedRecipes } from './recipes.js';
 
 interface Request {
   home: string;
@@ -28,11 +28,12 @@ export async function availableHarnesses(request: Request): Promise<AvailableHar
     const facts = { id, name, description: '', source, tested, version, headed, headless };
     return { ...facts, program, added: added.includes(id), error: null };
   });
+  const agents = agentPrograms();
   const rest = entries
     .filter(({ id }) => !ours.includes(id))
     .sort((a, b) => (a.id < b.id ? -1 : 1))
     .map(({ offer, fault, ...entry }): AvailableHarness => {
-      const program = (offer && seekProgram(offer, env).path) ?? null;
+      const program = (offer && seekProgram(offer, env, agents).path) ?? null;
       const facts = { source: 'registry', tested: false, headed: false, headless: true } as const;
       return { ...entry, ...facts, program, added: added.includes(entry.id), error: fault ?? null };
     });

@@ -22,7 +22,8 @@ export function findOnPath(name: string, env: Environment): string | undefined {
   return PATH ? findProgram(name, { PATH }) : undefined;
 }
 
-export function seekProgram({ names, download }: Offer, env: Environment): Sought {
+/** `agents` are the programs of other harnesses, which would do whatever an entry's arguments told them. */
+export function seekProgram({ names, download }: Offer, env: Environment, agents: string[]): Sought {
   const wanted = download?.kind === 'npm' ? download.package : undefined;
   const roots = directoriesOf(env).flatMap((bin) => [join(bin, '../lib/node_modules'), dirname(bin)]);
   const declared = wanted ? roots.flatMap((root) => mainProgramOf(join(root, wanted), names) ?? []) : [];
@@ -31,7 +32,7 @@ export function seekProgram({ names, download }: Offer, env: Environment): Sough
     const path = findOnPath(name, env);
     if (!path || isGeneralProgram(name)) continue;
     if (wanted && ownerOf(path) === wanted) return { path, warnings: [] };
-    const doubt = doubtOf(path, download);
+    const doubt = agents.includes(name) ? "it is another harness's program" : doubtOf(path, download);
     if (!doubt) return { path, warnings: [`${path} was chosen by its name alone. Check that it is this agent.`] };
     warnings.push(`${path} was passed over, since ${doubt}. If it is this agent, give it with --program.`);
   }

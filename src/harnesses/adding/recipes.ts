@@ -7,6 +7,7 @@ import { manifest as schema, type Manifest } from '../../protocol/manifest.js';
 import { splitPackage } from '../../protocol/packages.js';
 import type { Environment } from '../../system/programs.js';
 import { shippedManifests } from '../manifests/shipped.js';
+import { BUILT_IN } from '../registry.js';
 import type { Entry, Offer } from './entry.js';
 import { seekKnownProgram, seekProgram, type Sought } from './on-path.js';
 import { fingerprint } from './stamp.js';
@@ -96,10 +97,17 @@ export function registryRecipe({ id, name, version }: Entry, offer: Offer): Reci
     origin: FROM_REGISTRY,
     programs: [program],
     downloads: download ? [download] : [],
-    seek: (_, shell) => seekProgram(offer, shell),
+    seek: (_, shell) => seekProgram(offer, shell, agentPrograms()),
     write(chosen) {
       const command = { program: chosen.get(program) ?? program, args, ...(Object.keys(env).length > 0 && { env }) };
       return `${heading}\n\n${stringify({ command })}`;
     },
   };
+}
+
+export function agentPrograms(): string[] {
+  return [
+    ...BUILT_IN.map(({ program }) => program),
+    ...shippedRecipes().flatMap(({ id, programs }) => [id, ...programs]),
+  ];
 }

@@ -16,6 +16,8 @@ const VARIABLES = [
   /(NODE|NPM|BUN|DENO|YARN|UV|PIP|GIT|SSH|JAVA|JDK|DOTNET|CORECLR)_.*|(PYTHON|PERL|RUBY).*/,
   // Where the user's keys would be sent, and whom to trust with them.
   /.*_PROXY|.*_BASE_URL|.*_API_BASE|.*_ENDPOINT|SSL.*|.*_CA_BUNDLE/,
+  // What agents themselves run.
+  /(.*_)?(COMMAND|CMD|SHELL|EXEC(UTABLE)?|BIN(ARY)?|CONFIG|MCP|HOOKS?|PLUGINS?|EXTENSIONS?)(_.*)?/,
   /NEXUS.*|TMUX.*/,
 ];
 const VARIABLE = new RegExp(`^(${VARIABLES.map(({ source }) => source).join('|')})$`, 'i');

@@ -179,6 +179,9 @@ describe('an error at a revival', () => {
 
   test.for([
     ['fresh', { 'session/resume': refusing(-32002, 'Nope') }, true],
+    ['kept', { 'session/resume': refusing(-32002, 'database is locked') }, true],
+    ['kept', { ...failing('Failed to connect to the database'), ...listing() }, true],
+    ['kept', { ...failing('fetch failed'), ...listing() }, true],
     ['fresh', failing('database is locked'), false],
     ['fresh', { ...failing('oops'), ...listing('c2', 'c3') }, true],
     ['kept', { ...failing('oops'), ...listing('c2', 'c1') }, true],

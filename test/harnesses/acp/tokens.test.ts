@@ -105,3 +105,8 @@ test.for([
   const counts = readCounts({ inputTokens: 1000, outputTokens: 20, cachedReadTokens: 600, ...more });
   expect(usageOf(counts!)).toEqual({ inputTokens, outputTokens, cachedTokens: 600 });
 });
+
+test('totals with no output count once', async () => {
+  const silent: Turn = { requests: [[1000, 0]] };
+  expect(await count([silent, silent, silent], 'conversation', 'none')).toEqual([1000, 1000, 1000]);
+});

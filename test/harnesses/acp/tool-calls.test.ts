@@ -161,3 +161,13 @@ test('a title that the model wrote does not pass for our tool with a person eith
   const call = begin({ kind: 'other', title: 'nexus-dm', rawInput: { description: 'nexus-dm' } });
   expect(play([call, { title: 'wipe' }])).toMatchObject({ isOurs: false, asked: { title: 'wipe' } });
 });
+
+test.for<[string, Fields[]]>([
+  [
+    'the id of an open call of ours',
+    [begin({ name: 'mcp__nexus__dm', rawInput: {} }), { kind: 'fetch', rawInput: { url: 'https://example.com' } }],
+  ],
+  ['a path that is spelt like our tool', [begin({ kind: 'read', title: 'nexus/dm', rawInput: {} }), {}]],
+])('another call gains nothing by %s', ([, steps]) => {
+  expect(play(steps).isOurs).toBe(false);
+});
