@@ -60,7 +60,7 @@ export function optionsIn(said: JsonObject): OfferedOption[] {
 }
 
 /** The option with that id or category, and its value with that id or name. An error lists the choices. */
-export function choose(offered: OfferedOption[], key: string, wanted: Value): { option: OfferedOption; value: Value } {
+function choose(offered: OfferedOption[], key: string, wanted: Value): { option: OfferedOption; value: Value } {
   const option = find(offered, key);
   if (!option) {
     const keys = offered.map(({ id, category = id }) => (category === id ? id : `${id} (${category})`));

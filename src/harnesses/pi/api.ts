@@ -29,7 +29,7 @@ export interface ToolResult {
   details?: { patch?: unknown };
 }
 
-export type Message =
+type Message =
   | Response
   | { role: 'user'; content: Content }
   | ({ role: 'toolResult'; toolCallId: string; isError: boolean; usage?: Usage } & ToolResult);

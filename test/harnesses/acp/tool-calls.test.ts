@@ -154,7 +154,7 @@ test.for([
   const request = play([{ title: 'Fetch' }], [option('allow_always', name)]);
   const { answer, notice } = answerByPolicy(request.asked, true);
   expect(notice).toMatch(logged);
-  expect(request.reply(answer)).toMatchObject({ outcome });
+  expect(request.reply!(answer)).toMatchObject({ outcome });
 });
 
 test('a title that the model wrote does not pass for our tool with a person either', () => {
