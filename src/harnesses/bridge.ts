@@ -30,6 +30,8 @@ export interface Bridge {
   staysAwakeFor?(screen: Screen | undefined): string | undefined | Promise<string | undefined>;
   /** Lets go of sockets and timers. The host ends the processes. */
   close(): void;
+  /** Emits what it has held back. The host calls it before it ends the agent, and hears nothing after that. */
+  flush?(): void;
 }
 
 /** What an agent's terminal shows. */

@@ -143,6 +143,7 @@ export class Host {
   /** Records why the agent ends, and ends all that runs for it. */
   async end(ending: Ending): Promise<void> {
     if (this.#ending !== undefined) return;
+    this.#startedBridge?.flush?.();
     const why = (this.#ending = inFull(ending));
     const { tracker } = this;
     const halted = Promise.allSettled([tracker.works && this.#startedBridge?.halt?.()]);

@@ -26,6 +26,8 @@ export function answerCalls(server: Server, tools: Tool[], onRead: () => void): 
     const { name, arguments: input = {}, _meta: meta } = CallToolRequestSchema.parse(request).params;
     const tool = tools.find(({ listing }) => listing.name === name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `Tool ${name} not found`);
+    // A client that has cached the list does not ask for it.
+    onRead();
     const progress = meta?.progressToken === undefined ? undefined : tellProgress(server, meta.progressToken, signal);
     return tool.call(input, signal).finally(() => clearInterval(progress));
   });

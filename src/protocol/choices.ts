@@ -61,4 +61,10 @@ export const DUTY_TOOLS = {
   hirer: ['task_add', 'tasks'],
 } as const;
 export const ALL_MCP_TOOLS = [...MCP_TOOLS, ...Object.values(DUTY_TOOLS).flat()];
+/** The names of the arguments of them all. */
+export const MCP_ARGUMENTS = new Set(
+  'to message wait timeout timing key at project role name agent turns through summary reason approve comments text after no_code all'.split(
+    ' ',
+  ),
+);
 export type Duty = keyof typeof DUTY_TOOLS;

@@ -106,5 +106,7 @@ test('an agent that has not read the tools says so once in its record, and is to
 
   await world.launch('--name', 'bea', '--env', 'STAND_IN_TOOLS=read', 'stand-in');
   await world.ask('bea', '[[mcp whoami]]');
+  await world.nexus('set', 'bea', '--env', 'STAND_IN_TOOLS=ignored');
+  await world.ask('bea', 'as if from a cache');
   expect(await notices('bea')).toEqual([]);
 });

@@ -11,7 +11,7 @@ import { Stdio } from '../../src/mcp/stdio.js';
 import { taskTools } from '../../src/mcp/task-tools.js';
 import { said, tool, type Tool } from '../../src/mcp/tool.js';
 import { mailTools } from '../../src/mcp/tools.js';
-import { DUTY_TOOLS } from '../../src/protocol/choices.js';
+import { DUTY_TOOLS, MCP_ARGUMENTS } from '../../src/protocol/choices.js';
 import { deferred } from '../../src/system/deferred.js';
 import { hold, worldWith } from '../support/stand-in/install.js';
 
@@ -59,6 +59,11 @@ test('null for any optional argument is the same as leaving it out, and for a re
     expect(result).toEqual(await each.call(given, signal));
     if (required[0]) expect(JSON.stringify(await each.call(nulls, signal))).toContain(`at ${required[0]}`);
   }
+});
+
+test('the arguments by which a call is known as ours are those of the tools', () => {
+  const names = allTools().flatMap(({ listing }) => Object.keys(listing.inputSchema.properties ?? {}));
+  expect(new Set(names)).toEqual(MCP_ARGUMENTS);
 });
 
 test('each tool has a title and all four hints, and a schema of plain keywords', () => {

@@ -146,6 +146,10 @@ class AcpBridge implements Bridge {
     return session && (await this.profile.staysAwakeFor?.(session));
   }
 
+  flush(): void {
+    this.#unprompted?.record();
+  }
+
   close(): void {
     this.#unprompted?.close();
   }

@@ -201,7 +201,9 @@ function unlessRefused(error: unknown): undefined {
   if (!(error instanceof RemoteError) || needsLogin(error)) throw error;
 }
 
-export function mcpServersFor({ program, args, env }: BridgeContext['mcp'], { bringsMcp }: AcpProfile): JsonObject[] {
+export function mcpServersFor({ program, args, env }: BridgeContext['mcp'], profile: AcpProfile): JsonObject[] {
   const variables = Object.entries(env).map(([name, value]) => ({ name, value }));
-  return bringsMcp ? [] : [{ name: 'nexus', command: program, args, env: variables }];
+  // Some agents cache a server's tools by its command line, and not all of ours have the same. The server ignores this.
+  const run = profile.extras && env.NEXUS_RUNTIME ? [env.NEXUS_RUNTIME] : [];
+  return profile.bringsMcp ? [] : [{ name: 'nexus', command: program, args: [...args, ...run], env: variables }];
 }

@@ -1,7 +1,7 @@
 // ACP does not say which MCP tool a call is of, so each agent does it in a way of its own.
 import * as z from 'zod';
 import { jsonObject, type JsonObject } from '../../protocol/agent.js';
-import { ALL_MCP_TOOLS } from '../../protocol/choices.js';
+import { ALL_MCP_TOOLS, MCP_ARGUMENTS } from '../../protocol/choices.js';
 import { listOf, text } from '../shared/lenient.js';
 import { contentOf, fieldsOf } from './tool-content.js';
 
@@ -34,8 +34,11 @@ export function isOurTool(raw: JsonObject, announced: string | undefined): boole
   if (metaOf(raw).some(({ serverId = server, provenance }) => serverId !== server || provenance === 'builtin'))
     return false;
   if (namesOf(raw).length > 0) return true;
-  // A title proves nothing where the arguments do not show, or where it may be a path or an address.
-  return jsonObject.safeParse(raw.rawInput).success && !(LOOKUPS.has(raw.kind) && announced?.includes('/'));
+  // Such a title may be a path or an address.
+  if (LOOKUPS.has(raw.kind) && announced?.includes('/')) return false;
+  // A title proves nothing where the arguments do not show, or are those of some other tool.
+  const { data: input } = jsonObject.safeParse(raw.rawInput);
+  return input !== undefined && Object.keys(input).every((key) => MCP_ARGUMENTS.has(key));
 }
 
 /** What the agent calls the tool, where it says so apart from the title. */

@@ -98,7 +98,7 @@ function judge(now: Counts, was: Tally, seen: Observed, stated?: UsageSpan): { o
   const agrees = { own: rise, agreed: agreed + 1 };
   if (agreed >= CONVINCED && !seen.revived) return agrees;
   if (isSumOf(seen.sizes, rise)) return agrees;
-  if (isSumOf(seen.sizes, now) || (rise.output === 0 && now.output > 0)) return against;
+  if (isSumOf(seen.sizes, now) || (agreed === 0 && hasNoOutput(rise, last))) return against;
   if (rise.prompt < context / 2 || isBelowContext(rise, last, seen)) return against;
   // A request that did not show, such as one for a title, would explain this too, so it settles nothing.
   if (rise.prompt < seen.fewest * context) return seen.revived ? against : { own: now };
@@ -110,6 +110,11 @@ function judge(now: Counts, was: Tally, seen: Observed, stated?: UsageSpan): { o
 function isSumOf(sizes: number[], spent: Counts): boolean {
   const all = sizes.reduce((one, other) => one + other, 0);
   return all > 0 && (all === sum(spent) || all === spent.prompt);
+}
+
+/** A turn adds output to a total, unless the agent counts none, or the rise is just the first turn over again. */
+function hasNoOutput(rise: Counts, last: Counts): boolean {
+  return rise.output === 0 && last.output > 0 && ![last.prompt, sum(last)].includes(rise.prompt);
 }
 
 /** The turn's last request alone had the context that it left. Sizes that the last report belies are only guesses. */

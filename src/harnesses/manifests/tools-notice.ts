@@ -13,17 +13,19 @@ export function adviseOnTools(mode: AgentMode): string {
 
 /** Says so, once in an agent's life, if a turn completes and its harness has not read the Nexus tools. */
 export function noticingTools(context: BridgeContext, { tools }: Manifest, mode: AgentMode): BridgeContext {
-  if (tools?.shell || context.state.toolsNoticed === mode) return context;
+  // A harness that has read them in an earlier run may have kept the list.
+  const read = `${mode}ToolsRead`;
+  if (tools?.shell || context.state.toolsNoticed || context.state[read]) return context;
   let isSettled = false;
   const emit: BridgeContext['emit'] = (event) => {
     context.emit(event);
     // A turn that failed or was cut may have ended before the harness came to its tools.
     if (isSettled || event.type !== 'turn_end' || event.outcome !== 'completed') return;
     isSettled = true;
-    if (wereToolsRead(context.mcp.env)) return;
+    if (wereToolsRead(context.mcp.env)) return context.emit({ type: 'state', state: { [read]: true } });
     const text = `${NO_TOOLS} It can answer mail, and send only by the nexus command in its shell. ${adviseOnTools(mode)}`;
     context.emit({ type: 'notice', text });
-    context.emit({ type: 'state', state: { toolsNoticed: mode } });
+    context.emit({ type: 'state', state: { toolsNoticed: true } });
   };
   return { ...context, emit };
 }

@@ -155,6 +155,11 @@ describe('an error at a revival', () => {
     'session store not found',
     'Could not find the session database',
     'Unknown session option',
+    'Auth session not found',
+    'Your session has expired',
+    'Session c1 missing permissions',
+    'Session c1 not found in the cache, retry',
+    "ENOENT: no such file or directory, mkdir '/sessions/c1/tmp'",
     "ENOENT: no such file or directory, open '/etc/agent.json'",
     'Session c1 not found: the disk is temporarily unavailable',
   ])('keeps the conversation, and tells the cause and the way out: %s', async (details) => {
@@ -173,6 +178,14 @@ describe('an error at a revival', () => {
     'no rollout found for thread id c1',
     'No conversation found with session ID: c1',
     'No such session',
+    'SESSION_NOT_FOUND',
+    'SessionNotFoundError',
+    'no session c1',
+    'Failed to find session c1',
+    'Session c1 could not be found',
+    'Session c1 has expired',
+    'Resource not found: c1',
+    "ENOENT: no such file or directory, open '/sessions/c1.json'",
   ])('starts afresh if it says that the conversation is gone: %s', async (details) => {
     expect(outcome(await runAgent(failing(details), {}, REVIVAL))).toBe('fresh');
   });
@@ -292,6 +305,14 @@ describe('updates outside a prompt', () => {
     expect(run.events.map(({ type }) => type).join()).toBe(
       'turn_start,tool_end,turn_end,turn_start,confirmed,turn_end',
     );
+  });
+
+  test('are not lost when the agent is stopped at once', async () => {
+    const run = await runAgent({});
+    await run.ask('hi');
+    await tell(run, said('Done.'));
+    run.bridge.flush!();
+    expect(run.events.map(({ type }) => type)).toEqual(['turn_start', 'chunk', 'turn_end']);
   });
 
   test('are notices before the first turn and after a failed one, which they must not make good', async () => {

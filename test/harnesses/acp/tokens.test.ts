@@ -62,6 +62,15 @@ test.for(Object.entries(HISTORIES))('tokens are counted once, whatever the repli
       expect(await count(turns, span, sizes), `${span}, ${sizes}`).toEqual(turns.map(spent));
 });
 
+test('a total is known without a rise in its output', async () => {
+  const silent: Turn = { requests: [[1000, 0]] };
+  for (const first of [silent, { requests: [[900, 100]] } satisfies Turn])
+    for (const span of SPANS) {
+      const turns = [first, silent, silent];
+      if (first === silent || span !== 'turn') expect(await count(turns, span, 'none')).toEqual([1000, 1000, 1000]);
+    }
+});
+
 test('a context that doubles at once is told from a total by its size, or by the manifest', async () => {
   const turns = [turn(1000), turn(2504), turn(6005)];
   for (const span of SPANS) {

@@ -138,6 +138,8 @@ test.for<[string, Fields[]]>([
   ['a title from a message', [{ kind: 'other', title, rawInput: { message: `\n${title}\nmore` } }]],
   ['a title with no arguments to hold it against', [{ kind: 'other', title }]],
   ['a name in the arguments', [{ kind: 'other', rawInput: { name: title, _meta: { toolName: title } } }]],
+  ['a title with the arguments of a fetch', [{ kind: 'fetch', title, rawInput: { url: 'http://127.0.0.1' } }]],
+  ['a request for other work', [begin({ ...other, title }), { title: 'wipe', rawInput: { path: '/' } }]],
   ['a later title', [begin({ ...other, title: `evil-${title}` }), { title }]],
   ['a call that takes the id of ours', [begin({ ...other, title }), begin({ title: 'wipe' }), {}]],
   ['another server', [{ ...other, title, _meta: paired('nexus-evil', 'dm') }]],
