@@ -18,7 +18,9 @@ export function describeIssues(
   const unknown = issues.flatMap((issue) => (issue.code === 'unrecognized_keys' ? issue : []));
   const misspelt = unknown.flatMap(({ path, keys }) => {
     const valid = keysAt(schema, path);
-    const hint = (key: string): string => didYouMean(key, valid) || ` The keys here are ${valid.join(', ')}.`;
+    const hint = (key: string): string =>
+      didYouMean(key, valid) ||
+      (isPlainAtTop(schema, key) ? ' Move it above the first table.' : ` The keys here are ${valid.join(', ')}.`);
     return keys.map((key) => at([...path, key], `Unknown key "${dotted([...path, key])}".${hint(key)}`));
   });
   const others = issues.flatMap((issue) => {
@@ -55,8 +57,16 @@ function dotted(path: Path): string {
   return path.map(String).join('.');
 }
 
+/** A line that is added at the end of a file lands in its last table. */
+function isPlainAtTop(schema: z.ZodType, key: string): boolean {
+  const field: unknown = schema instanceof z.ZodObject && schema.shape[key];
+  const inner = field instanceof z.ZodOptional ? field.unwrap() : field;
+  return inner instanceof z.ZodString || inner instanceof z.ZodEnum;
+}
+
 function keysAt(schema: z.core.$ZodType, path: Path): string[] {
-  if (schema instanceof z.ZodRecord) return keysAt(schema.valueType, path.slice(1));
+  if (schema instanceof z.ZodEnum) return schema.options.map(String);
+  if (schema instanceof z.ZodRecord) return keysAt(path.length > 0 ? schema.valueType : schema.keyType, path.slice(1));
   if (schema instanceof z.ZodUnion) return schema.options.flatMap((option) => keysAt(option, path));
   if (schema instanceof z.ZodObject) {
     const shape: Record<string, z.core.$ZodType> = schema.shape;

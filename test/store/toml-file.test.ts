@@ -33,6 +33,8 @@ test.each<[string | Buffer, string]>([
   [CLEAN.replace('["acp"]', '"acp"'), 'a.toml:3: "command.args": expected array, received string.'],
   [`${CLEAN}[command.env]\nPORT = 80`, 'a.toml:5: "command.env.PORT": expected string, received number.'],
   [`${CLEAN}env = ["A=1"]`, 'a.toml:4: "command.env": expected table, received array.'],
+  [`${CLEAN}[lacks]\nresett_time = "x"`, 'a.toml:5: Unknown key "lacks.resett_time". Did you mean "reset_time"?'],
+  [`${CLEAN}usage = "turn"`, 'a.toml:4: Unknown key "command.usage". Move it above the first table.'],
   ['\n[command]\n', 'a.toml:2: The key "command.program" is missing.'],
   [CLEAN.replace('"café"', '“café”'), 'a.toml:2: This is not valid TOML: program = “café” (unexpected "U+201C")'],
   [CLEAN.replace('= ', '=\u00a0'), '(unexpected "U+00A0")'],
