@@ -28,7 +28,7 @@ test.each<[string | Buffer, string]>([
   [CLEAN.replace('command', 'Command'), 'a.toml:1: Unknown key "Command". Did you mean "command"?'],
   [
     `${CLEAN}timeout = 3`,
-    'a.toml:4: Unknown key "command.timeout". The keys here are program, args, harness_args, cwd, env.',
+    'a.toml:4: Unknown key "command.timeout". The keys here are program, args, harness_args, cwd, env, config_variables.',
   ],
   [CLEAN.replace('["acp"]', '"acp"'), 'a.toml:3: "command.args": expected array, received string.'],
   [`${CLEAN}[command.env]\nPORT = 80`, 'a.toml:5: "command.env.PORT": expected string, received number.'],

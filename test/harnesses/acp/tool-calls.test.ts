@@ -154,7 +154,7 @@ test.for([
   ['Always allow', /^Denied, since it cannot be allowed just once/, { outcome: 'cancelled' }],
 ] as const)('with only "%s" on offer, --permissions allow logs what it sends', ([name, logged, outcome]) => {
   const request = play([{ title: 'Fetch' }], [option('allow_always', name)]);
-  const { answer, notice } = answerByPolicy(request.asked, true);
+  const { answer, notice } = answerByPolicy(request.asked!, true);
   expect(notice).toMatch(logged);
   expect(request.reply!(answer)).toMatchObject({ outcome });
 });
