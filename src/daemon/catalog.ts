@@ -70,6 +70,15 @@ export class Catalog {
     );
   }
 
+  /** The TUIs of manifests, with the shipped ones that have not been added. */
+  manifestTuis(): Harness[] {
+    this.reload();
+    const shipped = shippedManifests().map(({ id, file }) => ({ id, manifest: readManifest(file, BUILT_IN) }));
+    return [...this.#states, ...shipped].flatMap(({ id, manifest }) =>
+      manifest?.headed ? harnessFromManifest(id, manifest) : [],
+    );
+  }
+
   list(env: Environment): HarnessInfo[] {
     return [
       ...BUILT_IN.map((harness) => describe(harness.id, 'builtin', harness, env, null)),

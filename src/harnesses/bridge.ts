@@ -28,6 +28,8 @@ export interface Bridge {
    * A headed harness gets its screen, and never sleeps without this.
    */
   staysAwakeFor?(screen: Screen | undefined): string | undefined | Promise<string | undefined>;
+  /** What it knows of a start that takes too long. */
+  explainSilence?(): string;
   /** Lets go of sockets and timers. The host ends the processes. */
   close(): void;
   /** Emits what it has held back. The host calls it before it ends the agent, and hears nothing after that. */

@@ -228,7 +228,9 @@ export class Host {
     const silent = `${this.harness.id} has not reported in after ${this.mode.startupMs / 1000} s`;
     if (spec.mode === 'headless') return this.#break(`${silent}, and may not be speaking ACP.`);
     const hint = `${silent}, and may be showing a first-run dialog. See it with "nexus attach ${labelOf(spec)}".`;
-    this.#silence = explainSandbox(this.runtime, this.#children.started) ?? hint + adviseOnStart(this.harness, spec);
+    this.#silence =
+      explainSandbox(this.runtime, this.#children.started) ??
+      [hint, this.#startedBridge?.explainSilence?.()].filter(Boolean).join(' ') + adviseOnStart(this.harness, spec);
     this.#changed();
   }
 

@@ -57,6 +57,8 @@ const flags = z.strictObject({
   once: spellings.describe('Flags with no value that a revival leaves out, such as --continue.'),
   prompt: spellings.describe('Flags whose value is a first prompt, which a revival leaves out.'),
   words_are_prompt: z.boolean().default(false).describe('The TUI takes plain words as a first prompt.'),
+  words_refused: z.string().min(1).optional().describe('Why its TUI must not get plain words, if it must not.'),
+  lists: spellings.describe('Flags that take every word up to the next flag.'),
   switches: spellings.describe('Flags that take no value, so that a word after one is plain.'),
   options: z
     .record(z.string(), z.array(flag))
@@ -105,6 +107,7 @@ const headed = z.strictObject({
   fork: withId.describe('The arguments that open a copy of the conversation {id}.'),
   gone: pattern.describe('Matches its last output when it exits because that conversation does not exist.'),
   empty_prompt: pattern.describe('Matches its screen only while nothing is typed. Without it, it never sleeps.'),
+  startup_seconds: z.int().min(1).max(3600).default(60).describe('With no "ready" for this long, it shows as waiting.'),
   interrupt: z
     .enum(['cancel', 'steer'])
     .default('cancel')

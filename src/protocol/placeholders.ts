@@ -9,6 +9,7 @@ export const PLACEHOLDERS = [
   'mcp_server',
   'primer',
   'id',
+  'inherited',
 ] as const;
 
 export type Placeholder = (typeof PLACEHOLDERS)[number];

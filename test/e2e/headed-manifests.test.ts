@@ -98,7 +98,9 @@ test('mail, typing, requests and interrupts cross the socket, and a pasted envel
     { kind: 'turn_end', outcome: 'interrupted' },
   ]);
 
-  tui.line.write('not JSON\n{"type":"prose"}\n');
+  tui.line.write('not JSON\n');
+  await expect.poll(async () => (await world.show('ada')).detail).toContain('This line is no event: not JSON.');
+  tui.line.write('{"type":"prose"}\n');
   await expect.poll(async () => (await world.show('ada')).detail).toContain('"prose" is not valid. text:');
 });
 
@@ -171,5 +173,21 @@ test('a side program that fails, and a mode that the manifest lacks, are refused
 
   expect((await world.failure(['launch', '--detach', 'toy'])).message).toContain('no such module');
   expect((await world.failure(['launch', '--headless', 'toy'])).message).toContain('cannot run headless');
+  world.write(here(world, 'toy.toml'), '[headed]\nprogram = "./toy.sh"\nside = ["absent"]\n');
+  expect((await world.failure(['launch', '--detach', 'toy'])).message).toContain('side program "absent" was not found');
   expect(existsSync(here(world, 'started'))).toBe(false);
+});
+
+test('a TUI with no speaker says so, keeps an inherited value, and is not adopted', async () => {
+  const world = worldWithToy(
+    '[headed]\nprogram = "sh"\nargs = ["-c", "printenv FLAGS; exec cat"]\nenv = { FLAGS = "ours,{inherited}" }\nstartup_seconds = 1\n',
+  );
+  world.write(here(world, 'pager.toml'), '[headed]\nprogram = "tail"\nresume = ["--open", "{id}"]\n');
+
+  await world.launch('--name', 'ada', '--tmux', '--detach', '--env', 'FLAGS=theirs', 'toy');
+  expect((await world.until('ada', 'waiting')).detail).toContain('No speaker has connected');
+  await expect.poll(() => world.screen('ada')).toContain('ours,theirs');
+
+  await world.tmux('new-session', '-d', 'tail', '-f', '/dev/null');
+  await expect.poll(() => world.nexus('adopt')).toContain('Exit it, and run "nexus launch pager --open ID"');
 });

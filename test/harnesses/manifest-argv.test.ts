@@ -32,6 +32,19 @@ test.for([
   expect(readHeadedArgv(words(given), flags)).toEqual({ resumeId, revivalArgv: words(kept) });
 });
 
+test('an agent that was launched with a prompt can go on headless, though none can be launched so', () => {
+  const argv = words('--yolo fix -i more --continue -m big');
+  expect(readHeadlessArgv(argv, flags, true).revivalArgv).toEqual(words('--yolo -m big'));
+  expect(() => readHeadlessArgv(words('--yolo fix'), flags)).toThrow('--initial-prompt');
+});
+
+test('plain words can be refused, but not the values of a list', () => {
+  const strict = { ...flags!, words_are_prompt: false, words_refused: 'it would exit.', lists: ['--dirs'] };
+  for (const line of ['fix', '--yolo fix', '-m big fix', '--dirs=a fix'])
+    expect(() => readHeadedArgv(words(line), strict)).toThrow('"fix": it would exit.');
+  expect(readHeadedArgv(words('--dirs a b -i fix'), strict).revivalArgv).toEqual(words('--dirs a b'));
+});
+
 test('a manifest with no [flags] keeps every argument, in both modes', () => {
   const argv = words('serve --resume abc -i hello');
   expect(readHeadedArgv(argv)).toEqual({ resumeId: null, revivalArgv: argv });

@@ -69,7 +69,10 @@ async function probe(
     const mcp = mcpCommand(assets, identity);
     const scratch = makePrivateDirectory(join(runtimeDirectory(home, sessionId, runtime), 'scratch'));
     const primer = primerFor({ name: 'check', sessionId, project: null, role: null });
-    const profile = profileFor({ program, argv, mcp, scratch, primer, asset: (name) => join(assets, name) }, manifest);
+    const profile = profileFor(
+      { program, argv, env, mcp, scratch, primer, asset: (name) => join(assets, name) },
+      manifest,
+    );
     const route = manifest.tools?.shell ? 'shell' : profile.bringsMcp ? 'manifest' : 'mcpServers';
     const place = manifest.command.cwd ?? cwd;
     const trial = { cwd: place, env: { ...env, PWD: place, ...identity }, mcp, awaitsTools: route !== 'shell', signal };

@@ -36,16 +36,24 @@ export async function lending(): Promise<Lending> {
   return found;
 }
 
-/** The TUI in the foreground, or else one that is suspended. The `harness` of an earlier look saves time. */
+/**
+ * The TUI in the foreground, or else one that is suspended. The `harness` of an earlier look saves time.
+ * One of `others` is found last, since its program may be a mere starter, and only to be refused.
+ */
 export async function findHandStarted(
   terminal: UsersTerminal,
-  { all = listProcesses(), harness: known }: { all?: ProcessEntry[]; harness?: Harness } = {},
+  {
+    all = listProcesses(),
+    harness: known,
+    others = [],
+  }: { all?: ProcessEntry[]; harness?: Harness; others?: Harness[] } = {},
 ): Promise<HandStarted | undefined> {
   const entriesOf = (root: number): ProcessEntry[] =>
     [root, ...descendants(root, all)].flatMap((pid) => all.find((entry) => entry.pid === pid) ?? []);
   const inTerminal = entriesOf(terminal.pid);
   const foreground = foregroundGroup(terminal.pid);
   const job = inTerminal.filter(({ group }) => group === foreground);
+  let refused: HandStarted | undefined;
   for (const entry of [...job, ...inTerminal.filter(({ stopped }) => stopped)]) {
     const argv = argvOf(entry.pid);
     if (homeOfHost(commandLine(entry.pid))) return undefined;
@@ -58,12 +66,26 @@ export async function findHandStarted(
     const seen = { screen: await terminal.screen(), title: terminal.title };
     const suspect = { pid, argv, cwd, env, startedAt: startedAt(entry), family, ...seen };
     const sighted = await sightAny(harnesses, suspect);
+    const other = sightOther(others, argv);
+    refused ??= other && { ...other, terminal, suspect, processes: [entry] };
     if (!sighted) continue;
     const wrappers = job.filter((each) => descendants(each.pid, all).includes(pid));
     const doubt = doubtOf(entry, wrappers, terminal);
     const { harness, sighting } = sighted;
     const processes = entriesOf(pid).filter(({ group }) => group === entry.group);
     return { terminal, harness, suspect, processes, sighting: doubt ? { argv: sighting.argv, doubt } : sighting };
+  }
+  return refused;
+}
+
+function sightOther(harnesses: Harness[], line: string[]): Pick<HandStarted, 'harness' | 'sighting'> | undefined {
+  for (const harness of harnesses) {
+    const { id, program, headed } = harness;
+    const argv = argumentsOf(basename(headed?.program ?? program), line);
+    if (!argv) continue;
+    const launch = ['nexus', 'launch', id, ...(headed?.resumeArgv?.('ID') ?? [])].join(' ');
+    const doubt = `Nexus cannot adopt ${id}, since it runs from a manifest, which has no way to find its conversation. Exit it, and run "${launch}".`;
+    return { harness, sighting: { argv, doubt } };
   }
   return undefined;
 }

@@ -132,8 +132,11 @@ function byHand({ catalog }: Daemon, { data }: Member): string {
   return `cd ${quote([cwd])} && ${variables.join('')}${quote([program, ...resume, ...argv])}`;
 }
 
-async function tuiIn({ roster }: Daemon, terminal: UsersTerminal, known?: HandStarted): Promise<HandStarted> {
-  const found = await findHandStarted(terminal, { harness: known?.harness });
+async function tuiIn({ roster, catalog }: Daemon, terminal: UsersTerminal, known?: HandStarted): Promise<HandStarted> {
+  const found = await findHandStarted(terminal, {
+    harness: known?.harness,
+    others: known ? [] : catalog.manifestTuis(),
+  });
   if (found && (!known || found.suspect.pid === known.suspect.pid)) return found;
   const { id, markedFor } = terminal;
   const owner = markedFor && (roster.get(markedFor)?.label ?? 'an agent of another home or machine');

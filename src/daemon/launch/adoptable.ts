@@ -10,7 +10,8 @@ import type { Launcher } from './plan.js';
 export async function listAdoptable(daemon: Daemon, launcher: Launcher): Promise<Adoptable[]> {
   const terminals = await (await lending()).terminals(launcher.env);
   const all = listProcesses();
-  const found = await Promise.all(terminals.map((terminal) => findHandStarted(terminal, { all })));
+  const others = daemon.catalog.manifestTuis();
+  const found = await Promise.all(terminals.map((terminal) => findHandStarted(terminal, { all, others })));
   return Promise.all(found.flatMap((each) => (each ? describe(daemon, launcher, each) : [])));
 }
 

@@ -3,11 +3,12 @@ import type { ManifestFlags } from '../../protocol/manifest.js';
 import type { ArgvReading } from '../harness.js';
 import { isOneOf, lastValue, refuse, splitArgv, wordsOf, type Argument } from '../shared/argv.js';
 
-export function readHeadlessArgv(argv: string[], flags?: ManifestFlags): ArgvReading {
+/** At a `revival`, it may have been launched headed. */
+export function readHeadlessArgv(argv: string[], flags?: ManifestFlags, revival = false): ArgvReading {
   if (!flags) return { resumeId: null, revivalArgv: argv };
-  const args = split(argv, flags);
+  const args = split(argv, flags).filter((each) => !revival || !isForLaunch(each, flags));
   for (const each of args) {
-    if (isOneOf(each, flags.prompt))
+    if (isPrompt(each, flags))
       refuse(each, 'only its TUI takes that. A headless agent takes a first prompt by --initial-prompt.');
     if (isOneOf(each, flags.once)) refuse(each, 'only its TUI takes that. Leave it out, or use --tui.');
     if (isOneOf(each, takenByNexus(flags)) && each.values.length === 0) refuse(each, 'it needs a value.');
@@ -33,24 +34,33 @@ export function readHeadedArgv(argv: string[], flags?: ManifestFlags): ArgvReadi
   if (!flags) return { resumeId: null, revivalArgv: argv };
   const args = split(argv, flags);
   for (const each of args) {
-    const why = each.flag && flags.refused[each.flag];
+    const why = each.flag === null ? flags.words_refused : flags.refused[each.flag];
     if (why) refuse(each, why);
   }
-  const lasting = flags.words_are_prompt ? args.filter(({ flag }) => flag !== null) : args;
+  const lasting = args.filter((each) => !isForLaunch(each, flags));
   return {
     resumeId: lastValue(args, flags.resume) ?? null,
-    revivalArgv: without(lasting, [...flags.resume, ...flags.once, ...flags.prompt]),
+    revivalArgv: without(lasting, flags.resume),
   };
+}
+
+function isPrompt(argument: Argument, flags: ManifestFlags): boolean {
+  return argument.flag === null ? flags.words_are_prompt : isOneOf(argument, flags.prompt);
+}
+
+function isForLaunch(argument: Argument, flags: ManifestFlags): boolean {
+  return isPrompt(argument, flags) || isOneOf(argument, flags.once);
 }
 
 /** A flag that the manifest does not list keeps the word after it, since losing a value would break a revival. */
 function split(argv: string[], flags: ManifestFlags): Argument[] {
-  const { once, switches, prompt } = flags;
+  const { once, switches, prompt, lists } = flags;
   const named = argv.filter((word) => /^--?[^-=][^=]*$/.test(word));
   const optional = [...named, ...takenByNexus(flags)];
   return splitArgv(argv, {
     one: prompt,
-    optional: optional.filter((flag) => !once.includes(flag) && !switches.includes(flag)),
+    optional: optional.filter((flag) => ![...once, ...switches, ...lists].includes(flag)),
+    many: lists,
   });
 }
 

@@ -31,7 +31,7 @@ function headlessMode(manifest: Manifest): HarnessMode {
     lacks: { live_usage: NO_LIVE_USAGE, ...manifest.lacks },
     largestPrompt: manifest.limits.largest_prompt ?? Infinity,
     startupMs: 60_000,
-    readArgv: (argv) => readHeadlessArgv(argv, manifest.flags),
+    readArgv: (argv, revival) => readHeadlessArgv(argv, manifest.flags, revival),
     start: async (context) =>
       (await import('./headless.js')).startHeadless(noticingTools(context, manifest, 'headless'), manifest),
   };
@@ -49,7 +49,7 @@ function headedMode(manifest: Manifest, tui: ManifestTui): HarnessMode {
       ...tui.lacks,
     },
     largestPrompt: tui.largest_prompt ?? Infinity,
-    startupMs: 60_000,
+    startupMs: tui.startup_seconds * 1000,
     readArgv: (argv) => readHeadedArgv(argv, manifest.flags),
     resumeArgv: resume && ((id) => fillAll(resume, { id })),
     start: async (context) =>

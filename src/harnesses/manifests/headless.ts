@@ -15,13 +15,13 @@ export function startHeadless(context: BridgeContext, manifest: Manifest): Promi
 }
 
 export function profileFor(
-  context: Pick<BridgeContext, 'program' | 'argv' | 'scratch' | 'mcp' | 'asset' | 'primer'>,
+  context: Pick<BridgeContext, 'program' | 'argv' | 'env' | 'scratch' | 'mcp' | 'asset' | 'primer'>,
   manifest: Manifest,
 ): AcpProfile {
   const { command, tools, limits } = manifest;
   const values = valuesFor(context, tools);
   const { args, options, env } = shareHeadlessArgv(context.argv, manifest.flags);
-  const route = { args: fillAll(tools?.args ?? [], values), env: fillVariables(tools?.env ?? {}, values) };
+  const route = { args: fillAll(tools?.args ?? [], values), env: fillVariables(tools?.env ?? {}, values, context.env) };
   return {
     command: {
       program: context.program,

@@ -1,7 +1,7 @@
 import { NexusError } from '../../protocol/errors.js';
 import type { Manifest, ManifestTui } from '../../protocol/manifest.js';
 import type { Answer } from '../../protocol/request.js';
-import { deferred, type Deferred } from '../../system/deferred.js';
+import { deferred, within, type Deferred } from '../../system/deferred.js';
 import type { Bridge, BridgeContext, PastTurn, Prompt, Screen } from '../bridge.js';
 import { valuesFor } from '../manifests/template.js';
 import { styledRows, textOf } from '../shared/screen.js';
@@ -12,7 +12,11 @@ import { translate, turnsOf } from './translate.js';
 
 /** A TUI that reloads its extensions, or exits, is without a speaker for a moment. */
 const RETURN_MS = 5000;
+/** All other events wait for the earlier turns. */
+const HISTORY_MS = 10_000;
 const LOST = 'What speaks for its TUI has hung up, so mail cannot get in. Reload that, or restart the agent.';
+const UNCONFIRMED =
+  'Its last speaker hung up with mail in hand. This one got that as "unconfirmed" in "hello", and owes an "input" or "returned".';
 
 type History = Extract<TuiEvent, { type: 'history' }>['events'];
 
@@ -58,7 +62,7 @@ class TuiBridge implements Bridge {
         unconfirmed: this.#told?.text,
       }),
       onEvent: (event) => this.#follow(event),
-      onFault: (error) => context.emit({ type: 'fault', during: 'Reading an event', error }),
+      onFault: (error) => context.emit({ type: 'fault', during: 'Reading an event of its speaker', error }),
       onLost: () => (this.#lost = setTimeout(() => this.#giveUp(), RETURN_MS)),
     });
     if (emptyPrompt) this.staysAwakeFor = (screen) => (shows(screen, emptyPrompt) ? undefined : 'a draft');
@@ -77,6 +81,12 @@ class TuiBridge implements Bridge {
 
   answer(key: string, answer: Answer): Promise<void> {
     return this.#insist({ type: 'answer', key, ...answer });
+  }
+
+  explainSilence(): string {
+    return this.speakers.hasCalled
+      ? 'Its speaker has connected, and has not sent a line with "ready".'
+      : 'No speaker has connected to $NEXUS_BRIDGE.';
   }
 
   close(): void {
@@ -113,6 +123,8 @@ class TuiBridge implements Bridge {
   #onReady(): void {
     const { context } = this;
     clearTimeout(this.#lost);
+    if (this.#lost && this.#told) context.emit({ type: 'notice', text: UNCONFIRMED });
+    this.#lost = undefined;
     context.emit({ type: 'blocked', by: 'speaker', cause: null });
     if (this.#history) this.speakers.tell({ type: 'history' });
     if (this.#held) void this.deliver(this.#held);
@@ -140,8 +152,9 @@ class TuiBridge implements Bridge {
   async #askHistory(at: string): Promise<PastTurn[]> {
     const history = (this.#history = deferred<History>());
     this.speakers.tell({ type: 'history' });
-    const events = await history.promise;
+    const events = await within(HISTORY_MS, history.promise);
     this.#history = undefined;
+    if (!events) throw new Error(`Its speaker said "resumed", and did not answer "history" in ${HISTORY_MS / 1000} s.`);
     return turnsOf(events, at);
   }
 

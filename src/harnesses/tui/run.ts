@@ -1,6 +1,7 @@
 // The processes of a manifest's TUI.
 import type { ManifestTui } from '../../protocol/manifest.js';
 import { within } from '../../system/deferred.js';
+import { findProgram } from '../../system/programs.js';
 import { printable } from '../../text/strings.js';
 import type { BridgeContext, Child, Exit } from '../bridge.js';
 import { fillAll, fillVariables, type Values } from '../manifests/template.js';
@@ -21,11 +22,15 @@ export interface Run {
 export async function startSide({ context, tui, values }: Run, called: Promise<void>): Promise<void> {
   const [program, ...args] = fillAll(tui.side, values);
   if (program === undefined) return;
+  if (!findProgram(program, context.env, context.cwd))
+    throw new Error(
+      `its side program ${JSON.stringify(program)} was not found, or cannot be run. Install it, or mend headed.side in its manifest`,
+    );
   const side = await context.runPiped({ program, args, env: { NEXUS_BRIDGE: values.socket } });
   side.stdout.resume();
   const ended = side.exited.then(({ output }) => {
     const said = printable(output).trim().slice(-OUTPUT_LENGTH);
-    context.emit({ type: 'broken', reason: `Its side program ended${said ? `, and said: ${said}` : '.'}` });
+    context.emit({ type: 'broken', reason: `Its side program ended${said ? `, and said "${said}".` : '.'}` });
   });
   const hasCalled = await within(CALL_MS, Promise.race([called.then(() => true), ended]));
   if (!hasCalled) throw new Error('its side program did not connect to $NEXUS_BRIDGE');
@@ -38,7 +43,7 @@ export async function startTerminal(run: Run, isUp: () => boolean): Promise<void
     context.runInTerminal({
       program: context.program,
       args: [...fillAll(tui.args, values), ...opening, ...context.argv],
-      env: variablesOf(tui, values),
+      env: { ...fillVariables(tui.env, values, context.env), NEXUS_BRIDGE: values.socket },
     });
   const opening = openingArgs(run);
   const first = await start(opening);
@@ -67,8 +72,4 @@ function openingArgs({ context, tui, values }: Run): string[] {
 function isGone({ context, tui }: Run, { output }: Exit): boolean {
   if (context.forkOf) return false;
   return !context.hadTurn || (tui.gone !== undefined && new RegExp(tui.gone, 'm').test(printable(output)));
-}
-
-function variablesOf(tui: ManifestTui, values: Run['values']): Record<string, string> {
-  return { ...fillVariables(tui.env, values), NEXUS_BRIDGE: values.socket };
 }

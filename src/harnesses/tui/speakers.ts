@@ -1,9 +1,13 @@
 import type { Server, Socket } from 'node:net';
 import * as z from 'zod';
+import { LIMITS } from '../../protocol/limits.js';
 import { deferred } from '../../system/deferred.js';
+import { excerpt } from '../../text/words.js';
 import { readFrames, toFrame } from '../../transport/framing.js';
 import { listen } from '../../transport/sockets.js';
 import { tuiEvent, type TuiCommand, type TuiEvent } from './protocol.js';
+
+const SHOWN_LENGTH = 60;
 
 interface Listener {
   hello(): TuiCommand;
@@ -18,6 +22,7 @@ export class Speakers {
   readonly #called = deferred();
   /** Resolves at the first call. */
   readonly called = this.#called.promise;
+  hasCalled = false;
   readonly #sockets = new Set<Socket>();
   #server?: Server;
   #lead?: Socket;
@@ -42,8 +47,14 @@ export class Speakers {
 
   async #serve(socket: Socket): Promise<void> {
     this.#sockets.add(socket);
+    this.hasCalled = true;
     this.#called.resolve();
-    const reading = readFrames(socket, (frame) => this.#read(frame, socket));
+    const reading = readFrames(
+      socket,
+      (frame) => this.#read(frame, socket),
+      LIMITS.frameLength,
+      (line) => this.#refuse(line),
+    );
     socket.write(toFrame(this.listener.hello()));
     await reading.catch((error: unknown) => this.listener.onFault(error));
     socket.destroy();
@@ -53,12 +64,19 @@ export class Speakers {
     this.listener.onLost();
   }
 
+  #refuse(line: string): void {
+    if (line.trim() === '') return;
+    const advice = 'Write each event as one JSON object with a "type", and a newline after it.';
+    this.listener.onFault(new Error(`This line is no event: ${excerpt(line, SHOWN_LENGTH)}. ${advice}`));
+  }
+
   #read(frame: unknown, socket: Socket): void {
     const { data, error } = tuiEvent.safeParse(frame);
     if (error) {
       const type = z.object({ type: z.string() }).safeParse(frame).data?.type;
+      if (type === undefined) return this.#refuse(JSON.stringify(frame));
       const faults = error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
-      return this.listener.onFault(new Error(`${JSON.stringify(type ?? null)} is not valid. ${faults.join('; ')}`));
+      return this.listener.onFault(new Error(`${JSON.stringify(type)} is not valid. ${faults.join('; ')}`));
     }
     if (data.type === 'ready') this.#lead = socket;
     this.listener.onEvent(data);

@@ -2,7 +2,6 @@
 import { existsSync, fstatSync, mkdirSync, openSync, readFileSync, readSync, watch, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import { quote } from 'shell-quote';
 import stripJsonComments from 'strip-json-comments';
 import { parseJson } from '../../../system/json.js';
 
@@ -30,7 +29,7 @@ export function prepare(scratch: string, env: NodeJS.ProcessEnv): void {
   const beside = env.QWEN_CODE_SYSTEM_SETTINGS_PATH ? dirname(env.QWEN_CODE_SYSTEM_SETTINGS_PATH) : system;
   const path = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(beside, 'system-defaults.json');
   const theirs = (existsSync(path) ? JSON.parse(stripJsonComments(readFileSync(path, 'utf8'))) : {}) as Defaults;
-  const [log, flag] = ['hooks.jsonl', 'halt'].map((name) => quote([join(scratch, name)]));
+  const [log, flag] = ['hooks.jsonl', 'halt'].map((name) => asWord(join(scratch, name)));
   const tell = `hook=$(cat); printf '{"pid":%s,"hook":%s}\\n' "$PPID" "$hook" >> ${log}`;
   // It stops one request, and never the prompt of a new turn.
   const halt = `case $hook in *'"submitted_prompt":'*) ;; *) if rm ${flag} 2>/dev/null; then echo 'Nexus ended this turn.' >&2; exit 2; fi ;; esac`;
@@ -48,13 +47,20 @@ export function prepare(scratch: string, env: NodeJS.ProcessEnv): void {
     const ours = { type: 'command', name: 'nexus', command };
     hooks[event] = [...others, { hooks: [ours] }];
   }
-  const skills = { ...theirs.skills, directories: [...(theirs.skills?.directories ?? []), join(scratch, 'skills')] };
+  // By a variable, since Qwen would expand one within the path.
+  const directories = new Set([...(theirs.skills?.directories ?? []), '$NEXUS_QWEN_SKILLS']);
+  const skills = { ...theirs.skills, directories: [...directories] };
   // On the screen, a suggestion in the prompt cannot be told from a draft.
   const ui = { enableFollowupSuggestions: false, ...theirs.ui };
   mkdirSync(join(scratch, 'skills/nexus-mail'), { recursive: true });
   writeFileSync(join(scratch, 'skills/nexus-mail/SKILL.md'), SKILL);
   writeFileSync(join(scratch, 'defaults.json'), JSON.stringify({ ...theirs, hooks, skills, ui }), { mode: 0o600 });
   for (const name of ['input.jsonl', 'hooks.jsonl']) writeFileSync(join(scratch, name), '');
+}
+
+/** Quoted for a shell, and so that Qwen finds no "$NAME" to expand first. */
+function asWord(text: string): string {
+  return `'${text.replace(/['$]/g, (sign) => (sign === '$' ? "$''" : "'\\''"))}'`;
 }
 
 /** Each call gives the lines that the file has gained. It need not exist yet, and is watched once it has been read. */
