@@ -109,6 +109,7 @@ test('a speaker that hangs up fails its turn and holds mail, until another calls
   const tui = await launch(world);
   const cut = await world.dm('ada', 'First');
   tui.say({ type: 'input', text: (await tui.hear('prompt')).text });
+  tui.say({ type: 'subagents', running: 1 }, { type: 'turn_end' });
   await world.untilMessage(cut.id, 'delivered');
 
   tui.line.end();
@@ -190,4 +191,18 @@ test('a TUI with no speaker says so, keeps an inherited value, and is not adopte
 
   await world.tmux('new-session', '-d', 'tail', '-f', '/dev/null');
   await expect.poll(() => world.nexus('adopt')).toContain('Exit it, and run "nexus launch pager --open ID"');
+});
+
+test('an initial prompt that the TUI drops is a failed turn, and mail gets in after it', async () => {
+  const world = worldWithToy();
+  const launching = world.launch('--name', 'ada', '--detach', '--initial-prompt', 'Begin', 'toy');
+  const tui = await speak(world);
+  await tui.hear('prompt');
+  expect(await call(tui.socket).hear('hello')).toMatchObject({ unconfirmed: 'Begin' });
+
+  tui.say({ type: 'returned' });
+  await launching;
+
+  await Promise.all([world.ask('ada', 'Still there?'), tui.answer('Yes.')]);
+  expect((await world.rows('ada')).slice(0, 2)).toMatchObject([{ text: 'Begin' }, { outcome: 'failed' }]);
 });

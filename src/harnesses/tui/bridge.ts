@@ -45,6 +45,7 @@ class TuiBridge implements Bridge {
   #lost?: NodeJS.Timeout;
   #awaitsFirstTurn = false;
   #inTurn = false;
+  #subagents = 0;
 
   constructor(
     private readonly context: BridgeContext,
@@ -59,7 +60,7 @@ class TuiBridge implements Bridge {
         primer,
         mcp: { command, args, env },
         state: context.state,
-        unconfirmed: this.#told?.text,
+        unconfirmed: (this.#awaitsFirstTurn && context.initialPrompt) || this.#told?.text,
       }),
       onEvent: (event) => this.#follow(event),
       onFault: (error) => context.emit({ type: 'fault', during: 'Reading an event of its speaker', error }),
@@ -112,7 +113,9 @@ class TuiBridge implements Bridge {
     const translated = translate(event, this.#handed);
     if (translated.type === 'confirmed') for (const id of translated.ids) this.#handed.delete(id);
     if (translated.type === 'confirmed' || translated.type === 'returned') this.#told = undefined;
+    if (event.type === 'returned' && this.#awaitsFirstTurn) return this.#dropInitialPrompt();
     context.emit(translated);
+    if (event.type === 'subagents') this.#subagents = event.running;
     if (event.type === 'turn_end') this.#inTurn = false;
     if (event.type !== 'input' && event.type !== 'turn_start') return;
     this.#inTurn = true;
@@ -133,6 +136,15 @@ class TuiBridge implements Bridge {
     if (context.initialPrompt === null) return context.emit({ type: 'ready' });
     this.#awaitsFirstTurn = true;
     this.speakers.tell({ type: 'prompt', text: context.initialPrompt, steer: false });
+  }
+
+  /** It is no mail, so nothing queues it again. The record keeps its text. */
+  #dropInitialPrompt(): void {
+    const { context } = this;
+    this.#awaitsFirstTurn = false;
+    context.emit({ type: 'input', text: context.initialPrompt ?? '' });
+    context.emit({ type: 'turn_end', outcome: 'failed', error: 'The TUI dropped this prompt unread. Send it again.' });
+    context.emit({ type: 'ready' });
   }
 
   #onConversation({ id, resumed }: Extract<TuiEvent, { type: 'conversation' }>): void {
@@ -158,12 +170,17 @@ class TuiBridge implements Bridge {
     return turnsOf(events, at);
   }
 
-  /** Nothing would tell the end of a running turn. */
+  /** Nothing would tell the end of a running turn, or of its subagents. */
   #giveUp(): void {
     const { context } = this;
-    if (this.#inTurn) context.emit({ type: 'turn_end', outcome: 'failed', error: LOST });
+    const works = this.#inTurn || this.#subagents > 0;
+    // A turn that only waits for its subagents would end as completed without this.
+    if (works) context.emit({ type: 'turn_start' });
+    context.emit({ type: 'subagents', running: 0 });
+    context.emit({ type: 'jobs', running: 0 });
+    if (works) context.emit({ type: 'turn_end', outcome: 'failed', error: LOST });
     if (this.#held) context.emit({ type: 'returned', ids: this.#held.ids });
-    [this.#held, this.#inTurn] = [undefined, false];
+    [this.#held, this.#inTurn, this.#subagents] = [undefined, false, 0];
     context.emit({ type: 'blocked', by: 'speaker', cause: LOST });
   }
 }

@@ -14,6 +14,11 @@ const nexus: Rig['tools']['nexus'] = (tool, input) => ({ name: `mcp__nexus__${to
 /** Qwen would wait out a limit's whole Retry-After within the turn. */
 const wire: Wire = {
   ...chatCompletions,
+  read(request, body, response) {
+    // After a turn, Qwen asks the model to suggest the next prompt. That is no part of the conversation.
+    if (JSON.stringify(body ?? '').includes('NEVER SUGGEST')) return void response.writeHead(400).end();
+    return chatCompletions.read(request, body, response);
+  },
   async write(response, reply, request) {
     if (reply.fail !== 'limit') return chatCompletions.write(response, reply, request);
     const error = { message: 'The usage limit has been reached' };
