@@ -121,7 +121,8 @@ export class Stage {
   backgroundCommand() {
     const { command, release } = this.longCommand();
     const { tools } = this.pair.rig;
-    const script = this.world.write(`background-${this.#cues}.sh`, `nohup ${command} >/dev/null 2>&1 &\n`);
+    // A vendor's terminal may hang up before nohup has started.
+    const script = this.world.write(`background-${this.#cues}.sh`, `trap '' HUP\nnohup ${command} >/dev/null 2>&1 &\n`);
     return { release, call: tools.background?.(command) ?? tools.shell(`sh ${script}`) };
   }
 
