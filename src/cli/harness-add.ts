@@ -1,9 +1,7 @@
-import { constants } from 'node:os';
 import type { AddHarnessOptions } from '../client/options.js';
 import { describeAdded } from '../ui/added-harness.js';
 import type { CommandContext } from './context.js';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+import { exitCodeAt, SIGNALS } from './signals.js';
 
 /** A signal ends a download only once what it had fetched is gone again. */
 export async function addHarness(
@@ -21,7 +19,7 @@ export async function addHarness(
   } catch (error) {
     if (!stop.signal.aborted) throw error;
     out.note('Stopped. Nothing was added.');
-    process.exitCode = 128 + constants.signals[stop.signal.reason as NodeJS.Signals];
+    process.exitCode = exitCodeAt(stop.signal.reason as NodeJS.Signals);
   } finally {
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }

@@ -1,6 +1,10 @@
 import { constants } from 'node:os';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export function exitCodeAt(signal: NodeJS.Signals): number {
+  return 128 + constants.signals[signal];
+}
 
 /** The first signal aborts the work, so that it cleans up. A second Ctrl-C ends the command at once. */
 export async function untilSignal(
@@ -8,9 +12,8 @@ export async function untilSignal(
   work: (signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const stop = new AbortController();
-  const exitCode = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
   const onSignal = (signal: NodeJS.Signals): void => {
-    if (stop.signal.reason === signal && signal === 'SIGINT') process.exit(exitCode(signal));
+    if (stop.signal.reason === signal && signal === 'SIGINT') process.exit(exitCodeAt(signal));
     if (!stop.signal.aborted) note('Cleaning up.');
     stop.abort(signal);
   };
@@ -20,6 +23,6 @@ export async function untilSignal(
     await work(stop.signal);
   } catch (error) {
     if (!stop.signal.aborted || error !== stop.signal.reason) throw error;
-    process.exitCode = exitCode(error as NodeJS.Signals);
+    process.exitCode = exitCodeAt(error as NodeJS.Signals);
   }
 }

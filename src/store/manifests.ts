@@ -3,10 +3,10 @@ import { basename, dirname, join } from 'node:path';
 import untildify from 'untildify';
 import { manifest, type Manifest } from '../protocol/manifest.js';
 import { fillIn } from '../protocol/placeholders.js';
+import { mapValues } from '../system/environment.js';
+import type { Environment } from '../system/programs.js';
 import { didYouMean } from '../text/suggest.js';
 import { pathFromFile, readTomlFile } from './toml-file.js';
-
-type Variables = Record<string, string>;
 
 /** A manifest with its paths made absolute. It may extend one of `builtIn`. */
 export function readManifest(file: string, builtIn: readonly { id: string }[]): Manifest {
@@ -23,7 +23,7 @@ export function readManifest(file: string, builtIn: readonly { id: string }[]): 
   const asProgram = (name?: string): string | undefined =>
     name?.includes('/') ? pathFromFile(file, withHome(name)) : name;
   const inTemplate = (text: string): string => fillIn(inArgument(text), { here: dirname(file) });
-  const templates = <Table extends { args: string[]; env: Variables }>(table: Table): Table => ({
+  const templates = <Table extends { args: string[]; env: Environment }>(table: Table): Table => ({
     ...table,
     args: table.args.map(inTemplate),
     env: mapValues(table.env, inTemplate),
@@ -47,10 +47,6 @@ export function readManifest(file: string, builtIn: readonly { id: string }[]): 
       side: side === undefined ? [] : [side.startsWith('.') ? pathFromFile(file, side) : side, ...sideArgs],
     },
   };
-}
-
-function mapValues(variables: Variables, change: (value: string) => string): Variables {
-  return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, change(value)]));
 }
 
 /** No shell reads a manifest, and people still expect the home directory to work in it. */

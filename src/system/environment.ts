@@ -23,3 +23,7 @@ export function pick(env: NodeJS.ProcessEnv, keeps: (name: string) => boolean): 
     Object.entries(env).filter(([name, value]) => value !== undefined && keeps(name)),
   ) as Environment;
 }
+
+export function mapValues(env: Environment, change: (value: string, name: string) => string): Environment {
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, change(value, name)]));
+}

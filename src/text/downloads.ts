@@ -1,7 +1,7 @@
 import type { Download } from '../protocol/adding.js';
 import { shellWord } from '../system/shell-word.js';
 
-type Package = Extract<Download, { package: string }>;
+export type Package = Extract<Download, { package: string }>;
 
 export function specOf({ kind, package: name, version }: Package): string {
   return `${name}${kind === 'npm' ? '@' : '=='}${version}`;

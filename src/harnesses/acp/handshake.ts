@@ -127,14 +127,19 @@ export async function openSession(peer: Peer, context: BridgeContext, profile: A
         instructed: instructed && loaded,
       };
     }
-    const opened = newSession.safeParse(await peer.request('session/new', params));
-    if (!opened.success) throw new Error('its answer to session/new holds no sessionId');
+    const opened = await requestNewSession(peer, params);
     // Only now: an agent that can open no session at all has not lost the stored one.
     if (context.resumeId) context.emit({ type: 'resume_failed' });
-    return session(opened.data.sessionId, opened.data, false);
+    return session(opened.sessionId, opened, false);
   } catch (error) {
     return explainLogin(error, abilities);
   }
+}
+
+export async function requestNewSession(peer: Peer, params: JsonObject): Promise<z.infer<typeof newSession>> {
+  const { data } = newSession.safeParse(await peer.request('session/new', params));
+  if (!data) throw new Error('its answer to session/new holds no sessionId');
+  return data;
 }
 
 /** Throws the error again, with the agent's own instructions if it asks for a login. */

@@ -1,5 +1,4 @@
 import { execa } from 'execa';
-import { jsonObject } from '../../protocol/agent.js';
 import { isDisconnect, messageOf, NexusError } from '../../protocol/errors.js';
 import { untilToolsRead } from '../../store/tools-read.js';
 import { unlessAborted, within } from '../../system/deferred.js';
@@ -9,7 +8,7 @@ import { printable } from '../../text/strings.js';
 import { linePeer, type Peer } from '../../transport/rpc.js';
 import type { BridgeContext } from '../bridge.js';
 import { causeOf, needsLogin } from './errors.js';
-import { explainLogin, initialize, mcpServersFor, type AcpAbilities } from './handshake.js';
+import { explainLogin, initialize, mcpServersFor, requestNewSession, type AcpAbilities } from './handshake.js';
 import { optionsIn, setOptions, type OfferedOption } from './options.js';
 import type { AcpProfile } from './profile.js';
 
@@ -76,12 +75,10 @@ export async function probeAcp(profile: AcpProfile, trial: Trial): Promise<Probe
 
 async function open(peer: Peer, profile: AcpProfile, { cwd, mcp }: Trial): Promise<Omit<Probed, 'toolsRead'>> {
   const abilities = await initialize(peer, profile);
-  const reply = await peer
-    .request('session/new', { cwd, mcpServers: mcpServersFor(mcp, profile) })
-    .catch((error: unknown) => explainLogin(error, abilities));
-  const opened = jsonObject.catch({}).parse(reply);
+  const opened = await requestNewSession(peer, { cwd, mcpServers: mcpServersFor(mcp, profile) }).catch(
+    (error: unknown) => explainLogin(error, abilities),
+  );
   const { sessionId } = opened;
-  if (typeof sessionId !== 'string') throw new Error('its answer to session/new holds no sessionId');
   const offered = optionsIn(opened);
   const request = (method: string, more: object): Promise<unknown> => peer.request(method, { sessionId, ...more });
   try {

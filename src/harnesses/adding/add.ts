@@ -48,7 +48,7 @@ async function findRecipe(id: string, { registry = ACP_REGISTRY, signal }: Reque
     throw error instanceof NexusError ? new NexusError(error.code, error.message + didYouMean(id, ours)) : error;
   });
   const entry = entries.find((each) => each.id === id);
-  if (entry?.offer) return registryRecipe(entry, entry.offer);
+  if (entry?.offer) return registryRecipe(entry, entry.offer, shipped);
   if (entry)
     throw new NexusError(
       'not_possible',

@@ -28,7 +28,7 @@ export async function availableHarnesses(request: Request): Promise<AvailableHar
     const facts = { id, name, description: '', source, tested, version, headed, headless };
     return { ...facts, program, added: added.includes(id), error: null };
   });
-  const agents = agentPrograms();
+  const agents = agentPrograms(shipped);
   const rest = entries
     .filter(({ id }) => !ours.includes(id))
     .sort((a, b) => (a.id < b.id ? -1 : 1))

@@ -7,7 +7,7 @@ import { DOWNLOAD_LIMITS, type Download } from '../../protocol/adding.js';
 import { makePrivateDirectory } from '../../install/home.js';
 import { signal as sendSignal } from '../../system/processes.js';
 import type { Environment } from '../../system/programs.js';
-import { specOf } from '../../text/downloads.js';
+import { specOf, type Package } from '../../text/downloads.js';
 import { unpack } from './archives.js';
 import { fetchInto } from './fetching.js';
 import { findOnPath, mainProgramOf } from './on-path.js';
@@ -17,8 +17,6 @@ export interface Installing {
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
 }
-
-type Package = Extract<Download, { package: string }>;
 
 /** Resolves with the path within the directory of each of its `programs`. */
 export function install(download: Download, directory: string, how: Installing): Promise<string[]> {

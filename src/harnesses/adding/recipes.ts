@@ -79,7 +79,7 @@ function withPrograms(text: string, { about }: Manifest, chosen: Map<string, str
   return `${/^(#.*\n)*/.exec(text)?.[0]}\n${stringify(tables)}`;
 }
 
-export function registryRecipe({ id, name, version }: Entry, offer: Offer): Recipe {
+export function registryRecipe({ id, name, version }: Entry, offer: Offer, shipped: Recipe[]): Recipe {
   const { args, env, download, names } = offer;
   const program = download?.programs[0] ?? names[0] ?? id;
   const heading = `# Untested: made from the ACP registry's entry ${id}, version ${version}.\n# Try it with: nexus harness check ${id}`;
@@ -97,7 +97,7 @@ export function registryRecipe({ id, name, version }: Entry, offer: Offer): Reci
     origin: FROM_REGISTRY,
     programs: [program],
     downloads: download ? [download] : [],
-    seek: (_, shell) => seekProgram(offer, shell, agentPrograms()),
+    seek: (_, shell) => seekProgram(offer, shell, agentPrograms(shipped)),
     write(chosen) {
       const command = { program: chosen.get(program) ?? program, args, ...(Object.keys(env).length > 0 && { env }) };
       return `${heading}\n\n${stringify({ command })}`;
@@ -105,9 +105,6 @@ export function registryRecipe({ id, name, version }: Entry, offer: Offer): Reci
   };
 }
 
-export function agentPrograms(): string[] {
-  return [
-    ...BUILT_IN.map(({ program }) => program),
-    ...shippedRecipes().flatMap(({ id, programs }) => [id, ...programs]),
-  ];
+export function agentPrograms(shipped: Recipe[]): string[] {
+  return [...BUILT_IN.map(({ program }) => program), ...shipped.flatMap(({ id, programs }) => [id, ...programs])];
 }

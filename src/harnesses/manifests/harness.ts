@@ -10,14 +10,13 @@ const NO_LIVE_USAGE = 'ACP promises tokens only when a turn ends, so a budget in
 
 /** The harness that a manifest describes: a profile, or an agent with no code of its own in Nexus. */
 export function harnessFromManifest(id: string, manifest: Manifest): Harness {
-  const { extends: base, command, headed, flags } = manifest;
+  const { extends: base, command, headed } = manifest;
   const builtIn = base && builtInHarness(base);
   if (builtIn) return profileOf(builtIn, id, command);
   return {
     id,
     program: command.program ?? headed?.program ?? id,
     testedVersion: manifest.tested,
-    choiceFlags: Object.values({ ...flags?.options, ...flags?.variables }),
     markers: [],
     configVariables: command.config_variables ?? [],
     headless: command.program === undefined ? undefined : headlessMode(manifest),

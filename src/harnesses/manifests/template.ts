@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ManifestTools } from '../../protocol/manifest.js';
 import { fillIn, type Placeholder } from '../../protocol/placeholders.js';
+import { mapValues } from '../../system/environment.js';
 import type { Environment } from '../../system/programs.js';
 import type { BridgeContext } from '../bridge.js';
 import { mcpVariablesWithoutToken } from '../shared/mcp.js';
@@ -45,7 +46,5 @@ export function fillAll(words: string[], values: Values): string[] {
 
 /** `{inherited}` is what the variable holds in `before`, for a list that the user may have set too. */
 export function fillVariables(env: Environment, values: Values, before: Environment): Environment {
-  return Object.fromEntries(
-    Object.entries(env).map(([name, value]) => [name, fillIn(value, { ...values, inherited: before[name] ?? '' })]),
-  );
+  return mapValues(env, (value, name) => fillIn(value, { ...values, inherited: before[name] ?? '' }));
 }

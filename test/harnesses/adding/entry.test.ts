@@ -95,7 +95,7 @@ test('text stays text, on the screen and in the manifest', () => {
   const entry = read(npx({ args, env }), { name: 'A\x1b]0;x\x07\n[headed]\u202e', description: 'd'.repeat(9999) });
   expect(entry.name).toMatch(/^A[ -~]*$/);
   expect(entry.description).toHaveLength(300);
-  expect(parse(registryRecipe(entry, entry.offer!).write(new Map()))).toEqual({
+  expect(parse(registryRecipe(entry, entry.offer!, []).write(new Map()))).toEqual({
     command: { program: 'acme', args, env },
   });
   expect(read(npx(), { version: '1.0.0\n[headed]' }).fault).toBe('version: it is no version number');
