@@ -6,7 +6,7 @@ import ts from 'typescript-eslint';
 
 // A folder of src/ may import only from those after it.
 const LAYERS =
-  'entry commands cli demo ui mcp client daemon host backends harnesses store text transport install protocol system'.split(
+  'entry commands cli demo web ui mcp client daemon host backends harnesses store text transport install protocol system'.split(
     ' ',
   );
 // The same holds inside the daemon. Above all, mail knows nothing of local agents.

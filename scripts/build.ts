@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
+import { buildPage } from './build/page.js';
 import {
   lateEntry,
   lazyOclif,
@@ -98,6 +99,8 @@ await Promise.all([
   bundle('entry/unpack.ts', 'unpack.cjs', commonJs),
   bundle('client/index.ts', 'client.js', esModule),
   bundle('ui/top/dashboard.ts', 'top.js', { ...esModule, plugins: [withoutDevtools, withoutAdding] }),
+  bundle('cli/web.ts', 'web.js', { ...esModule, plugins: [withoutAdding] }),
+  buildPage(),
   bundle('demo/agent.ts', 'demo-agent.cjs', commonJs),
   bundle('mcp/main.ts', 'runtime/mcp.cjs', {
     ...commonJs,

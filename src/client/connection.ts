@@ -14,6 +14,7 @@ export interface Caller {
   home: string;
   /** The daemon tells who is calling from this, and from the process. */
   env: NodeJS.ProcessEnv;
+  as?: 'web';
   /** Set for a process that may have outlived its build, and must not take the daemon back to it. */
   pinned?: boolean;
   /** A fault in the settings, or a machine that an answer leaves out. */
@@ -54,6 +55,7 @@ export async function connectIfRunning(caller: Caller, { supersede = false } = {
     const inode = statSync(home, { throwIfNoEntry: false })?.ino;
     const hello = {
       token: env.NEXUS_TOKEN || undefined,
+      as: caller.as,
       env,
       cwd: ownDirectory(),
       inode,

@@ -15,8 +15,9 @@ import type { Answered, Reply } from '../protocol/request.js';
 import type { Restored } from '../protocol/restore.js';
 import type { Row } from '../protocol/row.js';
 import type { Installed, Uninstalled } from '../protocol/service.js';
-import type { Diff, Task } from '../protocol/task.js';
+import type { Checkout, Diff, Task, TaskBoard } from '../protocol/task.js';
 import type { UsageGroup } from '../protocol/usage-report.js';
+import type { Device } from '../protocol/web.js';
 import type { Pruned, Worktree } from '../protocol/worktree.js';
 import { pick } from '../system/environment.js';
 import { Calls } from './calls.js';
@@ -74,8 +75,8 @@ export class Nexus {
   /** @internal */
   readonly calls: Calls;
 
-  constructor({ env = process.env, home = defaultHome(env) }: NexusOptions = {}) {
-    this.calls = new Calls({ home: resolve(home), env });
+  constructor({ env = process.env, home = defaultHome(env), as }: NexusOptions = {}) {
+    this.calls = new Calls({ home: resolve(home), env, as });
   }
 
   /** Resolves once the agent is ready, or is known to be waiting for a person. */
@@ -302,6 +303,16 @@ export class Nexus {
     return this.calls.collect('tasks', filter);
   }
 
+  /** What `top` lists. With `follow`, again at each change. */
+  board({ follow, signal }: StreamOptions = {}): AsyncGenerator<TaskBoard> {
+    return this.calls.stream('board', { follow }, signal);
+  }
+
+  /** Where the web page may add a task: where tasks were added before, and this process's directory. */
+  checkouts(): Promise<Checkout[]> {
+    return this.calls.call('checkouts', {});
+  }
+
   task(id: string): Promise<Task & { text: string }> {
     return this.calls.call('task', { id });
   }
@@ -353,6 +364,38 @@ export class Nexus {
   /** What agents sent to `human`. */
   inbox(options: StreamOptions & { limit?: number } = {}): AsyncGenerator<Message> {
     return readInbox(this.calls, options);
+  }
+
+  /** The latest 50 of the last week's inbox that are not marked as read, oldest first. */
+  unread(): Promise<Message[]> {
+    return this.calls.collect('unread', {});
+  }
+
+  async markRead(ids: string[]): Promise<void> {
+    await this.calls.call('markRead', { ids });
+  }
+
+  /** A link that pairs one browser with the `nexus web` that is running. */
+  pairingLink(): Promise<{ url: string }> {
+    return this.calls.call('pairingLink', {});
+  }
+
+  devices(): Promise<Device[]> {
+    return this.calls.call('devices', {});
+  }
+
+  revokeDevice(id: string): Promise<Device> {
+    return this.calls.call('revokeDevice', { id });
+  }
+
+  /** For a client made `as` the web: trades the code of a pairing link for a token. */
+  pairDevice(code: string, name: string): Promise<Device & { token: string }> {
+    return this.calls.call('pairDevice', { code, name });
+  }
+
+  /** For a client made `as` the web. It rejects with `bad_token` unless that is the token of a paired device. */
+  checkDevice(token: string): Promise<Device> {
+    return this.calls.call('checkDevice', { token });
   }
 
   events({ after, signal }: EventOptions = {}): AsyncGenerator<NexusEvent> {

@@ -10,6 +10,8 @@ export interface NexusOptions {
   home?: string;
   /** The environment that launched agents get. A NEXUS_TOKEN in it names the sender. Default: this process's. */
   env?: NodeJS.ProcessEnv;
+  /** Acts as the person, and may do only what the web page does. */
+  as?: 'web';
 }
 
 /** Each is the `nexus launch` flag of that name. */

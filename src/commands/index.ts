@@ -71,6 +71,8 @@ import { Top } from './top.js';
 import { Up } from './up.js';
 import { Usage } from './usage.js';
 import { Wait } from './wait.js';
+import { WebDevices } from './web/devices.js';
+import { Web } from './web/index.js';
 import { Whoami } from './whoami.js';
 import { Worktrees } from './worktrees/list.js';
 import { WorktreesPrune } from './worktrees/prune.js';
@@ -128,6 +130,8 @@ export const COMMANDS = {
   usage: Usage,
   events: Events,
   top: Top,
+  web: Web,
+  'web:devices': WebDevices,
   'tmux:init': TmuxInit,
   'alerts:test': AlertsTest,
   up: Up,

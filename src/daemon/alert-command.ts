@@ -18,6 +18,7 @@ export async function runAlertCommand(command: string, alert: Alert, env: Enviro
     NEXUS_ALERT_KIND: alert.kind,
     NEXUS_ALERT_AGENT: alert.agent,
     NEXUS_ALERT_TASK: alert.task ?? '',
+    NEXUS_ALERT_URL: alert.url ?? '',
     NEXUS_ALERT_REQUEST: alert.request?.id ?? '',
     NEXUS_ALERT_REQUEST_TEXT: clip(alert.request?.text ?? '', REQUEST_LENGTH),
   };

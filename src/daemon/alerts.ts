@@ -4,6 +4,7 @@ import type { Display, TaskCounts } from '../backends/backend.js';
 import { BACKENDS } from '../backends/registry.js';
 import { messageOf } from '../protocol/errors.js';
 import type { Alert, Alerted } from '../protocol/events.js';
+import { fragmentOf, routeOfAlert } from '../protocol/web-routes.js';
 import type { SettingsFile } from '../store/settings.js';
 import type { Environment } from '../system/programs.js';
 import { oneLine } from '../text/strings.js';
@@ -64,7 +65,7 @@ export class Alerts {
     const { command, message, bell } = this.parts.settings.current.alerts;
     const text = oneLine(alert.text.slice(0, ALERT_LENGTH));
     const [failure, ...told] = await Promise.all([
-      command ? runAlertCommand(command, { ...alert, text }, this.#viewerEnv) : null,
+      command ? runAlertCommand(command, { ...this.#linked(alert), text }, this.#viewerEnv) : null,
       ...this.#displays.map(({ display }) => display.alert(text, { message, bell })),
     ]);
     this.commandFailure = failure;
@@ -74,6 +75,11 @@ export class Alerts {
 
   async close(): Promise<void> {
     await Promise.allSettled(this.#displays.map(({ display }) => display.close()));
+  }
+
+  #linked(alert: Alert): Alert {
+    const { url } = this.parts.settings.current.web;
+    return url ? { ...alert, url: `${url}/${fragmentOf(routeOfAlert(alert))}` } : alert;
   }
 
   #refresh(): void {
@@ -104,7 +110,7 @@ export class Alerts {
   async #raise(alert: Alert): Promise<void> {
     const { settings, events, roster } = this.parts;
     const isWanted = settings.current.alerts.kinds.includes(alert.kind);
-    if (isWanted) events.emit('alerted', alert);
+    if (isWanted) events.emit('alerted', this.#linked(alert));
     const member = ON_ITS_SCREEN.includes(alert.kind) && (roster.named(alert.agent) ?? roster.get(alert.agent));
     if (member && !(await this.#isStillNews(member, alert))) return;
     events.emit('alertDue', alert);

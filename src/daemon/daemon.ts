@@ -7,6 +7,7 @@ import type { Party } from '../protocol/stored.js';
 import { readDescriptors, setDescriptorAside } from '../store/descriptors.js';
 import { Journal } from '../store/journal.js';
 import { MachineFiles } from '../store/machines.js';
+import { ReadMail } from '../store/read-mail.js';
 import { isOpen } from '../store/replay.js';
 import { SettingsFile } from '../store/settings.js';
 import { TaskFile } from '../store/tasks.js';
@@ -22,6 +23,7 @@ import { Alarms } from './alarms.js';
 import { Alerts } from './alerts.js';
 import { Catalog } from './catalog.js';
 import { Changes } from './changes/changes.js';
+import { Devices } from './devices.js';
 import { EventLog } from './event-log.js';
 import { Events } from './events.js';
 import { Faults } from './faults.js';
@@ -70,6 +72,8 @@ export class Daemon {
   readonly settings: SettingsFile;
   readonly catalog: Catalog;
   readonly journal: Journal;
+  readonly readMail: ReadMail;
+  readonly devices: Devices;
   readonly receipts: Receipts;
   readonly courier: Courier;
   readonly intake: Intake;
@@ -111,6 +115,8 @@ export class Daemon {
     const taskFile = new TaskFile(home);
     const machineFiles = new MachineFiles(home);
     const knownMachines = machineFiles.readAll();
+    this.readMail = new ReadMail(home);
+    this.devices = new Devices(home, this.events);
     this.faults = new Faults(log, this.events);
     this.journal = new Journal(home, (error) => this.faults.report('The journal was not written', error));
     for (const sessionId of damaged) {

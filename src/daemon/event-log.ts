@@ -117,6 +117,8 @@ export class EventLog {
       shown.set(id, json);
     });
     events.on('machineRemoved', (_, name) => this.#add({ type: 'machine_removed', name }, 0));
+    events.on('mailRead', (ids) => this.#add({ type: 'mail_read', ids }, ids.join().length));
+    events.on('device', (type, device) => this.#add({ type, device }, 0));
     events.on('worktreeRemoved', (removed) => this.#add({ type: 'worktree_removed', ...removed }, 0));
     events.on('alerted', (alert) =>
       this.#add({ type: 'alert', ...alert }, alert.text.length + (alert.request?.text.length ?? 0)),

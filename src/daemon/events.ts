@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import type { Action, Alert, WorktreeRemoved } from '../protocol/events.js';
 import type { Row } from '../protocol/row.js';
 import type { StoredMessage } from '../protocol/stored.js';
+import type { Device } from '../protocol/web.js';
 
 /** Agents go by their session ids. These only tell: what has to happen next is a plain call. */
 interface EventMap {
@@ -10,6 +11,8 @@ interface EventMap {
   removed: [id: string];
   message: [StoredMessage];
   purged: [StoredMessage];
+  mailRead: [ids: string[]];
+  device: [what: 'device_paired' | 'device_revoked', Device];
   /** A link has come, gone or failed to come. A far agent's id is `session id@machine id`. */
   machine: [id: string];
   machineRemoved: [id: string, name: string];

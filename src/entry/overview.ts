@@ -5,7 +5,7 @@ import { Help } from '@oclif/core';
 export const GROUPS: Record<string, string[]> = {
   'EVERYDAY COMMANDS': ['launch', 'top', 'dm', 'attach', 'members', 'log', 'run'],
   TASKS: ['init', 'task:add', 'tasks', 'diff', 'land', 'task'],
-  'WHEN AN AGENT NEEDS YOU': ['show', 'approve', 'deny', 'answer', 'retry', 'inbox'],
+  'WHEN AN AGENT NEEDS YOU': ['show', 'approve', 'deny', 'answer', 'retry', 'inbox', 'web', 'web:devices'],
   'STOP AND START AGENTS': ['interrupt', 'pause', 'resume', 'stop', 'restart', 'restore', 'rm'],
   'CHANGE AN AGENT': ['set', 'handoff', 'fork', 'adopt', 'rename'],
   'TEAMS AND WORKTREES': ['up', 'down', 'broadcast', 'worktrees', 'worktrees:prune'],

@@ -48,6 +48,10 @@ export const paths = {
   launchCount: (home: string): string => join(home, 'launches.json'),
   /** Which process the latest daemon is, for when it cannot say so itself. */
   daemonProcess: (home: string): string => join(home, 'run', 'daemon.pid'),
+  /** Which process serves the web page, and on which port. */
+  webServer: (home: string): string => join(home, 'run', 'web.json'),
+  devices: (home: string): string => join(home, 'devices.json'),
+  readMail: (home: string): string => join(home, 'read.json'),
   daemonLog: (home: string): string => join(home, 'logs', 'daemon.log'),
 };
 

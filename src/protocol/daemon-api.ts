@@ -13,14 +13,15 @@ import type { ForegroundRun, Machine } from './machine.js';
 import { messageState, timing, type Message } from './message.js';
 import type { RunningPlace } from './place.js';
 import { postingRequests, type PostingItems, type PostingResults } from './posting.js';
-import type { PrincipalKind } from './principal.js';
+import type { CallerKind } from './principal.js';
 import { answer, reply, type Answered } from './request.js';
 import type { Restored } from './restore.js';
 import type { Row } from './row.js';
 import type { Service } from './service.js';
-import type { Diff, Task, TaskBoard } from './task.js';
+import type { Checkout, Diff, Task, TaskBoard } from './task.js';
 import { Size, ViewInput, type ViewItem } from './terminal.js';
 import type { AgentUsage, TimedUsage } from './usage-report.js';
+import { webRequests, type WebResults } from './web.js';
 import type { Pruned, Worktree } from './worktree.js';
 import type { HarnessInfo } from './harness-info.js';
 
@@ -51,6 +52,8 @@ export const requests = {
   /** First on each connection. Without it, the caller is unknown. */
   hello: z.object({
     token: z.string().optional(),
+    /** A person's client gives up all but what the web page needs. */
+    as: z.literal('web').optional(),
     env: environment.optional(),
     cwd: z.string().optional(),
     /** Of the home that the caller means. */
@@ -132,6 +135,7 @@ export const requests = {
   }),
   tasks: z.object({ all: z.boolean().default(false), state: z.enum(TASK_STATES).optional() }),
   board: z.object({ follow: z.boolean().default(false) }),
+  checkouts: nothing,
   task: oneTask,
   cancelTask: oneTask,
   retryTask: oneTask.extend({ harness: z.string().optional(), budget }),
@@ -163,6 +167,7 @@ export const requests = {
   removeMachine: oneMachine.extend({ force }),
   /** From the process that a machine runs here when it dials. That then joins its pipe to the socket in the answer. */
   acceptLink: nothing,
+  ...webRequests,
 
   /** With no `to`, a reply. The client picks the id, so that it can ask `again` after a lost answer. */
   send: z.object({
@@ -187,6 +192,8 @@ export const requests = {
   message: oneMessage,
   cancel: oneMessage,
   inbox: z.object({ limit: z.int().min(1).default(50), follow: z.boolean().default(false) }),
+  unread: nothing,
+  markRead: z.object({ ids: z.array(z.string().max(64)).max(1000) }),
   /** For a dialler: what was written here to the person after that place in the journal, and from now on. */
   inboxAfter: z.object({ seq: z.int() }),
   deadLetters: nothing,
@@ -231,9 +238,9 @@ export type SearchHit = Row & { sessionId: string; agent: string };
 /** What a terminal needs to attach to a running agent. */
 export type Attachable = RunningPlace & { backend: BackendId };
 
-export interface Results extends PostingResults {
+export interface Results extends PostingResults, WebResults {
   /** `leaving`: it is ending, perhaps for the caller's build. `warning`: a fault in the settings. */
-  hello: { pid: number; version: string; leaving: boolean; warning: string | null; you: PrincipalKind | 'unknown' };
+  hello: { pid: number; version: string; leaving: boolean; warning: string | null; you: CallerKind };
   ping: null;
   faults: { at: string; text: string }[];
   troubles: Trouble[];
@@ -277,6 +284,7 @@ export interface Results extends PostingResults {
   addTask: Task;
   tasks: null;
   board: null;
+  checkouts: Checkout[];
   task: Task & { text: string };
   cancelTask: Task;
   retryTask: Task;
@@ -295,6 +303,8 @@ export interface Results extends PostingResults {
   message: Message;
   cancel: Message;
   inbox: null;
+  unread: null;
+  markRead: null;
   inboxAfter: null;
   deadLetters: null;
   requeue: Message[];
@@ -341,6 +351,7 @@ interface Items extends PostingItems {
   messages: Message;
   deadLetters: Message;
   inbox: Message;
+  unread: Message;
   inboxAfter: { id: string; seq: number; from: string; fromId: string; body: string };
   view: ViewItem;
   log: Row;

@@ -6,6 +6,7 @@ const EXIT_CODES = {
   no_such_worktree: 3,
   no_such_task: 3,
   no_such_machine: 3,
+  no_such_device: 3,
   timeout: 4,
 } as const;
 

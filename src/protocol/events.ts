@@ -3,6 +3,7 @@ import type { ALERT_KINDS } from './choices.js';
 import type { Machine } from './machine.js';
 import type { Message } from './message.js';
 import type { Task } from './task.js';
+import type { Device } from './web.js';
 
 /** Something that the user should hear of. `agent` is `nexus` for a fault that concerns no one agent. */
 export interface Alert {
@@ -13,6 +14,8 @@ export interface Alert {
   task?: string;
   /** What the agent waits for, if that can be answered from outside. `text` is all that it asks. */
   request?: { id: string; text: string };
+  /** Opens what it is about on the web page. Only with the setting `web.url`. */
+  url?: string;
 }
 
 /** What came of an alert. */
@@ -63,9 +66,11 @@ export type Happening =
   | { type: 'agent_removed'; sessionId: string }
   | ({ type: 'worktree_removed' } & WorktreeRemoved)
   | { type: 'message'; message: Message }
+  | { type: 'mail_read'; ids: string[] }
   | { type: 'task'; task: Task }
   | { type: 'machine'; machine: Machine }
   | { type: 'machine_removed'; name: string }
+  | { type: 'device_paired' | 'device_revoked'; device: Device }
   | ({ type: 'alert' } & Alert)
   | ({ type: 'action' } & Action);
 

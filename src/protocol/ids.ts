@@ -1,8 +1,8 @@
 import { customAlphabet } from 'nanoid/non-secure';
 
 /** An id such as `m_4k9…`. Ids are no secrets, and loading `node:crypto` would slow every `dm`. */
-export function newId(prefix: 's' | 'm' | 'r' | 'a' | 'e' | 'n'): string {
-  const length = { s: 10, m: 12, r: 10, a: 6, e: 8, n: 12 }[prefix];
+export function newId(prefix: 's' | 'm' | 'r' | 'a' | 'e' | 'n' | 'd'): string {
+  const length = { s: 10, m: 12, r: 10, a: 6, e: 8, n: 12, d: 6 }[prefix];
   return `${prefix}_${customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', length)()}`;
 }
 

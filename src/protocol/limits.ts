@@ -36,4 +36,5 @@ export const LIMITS = {
   /** What the daemon keeps for readers of events who are behind, or come back with a cursor. */
   keptEvents: 50_000,
   keptEventBytes: 64 * MIB,
+  pairingMinutes: 5,
 } as const;

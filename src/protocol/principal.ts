@@ -8,9 +8,15 @@ export interface Principal {
   kind: PrincipalKind;
   id: string;
   label: string;
+  /** The person acts through the web page, which may make only the requests whose rule names `web`. */
+  via?: 'web';
 }
 
+/** What a rule goes by. */
+export type CallerKind = PrincipalKind | 'web' | 'unknown';
+
 export const THE_PERSON: Principal = { kind: 'person', id: HUMAN, label: HUMAN };
+export const THE_PAGE: Principal = { ...THE_PERSON, via: 'web' };
 export const NEXUS_ITSELF: Principal = { kind: 'nexus', id: NEXUS, label: NEXUS };
 
 export function principalOfAgent(agent: { sessionId: string; name: string | null; registered: boolean }): Principal {

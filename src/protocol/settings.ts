@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { ALERT_KINDS, POWERS } from './choices.js';
 import { durationOr, positiveDuration, settingsShape, worktreeSetup } from './launch-schemas.js';
 import { timing } from './message.js';
+import { publicAddress } from './web.js';
 
 const lifetime = durationOr('forever', '30d');
 const { copy, setup, teardown } = worktreeSetup.shape;
@@ -41,6 +42,14 @@ export const settings = z.strictObject({
       message: z.boolean().default(true).describe('Show alerts as a tmux message.'),
       bell: z.boolean().default(true).describe('Ring the bell in tmux at an alert.'),
       command: z.string().default('').describe('A shell command to run at an alert. NEXUS_ALERT holds the text.'),
+    })
+    .prefault({}),
+  web: z
+    .strictObject({
+      port: z.int().min(1).max(65_535).default(6398).describe('The loopback port of `nexus web`.'),
+      url: publicAddress
+        .default('')
+        .describe('The address at which your phone reaches the web page. Pairing links and alerts then lead there.'),
     })
     .prefault({}),
   retention: z

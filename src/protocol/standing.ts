@@ -3,6 +3,20 @@ import type { Agent, AgentState } from './agent.js';
 /** What a person is shown in place of the state: that, a budget that holds it, or how an unseen turn ended. */
 export type Standing = AgentState | 'done' | 'failed' | 'budget';
 
+/** Those that need a person come first. */
+export const URGENCY: Standing[] = [
+  'waiting',
+  'failed',
+  'budget',
+  'limited',
+  'done',
+  'busy',
+  'starting',
+  'idle',
+  'asleep',
+  'offline',
+];
+
 type Stance = Pick<Agent, 'state' | 'lastTurn'> & Partial<Pick<Agent, 'budgets'>>;
 
 export function standingOf({ state, lastTurn, budgets }: Stance): Standing {

@@ -98,6 +98,12 @@ export interface TaskBoard {
   moreQueued: number;
 }
 
+/** A place whose team file names a harness, so that a task needs only its text. */
+export interface Checkout {
+  directory: string;
+  harness: string;
+}
+
 /** The work of a task or an agent, from where it left its target branch. */
 export interface Diff {
   /** Set if the repository is on another machine. */

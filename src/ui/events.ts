@@ -6,6 +6,7 @@ import { oneLine } from '../text/strings.js';
 import { agentLine } from './agents.js';
 import { machineLine } from './machines.js';
 import { taskLine } from './tasks.js';
+import { deviceLine } from './web.js';
 
 export function eventLines(event: NexusEvent, paint: Paint): string {
   switch (event.type) {
@@ -24,6 +25,11 @@ export function eventLines(event: NexusEvent, paint: Paint): string {
       return oneLine(`The worktree ${event.path} is removed${event.savedAs ? `, and saved as ${event.savedAs}` : ''}`);
     case 'message':
       return `${event.message.from}: ${oneLine(receipt(event.message))}`;
+    case 'mail_read':
+      return `Marked as read: ${oneLine(event.ids.join(', '))}`;
+    case 'device_paired':
+    case 'device_revoked':
+      return deviceLine(event.device, event.type === 'device_paired' ? 'paired' : 'revoked');
     case 'task':
       return taskLine(event.task, paint);
     case 'machine':

@@ -3,7 +3,7 @@ import type { Principal, PrincipalKind } from '../../protocol/principal.js';
 import type { RULES } from '../../protocol/request-rules.js';
 import type { Environment } from '../../system/programs.js';
 import type { Listener } from '../agents/listener.js';
-import type { Caller } from '../callers/identify.js';
+import { kindOf, type Caller } from '../callers/identify.js';
 import type { Signs } from '../callers/signs.js';
 import type { Daemon } from '../daemon.js';
 import type { Shell } from '../environment/shell.js';
@@ -27,7 +27,7 @@ export interface Call<M extends Method> extends Streams<ItemOf<M>> {
   daemon: Daemon;
   connection: Connection;
   /** Who is asking. The request's rule has let them in. */
-  by: (typeof RULES)[M]['who'][number] extends PrincipalKind ? Principal : Caller;
+  by: (typeof RULES)[M]['who'][number] extends PrincipalKind | 'web' ? Principal : Caller;
   /** Tells the caller of something that the answer leaves out. */
   warn: (text: string) => void;
 }
@@ -36,10 +36,13 @@ export type Handlers<M extends Method> = {
   [Each in M]: (request: Request<Each>, call: Call<Each>) => Results[Each] | Promise<Results[Each]>;
 };
 
-/** Only a person lends an agent their shell. The alert command has the variables of whichever command came last. */
+/**
+ * Only a person lends an agent their shell. The alert command has the variables of whichever command came last, and the
+ * web page those of its server.
+ */
 export function shellOf(call: { by: Caller; connection: Connection }): Shell | undefined {
   const { env, cwd, isLogin } = call.connection;
-  return isPresent(call) ? { env, cwd, isLogin } : undefined;
+  return isPresent(call) && kindOf(call.by) !== 'web' ? { env, cwd, isLogin } : undefined;
 }
 
 /** A person, and not their alert command. */

@@ -8,12 +8,14 @@ import { messagesAfter, newestMessages } from '../../store/history.js';
 import type { Handlers } from './call.js';
 
 const TO_HUMAN = `"to":{"id":"${HUMAN}"`;
+/** Older mail is left to `nexus inbox`. */
+const UNREAD = { most: 50, ms: 7 * 24 * 60 * 60_000 };
 
 function isInInbox({ letter, state }: StoredMessage): boolean {
   return letter.to.id === HUMAN && state === 'done';
 }
 
-export const eventHandlers: Handlers<'events' | 'inbox' | 'inboxAfter'> = {
+export const eventHandlers: Handlers<'events' | 'inbox' | 'unread' | 'markRead' | 'inboxAfter'> = {
   events: ({ after }, { daemon, connection, emitAll }) => daemon.eventLog.follow(after, connection.signal, emitAll),
 
   async inbox({ limit, follow }, { daemon: { journal, eventLog, views }, connection, emitAll }) {
@@ -29,6 +31,20 @@ export const eventHandlers: Handlers<'events' | 'inbox' | 'inboxAfter'> = {
     }
     if (follow) return eventLog.follow(undefined, connection.signal, (events) => emitAll(letters(events)));
     await emitAll(newest());
+    return null;
+  },
+
+  async unread(_, { daemon: { journal, readMail, views }, emitAll }) {
+    const matches = (message: StoredMessage): boolean => isInInbox(message) && !readMail.has(message.id);
+    const found = newestMessages(journal, { limit: UNREAD.most, matches, clue: TO_HUMAN });
+    const mail = found.map((each) => views.message(each));
+    await emitAll(mail.filter(({ acceptedAt }) => Date.now() - Date.parse(acceptedAt) < UNREAD.ms));
+    return null;
+  },
+
+  markRead({ ids }, { daemon: { readMail, events } }) {
+    const added = readMail.add(ids);
+    if (added.length > 0) events.emit('mailRead', added);
     return null;
   },
 

@@ -3,6 +3,8 @@ import type { Method } from '../../protocol/daemon-api.js';
 import { toNexusError } from '../../protocol/errors.js';
 import { RULES } from '../../protocol/request-rules.js';
 import { admit } from '../callers/admit.js';
+import { kindOf } from '../callers/identify.js';
+import { checkPageLimits } from '../callers/page-limits.js';
 import { adoptionHandlers } from './adoption.js';
 import { agentHandlers } from './agents.js';
 import { answerHandlers } from './answer.js';
@@ -29,6 +31,7 @@ import { taskHandlers } from './tasks.js';
 import { usageHandlers } from './usage.js';
 import { viewHandlers } from './view.js';
 import { waitHandlers } from './wait.js';
+import { webHandlers } from './web.js';
 import { catchUpOnNames, withWholeNames } from './whole-names.js';
 import { worktreeHandlers } from './worktrees.js';
 
@@ -54,6 +57,7 @@ const HANDLERS: Handlers<Method> = {
   ...usageHandlers,
   ...eventHandlers,
   ...machineHandlers,
+  ...webHandlers,
   // A dialler's request is for this machine alone, so that none is passed round in a circle.
   ...linkHandlers((method, request, call) => admitted(method, call, () => here(method, request, call))),
 };
@@ -61,6 +65,7 @@ const HANDLERS: Handlers<Method> = {
 export function handleAcrossMachines(method: Method, given: object, call: Call<Method>): Promise<unknown> {
   const own = (asked: unknown, by: unknown): Promise<never> => Promise.resolve(here(method, asked, by) as never);
   return admitted(method, call, () => {
+    if (kindOf(call.by) === 'web') checkPageLimits(method, given);
     refuseFarTasks(call.daemon, given);
     const asked = withOwnNames(call.daemon.machines, method, given);
     const answer = (): unknown => {

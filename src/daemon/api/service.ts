@@ -10,7 +10,7 @@ import { sharedServers } from '../../system/shared-servers.js';
 import { count } from '../../text/strings.js';
 import { explainSilence } from '../agents/follow-host.js';
 import { troublesOf } from '../agents/troubles.js';
-import { identify } from '../callers/identify.js';
+import { identify, kindOf } from '../callers/identify.js';
 import { readSigns } from '../callers/signs.js';
 import { taskTroubles } from '../tasks/troubles.js';
 import { unattendedTroubles } from '../unattended/troubles.js';
@@ -42,7 +42,7 @@ export const serviceHandlers: Handlers<Method> = {
     connection.signs = readSigns(daemon.home, agents, request, sharedServers(daemon.settings.current.shared_servers));
     connection.env = env ?? {};
     connection.cwd = cwd;
-    const you = identify(connection.signs, agents).kind;
+    const you = kindOf(identify(connection.signs, agents));
     if (env && you === 'person') daemon.alerts.noticeViewer(env);
     if (env && you === 'person' && !connection.signs.unattended) daemon.dialler.noticePerson(env);
     daemon.settings.reload();

@@ -7,6 +7,7 @@ import type { Daemon } from '../daemon.js';
 import { withoutMarkers } from '../environment/variables.js';
 import { addTask } from '../tasks/add.js';
 import { approve } from '../tasks/approve.js';
+import { checkoutsOf } from '../tasks/checkouts.js';
 import { cancel, retry } from '../tasks/control.js';
 import { diffOf } from '../tasks/diff.js';
 import { reportPosted } from '../tasks/posted/report.js';
@@ -19,11 +20,23 @@ import { awaitDial } from './far/await-dial.js';
 const BOARD_MS = 50;
 
 type Method =
-  'addTask' | 'tasks' | 'board' | 'task' | 'cancelTask' | 'retryTask' | 'waitTasks' | 'reportTask' | 'land' | 'diff';
+  | 'addTask'
+  | 'tasks'
+  | 'board'
+  | 'checkouts'
+  | 'task'
+  | 'cancelTask'
+  | 'retryTask'
+  | 'waitTasks'
+  | 'reportTask'
+  | 'land'
+  | 'diff';
 
 export const taskHandlers: Handlers<Method> = {
-  addTask: async (request, { daemon, connection: { env }, by }) =>
-    viewOf(daemon, await addTask(daemon, { by, env }, request)),
+  addTask: async (request, { daemon, connection: { env, cwd }, by }) =>
+    viewOf(daemon, await addTask(daemon, { by, env, cwd }, request)),
+
+  checkouts: (_, { daemon, connection }) => checkoutsOf(daemon, connection),
 
   async tasks({ all, state }, { daemon, emitAll }) {
     const { board } = daemon.tasks;

@@ -1,7 +1,14 @@
 // Who is calling. A caller is the person only when nothing at all ties it to an agent.
 import { NexusError, type ErrorCode } from '../../protocol/errors.js';
 import { HUMAN, labelOf, NEXUS } from '../../protocol/names.js';
-import { NEXUS_ITSELF, principalOfAgent, THE_PERSON, type Principal } from '../../protocol/principal.js';
+import {
+  NEXUS_ITSELF,
+  principalOfAgent,
+  THE_PAGE,
+  THE_PERSON,
+  type CallerKind,
+  type Principal,
+} from '../../protocol/principal.js';
 import type { Descriptor, Party } from '../../protocol/stored.js';
 import type { Signs } from './signs.js';
 
@@ -29,7 +36,7 @@ export function identify(signs: Signs | undefined, agents: Known[]): Caller {
       `it runs under an agent of the home ${strangeHome}, and has lost its NEXUS_HOME. Set that, or use the nexus MCP tools.`,
     );
   }
-  if ((sessionId ?? runtimeId ?? under) === undefined) return THE_PERSON;
+  if ((sessionId ?? runtimeId ?? under) === undefined) return signs.as === 'web' ? THE_PAGE : THE_PERSON;
 
   const fits = (mark: string | undefined, actual: string): boolean => mark === undefined || mark === actual;
   const marked = agents.find(
@@ -39,6 +46,10 @@ export function identify(signs: Signs | undefined, agents: Known[]): Caller {
   return cannotTell(
     'it carries the marks of an agent that no longer runs. If this is your own shell, unset NEXUS_SESSION_ID and NEXUS_RUNTIME.',
   );
+}
+
+export function kindOf(caller: Caller): CallerKind {
+  return (caller.kind !== 'unknown' && caller.via) || caller.kind;
 }
 
 /** A program's token is there to be handed on. A launched agent's is its own. */

@@ -16,6 +16,7 @@ const RUN_MARKS = ['NEXUS_RUNTIME', 'NEXUS_SESSION_ID', 'NEXUS_LAUNCH'];
 
 export interface Signs {
   token?: string;
+  as?: 'web';
   process?: ProcessClaim;
   sessionId?: string;
   /** The runtime that its environment names. */
@@ -33,7 +34,7 @@ export interface Signs {
 export function readSigns(
   home: string,
   agents: Readonly<Descriptor>[],
-  { token, env: given = {}, process: claim }: Request<'hello'>,
+  { token, as, env: given = {}, process: claim }: Request<'hello'>,
   isShared: SharedTest,
 ): Signs {
   const running = agents.filter(({ runtime }) => runtime);
@@ -50,6 +51,7 @@ export function readSigns(
   const commands = !under && mayBeAstray ? lineage.map(({ pid }) => commandLine(pid)) : [];
   return {
     token: token === given.NEXUS_TOKEN ? env.NEXUS_TOKEN : token,
+    as,
     process: claim,
     sessionId: env.NEXUS_SESSION_ID || undefined,
     runtimeId: env.NEXUS_RUNTIME || undefined,

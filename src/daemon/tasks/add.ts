@@ -13,12 +13,13 @@ import { originOf } from '../environment/shell.js';
 import { checkIdentity } from '../landing/commit.js';
 import { partyOf } from '../mail/intake.js';
 import { Git } from '../worktrees/git.js';
+import { variablesForPage } from './checkouts.js';
 import { checkedHarness } from './harness.js';
 import { mayHire } from './hiring.js';
 
 export async function addTask(
   daemon: Daemon,
-  { by, env: callerEnv }: { by: Principal; env: Environment },
+  { by, env: callerEnv, cwd }: { by: Principal; env: Environment; cwd?: string },
   request: Request<'addTask'>,
 ): Promise<StoredTask> {
   const { board, origins, hiring } = daemon.tasks;
@@ -30,7 +31,8 @@ export async function addTask(
   const hirer = by.kind === 'person' ? undefined : daemon.roster.find(by.id);
   if (hirer) checkHirer(by, mayHire(origins, hirer.data), request);
   // An agent chooses neither the place nor the variables.
-  const env = hirer ? (hirer.shellEnv ?? hirer.data.shellEnv) : callerEnv;
+  const own = by.via ? await variablesForPage(daemon, { env: callerEnv, cwd }, request.cwd) : callerEnv;
+  const env = hirer ? (hirer.shellEnv ?? hirer.data.shellEnv) : own;
   const place = await origins.locate(hirer ? originOf(hirer.data) : request.cwd, env);
   const team = origins.teamAt(place);
   const harness = await checkedHarness(daemon, request.harness, team, place, env);
@@ -42,7 +44,7 @@ export async function addTask(
   if (board.queued.size >= LIMITS.openTasks)
     throw new NexusError('over_limit', `${LIMITS.openTasks} tasks are queued already. Let some land, or cancel some.`);
   const after = [...new Set(request.after.flatMap((ids) => ids.split(',')).map((id) => dependency(daemon, id)))];
-  origins.note(place, team, { env, isPersons: !hirer }, () => board.hasOpenIn(place.directory));
+  origins.note(place, team, { env, isPersons: !hirer && !by.via }, () => board.hasOpenIn(place.directory));
   const overCap = hirer !== undefined && !hiring.admit(by.label);
   return enter(daemon, by, {
     mark,

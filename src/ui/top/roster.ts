@@ -2,21 +2,7 @@
 import type { Agent } from '../../protocol/agent.js';
 import type { Happening } from '../../protocol/events.js';
 import { labelOf } from '../../protocol/names.js';
-import { isNameOnly, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
-
-/** Those that need a person come first. */
-export const URGENCY: Standing[] = [
-  'waiting',
-  'failed',
-  'budget',
-  'limited',
-  'done',
-  'busy',
-  'starting',
-  'idle',
-  'asleep',
-  'offline',
-];
+import { isNameOnly, standingOf, standingSince, URGENCY } from '../../protocol/standing.js';
 
 /** The same array, when the event is not about agents. */
 export function rosterAfter(agents: Agent[], event: Happening): Agent[] {

@@ -1,11 +1,10 @@
 // The first line: the counts of the view on screen, and what waits in the other.
 import stringWidth from 'string-width';
-import { standingOf } from '../../protocol/standing.js';
+import { standingOf, URGENCY } from '../../protocol/standing.js';
 import type { Paint, Style } from '../../text/paint.js';
 import { excerpt, grouped } from '../../text/words.js';
 import { spread } from './cells.js';
 import { LOOKS } from './list.js';
-import { URGENCY } from './roster.js';
 import { listed, type State } from './state.js';
 import { TASK_LOOKS } from './tasks/list.js';
 import { OPEN_STAGES, stageOf } from './tasks/order.js';

@@ -1,0 +1,65 @@
+// `nexus web`. It is a bundle of its own, so that no other command loads a server.
+import { once } from 'node:events';
+import { renderUnicodeCompact } from 'uqr';
+import { Nexus } from '../client/nexus.js';
+import { NexusError } from '../protocol/errors.js';
+import { LIMITS } from '../protocol/limits.js';
+import { SettingsFile } from '../store/settings.js';
+import { findWebServer, noteWebServer } from '../store/web-server.js';
+import type { Paint } from '../text/paint.js';
+import { serveWeb } from '../web/server.js';
+import type { CommandContext } from './context.js';
+import { SIGNALS } from './signals.js';
+
+/** By its number, since a theme may make the terminal's own black and white anything. A camera needs dark on light. */
+const WHITE_ON_BLACK = '\x1b[38;5;231;48;5;16m';
+
+export async function runWeb(context: CommandContext, { port, pair }: { port?: number; pair: boolean }): Promise<void> {
+  const { nexus, out } = context;
+  const { home, env } = nexus.calls.caller;
+  // It refuses an agent, before any port is open.
+  await nexus.devices();
+  const running = findWebServer(home);
+  if (running) {
+    const where = `The page is served already, on port ${running.port} by process ${running.pid}.`;
+    if (!pair || (port && port !== running.port))
+      throw new NexusError('not_possible', `${where} End that first, or run "nexus web" alone for a pairing link.`);
+    await printLink(context);
+    return out.json ? undefined : out.note(where);
+  }
+
+  const settings = new SettingsFile(home);
+  const server = await serveWeb({
+    nexus: new Nexus({ home, env, as: 'web' }),
+    port: port ?? settings.current.web.port,
+    publicOrigin: () => (settings.reload(), settings.current.web.url),
+    onNotice: (text) => out.note(text),
+  });
+  try {
+    const ended = Promise.race(SIGNALS.map((signal) => once(process, signal)));
+    noteWebServer(home, server.port);
+    const url = `http://127.0.0.1:${server.port}/`;
+    if (pair) await printLink(context);
+    else if (out.json) out.print({ url }, String);
+    if (!out.json) out.note(`Serving ${url} until Ctrl-C.`);
+    await ended;
+  } finally {
+    server.close();
+  }
+}
+
+async function printLink({ nexus, out }: CommandContext): Promise<void> {
+  out.print(await nexus.pairingLink(), ({ url }, paint) => pairingLines(url, paint));
+}
+
+function pairingLines(url: string, paint: Paint): string {
+  const code = renderUnicodeCompact(url, { border: 2 }).split('\n');
+  const hasColour = paint('bold', url) !== url;
+  const isLocal = new URL(url).hostname === '127.0.0.1';
+  return [
+    ...code.map((line) => (hasColour ? `${WHITE_ON_BLACK}${line}\x1b[0m` : line)),
+    paint('bold', url),
+    `It pairs one browser, within ${LIMITS.pairingMinutes} minutes. Run "nexus web" again for another.`,
+    ...(isLocal ? ['For a phone, put "tailscale serve" or "ssh -L" in front, and set web.url in config.toml.'] : []),
+  ].join('\n');
+}

@@ -1,0 +1,55 @@
+// From what the API gives to what the page shows.
+import type { Agent } from '../protocol/agent.js';
+import type { Message } from '../protocol/message.js';
+import { labelOf } from '../protocol/names.js';
+import type { Row } from '../protocol/row.js';
+import { isNameOnly, newsOf, standingOf, standingSince } from '../protocol/standing.js';
+import { receipt } from '../text/receipt.js';
+import { clip, printable } from '../text/strings.js';
+import type { PageAgent, PageMail, Receipt } from './wire.js';
+
+const PROSE_LENGTH = 32_000;
+const DETAIL_LENGTH = 4000;
+
+export function pageAgent(agent: Agent): PageAgent {
+  const { sessionId, machine, reachable, paused, deadLetters, requests, lastTurn } = agent;
+  const standing = standingOf(agent);
+  const cause = standing === 'failed' ? lastTurn?.error?.message : undefined;
+  return {
+    id: sessionId,
+    label: labelOf(agent),
+    machine,
+    harness: agent.profile ?? agent.harness,
+    standing,
+    since: standingSince(agent),
+    detail: shown(cause ?? newsOf(agent) ?? agent.detail ?? '', DETAIL_LENGTH),
+    reachable,
+    isNameOnly: isNameOnly(agent),
+    waitsOut: agent.retriesAt !== null,
+    paused,
+    deadLetters,
+    requests,
+    turn: lastTurn?.turn ?? 0,
+  };
+}
+
+export function pageMail({ id, from, body, acceptedAt }: Message): PageMail {
+  return { id, from, body: shown(body, PROSE_LENGTH), at: Date.parse(acceptedAt) };
+}
+
+export function messageReceipt(message: Message): Receipt {
+  const { id, state } = message;
+  return { text: receipt({ ...message, id: 'Your message' }), failed: state === 'failed', message: id };
+}
+
+/** A phone is spared what only a debugger wants. */
+export function pageRow(row: Row): Row[] {
+  if (row.kind === 'thinking' || row.kind === 'delta') return [];
+  if (row.kind !== 'tool') return ['text' in row ? { ...row, text: shown(row.text, PROSE_LENGTH) } : row];
+  const [title, output] = [shown(row.title, DETAIL_LENGTH), shown(row.output, DETAIL_LENGTH)];
+  return [{ ...row, input: {}, title, output, diff: row.diff && clip(row.diff, DETAIL_LENGTH) }];
+}
+
+function shown(text: string, length: number): string {
+  return printable(clip(text, length));
+}
