@@ -1,25 +1,29 @@
 // `nexus web`. It is a bundle of its own, so that no other command loads a server.
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { renderUnicodeCompact } from 'uqr';
 import { Nexus } from '../client/nexus.js';
 import { NexusError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import { SettingsFile } from '../store/settings.js';
-import { findWebServer, noteWebServer } from '../store/web-server.js';
+import { findWebServer, noteWebServer, type WebServer } from '../store/web-server.js';
+import { identify, type ProcessId } from '../system/processes.js';
 import type { Paint } from '../text/paint.js';
 import { serveWeb } from '../web/server.js';
 import type { CommandContext } from './context.js';
 import { SIGNALS } from './signals.js';
 
+/** How often to look whether another server that is starting has opened its port. */
+const STARTING_MS = 50;
 /** By its number, since a theme may make the terminal's own black and white anything. A camera needs dark on light. */
 const WHITE_ON_BLACK = '\x1b[38;5;231;48;5;16m';
 
 export async function runWeb(context: CommandContext, { port, pair }: { port?: number; pair: boolean }): Promise<void> {
   const { nexus, out } = context;
   const { home, env } = nexus.calls.caller;
-  // It refuses an agent, before any port is open.
-  await nexus.devices();
-  const running = findWebServer(home);
+  // Only a pairing link is asked for as the person, so a service's variables never replace those of the last command.
+  const asPage = new Nexus({ home, env, as: 'web' });
+  const running = await otherServer(asPage);
   if (running) {
     const where = `The page is served already, on port ${running.port} by process ${running.pid}.`;
     if (!pair || (port && port !== running.port))
@@ -29,8 +33,11 @@ export async function runWeb(context: CommandContext, { port, pair }: { port?: n
   }
 
   const settings = new SettingsFile(home);
+  if (settings.error && !pair) out.warnOnce(`some settings are not in force.\n${settings.error}`);
+  // Whoever read the link may have left, and that is no reason to stop serving.
+  process.stderr.on('error', () => out.divertNotes(() => undefined));
   const server = await serveWeb({
-    nexus: new Nexus({ home, env, as: 'web' }),
+    nexus: asPage,
     port: port ?? settings.current.web.port,
     publicOrigin: () => (settings.reload(), settings.current.web.url),
     onNotice: (text) => out.note(text),
@@ -46,6 +53,18 @@ export async function runWeb(context: CommandContext, { port, pair }: { port?: n
   } finally {
     server.close();
   }
+  // An action that still waits for the daemon goes on there.
+  await out.exit();
+}
+
+/** Undefined if this process is to serve. It refuses an agent, before any port is open. */
+async function otherServer({ calls }: Nexus): Promise<WebServer | undefined> {
+  while (!(await calls.call('claimWebServer', identify(process.pid) as ProcessId))) {
+    const running = findWebServer(calls.caller.home);
+    if (running) return running;
+    await sleep(STARTING_MS);
+  }
+  return undefined;
 }
 
 async function printLink({ nexus, out }: CommandContext): Promise<void> {

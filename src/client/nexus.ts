@@ -31,6 +31,7 @@ import type {
   AdoptWatch,
   ApproveOptions,
   AskOptions,
+  AtTurn,
   ChangeOptions,
   ChangeWatch,
   CheckOptions,
@@ -197,12 +198,12 @@ export class Nexus {
   }
 
   /** A resume that first puts its dead letters before its queued mail. */
-  retry(agent: string, { onProgress }: LaunchWatch = {}): Promise<Agent & Retried> {
-    return this.calls.follow('retry', { agent }, { onItem: ({ notice }) => onProgress?.(notice) });
+  retry(agent: string, { onProgress, lastTurn }: LaunchWatch & AtTurn = {}): Promise<Agent & Retried> {
+    return this.calls.follow('retry', { agent, lastTurn }, { onItem: ({ notice }) => onProgress?.(notice) });
   }
 
-  interrupt(agent: string): Promise<Agent> {
-    return this.calls.call('interrupt', { agent });
+  interrupt(agent: string, { lastTurn }: AtTurn = {}): Promise<Agent> {
+    return this.calls.call('interrupt', { agent, lastTurn });
   }
 
   stop(agent: string): Promise<Agent> {

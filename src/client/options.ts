@@ -36,6 +36,11 @@ export interface AdoptWatch extends LaunchWatch {
   signal?: AbortSignal;
 }
 
+export interface AtTurn {
+  /** Refuses unless this is still the agent's `lastTurn.turn`, or 0 and it has ended none. */
+  lastTurn?: number;
+}
+
 export interface LaunchWatch {
   /** Called with each slow step, the output of the set-up, and anything else worth telling a person. */
   onProgress?: (text: string) => void;

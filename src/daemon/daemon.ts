@@ -11,6 +11,7 @@ import { ReadMail } from '../store/read-mail.js';
 import { isOpen } from '../store/replay.js';
 import { SettingsFile } from '../store/settings.js';
 import { TaskFile } from '../store/tasks.js';
+import type { ProcessId } from '../system/processes.js';
 import { within } from '../system/deferred.js';
 import { Actions } from './actions.js';
 import { HostStarter } from './agents/host-starter.js';
@@ -74,6 +75,8 @@ export class Daemon {
   readonly journal: Journal;
   readonly readMail: ReadMail;
   readonly devices: Devices;
+  /** The process that was last told that it may serve the web page. */
+  webClaim?: ProcessId;
   readonly receipts: Receipts;
   readonly courier: Courier;
   readonly intake: Intake;

@@ -27,6 +27,8 @@ import type { HarnessInfo } from './harness-info.js';
 
 const nothing = z.object({});
 const oneAgent = z.object({ agent: z.string() });
+/** Refused unless that is still the number of the agent's last ended turn, which is 0 before any. */
+const atTurn = oneAgent.extend({ lastTurn: z.int().optional() });
 const oneMessage = z.object({ id: z.string() });
 const oneTask = z.object({ id: z.string() });
 const oneMachine = z.object({ name: z.string() });
@@ -93,11 +95,11 @@ export const requests = {
   /** It also changes these options. */
   resume: oneAgent.extend({ onLimit, sleepAfter, budget, dailyBudget }),
   /** A resume, with its dead letters put before its queued mail. */
-  retry: oneAgent,
+  retry: atTurn,
   /** With `turn`, only if that is still its last. */
   markSeen: oneAgent.extend({ turn: z.int().optional() }),
   pause: oneAgent,
-  interrupt: oneAgent,
+  interrupt: atTurn,
   stop: oneAgent,
   /** `fresh` starts a new conversation. */
   restart: oneAgent.extend({ fresh: z.boolean().default(false) }),

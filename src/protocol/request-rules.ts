@@ -156,13 +156,14 @@ export const RULES = {
   pairingLink: { who: ['person'], retry: true, does: 'look', otherwise: NOT_THE_OWNER },
   devices: { who: ['person'], retry: true, does: 'look', otherwise: NOT_THE_OWNER },
   revokeDevice: { who: ['person'], retry: false, does: 'stop', otherwise: NOT_THE_OWNER },
+  claimWebServer: { who: ['web'], retry: true, does: 'look', otherwise: NOT_THE_OWNER },
   pairDevice: { who: ['web'], retry: false, does: 'look' },
   checkDevice: { who: ['web'], retry: true, does: 'look' },
 
   // The client picks the message's id.
   send: { who: [...KNOWN, 'web'], retry: true, does: 'write' },
   broadcast: { who: KNOWN, retry: false, does: 'write' },
-  messages: { who: LOCAL, retry: true, does: 'look' },
+  messages: { who: [...LOCAL, 'web'], retry: true, does: 'look' },
   message: { who: LOCAL, retry: true, does: 'look' },
   inbox: { who: LOCAL, retry: true, does: 'look' },
   unread: { who: [...LOCAL, 'web'], retry: true, does: 'look' },

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { TURN_OUTCOMES } from './choices.js';
+import { NexusError } from './errors.js';
 import { keeping } from './keeping.js';
 import { failure } from './message.js';
 
@@ -21,3 +22,9 @@ export const lastTurn = endedTurn.extend({
 
 export type EndedTurn = z.infer<typeof endedTurn>;
 export type LastTurn = z.infer<typeof lastTurn>;
+
+/** Keeps an interrupt or a retry that comes late from hitting a turn that its sender has not seen. */
+export function checkLastTurn(label: string, { lastTurn }: { lastTurn: LastTurn | null }, seen?: number): void {
+  if (seen !== undefined && seen !== (lastTurn?.turn ?? 0))
+    throw new NexusError('not_possible', `${label} has ended a turn since then, so nothing was done.`);
+}

@@ -1,5 +1,6 @@
 // The devices that may use the web page, and its address.
 import * as z from 'zod';
+import { processId } from './agent.js';
 
 /** A browser that has been paired. */
 export interface Device {
@@ -12,6 +13,8 @@ export interface Device {
 }
 
 export const webRequests = {
+  /** True if that process is the one that may serve the page. */
+  claimWebServer: processId,
   pairingLink: z.object({}),
   devices: z.object({}),
   revokeDevice: z.object({ id: z.string() }),
@@ -20,6 +23,7 @@ export const webRequests = {
 };
 
 export interface WebResults {
+  claimWebServer: boolean;
   pairingLink: { url: string };
   devices: Device[];
   revokeDevice: Device;
@@ -30,7 +34,8 @@ export interface WebResults {
 /** A browser keeps the token for a whole origin, so the page may not share one under a path. */
 function isOrigin(text: string): boolean {
   const url = URL.parse(text);
-  return url !== null && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`;
+  // A pattern or a list also parses as a host.
+  return url !== null && /^https?:\/\/[\w.:[\]-]+$/.test(url.origin) && url.href === `${url.origin}/`;
 }
 
 /** Read as the origin that a browser would send. */

@@ -5,6 +5,7 @@ import type { Agent } from '../protocol/agent.js';
 import { NexusError } from '../protocol/errors.js';
 import { labelOf } from '../protocol/names.js';
 import { reply, type Answered } from '../protocol/request.js';
+import { checkLastTurn } from '../protocol/turn.js';
 import { deferred } from '../system/deferred.js';
 import { count } from '../text/strings.js';
 import { excerpt } from '../text/words.js';
@@ -42,33 +43,38 @@ export const ACTIONS = {
   ),
 
   interrupt: action(ofTurn, async (nexus, { agent, turn }) => {
-    const { state } = await atTurn(nexus, agent, turn);
-    if (state !== 'busy' && state !== 'waiting') throw new NexusError('not_possible', 'It has no turn to interrupt.');
-    const after = await nexus.interrupt(agent);
-    if (turnOf(after) !== turn) return { text: `The turn of ${labelOf(after)} has ended.` };
-    return { text: `${labelOf(after)} was told to stop, and is still ${after.state}.`, failed: true };
+    if (!isInTurn(await atTurn(nexus, agent, turn)))
+      throw new NexusError('not_possible', 'It has no turn to interrupt.');
+    const after = await nexus.interrupt(agent, { lastTurn: turn });
+    if (turnOf(after) !== turn || !isInTurn(after)) return { text: `The turn of ${labelOf(after)} has ended.` };
+    return { text: `The turn of ${labelOf(after)} has not ended. It is still ${after.state}.`, failed: true };
   }),
 
   retry: action(ofTurn, async (nexus, { agent, turn }) => {
     await atTurn(nexus, agent, turn);
-    const { retried, ...after } = await nexus.retry(agent);
+    const { retried, ...after } = await nexus.retry(agent, { lastTurn: turn });
     const again = retried.length > 0 ? `gets ${count(retried.length, 'message')} again` : 'had no message to retry';
     return { text: `${labelOf(after)} is resumed, and ${again}.` };
   }),
 
-  'mark-seen': action(ofTurn, async (nexus, { agent, turn }) => ({
-    text: `That turn of ${labelOf(await nexus.markSeen(agent, turn))} is marked as seen.`,
-  })),
+  'mark-seen': action(ofTurn, async (nexus, { agent, turn }) => {
+    const after = await nexus.markSeen(agent, turn);
+    checkLastTurn(labelOf(after), after, turn);
+    return { text: `That turn of ${labelOf(after)} is marked as seen.` };
+  }),
 
   'mark-read': action({ ids: z.array(id) }, async (nexus, { ids }) => {
     await nexus.markRead(ids);
     return { text: 'Marked as read.' };
   }),
 
-  'add-task': action({ directory: z.string(), text: z.string() }, async (nexus, { directory, text }, key) => {
-    const task = await nexus.addTask(text, { cwd: directory, key });
-    return { text: `Added ${task.id}.`, task: task.id };
-  }),
+  'add-task': action(
+    { directory: z.string().startsWith('/'), text: z.string() },
+    async (nexus, { directory, text }, key) => {
+      const task = await nexus.addTask(text, { cwd: directory, key });
+      return { text: `Added ${task.id}.`, task: task.id };
+    },
+  ),
 
   comment: action({ task: id, text: z.string() }, async (nexus, { task, text }, key) => {
     const { agent, state } = await nexus.task(task);
@@ -96,10 +102,15 @@ function turnOf({ lastTurn }: Agent): number {
   return lastTurn?.turn ?? 0;
 }
 
+function isInTurn({ state }: Agent): boolean {
+  return state === 'busy' || state === 'waiting';
+}
+
+/** The agent's own daemon has the last word, but that of an earlier release does not check. */
 async function atTurn(nexus: Nexus, agent: string, turn: number): Promise<Agent> {
   const now = await nexus.show(agent);
-  if (turnOf(now) === turn) return now;
-  throw new NexusError('not_possible', `${labelOf(now)} has ended a turn since then, so nothing was done.`);
+  checkLastTurn(labelOf(now), now, turn);
+  return now;
 }
 
 function settled(agent: Agent & Answered): Receipt {

@@ -11,7 +11,7 @@ import type { Admitted } from './door.js';
 import { Feed } from './feed.js';
 import { Once } from './once.js';
 import { toRefusal } from './refusal.js';
-import { pageAgent, pageRow } from './views.js';
+import { pageAgent, pageDiff, pageRow } from './views.js';
 import type { Turns } from './wire.js';
 
 const TURNS = 5;
@@ -29,9 +29,11 @@ export function api(nexus: Nexus): Hono<Admitted> {
   app.get('/agents/:id/turns', async (c) => c.json(await lastTurns(nexus, c.req.param('id'))));
   app.get('/checkouts', async (c) => c.json(await nexus.checkouts()));
   app.get('/tasks/:id', async (c) => c.json(await nexus.task(c.req.param('id'))));
-  app.get('/tasks/:id/diff', async (c) => c.json(await nexus.diff(c.req.param('id'))));
+  app.get('/tasks/:id/diff', async (c) => c.json(pageDiff(await nexus.diff(c.req.param('id')))));
 
   app.get('/events', (c) => {
+    // Nobody would read its stream, or ever close it.
+    if (c.req.method === 'HEAD') return c.body(null);
     const { id, token } = c.var.device;
     const gone = new AbortController();
     // The oldest gives way, since a phone that has lost its signal closes nothing.

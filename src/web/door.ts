@@ -74,13 +74,11 @@ export class Door {
   /** Only a wrong secret counts against strangers, so that no flood locks the owner out. A right one cannot be guessed. */
   async trade<T>(context: Context, use: (secret: string) => Promise<T>): Promise<T> {
     const [, secret] = /^Bearer +([\w-]{1,128})$/i.exec(context.req.header('authorization') ?? '') ?? [];
+    if (!secret) throw new NexusError('bad_token', 'This needs a token. Run "nexus web", and open its link.');
     try {
-      if (!secret) throw new NexusError('bad_token', 'This needs a token. Run "nexus web", and open its link.');
       return await use(secret);
     } catch (error) {
-      if (codeOf(error) !== 'bad_token') throw error;
-      await this.#count(context, 'strangers', 'all');
-      context.header('WWW-Authenticate', 'Bearer');
+      if (codeOf(error) === 'bad_token') await this.#count(context, 'strangers', 'all');
       throw error;
     }
   }

@@ -1,7 +1,9 @@
 // What one page hears, for as long as it stays connected.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Nexus } from '../client/nexus.js';
+import { codeOf } from '../protocol/errors.js';
 import type { NexusEvent } from '../protocol/events.js';
+import type { Message } from '../protocol/message.js';
 import { HUMAN } from '../protocol/names.js';
 import { deferred, within } from '../system/deferred.js';
 import { messageReceipt, pageAgent, pageMail } from './views.js';
@@ -29,13 +31,13 @@ export class Feed {
 
   /** Ends when the page goes. It rejects if the device is revoked, or the daemon cannot be heard. */
   async run(after: string | undefined, send: (update: Update) => Promise<void>): Promise<void> {
-    if (after) this.#first.agents.resolve();
     try {
       await Promise.race([this.#followEvents(after), this.#followBoard(), this.#tell(send)]);
     } catch (error) {
       if (!this.#signal.aborted) throw error;
     } finally {
       this.#leave.abort();
+      this.#news.resolve();
     }
   }
 
@@ -53,19 +55,35 @@ export class Feed {
   }
 
   async #followEvents(after: string | undefined): Promise<void> {
-    for await (const event of this.nexus.events({ after, signal: this.#signal })) {
-      await this.#take(event);
-      this.#next.cursor = event.cursor;
+    const now = after && (await this.#latestCursor());
+    if (after && after === now) this.#first.agents.resolve();
+    try {
+      for await (const event of this.nexus.events({ after, signal: this.#signal })) {
+        await this.#take(event);
+        this.#next.cursor = event.cursor;
+        if (event.type === 'roster' || event.cursor === now) this.#first.agents.resolve();
+      }
+    } catch (error) {
+      // A page that was refused for its cursor would come back with the same one for ever.
+      if (!after || codeOf(error) !== 'bad_usage') throw error;
+      await this.#followEvents(undefined);
     }
+  }
+
+  /** A page that returns has caught up once it has heard this. */
+  async #latestCursor(): Promise<string | undefined> {
+    for await (const { cursor } of this.nexus.events({ signal: this.#signal })) return cursor;
+    return undefined;
   }
 
   async #take(event: NexusEvent): Promise<void> {
     switch (event.type) {
       case 'roster': {
         const mail = await this.nexus.unread();
+        // Or a receipt on screen would say "queued" for ever.
+        if (event.missed) for (const message of await this.nexus.messages({ agent: HUMAN })) this.#putReceipt(message);
         this.#replace('agents', event.agents.map(pageAgent));
-        this.#replace('mail', mail.map(pageMail));
-        return this.#first.agents.resolve();
+        return this.#replace('mail', mail.map(pageMail));
       }
       case 'agent':
         return this.#put('agents', event.agent.sessionId, pageAgent(event.agent));
@@ -74,8 +92,7 @@ export class Feed {
       case 'message': {
         const { message } = event;
         if (message.to === HUMAN && message.state === 'done') this.#put('mail', message.id, pageMail(message));
-        if (message.from === HUMAN) this.#put('receipts', message.id, messageReceipt(message));
-        return;
+        return this.#putReceipt(message);
       }
       case 'mail_read':
         return event.ids.forEach((id) => this.#put('mail', id, null));
@@ -97,6 +114,10 @@ export class Feed {
       this.#news.resolve();
       this.#first.tasks.resolve();
     }
+  }
+
+  #putReceipt(message: Message): void {
+    if (message.from === HUMAN) this.#put('receipts', message.id, messageReceipt(message));
   }
 
   #replace<List extends 'agents' | 'mail' | 'tasks'>(list: List, items: Lists[List][]): void {

@@ -8,6 +8,7 @@ import type { Nexus } from '../client/nexus.js';
 import { codeOf, messageOf, NexusError, traceOf } from '../protocol/errors.js';
 import { deviceLine } from '../ui/web.js';
 import { api } from './api.js';
+import { limitConnections } from './connections.js';
 import { Door, smallBodies, strictHeaders } from './door.js';
 import { files } from './files.js';
 import { Refusal, toRefusal } from './refusal.js';
@@ -27,7 +28,7 @@ export interface WebOptions {
 export async function serveWeb(options: WebOptions): Promise<{ port: number; close(): void }> {
   const listener = getRequestListener(application(options).fetch);
   const server = createServer(PATIENCE, (request, response) => void listener(request, response));
-  server.maxConnections = CONNECTIONS;
+  limitConnections(server, CONNECTIONS);
   await once(server.listen(options.port, '127.0.0.1'), 'listening').catch((error: unknown) => {
     const why = codeOf(error) === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${messageOf(error)})`;
     throw new NexusError('not_possible', `Port ${options.port} ${why}. Choose another with --port.`);
@@ -61,6 +62,7 @@ function application({ nexus, publicOrigin, onNotice }: WebOptions): Hono {
   app.onError((error, c) => {
     const { status, code, message } = toRefusal(error);
     if (code === 'internal' && !c.req.raw.signal.aborted) onNotice(traceOf(error));
+    if (status === 401) c.header('WWW-Authenticate', 'Bearer');
     return c.json({ error: { code, message } }, status);
   });
   return app;

@@ -3,6 +3,7 @@ import type { Agent } from '../../protocol/agent.js';
 import type { Attachable, ItemOf } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
+import { checkLastTurn } from '../../protocol/turn.js';
 import { noTerminalOf } from '../../text/terminals.js';
 import { adjust } from '../unattended/adjust.js';
 import { someOf } from '../../text/words.js';
@@ -42,9 +43,10 @@ export const controlHandlers: Handlers<Method> = {
     }
   },
 
-  async retry({ agent }, call) {
+  async retry({ agent, lastTurn }, call) {
     const { daemon, by } = call;
     const member = daemon.roster.find(agent);
+    checkLastTurn(member.label, member, lastTurn);
     member.caller = shellOf(call);
     const retried = requeueFirst(daemon, member.id).map(({ id }) => id);
     if (retried.length > 0 && isPresent(call)) daemon.outcomes.markSeen(member);
@@ -60,8 +62,9 @@ export const controlHandlers: Handlers<Method> = {
     return daemon.views.agent(member);
   },
 
-  async interrupt({ agent }, { daemon, by }) {
+  async interrupt({ agent, lastTurn }, { daemon, by }) {
     const member = daemon.roster.find(agent);
+    checkLastTurn(member.label, member, lastTurn);
     const { link } = member;
     const turn = link.host?.status?.turn;
     const running = (): boolean =>

@@ -3,9 +3,18 @@ import { messageOf, NexusError } from '../../protocol/errors.js';
 import { fragmentOf } from '../../protocol/web-routes.js';
 import type { WebResults } from '../../protocol/web.js';
 import { findWebServer } from '../../store/web-server.js';
+import { isAlive, isSame } from '../../system/processes.js';
 import type { Handlers } from './call.js';
 
 export const webHandlers: Handlers<keyof WebResults> = {
+  // Of several that start at once, only one may open a port.
+  claimWebServer(claimant, { daemon }) {
+    const holder = findWebServer(daemon.home) ?? daemon.webClaim;
+    if (holder && isAlive(holder)) return isSame(holder, claimant);
+    daemon.webClaim = claimant;
+    return true;
+  },
+
   pairingLink(_, { daemon: { home, settings, devices } }) {
     const server = findWebServer(home);
     if (!server) throw new NexusError('not_possible', 'The web page is not being served. Start it with "nexus web".');

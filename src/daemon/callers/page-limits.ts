@@ -1,12 +1,17 @@
 // What the web page may not ask, even in a request that its rule lets it make.
 import type { Method, Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
+import { HUMAN } from '../../protocol/names.js';
 
 const TASK_ID = /^t_\d+$/;
 
 /** Each gives what is asked beyond the limit, if anything is. */
 const EXCESS: { [M in Method]?: (request: Request<M>) => string | false } = {
   answer: ({ id }) => id === undefined && 'answer a request without naming it',
+  send: ({ to, at, disposable }) =>
+    (to === undefined && 'write without naming the agent') ||
+    ((at !== undefined || disposable) && 'send any but a plain message'),
+  messages: ({ agent }) => agent !== HUMAN && "list any mail but the person's own",
   land: ({ names, commit }) =>
     (!names.every((name) => TASK_ID.test(name)) && 'land anything but a task') ||
     (commit === undefined && 'land without naming the commit'),
