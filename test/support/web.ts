@@ -6,7 +6,8 @@ import { request, type IncomingMessage, type OutgoingHttpHeaders } from 'node:ht
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
+import { deferred } from '../../src/system/deferred.js';
 import { parseJson } from '../../src/system/json.js';
 import type { Lists, Receipt, Update } from '../../src/web/wire.js';
 import type { World } from './world.js';
@@ -78,7 +79,8 @@ async function hear(response: IncomingMessage) {
     close: () => void response.destroy(),
   };
   let isError = false;
-  const end = () => (stream.hasEnded = true);
+  const begun = deferred();
+  const end = () => ((stream.hasEnded = true), begun.resolve());
   response.on('close', end);
   createInterface(response)
     .on('error', end)
@@ -88,6 +90,7 @@ async function hear(response: IncomingMessage) {
       if (isError) return void (stream.error = JSON.parse(line.slice(6)) as Fault);
       const update = JSON.parse(line.slice(6)) as Update;
       stream.frames.push(update);
+      begun.resolve();
       stream.cursor = update.cursor ?? stream.cursor;
       for (const list of update.whole ?? []) lists[list] = {};
       for (const [list, changes] of Object.entries(update.changes ?? {})) {
@@ -95,7 +98,7 @@ async function hear(response: IncomingMessage) {
         Object.assign(lists, { [list]: Object.fromEntries(items.filter(([, item]) => item)) });
       }
     });
-  await expect.poll(() => stream.frames.length > 0 || stream.hasEnded).toBe(true);
+  await begun.promise;
   return stream;
 }
 
