@@ -1,35 +1,11 @@
-// A diff, sorted into lines once and painted only where it is on screen, since it may run to megabytes.
-import type { Diff } from '../../../protocol/task.js';
+// A diff, painted only where it is on screen.
 import type { Paint, Style } from '../../../text/paint.js';
+import { FILE, nameIn, type Patch } from '../../../text/patch.js';
 import { count, visible } from '../../../text/strings.js';
 import { grouped } from '../../../text/words.js';
 import { cut, ruled } from '../cells.js';
 
-export interface Patch extends Pick<Diff, 'commit' | 'hasLaterWork'> {
-  totals: { files: number; added: number; removed: number };
-  /** Git's lines, without those that only repeat a file's name. */
-  lines: string[];
-  /** The lines at which a file begins. */
-  starts: number[];
-}
-
-const FILE = 'diff --git ';
-const REPEATS = /^(index |--- |\+\+\+ |new file mode 100644$)/;
 const STYLES: Record<string, Style | undefined> = { '+': 'green', '-': 'red', '@': 'cyan' };
-
-export function readPatch({ commit, hasLaterWork, files, patch }: Diff): Patch {
-  const [lines, starts]: [string[], number[]] = [[], []];
-  // In a hunk, "--- x" is the removal of "-- x".
-  let inHunk = false;
-  for (const line of patch ? patch.replace(/\n$/, '').split('\n') : []) {
-    if (line.startsWith(FILE)) starts.push(lines.length);
-    inHunk = line.startsWith('@@') || (inHunk && !line.startsWith(FILE));
-    if (inHunk || !REPEATS.test(line)) lines.push(line);
-  }
-  const sum = (of: 'added' | 'removed'): number => files.reduce((total, file) => total + (file[of] ?? 0), 0);
-  const totals = { files: files.length, added: sum('added'), removed: sum('removed') };
-  return { commit, hasLaterWork, totals, lines, starts };
-}
 
 export function totalsOf({ totals: { files, added, removed } }: Patch, paint: Paint): string {
   if (files === 0) return 'no changes';
@@ -51,10 +27,4 @@ export function patchLine(line: string, left: number, width: number, paint: Pain
   const text = cut(visible(sign + rest).replaceAll('\t', '    '), width);
   const style = STYLES[sign] ?? (isCode ? undefined : 'dim');
   return style ? paint(style, text) : text;
-}
-
-/** Git names a file twice. A renamed one keeps both names. */
-function nameIn(line: string): string {
-  const names = line.slice(FILE.length);
-  return visible(/^a\/(.+) b\/\1$/.exec(names)?.[1] ?? names).replaceAll('\t', ' ');
 }

@@ -2,12 +2,12 @@ import type { Nexus } from '../../../client/nexus.js';
 import { messageOf } from '../../../protocol/errors.js';
 import { hasEnded, type Task } from '../../../protocol/task.js';
 import { plain } from '../../../text/paint.js';
+import { readPatch } from '../../../text/patch.js';
 import { taskLine } from '../../tasks.js';
 import { textOf } from '../draft.js';
 import { progressOf } from '../requests.js';
 import type { Notice } from '../state.js';
 import type { TaskRequest } from './keys.js';
-import { readPatch } from './patch.js';
 import type { Changes } from './state.js';
 
 const UNDER_WAY = { comment: 'Commenting on', land: 'Landing', retry: 'Retrying', cancel: 'Cancelling' };

@@ -4,7 +4,7 @@ import { hasEnded, type Task, type TaskBoard } from '../../../protocol/task.js';
 import type { Draft } from '../draft.js';
 import type { State } from '../state.js';
 import { inOrder, matchingTasks } from './order.js';
-import type { Patch } from './patch.js';
+import type { Patch } from '../../../text/patch.js';
 
 /** The line for a new task, or for a comment to a task's author. */
 export type Writing = { kind: 'add'; draft: Draft } | { kind: 'comment'; task: Task; author: string; draft: Draft };

@@ -3,7 +3,7 @@ import type { Diff, Task } from '../../../../src/protocol/task.js';
 import { plain, type Paint } from '../../../../src/text/paint.js';
 import { frameOf } from '../../../../src/ui/top/frame.js';
 import type { State } from '../../../../src/ui/top/state.js';
-import { readPatch } from '../../../../src/ui/top/tasks/patch.js';
+import { readPatch } from '../../../../src/text/patch.js';
 import { wantedChanges, withChanges, withTasks } from '../../../../src/ui/top/tasks/state.js';
 import { ago, NOW, stateWith } from '../samples.js';
 

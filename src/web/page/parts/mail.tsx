@@ -1,0 +1,65 @@
+import { nanoid } from 'nanoid';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { PageAgent, PageMail } from '../../wire.js';
+import { act } from '../state/actions.js';
+import { Draft } from '../state/drafts.js';
+import { fetchJson } from '../state/http.js';
+import { model } from '../state/live.js';
+import { findAgent } from '../state/model.js';
+import { ActionButton } from './button.js';
+import { Card } from './card.js';
+import { Composer } from './composer.js';
+import { Markdown } from './markdown.js';
+
+export function markRead(ids: string[]): Promise<unknown> {
+  return act({ name: 'mark-read', body: { ids }, subject: ids.join(), doing: 'Marking as read' });
+}
+
+/** `answers` is the mail that a reply settles. */
+export function Reply({
+  agent,
+  answers,
+  eager,
+}: {
+  agent: PageAgent;
+  answers: string[];
+  eager?: boolean;
+}): JSX.Element {
+  const { id, label } = agent;
+  // It has no receipt of its own: if it fails, the mail is still there.
+  const settle = (): unknown =>
+    answers.length > 0 && Promise.allSettled([fetchJson('mark-read', { body: { ids: answers }, key: nanoid() })]);
+  return (
+    <Composer
+      draft={Draft.of(`reply ${id}`)}
+      label={`Write to ${label}`}
+      eager={eager}
+      deed={(text) => ({ name: 'reply', body: { agent: id, text }, doing: `Sending to ${label}` })}
+      onSent={settle}
+    />
+  );
+}
+
+export function MailCard({ mail: { id, from, body, at }, whole }: { mail: PageMail; whole?: boolean }): JSX.Element {
+  const sender = whole ? undefined : findAgent(model.value, from);
+  const [isAsked, setAsked] = useState(false);
+  const [hadDraft] = useState(() => sender && !Draft.of(`reply ${sender.id}`).isEmpty);
+  const isReplying = sender && (isAsked || hadDraft);
+  return (
+    <Card who={from} to={sender && { to: 'agent', agent: sender.id }} what="wrote" tone="blue" since={at}>
+      <Markdown text={body} />
+      {isReplying && <Reply agent={sender} answers={[id]} eager={isAsked} />}
+      <div class="buttons">
+        <ActionButton subject={id} onAct={() => markRead([id])}>
+          Mark as read
+        </ActionButton>
+        {sender && !isReplying && (
+          <button type="button" class="button primary" onClick={() => setAsked(true)}>
+            Reply
+          </button>
+        )}
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,86 @@
+// Markdown as elements of our own making. No text is ever read as HTML.
+import MarkdownIt, { type Token } from 'markdown-it';
+import { h, type ComponentChildren, type JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { visible } from '../../../text/strings.js';
+import { Code } from './bits.js';
+
+const TAGS = new Set('p ul ol li blockquote strong em s table thead tbody tr th td'.split(' '));
+/** Deeper marks are dropped and their text kept, since thousands of levels would overflow the stack. */
+const DEEPEST = 24;
+
+export function Markdown({ text }: { text: string }): JSX.Element {
+  // The definition of a reference would not be shown at all.
+  const parse = (): Token[] => new MarkdownIt({ breaks: true }).disable('reference').parse(text, {});
+  return useMemo(() => <div class="prose">{nest(parse())}</div>, [text]);
+}
+
+function nest(tokens: Token[]): ComponentChildren[] {
+  const open: { token: Token; before: ComponentChildren[] }[] = [];
+  let children: ComponentChildren[] = [];
+  let tooDeep = 0;
+  for (const token of tokens) {
+    if (token.nesting === 0) children.push(leaf(token));
+    else if (tooDeep > 0 || (token.nesting === 1 && open.length === DEEPEST)) tooDeep += token.nesting;
+    else if (token.nesting === 1) {
+      open.push({ token, before: children });
+      children = [];
+    } else {
+      const { token: opener = token, before = [] } = open.pop() ?? {};
+      before.push(branch(opener, children));
+      children = before;
+    }
+  }
+  return children;
+}
+
+function leaf(token: Token): ComponentChildren {
+  const text = visible(token.content);
+  switch (token.type) {
+    case 'inline':
+      return nest(token.children ?? []);
+    case 'fence':
+    case 'code_block':
+      return <Code text={token.content} />;
+    case 'code_inline':
+      return <code>{text}</code>;
+    case 'softbreak':
+    case 'hardbreak':
+      return <br />;
+    case 'hr':
+      return <hr />;
+    case 'image':
+      return `[image${text && `: ${text}`}] (${String(token.attrGet('src')).slice(0, 200)})`;
+    default:
+      return text;
+  }
+}
+
+function branch(token: Token, children: ComponentChildren[]): ComponentChildren {
+  const { tag, hidden } = token;
+  if (tag === 'a') return linkTo(String(token.attrGet('href')), children);
+  // An agent's headings are no part of the page's own outline.
+  if (/^h\d$/.test(tag)) return <p class={`title ${tag}`}>{children}</p>;
+  if (tag === 'ol') return <ol start={Number(token.attrGet('start') ?? 1)}>{children}</ol>;
+  return TAGS.has(tag) && !hidden ? h(tag, null, children) : children;
+}
+
+/** Only the web's own kinds open, in a tab of their own. A label can lie, so the host is shown too. */
+function linkTo(address: string, label: ComponentChildren[]): ComponentChildren {
+  const url = /^https?:\/\//i.test(address) ? parsed(address) : undefined;
+  if (!url || url.origin === location.origin) return [label, <span class="soft"> ({address})</span>];
+  return [
+    <a href={url.href} target="_blank" rel="noopener noreferrer">
+      {label}
+    </a>,
+    (label.length > 1 || label[0] !== url.href) && <span class="soft"> ({url.host})</span>,
+  ];
+}
+
+function parsed(address: string): URL | undefined {
+  try {
+    return new URL(address);
+  } catch {
+    return undefined;
+  }
+}

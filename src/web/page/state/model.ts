@@ -1,0 +1,78 @@
+// What the page knows, and what of that needs a person.
+import type { AgentRequest } from '../../../protocol/request.js';
+import { URGENCY } from '../../../protocol/standing.js';
+import { needsPerson, type Task } from '../../../protocol/task.js';
+import type { Lists, PageAgent, PageMail, Update } from '../../wire.js';
+
+export type Model = { [List in keyof Lists]: Record<string, Lists[List]> } & { moreQueued: number };
+
+export type Need = { key: string } & (
+  | { kind: 'request'; agent: PageAgent; request: AgentRequest }
+  | { kind: 'trouble'; agent: PageAgent }
+  | { kind: 'task'; task: Task }
+  | { kind: 'mail'; mail: PageMail }
+);
+
+export const EMPTY: Model = { agents: {}, tasks: {}, mail: {}, receipts: {}, moreQueued: 0 };
+const RECEIPTS_KEPT = 200;
+const names = new Intl.Collator('en', { numeric: true });
+
+/** A list that has not changed stays the same object. */
+export function afterUpdate(model: Model, { whole = [], changes = {}, moreQueued = model.moreQueued }: Update): Model {
+  const merged = <List extends keyof Lists>(list: List, most = Infinity): Record<string, Lists[List]> => {
+    const before = model[list] as Record<string, Lists[List]>;
+    if (!changes[list]) return before;
+    const entries = Object.entries<Lists[List] | null>({ ...(!whole.includes(list) && before), ...changes[list] });
+    return Object.fromEntries(entries.filter(([, item]) => item).slice(-most)) as Record<string, Lists[List]>;
+  };
+  const receipts = merged('receipts', RECEIPTS_KEPT);
+  return { agents: merged('agents'), tasks: merged('tasks'), mail: merged('mail'), receipts, moreQueued };
+}
+
+export function isAtHand({ reachable, isNameOnly }: PageAgent): boolean {
+  return reachable && !isNameOnly;
+}
+
+export function byUrgency(agents: PageAgent[]): PageAgent[] {
+  return agents.toSorted(
+    (a, b) =>
+      Number(isAtHand(b)) - Number(isAtHand(a)) ||
+      URGENCY.indexOf(a.standing) - URGENCY.indexOf(b.standing) ||
+      names.compare(a.label, b.label),
+  );
+}
+
+/** It goes no further by itself, and has no request to say why. */
+export function isInTrouble({ standing, requests, waitsOut }: PageAgent): boolean {
+  if (requests.length > 0) return false;
+  return standing === 'limited' ? !waitsOut : ['waiting', 'failed', 'budget'].includes(standing);
+}
+
+/** Within each kind the oldest leads, so that a new one moves none that is being read. One cause is shown once. */
+export function needsOf(model: Model): Need[] {
+  const agents = Object.values(model.agents)
+    .filter(isAtHand)
+    .sort((a, b) => a.since - b.since);
+  const tasks = Object.values(model.tasks)
+    .filter((task) => needsPerson(task) && task.heldBecause !== 'waiting' && task.heldBecause !== 'limited')
+    .sort((a, b) => a.since.localeCompare(b.since));
+  const toldByTask = new Set(tasks.map(({ agent }) => agent));
+  const troubled = agents.filter((agent) => isInTrouble(agent) && !toldByTask.has(agent.label));
+  return [
+    ...agents.flatMap((agent) => agent.requests.map((request): Need => requestNeed(agent, request))),
+    ...troubled.map((agent): Need => ({ kind: 'trouble', key: `${agent.id} ${agent.turn}`, agent })),
+    ...tasks.map((task): Need => ({ kind: 'task', key: task.id, task })),
+    ...Object.values(model.mail)
+      .sort((a, b) => a.at - b.at)
+      .map((mail): Need => ({ kind: 'mail', key: mail.id, mail })),
+  ];
+}
+
+function requestNeed(agent: PageAgent, request: AgentRequest): Need {
+  return { kind: 'request', key: `${agent.id} ${request.id}`, agent, request };
+}
+
+/** By its id or its address. */
+export function findAgent({ agents }: Model, name: string | null): PageAgent | undefined {
+  return Object.values(agents).find(({ id, label }) => id === name || label === name);
+}
