@@ -16,18 +16,18 @@ export type Harness = keyof typeof RIGS;
 /** The picture is taken once all of these are on screen. */
 export const ENDINGS = ['1 in review · 1 stuck · 1 checking · 2 working · 1 queued', 'Math.round(net * (1 + tax))'];
 
-const CART = `export function total(items, tax) {
+export const CART = `export function total(items, tax) {
   const prices = items.map((item) => item.price);
   return sum(prices.map((p) => Math.round(p * (1 + tax))));
 }
 `;
-const FIXED_CART = `export function total(items, tax) {
+export const FIXED_CART = `export function total(items, tax) {
   const prices = items.map((item) => item.price);
   const net = sum(prices);
   return Math.round(net * (1 + tax));
 }
 `;
-const CART_TEST = `test('rounds once', () => {
+export const CART_TEST = `test('rounds once', () => {
   expect(total([{ price: 5 }, { price: 5 }], 0.1)).toBe(11);
 });
 `;
