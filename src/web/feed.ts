@@ -6,7 +6,7 @@ import type { NexusEvent } from '../protocol/events.js';
 import type { Message } from '../protocol/message.js';
 import { HUMAN } from '../protocol/names.js';
 import { deferred, within } from '../system/deferred.js';
-import { messageReceipt, pageAgent, pageMail } from './views.js';
+import { messageReceipt, pageAgent, pageMail, pageTask } from './views.js';
 import { HEARTBEAT_MS, type Lists, type Update } from './wire.js';
 
 /** Changes that come within this time share a frame. */
@@ -108,7 +108,8 @@ export class Feed {
       const now = new Map(tasks.map((task) => [task.id, JSON.stringify(task)]));
       if (!told) this.#replace('tasks', []);
       for (const id of told?.keys() ?? []) if (!now.has(id)) this.#put('tasks', id, null);
-      for (const task of tasks) if (told?.get(task.id) !== now.get(task.id)) this.#put('tasks', task.id, task);
+      for (const task of tasks)
+        if (told?.get(task.id) !== now.get(task.id)) this.#put('tasks', task.id, pageTask(task));
       told = now;
       this.#next.moreQueued = moreQueued;
       this.#news.resolve();

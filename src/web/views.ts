@@ -6,6 +6,7 @@ import type { AgentRequest } from '../protocol/request.js';
 import type { Row } from '../protocol/row.js';
 import { isNameOnly, newsOf, standingOf, standingSince } from '../protocol/standing.js';
 import type { Diff } from '../protocol/task.js';
+import type { Task } from '../protocol/task.js';
 import { receipt } from '../text/receipt.js';
 import { clip, printable } from '../text/strings.js';
 import type { PageAgent, PageMail, Receipt } from './wire.js';
@@ -54,6 +55,15 @@ function inOrder(text: string): string {
 
 export function pageMail({ id, from, body, acceptedAt }: Message): PageMail {
   return { id, from, body: shown(body, PROSE_LENGTH), at: Date.parse(acceptedAt) };
+}
+
+export function pageTask<T extends Task>(task: T): T {
+  const { check, error } = task;
+  return {
+    ...task,
+    check: check && { ...check, output: printable(check.output) },
+    error: error && { ...error, message: printable(error.message) },
+  };
 }
 
 export function messageReceipt(message: Message): Receipt {
