@@ -10,6 +10,7 @@ import { LIMIT_WORDS } from '../protocol/choices.js';
 import { labelOf } from '../protocol/names.js';
 import { withoutScope } from '../protocol/scopes.js';
 import { readDescriptors } from '../store/descriptors.js';
+import { peekDevices } from '../store/devices.js';
 import { peekMachines } from '../store/machines.js';
 import { listManifestFiles } from '../store/manifests.js';
 import { openTaskIds } from '../store/tasks.js';
@@ -75,13 +76,17 @@ function candidates(commands: Command.Loadable[], home: string, words: string[],
   if (['launch', 'run'].includes(command.id) && plain.length > 0) return [];
   if (awaitingValue?.type === 'option')
     return [...(awaitingValue.options ?? valuesOf(awaitingValue.name, home, partial))];
-  if (partial.startsWith('-'))
-    return Object.values(command.flags).flatMap(({ name, hidden }) => (hidden ? [] : `--${name}`));
+  if (partial.startsWith('-')) return Object.values(command.flags).flatMap(spellingsOf);
   const kinds = Object.keys(command.args);
   const kind = kinds[command.strict === false ? Math.min(plain.length, kinds.length - 1) : plain.length];
   if (command.id === 'harness:add') return kind ? shippedManifests().map(({ id }) => id) : [];
   const isMachine = kind === 'name' && ['machine:connect', 'machine:rm'].includes(command.id);
   return valuesOf(isMachine ? 'machine' : kind, home, partial).filter((value) => !plain.includes(value));
+}
+
+function spellingsOf(flag: Command.Flag.Cached): string[] {
+  if (flag.hidden) return [];
+  return flag.type === 'boolean' && flag.allowNo ? [`--${flag.name}`, `--no-${flag.name}`] : [`--${flag.name}`];
 }
 
 function farLabels(home: string): string[] {
@@ -102,6 +107,7 @@ function valuesOf(kind: string | undefined, home: string, partial: string): stri
       partial,
     );
   if (kind === 'pane') return occupiedPanes();
+  if (kind === 'revoke') return peekDevices(home).map(({ id }) => id);
   if (kind === 'machine') return peekMachines(home).map(({ name }) => name);
   if (kind === 'on') return [...peekMachines(home).flatMap(({ name, route }) => (route ? name : [])), THIS_MACHINE];
   if (kind === 'task' || kind === 'after') return openTaskIds(home);

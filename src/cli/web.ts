@@ -12,22 +12,31 @@ import type { Paint } from '../text/paint.js';
 import { serveWeb } from '../web/server.js';
 import type { CommandContext } from './context.js';
 import { SIGNALS } from './signals.js';
+import { standBy, stayKnown } from './web-service.js';
 
 /** How often to look whether another server that is starting has opened its port. */
 const STARTING_MS = 50;
 /** By its number, since a theme may make the terminal's own black and white anything. A camera needs dark on light. */
 const WHITE_ON_BLACK = '\x1b[38;5;231;48;5;16m';
 
-export async function runWeb(context: CommandContext, { port, pair }: { port?: number; pair: boolean }): Promise<void> {
+interface WebFlags {
+  port?: number;
+  pair: boolean;
+  service?: string;
+}
+
+export async function runWeb(context: CommandContext, { port, pair, service }: WebFlags): Promise<void> {
   const { nexus, out } = context;
   const { home, env } = nexus.calls.caller;
+  if (service) await standBy(context, service);
   // Only a pairing link is asked for as the person, so a service's variables never replace those of the last command.
   const asPage = new Nexus({ home, env, as: 'web' });
   const running = await otherServer(asPage);
   if (running) {
     const where = `The page is served already, on port ${running.port} by process ${running.pid}.`;
+    const move = running.isService ? 'To move it, set web.port and install again with --web' : 'End that first';
     if (!pair || (port && port !== running.port))
-      throw new NexusError('not_possible', `${where} End that first, or run "nexus web" alone for a pairing link.`);
+      throw new NexusError('not_possible', `${where} ${move}, or run "nexus web" alone for a pairing link.`);
     await printLink(context);
     return out.json ? undefined : out.note(where);
   }
@@ -44,11 +53,12 @@ export async function runWeb(context: CommandContext, { port, pair }: { port?: n
   });
   try {
     const ended = Promise.race(SIGNALS.map((signal) => once(process, signal)));
-    noteWebServer(home, server.port);
+    noteWebServer(home, server.port, Boolean(service));
+    if (service) stayKnown(context);
     const url = `http://127.0.0.1:${server.port}/`;
     if (pair) await printLink(context);
     else if (out.json) out.print({ url }, String);
-    if (!out.json) out.note(`Serving ${url} until Ctrl-C.`);
+    if (!out.json) out.note(service ? `Serving ${url}` : `Serving ${url} until Ctrl-C.`);
     await ended;
   } finally {
     server.close();

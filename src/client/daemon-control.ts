@@ -1,4 +1,4 @@
-import { findService } from '../install/service.js';
+import { describeService } from '../install/service.js';
 import type { DaemonStatus } from '../protocol/daemon-api.js';
 import { NexusError } from '../protocol/errors.js';
 import { callOffComebacks } from '../store/comeback.js';
@@ -62,12 +62,11 @@ async function killDaemon({ home, onNotice }: Caller): Promise<void> {
 }
 
 function statusOf({ home, env }: Caller, connection: Connection | undefined): DaemonStatus {
-  const found = findService(home, env);
   connection?.socket.destroy();
   return {
     running: Boolean(connection),
     pid: connection?.daemon.pid ?? null,
     version: connection?.daemon.version ?? null,
-    service: found && { manager: found.manager, name: found.name, file: found.file, restore: found.restore },
+    service: describeService(home, env),
   };
 }

@@ -56,6 +56,7 @@ import type {
   RunOptions,
   RunResult,
   SendOptions,
+  ServiceOptions,
   StreamOptions,
   TaskFilter,
   TaskOptions,
@@ -234,9 +235,9 @@ export class Nexus {
     return this.calls.follow('restore', { dryRun }, { onItem: ({ notice }) => onProgress?.(notice) });
   }
 
-  /** Has systemd or launchd start the daemon at login, and with `restore` the agents too. */
-  async installService({ restore = false }: { restore?: boolean } = {}): Promise<Installed> {
-    return (await import('./service-control.js')).installService(this.calls, restore);
+  /** Has systemd or launchd start the daemon at login, with `restore` the agents too, and with `web` the web page. */
+  async installService(options: ServiceOptions = {}): Promise<Installed> {
+    return (await import('./service-control.js')).installService(this.calls, options);
   }
 
   async uninstallService(): Promise<Uninstalled> {

@@ -236,3 +236,10 @@ export interface CheckOptions extends LaunchWatch, Patience {
   /** The harness's own arguments. */
   argv?: string[];
 }
+
+export interface ServiceOptions {
+  /** Also bring back the agents at login. */
+  restore?: boolean;
+  /** Also keep `nexus web` running, which opens a port. Only a person may. Without it, an earlier one is removed. */
+  web?: boolean;
+}

@@ -1,66 +1,114 @@
-// Installing and removing the service that starts the daemon at login.
+// Installing and removing the services that start the daemon, and the web page, at login.
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { execa } from 'execa';
 import { quote } from 'shell-quote';
 import { nexusScript } from '../install/build.js';
 import { makePrivateDirectory } from '../install/home.js';
-import { serviceText } from '../install/service-text.js';
-import { findService, serviceFile, type ServiceFile } from '../install/service.js';
+import { serviceText, webServiceText } from '../install/service-text.js';
+import { findService, serviceFile, type ServiceFile, type ServiceJob } from '../install/service.js';
 import { messageOf, NexusError } from '../protocol/errors.js';
 import type { Installed, Uninstalled } from '../protocol/service.js';
+import { findWebServer } from '../store/web-server.js';
 import { pick } from '../system/environment.js';
 import { nodeProgram } from '../system/programs.js';
+import { hasEnded } from '../system/sweep.js';
 import { firstLine, sentence } from '../text/words.js';
 import type { Calls } from './calls.js';
 import { daemonStatus } from './daemon-control.js';
+import type { ServiceOptions } from './options.js';
 
 type Command = [string, ...string[]];
 
 /** What a daemon needs, and a service manager may not give it. None is a secret. */
 const KEPT = ['PATH', 'SHELL', 'LANG', 'TZ', 'TMUX_TMPDIR', 'XDG_CONFIG_HOME', 'NEXUS_PORTABLE'];
 const ANSWER_MS = 60_000;
+const END_MS = 5000;
 
-export async function installService(calls: Calls, restore: boolean): Promise<Installed> {
+export async function installService(
+  calls: Calls,
+  { restore = false, web = false }: ServiceOptions,
+): Promise<Installed> {
   const { home, env } = calls.caller;
   // Its real path is in the name.
   makePrivateDirectory(home);
+  // It refuses whoever may not open the page's port, before anything is written.
+  if (web) await calls.call('devices', {});
   const service = serviceFile(home, env);
-  const isKnown = checkOwn(calls);
+  const page = web ? serviceFile(home, env, 'web') : undefined;
+  const isKnown = checkOwn(calls, 'daemon');
+  const isPageKnown = web && checkOwn(calls, 'web');
   const choices = { node: nodeProgram(env), nexus: resolve(nexusScript()), restore };
   const variables = { ...pick(env, (name) => KEPT.includes(name)), NEXUS_HOME: home };
-  const odd = Object.entries({ ...choices, ...variables }).find(([, value]) => /\p{Cc}/u.test(String(value)));
+  const odd = Object.entries({ ...choices, ...variables, ...(page && { HOME: page.file }) }).find(([, value]) =>
+    /\p{Cc}/u.test(String(value)),
+  );
   if (odd) throw new NexusError('bad_usage', `${odd[0]} has a control character, which a service cannot. Change that.`);
-  change(service, 'written', () => {
-    mkdirSync(dirname(service.file), { recursive: true });
-    writeFileSync(service.file, serviceText({ ...service, ...choices, env: variables }), { mode: 0o644 });
-  });
+  write(service, serviceText({ ...service, ...choices, env: variables }));
+  if (page) write(page, webServiceText({ ...page, ...choices, env: variables }, service));
+  else await removePage(calls);
 
-  // launchd keeps the file as it first read it.
-  if (isKnown && service.manager === 'launchd') await tell(unloading(service), env);
-  const refusal = await tell(loading(service), env);
+  // launchd keeps a file as it first read it.
+  if (service.manager === 'launchd') {
+    if (page && isPageKnown) await unloadPage(calls, page);
+    if (isKnown) await tell(unloading(service), env);
+  }
+  // A server that runs already may be of an earlier build.
+  const refusal = await tell([...loading(service, 'start'), ...(page ? loading(page, 'restart') : [])], env);
   await calls.call('serviceChanged', {});
-  return { ...service, restore, problem: refusal ? `${refusal} ${adviceOn(service)}` : null };
+  const problem = refusal ? `${refusal} ${adviceOn(service, page)}` : null;
+  return { ...service, restore, ...(page && { web: { name: page.name, file: page.file } }), problem };
 }
 
 /** A daemon that runs goes on, or is replaced by one outside the service. */
 export async function uninstallService(calls: Calls): Promise<Uninstalled> {
-  checkOwn(calls);
   const { running, service } = await daemonStatus(calls.caller);
-  if (!service) return { removed: null };
+  // First, so that the port closes whatever has become of the daemon's file.
+  const page = await removePage(calls);
+  checkOwn(calls, 'daemon');
+  if (!service) return { removed: page ? { ...page, restore: false } : null };
   const { env } = calls.caller;
   // While the file still says to spare the agents. A manager that never took it refuses, which changes nothing.
   for (const command of unloading(service)) await tell([command], env);
-  change(service, 'removed', () => rmSync(service.file));
-  if (service.manager === 'systemd') await tell([['systemctl', '--user', 'daemon-reload']], env);
+  await remove(service, env);
   if (running) await calls.call('serviceChanged', {});
   return { removed: service };
 }
 
+/** Resolves with what it removed. A file of that name that is not Nexus's is in nobody's way, and stays. */
+async function removePage(calls: Calls): Promise<ServiceFile | undefined> {
+  const { home, env } = calls.caller;
+  if (!findService(home, env, 'web')) return undefined;
+  const page = serviceFile(home, env, 'web');
+  await unloadPage(calls, page);
+  await remove(page, env);
+  return page;
+}
+
+async function unloadPage({ caller: { home, env } }: Calls, page: ServiceFile): Promise<void> {
+  const server = findWebServer(home);
+  let isRefused = false;
+  for (const command of unloading(page)) if (await tell([command], env)) isRefused = true;
+  // launchctl may return while the process still runs, and takes no agent of that label until it has ended.
+  if (page.manager === 'launchd' && server?.isService && !isRefused) await hasEnded(server, END_MS);
+}
+
+function write(service: ServiceFile, text: string): void {
+  change(service, 'written', () => {
+    mkdirSync(dirname(service.file), { recursive: true });
+    writeFileSync(service.file, text, { mode: 0o644 });
+  });
+}
+
+async function remove(service: ServiceFile, env: NodeJS.ProcessEnv): Promise<void> {
+  change(service, 'removed', () => rmSync(service.file));
+  if (service.manager === 'systemd') await tell([['systemctl', '--user', 'daemon-reload']], env);
+}
+
 /** Whether there is a file already. */
-function checkOwn({ caller: { home, env } }: Calls): boolean {
-  const { file } = serviceFile(home, env);
-  if (findService(home, env)) return true;
+function checkOwn({ caller: { home, env } }: Calls, job: ServiceJob): boolean {
+  const { file } = serviceFile(home, env, job);
+  if (findService(home, env, job)) return true;
   if (!isThere(file)) return false;
   throw new NexusError('not_possible', `${file} was not written by Nexus, so it stays as it is. Move it away first.`);
 }
@@ -81,10 +129,10 @@ function change({ file }: ServiceFile, how: string, act: () => void): void {
   }
 }
 
-function loading({ manager, name, file }: ServiceFile): Command[] {
+function loading({ manager, name, file }: ServiceFile, start: 'start' | 'restart'): Command[] {
   if (manager === 'launchd') return [['launchctl', 'bootstrap', `gui/${process.getuid?.()}`, file]];
   // By its path, since the manager's XDG_CONFIG_HOME need not be this shell's.
-  return [['daemon-reload'], ['enable', file], ['start', name]].map((words) => ['systemctl', '--user', ...words]);
+  return [['daemon-reload'], ['enable', file], [start, name]].map((words) => ['systemctl', '--user', ...words]);
 }
 
 function unloading({ manager, name }: ServiceFile): Command[] {
@@ -106,8 +154,9 @@ async function tell(commands: Command[], env: NodeJS.ProcessEnv): Promise<string
   return undefined;
 }
 
-function adviceOn(service: ServiceFile): string {
+function adviceOn(service: ServiceFile, page?: ServiceFile): string {
   if (service.manager === 'launchd') return 'launchd reads the file at your next login to the desktop.';
-  const enable = quote(['systemctl', '--user', 'enable', '--now', service.file]);
-  return `From a login that has a systemd user manager, run: ${enable}\nWithout systemd, put "nexus daemon start" in your login profile.`;
+  const enable = quote(['systemctl', '--user', 'enable', '--now', service.file, ...(page ? [page.file] : [])]);
+  const commands = `"nexus daemon start"${page ? ' and "nexus web --no-pair &"' : ''}`;
+  return `From a login that has a systemd user manager, run: ${enable}\nWithout systemd, put ${commands} in your login profile.`;
 }

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { bundleCommand } from '../install/build.js';
 import { NexusError, type ErrorCode } from '../protocol/errors.js';
@@ -14,7 +15,10 @@ const SLOW_MS = 5000;
 const START_MS = 25_000;
 
 /** Starts a daemon, and resolves once that one, or another that beat it, is serving. */
-export async function startDaemon({ home, env, onNotice }: Caller): Promise<void> {
+export async function startDaemon({ home, env, as, onNotice }: Caller): Promise<void> {
+  // A daemon makes its home, which a page that was left open must not bring back.
+  if (as === 'web' && !existsSync(home))
+    throw new NexusError('daemon_unreachable', 'The home of Nexus has been moved or deleted. Run "nexus web" again.');
   // The shell exits at once, so the daemon is no child of ours, and is not ended with an agent that started it.
   const starter = spawn('/bin/sh', ['-c', '"$@" &', 'sh', ...bundleCommand(nodeProgram(env), 'daemon', home)], {
     cwd: '/',

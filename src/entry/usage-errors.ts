@@ -6,6 +6,11 @@ import { didYouMean } from '../text/suggest.js';
 
 const ASKS_ABOUT_NEXUS = ['--help', '-h', '--version', '-v'];
 const FENCED = ['set', 'handoff', 'fork'];
+/** What somebody who gives these an argument is after. */
+const INSTEAD: Record<string, string> = {
+  web: ' For a port, use --port.',
+  'web devices': ' To shut a device out, use --revoke ID.',
+};
 
 /** For `daemon --json status`, oclif would print the help of `daemon` and exit 0. */
 export function checkCommandComesFirst(argv: string[]): void {
@@ -17,7 +22,7 @@ export function explain(error: unknown, argv: string[]): NexusError {
   if (!(error instanceof Errors.CLIError)) return toNexusError(error);
   const command = commandAtStart(argv);
   const message = command
-    ? `${causeOf(error)}${fenceHint(command, error)}\nSee "nexus ${command} --help".`
+    ? `${whyNoArgument(command, error) ?? causeOf(error)}${fenceHint(command, error)}\nSee "nexus ${command} --help".`
     : whyNoCommand(argv);
   return new NexusError('bad_usage', message);
 }
@@ -30,7 +35,8 @@ function commandNames(): string[] {
 
 function commandAtStart(argv: string[]): string | undefined {
   const words = argv.flatMap((word) => word.split(':'));
-  return commandNames().find((name) => name.split(' ').every((word, index) => word === words[index]));
+  const fitting = commandNames().filter((name) => name.split(' ').every((word, index) => word === words[index]));
+  return fitting.sort((a, b) => b.length - a.length)[0];
 }
 
 function isFlag(word: string): boolean {
@@ -45,6 +51,16 @@ function causeOf({ message }: Error): string {
     .replace(/\s*See more help with --help$/, '')
     .replace(/(?<![.\s])$/, '.')
     .replace(/^Unexpected argument.*/s, '$& A text with spaces needs quotes.');
+}
+
+/** oclif takes the words after a command that has no arguments for more of its name. */
+function whyNoArgument(command: string, { message }: Error): string | undefined {
+  const id = /^command (.*) not found$/s.exec(message)?.[1];
+  if (id === undefined) return undefined;
+  const extra = id.slice(command.length + 1).replaceAll(':', ' ');
+  const below = commandNames().filter((name) => name.startsWith(`${command} `));
+  const commands = below.length > 0 ? ` Under it there is ${below.map((name) => `"nexus ${name}"`).join(', ')}.` : '';
+  return `Unexpected argument: ${extra}. "nexus ${command}" takes none.${commands}${INSTEAD[command] ?? ''}`;
 }
 
 /** `launch` passes on all that follows a harness's name, so people expect that here too. */

@@ -8,6 +8,8 @@ export interface Service {
   file: string;
   /** It also runs `nexus restore`. */
   restore: boolean;
+  /** Only if a second one keeps `nexus web` running. */
+  web?: { name: string; file: string };
 }
 
 export interface Installed extends Service {

@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { paths } from '../install/home.js';
 import { keeping } from '../protocol/keeping.js';
+import { parseJson } from '../system/json.js';
 import { replaceFile } from './durable.js';
 import { HEADER } from './format.js';
 import { readJsonFile } from './json-file.js';
@@ -14,10 +16,21 @@ const storedDevice = keeping({
   lastSeen: z.iso.datetime(),
 });
 
+const deviceFile = z.object({ devices: z.array(storedDevice) });
+
 export type StoredDevice = z.infer<typeof storedDevice>;
 
 export function readDevices(home: string): StoredDevice[] {
-  return readJsonFile(home, paths.devices(home), z.object({ devices: z.array(storedDevice) }))?.devices ?? [];
+  return readJsonFile(home, paths.devices(home), deviceFile)?.devices ?? [];
+}
+
+/** For a process other than the daemon, which is to change nothing. A file that cannot be read has none. */
+export function peekDevices(home: string): StoredDevice[] {
+  try {
+    return deviceFile.parse(parseJson(readFileSync(paths.devices(home), 'utf8'))).devices;
+  } catch {
+    return [];
+  }
 }
 
 export function writeDevices(home: string, devices: StoredDevice[]): void {

@@ -9,12 +9,17 @@ import { realPath } from '../system/paths.js';
 import { identify, isAlive } from '../system/processes.js';
 import { replaceFile } from './durable.js';
 
-const webServer = processId.extend({ home: z.string(), port: z.int(), build: z.string() });
+const webServer = processId.extend({
+  home: z.string(),
+  port: z.int(),
+  build: z.string(),
+  isService: z.boolean().default(false),
+});
 
 export type WebServer = z.infer<typeof webServer>;
 
-export function noteWebServer(home: string, port: number): void {
-  const server = { ...identify(process.pid), home: realPath(home), port, build: currentBuild().id };
+export function noteWebServer(home: string, port: number, isService = false): void {
+  const server = { ...identify(process.pid), home: realPath(home), port, build: currentBuild().id, isService };
   replaceFile(paths.webServer(home), [`${JSON.stringify(server)}\n`]);
 }
 

@@ -7,18 +7,27 @@ export function daemonLine({ running, pid, version }: DaemonStatus): string {
 }
 
 export function statusLines(status: DaemonStatus): string {
-  return [daemonLine(status), ...(status.service ? [serviceLine(status.service)] : [])].join('\n');
+  const { service } = status;
+  return [
+    daemonLine(status),
+    ...(service ? [serviceLine(service)] : []),
+    ...(service?.web ? [printable(`The web page is installed to keep running: ${service.web.file}`)] : []),
+  ].join('\n');
 }
 
 export function serviceLine({ file, restore }: Service): string {
   return printable(`It is installed to start at login${restore ? ', and to restore the agents' : ''}: ${file}`);
 }
 
-export function installedLines({ manager, file, restore, problem }: Installed): string {
-  if (problem) return printable(`Wrote ${file}, but it is not in force yet. ${problem}`);
+export function installedLines(installed: Installed): string {
+  const { manager, restore, web, problem } = installed;
+  const files = filesOf(installed);
+  if (problem)
+    return printable(`Wrote ${files.join(' and ')}, but ${web ? 'they are' : 'it is'} not in force yet. ${problem}`);
   return [
-    printable(`Wrote ${file}`),
+    ...files.map((file) => printable(`Wrote ${file}`)),
     `The daemon now starts at login${restore ? ', and restores the agents' : '. Add --restore to have the agents restored too'}.`,
+    ...(web ? ['The web page is kept running. "nexus web" prints a link that pairs a browser.'] : []),
     ...(manager === 'systemd'
       ? ['systemd stops it at your last logout. To keep it running, and start it at boot, run: loginctl enable-linger']
       : []),
@@ -26,5 +35,12 @@ export function installedLines({ manager, file, restore, problem }: Installed): 
 }
 
 export function uninstalledLine({ removed }: Uninstalled): string {
-  return removed ? printable(`Removed ${removed.file}`) : 'The daemon is not installed.';
+  if (!removed) return 'The daemon is not installed.';
+  return filesOf(removed)
+    .map((file) => printable(`Removed ${file}`))
+    .join('\n');
+}
+
+function filesOf({ file, web }: Service): string[] {
+  return web ? [file, web.file] : [file];
 }

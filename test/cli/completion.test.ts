@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { writeDevices } from '../../src/store/devices.js';
 import { findProgram } from '../../src/system/programs.js';
 import { linkedMachine } from '../support/machines.js';
 import { worldWith } from '../support/stand-in/install.js';
@@ -58,6 +59,15 @@ describe.for(SHELLS)('$shell', ({ shell, rc, before }) => {
     await completes('nexus launch claude --head', 'nexus launch claude --head');
     await completes('nexus run -m hello stan', 'nexus run -m hello stand-in ');
     await completes('nexus up tea', 'nexus up team.toml ');
+    await completes('nexus we', 'nexus web ');
+    await completes('nexus web ', 'nexus web devices ');
+    await completes('nexus web --no', 'nexus web --no-pair ');
+    await completes('nexus web --s', 'nexus web --s');
+    await completes('nexus daemon install --w', 'nexus daemon install --web ');
+    await completes('nexus web devices --r', 'nexus web devices --revoke ');
+    const at = new Date().toISOString();
+    writeDevices(world.nexusHome, [{ id: 'd_4k9x2a', name: 'iPhone', hash: '', pairedAt: at, lastSeen: at }]);
+    await completes('nexus web devices --revoke ', 'nexus web devices --revoke d_4k9x2a ');
     expect(await world.json('daemon', 'status')).toMatchObject({ running: false });
   });
 

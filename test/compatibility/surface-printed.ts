@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { BASH, installAsTyped, startByHand } from '../backends/tmux/adoption/by-hand.js';
 import { createMachine } from '../support/machines.js';
 import { agent, binary, index } from '../support/registry.js';
+import { pairBrowser } from '../support/pairing.js';
 import { makeRepository } from '../support/repository.js';
 import { fakeManager } from '../support/service.js';
 import { follow } from '../support/stream.js';
@@ -102,6 +103,7 @@ export async function jsonFields(world: World): Promise<Lists> {
   await run('worktrees prune', ['--force']);
   await run('init');
   await tasksFlow(world, run);
+  await webFlow(world, run, fields);
   await run('rm', ['bea']);
   await events.until(({ type }) => type === 'worktree_removed');
   await events.until(({ type }) => type === 'agent_removed');
@@ -116,7 +118,8 @@ export async function jsonFields(world: World): Promise<Lists> {
   await world.reboot();
   await run('restore');
   fakeManager(world, process.platform === 'darwin' ? 'launchctl' : 'systemctl');
-  await each(['daemon install', 'daemon status', 'daemon uninstall']);
+  await run('daemon install', ['--web']);
+  await each(['daemon status', 'daemon uninstall']);
   await each(['daemon logs', 'daemon status', 'daemon restart', 'daemon stop']);
   return fields;
 }
@@ -128,6 +131,20 @@ async function addingFlow(world: World, run: (command: string, args?: string[]) 
   const registry = ['--registry', world.write('registry.json', index(...agents))];
   for (const id of ['packed', 'acme']) await run('harness add', [id, ...registry]);
   await run('harness list', ['--available', ...registry]);
+}
+
+/** A browser is paired, reads its mail and is revoked. */
+async function webFlow(world: World, run: <T>(command: string, args?: string[]) => Promise<T>, fields: Lists) {
+  const server = follow<{ url: string }>(world, ['web', '--port', '0']);
+  await server.until(() => true);
+  fields.web = fieldsOf(server.items()[0]);
+  await pairBrowser((await run<{ url: string }>('web')).url);
+  const client = await world.client();
+  await client.markRead((await client.unread()).map(({ id }) => id));
+  const [device] = await run<{ id: string }[]>('web devices');
+  await run('web devices', ['--revoke', device!.id]);
+  server.command.kill();
+  await server.command;
 }
 
 /** One task goes to review and lands, and another is blocked, retried and cancelled. */
@@ -159,6 +176,7 @@ export async function exitCodes(world: World): Promise<Lists> {
     'an unknown message': ['message', 'show', 'm_nothing'],
     'an unknown harness': ['launch', 'nothing'],
     'an unknown task': ['task', 'show', 't_1'],
+    'an unknown device': ['web', 'devices', '--revoke', 'd_nothing'],
     'a taken name': ['launch', '--name', 'ada', 'stand-in'],
     'a refused sender': ['dm', 'ada', 'hello'],
     'a run that needs a person': ['run', '-m', '[[ask git push]]', 'stand-in'],

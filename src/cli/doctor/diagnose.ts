@@ -17,6 +17,7 @@ import { checkMachines } from './machines.js';
 import { checkManifests } from './manifests.js';
 import { checkPrograms } from './programs.js';
 import { checkLoginService } from './service.js';
+import { checkWeb } from './web.js';
 
 /** Mail that is held for one of these goes on by itself, unless its agent is a program that does not listen. */
 const PASSING: HeldReason[] = ['starting', 'busy'];
@@ -25,7 +26,7 @@ export async function diagnose(nexus: Nexus): Promise<Finding[]> {
   const { home, env } = nexus.calls.caller;
   // The daemon comes before the files, since it is what sets damaged ones aside.
   const [programs, service] = await Promise.all([checkPrograms(home, env as Environment), checkService(nexus)]);
-  return [...programs, ...service, ...checkLoginService(home, env), ...checkFiles(home)];
+  return [...programs, ...service, ...checkLoginService(home, env), ...checkWeb(home, env), ...checkFiles(home)];
 }
 
 async function checkService(nexus: Nexus): Promise<Finding[]> {

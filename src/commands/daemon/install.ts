@@ -6,14 +6,15 @@ export class DaemonInstall extends NexusCommand {
   static override summary = 'Start the daemon at each login, by a systemd user unit or a launchd agent.';
   static override description =
     'From then on a daemon that dies is always replaced. It exits 1 if the file is written and the manager does not take it.';
-  static override examples = ['nexus daemon install', 'nexus daemon install --restore'];
+  static override examples = ['nexus daemon install', 'nexus daemon install --restore', 'nexus daemon install --web'];
   static override flags = {
     restore: Flags.boolean({ description: 'Also run "nexus restore", which starts agents.' }),
+    web: Flags.boolean({ description: 'Also keep "nexus web" running, which opens a port on loopback.' }),
   };
 
   async run(): Promise<void> {
     const { flags } = await this.parse(DaemonInstall);
-    const installed = await this.nexus.installService({ restore: flags.restore });
+    const installed = await this.nexus.installService({ restore: flags.restore, web: flags.web });
     this.out.print(installed, installedLines);
     if (installed.problem) process.exitCode = 1;
   }

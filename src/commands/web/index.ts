@@ -11,6 +11,7 @@ export class Web extends NexusCommand {
   static override flags = {
     port: Flags.integer({ min: 0, max: 65_535, description: 'Default: the setting web.port. 0 takes a free one.' }),
     pair: Flags.boolean({ default: true, allowNo: true, description: 'Print a pairing link. A service does not.' }),
+    service: Flags.string({ hidden: true, description: 'The file of the service that runs this.' }),
   };
 
   async run(): Promise<void> {

@@ -7,6 +7,7 @@ import type { NexusEvent } from '../../protocol/events.js';
 import type { Message } from '../../protocol/message.js';
 import { labelOf, NEXUS } from '../../protocol/names.js';
 import type { Paint } from '../../text/paint.js';
+import { deviceLine } from '../web.js';
 import { frameOf, type Frame } from './frame.js';
 import type { Key } from './keyboard.js';
 import { press, type Action } from './keys.js';
@@ -122,6 +123,8 @@ export class Dashboard {
       if (!['waiting', 'limited', 'done'].includes(event.kind))
         this.#tell(event.agent, { text: event.text, failed: event.kind === 'fault' }, event.task);
     } else if (event.type === 'action') this.#tell(event.agent, { text: `${event.agent}: ${event.text}` });
+    else if (event.type === 'device_paired' || event.type === 'device_revoked')
+      this.#tell(NEXUS, { text: deviceLine(event.device, event.type === 'device_paired' ? 'paired' : 'revoked') });
     else if (event.type === 'machine' || event.type === 'machine_removed')
       this.#update({ machines: machinesAfter(this.#state.machines, event) });
     else if (event.type !== 'task') this.#update(withAgents(this.#state, rosterAfter(this.#state.agents, event)));

@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { checkLoginService } from '../../../src/cli/doctor/service.js';
@@ -9,19 +8,8 @@ import type { DaemonStatus } from '../../../src/protocol/daemon-api.js';
 import { comebackFlags } from '../../../src/store/comeback.js';
 import { findDaemonProcess } from '../../../src/store/daemon-process.js';
 import { installStandIn } from '../../support/stand-in/install.js';
-import { commandOfUnit, fakeManager } from '../../support/service.js';
-import { createWorld, type World } from '../../support/world.js';
-
-const ODD = `a "b" 'c' %h $HOME \${X} $$ & <d> -- \\n;`;
-
-function oddWorld(manager: 'systemctl' | 'launchctl') {
-  const world = createWorld();
-  world.env.NEXUS_HOME = join(world.root, ODD);
-  world.env.API_KEY = 'very-secret';
-  if (manager === 'launchctl') world.env.NEXUS_PORTABLE = '1';
-  else delete world.env.NEXUS_PORTABLE;
-  return { world, told: fakeManager(world, manager) };
-}
+import { commandOfUnit, oddWorld, readPlist } from '../../support/service.js';
+import type { World } from '../../support/world.js';
 
 const status = (world: World) => world.json<DaemonStatus>('daemon', 'status');
 
@@ -68,14 +56,12 @@ test('the launchd agent parses, starts the daemon, and is read afresh when insta
   const domain = `gui/${process.getuid!()}`;
   expect(told()).toEqual([`bootstrap ${domain} ${file}`, `bootout ${domain}/${name}`, `bootstrap ${domain} ${file}`]);
 
-  const script = 'import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], "rb"))))';
-  const { stdout } = await execa('python3', ['-c', script, file]);
-  const agent = JSON.parse(stdout) as { ProgramArguments: string[]; EnvironmentVariables: Record<string, string> };
+  const agent = await readPlist(file);
   expect(agent).toMatchObject({
     ...{ Label: name, RunAtLoad: true, AbandonProcessGroup: true, KeepAlive: { SuccessfulExit: false } },
     EnvironmentVariables: { NEXUS_HOME: world.nexusHome },
   });
-  expect(stdout).not.toMatch(/very-secret|restore/);
+  expect(JSON.stringify(agent)).not.toMatch(/very-secret|restore/);
   await world.nexus('daemon', 'stop');
   const [program, ...args] = agent.ProgramArguments;
   await execa(program!, args, { env: { HOME: world.home, ...agent.EnvironmentVariables }, extendEnv: false });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Agent } from '../../../src/protocol/agent.js';
+import { pairBrowser } from '../../support/pairing.js';
 import { batches, hold, seen, worldWith } from '../../support/stand-in/install.js';
 import { follow } from '../../support/stream.js';
 import { inTerminal, nexusInTerminal } from '../../support/terminal.js';
@@ -28,6 +29,18 @@ test('agents come, reorder and go, and the selection and its record stay put', a
   expect(await top.screen()).not.toContain('echo: hello');
   await world.nexus('rm', 'bea');
   await top.shows(/Nexus +1 idle\n[^]*▸ ada[^]*echo: hello/);
+});
+
+test('it tells of a device that is paired, and of one that is revoked', async () => {
+  const world = await worldWith();
+  const server = follow<{ url: string }>(world, ['web', '--port', '0']);
+  const [top] = await Promise.all([openTop(world), server.until(() => true)]);
+  await pairBrowser(server.items()[0]!.url);
+  const client = await world.client();
+  const { id } = (await client.devices())[0]!;
+  await top.shows(`The device ${id} (iPhone) is paired.`);
+  await client.revokeDevice(id);
+  await top.shows(`The device ${id} (iPhone) is revoked.`);
 });
 
 test('m sends what was typed or pasted, and follows it until it is done', async () => {
