@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { renderUnicodeCompact } from 'uqr';
 import { Nexus } from '../client/nexus.js';
+import { makePrivateDirectory } from '../install/home.js';
 import { NexusError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import { SettingsFile } from '../store/settings.js';
@@ -29,6 +30,7 @@ export async function runWeb(context: CommandContext, { port, pair, service }: W
   const { nexus, out } = context;
   const { home, env } = nexus.calls.caller;
   if (service) await standBy(context, service);
+  else makePrivateDirectory(home);
   // Only a pairing link is asked for as the person, so a service's variables never replace those of the last command.
   const asPage = new Nexus({ home, env, as: 'web' });
   const running = await otherServer(asPage);

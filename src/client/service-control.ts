@@ -1,6 +1,7 @@
 // Installing and removing the services that start the daemon, and the web page, at login.
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { execa } from 'execa';
 import { quote } from 'shell-quote';
 import { nexusScript } from '../install/build.js';
@@ -9,10 +10,8 @@ import { serviceText, webServiceText } from '../install/service-text.js';
 import { findService, serviceFile, type ServiceFile, type ServiceJob } from '../install/service.js';
 import { messageOf, NexusError } from '../protocol/errors.js';
 import type { Installed, Uninstalled } from '../protocol/service.js';
-import { findWebServer } from '../store/web-server.js';
 import { pick } from '../system/environment.js';
 import { nodeProgram } from '../system/programs.js';
-import { hasEnded } from '../system/sweep.js';
 import { firstLine, sentence } from '../text/words.js';
 import type { Calls } from './calls.js';
 import { daemonStatus } from './daemon-control.js';
@@ -23,7 +22,8 @@ type Command = [string, ...string[]];
 /** What a daemon needs, and a service manager may not give it. None is a secret. */
 const KEPT = ['PATH', 'SHELL', 'LANG', 'TZ', 'TMUX_TMPDIR', 'XDG_CONFIG_HOME', 'NEXUS_PORTABLE'];
 const ANSWER_MS = 60_000;
-const END_MS = 5000;
+const RELOAD_TRIES = 20;
+const RELOAD_MS = 250;
 
 export async function installService(
   calls: Calls,
@@ -49,12 +49,10 @@ export async function installService(
   else await removePage(calls);
 
   // launchd keeps a file as it first read it.
-  if (service.manager === 'launchd') {
-    if (page && isPageKnown) await unloadPage(calls, page);
-    if (isKnown) await tell(unloading(service), env);
-  }
-  // A server that runs already may be of an earlier build.
-  const refusal = await tell([...loading(service, 'start'), ...(page ? loading(page, 'restart') : [])], env);
+  const isLaunchd = service.manager === 'launchd';
+  const isPageEnding = isLaunchd && isPageKnown && page !== undefined && !(await tell(unloading(page), env));
+  if (isLaunchd && isKnown) await tell(unloading(service), env);
+  const refusal = (await tell(loading(service, 'start'), env)) ?? (page && (await loadPage(page, isPageEnding, env)));
   await calls.call('serviceChanged', {});
   const problem = refusal ? `${refusal} ${adviceOn(service, page)}` : null;
   return { ...service, restore, ...(page && { web: { name: page.name, file: page.file } }), problem };
@@ -76,21 +74,21 @@ export async function uninstallService(calls: Calls): Promise<Uninstalled> {
 }
 
 /** Resolves with what it removed. A file of that name that is not Nexus's is in nobody's way, and stays. */
-async function removePage(calls: Calls): Promise<ServiceFile | undefined> {
-  const { home, env } = calls.caller;
+async function removePage({ caller: { home, env } }: Calls): Promise<ServiceFile | undefined> {
   if (!findService(home, env, 'web')) return undefined;
   const page = serviceFile(home, env, 'web');
-  await unloadPage(calls, page);
+  for (const command of unloading(page)) await tell([command], env);
   await remove(page, env);
   return page;
 }
 
-async function unloadPage({ caller: { home, env } }: Calls, page: ServiceFile): Promise<void> {
-  const server = findWebServer(home);
-  let isRefused = false;
-  for (const command of unloading(page)) if (await tell([command], env)) isRefused = true;
-  // launchctl may return while the process still runs, and takes no agent of that label until it has ended.
-  if (page.manager === 'launchd' && server?.isService && !isRefused) await hasEnded(server, END_MS);
+/** launchctl's bootout may return while the server still runs, and until that has ended the label cannot be loaded. */
+async function loadPage(page: ServiceFile, isEnding: boolean, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  for (let triesLeft = isEnding ? RELOAD_TRIES : 1; ; await delay(RELOAD_MS)) {
+    // A server that runs already may be of an earlier build.
+    const refusal = await tell(loading(page, 'restart'), env);
+    if (!refusal || --triesLeft === 0) return refusal;
+  }
 }
 
 function write(service: ServiceFile, text: string): void {

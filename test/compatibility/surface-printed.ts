@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { BASH, installAsTyped, startByHand } from '../backends/tmux/adoption/by-hand.js';
 import { createMachine } from '../support/machines.js';
 import { agent, binary, index } from '../support/registry.js';
-import { pairBrowser } from '../support/pairing.js';
 import { makeRepository } from '../support/repository.js';
 import { fakeManager } from '../support/service.js';
 import { follow } from '../support/stream.js';
+import { serveWeb } from '../support/web.js';
 import type { World } from '../support/world.js';
 import type { Lists } from './surface-declared.js';
 
@@ -103,7 +103,7 @@ export async function jsonFields(world: World): Promise<Lists> {
   await run('worktrees prune', ['--force']);
   await run('init');
   await tasksFlow(world, run);
-  await webFlow(world, run, fields);
+  await webFlow(world, run);
   await run('rm', ['bea']);
   await events.until(({ type }) => type === 'worktree_removed');
   await events.until(({ type }) => type === 'agent_removed');
@@ -134,17 +134,15 @@ async function addingFlow(world: World, run: (command: string, args?: string[]) 
 }
 
 /** A browser is paired, reads its mail and is revoked. */
-async function webFlow(world: World, run: <T>(command: string, args?: string[]) => Promise<T>, fields: Lists) {
-  const server = follow<{ url: string }>(world, ['web', '--port', '0']);
-  await server.until(() => true);
-  fields.web = fieldsOf(server.items()[0]);
-  await pairBrowser((await run<{ url: string }>('web')).url);
+async function webFlow(world: World, run: <T>(command: string, args?: string[]) => Promise<T>) {
+  const server = await serveWeb(world);
+  await run('web');
+  await server.pair();
   const client = await world.client();
   await client.markRead((await client.unread()).map(({ id }) => id));
   const [device] = await run<{ id: string }[]>('web devices');
   await run('web devices', ['--revoke', device!.id]);
-  server.command.kill();
-  await server.command;
+  await server.stop();
 }
 
 /** One task goes to review and lands, and another is blocked, retried and cancelled. */

@@ -10,9 +10,9 @@ import type { Installed } from '../../../src/protocol/service.js';
 import { findDaemonProcess } from '../../../src/store/daemon-process.js';
 import { findWebServer } from '../../../src/store/web-server.js';
 import type { Finding } from '../../../src/ui/findings.js';
-import { pairBrowser } from '../../support/pairing.js';
 import { commandOfUnit, oddWorld, readPlist } from '../../support/service.js';
 import { follow } from '../../support/stream.js';
+import { ask, bearer, codeIn } from '../../support/web.js';
 import type { World } from '../../support/world.js';
 
 /** Sets `web.port` to a port that is taken until the returned listener closes. */
@@ -59,7 +59,8 @@ test('the unit takes over from a foreground server, prints no code, and spares t
   await world.nexus('daemon', 'stop');
   foreground.command.kill();
   await serves(world, service.pid);
-  await pairBrowser((await world.json<{ url: string }>('web')).url);
+  const { url } = await world.json<{ url: string }>('web');
+  await ask(port, '/api/pair', { method: 'POST', headers: bearer(codeIn(url)) });
 
   const note = paths.webServer(world.nexusHome);
   world.write(note, JSON.stringify({ ...findWebServer(world.nexusHome), build: 'earlier' }));
@@ -97,6 +98,12 @@ test('the launchd agent is read afresh when installed again, and ends for good w
   const domain = `gui/${process.getuid!()}`;
   const ofPage = () => told().filter((line) => line.includes(name));
   expect(ofPage()).toEqual([`bootstrap ${domain} ${file}`, `bootout ${domain}/${name}`, `bootstrap ${domain} ${file}`]);
+
+  // launchd refuses the label once, as it does while the last server is still ending.
+  const launchctl = world.program('real-launchctl', readFileSync(`${world.bin}/launchctl`, 'utf8'));
+  const mark = `${world.root}/refused`;
+  world.program('launchctl', `case "$*" in bootstrap*nexus.web*) mkdir ${mark} && exit 5;; esac; ${launchctl} "$@"`);
+  expect([(await client.installService({ web: true })).problem, existsSync(mark)]).toEqual([null, true]);
 
   const agent = await readPlist(file);
   expect(agent).toMatchObject({ Label: name, AbandonProcessGroup: true, KeepAlive: { SuccessfulExit: false } });

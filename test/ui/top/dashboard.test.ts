@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import type { Agent } from '../../../src/protocol/agent.js';
-import { pairBrowser } from '../../support/pairing.js';
 import { batches, hold, seen, worldWith } from '../../support/stand-in/install.js';
 import { follow } from '../../support/stream.js';
 import { inTerminal, nexusInTerminal } from '../../support/terminal.js';
+import { serveWeb } from '../../support/web.js';
 import type { World } from '../../support/world.js';
 
 const [ESC, DOWN, PAGE_UP] = ['\x1b', '\x1b[B', '\x1b[5~'];
@@ -33,14 +33,13 @@ test('agents come, reorder and go, and the selection and its record stay put', a
 
 test('it tells of a device that is paired, and of one that is revoked', async () => {
   const world = await worldWith();
-  const server = follow<{ url: string }>(world, ['web', '--port', '0']);
-  const [top] = await Promise.all([openTop(world), server.until(() => true)]);
-  await pairBrowser(server.items()[0]!.url);
+  const [top, server] = await Promise.all([openTop(world), serveWeb(world)]);
+  await server.pair();
   const client = await world.client();
-  const { id } = (await client.devices())[0]!;
-  await top.shows(`The device ${id} (iPhone) is paired.`);
+  const { id, name } = (await client.devices())[0]!;
+  await top.shows(`The device ${id} (${name}) is paired.`);
   await client.revokeDevice(id);
-  await top.shows(`The device ${id} (iPhone) is revoked.`);
+  await top.shows(`The device ${id} (${name}) is revoked.`);
 });
 
 test('m sends what was typed or pasted, and follows it until it is done', async () => {
