@@ -58,13 +58,14 @@ export function Code({ text }: { text: string }): JSX.Element {
   return <pre class="code">{visible(text.trimEnd())}</pre>;
 }
 
+const RING = 'M3.5 12a8.5 8.5 0 1 0 17 0a8.5 8.5 0 1 0-17 0';
 const PATHS = {
   back: 'M15 5l-7 7 7 7',
   plus: 'M12 5v14M5 12h14',
   check: 'M5 12.5l4.5 4.5L19 7.5',
   close: 'M6 6l12 12M18 6L6 18',
-  alert: 'M12 6v7M12 17.5v.5',
-  clock: 'M12 6.5V12l4 2.5',
+  alert: `${RING}M12 7.5v5M12 16.2v.1`,
+  clock: `${RING}M12 8v4l3 2`,
 };
 
 export function Icon({ name }: { name: keyof typeof PATHS }): JSX.Element {

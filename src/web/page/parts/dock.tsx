@@ -49,6 +49,7 @@ function ReceiptLine({ slip }: { slip: Slip }): JSX.Element {
 
 function progressOf({ text }: Receipt, task: Task): Receipt {
   const { id, state, error } = task;
+  if (task.landedAs) return { text: `${text} ${id} has landed on ${task.into} as ${task.landedAs.slice(0, 7)}.` };
   const stands = state === 'review' ? '' : (standingOfTask(task).split('\n')[0] ?? '').slice(0, 200);
   const failed = (needsPerson(task) && state !== 'review') || (state === 'working' && error !== null);
   return { text: `${text} ${id} is ${state === 'review' ? 'in review' : state}. ${stands}`, failed };

@@ -1,12 +1,14 @@
 import { nanoid } from 'nanoid';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { count } from '../../../text/strings.js';
 import type { PageAgent, PageMail } from '../../wire.js';
 import { act } from '../state/actions.js';
 import { Draft } from '../state/drafts.js';
 import { fetchJson } from '../state/http.js';
 import { model } from '../state/live.js';
 import { findAgent } from '../state/model.js';
+import { Age, Plain } from './bits.js';
 import { ActionButton } from './button.js';
 import { Card } from './card.js';
 import { Composer } from './composer.js';
@@ -61,5 +63,26 @@ export function MailCard({ mail: { id, from, body, at }, whole }: { mail: PageMa
         )}
       </div>
     </Card>
+  );
+}
+
+export function Notes({ notes }: { notes: PageMail[] }): JSX.Element | null {
+  const ids = notes.map(({ id }) => id);
+  if (notes.length === 0) return null;
+  return (
+    <details class="more">
+      <summary>{count(notes.length, 'note')} from Nexus</summary>
+      <div class="card notes">
+        {notes.map(({ id, body, at }) => (
+          <div key={id}>
+            <Age since={at} />
+            <Plain text={body} />
+          </div>
+        ))}
+        <ActionButton subject={ids.join()} onAct={() => markRead(ids)}>
+          Mark as read
+        </ActionButton>
+      </div>
+    </details>
   );
 }

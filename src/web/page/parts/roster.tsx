@@ -1,6 +1,6 @@
 // Every agent on every machine, and the tasks.
 import type { JSX } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
 import type { Task } from '../../../protocol/task.js';
 import type { Route } from '../../../protocol/web-routes.js';
 import { visible } from '../../../text/strings.js';
@@ -11,22 +11,36 @@ import { byUrgency } from '../state/model.js';
 import { hrefOf } from '../state/route.js';
 import { Age, Badge, Icon, TONES } from './bits.js';
 
+const A_SCREENFUL = 10;
+
 export function Roster(): JSX.Element {
   const { agents, tasks, moreQueued } = model.value;
   const sorted = useMemo(() => byUrgency(Object.values(agents)), [agents]);
   const board = useMemo(() => inOrder(Object.values(tasks), undefined), [tasks]);
+  const tasksHeading = useRef<HTMLHeadingElement>(null);
+  const toTasks = (): void => {
+    tasksHeading.current?.scrollIntoView();
+    tasksHeading.current?.focus();
+  };
   return (
     <aside class="roster" aria-label="Agents and tasks">
-      <h2 class="heading">
-        Agents <span class="count">{sorted.length}</span>
-      </h2>
+      <div class="heading-row">
+        <h2 class="heading">
+          Agents <span class="count">{sorted.length}</span>
+        </h2>
+        {sorted.length > A_SCREENFUL && board.length > 0 && (
+          <button type="button" class="quiet" onClick={toTasks}>
+            Skip to the tasks
+          </button>
+        )}
+      </div>
       {sorted.length === 0 && <p class="soft">None yet. They are launched from your desk.</p>}
       <ul class="rows">
         {sorted.map((agent) => (
           <AgentRow key={agent.id} agent={agent} />
         ))}
       </ul>
-      <h2 class="heading">
+      <h2 class="heading" ref={tasksHeading} tabIndex={-1}>
         Tasks <span class="count">{board.length + moreQueued}</span>
       </h2>
       <ul class="rows">

@@ -84,7 +84,8 @@ function OneAgent({ agent, asked }: { agent: PageAgent; asked?: string }): JSX.E
         ))}
         {isTroubled && <TroubleCard key={turn} agent={agent} whole />}
         {atHand && (standing === 'busy' || requests.length > 0) && (
-          <div class="working" key={`turn ${turn}`}>
+          <div class="working" key={[turn, ...requests.map((each) => each.id)].join()}>
+            {/* New rows must not make it miss a tap. Its key renews it when a card goes, which may put it under a thumb. */}
             <Plain text={standing === 'busy' ? detail || 'Working…' : ''} look="soft clamped" />
             <ActionButton subject={id} docked onAct={() => onTurn(agent, 'interrupt', `Interrupting ${label}`)}>
               Interrupt

@@ -7,13 +7,14 @@ import { Icon, Plain, TONES } from '../parts/bits.js';
 import { ActionButton, noteShift } from '../parts/button.js';
 import { Card } from '../parts/card.js';
 import { Dock } from '../parts/dock.js';
-import { MailCard, markRead } from '../parts/mail.js';
+import { MailCard, markRead, Notes } from '../parts/mail.js';
+import { Markdown } from '../parts/markdown.js';
 import { RequestCard } from '../parts/request.js';
 import { AddTaskLink } from '../parts/roster.js';
 import { Marks, mayRetry, RetryTask, standingOfTask } from '../parts/task-facts.js';
 import { TroubleCard } from '../parts/trouble.js';
 import { link, model, needs } from '../state/live.js';
-import type { Need } from '../state/model.js';
+import { notesOf, type Need } from '../state/model.js';
 import { hrefOf } from '../state/route.js';
 import { Screen } from './screen.js';
 
@@ -50,6 +51,7 @@ export function Home(): JSX.Element {
           Show more: {all.length - most} left
         </button>
       )}
+      <Notes notes={notesOf(model.value)} />
     </Screen>
   );
 }
@@ -85,7 +87,15 @@ function TaskCard({ task }: { task: Task }): JSX.Element {
   return (
     <Card who={id} to={to} what={stage === 'review' ? 'in review' : stage} tone={TONES[stage]} since={since}>
       <Plain text={title} look="strong" />
-      <Plain text={isReady ? (summary ?? '') : standingOfTask(task)} look="clamped" />
+      {isReady ? (
+        summary && (
+          <div class="clamped">
+            <Markdown text={summary} />
+          </div>
+        )
+      ) : (
+        <Plain text={standingOfTask(task)} look="clamped" />
+      )}
       <Marks task={task} />
       <div class="buttons">
         <a class={`button ${isReady ? 'primary' : ''}`} href={hrefOf(to)}>

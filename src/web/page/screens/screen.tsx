@@ -4,6 +4,9 @@ import { noteShift } from '../parts/button.js';
 import { Roster } from '../parts/roster.js';
 import { route } from '../state/route.js';
 
+/** How far down the first screen was left. */
+let homeTop = 0;
+
 interface Props {
   heading: ComponentChildren;
   /** A line under the heading. */
@@ -16,8 +19,12 @@ interface Props {
 export function Screen({ heading, about, dock, children }: Props): JSX.Element {
   const [title, content] = [useRef<HTMLHeadingElement>(null), useRef<HTMLDivElement>(null)];
   useLayoutEffect(() => {
-    scrollTo(0, 0);
+    const isHome = route.peek().to === 'home';
+    scrollTo(0, isHome ? homeTop : 0);
     title.current?.focus({ preventScroll: true });
+    const note = (): void => void (route.peek().to === 'home' && (homeTop = scrollY));
+    addEventListener('scroll', note);
+    return () => removeEventListener('scroll', note);
   }, []);
   useEffect(() => {
     const sizes = new ResizeObserver(noteShift);

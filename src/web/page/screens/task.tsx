@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { hasEnded, type Diff, type Task } from '../../../protocol/task.js';
 import { count, visible } from '../../../text/strings.js';
 import { stageOf } from '../../../ui/top/tasks/order.js';
-import { Age, Badge, Code, Plain, TONES } from '../parts/bits.js';
+import { Age, Badge, Code, Icon, Plain, TONES } from '../parts/bits.js';
 import { ActionButton } from '../parts/button.js';
 import { Composer } from '../parts/composer.js';
 import { Changes } from '../parts/diff.js';
@@ -56,16 +56,9 @@ function OneTask({ task, text }: { task: Task; text?: string }): JSX.Element {
 
   const about = (
     <>
-      <Badge tone={TONES[stageOf(task)]}>{stageOf(task)}</Badge> {id} ·{' '}
-      {author ? (
-        <a href={hrefOf({ to: 'agent', agent: author.id })}>
-          {harness}
-          {task.machine && ` on ${task.machine}`}
-        </a>
-      ) : (
-        harness
-      )}{' '}
-      · <Age since={since} />
+      <Badge tone={TONES[stageOf(task)]}>{stageOf(task)}</Badge> {id} · {harness}
+      {task.machine && ` on ${task.machine}`} · <Age since={since} />
+      {author && [' · ', <a href={hrefOf({ to: 'agent', agent: author.id })}>Read its turns</a>]}
     </>
   );
   const onNewer = isOutdated
@@ -146,15 +139,12 @@ function TaskDock({ task, commit, mayComment, onNewer }: DockProps): JSX.Element
   const { id, into } = task;
   const comment = Draft.of(`comment ${id}`);
   const [mode, setMode] = useState<'comment' | { land: string } | undefined>(comment.isEmpty ? undefined : 'comment');
-  const cancel = (
-    <button type="button" class="button" onClick={() => setMode(undefined)}>
-      Cancel
-    </button>
-  );
   if (mode === 'comment' && mayComment) {
     return (
       <Dock>
-        {cancel}
+        <button type="button" class="button square" aria-label="Cancel" onClick={() => setMode(undefined)}>
+          <Icon name="close" />
+        </button>
         <Composer
           draft={comment}
           label="Comment"
@@ -172,7 +162,9 @@ function TaskDock({ task, commit, mayComment, onNewer }: DockProps): JSX.Element
     };
     return (
       <Dock>
-        {cancel}
+        <button type="button" class="button" onClick={() => setMode(undefined)}>
+          Cancel
+        </button>
         <ActionButton key="land" subject={id} look="primary" docked onAct={land}>
           Land {commit.slice(0, 7)} on {into}
         </ActionButton>

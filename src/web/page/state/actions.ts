@@ -58,6 +58,11 @@ export function dismiss(slip: Slip): void {
   slips.value = slips.value.filter((each) => each !== slip);
 }
 
+/** For a change of screen. What is under way or has failed stays, and so does the progress of a task. */
+export function clearDone(): void {
+  slips.value = slips.value.filter(({ isPending, failed, task }) => isPending || failed || task);
+}
+
 /** A new deed clears what is plainly done, and leaves what is under way or has failed. */
 function show(slip: Slip): void {
   const stays = (each: Slip): boolean =>

@@ -1,9 +1,10 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { explain, fetchJson } from './http.js';
+import { explain, fetchJson, Refused } from './http.js';
 import { link } from './live.js';
 
 /** A busy agent changes many times a second. */
 const AGAIN_MS = 400;
+const AFTER_FAILURE_MS = 3000;
 
 export interface Fetched<T> {
   value?: T;
@@ -23,7 +24,11 @@ export function useFetched<T>(path: string | undefined, version: unknown): Fetch
       reader.isDue = false;
       await fetchJson<T>(reader.path).then(
         (value) => setState({ value }),
-        (error: unknown) => setState(({ value }) => ({ value, failure: explain(error) })),
+        (error: unknown) => {
+          setState(({ value }) => ({ value, failure: explain(error) }));
+          // A lost connection has it read again when that is back.
+          if (!(error instanceof Refused) && link.peek() === 'live') setTimeout(() => void again(), AFTER_FAILURE_MS);
+        },
       );
       await new Promise((resolve) => setTimeout(resolve, AGAIN_MS));
     }

@@ -1,4 +1,6 @@
 // What the page knows, and what of that needs a person.
+import { splitAddress } from '../../../protocol/address.js';
+import { NEXUS } from '../../../protocol/names.js';
 import type { AgentRequest } from '../../../protocol/request.js';
 import { URGENCY } from '../../../protocol/standing.js';
 import { needsPerson, type Task } from '../../../protocol/task.js';
@@ -62,10 +64,23 @@ export function needsOf(model: Model): Need[] {
     ...agents.flatMap((agent) => agent.requests.map((request): Need => requestNeed(agent, request))),
     ...troubled.map((agent): Need => ({ kind: 'trouble', key: `${agent.id} ${agent.turn}`, agent })),
     ...tasks.map((task): Need => ({ kind: 'task', key: task.id, task })),
-    ...Object.values(model.mail)
-      .sort((a, b) => a.at - b.at)
+    ...mailOf(model)
+      .filter((mail) => !isNote(mail))
       .map((mail): Need => ({ kind: 'mail', key: mail.id, mail })),
   ];
+}
+
+/** What Nexus itself has reported. Whatever of that still needs a person has a card of its own. */
+export function notesOf(model: Model): PageMail[] {
+  return mailOf(model).filter(isNote);
+}
+
+function mailOf({ mail }: Model): PageMail[] {
+  return Object.values(mail).sort((a, b) => a.at - b.at);
+}
+
+function isNote({ from }: PageMail): boolean {
+  return splitAddress(from).name === NEXUS;
 }
 
 function requestNeed(agent: PageAgent, request: AgentRequest): Need {

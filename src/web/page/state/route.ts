@@ -1,10 +1,15 @@
 import { signal } from '@preact/signals';
 import { fragmentOf, readRoute, type Route } from '../../../protocol/web-routes.js';
+import { clearDone } from './actions.js';
 
 export const route = signal(readRoute(location.hash));
 
 export function followRoute(): void {
-  addEventListener('hashchange', () => (route.value = readRoute(location.hash)));
+  history.scrollRestoration = 'manual';
+  addEventListener('hashchange', () => {
+    clearDone();
+    route.value = readRoute(location.hash);
+  });
 }
 
 export function hrefOf(to: Route): string {
