@@ -32,7 +32,7 @@ export function api(nexus: Nexus): Hono<Admitted> {
   app.get('/tasks/:id/diff', async (c) => c.json(pageDiff(await nexus.diff(c.req.param('id')))));
 
   app.get('/events', (c) => {
-    // Nobody would read its stream, or ever close it.
+    // Its stream would go unread, and take the place of one that a page reads.
     if (c.req.method === 'HEAD') return c.body(null);
     const { id, token } = c.var.device;
     const gone = new AbortController();

@@ -29,11 +29,12 @@ const openInServer = () => openFiles(web.process.pid!).length;
 
 test('no connection to the daemon outlasts its page, and the oldest of many streams gives way', async () => {
   const before = openInServer();
-  expect((await web.ask('/api/events', { method: 'HEAD', headers: bearer(phone.token) })).status).toBe(200);
   const oldest = await phone.events();
   const rest = await Promise.all(Array.from({ length: 8 }, () => phone.events(oldest.cursor)));
   await expect.poll(() => oldest.hasEnded).toBe(true);
-  expect(rest.filter(({ hasEnded }) => hasEnded)).toEqual([]);
+  expect((await web.ask('/api/events', { method: 'HEAD', headers: bearer(phone.token) })).status).toBe(200);
+  const { sessionId } = await nexus.register('news');
+  await expect.poll(() => rest.filter(({ lists }) => lists.agents[sessionId]).length).toBe(8);
   expect(openInServer()).toBeGreaterThan(before);
   for (const stream of rest) stream.close();
   await expect.poll(openInServer).toBeLessThanOrEqual(before);
