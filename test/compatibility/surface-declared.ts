@@ -30,6 +30,7 @@ export function commands(): Lists {
       ...Object.keys(args).map((name, at) => `argument ${at + 1}: ${name}`),
       ...Object.values(flags).flatMap((flag) => [
         `--${flag.name}`,
+        ...(flag.type === 'boolean' && flag.allowNo ? [`--no-${flag.name}`] : []),
         ...(flag.char ? [`-${flag.char}`] : []),
         ...(flag.type === 'option' ? (flag.options ?? wordsIn(flag.helpValue)) : []).map(
           (value) => `--${flag.name}=${value}`,
