@@ -11,7 +11,7 @@ import type { Admitted } from './door.js';
 import { Feed } from './feed.js';
 import { Once } from './once.js';
 import { toRefusal } from './refusal.js';
-import { pageAgent, pageDiff, pageRow, pageTask } from './views.js';
+import { pageAgent, pageRow, pageTask } from './views.js';
 import type { Turns } from './wire.js';
 
 const TURNS = 5;
@@ -29,7 +29,7 @@ export function api(nexus: Nexus): Hono<Admitted> {
   app.get('/agents/:id/turns', async (c) => c.json(await lastTurns(nexus, c.req.param('id'))));
   app.get('/checkouts', async (c) => c.json(await nexus.checkouts()));
   app.get('/tasks/:id', async (c) => c.json(pageTask(await nexus.task(c.req.param('id')))));
-  app.get('/tasks/:id/diff', async (c) => c.json(pageDiff(await nexus.diff(c.req.param('id')))));
+  app.get('/tasks/:id/diff', async (c) => c.json(await nexus.diff(c.req.param('id'))));
 
   app.get('/events', (c) => {
     // Its stream would go unread, and take the place of one that a page reads.

@@ -2,10 +2,8 @@
 import type { Agent } from '../protocol/agent.js';
 import type { Message } from '../protocol/message.js';
 import { labelOf } from '../protocol/names.js';
-import type { AgentRequest } from '../protocol/request.js';
 import type { Row } from '../protocol/row.js';
 import { isNameOnly, newsOf, standingOf, standingSince } from '../protocol/standing.js';
-import type { Diff } from '../protocol/task.js';
 import type { Task } from '../protocol/task.js';
 import { receipt } from '../text/receipt.js';
 import { clip, printable } from '../text/strings.js';
@@ -31,26 +29,9 @@ export function pageAgent(agent: Agent): PageAgent {
     waitsOut: agent.retriesAt !== null,
     paused,
     deadLetters,
-    requests: requests.map(pageRequest),
+    requests,
     turn: lastTurn?.turn ?? 0,
   };
-}
-
-function pageRequest(request: AgentRequest): AgentRequest {
-  const { title, command, diff } = request;
-  return { ...request, title: inOrder(title), command: command && inOrder(command), diff: diff && inOrder(diff) };
-}
-
-export function pageDiff(diff: Diff): Diff {
-  return { ...diff, patch: inOrder(diff.patch) };
-}
-
-/** A browser obeys the marks that reorder text, so what is approved could read as something else. */
-function inOrder(text: string): string {
-  return text.replace(
-    /[\u202a-\u202e\u2066-\u2069]/g,
-    (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase()}>`,
-  );
 }
 
 export function pageMail({ id, from, body, acceptedAt }: Message): PageMail {

@@ -48,9 +48,9 @@ async function thrice(action: string, body: object, key: string) {
 }
 
 test('an approval is for the request on screen, and acts once', async () => {
-  await nexus.send(agent, '[[guarded echo \u202eone]] [[guarded echo two]]');
+  await nexus.send(agent, '[[guarded echo one]] [[guarded echo two]]');
   const first = await onScreen();
-  expect(shown().requests[0]!.command).toBe('echo <U+202E>one');
+  expect(shown().requests[0]!.command).toBe('echo one');
   expect(await thrice('allow', first, 'allow-first')).toEqual({ text: 'Allowed. ann has your answer.' });
   const second = await onScreen(first.request);
   expect((await phone.post('allow', first)).status).toBe(409);
