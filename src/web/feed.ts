@@ -80,8 +80,8 @@ export class Feed {
     switch (event.type) {
       case 'roster': {
         const mail = await this.nexus.unread();
-        // Or a receipt on screen would say "queued" for ever.
-        if (event.missed) for (const message of await this.nexus.messages({ agent: HUMAN })) this.#putReceipt(message);
+        // Or a receipt on screen would say "queued" for ever. After a reload, a repeat gets such an old one too.
+        for (const message of await this.nexus.messages({ agent: HUMAN })) this.#putReceipt(message);
         this.#replace('agents', event.agents.map(pageAgent));
         return this.#replace('mail', mail.map(pageMail));
       }
