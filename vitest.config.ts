@@ -21,13 +21,14 @@ export default defineConfig({
         test: {
           name: 'core',
           include: ['test/**/*.test.{ts,tsx}'],
-          exclude: ['test/vendors/**', 'test/package/**'],
+          exclude: ['test/browser/**', 'test/vendors/**', 'test/package/**'],
           // These often wait, so a third worker fills the gaps. A project with its own count needs its own group.
           maxWorkers: 3,
           sequence: { groupOrder: 1 },
           ...patient(120_000),
         },
       },
+      { test: { name: 'browser', include: ['test/browser/**/*.test.ts'], ...patient(180_000) } },
       { test: { name: 'vendors', include: ['test/vendors/**/*.test.ts'], ...patient(300_000) } },
       { test: { name: 'package', include: ['test/package/**/*.test.ts'], ...patient(600_000) } },
     ],

@@ -13,8 +13,12 @@ export const DESKTOP = { viewport: { width: 1280, height: 800 } } satisfies Brow
 
 /** Playwright gives it a scratch profile, and turns its background networking off. */
 export function openBrowser(...args: string[]): Promise<Browser> {
-  const names = [process.env.CHROMIUM ?? [], 'chromium', 'chromium-browser'].flat();
+  return chromium.launch(launchOptions(...args));
+}
+
+export function launchOptions(...args: string[]) {
+  const names = [process.env.CHROMIUM || [], 'chromium', 'chromium-browser'].flat();
   const [executablePath] = names.flatMap((name) => which.sync(name, { nothrow: true }) ?? []);
   if (!executablePath) throw new Error('These tests need Chromium. Put it on PATH, or name it in CHROMIUM.');
-  return chromium.launch({ executablePath, args: ['--disable-quic', ...args] });
+  return { executablePath, args: ['--disable-quic', '--no-proxy-server', ...args] };
 }

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { request, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { deferred } from '../../src/system/deferred.js';
 import { parseJson } from '../../src/system/json.js';
@@ -32,9 +32,10 @@ function open(port: number, path: string, { method, headers, body }: Ask) {
 
 export async function ask<T = object>(port: number, path: string, given: Ask = {}) {
   const response = await open(port, path, given);
-  const content = await text(response);
+  const bytes = await buffer(response);
+  const content = bytes.toString();
   const body = parseJson(content) as T & { error?: Fault };
-  return { status: response.statusCode!, headers: response.headers, text: content, body };
+  return { status: response.statusCode!, headers: response.headers, text: content, body, bytes: bytes.length };
 }
 
 export function bearer(secret: string) {

@@ -3,6 +3,8 @@
 //   [[endless]]  write one line without end          [[plan]]  [[edit PATH]]  report a plan, an edit
 //   [[guarded COMMAND]]  ask for approval, and then run it
 //   [[question]]  ask two questions, and say the reply   [[propose LINES]]  put a plan up for review
+//   [[fail CODE TEXT]]  end the turn with that error
+//   [[frames FILE]]  send that JSON list of updates and requests, all at once, and wait for the answers
 // STAND_IN_REPLY makes it answer all agent mail with that text, through the reply tool.
 // STAND_IN_FORKS makes it offer session/fork.
 // STAND_IN_SCRIPT names a file whose directives it follows in place of the prompt's. There, {{PATTERN}} stands for that
@@ -77,7 +79,10 @@ const verbs = {
   limit: (file) =>
     (!file || existsSync(file)) && Promise.reject(refusal(-32603, 'Usage limit', { errorKind: 'rate_limit' })),
   cost: (amount) => update('usage_update', { used: 1, size: 9, cost: { amount: Number(amount), currency: 'USD' } }),
-  fail: (code) => Promise.reject(refusal(Number(code || -32603), 'The provider is down')),
+  fail(argument) {
+    const [, code, message] = /^(\S*) ?(.*)$/s.exec(argument);
+    return Promise.reject(refusal(Number(code || -32603), message || 'The provider is down'));
+  },
   plan: () => update('plan', { entries: [{ content: 'first', status: 'completed' }, { content: 'second' }] }),
   garbage: () => process.stdout.write('not json\n[1]\nnull\n{"jsonrpc":"2.0","method":"session/update"}\n\xff\0\n'),
   endless: () => new Promise(() => process.stdout.write('x'.repeat(40 << 20))),
@@ -114,6 +119,14 @@ const verbs = {
     const requestedSchema = { type: 'object', properties, required: ['checks'] };
     const { action, content } = await askClient('elicitation/create', { mode: 'form', message: '', requestedSchema });
     say(content ? JSON.stringify(content) : action);
+  },
+  frames(file) {
+    const frames = JSON.parse(readFileSync(file, 'utf8'));
+    return Promise.all(
+      frames.map(({ method, ...fields }) =>
+        method ? askClient(method, fields) : update(fields.sessionUpdate, fields),
+      ),
+    );
   },
   async mcp(argument) {
     const [, name, input] = /^(\w+) ?(.*)$/s.exec(argument);
