@@ -8,13 +8,14 @@ import { TASK_PARTS, tasks } from './tasks.js';
 import { vendorStart } from './tasks/vendor-start.js';
 import { startNexus, startPeer, type Tool } from './tool.js';
 import { headedLatency, turnOverhead } from './vendors.js';
+import { web } from './web.js';
 
 const PARTS: Record<string, (tools: Tool[]) => Promise<void>> = {
   ...{ commands, throughput, revival, idle, growth },
   ...{ 'long-use': longUse, 'turn-overhead': turnOverhead, 'headed-latency': headedLatency },
   ...{ tasks, ...TASK_PARTS, 'task-vendor-start': vendorStart },
   ...{ machines, ...MACHINE_PARTS },
-  sleep,
+  ...{ sleep, web },
 };
 const USUAL = ['commands', 'throughput', 'revival', 'idle', 'tasks'];
 
