@@ -17,16 +17,19 @@ jobs:
     name: ${{ matrix.run }} (${{ matrix.os }})
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
+    env:
+      # Both images come with Chrome. Ubuntu's own Chromium is a snap.
+      CHROMIUM: ${{ startsWith(matrix.os, 'macos') && '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome' || 'google-chrome' }}
     strategy:
       fail-fast: false
       matrix:
         include:
           - { os: ubuntu-latest, run: .ci/run format types lint unused generated workflows }
           - { os: ubuntu-latest, run: .ci/run core portable, node: '20.19' }
-          - { os: ubuntu-latest, run: .ci/run old-node new-node }
+          - { os: ubuntu-latest, run: .ci/run old-node new-node browser }
           - { os: ubuntu-latest, run: .ci/run vendors package }
           - { os: macos-latest, run: npm test }
-          - { os: macos-latest, run: .ci/run vendors package }
+          - { os: macos-latest, run: .ci/run browser vendors package }
     steps:
       - uses: actions/checkout@v5
         with:

@@ -13,6 +13,9 @@ jobs:
   latest:
     runs-on: ubuntu-latest
     timeout-minutes: 120
+    env:
+      # The image comes with it.
+      CHROMIUM: google-chrome
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5

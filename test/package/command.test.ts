@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { installStandInTui } from '../support/stand-in-tui/install.js';
 import { inTerminal } from '../support/terminal.js';
+import { startWeb } from '../support/web.js';
 import { REPOSITORY } from '../support/world.js';
 import { installedWorld, ROUTES } from './installs.js';
 
@@ -50,4 +51,12 @@ test('the dashboard loads', async () => {
   await top.shows('No agents yet');
   top.type('q');
   expect(await top.exited).toBe(0);
+});
+
+test('it serves the web page with all that the page names, and pairs', async () => {
+  const web = await startWeb(installedWorld('tarball'));
+  const named = [...(await web.ask('/')).text.matchAll(/(?:href|src)="(.*?)"/g)].map(([, path]) => path!);
+  expect(named).toEqual(expect.arrayContaining(['/page.js', '/page.css', '/manifest.webmanifest']));
+  for (const path of named) expect((await web.ask(path)).status, path).toBe(200);
+  expect(await (await web.pair()).get('agents')).toMatchObject({ status: 200, body: [] });
 });

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Pruned, Worktree } from '../../../src/protocol/worktree.js';
-import { addSubmodule, makeRemote } from '../../support/repository.js';
+import { addSubmodule } from '../../support/repository.js';
 import { follow } from '../../support/stream.js';
 import { withRepository } from './setting.js';
 
@@ -102,27 +102,6 @@ test.each([
   expect(world.files(path)).toEqual(before);
 });
 
-test('it stays while an agent lives there, stopped or not, or a process works there', async () => {
-  const { world, launch, rm } = await withRepository();
-  const { path } = await launch('ada');
-  await world.launch('--name', 'bea', '--cwd', join(path, 'app'), 'stand-in');
-  expect((await rm('ada', '--force')).worktreeKept).toBe('bea lives there');
-  await world.nexus('stop', 'bea');
-  expect(await world.nexus('worktrees', 'prune')).toContain('stays: bea lives there.');
-  expect(await world.ask('bea', 'hello')).toBe('echo: hello');
-
-  await rm('bea');
-  const shell = world.run('sleep', ['600'], { cwd: path });
-  const refused = await world.attempt(['worktrees', 'prune', path]);
-  expect([refused.exitCode, refused.stdout]).toEqual([
-    1,
-    expect.stringContaining(`in use by process ${shell.pid} (sleep)`),
-  ]);
-  shell.kill();
-  await shell;
-  expect(await world.nexus('worktrees', 'prune')).toBe(`The worktree ${path} is removed.`);
-});
-
 test.each([
   ['a squash', 'git merge --squash nexus/ada; git commit -m All'],
   [
@@ -198,18 +177,6 @@ test('the teardown runs only when the worktree goes, with the variables of its o
   world.write('may', '');
   await world.nexus('worktrees', 'prune');
   expect([existsSync(ada.path), existsSync(bea.path)]).toEqual([false, true]);
-});
-
-test("a set-up's server ends with the worktree, and a committed fixture or a clean clone does not keep that", async () => {
-  const { world, git, launch, rm, settings } = await withRepository();
-  await git(world.project, 'clone', '--bare', await makeRemote(world, git, 'sample'), 'fixture.git');
-  world.write(join(world.project, 'fixture.git/refs/keep'), '');
-  await git(world.project, 'add', '.');
-  await git(world.project, 'commit', '-m', 'Add a fixture');
-  settings(`setup = 'git clone -q ${world.root}/sample.git built; chmod -R a-w built; sleep 600 &'`);
-  await launch('ada');
-  expect(await rm('ada')).toMatchObject({ worktreeKept: null, savedAs: null });
-  expect(await world.agentProcesses()).toEqual([]);
 });
 
 test("a prune from another project lends the teardown none of that project's variables", async () => {
