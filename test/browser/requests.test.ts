@@ -64,14 +64,17 @@ test('several questions are answered together, by choices or in own words', asyn
 test('a double tap acts once, and misses the request that takes the place of the first', async () => {
   await site.start('dee', '[[guarded touch first]] [[guarded touch later]]');
   const page = await site.open();
+  await page.clock.install();
+  await page.reload();
   const posts = postsOf(page);
   const allow = button(page, 'Allow');
   await allow.tap({ trial: true });
   const { x, y, width, height } = (await allow.boundingBox())!;
   const point = [x + width / 2, y + height / 2] as const;
   // With the page's clock stopped, the taps fall within one double tap however slow this machine is.
-  await page.clock.install();
-  await page.clock.pauseAt(Date.now() + 2000);
+  const now = Date.now();
+  await page.clock.setFixedTime(now);
+  await page.clock.pauseAt(now);
   const shows = async (text: string) => (await page.clock.runFor(1), card(page, text).count());
 
   await Promise.all([page.touchscreen.tap(...point), page.touchscreen.tap(...point)]);

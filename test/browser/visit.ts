@@ -67,9 +67,9 @@ export const go = (page: Page, fragment: string) => page.goto(new URL(`/#${fragm
 export async function press(within: Page | Locator, name: Name) {
   const target = button(within, name);
   const page = target.page();
-  const listen = `addEventListener('click', ({ target }) => {
-    window.wasHeard = target.closest('button')?.ariaDisabled !== 'true' && target.closest('button') !== null;
-  }, { capture: true, once: true })`;
+  const listen = `void (window.wasHeard = new Promise((resolve) => addEventListener('click', ({ target }) => {
+    resolve(target.closest('button:not([aria-disabled=true])') !== null);
+  }, { capture: true, once: true })))`;
   do {
     await page.evaluate(listen);
     await target.tap();
