@@ -8,11 +8,11 @@ import { Code } from './bits.js';
 const TAGS = new Set('p ul ol li blockquote strong em s table thead tbody tr th td'.split(' '));
 /** Deeper marks are dropped and their text kept, since thousands of levels would overflow the stack. */
 const DEEPEST = 24;
+/** The definition of a reference would not be shown at all. */
+const parser = new MarkdownIt({ breaks: true }).disable('reference');
 
 export function Markdown({ text }: { text: string }): JSX.Element {
-  // The definition of a reference would not be shown at all.
-  const parse = (): Token[] => new MarkdownIt({ breaks: true }).disable('reference').parse(text, {});
-  return useMemo(() => <div class="prose">{nest(parse())}</div>, [text]);
+  return useMemo(() => <div class="prose">{nest(parser.parse(text, {}))}</div>, [text]);
 }
 
 function nest(tokens: Token[]): ComponentChildren[] {
