@@ -8,7 +8,7 @@ import { NexusError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import { SettingsFile } from '../store/settings.js';
 import { findWebServer, noteWebServer, type WebServer } from '../store/web-server.js';
-import { identify, type ProcessId } from '../system/processes.js';
+import { identify, isStopped, type ProcessId } from '../system/processes.js';
 import type { Paint } from '../text/paint.js';
 import { serveWeb } from '../web/server.js';
 import type { CommandContext } from './context.js';
@@ -35,6 +35,13 @@ export async function runWeb(context: CommandContext, { port, pair, service }: W
   const asPage = new Nexus({ home, env, as: 'web' });
   const running = await otherServer(asPage);
   if (running) {
+    if (isStopped(running)) {
+      const next = `Wake it with "fg" in its terminal, or with "kill -CONT ${running.pid}".`;
+      throw new NexusError(
+        'not_possible',
+        `The page's server is suspended, as by Ctrl-Z, so no link would open. ${next}`,
+      );
+    }
     const where = `The page is served already, on port ${running.port} by process ${running.pid}.`;
     const move = running.isService ? 'To move it, set web.port and install again with --web' : 'End that first';
     if (!pair || (port && port !== running.port))
@@ -85,12 +92,17 @@ async function printLink({ nexus, out }: CommandContext): Promise<void> {
 
 function pairingLines(url: string, paint: Paint): string {
   const code = renderUnicodeCompact(url, { border: 2 }).split('\n');
+  const width = code[0]?.length ?? 0;
+  // A code whose lines wrap cannot be read.
+  const fits = (process.stdout.columns || Infinity) >= width;
   const hasColour = paint('bold', url) !== url;
   const isLocal = new URL(url).hostname === '127.0.0.1';
   return [
-    ...code.map((line) => (hasColour ? `${WHITE_ON_BLACK}${line}\x1b[0m` : line)),
+    ...(fits
+      ? code.map((line) => (hasColour ? `${WHITE_ON_BLACK}${line}\x1b[0m` : line))
+      : [`The QR code needs ${width} columns.`]),
     paint('bold', url),
     `It pairs one browser, within ${LIMITS.pairingMinutes} minutes. Run "nexus web" again for another.`,
-    ...(isLocal ? ['For a phone, put "tailscale serve" or "ssh -L" in front, and set web.url in config.toml.'] : []),
+    ...(isLocal ? ['A phone needs "tailscale serve" in front, and web.url in config.toml.'] : []),
   ].join('\n');
 }

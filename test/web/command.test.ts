@@ -28,6 +28,11 @@ test('of several that start at once one serves, and each prints a link to it', a
 
   expect(await world.nexus('web')).toMatch(/[▀▄█]{5}.*\nhttp:\/\/127\.0\.0\.1:\d+\/#pair=\w+\nIt pairs one browser/s);
   expect((await world.failure(['web', '--port', '1'])).message).toContain('is served already');
+
+  const server = commands.find(({ exitCode }) => exitCode === null)!;
+  server.kill('SIGSTOP');
+  const { message } = await world.failure(['web']).finally(() => server.kill('SIGCONT'));
+  expect(message).toContain('is suspended');
 });
 
 test('a port that is in use is named, with what to do', async () => {
