@@ -17,7 +17,7 @@ export async function buildPage(): Promise<void> {
     outdir: 'dist/page',
     bundle: true,
     minify: true,
-    format: 'esm',
+    format: 'iife',
     target: ['chrome111', 'firefox115', 'safari16.4'],
     logLevel: 'warning',
     plugins: [withoutNode],
