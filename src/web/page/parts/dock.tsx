@@ -1,7 +1,9 @@
 // The foot of the screen, where the thumb is: receipts, and what can be done here.
 import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { needsPerson, type Task } from '../../../protocol/task.js';
 import { visible } from '../../../text/strings.js';
+import { stageOf } from '../../../ui/top/tasks/order.js';
 import type { Receipt } from '../../wire.js';
 import { dismiss, slips, type Slip } from '../state/actions.js';
 import { model } from '../state/live.js';
@@ -10,9 +12,14 @@ import { Icon } from './bits.js';
 import { standingOfTask } from './task-facts.js';
 
 export function Dock({ children }: { children?: ComponentChildren }): JSX.Element {
+  const list = useRef<HTMLDivElement>(null);
+  // Where they do not all fit, the newest shows.
+  useLayoutEffect(() => {
+    list.current?.scrollTo(0, list.current.querySelector<HTMLElement>('.receipt:last-child')?.offsetTop ?? 0);
+  }, [slips.value]);
   return (
     <div class="dock">
-      <div class="receipts" role="status" aria-atomic="false">
+      <div class="receipts" role="status" aria-atomic="false" ref={list}>
         {slips.value.map((slip) => (
           <ReceiptLine key={slip.subject} slip={slip} />
         ))}
@@ -52,5 +59,5 @@ function progressOf({ text }: Receipt, task: Task): Receipt {
   if (task.landedAs) return { text: `${text} ${id} has landed on ${task.into} as ${task.landedAs.slice(0, 7)}.` };
   const stands = state === 'review' ? '' : (standingOfTask(task).split('\n')[0] ?? '').slice(0, 200);
   const failed = (needsPerson(task) && state !== 'review') || (state === 'working' && error !== null);
-  return { text: `${text} ${id} is ${state === 'review' ? 'in review' : state}. ${stands}`, failed };
+  return { text: `${text} ${id} is ${state === 'review' ? 'in review' : stageOf(task)}. ${stands}`, failed };
 }

@@ -5,7 +5,7 @@ import { useMemo } from 'preact/hooks';
 import { visible } from '../../../text/strings.js';
 import { Code } from './bits.js';
 
-const TAGS = new Set('p ul ol li blockquote strong em s table thead tbody tr th td'.split(' '));
+const TAGS = new Set('p ul ol li blockquote strong em s thead tbody tr th td'.split(' '));
 /** Deeper marks are dropped and their text kept, since thousands of levels would overflow the stack. */
 const DEEPEST = 24;
 /** The definition of a reference would not be shown at all. */
@@ -62,6 +62,12 @@ function branch(token: Token, children: ComponentChildren[]): ComponentChildren 
   // An agent's headings are no part of the page's own outline.
   if (/^h\d$/.test(tag)) return <p class={`title ${tag}`}>{children}</p>;
   if (tag === 'ol') return <ol start={Number(token.attrGet('start') ?? 1)}>{children}</ol>;
+  if (tag === 'table')
+    return (
+      <div class="table" tabIndex={0}>
+        <table>{children}</table>
+      </div>
+    );
   return TAGS.has(tag) && !hidden ? h(tag, null, children) : children;
 }
 
