@@ -3,6 +3,7 @@ import { AddScreen } from './screens/add.js';
 import { AgentScreen } from './screens/agent.js';
 import { Home } from './screens/home.js';
 import { Pairing } from './screens/pairing.js';
+import { isScrolled } from './screens/screen.js';
 import { TaskScreen } from './screens/task.js';
 import { token } from './state/http.js';
 import { heardAt, link, needs, whyStale } from './state/live.js';
@@ -44,7 +45,7 @@ function Masthead(): JSX.Element {
         <a class="brand" href={hrefOf({ to: 'home' })}>
           <img src="/icon.svg" alt="" width="26" height="26" /> Nexus
         </a>
-        <span class={route.value.to === 'home' ? 'unseen' : 'soft'} aria-live="polite">
+        <span class={route.value.to === 'home' && !isScrolled.value ? 'unseen' : 'soft'} aria-live="polite">
           {length > 0 && waiting}
         </span>
         <span class={`link ${tone}`}>{word}</span>

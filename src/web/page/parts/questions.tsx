@@ -21,15 +21,19 @@ interface Props {
   refuse: JSX.Element;
 }
 
-export function Questions({ agent, request: { id, questions = [] }, refuse }: Props): JSX.Element {
-  const subject = `${agent.id} ${id}`;
-  const forms = questions.map((question, at) => ({
+export function formsOf(subject: string, { questions = [] }: AgentRequest): Form[] {
+  return questions.map((question, at) => ({
     question,
     chosen: Draft.of(`chosen ${subject} ${at}`),
     words: Draft.of(`words ${subject} ${at}`),
   }));
+}
+
+export function Questions({ agent, request, refuse }: Props): JSX.Element {
+  const subject = `${agent.id} ${request.id}`;
+  const forms = formsOf(subject, request);
   const answer = async (): Promise<void> => {
-    const body = { agent: agent.id, request: id, replies: forms.map(replyOf) };
+    const body = { agent: agent.id, request: request.id, replies: forms.map(replyOf) };
     if (await act({ name: 'answer', body, subject, doing: `Answering ${agent.label}` }))
       for (const draft of forms.flatMap(({ chosen, words }) => [chosen, words])) draft.write('');
   };

@@ -1,18 +1,19 @@
 // A permission, a plan or a question, with all that there is to judge it by.
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { AgentRequest } from '../../../protocol/request.js';
 import { count, visible } from '../../../text/strings.js';
 import type { PageAgent } from '../../wire.js';
-import { act } from '../state/actions.js';
+import { act, warn } from '../state/actions.js';
 import { Draft } from '../state/drafts.js';
+import { link, model } from '../state/live.js';
 import { Code, Plain } from './bits.js';
 import { ActionButton } from './button.js';
 import { Card } from './card.js';
 import { Field } from './composer.js';
 import { DiffLines } from './diff.js';
 import { Markdown } from './markdown.js';
-import { Questions } from './questions.js';
+import { formsOf, Questions } from './questions.js';
 
 const WHAT = { permission: 'asks to go on', plan: 'has a plan', question: 'asks you' };
 /** A longer one is folded in the list, and has no buttons until it is opened. */
@@ -28,6 +29,7 @@ export function RequestCard({ agent, request, whole }: Asking & { whole?: boolea
   const all = [command, diff, text].filter(Boolean).join('\n');
   const lines = all.trimEnd().split('\n');
   const [isOpen, setOpen] = useState(whole || (lines.length <= FOLD.lines && all.length <= FOLD.length));
+  useEffect(() => () => tellIfUnsent({ agent, request }), []);
   const what = kind === 'permission' && (command ?? diff) ? (command ? 'asks to run' : 'asks to edit') : WHAT[kind];
   const to = whole ? undefined : ({ to: 'agent', agent: agent.id } as const);
   return (
@@ -59,6 +61,15 @@ export function RequestCard({ agent, request, whole }: Asking & { whole?: boolea
       )}
     </Card>
   );
+}
+
+/** A request that is settled elsewhere takes its card away, perhaps in the middle of a word. */
+function tellIfUnsent({ agent, request }: Asking): void {
+  if (link.peek() !== 'live' || model.peek().agents[agent.id]?.requests.some(({ id }) => id === request.id)) return;
+  const subject = `${agent.id} ${request.id}`;
+  const drafts = [Draft.of(`reason ${subject}`), ...formsOf(subject, request).map(({ words }) => words)];
+  const unsent = drafts.flatMap((draft) => (draft.isEmpty ? [] : draft.text)).join('\n');
+  if (unsent) warn(subject, `${agent.label} no longer asks, so this was not sent: ${unsent}`);
 }
 
 function Particulars({ request: { kind, command, diff, text } }: Pick<Asking, 'request'>): JSX.Element {

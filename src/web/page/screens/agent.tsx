@@ -13,7 +13,7 @@ import { onTurn, TroubleCard } from '../parts/trouble.js';
 import { Conversation } from '../parts/turns.js';
 import { useFetched } from '../state/fetched.js';
 import { fetchJson } from '../state/http.js';
-import { model } from '../state/live.js';
+import { link, model } from '../state/live.js';
 import { findAgent, isAtHand, isInTrouble } from '../state/model.js';
 import { Screen } from './screen.js';
 
@@ -22,12 +22,16 @@ const NEAR_PX = 120;
 
 /** `request` is the one that an alert was about. */
 export function AgentScreen({ name, request }: { name: string; request?: string }): JSX.Element {
-  const agent = findAgent(model.value, name);
+  // An alert's link has a name, which may change while this is open.
+  const known = useRef<PageAgent | undefined>(undefined);
+  const agent = model.value.agents[known.current?.id ?? ''] ?? findAgent(model.value, name);
+  known.current = agent ?? known.current;
+  const label = known.current?.label ?? name;
   if (agent) return <OneAgent key={agent.id} agent={agent} asked={request} />;
-  const mail = Object.values(model.value.mail).filter(({ from }) => from === name);
+  const mail = Object.values(model.value.mail).filter(({ from }) => from === label);
   return (
     <Screen
-      heading={visible(name)}
+      heading={visible(label)}
       dock={
         <Dock>
           <Back />
@@ -70,7 +74,14 @@ function OneAgent({ agent, asked }: { agent: PageAgent; asked?: string }): JSX.E
   return (
     <Screen heading={label} about={about} dock={dock}>
       {turns && <Conversation turns={turns} />}
-      {atHand && (failure ?? !turns) && <Plain text={failure ?? 'Reading its turns…'} look="notice" />}
+      {atHand && (failure ?? !turns) && (
+        <Plain
+          text={
+            failure ?? (link.value === 'stale' ? 'Its turns follow once the connection is back.' : 'Reading its turns…')
+          }
+          look="notice"
+        />
+      )}
       {!atHand && <p class="soft">{whyNotAtHand(agent)}</p>}
       <div class="now" ref={end}>
         {asked && !requests.some((each) => each.id === asked) && (

@@ -54,6 +54,11 @@ export async function act({ name, body, subject, doing, key: given }: Deed): Pro
   return void show({ subject, text: UNKNOWN, failed: true });
 }
 
+/** Of what came to nothing without a try. A deed's own receipt says more. */
+export function warn(subject: string, text: string): void {
+  if (!slips.peek().some((slip) => slip.subject === subject)) show({ subject, text, failed: true });
+}
+
 export function dismiss(slip: Slip): void {
   slips.value = slips.value.filter((each) => each !== slip);
 }
