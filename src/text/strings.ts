@@ -2,11 +2,16 @@ import { printable } from '../system/controls.js';
 
 export { printable };
 
-/** For text that a person is to judge: what would drive a terminal or reorder the line is spelt out, not dropped. */
+/** `DI` is what has no shape. The group is where that shapes an emoji, a keycap or a word of another script. */
+const HIDDEN =
+  /((?<=[^\p{ASCII}\p{DI}])(?:\ufe0f\u200d?|\u200c|\u200d)|\ufe0f(?=\u20e3))|(?![\n\t])[\p{Cc}\p{DI}\u2028\u2029]/gu;
+
+/** For text that a person is to judge: what would drive a terminal, reorder the line or not show is spelt out. */
 export function visible(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (hidden) =>
-    hidden === '\r' ? '\\r' : `\\u${hidden.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return text.replace(HIDDEN, (hidden, shaping?: string) => {
+    const code = (hidden.codePointAt(0) ?? 0).toString(16).padStart(4, '0');
+    return shaping ?? (hidden === '\r' ? '\\r' : code.length > 4 ? `\\u{${code}}` : `\\u${code}`);
+  });
 }
 
 export function oneLine(text: string): string {
