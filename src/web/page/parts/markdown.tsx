@@ -3,16 +3,44 @@ import MarkdownIt, { type Token } from 'markdown-it';
 import { h, type ComponentChildren, type JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { visible } from '../../../text/strings.js';
-import { Code } from './bits.js';
+import { Code, Plain } from './bits.js';
 
 const TAGS = new Set('p ul ol li blockquote strong em s thead tbody tr th td'.split(' '));
 /** Deeper marks are dropped and their text kept, since thousands of levels would overflow the stack. */
 const DEEPEST = 24;
 /** The definition of a reference would not be shown at all. */
 const parser = new MarkdownIt({ breaks: true }).disable('reference');
+/** More levels or columns leave a phone no room for the words, and more tokens stall it. */
+const MOST = { levels: 16, columns: 12, cells: 20_000, tokens: 20_000 };
 
 export function Markdown({ text }: { text: string }): JSX.Element {
-  return useMemo(() => <div class="prose">{nest(parser.parse(text, {}))}</div>, [text]);
+  return useMemo(() => {
+    const tokens = parse(text);
+    return tokens ? <div class="prose">{nest(tokens)}</div> : <Plain text={text} />;
+  }, [text]);
+}
+
+/** Gives nothing for a text that is better shown as written. */
+function parse(text: string): Token[] | undefined {
+  // Short rows are filled up, so a small text can make a vast table.
+  const lines = text.split(/[\r\n]/);
+  const rules = lines.filter((line) => /^[\s>|:-]+$/.test(line));
+  const columns = rules.reduce((most, rule) => Math.max(most, rule.split(/-+/).length - 1), 0);
+  if (columns > MOST.columns || columns * lines.length > MOST.cells) return undefined;
+  const tokens = parser.parse(text, {});
+  if (tokens.length > MOST.tokens || tokens.some(({ level }) => level > MOST.levels)) return undefined;
+  // A row's surplus cells are dropped. A list's numbers are its `info`.
+  const kept = tokens.map(({ content, info }) => content + info).join('');
+  return lettersIn(kept) < lettersIn(text) ? undefined : tokens;
+}
+
+function lettersIn(text: string): number {
+  return text.replace(/[^\p{L}\p{N}]+/gu, '').length;
+}
+
+function titleOf(token: Token): string {
+  const title = token.attrGet('title');
+  return title ? ` “${visible(String(title))}”` : '';
 }
 
 function nest(tokens: Token[]): ComponentChildren[] {
@@ -41,7 +69,10 @@ function leaf(token: Token): ComponentChildren {
       return nest(token.children ?? []);
     case 'fence':
     case 'code_block':
-      return <Code text={token.content} />;
+      // Only the name of a language is left out.
+      return (
+        <Code text={/^[\w+#-]{0,16}$/.test(token.info.trim()) ? token.content : `${token.info}\n${token.content}`} />
+      );
     case 'code_inline':
       return <code>{text}</code>;
     case 'softbreak':
@@ -50,7 +81,7 @@ function leaf(token: Token): ComponentChildren {
     case 'hr':
       return <hr />;
     case 'image':
-      return `[image${text && `: ${text}`}] (${String(token.attrGet('src')).slice(0, 200)})`;
+      return `[image${text && `: ${text}`}] (${String(token.attrGet('src')).slice(0, 200)})${titleOf(token)}`;
     default:
       return text;
   }
@@ -58,7 +89,7 @@ function leaf(token: Token): ComponentChildren {
 
 function branch(token: Token, children: ComponentChildren[]): ComponentChildren {
   const { tag, hidden } = token;
-  if (tag === 'a') return linkTo(String(token.attrGet('href')), children);
+  if (tag === 'a') return [linkTo(String(token.attrGet('href')), children), titleOf(token)];
   // An agent's headings are no part of the page's own outline.
   if (/^h\d$/.test(tag)) return <p class={`title ${tag}`}>{children}</p>;
   if (tag === 'ol') return <ol start={Number(token.attrGet('start') ?? 1)}>{children}</ol>;
