@@ -123,6 +123,9 @@ export interface Diff {
   patch: string;
 }
 
+/** The last line of a patch that is over the limit. */
+export const PATCH_CUT = '[… the rest is cut]';
+
 export function hasEnded(state: TaskState): boolean {
   return state === 'landed' || state === 'published' || state === 'answered' || state === 'cancelled';
 }

@@ -1,7 +1,7 @@
 // What differs between two commits.
 import { basename } from 'node:path';
 import { LIMITS } from '../../protocol/limits.js';
-import type { Diff } from '../../protocol/task.js';
+import { PATCH_CUT, type Diff } from '../../protocol/task.js';
 import { TEAM_FILE_NAME } from '../../protocol/team.js';
 import type { Git } from '../worktrees/git.js';
 
@@ -66,7 +66,7 @@ export async function patchOf(
   length: number = LIMITS.patchLength,
 ): Promise<string> {
   const patch = await git.with({ length }).run('-c', 'core.quotePath=false', 'diff-tree', '-p', '-M', from, to);
-  return patch.length < length ? patch : `${patch}\n[… the rest is cut]`;
+  return patch.length < length ? patch : `${patch}\n${PATCH_CUT}`;
 }
 
 /** The files in which two commits conflict. Git before 2.38 cannot say without a checkout, and finds none. */
