@@ -97,3 +97,18 @@ test('an agent is found by its id or its address, and by nothing that every obje
   const found = ['s_ann', 'ann@box', 'constructor', null].map((name) => findAgent(model, name)?.label);
   expect(found).toEqual(['ann', 'ann@box', undefined, undefined]);
 });
+
+test.each<[string, Partial<PageAgent>, Partial<Task>, string[]]>([
+  ['a request', asking('r'), { heldBecause: 'waiting' }, ['request']],
+  ['a dialog', { standing: 'waiting' }, { heldBecause: 'waiting' }, ['trouble']],
+  ['a limit', { standing: 'limited' }, { heldBecause: 'limited' }, ['trouble']],
+  ['mail that is held', {}, { heldBecause: 'waiting' }, ['task']],
+  ['a limit of an author that is offline', { standing: 'offline' }, { heldBecause: 'limited' }, ['task']],
+  ['a budget', { standing: 'budget' }, { heldBecause: 'budget' }, ['task']],
+  ['failures that left it stuck', { standing: 'failed' }, { state: 'stuck' }, ['task']],
+  ['a dialog after the submission', { standing: 'waiting' }, { state: 'review' }, ['trouble', 'task']],
+  ['a limit that lifts by itself', { standing: 'limited', waitsOut: true }, { heldBecause: 'reset' }, []],
+])('each cause that holds a task is shown once: %s', (_, author, work, kinds) => {
+  const [agents, tasks] = [byId([agent('t_1', author)]), byId([task('t_1', { agent: 't_1', ...work })])];
+  expect(needsOf({ ...EMPTY, agents, tasks }).map(({ kind }) => kind)).toEqual(kinds);
+});

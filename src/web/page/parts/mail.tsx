@@ -66,11 +66,11 @@ export function MailCard({ mail: { id, from, body, at }, whole }: { mail: PageMa
   );
 }
 
-export function Notes({ notes }: { notes: PageMail[] }): JSX.Element | null {
+export function Notes({ notes, open }: { notes: PageMail[]; open: boolean }): JSX.Element | null {
   const ids = notes.map(({ id }) => id);
   if (notes.length === 0) return null;
   return (
-    <details class="more">
+    <details class="more" open={open}>
       <summary>{count(notes.length, 'note')} from Nexus</summary>
       <div class="card notes">
         {notes.map(({ id, body, at }) => (

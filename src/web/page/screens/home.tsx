@@ -14,7 +14,7 @@ import { AddTaskLink } from '../parts/roster.js';
 import { Marks, mayRetry, RetryTask, standingOfTask } from '../parts/task-facts.js';
 import { TroubleCard } from '../parts/trouble.js';
 import { link, model, needs } from '../state/live.js';
-import { notesOf, type Need } from '../state/model.js';
+import { isAtHand, notesOf, type Need } from '../state/model.js';
 import { hrefOf } from '../state/route.js';
 import { Screen } from './screen.js';
 
@@ -51,18 +51,23 @@ export function Home(): JSX.Element {
           Show more: {all.length - most} left
         </button>
       )}
-      <Notes notes={notesOf(model.value)} />
+      <Notes notes={notesOf(model.value)} open={all.length === 0} />
     </Screen>
   );
 }
 
 function AllClear(): JSX.Element {
-  const busy = Object.values(model.value.agents).filter(({ standing, reachable }) => standing === 'busy' && reachable);
+  const agents = Object.values(model.value.agents);
+  const busy = agents.filter(({ standing, reachable }) => standing === 'busy' && reachable);
+  const unknown = agents.filter((agent) => !isAtHand(agent));
+  const isAll = unknown.length === 0 && notesOf(model.value).length === 0;
+  const now = isAll ? 'Nothing needs you.' : 'Nothing to settle here.';
   return (
     <div class="clear">
       <Icon name="check" />
-      <p class="strong">{link.value === 'stale' ? 'Nothing needed you when last heard.' : 'Nothing needs you.'}</p>
+      <p class="strong">{link.value === 'live' ? now : 'Nothing needed you when last heard.'}</p>
       {busy.length > 0 && <p class="soft">{count(busy.length, 'agent')} at work.</p>}
+      {unknown.length > 0 && <p class="soft">Requests of {count(unknown.length, 'agent')} elsewhere cannot be seen.</p>}
     </div>
   );
 }
@@ -101,7 +106,7 @@ function TaskCard({ task }: { task: Task }): JSX.Element {
         <a class={`button ${isReady ? 'primary' : ''}`} href={hrefOf(to)}>
           {isReady ? 'Review' : 'Open'}
         </a>
-        {!isReady && <RetryTask task={task} />}
+        {mayRetry(task) && <RetryTask task={task} />}
       </div>
     </Card>
   );

@@ -55,10 +55,16 @@ export function needsOf(model: Model): Need[] {
   const agents = Object.values(model.agents)
     .filter(isAtHand)
     .sort((a, b) => a.since - b.since);
+  const asking = new Set(
+    agents.filter((agent) => agent.requests.length > 0 || isInTrouble(agent)).map(({ label }) => label),
+  );
+  // An author whose mail is held also makes its task wait, and has no card.
+  const isToldByAuthor = ({ agent, heldBecause }: Task): boolean =>
+    (heldBecause === 'waiting' || heldBecause === 'limited') && asking.has(agent ?? '');
   const tasks = Object.values(model.tasks)
-    .filter((task) => needsPerson(task) && task.heldBecause !== 'waiting' && task.heldBecause !== 'limited')
+    .filter((task) => needsPerson(task) && !isToldByAuthor(task))
     .sort((a, b) => a.since.localeCompare(b.since));
-  const toldByTask = new Set(tasks.map(({ agent }) => agent));
+  const toldByTask = new Set(tasks.filter(({ state }) => state !== 'review').map(({ agent }) => agent));
   const troubled = agents.filter((agent) => isInTrouble(agent) && !toldByTask.has(agent.label));
   return [
     ...agents.flatMap((agent) => agent.requests.map((request): Need => requestNeed(agent, request))),
@@ -70,7 +76,7 @@ export function needsOf(model: Model): Need[] {
   ];
 }
 
-/** What Nexus itself has reported. Whatever of that still needs a person has a card of its own. */
+/** What Nexus itself has reported. Some of it has no card, such as mail that is held or has failed. */
 export function notesOf(model: Model): PageMail[] {
   return mailOf(model).filter(isNote);
 }
