@@ -1,4 +1,6 @@
 import type { JSX } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import { noteShift } from './parts/button.js';
 import { AddScreen } from './screens/add.js';
 import { AgentScreen } from './screens/agent.js';
 import { Home } from './screens/home.js';
@@ -37,6 +39,8 @@ function Page(): JSX.Element {
 
 function Masthead(): JSX.Element {
   const [tone, word] = LINKS[link.value];
+  // The notice goes just as the buttons come on, and all below it moves up.
+  useLayoutEffect(noteShift, [link.value === 'stale']);
   const { length } = needs.value;
   const waiting = `${length} ${length === 1 ? 'needs' : 'need'} you`;
   return (

@@ -9,6 +9,7 @@ import { dismiss, slips, type Slip } from '../state/actions.js';
 import { model } from '../state/live.js';
 import { hrefOf } from '../state/route.js';
 import { Icon } from './bits.js';
+import { noteShift } from './button.js';
 import { standingOfTask } from './task-facts.js';
 
 export function Dock({ children }: { children?: ComponentChildren }): JSX.Element {
@@ -17,6 +18,8 @@ export function Dock({ children }: { children?: ComponentChildren }): JSX.Elemen
   useLayoutEffect(() => {
     list.current?.scrollTo(0, list.current.querySelector<HTMLElement>('.receipt:last-child')?.offsetTop ?? 0);
   }, [slips.value]);
+  // Receipts lie over the content, so one that goes may bare a button.
+  useLayoutEffect(noteShift, [slips.value.length]);
   return (
     <div class="dock">
       <div class="receipts" role="status" aria-atomic="false" ref={list}>

@@ -6,7 +6,7 @@ import { Field } from '../parts/composer.js';
 import { Back, Dock } from '../parts/dock.js';
 import { Draft } from '../state/drafts.js';
 import { useFetched } from '../state/fetched.js';
-import { replaceRoute } from '../state/route.js';
+import { replaceRoute, route } from '../state/route.js';
 import { Screen } from './screen.js';
 
 export function AddScreen(): JSX.Element {
@@ -20,8 +20,9 @@ export function AddScreen(): JSX.Element {
   };
   const add = async (): Promise<void> => {
     const body = { directory: chosen?.directory, text: draft.text };
-    if (await draft.send({ name: 'add-task', body, subject: 'task', doing: 'Adding the task' }))
-      replaceRoute({ to: 'home' });
+    const isAdded = await draft.send({ name: 'add-task', body, subject: 'task', doing: 'Adding the task' });
+    // On a slow connection the person may have gone on to something else.
+    if (isAdded && route.peek().to === 'add') replaceRoute({ to: 'home' });
   };
   const dock = (
     <Dock>

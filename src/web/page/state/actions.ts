@@ -8,6 +8,9 @@ import { fetchJson, Refused } from './http.js';
 const PAUSES_MS = [500, 2000];
 const SHOWN = 3;
 const UNKNOWN = 'No answer came, so this may or may not have arrived. It is safe to try again: it acts only once.';
+const MAYBE_DONE = 'An earlier try got no answer, and may have arrived.';
+/** The daemon, or the link to another machine, went away with the deed under way. */
+const CUT_OFF = ['disconnected', 'unreachable'];
 
 export interface Deed {
   name: keyof typeof ACTIONS;
@@ -37,6 +40,7 @@ export function isUnderWay(subject: string): boolean {
 export async function act({ name, body, subject, doing, key: given }: Deed): Promise<Receipt | undefined> {
   if (isUnderWay(subject)) return undefined;
   const asked = JSON.stringify([name, body]);
+  let isInDoubt = unanswered.has(asked);
   const key = given ?? unanswered.get(asked) ?? nanoid();
   unanswered.set(asked, key);
   show({ subject, text: `${doing}…`, isPending: true });
@@ -47,7 +51,12 @@ export async function act({ name, body, subject, doing, key: given }: Deed): Pro
       show({ subject, ...receipt });
       return receipt;
     } catch (error) {
-      if (error instanceof Refused) return void show({ subject, text: error.message, failed: true });
+      if (error instanceof Refused) {
+        if (!isInDoubt && !CUT_OFF.includes(error.code)) unanswered.delete(asked);
+        // "It has no such request" may be the very effect of the earlier try.
+        return void show({ subject, text: isInDoubt ? `${MAYBE_DONE} ${error.message}` : error.message, failed: true });
+      }
+      isInDoubt = true;
     }
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
