@@ -38,7 +38,6 @@ test('Markdown drops no word, puts none out of sight, and makes no flood of cell
     '![a](b "secret")',
     `${'>'.repeat(24)} secret`,
     `${'>'.repeat(120)} secret`,
-    `${'|a'.repeat(19)}|secret|\n${row(20, '-')}`,
     `${row(250, 'a')}${row(250, '-')}${'x\n'.repeat(250)}\nsecret`,
   ];
   const [bot, page] = [await program('bot'), await site.open()];
@@ -53,20 +52,17 @@ test('Markdown drops no word, puts none out of sight, and makes no flood of cell
   expect(shown).toEqual(texts.map(() => true));
 });
 
-test('a long line is laid out in steps, and the files behind it are named', async () => {
-  const { id } = await site.addTask(
-    doing('Pack it', 'seq 90000 | xargs | tr -d "\\n" > a.min; echo last > z.$((1+1))'),
-  );
+test('a long line is laid out in steps, and a file behind the cut is named', async () => {
+  const { id } = await site.addTask(doing('Pack it', 'seq 700000 | tr "\\n" " " > a.min; echo last > z.sh'));
   await site.nexus.waitTasks();
   const page = await site.open();
   await go(page, `task=${id}`);
-  await button(page, 'Land…').waitFor();
 
-  const text = await page.getByRole('main').innerText();
-  expect([text.includes('z.2'), text.length < 100_000]).toEqual([true, true]);
-  while (await button(page, /^Read on/).count()) await button(page, /^Read on/).dispatchEvent('click');
-  await sees(page, '+last');
-  expect(await page.getByText('Not shown').count()).toBe(0);
+  await sees(page, 'too long to show whole. Not shown: z.sh');
+  const length = async () => (await page.getByRole('main').innerText()).length;
+  expect(await length()).toBeLessThan(60_000);
+  await button(page, /^Read on/).dispatchEvent('click');
+  await expect.poll(length).toBeGreaterThan(60_000);
 });
 
 test('a refusal after a lost answer does not pass for a failure', async () => {

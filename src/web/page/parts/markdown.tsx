@@ -10,8 +10,8 @@ const TAGS = new Set('p ul ol li blockquote strong em s thead tbody tr th td'.sp
 const DEEPEST = 24;
 /** The definition of a reference would not be shown at all. */
 const parser = new MarkdownIt({ breaks: true }).disable('reference');
-/** More levels or columns leave a phone no room for the words, and more tokens stall it. */
-const MOST = { levels: 16, columns: 12, cells: 20_000, tokens: 20_000 };
+/** More levels leave a phone no room for the words, and more cells or tokens stall it. */
+const MOST = { levels: 16, cells: 20_000, tokens: 20_000 };
 
 export function Markdown({ text }: { text: string }): JSX.Element {
   return useMemo(() => {
@@ -26,7 +26,7 @@ function parse(text: string): Token[] | undefined {
   const lines = text.split(/[\r\n]/);
   const rules = lines.filter((line) => /^[\s>|:-]+$/.test(line));
   const columns = rules.reduce((most, rule) => Math.max(most, rule.split(/-+/).length - 1), 0);
-  if (columns > MOST.columns || columns * lines.length > MOST.cells) return undefined;
+  if (columns * lines.length > MOST.cells) return undefined;
   const tokens = parser.parse(text, {});
   if (tokens.length > MOST.tokens || tokens.some(({ level }) => level > MOST.levels)) return undefined;
   // A row's surplus cells are dropped. A list's numbers are its `info`.
