@@ -49,7 +49,12 @@ export function pageTask<T extends Task>(task: T): T {
 
 export function messageReceipt(message: Message): Receipt {
   const { id, state } = message;
-  return { text: receipt({ ...message, id: 'Your message' }), failed: state === 'failed', message: id };
+  return {
+    text: receipt({ ...message, id: 'Your message' }),
+    failed: state === 'failed',
+    waits: state === 'queued',
+    message: id,
+  };
 }
 
 /** A phone is spared what only a debugger wants. */

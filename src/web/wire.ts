@@ -40,6 +40,8 @@ export interface PageMail {
 export interface Receipt {
   text: string;
   failed?: boolean;
+  /** It is accepted, but has not arrived. */
+  waits?: boolean;
   /** The message or the task whose progress takes this text's place. */
   message?: string;
   task?: string;

@@ -43,10 +43,14 @@ export function Back(): JSX.Element {
 function ReceiptLine({ slip }: { slip: Slip }): JSX.Element {
   const { receipts, tasks } = model.value;
   const task = tasks[slip.task ?? ''];
-  const { text, failed } = receipts[slip.message ?? ''] ?? (task ? progressOf(slip, task) : slip);
+  const {
+    text,
+    failed,
+    waits = slip.isPending,
+  } = receipts[slip.message ?? ''] ?? (task ? progressOf(slip, task) : slip);
   return (
-    <div class={`receipt ${slip.isPending ? 'blue' : failed ? 'red' : 'green'}`}>
-      <Icon name={slip.isPending ? 'clock' : failed ? 'alert' : 'check'} />
+    <div class={`receipt ${waits ? 'blue' : failed ? 'red' : 'green'}`}>
+      <Icon name={waits ? 'clock' : failed ? 'alert' : 'check'} />
       <p class="plain">{visible(text)}</p>
       {!slip.isPending && (
         <button type="button" aria-label="Hide this receipt" onClick={() => dismiss(slip)}>
@@ -61,6 +65,7 @@ function progressOf({ text }: Receipt, task: Task): Receipt {
   const { id, state, error } = task;
   if (task.landedAs) return { text: `${text} ${id} has landed on ${task.into} as ${task.landedAs.slice(0, 7)}.` };
   const stands = state === 'review' ? '' : (standingOfTask(task).split('\n')[0] ?? '').slice(0, 200);
-  const failed = (needsPerson(task) && state !== 'review') || (state === 'working' && error !== null);
+  const failed =
+    (needsPerson(task) && state !== 'review') || (state === 'working' && error !== null) || state === 'cancelled';
   return { text: `${text} ${id} is ${state === 'review' ? 'in review' : stageOf(task)}. ${stands}`, failed };
 }

@@ -12,6 +12,8 @@ const CHECKS: Record<TaskCheck['state'], Mark> = {
   failed: { text: 'The check failed', tone: 'red', icon: 'close' },
 };
 
+const OLD_PASS: Mark = { text: 'Its last submission passed the check', tone: 'grey', icon: 'check' };
+
 interface Mark {
   text: string;
   tone: string;
@@ -27,8 +29,10 @@ export function standingOfTask({ id, state, detail, error, into, heldBecause }: 
 
 export function Marks({ task: { state, check, verdict, flagged, conflicts } }: { task: Task }): JSX.Element {
   const warning = (text: string): Mark => ({ text, tone: 'amber', icon: 'alert' });
+  // Its work may have moved on since, as into a conflict.
+  const isOldPass = check?.state === 'passed' && (state === 'working' || state === 'stuck');
   const marks: (Mark | false | null)[] = [
-    check ? CHECKS[check.state] : state === 'review' && warning('No check is set'),
+    check ? (isOldPass ? OLD_PASS : CHECKS[check.state]) : state === 'review' && warning('No check is set'),
     verdict &&
       (verdict.approved
         ? { text: `${verdict.harness} approves`, tone: 'green', icon: 'check' }
