@@ -36,14 +36,11 @@ export function ActionButton({ subject, onAct, look, docked, lacking, children }
   }, []);
   const isOff = Boolean(lacking) || link.value !== 'live' || isUnderWay(subject);
   const isDeaf = isOff || isNew || (!docked && isShifting.value);
+  // A key presses what has the focus, wherever that has moved. Its click has no count.
+  const onClick = ({ detail }: MouseEvent): unknown => (detail === 0 ? isOff || isNew : isDeaf) || onAct();
   // Unlike `disabled`, this leaves the keyboard's focus where it is.
   return (
-    <button
-      type="button"
-      class={`button ${look ?? ''} ${isOff ? 'off' : ''}`}
-      aria-disabled={isDeaf}
-      onClick={() => isDeaf || onAct()}
-    >
+    <button type="button" class={`button ${look ?? ''} ${isOff ? 'off' : ''}`} aria-disabled={isDeaf} onClick={onClick}>
       {children}
     </button>
   );
