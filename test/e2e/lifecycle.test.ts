@@ -104,6 +104,8 @@ test('a killed host fails the mail of its turn, and what it left running is ende
   const { id } = await world.dm('ada', "[[shell trap '' HUP TERM; echo $$ > pid; exec sleep 600]]");
   await expect.poll(() => world.files(world.project).pid).toMatch(/\d\n/);
   const tool = identify(Number(world.files(world.project).pid))!;
+  // The tool may run before the host has heard that the turn began, and then the outcome is unknown.
+  await world.untilMessage(id, 'delivered');
   process.kill(world.descriptor(await world.show('ada')).runtime!.host.pid, 'SIGKILL');
 
   expect(await world.ask('ada', 'hello')).toBe('echo: hello');
