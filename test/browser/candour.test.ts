@@ -96,7 +96,8 @@ test('a tap that was aimed at a receipt or at a stale page allows nothing', asyn
     await allow.tap({ trial: true });
     await page.clock.pauseAt((await page.evaluate<number>('Date.now()')) + 2000);
     await change();
-    await allow.dispatchEvent('click');
+    // Without a count it would be a key's, which goes by the focus.
+    await allow.dispatchEvent('click', { detail: 1 });
     await page.clock.resume();
   };
 
