@@ -23,8 +23,13 @@ export const lastTurn = endedTurn.extend({
 export type EndedTurn = z.infer<typeof endedTurn>;
 export type LastTurn = z.infer<typeof lastTurn>;
 
+/** 0 before any has ended. */
+export function turnOf({ lastTurn }: { lastTurn: LastTurn | null }): number {
+  return lastTurn?.turn ?? 0;
+}
+
 /** Keeps an interrupt or a retry that comes late from hitting a turn that its sender has not seen. */
-export function checkLastTurn(label: string, { lastTurn }: { lastTurn: LastTurn | null }, seen?: number): void {
-  if (seen !== undefined && seen !== (lastTurn?.turn ?? 0))
+export function checkLastTurn(label: string, agent: { lastTurn: LastTurn | null }, seen?: number): void {
+  if (seen !== undefined && seen !== turnOf(agent))
     throw new NexusError('not_possible', `${label} has ended a turn since then, so nothing was done.`);
 }

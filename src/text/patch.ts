@@ -22,9 +22,12 @@ export function readPatch({ commit, hasLaterWork, files, patch }: Diff): Patch {
     inHunk = line.startsWith('@@') || (inHunk && !line.startsWith(FILE));
     if (inHunk || !REPEATS.test(line)) lines.push(line);
   }
+  return { commit, hasLaterWork, totals: totalsIn(files), lines, starts };
+}
+
+export function totalsIn(files: Diff['files']): Patch['totals'] {
   const sum = (of: 'added' | 'removed'): number => files.reduce((total, file) => total + (file[of] ?? 0), 0);
-  const totals = { files: files.length, added: sum('added'), removed: sum('removed') };
-  return { commit, hasLaterWork, totals, lines, starts };
+  return { files: files.length, added: sum('added'), removed: sum('removed') };
 }
 
 /** Git names a file twice. A renamed one keeps both names. */

@@ -5,7 +5,7 @@ import type { Agent } from '../protocol/agent.js';
 import { NexusError } from '../protocol/errors.js';
 import { labelOf } from '../protocol/names.js';
 import { reply, type Answered } from '../protocol/request.js';
-import { checkLastTurn } from '../protocol/turn.js';
+import { checkLastTurn, turnOf } from '../protocol/turn.js';
 import { deferred } from '../system/deferred.js';
 import { count } from '../text/strings.js';
 import { excerpt } from '../text/words.js';
@@ -37,10 +37,7 @@ export const ACTIONS = {
     settled(await nexus.answer(agent, replies, request)),
   ),
 
-  // Interrupting has a button of its own.
-  reply: action({ agent: id, text: z.string() }, async (nexus, { agent, text }, key) =>
-    messageReceipt(await nexus.send(agent, text, { timing: 'yield_turn', key })),
-  ),
+  reply: action({ agent: id, text: z.string() }, write),
 
   interrupt: action(ofTurn, async (nexus, { agent, turn }) => {
     if (!isInTurn(await atTurn(nexus, agent, turn)))
@@ -79,7 +76,7 @@ export const ACTIONS = {
   comment: action({ task: id, text: z.string() }, async (nexus, { task, text }, key) => {
     const { agent, state } = await nexus.task(task);
     if (!agent) throw new NexusError('not_possible', `${task} is ${state}, and has no author to write to.`);
-    return messageReceipt(await nexus.send(agent, text, { timing: 'yield_turn', key }));
+    return write(nexus, { agent, text }, key);
   }),
 
   // A check may take half an hour, so the rest is told by the task itself.
@@ -98,8 +95,9 @@ export const ACTIONS = {
   }),
 };
 
-function turnOf({ lastTurn }: Agent): number {
-  return lastTurn?.turn ?? 0;
+/** It cuts no turn, since interrupting has a button of its own. */
+async function write(nexus: Nexus, { agent, text }: { agent: string; text: string }, key: string): Promise<Receipt> {
+  return messageReceipt(await nexus.send(agent, text, { timing: 'yield_turn', key }));
 }
 
 function isInTurn({ state }: Agent): boolean {

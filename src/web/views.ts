@@ -5,6 +5,7 @@ import { labelOf } from '../protocol/names.js';
 import type { Row } from '../protocol/row.js';
 import { isNameOnly, newsOf, standingOf, standingSince } from '../protocol/standing.js';
 import type { Task } from '../protocol/task.js';
+import { turnOf } from '../protocol/turn.js';
 import { receipt } from '../text/receipt.js';
 import { clip, printable } from '../text/strings.js';
 import type { PageAgent, PageMail, Receipt } from './wire.js';
@@ -30,7 +31,7 @@ export function pageAgent(agent: Agent): PageAgent {
     paused,
     deadLetters,
     requests,
-    turn: lastTurn?.turn ?? 0,
+    turn: turnOf(agent),
   };
 }
 

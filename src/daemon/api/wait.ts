@@ -3,6 +3,7 @@ import type { Agent } from '../../protocol/agent.js';
 import { NexusError } from '../../protocol/errors.js';
 import { labelOf } from '../../protocol/names.js';
 import type { StoredMessage } from '../../protocol/stored.js';
+import { turnOf } from '../../protocol/turn.js';
 import { answerOfTurn, recordPath } from '../../store/record.js';
 import { count } from '../../text/strings.js';
 import { firstLine, sentence } from '../../text/words.js';
@@ -34,7 +35,7 @@ export const waitHandlers: Handlers<'waitFor'> = {
     if (member.removed && until !== 'offline') throw new NexusError('no_such_agent', `${member.label} was removed.`);
     const found = views.agent(member);
     if (!strict) return found;
-    const turn = found.lastTurn?.turn ?? 0;
+    const turn = turnOf(found);
     const answer = turn > (answerAfter ?? turn) ? answerOfTurn(recordPath(home, member.id), turn) : undefined;
     return { ...found, shortfall: shortfallOf(found, [...journal.deadFor(member.id)]), answer };
   },

@@ -92,7 +92,7 @@ export class Dashboard {
 
   async #followBoard(): Promise<void> {
     if (this.options.picker) return this.#heardFrom('board');
-    for await (const board of this.options.nexus.calls.stream('board', { follow: true }, this.#closing.signal)) {
+    for await (const board of this.options.nexus.board({ follow: true, signal: this.#closing.signal })) {
       this.#update(withTasks(this.#state, board));
       this.#heardFrom('board');
     }

@@ -1,11 +1,9 @@
-import { nanoid } from 'nanoid';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { count } from '../../../text/strings.js';
 import type { PageAgent, PageMail } from '../../wire.js';
-import { act } from '../state/actions.js';
+import { act, markQuietly } from '../state/actions.js';
 import { Draft } from '../state/drafts.js';
-import { fetchJson } from '../state/http.js';
 import { model } from '../state/live.js';
 import { findAgent } from '../state/model.js';
 import { Age, Plain } from './bits.js';
@@ -29,9 +27,7 @@ export function Reply({
   eager?: boolean;
 }): JSX.Element {
   const { id, label } = agent;
-  // It has no receipt of its own: if it fails, the mail is still there.
-  const settle = (): unknown =>
-    answers.length > 0 && Promise.allSettled([fetchJson('mark-read', { body: { ids: answers }, key: nanoid() })]);
+  const settle = (): unknown => answers.length > 0 && markQuietly('mark-read', { ids: answers });
   return (
     <Composer
       draft={Draft.of(`reply ${id}`)}

@@ -5,6 +5,7 @@ import { visible } from '../../../text/strings.js';
 import type { PageAgent } from '../../wire.js';
 import { act } from '../state/actions.js';
 import { Draft } from '../state/drafts.js';
+import { keyOfRequest } from '../state/model.js';
 import { ActionButton } from './button.js';
 import { Field } from './composer.js';
 
@@ -30,7 +31,7 @@ export function formsOf(subject: string, { questions = [] }: AgentRequest): Form
 }
 
 export function Questions({ agent, request, refuse }: Props): JSX.Element {
-  const subject = `${agent.id} ${request.id}`;
+  const subject = keyOfRequest(agent, request);
   const forms = formsOf(subject, request);
   const answer = async (): Promise<void> => {
     const body = { agent: agent.id, request: request.id, replies: forms.map(replyOf) };

@@ -7,6 +7,7 @@ import type { PageAgent } from '../../wire.js';
 import { act, warn } from '../state/actions.js';
 import { Draft } from '../state/drafts.js';
 import { link, model } from '../state/live.js';
+import { keyOfRequest } from '../state/model.js';
 import { Code, Plain } from './bits.js';
 import { ActionButton } from './button.js';
 import { Card } from './card.js';
@@ -66,7 +67,7 @@ export function RequestCard({ agent, request, whole }: Asking & { whole?: boolea
 /** A request that is settled elsewhere takes its card away, perhaps in the middle of a word. */
 function tellIfUnsent({ agent, request }: Asking): void {
   if (link.peek() !== 'live' || model.peek().agents[agent.id]?.requests.some(({ id }) => id === request.id)) return;
-  const subject = `${agent.id} ${request.id}`;
+  const subject = keyOfRequest(agent, request);
   const drafts = [Draft.of(`reason ${subject}`), ...formsOf(subject, request).map(({ words }) => words)];
   const unsent = drafts.flatMap((draft) => (draft.isEmpty ? [] : draft.text)).join('\n');
   if (unsent) warn(subject, `${agent.label} no longer asks, so this was not sent: ${unsent}`);
@@ -91,7 +92,7 @@ function Particulars({ request: { kind, command, diff, text } }: Pick<Asking, 'r
 
 function Verdict({ agent, request }: Asking): JSX.Element {
   const { id, kind, notOnce, always } = request;
-  const subject = `${agent.id} ${id}`;
+  const subject = keyOfRequest(agent, request);
   const body = { agent: agent.id, request: id };
   const reason = Draft.of(`reason ${subject}`);
   const [isDenying, setDenying] = useState(!reason.isEmpty);

@@ -2,6 +2,7 @@
 import type { JSX } from 'preact';
 import { needsPerson, type Task, type TaskCheck } from '../../../protocol/task.js';
 import { visible } from '../../../text/strings.js';
+import { someOf } from '../../../text/words.js';
 import { act } from '../state/actions.js';
 import { Icon } from './bits.js';
 import { ActionButton } from './button.js';
@@ -37,8 +38,8 @@ export function Marks({ task: { state, check, verdict, flagged, conflicts } }: {
       (verdict.approved
         ? { text: `${verdict.harness} approves`, tone: 'green', icon: 'check' }
         : { text: `${verdict.harness} has not approved`, tone: 'red', icon: 'close' }),
-    flagged.length > 0 && warning(`Touches tests, CI or settings: ${listed(flagged)}`),
-    ...conflicts.map(({ task, files }) => warning(`Will conflict with ${task}: ${listed(files)}`)),
+    flagged.length > 0 && warning(`Touches tests, CI or settings: ${someOf(flagged)}`),
+    ...conflicts.map(({ task, files }) => warning(`Will conflict with ${task}: ${someOf(files)}`)),
   ];
   return (
     <ul class="marks">
@@ -53,10 +54,6 @@ export function Marks({ task: { state, check, verdict, flagged, conflicts } }: {
       )}
     </ul>
   );
-}
-
-function listed(files: string[]): string {
-  return files.slice(0, 5).join(', ') + (files.length > 5 ? ` and ${files.length - 5} more` : '');
 }
 
 /** A retry would not settle a request of its agent. */

@@ -1,4 +1,3 @@
-import { nanoid } from 'nanoid';
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { visible } from '../../../text/strings.js';
@@ -11,8 +10,8 @@ import { RequestCard } from '../parts/request.js';
 import { AgentBadge } from '../parts/roster.js';
 import { onTurn, TroubleCard } from '../parts/trouble.js';
 import { Conversation } from '../parts/turns.js';
+import { markQuietly } from '../state/actions.js';
 import { useFetched } from '../state/fetched.js';
-import { fetchJson } from '../state/http.js';
 import { link, model } from '../state/live.js';
 import { findAgent, isAtHand, isInTrouble } from '../state/model.js';
 import { Screen } from './screen.js';
@@ -30,14 +29,7 @@ export function AgentScreen({ name, request }: { name: string; request?: string 
   if (agent) return <OneAgent key={agent.id} agent={agent} asked={request} />;
   const mail = Object.values(model.value.mail).filter(({ from }) => from === label);
   return (
-    <Screen
-      heading={visible(label)}
-      dock={
-        <Dock>
-          <Back />
-        </Dock>
-      }
-    >
+    <Screen heading={visible(label)}>
       <p class="soft">There is no such agent now. It may have been removed or renamed.</p>
       {mail.map((each) => (
         <MailCard key={each.id} mail={each} whole />
@@ -56,8 +48,7 @@ function OneAgent({ agent, asked }: { agent: PageAgent; asked?: string }): JSX.E
 
   const hasReadIt = standing === 'done' && turns?.rows.some((row) => row.kind === 'turn_end' && row.turn === turn);
   useEffect(() => {
-    // If it fails, the agent only goes on showing as done.
-    if (hasReadIt) void Promise.allSettled([fetchJson('mark-seen', { body: { agent: id, turn }, key: nanoid() })]);
+    if (hasReadIt) markQuietly('mark-seen', { agent: id, turn });
   }, [hasReadIt, turn]);
 
   const about = (

@@ -2,6 +2,7 @@ import { signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { noteShift } from '../parts/button.js';
+import { Back, Dock } from '../parts/dock.js';
 import { Roster } from '../parts/roster.js';
 import { route } from '../state/route.js';
 
@@ -15,7 +16,8 @@ interface Props {
   heading: ComponentChildren;
   /** A line under the heading. */
   about?: ComponentChildren;
-  dock: ComponentChildren;
+  /** Default: only the way back. */
+  dock?: ComponentChildren;
   children?: ComponentChildren;
 }
 
@@ -52,7 +54,11 @@ export function Screen({ heading, about, dock, children }: Props): JSX.Element {
         </header>
         {children}
       </div>
-      {dock}
+      {dock ?? (
+        <Dock>
+          <Back />
+        </Dock>
+      )}
       <Roster />
     </main>
   );

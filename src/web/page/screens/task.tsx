@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { hasEnded, type Diff, type Task } from '../../../protocol/task.js';
+import { totalsIn } from '../../../text/patch.js';
 import { count, visible } from '../../../text/strings.js';
 import { stageOf } from '../../../ui/top/tasks/order.js';
 import { Age, Badge, Code, Icon, Plain, TONES } from '../parts/bits.js';
@@ -26,14 +27,7 @@ export function TaskScreen({ id }: { id: string }): JSX.Element {
   const task = live ?? value;
   if (task) return <OneTask task={task} text={value?.text} />;
   return (
-    <Screen
-      heading={visible(id)}
-      dock={
-        <Dock>
-          <Back />
-        </Dock>
-      }
-    >
+    <Screen heading={visible(id)}>
       <Plain text={failure ?? 'Reading it…'} look="soft" />
     </Screen>
   );
@@ -111,12 +105,12 @@ function OneTask({ task, text }: { task: Task; text?: string }): JSX.Element {
 
 function Work({ diff, isOutdated }: { diff: Diff; isOutdated: boolean }): JSX.Element {
   const { commit, files, hasLaterWork, to } = diff;
-  const sum = (of: 'added' | 'removed'): number => files.reduce((total, file) => total + (file[of] ?? 0), 0);
+  const { added, removed } = totalsIn(files);
   return (
     <>
       <p class="soft">
         {commit ? <code>{commit.slice(0, 7)}</code> : 'Not submitted'} · {count(files.length, 'file')} ·{' '}
-        <b class="green">+{sum('added')}</b> <b class="red">−{sum('removed')}</b>
+        <b class="green">+{added}</b> <b class="red">−{removed}</b>
         {isOutdated
           ? '. This is no longer the latest.'
           : hasLaterWork && '. Its author has later edits, which would not land.'}

@@ -63,6 +63,11 @@ export async function act({ name, body, subject, doing, key: given }: Deed): Pro
   return void show({ subject, text: UNKNOWN, failed: true });
 }
 
+/** For a mark that follows from something else. It has no receipt: if it fails, what it marks only goes on showing. */
+export function markQuietly(name: 'mark-read' | 'mark-seen', body: object): void {
+  void Promise.allSettled([fetchJson(name, { body, key: nanoid() })]);
+}
+
 /** Of what came to nothing without a try. A deed's own receipt says more. */
 export function warn(subject: string, text: string): void {
   if (!slips.peek().some((slip) => slip.subject === subject)) show({ subject, text, failed: true });

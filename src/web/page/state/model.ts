@@ -89,8 +89,13 @@ function isNote({ from }: PageMail): boolean {
   return splitAddress(from).name === NEXUS;
 }
 
+/** Its card, its receipt and its drafts all go by this. */
+export function keyOfRequest(agent: PageAgent, request: AgentRequest): string {
+  return `${agent.id} ${request.id}`;
+}
+
 function requestNeed(agent: PageAgent, request: AgentRequest): Need {
-  return { kind: 'request', key: `${agent.id} ${request.id}`, agent, request };
+  return { kind: 'request', key: keyOfRequest(agent, request), agent, request };
 }
 
 /** By its id or its address. */
