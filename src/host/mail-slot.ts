@@ -1,4 +1,5 @@
 import type { Bridge, Prompt } from '../harnesses/bridge.js';
+import type { HarnessMode } from '../harnesses/harness.js';
 import { renderPrompt } from '../protocol/envelope.js';
 import { messageOf } from '../protocol/errors.js';
 import type { Handover, HostParams, Mail } from '../protocol/host-api.js';
@@ -13,7 +14,7 @@ const UNCONFIRMED_WHILE_IDLE_MS = 60_000;
 
 interface Surroundings {
   tracker: Tracker;
-  mode: PromptLimit;
+  mode: PromptLimit & Pick<HarnessMode, 'busy'>;
   /** Syncs these to the notes, or throws. */
   note: (handovers: Handover[]) => void;
   onChange: () => void;
@@ -46,6 +47,15 @@ export class MailSlot {
     return this.#asked?.turn === turn || (this.#preempted === turn && ledger.unconfirmedIds.length > 0);
   }
 
+  /**
+   * Where mail ends a turn by arriving, only a batch that is stuck here calls for a cut, which may return mail that the
+   * model has seen. The daemon cannot tell such a batch from one that is still on its way, or was just confirmed.
+   */
+  get #getsInUncut(): boolean {
+    const { tracker, mode } = this.around;
+    return mode.busy.interrupt === 'preempt' && tracker.ledger.unconfirmedIds.length === 0;
+  }
+
   /** False means "not now": the daemon decided on a state that has passed. */
   take(bridge: Bridge, { how, mail }: HostParams<'deliver'>): boolean {
     const { tracker, note, onChange } = this.around;
@@ -68,7 +78,7 @@ export class MailSlot {
     const { tracker, onChange } = this.around;
     const { turn } = tracker;
     if (!turn || number !== tracker.recorder.turn) return false;
-    if (by !== undefined && (tracker.state !== 'busy' || !this.cuttable)) return false;
+    if (by !== undefined && (tracker.state !== 'busy' || !this.cuttable || this.#getsInUncut)) return false;
     tracker.cutFor(by);
     clearTimeout(this.#asked?.timer);
     const timer = setTimeout(() => {

@@ -20,12 +20,7 @@ const ID = 's_ada';
 /** A host's real mail slot, tracker and ledger, around a harness that acts only when it is told to. */
 class SimulatedHost {
   readonly tracker = new Tracker(new Recorder('/nowhere', () => {}), blankDescriptor(null, 'any').facts);
-  readonly slot: MailSlot = new MailSlot({
-    mode: { largestPrompt: Infinity },
-    tracker: this.tracker,
-    note() {},
-    onChange: () => this.slot.review(),
-  });
+  readonly slot: MailSlot;
   /** Handed to the harness, which has neither read nor dropped it. */
   prompt?: Prompt;
   overlaps = 0;
@@ -40,7 +35,10 @@ class SimulatedHost {
     close() {},
   };
 
-  constructor(private readonly busy: BusyAbilities) {}
+  constructor(private readonly busy: BusyAbilities) {
+    const mode = { largestPrompt: Infinity, busy };
+    this.slot = new MailSlot({ mode, tracker: this.tracker, note() {}, onChange: () => this.slot.review() });
+  }
 
   get status(): HostStatus {
     const { state, recorder } = this.tracker;

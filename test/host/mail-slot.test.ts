@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { blankDescriptor } from '../../src/daemon/launch/plan.js';
 import type { Prompt } from '../../src/harnesses/bridge.js';
+import type { BusyAbilities } from '../../src/harnesses/harness.js';
 import { MailSlot } from '../../src/host/mail-slot.js';
 import { Recorder } from '../../src/host/recorder.js';
 import { Tracker } from '../../src/host/tracker.js';
@@ -12,13 +13,14 @@ afterEach(() => void vi.useRealTimers());
 const mail = (id: string, body = 'hi') =>
   ({ id, attempt: 1, from: 'human', kind: 'human', body, awaited: false, repeat: false }) as const;
 
-function idleAgent(note = () => {}) {
+function idleAgent({ note = () => {}, interrupt = 'cancel' as BusyAbilities['interrupt'] } = {}) {
   vi.useFakeTimers();
   const tracker = new Tracker(
     new Recorder(join(scratchDirectory(), 'record'), () => {}),
     blankDescriptor(null, 'any').facts,
   );
-  const slot: MailSlot = new MailSlot({ tracker, mode: { largestPrompt: 1000 }, note, onChange: () => slot.review() });
+  const mode = { largestPrompt: 1000, busy: { interrupt, steer: true } };
+  const slot: MailSlot = new MailSlot({ tracker, mode, note, onChange: () => slot.review() });
   const bridge = { deliver: vi.fn(async () => {}), interrupt: vi.fn(), answer: vi.fn(), close: vi.fn() };
   const take = (id: string, how: Prompt['how'] = 'start') => slot.take(bridge, { how, mail: [mail(id)] });
   tracker.follow({ type: 'ready' });
@@ -68,8 +70,28 @@ test('a turn that goes on after it was asked to end can be asked again', () => {
   expect(cut()).toBe(true);
 });
 
+test('where mail preempts, a turn is cut for it only while an earlier batch is stuck', () => {
+  const { tracker, slot, take } = idleAgent({ interrupt: 'preempt' });
+  tracker.follow({ type: 'turn_start' });
+  const cut = () => slot.beginCut({ turn: 1, by: 'm_3' });
+  const beforeTheBatch = cut();
+  take('m_1', 'steer');
+  vi.advanceTimersByTime(5000);
+  tracker.follow({ type: 'confirmed', ids: ['m_1'] });
+  const onceConfirmed = cut();
+  take('m_2', 'steer');
+  vi.advanceTimersByTime(5000);
+  expect([beforeTheBatch, onceConfirmed, cut()]).toEqual([false, false, true]);
+});
+
+test('where mail preempts, a person can still cut a turn', () => {
+  const { tracker, slot } = idleAgent({ interrupt: 'preempt' });
+  tracker.follow({ type: 'turn_start' });
+  expect(slot.beginCut({ turn: 1 })).toBe(true);
+});
+
 test('what cannot be noted is not handed over', () => {
-  const { bridge, take } = idleAgent(() => expect.fail('full'));
+  const { bridge, take } = idleAgent({ note: () => expect.fail('full') });
   expect(() => take('m_1')).toThrow('full');
   expect(bridge.deliver).not.toHaveBeenCalled();
 });

@@ -93,3 +93,22 @@ test('with its inbox deleted it needs a person, `doctor` says so, and its mail w
   await world.nexus('restart', 'ada');
   await world.untilMessage(id, 'done');
 });
+
+test('a burst of mail to a slow host presses no Esc, so the mail of the cut turn is seen once', async () => {
+  const world = createWorld();
+  installStandInTui(world);
+  // tmux would thaw the process of a pane at once.
+  const ada = await world.launch('--name', 'ada', '--backend', 'pty', '--detach', 'claude');
+  const { directive } = hold(world, 'silent');
+  const running = await world.dm('ada', directive);
+  await world.untilMessage(running.id, 'delivered');
+  const { pid } = world.descriptor(ada).runtime!.host;
+
+  process.kill(pid, 'SIGSTOP');
+  await world.dm('ada', 'one');
+  await world.dm('ada', 'two');
+  process.kill(pid, 'SIGCONT');
+
+  await expect.poll(() => batches(world).flat()).toContain('two');
+  expect(batches(world).flat()).toEqual([directive, 'one', 'two']);
+});
