@@ -29,6 +29,8 @@ interface Sources {
 export class EventLog {
   readonly #mark = newId('e');
   readonly #kept = new Map<number, { happening: Happening; bytes: number }>();
+  /** What all readers were last told of each agent, task and machine, as JSON. */
+  readonly #shown = new Map<string, string>();
   readonly #news = new EventEmitter().setMaxListeners(0);
   #last = 0;
   #bytes = 0;
@@ -59,11 +61,19 @@ export class EventLog {
   *#unread(reader: { position: number; missed: boolean }): Generator<NexusEvent> {
     while (reader.position !== this.#last) {
       const next = this.#kept.get(reader.position + 1)?.happening;
-      const happening = next ?? { type: 'roster', agents: this.sources.views.agents(), missed: reader.missed };
+      const happening = next ?? { type: 'roster', agents: this.#roster(), missed: reader.missed };
       reader.position = next ? reader.position + 1 : this.#last;
       reader.missed = true;
       yield { ...happening, cursor: `${this.#mark}.${reader.position}` };
     }
+  }
+
+  /** It may catch a state that no event tells of, as while one link replaces another. The next is then news. */
+  #roster(): Agent[] {
+    const agents = this.sources.views.agents();
+    for (const agent of agents)
+      if (this.#shown.get(agent.sessionId) !== JSON.stringify(agent)) this.#shown.delete(agent.sessionId);
+    return agents;
   }
 
   /** NaN for a place that is not in this log. */
@@ -80,7 +90,8 @@ export class EventLog {
     if (this.#recording) return;
     this.#recording = true;
     const { events, views, tasks } = this.sources;
-    const shown = new Map(views.agents().map((agent) => [agent.sessionId, JSON.stringify(agent)]));
+    const shown = this.#shown;
+    for (const agent of views.agents()) shown.set(agent.sessionId, JSON.stringify(agent));
     // The events of one message share its body.
     const weighed = new WeakSet<StoredMessage>();
     events.on('agent', (id) => {

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
 import { EventLog } from '../../src/daemon/event-log.js';
 import { Events } from '../../src/daemon/events.js';
+import type { Agent } from '../../src/protocol/agent.js';
 import type { NexusEvent } from '../../src/protocol/events.js';
 
-function smallLog() {
+function smallLog(agent?: Agent) {
   const events = new Events();
-  const views = { agents: () => [], agentById: () => undefined, message: () => expect.fail() };
+  const views = { agents: () => (agent ? [agent] : []), agentById: () => agent, message: () => expect.fail() };
   const log = new EventLog(
     { events, views, viewOfMachine: () => undefined, tasks: { view: () => expect.unreachable() } },
     { keptEvents: 3, keptEventBytes: 100 },
@@ -18,7 +19,7 @@ function smallLog() {
     await expect(log.follow(after, AbortSignal.abort(), take)).rejects.toThrow('aborted');
     return got;
   };
-  return { say, read };
+  return { events, say, read };
 }
 
 test('a cursor gives all that came after it, for as long as that is kept', async () => {
@@ -42,4 +43,19 @@ test("another daemon's cursor, or one from the future, gives a roster that says 
   const [own] = await read();
   for (const after of [cursor, own!.cursor.replace(/\d+$/, '9')])
     expect(await read(after)).toMatchObject([{ type: 'roster', missed: true }]);
+});
+
+test('a reader whose roster caught a state that no event told of hears when that has passed, and once', async () => {
+  const agent = { sessionId: 's_bea', reachable: true } as Agent;
+  const { events, read } = smallLog(agent);
+  await read();
+  agent.reachable = false;
+  const { cursor } = (await read())[0]!;
+
+  agent.reachable = true;
+  events.emit('agent', 's_bea');
+  await read();
+  events.emit('agent', 's_bea');
+
+  expect(await read(cursor)).toMatchObject([{ type: 'agent', agent: { reachable: true } }]);
 });
