@@ -13,7 +13,7 @@ afterEach(() => void vi.useRealTimers());
 const mail = (id: string, body = 'hi') =>
   ({ id, attempt: 1, from: 'human', kind: 'human', body, awaited: false, repeat: false }) as const;
 
-function idleAgent({ note = () => {}, interrupt = 'cancel' as BusyAbilities['interrupt'] } = {}) {
+function idleAgent({ note = () => {}, interrupt = 'cancel' }: { note?: () => void } & Partial<BusyAbilities> = {}) {
   vi.useFakeTimers();
   const tracker = new Tracker(
     new Recorder(join(scratchDirectory(), 'record'), () => {}),
