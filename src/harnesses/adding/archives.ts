@@ -1,7 +1,7 @@
 // Unpacks a download by what it is, since its URL may say nothing.
 import { createReadStream, mkdirSync, renameSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Readable } from 'node:stream';
+import { pipeline, type Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import { execa } from 'execa';
@@ -46,7 +46,8 @@ async function* decompress(file: string, start: string, env: Environment): Piece
   const [, tool] = Object.entries(TOOLS).find(([magic]) => start.startsWith(magic)) ?? [];
   if (!tool) {
     const raw = createReadStream(file);
-    yield* (start.startsWith(GZIP) ? raw.compose(createGunzip()) : raw) as Pieces;
+    // The reader gets any error. With `compose`, one at the very end can go uncaught.
+    yield* (start.startsWith(GZIP) ? pipeline(raw, createGunzip(), () => {}) : raw) as Pieces;
     return;
   }
   const program = findOnPath(tool, env);
