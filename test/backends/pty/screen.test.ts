@@ -28,7 +28,7 @@ test('an emoji takes two columns', async () => {
   expect(await drawingOf('😀\x1b[3Gx')).toContain('😀x');
 });
 
-// Wrapped and blank coloured rows are left out: docs/pty.md lists what the serializer does to them.
+// Wrapped and blank coloured rows are left out: docs/tmux.md lists what the serializer does to them.
 test('a drawing looks as the output did, and so does what is written next', async () => {
   const move = fc.tuple(fc.integer({ min: 1, max: rows }), fc.integer({ min: 1, max: 10 }));
   const step = fc.oneof(
