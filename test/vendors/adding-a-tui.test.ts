@@ -7,11 +7,12 @@ import { Gate } from './models/scripted-model.js';
 import { piRig } from './rigs/pi.js';
 import { installVendor } from './rigs/rig.js';
 
-const PAGE = readFileSync(join(REPOSITORY, 'docs/adding-a-tui.md'), 'utf8');
+const PAGE = readFileSync(join(REPOSITORY, 'docs/adding-a-harness.md'), 'utf8');
+const SECTION = PAGE.split(/^## /m).find((section) => section.startsWith('A TUI\n'))!;
 /** Where to save the next block, or a block. */
 const STEP = /Save it as `~\/(.+?)`|^```\w+\n(.*?)^```$/gms;
 
-test('the page on adding a TUI works as written, under a daemon that is already running', async () => {
+test('the section on adding a TUI works as written, under a daemon that is already running', async () => {
   const world = createWorld();
   world.env.NEXUS_HOME = join(world.home, '.nexus');
   const model = await installVendor(world, piRig);
@@ -23,7 +24,7 @@ test('the page on adding a TUI works as written, under a daemon that is already 
 
   const printed: string[] = [];
   let file: string | undefined;
-  for (const [, path, block] of PAGE.matchAll(STEP)) {
+  for (const [, path, block] of SECTION.matchAll(STEP)) {
     if (block && file) world.write(join(world.home, file), block);
     else if (block) {
       const { exitCode, stdout, stderr } = await world.run('sh', ['-ec', block]);
