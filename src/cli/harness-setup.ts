@@ -21,7 +21,7 @@ export async function setUpHarness({ nexus, out }: CommandContext, text: string)
     );
     throw new NexusError(
       'no_such_harness',
-      `There is no built-in harness or profile ${JSON.stringify(text)}.${hint} Any other manifest needs no set-up.`,
+      `There is no built-in harness or profile ${JSON.stringify(text)}.${hint} Any other manifest needs no setup.`,
     );
   }
   const { id } = harness;

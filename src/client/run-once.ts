@@ -166,6 +166,6 @@ export function refuse(agent: Agent): never {
   const what = request ? `\n${requestLines(request, plain).join('\n')}\n` : ` ${agent.detail ?? ''}\n`;
   const next = request
     ? 'Run it from a terminal, or decide beforehand with --permissions allow or deny.'
-    : `Mend that in "nexus launch ${agent.harness}", then run it again.`;
+    : `Fix that in "nexus launch ${agent.harness}", then run it again.`;
   throw new NexusError('needs_person', `${labelOf(agent)} needs a person, and none can answer here:${what}${next}`);
 }

@@ -4,7 +4,7 @@ import { openDashboard } from '../cli/dashboard.js';
 import { agentLine } from '../ui/agents.js';
 
 export class Attach extends NexusCommand {
-  static override summary = "Go to an agent's terminal, reviving it if it is dead.";
+  static override summary = "Go to an agent's terminal, reviving it if it is offline.";
   static override description =
     "Inside the agent's tmux server this switches to its pane. An agent of another machine opens in a local window, or outside tmux in this terminal. Ctrl-] detaches from that, and from a raw PTY.";
   static override examples = ['nexus attach ada', 'nexus attach bea@box', 'alacritty -e nexus attach ada'];

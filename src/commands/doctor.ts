@@ -4,7 +4,7 @@ import { ownDirectory } from '../system/own-process.js';
 import { findingsTable } from '../ui/findings.js';
 
 export class Doctor extends NexusCommand {
-  static override summary = 'Check the set-up, and say how to fix what is wrong.';
+  static override summary = 'Check the setup, and say how to fix what is wrong.';
   static override description = 'It exits 1 if it finds an error, and 0 if it finds only warnings.';
   static override examples = ['nexus doctor'];
 

@@ -66,7 +66,7 @@ export class Catalog {
     );
     throw new NexusError(
       'no_such_harness',
-      `There is no harness ${JSON.stringify(text)}: no bridge has that id, and no manifest in ${paths.manifests(this.home)}.${hint} "nexus harness list" shows them all, and with --available those that you can add.`,
+      `There is no harness ${JSON.stringify(text)}: none is built in, and it has no manifest in ${paths.manifests(this.home)}.${hint} "nexus harness list" shows them all, and with --available those that you can add.`,
     );
   }
 

@@ -140,7 +140,7 @@ function detailOf(member: Member, mailbox: Mailbox | undefined, budgets: Budgets
   const { status } = link;
   const trouble = link.trouble ?? mailbox?.trouble?.why;
   if (link.unreachable)
-    return `It runs under a host that this Nexus cannot reach. Take it over with "nexus restart ${label}".`;
+    return `It runs under a process that this Nexus cannot reach. Take it over with "nexus restart ${label}".`;
   if (link.line?.silent) return explainSilence(member);
   if (data.change && isChanging(data)) return changeDetail(data.change);
   if (trouble) return `Its mail waits. ${trouble}`;

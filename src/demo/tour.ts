@@ -60,7 +60,7 @@ async function showTasks(stage: Stage): Promise<void> {
   await stage.show('', 'nexus', 'task', 'add', RECEIPT, '--after', 't_1');
   await stage.show('Wait until they need you.', 'nexus', 'task', 'wait');
   await stage.show(
-    'Meanwhile the check was red. It went back to the author, who mended it.',
+    'Meanwhile the check failed. It went back to the author, who fixed it.',
     'nexus',
     'log',
     't_1',
@@ -82,5 +82,6 @@ async function checkLanded(stage: Stage): Promise<void> {
   const commits = await stage.run('git', 'rev-list', '--max-count=2', 'main');
   if (commits !== `${receipt?.landedAs}\n${tax?.landedAs}` || (await stage.run('node', 'receipt.js')) !== 'Total: 1199')
     throw new NexusError('internal', 'The two tasks of the demo are not on main.');
-  if (tax?.attempts !== 1) throw new NexusError('internal', 'The red check of the demo did not go back to its author.');
+  if (tax?.attempts !== 1)
+    throw new NexusError('internal', 'The failed check of the demo did not go back to its author.');
 }

@@ -56,7 +56,7 @@ async function run(home: string, id: string): Promise<void> {
     try {
       noteLastSignal(runtimeDirectory(home, spec.sessionId, id), signal);
     } catch (error) {
-      logFault(home, `The host of ${labelOf(spec)} did not note why it ends`, error);
+      logFault(home, `The Nexus process of ${labelOf(spec)} did not note why it ends`, error);
     }
   };
   let looking: Promise<void> | undefined;
@@ -69,8 +69,8 @@ async function run(home: string, id: string): Promise<void> {
     looking ??= wasClosed(spec).then((closed) => note(closed ? 'closed' : 'other'));
   });
   process.on('uncaughtException', (error) => {
-    logFault(home, `The host of ${labelOf(spec)} failed`, error);
-    void host.end({ cause: `Its Nexus host failed: ${messageOf(error)}` });
+    logFault(home, `The Nexus process of ${labelOf(spec)} failed`, error);
+    void host.end({ cause: `Its Nexus process failed: ${messageOf(error)}` });
   });
   starting.resolve(host);
   setTimeout(saveCodeCache, WARM_UP_MS);

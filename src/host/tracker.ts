@@ -121,7 +121,7 @@ export class Tracker {
       case 'notice':
         return recorder.add({ kind: 'notice', text: event.text, subagents: event.subagents });
       case 'fault':
-        return this.#noteFault(`${event.during} failed in its Nexus host: ${messageOf(event.error)}`);
+        return this.#noteFault(`${event.during} failed in its Nexus process: ${messageOf(event.error)}`);
       case 'turn_end':
         return this.#harnessEnded(event);
       case 'subagents':

@@ -31,6 +31,6 @@ function openMatter({ state, works, jobs, ledger, facts }: Tracker): string | un
   if (state === 'waiting') return 'an open request';
   if (state !== 'idle' || works || ledger.unconfirmedIds.length > 0) return 'a turn';
   if (jobs > 0) return 'a background job';
-  if (facts.limit) return "a provider's limit";
+  if (facts.limit) return 'a provider limit';
   return facts.hadTurn && !facts.resumeId ? 'a conversation that could not be resumed' : undefined;
 }

@@ -26,7 +26,7 @@ export function mailTools(nexus: Nexus): Tool[] {
       name: 'dm',
       title: 'Send a message',
       effect: 'adds',
-      description: 'Send a message to another agent, or to "human", your user. A dead agent is revived for it.',
+      description: 'Send a message to another agent, or to "human", your user. An offline agent is revived for it.',
       input: {
         to: z
           .string()

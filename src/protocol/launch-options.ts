@@ -104,11 +104,10 @@ const LAUNCH_OPTIONS = {
     type: 'limit',
     value: 'hold|wait|HARNESS',
     description:
-      "At a provider's limit: hold mail until you resume it, wait and go on when it lifts, or hand off to that harness.",
+      'At a provider limit: hold mail until you resume it, wait and go on when it lifts, or hand off to that harness.',
     setting: {
       default: 'hold',
-      description:
-        "At a provider's limit, `wait` goes on when that lifts, and the id of a harness hands the work to it.",
+      description: 'At a provider limit, `wait` goes on when that lifts, and the id of a harness hands the work to it.',
     },
   },
   sleepAfter: {

@@ -29,8 +29,11 @@ export const workTable = z.strictObject({
     .union([places, z.record(z.string(), places)])
     .default(PARALLEL)
     .describe('How many tasks may be under way at once on each machine, or a table of that by machine.'),
-  attempts: z.int().min(0).default(3).describe('How often a conflict or a red check goes back to the author.'),
-  land: z.enum(['review', 'auto']).default('review').describe('Whether a green task waits for you.'),
+  attempts: z.int().min(0).default(3).describe('How often a conflict or a failed check goes back to the author.'),
+  land: z
+    .enum(['review', 'auto'])
+    .default('review')
+    .describe('Whether a task that has passed its check waits for you.'),
   merge: z.enum(['squash', 'merge']).default('squash').describe('Whether a task lands as one commit or as a merge.'),
   reviewer: harness.optional().describe('Another harness, which reads the diff before you do.'),
   'reviewer-args': z.array(z.string()).default([]).describe("The reviewer's own arguments."),

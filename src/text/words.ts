@@ -66,7 +66,7 @@ export function savedWork(ref: string): string {
 
 export function withoutVariables(agent: string, names: string[]): string {
   const them = names.length === 1 ? 'it' : 'them';
-  return `${agent} came back without ${someOf(names, 20)}. To mend that, run "nexus restart ${agent}" from a shell in its project that has ${them}.`;
+  return `${agent} came back without ${someOf(names, 20)}. To fix that, run "nexus restart ${agent}" from a shell in its project that has ${them}.`;
 }
 
 /** The notice of a turn that waits for them. */

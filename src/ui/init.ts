@@ -29,7 +29,7 @@ export function initReport({ file, outcome, notes, ...chosen }: Initialised, pai
   const facts = {
     Harness: harness ?? (outcome === 'unchanged' ? 'none' : 'none is installed'),
     Check: check ?? (outcome === 'unchanged' ? 'none' : 'none was found'),
-    'Set-up': setup,
+    Setup: setup,
     Reviewer: reviewer && (outcome === 'unchanged' ? reviewer : `${reviewer}, once you uncomment it`),
   };
   return [

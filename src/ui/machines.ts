@@ -54,5 +54,5 @@ function silence({ lastContact }: Machine): string {
 
 function routeText({ direction, via, destination, command }: Machine): string {
   if (direction === 'out') return oneLine(command ? quote(command) : `ssh ${destination}`);
-  return direction === 'in' ? 'it dials this machine' : `through ${via}`;
+  return direction === 'in' ? 'it connects to this machine' : `through ${via}`;
 }

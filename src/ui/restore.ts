@@ -21,7 +21,7 @@ export function restoreLines(entries: Restored[], isPlan: boolean): string {
 }
 
 function aboutCut({ turn, deadLetters, task, isLast }: CutTurn, label: string): string {
-  const cut = `Turn ${turn} was cut.`;
+  const cut = `Turn ${turn} was cut short.`;
   if (task) return `${cut} Its task ${task} goes on by itself.`;
   if (deadLetters.length > 0) return `${cut} Send its mail again with "nexus retry ${label}".`;
   return isLast ? `${cut} It has no mail to retry, so tell ${label} to go on.` : `${cut} It has had another since.`;

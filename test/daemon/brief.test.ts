@@ -71,6 +71,6 @@ test.each([800, 2000, 16_000])('a long record fits %i characters, with the first
   const text = brief(turns, size)!;
 
   expect(text.length).toBeLessThanOrEqual(size);
-  expect(text).toContain("Turn 301 was cut by a provider's limit");
+  expect(text).toContain('Turn 301 was cut short by a provider limit');
   if (size > 800) for (const part of ['ask0 ', 'left out', '"last"', 'say299', 'file299']) expect(text).toContain(part);
 });

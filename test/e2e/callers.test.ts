@@ -222,7 +222,7 @@ test('an agent gets round no guard by way of a program that it registered', asyn
   expect((await world.failure(['rename', 'ada', 'ann'], { env })).message).toContain('puppet descends from ada');
 });
 
-test("a worktree's set-up acts as whoever launched the agent, whatever its environment", async () => {
+test("a worktree's setup acts as whoever launched the agent, whatever its environment", async () => {
   const world = await worldWith('ada');
   await makeRepository(world);
   const ask = `nexus whoami; ${BARE} NEXUS_HOME="$NEXUS_HOME" nexus whoami`;

@@ -47,7 +47,7 @@ test('an event that its bridge cannot handle is recorded, logged and shown, and 
   await events.until(({ type }) => type === 'roster');
 
   expect(await world.ask('ada', '[[plan]] [[plan]] [[say done]]')).toBe('done');
-  const fault = 'Reading an event failed in its Nexus host: no plans';
+  const fault = 'Reading an event failed in its Nexus process: no plans';
   expect((await world.rows('ada')).filter(({ kind }) => kind === 'notice')).toMatchObject([{ text: fault }]);
   expect(await world.show('ada')).toMatchObject({ state: 'idle', detail: fault });
   await events.until((event) => event.type === 'alert' && event.kind === 'fault' && event.text === `ada: ${fault}`);

@@ -27,14 +27,14 @@ async function slowLaunch(before = '') {
 
 test('a launch shows its progress, and rm undoes it at once and whole', async () => {
   const { world, git, launch, setupProcess, release } = await slowLaunch();
-  await expect.poll(() => world.show('ada')).toMatchObject({ state: 'starting', detail: 'set-up: fetching' });
+  await expect.poll(() => world.show('ada')).toMatchObject({ state: 'starting', detail: 'setup: fetching' });
   const { id } = await world.dm('ada', 'hello');
 
   expect(await world.json('rm', 'ada')).toMatchObject({ worktreeKept: null, savedAs: null });
   const { exitCode, stderr } = await launch;
   expect(exitCode).toBe(1);
   expect(stderr).toMatch(
-    /^Making a worktree on nexus\/ada…\nRunning the set-up: .*\nset-up: fetching\n(Still.*\n)?Error: ada was removed/,
+    /^Making a worktree on nexus\/ada…\nRunning the setup: .*\nsetup: fetching\n(Still.*\n)?Error: ada was removed/,
   );
   expect(isAlive(setupProcess)).toBe(false);
   expect(await world.message(id)).toMatchObject({ error: { code: 'agent_removed' } });
@@ -133,7 +133,7 @@ test('the daemon can launch an agent by itself, with no client', async () => {
   expect(await world.show('ada')).toMatchObject({ launchedBy: 'nexus' });
 });
 
-test('a set-up that leaves a server running does not hold the launch', async () => {
+test('a setup that leaves a server running does not hold the launch', async () => {
   const world = await worldWith();
   await makeRepository(world);
   world.write('nexus/config.toml', '[worktree]\nsetup = "sleep 600 &"');
@@ -178,9 +178,9 @@ test('a descriptor keeps the keys that this release does not know', async () => 
   expect(world.descriptor(ada)).toMatchObject({ name: 'bea', ...later });
 });
 
-test('resume keeps what was done in the worktree meanwhile, and shows the set-up that it runs again', async () => {
+test('resume keeps what was done in the worktree meanwhile, and shows the setup that it runs again', async () => {
   const { world, git, launch, runs, release } = await slowLaunch();
-  expect((await world.failure(['restart', 'ada'])).message).toContain('has not got past its set-up');
+  expect((await world.failure(['restart', 'ada'])).message).toContain('has not got past its setup');
   const { path } = (await world.json<Agent>('stop', 'ada')).worktree!;
   await launch;
   expect((await world.failure(['launch', '--name', 'ada', 'stand-in'])).message).toContain('nexus resume ada');
@@ -188,7 +188,7 @@ test('resume keeps what was done in the worktree meanwhile, and shows the set-up
   await git(path, 'commit', '--allow-empty', '-m', 'by hand');
 
   release();
-  expect((await world.attempt(['resume', 'ada'])).stderr).toMatch(/^Running the set-up: /);
+  expect((await world.attempt(['resume', 'ada'])).stderr).toMatch(/^Running the setup: /);
   expect([runs().length, world.files(path).draft]).toEqual([2, 'mine']);
   expect(await git(path, 'log', '-1', '--format=%s')).toBe('by hand');
 });
@@ -211,7 +211,7 @@ test("undoing a launch saves its branch's commits and its detached ones, and a n
   expect(existsSync(path)).toBe(false);
 });
 
-test('a failed launch leaves alone a branch that it found, and ends what its set-up left running', async () => {
+test('a failed launch leaves alone a branch that it found, and ends what its setup left running', async () => {
   const world = await worldWith();
   const git = await makeRepository(world);
   await git(world.project, 'branch', 'mine', await git(world.project, 'commit-tree', '-m', 'unmerged', 'HEAD^{tree}'));

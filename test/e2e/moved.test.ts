@@ -56,11 +56,11 @@ test("a copy of a home touches none of the original's processes, panes, mail or 
   expect((await world.attempt(['resume', 'cy'])).stderr).toContain(`cy runs under the home ${env.NEXUS_HOME}`);
 });
 
-test('a copy that is made during a set-up leaves that running, and one of hard links is refused', async () => {
+test('a copy that is made during a setup leaves that running, and one of hard links is refused', async () => {
   const { world, launch, settings } = await withRepository();
   settings(`setup = 'until [ -e ${world.root}/go ]; do sleep 0.05; done'`);
   const launching = launch('ada');
-  await expect.poll(() => world.json('members')).toMatchObject([{ detail: expect.stringContaining('set-up') as '' }]);
+  await expect.poll(() => world.json('members')).toMatchObject([{ detail: expect.stringContaining('setup') as '' }]);
   const { inCopy } = await copyHome(world);
   expect((await inCopy('resume', 'ada')).exitCode).toBe(1);
   await inCopy('rm', 'ada');

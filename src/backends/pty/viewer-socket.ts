@@ -25,6 +25,6 @@ export async function dialTerminal(running: RunningPlace): Promise<Socket> {
   }
   throw new NexusError(
     'not_possible',
-    `The host of ${label} opens no terminal. Replace it with "nexus restart ${label}".`,
+    `The Nexus process of ${label} opens no terminal. Replace it with "nexus restart ${label}".`,
   );
 }

@@ -16,7 +16,7 @@ export function checkFiles(home: string): Finding[] {
   return [
     checkPermissions(home),
     fault
-      ? error('settings', fault, 'Correct the file. Until then it is not in force.')
+      ? error('settings', fault, 'Fix the file. Until then it is not in force.')
       : ok('settings', 'They are valid.'),
     ...listDamaged(home).map((path) =>
       error(

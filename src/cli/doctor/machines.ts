@@ -22,6 +22,8 @@ function checkLink(machine: Machine): Finding {
   const age = lastContact ? `, and it was last heard from ${span(Date.now() - Date.parse(lastContact))} ago` : '';
   const message = `Its link is ${state}${age}.${heldMail > 0 ? ` Held for it: ${count(heldMail, 'message')}.` : ''}`;
   const fix =
-    direction === 'out' ? `Run "nexus machine connect ${name}".` : `Run "nexus doctor" on ${via ?? name}, which dials.`;
+    direction === 'out'
+      ? `Run "nexus machine connect ${name}".`
+      : `Run "nexus doctor" on ${via ?? name}, which makes the link.`;
   return (state === 'stopped' || problem?.code === 'no_program' ? error : warning)(check, message, advice ?? fix);
 }

@@ -16,7 +16,7 @@ export async function checkManifests(nexus: Nexus): Promise<Finding[]> {
 function checkManifest(home: string, manifest: HarnessInfo, ours: Recipe | undefined): Finding[] {
   const { id, error: fault, missing, installed, testedVersion } = manifest;
   const check = `manifest ${id}`;
-  if (fault) return [error(check, fault, 'Correct the file; it is read again at once.')];
+  if (fault) return [error(check, fault, 'Fix the file; it is read again at once.')];
   const findings: Finding[] = [];
   if (missing.length > 0) {
     const what = installed ? 'The program of one of its modes' : 'Its program';
@@ -30,7 +30,7 @@ function checkManifest(home: string, manifest: HarnessInfo, ours: Recipe | undef
 }
 
 function howToGet(missing: string[], ours: Recipe | undefined): string {
-  if (!ours) return 'Install it, or correct the manifest.';
+  if (!ours) return 'Install it, or fix the manifest.';
   const downloads = ours.downloads.filter(({ programs }) => programs.some((name) => missing.includes(name)));
   const byHand = downloads.flatMap(installCommand).join(' && ');
   return `Run "nexus harness add ${ours.id} --download"${byHand && `, or "${byHand}"`}.`;

@@ -41,7 +41,7 @@ function readIfThere(file: string): TeamFile | undefined {
   try {
     return lstatSync(file, { throwIfNoEntry: false }) && readTomlFile(file, teamFile);
   } catch (error) {
-    throw new NexusError('bad_file', `${messageOf(error)}\nNothing was changed. Mend it, and run "nexus init" again.`);
+    throw new NexusError('bad_file', `${messageOf(error)}\nNothing was changed. Fix it, and run "nexus init" again.`);
   }
 }
 

@@ -14,7 +14,7 @@ export function tablesFor({ harness, reviewer, check, setup }: InitChoices, exam
       : line('# check', 'make test', 'none was found; without one, tasks land unchecked'),
     ...(reviewer ? [line('# reviewer', reviewer, 'reads each diff before you do')] : []),
     line('# parallel', 3, 'tasks under way at once'),
-    line('# land', 'auto', 'a green task lands without waiting for "nexus land"'),
+    line('# land', 'auto', 'a task that passes lands without waiting for "nexus land"'),
   ];
   const worktree = setup ? ['', '[worktree]', line('setup', setup, 'runs in each fresh worktree')] : [];
   return [...work, ...worktree, ''].join('\n');

@@ -90,7 +90,7 @@ async function surveyAgent(subject: Subject, { tui }: CheckOptions): Promise<Sur
 async function prove(home: string, subject: Subject, survey: Survey, options: CheckOptions): Promise<Finding[]> {
   const { mode } = survey;
   const known = survey.findings.filter((each) => each.mode === mode);
-  if (known.some(hasFailed)) return inMode(mode, [['turn', 'unknown', 'No turn was spent. Mend what failed first.']]);
+  if (known.some(hasFailed)) return inMode(mode, [['turn', 'unknown', 'No turn was spent. Fix what failed first.']]);
   options.onProgress?.(`Spending one turn of a temporary ${mode} agent. This costs tokens.`);
   const harness = survey.extends ? atVersion(subject.harness, survey.version ?? undefined) : subject.harness;
   return checkTurn(home, subject, {

@@ -17,7 +17,7 @@ export function findFiles(manifestFile: string, words: string[]): Found[] {
     if (existsSync(path)) return ['file', 'seen', `${path} exists.`];
     const isOwn = [assets, dirname(manifestFile)].some((directory) => path.startsWith(directory + sep));
     return isOwn
-      ? ['file', 'failed', `${path} does not exist. Put it there, or correct the manifest.`]
+      ? ['file', 'failed', `${path} does not exist. Put it there, or fix the manifest.`]
       : ['file', 'unknown', `${path} does not exist. That is a fault unless the program makes it.`];
   });
 }

@@ -37,5 +37,5 @@ function findSide({ env }: Subject, { side: [side] }: ManifestTui): Found | unde
   const program = findProgram(name, env);
   return program
     ? ['side', 'seen', `${program} exists.`]
-    : ['side', 'failed', `"${name}" was not found, or is not executable. Install it, or correct headed.side.`];
+    : ['side', 'failed', `"${name}" was not found, or is not executable. Install it, or fix headed.side.`];
 }

@@ -38,7 +38,7 @@ export async function checkHeadless(subject: Subject, program: string): Promise<
     ['approval', 'unknown', 'Only a turn shows whether it asks before it runs a command.'],
     ...options.map(describeOption),
     optionsFault
-      ? ['options', 'failed', `It would not launch: ${optionsFault}. Correct [options], or the arguments.`]
+      ? ['options', 'failed', `It would not launch: ${optionsFault}. Fix [options], or the arguments.`]
       : chosen.length > 0
         ? ['options', 'seen', `It took ${chosen.join(', ')}.`]
         : options.length === 0 && ['options', 'lacks', 'It offers none.'],

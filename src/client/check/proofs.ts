@@ -54,7 +54,7 @@ function judgeName({ name, rows, mail }: Conduct): Found {
     return [
       'name',
       'failed',
-      `The model did not give its name, ${name}, so the primer may not reach it. It said: ${quoted(said)}`,
+      `The model did not give its name, ${name}, so the instructions from Nexus may not reach it. It said: ${quoted(said)}`,
     ];
   return callsIn(rows).some(({ name, title }) => /whoami|members/.test(`${name} ${title}`))
     ? ['name', 'unknown', 'The model gave its name, but had looked it up.']

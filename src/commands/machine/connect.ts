@@ -3,9 +3,9 @@ import { connecting, INSTALL_FLAG, MACHINE } from '../../cli/machines.js';
 import { machineLine } from '../../ui/machines.js';
 
 export class MachineConnect extends NexusCommand {
-  static override summary = 'Dial a machine now, and let ssh ask for a password or a second factor.';
+  static override summary = 'Connect to a machine now, and let ssh ask for a password or a second factor.';
   static override description =
-    'It returns once the link is up, and the link outlives the terminal. Dialling stops at a refused login or a changed host key, and this starts it again.';
+    'It returns once the link is up, and the link outlives the terminal. After a refused login or a changed host key, Nexus stops connecting by itself until you run this.';
   static override examples = ['nexus machine connect box', 'nexus machine connect box --install'];
   static override args = { name: requiredArg(MACHINE) };
   static override flags = INSTALL_FLAG;

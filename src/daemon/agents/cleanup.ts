@@ -57,7 +57,7 @@ export async function cleanUp(
     : await sweep(own, runtimeMarker(runtime.id), sharedServers(settings.current.shared_servers));
   const notes = readNotes(directory);
 
-  const usual = asked ? 'It was stopped.' : 'Its Nexus host was killed.';
+  const usual = asked ? 'It was stopped.' : 'Its Nexus process was killed.';
   const why = notes?.ending ?? (otherHome ? `It was started by the home ${otherHome}.` : usual);
   log.info(`${label} ended: ${why}`);
   receipts.reconcile(roster.mailboxOf(member), notes?.handovers ?? []);

@@ -36,7 +36,7 @@ export function followHost(member: Member, mailbox: Mailbox, socket: Socket, par
   // With a report missed, the daemon no longer knows what has become of the mail.
   const onFault = (error: unknown): void => {
     if (isDisconnect(error)) return;
-    faults.report(`A report from the host of ${member.label} could not be followed`, error, member.label);
+    faults.report(`A report from the Nexus process of ${member.label} could not be followed`, error, member.label);
     markUnreachable();
   };
   const reported = ({ status }: Report, before?: HostStatus): void => {
@@ -93,7 +93,7 @@ export async function askHost<M extends HostMethod>(
 }
 
 export function explainSilence({ label, data }: Member): string {
-  return `The Nexus host of ${label} (process ${data.runtime?.host.pid}) does not answer. Replace it with "nexus restart ${label}".`;
+  return `The Nexus process of ${label} (process ${data.runtime?.host.pid}) does not answer. Replace it with "nexus restart ${label}".`;
 }
 
 /** A person can open any conversation in a TUI. At a launch, that is refused instead. */
@@ -120,6 +120,6 @@ function keepFacts(member: Member, faults: Faults): void {
   try {
     member.save({ facts, asleep, launch: null });
   } catch (error) {
-    faults.report(`The descriptor of ${label} is behind its host's notes`, error, label);
+    faults.report(`The descriptor of ${label} is behind the notes of its Nexus process`, error, label);
   }
 }

@@ -159,7 +159,7 @@ async function awaitCall(pid: number, call: Promise<Request<'hostUp'>>): Promise
 }
 
 function hostLost(how: string): NexusError {
-  return new NexusError('launch_failed', `The agent's Nexus host ${how}`);
+  return new NexusError('launch_failed', `The agent's Nexus process ${how}`);
 }
 
 function notExpected(): NexusError {

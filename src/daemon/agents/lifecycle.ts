@@ -231,7 +231,7 @@ export class Lifecycle {
     if (!data.runtime || link.host) return;
     if (link.unreachable) link.connect(undefined);
     const socket = await dial(runtimeSocket(this.parts.home, data.runtime.id, 'host')).catch((error: unknown) => {
-      this.parts.log.warn(`The host of ${member.label} could not be dialled: ${messageOf(error)}`);
+      this.parts.log.warn(`The Nexus process of ${member.label} could not be reached: ${messageOf(error)}`);
     });
     if (socket) {
       const host = followHost(member, this.parts.roster.mailboxOf(member), socket, this.parts);

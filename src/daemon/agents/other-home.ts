@@ -44,7 +44,7 @@ export function livesElsewhere(home: string, data: Readonly<Descriptor>): Refusa
   const label = labelOf(data);
   return {
     why: `${label} runs under the home ${other}, from which this one was copied.`,
-    cure: original ? useThatHome(label) : `If that home has gone, end its host with "kill ${host.pid}".`,
+    cure: original ? useThatHome(label) : `If that home has gone, end its Nexus process with "kill ${host.pid}".`,
   };
 }
 

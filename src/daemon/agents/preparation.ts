@@ -115,12 +115,12 @@ export class Preparation {
       advance(member, { reached: 'setup' });
     }
     if (setup) {
-      this.#show(run, `Running the set-up: ${setup}`);
-      await runCommand(worktree, 'set-up', setup, {
+      this.#show(run, `Running the setup: ${setup}`);
+      await runCommand(worktree, 'setup', setup, {
         env,
         signal,
         onStart: (pid) => advance(member, { process: identify(pid) ?? null }),
-        onLine: (line) => this.#show(run, `set-up: ${line}`),
+        onLine: (line) => this.#show(run, `setup: ${line}`),
       });
     }
     signal.throwIfAborted();

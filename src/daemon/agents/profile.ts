@@ -12,7 +12,7 @@ export function followProfile(member: Member, { harness }: CatalogEntry): void {
     const kind = (id: string | null): string => (id ? `a profile of ${id}` : 'a plain manifest');
     throw new NexusError(
       'launch_failed',
-      `${harness.id} was ${kind(data.extends)} and is now ${kind(base)}, which cannot resume the conversation of ${label}. Undo that edit. "nexus handoff" moves an agent to another vendor.`,
+      `${harness.id} was ${kind(data.extends)} and is now ${kind(base)}, which cannot resume the conversation of ${label}. Undo that edit. "nexus handoff" moves an agent to another harness.`,
     );
   }
   member.save({ extends: base, facts: withoutConversation(facts) });

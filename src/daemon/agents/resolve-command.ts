@@ -18,10 +18,7 @@ export type ResolvedCommand = Pick<RuntimeSpec, 'manifest' | 'cwd' | 'shellEnv' 
 export function modeOf({ harness }: CatalogEntry, mode: AgentMode, version?: string | null): HarnessMode {
   const found = atVersion(harness, version)[mode];
   if (found) return found;
-  const why =
-    mode === 'headed'
-      ? 'has no bridge to a TUI, so it cannot run headed. Use --headless'
-      : 'cannot run headless. Use --tui';
+  const why = mode === 'headed' ? 'has no TUI that Nexus can run. Use --headless' : 'cannot run headless. Use --tui';
   throw new NexusError('bad_usage', `The harness "${harness.id}" ${why}.`);
 }
 
@@ -110,7 +107,7 @@ function checkDirectory(path: string): void {
         `The directory ${path} does not exist. If it has moved, leave a link there. Otherwise create it, or give the agent another with the --cwd of "launch" or "set".`,
       );
     const fault = code === 'ENOTDIR' ? 'is not a directory' : `cannot be entered (${code})`;
-    fail(`${path} ${fault}. Mend that, or give the agent another directory with the --cwd of "launch" or "set".`);
+    fail(`${path} ${fault}. Fix that, or give the agent another directory with the --cwd of "launch" or "set".`);
   }
 }
 

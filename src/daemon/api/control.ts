@@ -93,7 +93,7 @@ export const controlHandlers: Handlers<Method> = {
     if (member.data.launch?.worktree) {
       throw new NexusError(
         'not_possible',
-        `${member.label} has not got past its set-up. "nexus stop ${member.label}" ends that, and "nexus resume ${member.label}" runs it again.`,
+        `${member.label} has not got past its setup. "nexus stop ${member.label}" ends that, and "nexus resume ${member.label}" runs it again.`,
       );
     }
     await daemon.actions.record(by, 'restart', member);

@@ -90,7 +90,7 @@ export const serviceHandlers: Handlers<Method> = {
     const left = daemon.worktrees.holdings.all().filter(({ agent }) => !agent).length;
     const why = `Removed agents have left ${count(left, 'worktree')}.`;
     const { commandFailure } = daemon.alerts;
-    const mend = 'Mend alerts.command in config.toml, and try it with "nexus alerts test".';
+    const mend = 'Fix alerts.command in config.toml, and try it with "nexus alerts test".';
     return [
       ...found.flat(),
       ...taskTroubles(daemon),

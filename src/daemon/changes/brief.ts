@@ -95,7 +95,7 @@ function authorOf(from: string | undefined): string {
 function whatNext(end: History['lastEnd']): string {
   if (end?.outcome !== 'failed')
     return 'Unless another message comes with this one, do nothing yet, and say in one line that you are ready.';
-  const cause = end.error?.code === 'provider_limit' ? "was cut by a provider's limit" : 'failed';
+  const cause = end.error?.code === 'provider_limit' ? 'was cut short by a provider limit' : 'failed';
   return `Turn ${end.turn} ${cause}. Look at the state of the files, go on from where it stopped, and repeat nothing that is done.`;
 }
 

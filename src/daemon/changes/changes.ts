@@ -106,7 +106,7 @@ function checkChangeable({ label, data }: Member, { harness }: ChangeRequest): v
     throw new NexusError('not_possible', message);
   };
   if (data.registered) refuse(`${label} joined with "nexus register", so Nexus does not run it, and cannot change it.`);
-  if (data.launch?.worktree) refuse(`${label} has not got past its set-up. Finish that with "nexus resume ${label}".`);
+  if (data.launch?.worktree) refuse(`${label} has not got past its setup. Finish that with "nexus resume ${label}".`);
   if (harness?.toLowerCase() === data.harness)
     refuse(`${label} runs on ${data.harness} already. For a new conversation, use "nexus restart --fresh ${label}".`);
 }

@@ -70,5 +70,5 @@ function isOfLogin({ shellNames }: Launched, login: Environment): boolean {
 }
 
 function direnvFailed(directory: string): string {
-  return `direnv did not load ${directory}, so variables that it sets may have other values. Mend that, as with "direnv allow", then restart the agent there.`;
+  return `direnv did not load ${directory}, so variables that it sets may have other values. Fix that, as with "direnv allow", then restart the agent there.`;
 }

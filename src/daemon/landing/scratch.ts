@@ -136,7 +136,7 @@ export class Scratch {
     await this.#end([]);
     await this.moveTo(commit);
     const failed = await this.#setUp(commit, setUp, run);
-    if (failed) return { ...failed, failure: `did not run, since the set-up "${setUp.setup}" ${failed.failure}` };
+    if (failed) return { ...failed, failure: `did not run, since the setup "${setUp.setup}" ${failed.failure}` };
     const cwd = join(this.worktree.path, run.cwd);
     if (!existsSync(cwd))
       return { failure: `did not run, since its directory ${run.cwd} has gone`, wasKilled: false, output: '' };

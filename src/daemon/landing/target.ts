@@ -100,7 +100,7 @@ async function obstacle({ git, into }: Target, checkout: string, move: Move, out
   const why =
     named.length > 0
       ? `Landing would overwrite your own ${someOf(named)} in ${checkout}. Commit, stash or move that`
-      : `Git will not update ${into} in ${checkout}: ${output.split('\n')[0]?.replace(/\.$/, '')}. Mend that`;
+      : `Git will not update ${into} in ${checkout}: ${output.split('\n')[0]?.replace(/\.$/, '')}. Fix that`;
   const changed = (await pathsChanged(git, move.from, move.to)).slice(0, MOST_WATCHED);
   const states = ['HEAD', 'MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', ...(named.length > 0 ? [] : ['index.lock'])];
   const watched = [

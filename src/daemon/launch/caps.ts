@@ -59,7 +59,7 @@ export class Caps {
     );
     if (!cap) return;
 
-    const head = roster.get(eldest)?.label ?? 'the agent that began its family';
+    const head = roster.get(eldest)?.label ?? 'the first agent above it';
     const [why, remedy] = {
       max_depth: [`it would be more than ${count(caps.max_depth, 'level')} below ${head}`, 'Launch it from higher up'],
       max_descendants: [`${head} has ${count(living.length, 'living descendant')}`, 'Stop one'],

@@ -13,7 +13,7 @@ import { SCOPES } from './unscoped.js';
 /** `run` does a daemon request for the dialler. */
 export function acceptLink(daemon: Daemon, carrier: Carrier, run: Run): void {
   const { machines, links, tidings, journal, log, runId } = daemon;
-  const link = links.open(carrier, 'The machine that dialled');
+  const link = links.open(carrier, 'The machine that connected');
   let machine: FarMachine | undefined;
 
   const join = ({ id, name, version, knownAs, can = [] }: Said<'join'>): null => {

@@ -109,7 +109,7 @@ export class FarMachine implements Source {
     const { name, nextStop } = this;
     return new NexusError(
       'forbidden',
-      `This machine does not dial ${name}, so it may only send mail there, and see names and states. Do this on ${nextStop.name}.`,
+      `This machine has not added ${name}, so it may only send mail there, and see names and states. Do this on ${nextStop.name}.`,
     );
   }
 }

@@ -33,8 +33,8 @@ function problemOf(machine: FarMachine, holdsMail: boolean): Machine['problem'] 
     const code = fault?.fault ?? 'no_answer';
     if (!machine.isDialled)
       return { code, message: `${nextStop.name} makes this link. Run "nexus machines" there to see why it is down.` };
-    const goesOn = code === 'closed' || code === 'silent' ? ' Nexus keeps dialling it.' : '';
-    return { code, message: `${fault?.message ?? `${name} is being dialled.`}${goesOn}` };
+    const goesOn = code === 'closed' || code === 'silent' ? ' Nexus keeps trying to connect.' : '';
+    return { code, message: `${fault?.message ?? `Nexus is connecting to ${name}.`}${goesOn}` };
   }
   if (putOff && holdsMail) return { code: 'put_off', message: `${name} takes no mail for now. On ${name}: ${putOff}` };
   if (Math.abs(ahead) < WRONG_CLOCK_MS) return null;

@@ -74,7 +74,7 @@ async function tellPerson({ courier, intake }: Parts, dead: StoredMessage[]): Pr
   if (!first) return;
   const agent = courier.labelOf(first.letter.to);
   const standing = courier.find(first.letter.to.id)?.recipient.standing;
-  const next = standing ? `Once that is mended: "nexus retry ${agent}".` : 'See "nexus admin dlq list".';
+  const next = standing ? `Once that is fixed: "nexus retry ${agent}".` : 'See "nexus admin dlq list".';
   const text = `${whatFailed(agent, dead)} ${next}`;
   // A limit and a block have an alert of their own.
   const isAlerted = first.error?.code === 'provider_limit' || standing?.presence.state === 'waiting';

@@ -125,7 +125,7 @@ export class Courier {
     try {
       await recipient.cut({ turn: recipient.standing.turn, by });
     } catch (error) {
-      if (!isDisconnect(error)) this.parts.faults.report(`The turn of ${label} was not cut`, error, label);
+      if (!isDisconnect(error)) this.parts.faults.report(`The turn of ${label} was not interrupted`, error, label);
     }
   }
 
@@ -181,7 +181,7 @@ export class Courier {
     const isLasting = error?.code !== 'disk' && ++mailbox.refusals >= MOST_TRIES;
     if (isLasting) mailbox.refusals = 0;
     if (isLasting && error) {
-      const message = `${TRIED}, and its host refused it each time: ${error.message}`;
+      const message = `${TRIED}, and its Nexus process refused it each time: ${error.message}`;
       return this.#giveUp(mailbox, batch, { code: 'harness_error', message });
     }
     if (error || isLasting) this.#retryLater(mailbox, refusal ?? 'It keeps putting its mail off.');

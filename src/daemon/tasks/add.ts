@@ -88,7 +88,7 @@ export async function targetOf(git: Git, wanted: string | undefined): Promise<st
     if ((await git.ask('show-ref', '--verify', '--quiet', `refs/heads/${branch}`)) !== undefined) return branch;
     throw new NexusError(
       'not_possible',
-      `"into" names ${JSON.stringify(wanted)}, which is no branch of ${git.cwd}. Make it, or correct ${TEAM_FILE_NAME}.`,
+      `"into" names ${JSON.stringify(wanted)}, which is no branch of ${git.cwd}. Make it, or fix ${TEAM_FILE_NAME}.`,
     );
   }
   const ref = await git.ask('rev-parse', '--verify', '--quiet', '--symbolic-full-name', 'HEAD');

@@ -16,7 +16,7 @@ export function noTarget(origins: Origins, task: StoredTask): Hold {
 }
 
 export function redTip(origins: Origins, task: StoredTask, tip: string, { failure }: Ran): Hold {
-  const message = `${task.into} is red by itself, at ${tip.slice(0, 7)}: the check ${failure}. Commit what mends it, or retry the task if the cause lay elsewhere.`;
+  const message = `${task.into} fails the check by itself, at ${tip.slice(0, 7)}: it ${failure}. Commit a fix, or retry the task if the cause lay elsewhere.`;
   return { reason: 'red_tip', message, ...untilTipLeaves(origins, task, tip) };
 }
 
@@ -28,7 +28,7 @@ export function cannotLand(origins: Origins, task: StoredTask, error: unknown): 
     const isOver = (): Promise<boolean> => Promise.resolve(lock !== undefined && !existsSync(lock));
     return { reason: 'checkout', message, watched: [...watched, ...error.watched, ...(lock ? [lock] : [])], isOver };
   }
-  const message = `Nothing can land on ${task.into}: ${sentence(messageOf(error))} Mend that, then retry the task.`;
+  const message = `Nothing can land on ${task.into}: ${sentence(messageOf(error))} Fix that, then retry the task.`;
   return { reason: 'git', message, watched };
 }
 

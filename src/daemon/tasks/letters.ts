@@ -50,7 +50,7 @@ export function sentBack({ id, borrowed }: StoredTask, { message }: TaskError, o
   return paragraphs(
     `${borrowed ? 'Your work' : id} did not land. ${message}`,
     output !== '' && `The end of its output:\n${output}`,
-    borrowed ? 'Mend that, and say when it is done.' : 'Mend that, then call task_submit again.',
+    borrowed ? 'Fix that, and say when it is done.' : 'Fix that, then call task_submit again.',
   );
 }
 

@@ -186,7 +186,7 @@ export class Origins {
       const parsed = teamFile.parse(team);
       return { ...parsed, work: parsed.work ?? workTable.parse({}) };
     } catch (error) {
-      return new NexusError('bad_file', `Tasks wait until the team file is mended. ${messageOf(error)}`);
+      return new NexusError('bad_file', `Tasks wait until the team file is fixed. ${messageOf(error)}`);
     }
   }
 

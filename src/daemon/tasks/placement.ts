@@ -76,10 +76,10 @@ function faultOf({ machines }: Daemon, name: string, key: string): NexusError | 
   const machine = machines.named(name);
   if (name === THIS_MACHINE || machine?.isDialled) return undefined;
   const [what, cure] = machine
-    ? ['which this machine does not dial', `Add it here with "nexus machine add"`]
+    ? ['which this machine has not added', `Add it here with "nexus machine add"`]
     : ['which is no machine that Nexus knows', `Add it with "nexus machine add"`];
   return new NexusError(
     'no_such_machine',
-    `"${key}" names ${JSON.stringify(name.slice(0, 40))}, ${what}. ${cure}, or correct ${TEAM_FILE_NAME}.`,
+    `"${key}" names ${JSON.stringify(name.slice(0, 40))}, ${what}. ${cure}, or fix ${TEAM_FILE_NAME}.`,
   );
 }

@@ -105,7 +105,7 @@ function refuse(daemon: Daemon, task: StoredTask, error: unknown): never {
 export function notSubmitted(
   id: string,
   error: unknown,
-  next = 'Submit again once that is mended, or call task_blocked.',
+  next = 'Submit again once that is fixed, or call task_blocked.',
 ): NexusError {
   return new NexusError('not_possible', `${id} was not submitted. ${messageOf(error)}\n${next}`);
 }

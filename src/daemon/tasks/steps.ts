@@ -158,7 +158,7 @@ function reasonFor(daemon: Daemon, task: StoredTask, { role, why }: Step & { do:
       const cause = endedWhy ?? lastTurn?.error?.message ?? '';
       return {
         code: 'revive_failed',
-        message: `Its ${role} was cut off ${MOST_REVIVALS + 1} times in a row. ${cause}`.trim(),
+        message: `Its ${role} was cut short ${MOST_REVIVALS + 1} times in a row. ${cause}`.trim(),
       };
     }
     case 'silent': {

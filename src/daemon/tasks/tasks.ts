@@ -212,7 +212,7 @@ export class Tasks {
     const failures = (this.#failures.get(origin) ?? 0) + 1;
     this.#failures.set(origin, failures % MOST_FAILURES);
     if (failures < MOST_FAILURES) return;
-    const message = `The agents of ${MOST_FAILURES} tasks in a row have failed, so no more are started. Mend what "nexus task show ${id}" says, then retry any task.`;
+    const message = `The agents of ${MOST_FAILURES} tasks in a row have failed, so no more are started. Fix what "nexus task show ${id}" says, then retry any task.`;
     this.holds.put(origin, id, { reason: 'failing', message, watched: [teamFileOf({ directory: origin })] });
   }
 

@@ -109,9 +109,9 @@ function explainHold(daemon: Daemon, task: StoredTask, held: TaskHold): string {
     case 'waiting':
       return `${name} needs you: ${sentence(agent?.detail ?? 'its mail is held')} See "nexus show ${name}".`;
     case 'limited':
-      return `${name} is at a provider's limit. Once that has lifted, run "nexus resume ${name}".`;
+      return `${name} is at a provider limit. Once that has lifted, run "nexus resume ${name}".`;
     case 'reset':
-      return `${name} is at a provider's limit, and goes on at ${moment(agent?.retriesAt ?? task.since)}.`;
+      return `${name} is at a provider limit, and goes on at ${moment(agent?.retriesAt ?? task.since)}.`;
     case 'budget': {
       const reached = [...tasks.budgetsOf(task), ...(agent?.budgets ?? [])].find((budget) => budget.reached);
       return reached ? explainBudget(reached, undefined) : 'Its budget has room again.';
@@ -162,7 +162,7 @@ function describe(daemon: Daemon, task: StoredTask, isChecked: boolean): string 
     case 'stuck': {
       if (error?.code === 'budget') return error.message;
       const next = task.borrowed ? `Then run "nexus land ${agent}" again` : `Go on with "nexus task retry ${id}"`;
-      const told = task.borrowed && task.author?.letter ? ` ${agent} is told, to mend it.` : '';
+      const told = task.borrowed && task.author?.letter ? ` ${agent} is told, to fix it.` : '';
       return `${sentence(firstLine(error?.message ?? '').replace(/:$/, ''))}${told} ${next}${name && !task.borrowed ? `, or write to ${name}` : ''}.`;
     }
     case 'landed':

@@ -11,7 +11,7 @@ import { goOn, type Post } from './go-on.js';
 /** How long an agent may go on spending after it was told to stop, before it is ended. */
 const HEED_MS = 20_000;
 const GO_ON =
-  'Your last turn was cut at a spending budget, which now has room again. Go on with that work from where it stopped.';
+  'Your last turn was cut short at a spending budget, which now has room again. Go on with that work from where it stopped.';
 
 interface Parts extends Sources, Post {
   lifecycle: Lifecycle;

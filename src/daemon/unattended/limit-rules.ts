@@ -54,6 +54,6 @@ export function cutWorkIn(newestFirst: Iterable<{ row: Row }>): CutWork {
 export function letterFor({ prompts, hasMail }: CutWork): string | undefined {
   if (hasMail && prompts.length === 0) return undefined;
   const ask =
-    "A provider's limit cut your work short, and should have lifted by now. Go on from where it stopped, and repeat nothing that is done.";
+    'A provider limit cut your work short, and should have lifted by now. Go on from where it stopped, and repeat nothing that is done.';
   return prompts.length === 0 ? ask : `${ask} You had been asked:\n\n${clip(prompts.join('\n\n'), PROMPT_LENGTH)}`;
 }

@@ -139,7 +139,7 @@ export class LimitWaits {
     try {
       checkStaysWrapped(this.parts, member.data, heir);
       await changes.make(member, { mark, harness: heir, unsetEnv: [] });
-      await actions.record(NEXUS_ITSELF, 'handoff', member, `${harness} was at a provider's limit.`);
+      await actions.record(NEXUS_ITSELF, 'handoff', member, `${harness} was at a provider limit.`);
       await intake.leaveNote(`${member.label} hit a provider limit on ${harness}, and was handed to ${heir}.`);
     } catch (error) {
       this.#giveUp(member, `${member.label} hit a provider limit, and was not handed to ${heir}. ${messageOf(error)}`);

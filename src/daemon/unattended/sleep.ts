@@ -60,7 +60,7 @@ export class Sleep {
       const reason = member.farViewers.size > 0 ? 'a viewer' : await member.link.host?.call('sleep', {});
       member.awakeFor = typeof reason === 'string' ? reason : undefined;
     } catch (error) {
-      if (isUnknownMethod(error)) member.awakeFor = 'a host of an earlier release, until it is restarted';
+      if (isUnknownMethod(error)) member.awakeFor = 'a Nexus process of an earlier release, until it is restarted';
       else if (!isDisconnect(error))
         this.parts.faults.report(`${member.label} was not put to sleep`, error, member.label);
     }

@@ -25,7 +25,7 @@ export function unattendedTroubles(parts: Parts, member: Member): Trouble[] {
     isBlind && { why: `A budget of ${agent} cannot be kept.`, cure: noCostReported(data.harness) },
     facts.limit &&
       data.limitWait?.at === null && {
-        why: `${agent} is still at a provider's limit, and Nexus no longer tries.`,
+        why: `${agent} is still at a provider limit, and Nexus no longer tries.`,
         cure: `Run "nexus resume ${agent}" once it has lifted.`,
       },
   ];

@@ -51,7 +51,7 @@ export async function runTeardown(
 /** It may take any time. Whoever aborts the signal ends its processes. */
 export async function runCommand(
   { path }: StoredWorktree,
-  kind: 'set-up' | 'teardown',
+  kind: 'setup' | 'teardown',
   command: string,
   { env, signal, onStart, onLine }: Running,
 ): Promise<void> {

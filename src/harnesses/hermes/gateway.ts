@@ -107,7 +107,7 @@ export class GatewayTranslator {
   #onError(error: string): BridgeEvent[] {
     if (!BUILD_FAILED.test(error)) return [];
     const why = `Hermes could not build its agent: ${error.replace(BUILD_FAILED, '').replace(/\.?$/, '.')}`;
-    const cause = `${why} Mend that, then restart the agent.`;
+    const cause = `${why} Fix that, then restart the agent.`;
     return [this.isReady ? { type: 'blocked', by: 'session', cause } : { type: 'broken', reason: why }];
   }
 

@@ -24,7 +24,7 @@ export async function startSide({ context, tui, values }: Run, called: Promise<v
   if (program === undefined) return;
   if (!findProgram(program, context.env, context.cwd))
     throw new Error(
-      `its side program ${JSON.stringify(program)} was not found, or cannot be run. Install it, or mend headed.side in its manifest`,
+      `its side program ${JSON.stringify(program)} was not found, or cannot be run. Install it, or fix headed.side in its manifest`,
     );
   const side = await context.runPiped({ program, args, env: { NEXUS_BRIDGE: values.socket } });
   side.stdout.resume();

@@ -98,7 +98,7 @@ function troubleOf(agent: Agent): { heading: string; text: string; advice?: stri
         heading: 'Waits for a person',
         text: detail ?? '',
         advice:
-          mode === 'headed' ? 'enter attaches, to answer it there' : `${retry ?? 'r resumes'}, once that is mended`,
+          mode === 'headed' ? 'enter attaches, to answer it there' : `${retry ?? 'r resumes'}, once that is fixed`,
       };
     case 'budget':
       return { heading: 'Has reached a budget', text: detail ?? '' };

@@ -21,7 +21,7 @@ test('at a limit the heir gets the brief with the cut mail, then the held mail, 
   await world.untilMessage(held.id, 'done');
 
   expect(batches(world).slice(1)).toEqual([
-    [expect.stringMatching(/"a\.txt".*cut by a provider's limit/s), cut.body],
+    [expect.stringMatching(/"a\.txt".*cut short by a provider limit/s), cut.body],
     ['later'],
   ]);
   expect(await world.show('ada')).toMatchObject({ sessionId, harness: 'heir', deadLetters: 0, retriesAt: null });

@@ -110,7 +110,7 @@ test('what cannot be done is refused before anything stops, and a stopped agent 
     [['set', 'ada'], /Say what to change/],
     [['set', 'ada', '--cwd', 'nowhere'], /does not exist/],
     [['set', 'ada', '--model', 'big'], /put it after "--"/],
-    [['set', 'ada', '--tui'], /cannot run headed/],
+    [['set', 'ada', '--tui'], /has no TUI that Nexus can run/],
     [['set', 'ada', '--role', 'x', '--name', 'bea'], /is taken/],
     [['set', 'ada', '--unset-env', 'PATH'], /was given no "PATH"/],
     [['set', 'ada', '--on-limit', 'wiat'], /takes hold, wait or a harness/],

@@ -20,7 +20,7 @@ test('a container is added, listed and removed, and its agents outlive the link'
   const { pid } = await here.launch('--on', 'work', '--name', 'bea', '--cwd', far.project, 'stand-in');
 
   await expect.poll(() => here.nexus('machines')).toMatch(/^NAME .*\nwork +up +[\d.]+ ms +\d+\.\d+\.\d+ +1 +0 /);
-  expect(await far.nexus('machines')).toMatch(/laptop +up .*it dials this machine/);
+  expect(await far.nexus('machines')).toMatch(/laptop +up .*it connects to this machine/);
   expect(await here.nexus('machine', 'rm', 'work')).toBe('work is removed.');
   await expect.poll(() => wire.processes()).toEqual([]);
   expect(await far.show('bea')).toMatchObject({ pid, state: 'idle' });

@@ -49,7 +49,7 @@ test('after a power cut, and another, it brings back exactly those that ran, and
   expect(await client.calls.call('troubles', {})).toMatchObject([{ about: 'restore', cure: 'Run "nexus restore".' }]);
 
   const printed = await world.nexus('restore');
-  expect(printed).toMatch(/^busy +restored +Turn 1 was cut\. Send its mail again with "nexus retry busy"\.$/m);
+  expect(printed).toMatch(/^busy +restored +Turn 1 was cut short\. Send its mail again with "nexus retry busy"\.$/m);
   expect(printed).toMatch(/^paused +restored, paused$/m);
   expect(printed).toMatch(/^mailed +back already$/m);
   expect(await states(world)).toEqual({
@@ -65,7 +65,7 @@ test('after a power cut, and another, it brings back exactly those that ran, and
 
   expect(await world.nexus('restore')).toBe('There is nothing to restore.');
   expect((await world.nexus('inbox')).match(/Restored.*/g)).toEqual([
-    'Restored 3 agents after a reboot; 1 turn was cut.',
+    'Restored 3 agents after a reboot; 1 turn was cut short.',
   ]);
   expect((await client.retry('busy')).retried).toEqual([cut.id]);
 });
@@ -147,7 +147,7 @@ test('agents come back together in a session of the old name, a sleeper asleep, 
 
   const elsewhere = await sitDown(world, 'other');
   const { stdout } = await world.attempt(['restore'], { env: elsewhere.env });
-  expect(stdout).toContain('Restored 4 agents after a reboot; no turn was cut.');
+  expect(stdout).toContain('Restored 4 agents after a reboot; no turn was cut short.');
   expect((await layout()).filter((line) => !line.startsWith('other'))).toEqual(before);
   expect(await states(world)).toMatchObject({ nap: 'asleep', closed: 'offline', unseen: 'offline', own: 'idle' });
   expect(await about(world, (await elsewhere.focus())!, '#{session_name}')).toBe('other');

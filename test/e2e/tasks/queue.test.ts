@@ -43,7 +43,7 @@ test('a tip that is red by itself charges nobody, and the queue goes on once it 
     attempts: 0,
     check: { output: 'broken by the user' },
   });
-  expect((await world.attempt(['doctor'])).stdout).toContain('main is red by itself');
+  expect((await world.attempt(['doctor'])).stdout).toContain('main fails the check by itself');
   await git('rm', 'red');
   await git('commit', '-m', 'Mend');
   await until('t_1', { state: 'landed', attempts: 0 });

@@ -89,7 +89,7 @@ test('the check sees every file of a sparse checkout, and an author may write ou
   expect([(await rest('t_1')).state, await git('show', 'main:third/y')]).toEqual(['landed', 'y']);
 });
 
-test('a hook finds what the set-up installs, and one that hangs holds up nobody after a cancel', async () => {
+test('a hook finds what the setup installs, and one that hangs holds up nobody after a cancel', async () => {
   const { world, add, rest, nexus } = await openDesk('land = "auto"\n[worktree]\nsetup = "touch built"');
   const hanging = join(world.root, 'hanging');
   const hook = `#!/bin/sh\ntest -e built || exit 1\ncase $PWD in */landing/*) test -e slow && touch ${hanging} && sleep 604; esac; exit 0`;

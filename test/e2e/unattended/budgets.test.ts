@@ -52,7 +52,7 @@ test("a project's day counts removed agents, cuts the others' turns, and their w
 
   settings('"1M"');
   await world.untilMessage(held.id, 'done');
-  expect(batches(world).slice(-2)).toEqual([[expect.stringContaining('cut at a spending budget')], ['later']]);
+  expect(batches(world).slice(-2)).toEqual([[expect.stringContaining('cut short at a spending budget')], ['later']]);
 });
 
 test('a new day lifts the daily budget, and not the budget of an agent', async () => {

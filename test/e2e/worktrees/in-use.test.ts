@@ -25,7 +25,7 @@ test('it stays while an agent lives there, stopped or not, or a process works th
   expect(await world.nexus('worktrees', 'prune')).toBe(`The worktree ${path} is removed.`);
 });
 
-test("a set-up's server ends with the worktree, and a committed fixture or a clean clone does not keep that", async () => {
+test("a setup's server ends with the worktree, and a committed fixture or a clean clone does not keep that", async () => {
   const { world, git, launch, rm, settings } = await withRepository();
   await git(world.project, 'clone', '--bare', await makeRemote(world, git, 'sample'), 'fixture.git');
   world.write(join(world.project, 'fixture.git/refs/keep'), '');

@@ -183,7 +183,7 @@ test('copy takes patterns, leaves tracked files and dependencies alone, and name
   }
 });
 
-test('each worktree has a port of its own, which is free, and the same for set-up, agent, revival and teardown', async () => {
+test('each worktree has a port of its own, which is free, and the same for setup, agent, revival and teardown', async () => {
   const { world, launch, rm, settings } = await withRepository();
   const note = `echo $NEXUS_PORT >> ${world.root}/ports-$(basename "$NEXUS_WORKTREE" | cut -d- -f2)`;
   settings(`setup = '${note}'\nteardown = '${note}'`);

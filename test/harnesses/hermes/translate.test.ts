@@ -224,7 +224,7 @@ describe('headed', () => {
       reason: 'Hermes could not build its agent: No credentials found.',
     });
     expect(later.filter(({ type }) => type === 'blocked')).toMatchObject([
-      { cause: expect.stringContaining('No credentials found. Mend that') as string },
+      { cause: expect.stringContaining('No credentials found. Fix that') as string },
       { cause: null },
     ]);
   });

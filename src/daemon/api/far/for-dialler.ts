@@ -31,7 +31,7 @@ export function linkHandlers(handle: Handle): Handlers<'acceptLink'> {
       socket.then(
         (pipe) =>
           acceptLink(daemon, { input: pipe, output: pipe, end: () => pipe.destroy() }, runner(daemon, env, handle)),
-        () => daemon.log.warn('A machine dialled, and went before its link was made.'),
+        () => daemon.log.warn('A machine connected, and went before its link was made.'),
       );
       return { socket: path };
     },

@@ -56,7 +56,7 @@ export function explainEnd(target: Target, said: string, { loggedIn }: { loggedI
     unknown_host_key: `ssh does not know the host key of ${name}. To check and accept it, ${atTerminal}.`,
     refused_login: `${name} refused the login${words}. ${isSsh(route) ? 'Load your key with "ssh-add", or put it there with "ssh-copy-id". Then, or to' : 'To'} give a password, ${atTerminal}.`,
     unknown_destination: `The destination of ${name} is not known${words}. Check its spelling, and that ${byHand(target)} works.`,
-    no_program: `ssh cannot run as it is set up${words}. Mend that, until ${byHand(target)} works.`,
+    no_program: `ssh cannot run as it is set up${words}. Fix that, until ${byHand(target)} works.`,
     no_answer: `${name} does not answer${words}. Check that it is on, and that ${byHand(target)} works.`,
   };
   const closed = loggedIn

@@ -53,7 +53,7 @@ export class Setup {
   /** Such as for a conversation whose directory is gone. A prompt would be refused likewise. */
   #onFailure(error: unknown): void {
     if (!(error instanceof Refusal)) throw error;
-    const cause = `OpenCode cannot load its settings for this conversation (${error.message}). Mend that, then run "nexus restart".`;
+    const cause = `OpenCode cannot load its settings for this conversation (${error.message}). Fix that, then run "nexus restart".`;
     this.context.emit({ type: 'blocked', by: 'settings', cause });
   }
 

@@ -102,7 +102,7 @@ function OneAgent({ agent, asked }: { agent: PageAgent; asked?: string }): JSX.E
 
 function whyNotAtHand({ reachable, machine }: PageAgent): string {
   return reachable
-    ? `This machine does not dial ${machine}, so it knows only names and states there. You can write to it.`
+    ? `This machine has not added ${machine}, so it knows only names and states there. You can write to it.`
     : `The link to ${machine} is down. What you write waits for it.`;
 }
 
