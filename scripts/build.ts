@@ -9,7 +9,6 @@ import {
   lazyOclif,
   plainOclifSort,
   withoutAdding,
-  withoutDevtools,
   withoutHostCode,
   withoutLateImports,
 } from './build/plugins.js';
@@ -98,7 +97,6 @@ await Promise.all([
   loadable('entry/link.ts', 'link'),
   bundle('entry/unpack.ts', 'unpack.cjs', commonJs),
   bundle('client/index.ts', 'client.js', esModule),
-  bundle('ui/top/dashboard.ts', 'top.js', { ...esModule, plugins: [withoutDevtools, withoutAdding] }),
   bundle('cli/web.ts', 'web.js', { ...esModule, plugins: [withoutAdding] }),
   buildPage(),
   bundle('demo/agent.ts', 'demo-agent.cjs', commonJs),

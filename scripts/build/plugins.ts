@@ -2,12 +2,6 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Plugin } from 'esbuild';
 
-/** Ink turns to React's developer tools whenever DEV=true, and they are not installed. */
-export const withoutDevtools: Plugin = {
-  name: 'without-devtools',
-  setup: (esbuild) => esbuild.onLoad({ filter: /ink\/build\/devtools\.js$/ }, () => ({ contents: '' })),
-};
-
 /** oclif sorts its commands by locale, which loads ICU's collator at each start. Ours are plain ASCII. */
 export const plainOclifSort: Plugin = {
   name: 'plain-oclif-sort',

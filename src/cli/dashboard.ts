@@ -1,7 +1,5 @@
-import { importBundle } from '../install/build.js';
 import type { Agent } from '../protocol/agent.js';
 import { NexusError } from '../protocol/errors.js';
-import type * as Top from '../ui/top/dashboard.js';
 import { ofProject, rosterAfter } from '../ui/top/roster.js';
 import { attachTo, attachToFar } from './attach.js';
 import type { CommandContext } from './context.js';
@@ -14,7 +12,7 @@ export async function openDashboard(
   const { nexus, out } = context;
   if (out.json && !picker) return printEachChange(context, project);
   if (out.json || !process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb') throw noScreen(picker);
-  const { Dashboard } = (await importBundle('top.js')) as typeof Top;
+  const { Dashboard } = await import('../ui/top/dashboard.js');
   const attaching = { attachTo, attachToFar: (agent: Agent) => attachToFar(context, agent) };
   const divertNotes = out.divertNotes.bind(out);
   await new Dashboard({ nexus, picker, project, paint: out.paint, divertNotes, ...attaching }).run();

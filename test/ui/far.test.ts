@@ -18,8 +18,8 @@ const BAD = 'x\x1b]52;c;?\x07\x9b2J\r#(id)#[blink]';
 const LOST = { machine: 'box', reachable: false, lastContact: ago(200) };
 
 function screenOf(state: State, height = 30) {
-  const { bands } = frameOf(state, { width: 100, height }, NOW, plain);
-  return bands.flatMap((panels) => panels.flatMap(({ lines }) => lines.map((line) => line.trimEnd()))).join('\n');
+  const { lines } = frameOf(state, { width: 100, height }, NOW, plain);
+  return lines.map((line) => line.trimEnd()).join('\n');
 }
 
 function down(name: string, message: string) {

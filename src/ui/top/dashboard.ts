@@ -1,4 +1,3 @@
-// The entry of dist/top.js, which holds Ink and React so that no other command loads them.
 import type { Nexus } from '../../client/nexus.js';
 import type { Agent } from '../../protocol/agent.js';
 import type { Attachable } from '../../protocol/daemon-api.js';
@@ -8,9 +7,9 @@ import type { Message } from '../../protocol/message.js';
 import { labelOf, NEXUS } from '../../protocol/names.js';
 import type { Paint } from '../../text/paint.js';
 import { deviceLine } from '../web.js';
-import { frameOf, type Frame } from './frame.js';
+import { frameOf } from './frame.js';
 import type { Key } from './keyboard.js';
-import { press, type Action } from './keys.js';
+import { press, type Action, type Seen } from './keys.js';
 import { timeInState } from './list.js';
 import { machinesAfter } from './machines.js';
 import { NOTES_KEPT, withNote } from './notes.js';
@@ -49,7 +48,7 @@ export class Dashboard {
   #state: State;
   /** Absent while an attach has the terminal. */
   #screen?: Screen;
-  #frame?: Frame;
+  #seen?: Seen;
   #nextFrame?: NodeJS.Timeout;
   /** Ends the stream of the selected agent's record. */
   #watching?: AbortController;
@@ -151,8 +150,8 @@ export class Dashboard {
   }
 
   #onKey(key: Key): void {
-    if (!this.#frame) return;
-    const { state, action } = press(this.#state, key, this.#frame.seen);
+    if (!this.#seen) return;
+    const { state, action } = press(this.#state, key, this.#seen);
     // A key does not wait for the next frame, but keys that came together share one.
     clearTimeout(this.#nextFrame);
     this.#nextFrame = setTimeout(() => this.#draw());
@@ -234,8 +233,8 @@ export class Dashboard {
     else void this.#fetchDiff();
     const began = performance.now();
     const frame = frameOf(this.#state, this.#screen.size, Date.now(), this.options.paint);
-    if (JSON.stringify(frame) !== JSON.stringify(this.#frame)) this.#screen.draw(frame);
-    this.#frame = frame;
+    this.#screen.draw(frame);
+    this.#seen = frame.seen;
     // However fast an agent writes, drawing takes only a quarter of the time.
     this.#frameMs = Math.max(FRAME_MS, 3 * (performance.now() - began));
   }
@@ -260,12 +259,8 @@ export class Dashboard {
 
   #openScreen(): void {
     if (this.#closing.signal.aborted) return;
-    const redraw = (): void => {
-      this.#frame = undefined;
-      this.#draw();
-    };
-    this.#screen = new Screen({ onKey: (key) => this.#onKey(key), onResize: redraw });
-    redraw();
+    this.#screen = new Screen({ onKey: (key) => this.#onKey(key), onBlank: () => this.#draw() });
+    this.#draw();
   }
 
   #closeScreen(): void {

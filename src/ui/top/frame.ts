@@ -1,6 +1,6 @@
 import type { Paint } from '../../text/paint.js';
 import { footerOf, helpLines, welcomeLines } from './bars.js';
-import { fill } from './cells.js';
+import { fill, fit } from './cells.js';
 import type { Seen } from './keys.js';
 import { layOut, type Layout, type Size } from './layout.js';
 import { listLines } from './list.js';
@@ -13,22 +13,16 @@ import { taskListLines } from './tasks/list.js';
 import { taskPane } from './tasks/pane.js';
 import { titleLine } from './title.js';
 
-export interface Panel {
-  width: number;
-  lines: string[];
-}
-
 /** All that is on the screen at one moment. */
 export interface Frame {
-  size: Size;
-  /** From top to bottom. The panels of one band stand side by side. */
-  bands: Panel[][];
-  /** Shown only while the user types. It counts from 0. */
+  /** One for each row, without the edges. */
+  lines: string[];
+  /** Shown only while the user types. It counts from 0, within the edges. */
   cursor?: { column: number; row: number };
   seen: Seen;
 }
 
-type Body = Pick<Frame, 'bands' | 'seen'>;
+type Body = Pick<Frame, 'lines' | 'seen'>;
 
 /** The empty column at each edge of the screen. */
 export const EDGE = 1;
@@ -39,11 +33,10 @@ export function frameOf(state: State, size: Size, now: number, paint: Paint): Fr
   const header = [titleLine(state, width, paint), ...news, ''];
   const footer = footerOf(state, width, paint);
   const height = Math.max(0, size.height - header.length - footer.lines.length);
-  const { bands, seen } = bodyOf(state, { width, height }, now, paint);
+  const { lines, seen } = bodyOf(state, { width, height }, now, paint);
   return {
-    size,
-    bands: [[{ width, lines: header }], ...bands, [{ width, lines: footer.lines }]],
-    cursor: footer.cursor === undefined ? undefined : { column: EDGE + footer.cursor, row: size.height - 2 },
+    lines: [...header, ...lines, ...footer.lines],
+    cursor: footer.cursor === undefined ? undefined : { column: footer.cursor, row: size.height - 2 },
     seen,
   };
 }
@@ -67,13 +60,12 @@ function tasksBody(state: State, size: Size, now: number, paint: Paint): Body {
   return split(layout, taskListLines(state, layout.list, now, paint), taskPane(board, layout.pane, paint), paint);
 }
 
-function page(lines: string[], { width, height }: Size): Body {
-  return { bands: [[{ width, lines: fill(lines, height) }]], seen: { page: 0, above: 0 } };
+function page(lines: string[], { height }: Size): Body {
+  return { lines: fill(lines, height), seen: { page: 0, above: 0 } };
 }
 
 function split(layout: Layout, rows: string[], { lines, seen }: Pane, paint: Paint): Body {
-  const list = { width: layout.list.width, lines: rows };
-  const pane = { width: layout.pane.width, lines };
-  const divider = { width: 1, lines: lines.map(() => paint('dim', '│')) };
-  return { bands: layout.beside ? [[list, divider, pane]] : [[list], [pane]], seen };
+  if (!layout.beside) return { lines: [...rows, ...lines], seen };
+  const divider = paint('dim', '│');
+  return { lines: lines.map((line, row) => `${fit(rows[row] ?? '', layout.list.width)} ${divider} ${line}`), seen };
 }

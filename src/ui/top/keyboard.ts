@@ -11,10 +11,7 @@ export interface Key {
 /** How long half a key waits for its other half before it counts as Esc. */
 const ESCAPE_MS = 50;
 
-/**
- * Reads keys from the bytes written to it. A paste becomes one key that only types, so none of it is a command.
- * Ink's own reader knows no pastes, and throws on keys such as Ctrl-F2.
- */
+/** Reads keys from the bytes written to it. A paste becomes one key that only types, so none of it is a command. */
 export function keyReader(onKey: (key: Key) => void): Writable {
   const bytes = new PassThrough();
   let pasted: string | undefined;

@@ -188,7 +188,7 @@ test('it follows resizes, and never erases the scrollback', async () => {
 
 test("under NO_COLOR and CI it draws, with no colour, and an agent's escape sequences never arrive", async () => {
   const world = await worldWith('ada');
-  const top = await openTop(world, { NO_COLOR: '1', CI: 'true', DEV: 'true' });
+  const top = await openTop(world, { NO_COLOR: '1', CI: 'true' });
   await world.dm('ada', String.raw`[[shell printf 'a\007\033]0;title\007\033[31mb'; false]] [[ask go on]]`);
   await top.shows(/▸ ada +◆ waiting[^]*\(ab\)/);
   expect(top.output.split(ESC).filter((sequence) => /^(\]|\[[\d;]*m)/.test(sequence))).toEqual([]);
@@ -206,6 +206,40 @@ test.each(['q', '\x03', 'SIGTERM'])('after %j the terminal is as it was', async 
   await terminal.shows(new RegExp(`^(\\S+)\nexit ${ending === 'SIGTERM' ? 143 : 0}\n\\1$`));
   expect(terminal.emulator.modes).toMatchObject({ wraparoundMode: true, bracketedPasteMode: false });
   expect(terminal.output.lastIndexOf('\x1b[?25h')).toBeGreaterThan(terminal.output.lastIndexOf('\x1b[?25l'));
+});
+
+test('a crash leaves its words on the normal screen', async () => {
+  const world = await worldWith('ada');
+  const fault = world.write('fault.cjs', "process.on('SIGUSR2', () => { throw new Error('It broke.'); });");
+  const top = await openTop(world, { NODE_OPTIONS: `--require ${fault}` });
+  top.pty.kill('SIGUSR2');
+  expect(await top.exited).toBe(1);
+  await top.shows(/^Error: .*It broke/);
+  expect(top.emulator.buffer.active).toMatchObject({ type: 'normal', cursorX: 0 });
+  expect(top.emulator.buffer.active.cursorY).toBeGreaterThan(0);
+});
+
+test('Ctrl-Z gives the shell its terminal, and fg draws again at the size of then', async () => {
+  const world = await worldWith('ada');
+  const shell = inTerminal(world, ['bash', '--norc', '-i'], { columns: 80, rows: 24 });
+  shell.type('nexus top\r');
+  await shell.shows('q quit');
+  shell.type('\x1a');
+  await shell.shows(/Stopped +nexus top/);
+  expect(shell.emulator.buffer.active.type).toBe('normal');
+  shell.resize(140, 30);
+  shell.type('fg\r');
+  await shell.shows(/TOKENS +│ ada .*(\n.*){27}q quit$/);
+  shell.type('?');
+  await shell.shows('Interrupt its turn.');
+});
+
+test('a key redraws only the lines that it changes', async () => {
+  const top = await openTop(await worldWith('ada'));
+  const before = top.output.length;
+  top.type('m');
+  await top.shows('To ada:');
+  expect(top.output.slice(before)).not.toContain('AGENT');
 });
 
 test('it ends when its terminal is closed', async () => {

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import type { Message } from '../../../src/protocol/message.js';
 import { plain } from '../../../src/text/paint.js';
@@ -8,8 +9,7 @@ import { expectToFit } from './fit.js';
 import { agent, ago, asking, NOW, row, stateWith } from './samples.js';
 
 const frame = (state: State, width = 80, height = 24) => frameOf(state, { width, height }, NOW, plain);
-const lines = (...args: Parameters<typeof frame>) =>
-  frame(...args).bands.flatMap((panels) => panels.flatMap((panel) => panel.lines.map((line) => line.trimEnd())));
+const lines = (...args: Parameters<typeof frame>) => frame(...args).lines.map((line) => line.trimEnd());
 const crowd = Array.from({ length: 100 }, (_, index) => agent(`w${index + 1}`));
 
 test('at 80 columns: the list, the request under it, and the keys', () => {
@@ -39,9 +39,11 @@ test('at 80 columns: the list, the request under it, and the keys', () => {
 });
 
 test('a wide screen has the record beside the list', () => {
-  const panels = (width: number) => frame(stateWith([agent('ada')]), width).bands.map((band) => band.length);
-  expect(panels(80)).toEqual([1, 1, 1, 1]);
-  expect(panels(120)).toEqual([1, 3, 1]);
+  const state = stateWith([agent('ada', { state: 'busy', detail: '世界' })]);
+  const dividers = (width: number) =>
+    lines(state, width).flatMap((line) => (line.includes('│') ? stringWidth(line.split('│')[0]!) : []));
+  expect(dividers(80)).toEqual([]);
+  expect(dividers(120)).toEqual(Array(20).fill(66));
 });
 
 test('of 100 agents, the selected one is in view and the hidden ones are counted', () => {
@@ -85,8 +87,8 @@ test('at any size, any text fills the screen exactly, stays in its columns and d
     (text, width, height) => {
       const agents = [{ ...asking('ada', text), project: text, role: text }, agent('b'.repeat(32), { detail: text })];
       const record = [row({ kind: 'input', from: 'human', text }), row({ kind: 'delta', of: 'text', text })];
-      const { bands } = frame(stateWith(agents, { record, notice: { text, failed: true } }), width, height);
-      expectToFit(bands, height);
+      const drawn = frame(stateWith(agents, { record, notice: { text, failed: true } }), width, height);
+      expectToFit(drawn, width, height);
     },
   );
   fc.assert(property);

@@ -62,7 +62,7 @@ test('Esc clears the filter, and only then leaves the picker', () => {
 test('reading back stops at the first line, holds still, and comes down again', () => {
   const record = Array.from({ length: 40 }, (_, index) => row({ kind: 'text', text: `row ${index}` }));
   const { state } = pressAll(stateWith([agent('ada')], { record }), 'pageup', 'pageup', 'pageup', 'pageup');
-  expect(frame({ ...state, record: [] }).bands[2]![0]!.lines[2]).toBe('  row 0');
+  expect(frame({ ...state, record: [] }).lines[7]).toBe('  row 0');
   expect(pressAll(state, 'pagedown', 'pagedown').state.scrolled).toBeUndefined();
 });
 

@@ -153,8 +153,8 @@ test('at any size, any text fills the screen exactly, stays in its columns and d
       check: { command: text, state: 'running', output: text },
     });
     const state = onBoard(withDiff(boardWith([hostile]), filePatch(text, text)), place);
-    const { bands } = frame({ ...state, mode: { kind: 'land', task: hostile, commit: 'abc' } }, width, height);
-    expectToFit(bands, height);
+    const drawn = frame({ ...state, mode: { kind: 'land', task: hostile, commit: 'abc' } }, width, height);
+    expectToFit(drawn, width, height);
   });
   fc.assert(property);
 });

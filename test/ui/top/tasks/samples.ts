@@ -71,5 +71,5 @@ export function frame(state: State, width = 80, height = 24, paint: Paint = plai
 }
 
 export function lines(...args: Parameters<typeof frame>) {
-  return frame(...args).bands.flatMap((panels) => panels.flatMap((panel) => panel.lines.map((line) => line.trimEnd())));
+  return frame(...args).lines.map((line) => line.trimEnd());
 }
