@@ -57,6 +57,7 @@ if (process.argv.includes('--tests')) {
   // They check the files that start the daemon at login.
   if (!provide('python3') || (process.platform === 'linux' && !provide('systemd-analyze', 'systemd'))) process.exit(1);
   if (!provideOpenSsh()) process.exit(1);
-  // Without it, only the test of its completion is skipped.
+  // Without one of these, only the tests in that shell are skipped.
   provide('zsh');
+  provide('fish');
 }

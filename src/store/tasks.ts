@@ -4,7 +4,6 @@ import * as z from 'zod';
 import { jsonObject } from '../protocol/agent.js';
 import { makePrivateDirectory, paths } from '../install/home.js';
 import { storedOrigin, storedTask, type StoredOrigin, type StoredTask } from '../protocol/stored-task.js';
-import { hasEnded, type TaskState } from '../protocol/task.js';
 import { parseJson } from '../system/json.js';
 import { toFrame } from '../transport/framing.js';
 import { AppendFile } from './append-file.js';
@@ -28,14 +27,18 @@ const line = z.looseObject({
 
 type Line = z.input<typeof line>;
 
+type TaskGlimpse = Pick<StoredTask, 'id' | 'state' | 'title'>;
+
 /** For a process that is not the daemon, and so must not write. */
-export function openTaskIds(home: string): string[] {
-  const open = new Set<string>();
+export function peekTasks(home: string): TaskGlimpse[] {
+  const tasks = new Map<string, TaskGlimpse>();
   for (const { text } of linesForward(paths.taskFile(home))) {
-    for (const [id, { state }] of Object.entries(line.safeParse(parseJson(text)).data?.tasks ?? {}))
-      if (state !== undefined) open[hasEnded(state as TaskState) ? 'delete' : 'add'](id);
+    for (const [id, change] of Object.entries(line.safeParse(parseJson(text)).data?.tasks ?? {})) {
+      const { state, title } = { ...tasks.get(id), ...change } as Partial<TaskGlimpse>;
+      if (state && title !== undefined) tasks.set(id, { id, state, title });
+    }
   }
-  return [...open];
+  return [...tasks.values()];
 }
 
 /** Every task of a home, with what they share. Nothing changes in memory unless it has been written. */
