@@ -1,43 +1,25 @@
-// Makes docs/nexus.svg from a real run: the vendors' own TUIs and `nexus top` in tmux, on scripted models.
+// Makes docs/nexus.svg from a real run: `nexus top` over the vendors' own programs, on scripted models.
 // Build first, then: sh scripts/offline.sh npx tsx scripts/screenshot.ts
 import { writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import type { Task } from '../src/protocol/task.js';
-import { inTerminal } from '../test/support/terminal.js';
+import { nexusInTerminal } from '../test/support/terminal.js';
 import { REPOSITORY, World } from '../test/support/world.js';
 import type { ScriptedModel } from '../test/vendors/models/scripted-model.js';
 import { installLastingVendor } from '../test/vendors/rigs/rig.js';
-import { ENDINGS, play, prepare, RIGS, type Harness } from './screenshot/scene.js';
-import { toSvg } from './screenshot/svg.js';
+import { RIGS, setScene, type Harness } from './screenshot/scene.js';
+import { frameOf, toSvg } from './screenshot/svg.js';
 import { untilShown } from './screenshot/until.js';
 
-const [COLUMNS, ROWS, DASHBOARD_ROWS] = [150, 54, 25];
-const TITLE = 'nexus top, Claude Code and Codex in tmux. The programs are real; the model is scripted.';
+/** At the width of a README, that many columns are drawn at their own size. */
+const SIZE = { columns: 96, rows: 27 };
+const LABEL = 'Real Claude Code and Codex, scripted model';
 const TMUX_CONF = `set -g default-terminal tmux-256color
 set -as terminal-features ',*:RGB'
 set -g focus-events on
 set -g status-style bg=colour236,fg=colour250
+set -g status-left-length 20
 set -g status-right ''
-set -g pane-border-status top
-set -g pane-border-style fg=colour240
-set -g pane-active-border-style fg=colour240
-set -g pane-border-format ' #[fg=colour252,bold]#{@caption}#[default] '
 `;
-
-/** Brings the panes of two tasks' authors into one window, under the dashboard. */
-async function arrange(world: World, tasks: Task[]): Promise<void> {
-  const panes = await Promise.all(tasks.map(async ({ agent }) => (await world.show(agent!)).tmux!.pane));
-  const [left, right] = panes as [string, string];
-  const size = ['-x', String(COLUMNS), '-y', String(ROWS - 1)];
-  const top = await world.tmux('new-session', '-dP', '-F', '#D', '-s', 'shop', '-n', 'team', ...size, 'nexus top');
-  await world.tmux('join-pane', '-dv', '-s', left, '-t', top);
-  await world.tmux('join-pane', '-dh', '-s', right, '-t', left);
-  await world.tmux('resize-pane', '-t', top, '-y', String(DASHBOARD_ROWS));
-  const captions = [...tasks.map(({ id, title }) => `${id}: ${title}`), 'nexus top'];
-  for (const [index, pane] of [...panes, top].entries()) {
-    await world.tmux('set-option', '-p', '-t', pane, '@caption', captions[index]!);
-  }
-}
 
 const world = new World();
 // Inside HOME, so that the TUIs call them ~/shop and ~/.nexus.
@@ -48,13 +30,31 @@ try {
   world.write('home/.tmux.conf', `${TMUX_CONF}${await world.nexus('tmux', 'init')}\n`);
   world.write('home/.nexus/config.toml', '[alerts]\nmessage = false\nbell = false\n');
   for (const rig of Object.values(RIGS)) models[rig.harness as Harness] = await installLastingVendor(world, rig);
-  await prepare(world);
-  await arrange(world, await play(await world.client(), world.project, models));
-  const terminal = inTerminal(world, ['tmux', '-u', 'attach', '-t', 'shop'], { columns: COLUMNS, rows: ROWS });
-  const screen = await untilShown(() => terminal.screen(), ENDINGS);
-  const leak = [world.root, REPOSITORY, hostname()].find((secret) => screen.includes(secret));
-  if (leak) throw new Error(`The screen shows ${leak}:\n${screen}`);
-  writeFileSync('docs/nexus.svg', toSvg(terminal.emulator, TITLE));
+  const { passCheck, submitOrders } = await setScene(world, models);
+
+  const top = nexusInTerminal(world, ['top'], SIZE);
+  const frames: string[] = [];
+  const shoot = async (caption: string, ...patterns: RegExp[]): Promise<void> => {
+    const screen = await untilShown(() => top.screen(), patterns);
+    const leak = [world.root, REPOSITORY, hostname()].find((secret) => screen.includes(secret));
+    if (leak) throw new Error(`The screen shows ${leak}:\n${screen}`);
+    frames.push(frameOf(top.emulator, caption));
+  };
+
+  await shoot('nexus top: a backlog at every stage', /1 in review · 1 checking · 2 working · 2 queued/, /Math\.round/);
+  passCheck();
+  await shoot('t_3 passes its check and waits for you', /t_3 +◆ review/);
+  top.type('l');
+  await shoot('You read the diff of t_2, and press l', /Land t_2/);
+  top.type('l');
+  await shoot('t_2 has landed, so t_6 starts', /t_6 +● working/, /Commit \w+:/, /^ t_2 .*(landed|on main)/m);
+  submitOrders();
+  await untilShown(() => top.screen(), [/t_5 +◐ checking/]);
+  top.type('gj');
+  await shoot('Codex submits t_5, and its check runs', /▸ t_5/, /✓ cart/, /Commit \w+:/);
+  top.type('j\r');
+  await shoot('Enter takes you to the agent of t_4', /A coupon has to come off/, /esc to interrupt/);
+  writeFileSync('docs/nexus.svg', toSvg(top.emulator, frames, LABEL));
 } finally {
   for (const model of Object.values(models)) model.close();
   await world.close();

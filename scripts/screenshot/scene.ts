@@ -1,20 +1,16 @@
-// What happens in the picture: one task has landed and one waits for review, while others are at every stage before.
-import { readFileSync, writeFileSync } from 'node:fs';
+// Where the picture begins: one task has landed and one waits for review, while others are at every stage before.
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Nexus } from '../../src/client/index.js';
-import type { Task, TaskState } from '../../src/protocol/task.js';
+import type { TaskState } from '../../src/protocol/task.js';
 import { makeRepository } from '../../test/support/repository.js';
 import type { World } from '../../test/support/world.js';
-import { Gate, type ScriptedModel, type Step, type ToolUse } from '../../test/vendors/models/scripted-model.js';
+import { Gate, type Reply, type ScriptedModel } from '../../test/vendors/models/scripted-model.js';
 import { claudeRig } from '../../test/vendors/rigs/claude.js';
 import { codexRig } from '../../test/vendors/rigs/codex.js';
 import { untilShown } from './until.js';
 
 export const RIGS = { claude: claudeRig, codex: codexRig };
 export type Harness = keyof typeof RIGS;
-
-/** The picture is taken once all of these are on screen. */
-export const ENDINGS = ['1 in review · 1 stuck · 1 checking · 2 working · 1 queued', 'Math.round(net * (1 + tax))'];
 
 export const CART = `export function total(items, tax) {
   const prices = items.map((item) => item.price);
@@ -43,82 +39,87 @@ export function discounted(net, code) {
 }
 `;
 const EXPORT = "export const row = ({ id, total }) => [id, total].join(',');";
-/** The check of the search task never ends. */
+/** It runs for as long as the file `hold` is in HOME. */
+const CHECK = `echo '✓ cart (4 tests)'
+echo '✓ health (1 test)'
+while test -e ~/hold; do sleep 0.2; done
+`;
 const FILES = {
   'cart.js': CART,
-  'package.json': JSON.stringify({ scripts: { test: 'test ! -e search.js || sleep 600' } }),
+  'test.sh': CHECK,
+  'package.json': JSON.stringify({ scripts: { test: 'sh test.sh' } }),
+  '.npmrc': 'loglevel=silent\n',
   'nexus.toml':
     '[work]\nharness = "claude"\nargs = ["--permission-mode", "acceptEdits"]\ncheck = "npm test"\nparallel = 5\n',
 };
 
-export async function prepare(world: World): Promise<void> {
-  for (const [name, text] of Object.entries(FILES)) world.write(join(world.project, name), text);
-  await makeRepository(world);
-  // Codex leaves the full path out of its status line.
-  for (const file of codexRig.settingsFiles(world)) {
-    writeFileSync(file, `${readFileSync(file, 'utf8')}\n[tui]\nstatus_line = ["model-with-reasoning"]\n`);
-  }
+/** What moves the scene on. */
+interface Cues {
+  passCheck(this: void): void;
+  submitOrders(this: void): void;
 }
 
-/** Returns the two tasks whose authors are in the picture. */
-export async function play(nexus: Nexus, cwd: string, models: Record<Harness, ScriptedModel>): Promise<Task[]> {
-  const tool = (harness: Harness, name: string, input: ToolUse['input']): { call: ToolUse } => ({
-    call: harness === 'claude' ? { name: `mcp__nexus__${name}`, input } : { namespace: 'mcp__nexus', name, input },
-  });
-  const write = (path: string, text: string): { call: ToolUse } => ({ call: codexRig.tools.write(path, text) });
-  const add = async (harness: Harness, text: string, state: TaskState, ...steps: Step[]): Promise<Task> => {
+export async function setScene(world: World, models: Record<Harness, ScriptedModel>): Promise<Cues> {
+  const cwd = world.project;
+  for (const [name, text] of Object.entries(FILES)) world.write(join(cwd, name), text);
+  await makeRepository(world);
+  const nexus = await world.client();
+  const holdChecks = (): string => world.write('home/hold', '');
+  const write = (path: string, text: string): Reply => ({ call: codexRig.tools.write(path, text) });
+  const submit = (summary: string): Reply => ({ call: codexRig.tools.nexus('task_submit', { summary }) });
+  const add = async (harness: Harness, text: string, state: TaskState, ...steps: Reply[]): Promise<string> => {
     models[harness].when(text, ...steps);
     const { id } = await nexus.addTask(text, { cwd, harness: harness === 'claude' ? undefined : harness });
-    await untilShown(async () => JSON.stringify(await nexus.task(id)), [`"state":"${state}"`]);
-    return nexus.task(id);
+    await untilShown(async () => JSON.stringify(await nexus.task(id)), [new RegExp(`"state":"${state}"`)]);
+    return id;
   };
 
-  const first = await add(
+  const health = await add(
     'codex',
     'Add a health endpoint',
     'review',
     write('health.js', "export const health = () => 'ok';"),
-    tool('codex', 'task_submit', { summary: 'It answers "ok".' }),
+    submit('It answers "ok".'),
   );
-  await nexus.land([first.id]);
-  await add(
+  await nexus.land([health]);
+  const rounding = await add(
     'codex',
     'Round the cart total after tax',
     'review',
     write('cart.js', FIXED_CART),
-    write('test/cart.test.js', CART_TEST),
-    tool('codex', 'task_submit', { summary: 'The total is rounded once, so no cent is lost.' }),
+    submit('The total is rounded once, so no cent is lost.'),
   );
-  await add(
-    'claude',
-    'Move payments to the new API',
-    'stuck',
-    tool('claude', 'task_blocked', { reason: 'The sandbox key has expired.' }),
-  );
+  const hold = holdChecks();
   await add(
     'codex',
     'Search products by name',
     'checking',
     write('search.js', 'export const search = (all, name) => all.filter((one) => one.name.includes(name));'),
-    tool('codex', 'task_submit', { summary: 'It matches any part of a name.' }),
+    submit('It matches any part of a name.'),
   );
-  const gates = [new Gate(), new Gate()] as const;
+  const gates = { coupons: new Gate(), orders: new Gate() };
   const coupons = await add(
     'claude',
     'Accept coupon codes at checkout',
     'working',
     { say: 'I will see how the total is made.', call: claudeRig.tools.read('cart.js') },
     { say: 'A coupon has to come off before tax.', call: claudeRig.tools.write('coupon.js', COUPON) },
-    { gate: gates[0] },
+    { gate: gates.coupons },
   );
-  const orders = await add(
-    'codex',
-    'Export orders as CSV',
-    'working',
-    { say: 'Each order becomes one row.', ...write('export.js', EXPORT) },
-    { gate: gates[1] },
-  );
-  await nexus.addTask('Show the saving on the receipt', { cwd, after: [coupons.id] });
-  await Promise.all(gates.map(({ reached }) => reached));
-  return Promise.all([coupons, orders].map(({ id }) => nexus.task(id)));
+  await add('codex', 'Export orders as CSV', 'working', write('export.js', EXPORT), {
+    gate: gates.orders,
+    ...submit('Each order becomes one row.'),
+  });
+  const invoice = 'Show the tax on the invoice';
+  models.claude.when(invoice, { gate: new Gate() });
+  await nexus.addTask(invoice, { cwd, after: [rounding] });
+  await nexus.addTask('Show the saving on the receipt', { cwd, after: [coupons] });
+  await Promise.all(Object.values(gates).map(({ reached }) => reached));
+  return {
+    passCheck: () => rmSync(hold),
+    submitOrders: () => {
+      holdChecks();
+      gates.orders.open();
+    },
+  };
 }

@@ -2,6 +2,7 @@
 import type { IBufferCell, Terminal } from '@xterm/headless';
 
 const [WIDTH, HEIGHT, FONT_SIZE, PADDING, TITLE_BAR] = [8.4, 18, 14, 12, 34];
+const FRAME_S = 3;
 const FONTS = "Menlo, 'DejaVu Sans Mono', Consolas, monospace";
 const [BACKGROUND, FOREGROUND] = ['#14171c', '#d5dae2'];
 const ANSI = '#14171c #f07178 #8fce7a #e8c170 #6fa8f5 #c792ea #62c6d4 #d5dae2 #6b7380'.split(' ');
@@ -31,22 +32,38 @@ interface Run {
   style: string;
 }
 
-export function toSvg(terminal: Terminal, title: string): string {
-  const [width, height] = [terminal.cols * WIDTH + 2 * PADDING, terminal.rows * HEIGHT + TITLE_BAR + 2 * PADDING];
+/** Plays the frames in a loop. A reader that shows no animation, or is asked for none, shows the first. */
+export function toSvg({ cols, rows }: Terminal, frames: string[], label: string): string {
+  const [width, height] = [round(cols * WIDTH + 2 * PADDING), rows * HEIGHT + TITLE_BAR + 2 * PADDING];
+  const shown = frames.map((frame, index) => {
+    const timing = `style="animation-delay:${(index - frames.length) * FRAME_S}s"`;
+    return `<g class="frame" opacity="${index === 0 ? 1 : 0}" ${timing}>\n${frame}\n</g>`;
+  });
+  return [
+    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" font-family="${FONTS}" font-size="${FONT_SIZE}" fill="${FOREGROUND}">`,
+    `<style>@keyframes show{0%{opacity:1}${(100 / frames.length).toFixed(4)}%,100%{opacity:0}}`,
+    `@media (prefers-reduced-motion:no-preference){.frame{animation:show ${frames.length * FRAME_S}s step-end infinite}}</style>`,
+    `<rect width="100%" height="100%" rx="8" fill="${BACKGROUND}"/>`,
+    `<path d="M0 ${TITLE_BAR}V8q0-8 8-8H${round(width - 8)}q8 0 8 8V${TITLE_BAR}z" fill="#262b33"/>`,
+    `<text x="${round(width - PADDING - WIDTH)}" y="22" text-anchor="end" font-size="12" opacity=".7">${escape(label)}</text>`,
+    ...shown,
+    '</svg>\n',
+  ].join('\n');
+}
+
+/** What the terminal shows at this moment, under a caption. */
+export function frameOf(terminal: Terminal, caption: string): string {
   const rows = Array.from({ length: terminal.rows }, (_, row) => runsOf(terminal, row));
   const layer = (draw: (run: Run, row: number) => string): string[] =>
     rows.map((runs, row) => runs.map((run) => draw(run, row)).join('')).filter(Boolean);
   return [
-    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${round(width)} ${height}" font-family="${FONTS}" font-size="${FONT_SIZE}">`,
-    `<rect width="100%" height="100%" rx="8" fill="${BACKGROUND}"/>`,
-    `<path d="M0 ${TITLE_BAR}V8q0-8 8-8H${round(width - 8)}q8 0 8 8V${TITLE_BAR}z" fill="#262b33"/>`,
-    `<text x="50%" y="22" text-anchor="middle" fill="${FOREGROUND}">${escape(title)}</text>`,
+    `<text x="${PADDING + WIDTH}" y="22" font-weight="bold">${escape(caption)}</text>`,
     `<g transform="translate(${PADDING} ${TITLE_BAR + PADDING})">`,
     ...layer(({ column, columns, ground }, row) =>
       ground === BACKGROUND ? '' : rectangle([column, row, columns, 1], ground),
     ),
     ...layer(glyphs),
-    '</g></svg>\n',
+    '</g>',
   ].join('\n');
 }
 
@@ -92,7 +109,8 @@ function glyphs({ column, columns, text, colour, style }: Run, row: number): str
     rectangle([column + x, row + y, width * columns, height], colour, style),
   );
   const place = `x="${round(column * WIDTH)}" y="${row * HEIGHT + FONT_SIZE - 0.5}"`;
-  return shapes.join('') || `<text ${place} fill="${colour}"${style}>${escape(text)}</text>`;
+  const fill = colour === FOREGROUND ? '' : ` fill="${colour}"`;
+  return shapes.join('') || `<text ${place}${fill}${style}>${escape(text)}</text>`;
 }
 
 function shapesOf(character: string): Shape[] {
