@@ -20,34 +20,57 @@ const HEADINGS = [
   '`interrupt` mail',
   '`steer` mail',
   'Largest prompt',
-  'What it lacks',
 ];
 
 const INTERRUPTS: Record<BusyAbilities['interrupt'], string> = {
-  cancel: 'cuts the turn',
-  preempt: 'cuts the turn',
+  cancel: 'ends the turn',
+  preempt: 'ends the turn',
   steer: 'joins the turn',
 };
 
+const ORDER = Object.values(FEATURES);
 const MODES = ['headed', 'headless'] as const;
 
-/** A row for each mode of each harness that ships. It throws for one whose declaration no whole run has proved. */
-export function capabilityTable(): string {
+/** Each mode of each harness that ships. */
+function runs(): { harness: Harness; name: AgentMode; mode: HarnessMode }[] {
   const manifests = globSync('src/harnesses/*/manifest.toml').sort();
   const shipped = manifests.map((file) => harnessFromManifest(basename(dirname(file)), readManifest(file, [])));
-  const runs = [...BUILT_IN, ...shipped]
+  return [...BUILT_IN, ...shipped]
     .flatMap(generationsOf)
     .flatMap((harness) => MODES.flatMap((name) => (harness[name] ? { harness, name, mode: harness[name] } : [])));
-  const vendorsThatRun = (wanted: AgentMode): number =>
-    new Set(runs.filter(({ name }) => name === wanted).map(({ harness }) => harness.id)).size;
-  const table = [
-    HEADINGS,
-    HEADINGS.map(() => '---'),
-    ...runs.map(({ harness, name, mode }) => row(harness, name, mode)),
-  ]
+}
+
+function table(headings: string[], rows: string[][]): string {
+  return [headings, headings.map(() => '---'), ...rows]
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
     .join('\n');
-  return `${vendorsThatRun('headed')} vendors pass headed, and ${vendorsThatRun('headless')} headless.\n\n${table}`;
+}
+
+/** A row for each mode of each harness. It throws for one whose declaration no whole run has proved. */
+export function capabilityTable(): string {
+  const all = runs();
+  const vendorsThatRun = (wanted: AgentMode): number =>
+    new Set(all.filter(({ name }) => name === wanted).map(({ harness }) => harness.id)).size;
+  const rows = all.map(({ harness, name, mode }) => row(harness, name, mode));
+  return `${vendorsThatRun('headed')} vendors pass headed, and ${vendorsThatRun('headless')} headless.\n\n${table(HEADINGS, rows)}`;
+}
+
+/** For each harness's page, by its name: what the harness declares that it lacks, and what happens instead. */
+export function lacksTables(): [page: string, table: string][] {
+  const all = runs();
+  return [...new Set(all.map(({ harness }) => pageOf(harness)))].map((page) => {
+    const gaps = all
+      .filter(({ harness }) => pageOf(harness) === page)
+      .flatMap(({ name, mode }) =>
+        Object.entries(mode.lacks ?? {}).map(([feature, why]) => ({ name, what: FEATURES[feature as Feature], why })),
+      );
+    gaps.sort((one, other) => ORDER.indexOf(one.what) - ORDER.indexOf(other.what));
+    const rows = gaps.flatMap((gap) => {
+      const alike = gaps.filter(({ what, why }) => what === gap.what && why === gap.why);
+      return alike[0] === gap ? [[gap.what, alike.length > 1 ? 'both' : gap.name, gap.why]] : [];
+    });
+    return [page, table(['Missing', 'Mode', 'Details'], rows)];
+  });
 }
 
 function casesPassed(harness: Harness, mode: AgentMode): number {
@@ -65,8 +88,7 @@ function pageOf({ id, testedVersion = '', next }: Harness): string {
 
 function row(harness: Harness, name: AgentMode, mode: HarnessMode): string[] {
   const { id, oldestVersion = '', testedVersion = '' } = harness;
-  const { adapter, busy, largestPrompt, lacks = {} } = mode;
-  const gaps = Object.entries(lacks).map(([feature, instead]) => `**${FEATURES[feature as Feature]}:** ${instead}`);
+  const { adapter, busy, largestPrompt } = mode;
   return [
     `[\`${id}\`](harnesses/${pageOf(harness)}.md)`,
     name,
@@ -75,7 +97,6 @@ function row(harness: Harness, name: AgentMode, mode: HarnessMode): string[] {
     String(casesPassed(harness, name)),
     INTERRUPTS[busy.interrupt],
     busy.steer ? 'joins the turn' : 'waits',
-    largestPrompt < LIMITS.batchBytes ? grouped(largestPrompt) : 'any batch',
-    gaps.join('<br>') || 'nothing',
+    largestPrompt < LIMITS.batchBytes ? grouped(largestPrompt) : 'no limit',
   ];
 }

@@ -8,7 +8,7 @@ import * as z from 'zod';
 import { manifest } from '../src/protocol/manifest.js';
 import { settings } from '../src/protocol/settings.js';
 import { teamFile } from '../src/protocol/team.js';
-import { capabilityTable } from './capabilities.js';
+import { capabilityTable, lacksTables } from './capabilities.js';
 import { commandReference } from './generate/command-reference.js';
 import { settingsTable } from './generate/settings-table.js';
 
@@ -43,6 +43,10 @@ const files: Record<string, string> = {
   'docs/harnesses.md': await withSection('docs/harnesses.md', 'capabilities', capabilityTable()),
   'docs/settings.md': await withSection('docs/settings.md', 'settings', settingsTable()),
 };
+for (const [name, table] of lacksTables()) {
+  const page = `docs/harnesses/${name}.md`;
+  files[page] = await withSection(page, 'lacks', table);
+}
 
 const stale = Object.entries(files).filter(
   ([path, content]) => !existsSync(path) || readFileSync(path, 'utf8') !== content,
