@@ -15,6 +15,7 @@ export default defineConfig({
     // A vendor that starts takes a whole core, and has a deadline.
     maxWorkers: 2,
     sequence: { sequencer: LongestFirst },
+    globalSetup: './test/support/code-cache.ts',
     reporters: ['default', './test/support/no-skips.ts'],
     projects: [
       {

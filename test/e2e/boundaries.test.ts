@@ -1,4 +1,4 @@
-import { lstatSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { socketDirectory } from '../../src/install/home.js';
@@ -13,6 +13,8 @@ test('under an open umask all is private, and no credential reaches the disk or 
   const world = createWorld();
   installStandIn(world);
   installStandInTui(world);
+  // This home compiles its own code, as a new user's does.
+  rmSync(join(world.nexusHome, 'cache'), { recursive: true });
   world.env.API_KEY = 'sk-very-secret';
   const launches = ['--name ada stand-in', '--name bea --tmux claude', '--name cy --backend pty claude'];
   const script = launches.map((flags) => `nexus launch ${flags}`).join(' && ');
@@ -21,6 +23,7 @@ test('under an open umask all is private, and no credential reaches the disk or 
     await world.ask(name, `[[shell echo "$API_KEY" $(umask) > "$HOME/${name}"]]`);
 
   expect(world.files(world.home)).toMatchObject({ ada: 'sk-very-secret 0000\n', cy: 'sk-very-secret 0000\n' });
+  expect(readdirSync(join(world.nexusHome, 'cache'))).not.toEqual([]);
   expect(lstatSync(world.nexusHome).mode & 0o077).toBe(0);
   expect(walk(world.nexusHome).filter(({ stats }) => stats.mode & 0o077)).toEqual([]);
   expect(JSON.stringify([world.files(world.nexusHome), await world.agentProcesses()])).not.toContain('very-secret');

@@ -1,5 +1,6 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { execa, type Options } from 'execa';
 import { expect, onTestFinished } from 'vitest';
@@ -9,8 +10,9 @@ import type { Message } from '../../src/protocol/message.js';
 import type { Row } from '../../src/protocol/row.js';
 import type { Descriptor } from '../../src/protocol/stored.js';
 import { callOffComebacks } from '../../src/store/comeback.js';
-import { identify, isAlive, pidsWithVariable, signal } from '../../src/system/processes.js';
-import { sweep } from '../../src/system/sweep.js';
+import { findFamily } from '../../src/system/family.js';
+import { identify, isAlive, pidsWithVariable, signal, type ProcessId } from '../../src/system/processes.js';
+import { borrowCodeCache, donateCodeCache } from './code-cache.js';
 import { unlessGone, walk } from './walk.js';
 
 export const REPOSITORY = resolve(import.meta.dirname, '../..');
@@ -53,6 +55,11 @@ export class World {
 
   get nexusHome() {
     return this.env.NEXUS_HOME!;
+  }
+
+  /** Makes NEXUS_HOME, with the code that earlier worlds have compiled. Installing an agent does this. */
+  warm() {
+    borrowCodeCache(this.nexusHome);
   }
 
   directory(name: string) {
@@ -246,12 +253,24 @@ export class World {
   async close() {
     // A client that still waited would start the daemon again.
     this.#closing.abort();
-    // Twice, since a dying daemon may have started a host.
-    for (let pass = 0; pass < 2; pass++) {
-      const roots = (await this.agentProcesses()).flatMap(({ pid }) => identify(pid) ?? []);
-      await sweep(roots, `HOME=${this.home}`);
+    const marker = `HOME=${this.home}`;
+    const roots = (await this.agentProcesses()).flatMap(({ pid }) => identify(pid) ?? []);
+    // All are frozen first, so that none starts another. A polite end is slow, and a shell ignores it.
+    const frozen = new Map<number, ProcessId>();
+    for (let before = -1; frozen.size > before;) {
+      before = frozen.size;
+      for (const each of findFamily(roots, marker)) {
+        signal(each.pid, 'SIGSTOP');
+        frozen.set(each.pid, each);
+      }
     }
-    if (!process.env.KEEP_WORLD) rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+    for (let left = [...frozen.values()]; left.length > 0; left = findFamily(left, marker)) {
+      for (const { pid } of left) signal(pid, 'SIGKILL');
+      await delay(10);
+    }
+    if (process.env.KEEP_WORLD) return;
+    donateCodeCache(this.nexusHome, join(REPOSITORY, 'dist/daemon.cjs'));
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
   }
 
   /**

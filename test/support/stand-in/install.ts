@@ -29,6 +29,7 @@ export interface Seen {
 
 /** Adds the stand-in ACP agent as the harness `stand-in`. */
 export function installStandIn(world: World) {
+  world.warm();
   return world.write(join(world.nexusHome, 'harnesses/stand-in.toml'), STAND_IN_MANIFEST);
 }
 

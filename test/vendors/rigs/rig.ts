@@ -97,6 +97,7 @@ export async function installLastingVendor(world: World, rig: Pick<Rig, 'wire' |
   // A copy that the developer has installed must not stand in for the pinned one.
   const pinned = [rig.bin, join(VENDORS, 'node_modules/.bin'), join(VENDORS, 'python/bin')];
   world.env.PATH = [world.bin, process.env.VENDOR_PATH, ...pinned, world.env.PATH].filter(Boolean).join(delimiter);
+  world.warm();
   rig.prepare(world, model.url);
   return model;
 }
