@@ -26,7 +26,7 @@ export const GROUP_FLAGS = {
 
 export const PERIOD_FLAGS = {
   project: GROUP_FLAGS.project,
-  since: { description: 'Only the last stretch of time, such as 2h or 7d.', value: 'DURATION' },
+  since: { description: 'Look back only this far, such as 2h or 7d.', value: 'DURATION' },
 } satisfies Record<string, FlagSpec>;
 
 export const BODY_FLAGS = {

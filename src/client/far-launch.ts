@@ -1,6 +1,6 @@
 // What a launch on another machine makes of its directory and its placement.
-import { relative } from 'node:path';
-import { THIS_MACHINE } from '../protocol/address.js';
+import { relative, resolve } from 'node:path';
+import { isFar, THIS_MACHINE } from '../protocol/address.js';
 import type { LaunchChoices } from '../protocol/launch-options.js';
 import { realPath } from '../system/paths.js';
 
@@ -27,6 +27,11 @@ export function onMachine<Choices extends LaunchChoices>(
     // A placement is that of the local view, but it asks for a TUI all the same.
     mode: choices.mode ?? (choices.placement && 'headed'),
   };
+}
+
+/** The `cwd` of a fork or a change, read as that of a launch on the agent's machine is. */
+export function directoryFor(agent: string, cwd: string | undefined, home: string | undefined): string | undefined {
+  return cwd && (isFar(agent) ? onMachine({}, cwd, () => process.cwd(), home).cwd : resolve(cwd));
 }
 
 export function counterpartOf(directory: string, home: string | undefined): string {

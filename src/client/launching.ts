@@ -2,6 +2,7 @@ import type { Agent } from '../protocol/agent.js';
 import type { Attachable, ItemOf, Params } from '../protocol/daemon-api.js';
 import { newId } from '../protocol/ids.js';
 import type { Calls } from './calls.js';
+import { directoryFor } from './far-launch.js';
 import type { LaunchWatch } from './options.js';
 
 export type StartWatch = LaunchWatch & { onHost?: (place: Attachable) => void };
@@ -17,7 +18,8 @@ export function launch(calls: Calls, request: Params<'launch'>, watch: StartWatc
 /** A notice may come before a fork is saved, as it waits for its parent. */
 export function fork(calls: Calls, request: Params<'fork'>, watch: StartWatch): Promise<Agent> {
   const id = newId('s');
-  return calls.follow('fork', (_, last) => ({ ...request, id, saved: last !== undefined && 'started' in last }), {
+  const cwd = directoryFor(request.agent, request.cwd, calls.caller.env.HOME);
+  return calls.follow('fork', (_, last) => ({ ...request, cwd, id, saved: last !== undefined && 'started' in last }), {
     onItem: relayTo(watch),
   });
 }

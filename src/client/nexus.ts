@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { defaultHome } from '../install/home.js';
 import type { AddedHarness, AvailableHarnesses } from '../protocol/adding.js';
-import { isFar } from '../protocol/address.js';
 import type { Adoptable } from '../protocol/adoption.js';
 import type { Agent, Removed, Retried, Waited } from '../protocol/agent.js';
 import { checkBody } from '../protocol/body.js';
@@ -88,8 +87,7 @@ export class Nexus {
 
   /** Branches an agent's conversation into a new agent, once its turn has ended. */
   fork(agent: string, options: ForkOptions, watch: LaunchWatch = {}): Promise<Agent> {
-    const cwd = options.cwd === undefined || isFar(agent) ? options.cwd : resolve(options.cwd);
-    return fork(this.calls, { ...options, agent, cwd }, watch);
+    return fork(this.calls, { ...options, agent }, watch);
   }
 
   /** The vendors' TUIs that were started by hand, on the tmux server of this client's environment. */

@@ -1,5 +1,5 @@
 import type { Agent, AgentState, Removed } from '../protocol/agent.js';
-import type { ADOPT_OPTIONS, LaunchChoices, Unattended } from '../protocol/launch-options.js';
+import type { ADOPT_OPTIONS, LaunchChoices } from '../protocol/launch-options.js';
 import type { Message, MessageState, Timing } from '../protocol/message.js';
 import type { Row } from '../protocol/row.js';
 import type { Task, TaskState } from '../protocol/task.js';
@@ -47,7 +47,7 @@ export interface LaunchWatch {
 }
 
 /** Each option that is given takes the place of the agent's own from now on. */
-export interface ResumeOptions extends LaunchWatch, Unattended {}
+export interface ResumeOptions extends LaunchWatch, Pick<LaunchChoices, 'budget' | 'dailyBudget'> {}
 
 /** Each is the `nexus set` flag of that name. What is left out stays as it is. */
 export interface ChangeOptions extends Omit<LaunchChoices, 'on' | 'initialPrompt' | 'worktree' | 'base'> {

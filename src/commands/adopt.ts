@@ -8,7 +8,7 @@ import { adoptableTable } from '../ui/adoptable.js';
 import { agentLine } from '../ui/agents.js';
 
 export class Adopt extends NexusCommand {
-  static override summary = 'Take in an agent that was started by hand.';
+  static override summary = 'Take in an agent that you started by hand in tmux.';
   static override description =
     'It waits until the TUI is idle, then restarts it in the same pane, conversation and directory, with the same arguments and variables. Your shell stays behind it. With no pane, it lists what could be adopted.';
   static override examples = [

@@ -1,5 +1,6 @@
+import { Flags } from '@oclif/core';
 import { attach } from '../cli/attach.js';
-import { AGENT, flagsFrom, NexusCommand, optionalArg } from '../cli/command.js';
+import { AGENT, NexusCommand, optionalArg } from '../cli/command.js';
 import { openDashboard } from '../cli/dashboard.js';
 import { agentLine } from '../ui/agents.js';
 
@@ -9,9 +10,9 @@ export class Attach extends NexusCommand {
     "Inside the agent's tmux server this switches to its pane. An agent of another machine opens in a local window, or outside tmux in this terminal. Ctrl-] detaches from that, and from a raw PTY.";
   static override examples = ['nexus attach ada', 'nexus attach bea@box', 'alacritty -e nexus attach ada'];
   static override args = { agent: optionalArg(`${AGENT} Without one, pick from a list.`) };
-  static override flags = flagsFrom({
-    here: { description: 'Show an agent of another machine in this pane, not in a window of its own.' },
-  });
+  static override flags = {
+    here: Flags.boolean({ hidden: true, description: "The window that shows another machine's agent passes this." }),
+  };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Attach);

@@ -2,10 +2,10 @@ import { AGENT, flagsFrom, NexusCommand, optionalArg, REQUEST, requiredArg } fro
 import { answeredLines } from '../ui/answered.js';
 
 export class Deny extends NexusCommand {
-  static override summary = "Refuse an agent's open request or plan, or dismiss its question.";
+  static override summary = "Refuse an agent's request or plan, or dismiss its question.";
   static override examples = ['nexus deny ada', 'nexus deny ada a_x3k9qz -m "use the staging database"'];
   static override args = { agent: requiredArg(AGENT), request: optionalArg(REQUEST) };
-  static override flags = flagsFrom({ message: { description: 'Tell the model why.', value: 'WHY', char: 'm' } });
+  static override flags = flagsFrom({ message: { description: 'Tell the model why.', value: 'TEXT', char: 'm' } });
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Deny);

@@ -4,9 +4,9 @@ import { dueFlags } from '../cli/due.js';
 import { DM_FLAGS, DUE_FLAGS } from '../cli/flag-specs.js';
 
 export class Dm extends NexusCommand {
-  static override summary = 'Send a message to an agent, reviving it if it is offline.';
+  static override summary = 'Send a message to an agent.';
   static override description =
-    'It exits 0 once the message is on disk, and says why if it is held. With --wait it exits 1 if the message fails, and 4 at the timeout. A turn that was cut short is noted on stderr.';
+    'An offline agent is revived for it. The command exits 0 once the message is on disk, and says why if it is held. With --wait it exits 1 if the message fails, and 4 at the timeout. A turn that was cut short is noted on stderr.';
   static override examples = [
     'nexus dm ada -m "run the tests" --wait',
     'git diff | nexus dm ada -m "review this" --stdin --timing yield_turn',

@@ -6,7 +6,7 @@ export class Inbox extends NexusCommand {
   static override summary = 'Read what agents have sent to you.';
   static override examples = ['nexus inbox', 'nexus inbox --follow'];
   static override flags = {
-    follow: Flags.boolean({ description: 'Go on with new messages as they come.' }),
+    follow: Flags.boolean({ char: 'f', description: 'Go on with new messages as they come.' }),
     limit: Flags.integer({ description: 'How many of the newest to show.', helpValue: 'N', min: 1, default: 50 }),
   };
 

@@ -2,9 +2,9 @@ import { flagsFrom, NexusCommand, requiredArg } from '../cli/command.js';
 import { land } from '../cli/tasks.js';
 
 export class Land extends NexusCommand {
-  static override summary = 'Check and land tasks, or the work of agents with worktrees.';
+  static override summary = "Merge a task's work into your branch, if the check passes.";
   static override description =
-    'It waits, and exits 1 unless all of them have landed or been published. A conflict or a failed check goes back to the author. Ctrl-C ends the wait, and not the landing.';
+    'It also takes an agent that has a worktree. A conflict or a failed check goes back to the author. The command waits, and exits 1 unless all the work has landed or been published. Ctrl-C ends the wait, but not the landing.';
   static override examples = ['nexus land t_1', 'nexus land t_2 t_3 ada', 'nexus land t_1 --commit 4f2a9c1'];
   static override strict = false;
   static override args = { work: requiredArg("A task's id or an agent's name, or several.") };

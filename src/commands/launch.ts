@@ -5,7 +5,7 @@ import { launch } from '../cli/launch.js';
 import { launchChoices, launchFlags } from '../cli/launch-flags.js';
 
 export class Launch extends NexusCommand {
-  static override summary = 'Start an agent.';
+  static override summary = 'Start an agent in a harness of your choice.';
   static override description =
     "All that follows the harness's name goes to the harness unchanged. From a terminal the agent runs in its own TUI and you are attached to it; otherwise it runs headless.";
   static override examples = [

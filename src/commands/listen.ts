@@ -3,7 +3,7 @@ import { NexusCommand } from '../cli/command.js';
 import { messageText } from '../ui/messages.js';
 
 export class Listen extends NexusCommand {
-  static override summary = "Take a registered program's mail.";
+  static override summary = "Take a registered program's messages.";
   static override description =
     'It needs the NEXUS_TOKEN from "nexus register". A message is done once it has been printed.';
   static override examples = ['nexus listen --json', 'nexus listen --once'];

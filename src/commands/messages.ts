@@ -6,6 +6,7 @@ import { messageTable } from '../ui/messages.js';
 export class Messages extends NexusCommand {
   static override summary = 'List messages and what became of them.';
   static override description = 'Timed mail that is not due yet comes last, soonest first, with a --limit of its own.';
+  static override hiddenAliases = ['message:list'];
   static override examples = ['nexus messages ada', 'nexus messages --state queued'];
   static override args = { agent: optionalArg('Only those to or from this agent.') };
   static override flags = {

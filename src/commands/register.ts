@@ -2,13 +2,13 @@ import { Flags } from '@oclif/core';
 import { NexusCommand } from '../cli/command.js';
 
 export class Register extends NexusCommand {
-  static override summary = 'Let a program of your own join as an agent, and print its token.';
+  static override summary = 'Let a program of your own join as an agent.';
   static override description =
-    'With the token in NEXUS_TOKEN, commands act as that agent, and "nexus listen" takes its mail. Registering again keeps its mail and replaces the token.';
+    'It prints a token. With that in NEXUS_TOKEN, commands act as the agent, and "nexus listen" takes its messages. Registering again keeps its messages and replaces the token.';
   static override examples = ['export NEXUS_TOKEN=$(nexus register --name ci)'];
   static override flags = {
     name: Flags.string({ description: 'Its name.', helpValue: 'NAME', required: true }),
-    harness: Flags.string({ description: 'What to call its kind. Default: other.', helpValue: 'ID' }),
+    harness: Flags.string({ description: 'The harness that lists show for it. Default: other.', helpValue: 'HARNESS' }),
   };
 
   async run(): Promise<void> {

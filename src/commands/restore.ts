@@ -3,9 +3,9 @@ import { NexusCommand } from '../cli/command.js';
 import { restoreLines } from '../ui/restore.js';
 
 export class Restore extends NexusCommand {
-  static override summary = 'Bring back the agents that ran before a reboot, in their places.';
+  static override summary = 'Bring back the agents that ran before a reboot.';
   static override description =
-    'It says which turns were cut short, and sends nothing again. It exits 1 if an agent does not come back.';
+    'Each returns to its place in tmux. The command says which turns were cut short, and sends no message again. It exits 1 if an agent does not come back.';
   static override examples = ['nexus restore', 'nexus restore --dry-run'];
   static override flags = { 'dry-run': Flags.boolean({ description: 'Only say what it would do.' }) };
 

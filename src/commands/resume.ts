@@ -3,26 +3,25 @@ import { NexusCommand } from '../cli/command.js';
 import { launchFlags } from '../cli/launch-flags.js';
 import { actOnEach, PROJECT_FLAG, SEVERAL_ARGS } from '../cli/several.js';
 import { toLaunch } from '../protocol/launch-choices.js';
-import { UNATTENDED_OPTIONS } from '../protocol/launch-options.js';
 
 export class Resume extends NexusCommand {
-  static override summary = 'Lift a pause or a hold, and revive the agent.';
+  static override summary = 'Let a paused, held or stopped agent go on.';
   static override description =
-    'It lifts a pause, a provider limit and a hold at the hop limit. It does not attach. Its options change those of the agent from now on, as to raise a budget.';
+    'It lifts a pause, a provider limit and a hold at the hop limit, and revives an offline agent. It does not attach. To go on past a budget, give a higher one.';
   static override examples = ['nexus resume ada bea', 'nexus resume --project shop', 'nexus resume ada --budget 2M'];
   static override strict = false;
   static override args = SEVERAL_ARGS;
   static override flags = {
     ...PROJECT_FLAG,
-    ...launchFlags(UNATTENDED_OPTIONS),
+    ...launchFlags(['budget', 'dailyBudget']),
     all: Flags.boolean({ description: 'Resume every agent.', default: false }),
   };
 
   async run(): Promise<void> {
     const parsed = await this.parse(Resume);
-    const { onLimit, sleepAfter, budget, dailyBudget } = toLaunch(parsed.flags, () => '.');
+    const { budget, dailyBudget } = toLaunch(parsed.flags, () => '.');
     await actOnEach(this, parsed, {
-      act: (agent, onProgress) => this.nexus.resume(agent, { onProgress, onLimit, sleepAfter, budget, dailyBudget }),
+      act: (agent, onProgress) => this.nexus.resume(agent, { onProgress, budget, dailyBudget }),
       failure: 'did not come back',
     });
   }

@@ -2,8 +2,9 @@ import { AGENT, NexusCommand, requiredArg } from '../cli/command.js';
 import { retriedLines } from '../ui/agents.js';
 
 export class Retry extends NexusCommand {
-  static override summary = 'Resume an agent, and send its dead letters again.';
-  static override description = 'They go in their order, before the mail that is queued for it.';
+  static override summary = 'Resume an agent, and send its failed messages again.';
+  static override description =
+    'These are its dead letters. They go in their order, before the messages that are queued for it. For a task, use "nexus task retry".';
   static override examples = ['nexus retry ada'];
   static override args = { agent: requiredArg(AGENT) };
 

@@ -5,7 +5,7 @@ import { splitReplacement } from '../cli/harness-argv.js';
 export class SetCommand extends NexusCommand {
   static override summary = "Change an agent's settings, and keep its conversation.";
   static override description =
-    "It waits for the end of the agent's turn, and restarts it. If it does not start with the new settings, it gets the old ones back. Arguments after -- replace the harness's old ones.";
+    "It waits for the end of the agent's turn, and restarts the agent if the change needs that. If the agent does not start with the new settings, it gets the old ones back. Arguments after -- replace the harness's old ones.";
   static override examples = [
     'nexus set ada -- --model opus',
     'nexus set ada --role reviewer --cwd ../api',

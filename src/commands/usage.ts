@@ -5,8 +5,8 @@ import { USAGE_GROUPS } from '../protocol/usage-report.js';
 import { groupTable, usageTable } from '../ui/usage.js';
 
 export class Usage extends NexusCommand {
-  static override summary = 'Add up tokens by agent, project, day or task, and cost where the harness reports it.';
-  static override description = 'Agents that have been removed count too.';
+  static override summary = 'Add up tokens and cost by agent, project, day or task.';
+  static override description = 'Cost is shown where the harness reports it. Agents that have been removed count too.';
   static override examples = ['nexus usage --project shop --since 7d', 'nexus usage --by day'];
   static override flags = flagsFrom({
     ...PERIOD_FLAGS,

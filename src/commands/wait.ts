@@ -8,7 +8,7 @@ import { AGENT_STATES } from '../protocol/choices.js';
 export class Wait extends NexusCommand {
   static override summary = 'Wait until agents are in a state.';
   static override description =
-    'With --strict it also returns for an agent that is offline, limited or blocked, and says why its work is not complete.';
+    'With --strict it also returns for an agent that is offline, limited or waiting, and says why its work is not complete.';
   static override examples = [
     'nexus wait ada --strict',
     'nexus wait ada --until waiting --timeout 10m',
@@ -20,7 +20,11 @@ export class Wait extends NexusCommand {
     ...PROJECT_FLAG,
     ...flagsFrom({
       any: { description: 'Return the first of them, and wait for no other.' },
-      until: { description: 'Default: idle, with nothing left to deliver.', value: 'STATE', options: AGENT_STATES },
+      until: {
+        description: 'The state to wait for. Default: idle, with nothing left to deliver.',
+        value: 'STATE',
+        options: AGENT_STATES,
+      },
       strict: DM_FLAGS.strict,
       timeout: DM_FLAGS.timeout,
     }),

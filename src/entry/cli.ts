@@ -19,7 +19,9 @@ export function main(typed: string[]): void {
   Config.load({ root: distPath('..'), pjson, userPlugins: false, devPlugins: false })
     .then((config) => {
       checkCommandComesFirst(argv);
-      return asksForOverview(argv) ? new Output(false).write(new Overview(config).text()) : run(argv, config);
+      if (!asksForOverview(argv)) return run(argv, config);
+      const overview = new Overview(config);
+      return new Output(false).write(argv.length > 0 ? overview.full() : overview.brief());
     })
     .catch((error: unknown) => new Output(wantsJson(argv)).fail(explain(error, argv)));
 }

@@ -3,12 +3,15 @@ import { Errors } from '@oclif/core';
 import { COMMANDS } from '../commands/index.js';
 import { NexusError, toNexusError } from '../protocol/errors.js';
 import { didYouMean } from '../text/suggest.js';
+import { commandsMeant, flagHint } from './guesses.js';
 
 const ASKS_ABOUT_NEXUS = ['--help', '-h', '--version', '-v'];
 const FENCED = ['set', 'handoff', 'fork'];
-/** What somebody who gives these an argument is after. */
+/** What somebody is after who gives a command an argument, or a flag, that it does not take. */
 const INSTEAD: Record<string, string> = {
   web: ' For a port, use --port.',
+  'resume --on-limit': ' Change that with "nexus set AGENT --on-limit".',
+  'resume --sleep-after': ' Change that with "nexus set AGENT --sleep-after".',
   'web devices': ' To shut a device out, use --revoke ID.',
 };
 
@@ -22,15 +25,22 @@ export function explain(error: unknown, argv: string[]): NexusError {
   if (!(error instanceof Errors.CLIError)) return toNexusError(error);
   const command = commandAtStart(argv);
   const message = command
-    ? `${whyNoArgument(command, error) ?? causeOf(error)}${fenceHint(command, error)}\nSee "nexus ${command} --help".`
+    ? `${whyNoArgument(command, error) ?? causeOf(error)}${aboutFlag(command, error)}\nSee "nexus ${command} --help".`
     : whyNoCommand(argv);
   return new NexusError('bad_usage', message);
 }
 
+/** The flags of each command, under each of its names. */
+function flagsByName(): Map<string, string[]> {
+  return new Map(
+    Object.entries(COMMANDS).flatMap(([id, { aliases, hiddenAliases, flags = {} }]) =>
+      [id, ...aliases, ...hiddenAliases].map((name) => [name.replaceAll(':', ' '), ['json', ...Object.keys(flags)]]),
+    ),
+  );
+}
+
 function commandNames(): string[] {
-  return Object.entries(COMMANDS)
-    .flatMap(([id, { aliases }]) => [id, ...aliases])
-    .map((id) => id.replaceAll(':', ' '));
+  return [...flagsByName().keys()];
 }
 
 function commandAtStart(argv: string[]): string | undefined {
@@ -58,17 +68,21 @@ function whyNoArgument(command: string, { message }: Error): string | undefined 
   const id = /^command (.*) not found$/s.exec(message)?.[1];
   if (id === undefined) return undefined;
   const extra = id.slice(command.length + 1).replaceAll(':', ' ');
+  const meant = commandsMeant(id.split(':'), commandNames()).filter((name) => name !== command);
+  if (meant.length > 0 && !command.includes(' ')) return noSuchCommand(id.split(':').slice(0, 2), meant);
   const below = commandNames().filter((name) => name.startsWith(`${command} `));
   const commands = below.length > 0 ? ` Under it there is ${below.map((name) => `"nexus ${name}"`).join(', ')}.` : '';
   return `Unexpected argument: ${extra}. "nexus ${command}" takes none.${commands}${INSTEAD[command] ?? ''}`;
 }
 
-/** `launch` passes on all that follows a harness's name, so people expect that here too. */
-function fenceHint(command: string, { message }: Error): string {
+function aboutFlag(command: string, { message }: Error): string {
   const flag = /^Nonexistent flags?: ([^\s,]+)/.exec(message)?.[1];
-  if (!flag || !FENCED.includes(command)) return '';
+  if (!flag) return '';
+  const hint = INSTEAD[`${command} ${flag}`] ?? flagHint(flag, flagsByName().get(command) ?? []);
+  if (!FENCED.includes(command)) return hint;
   if (flag === '--harness') return ' For another harness, use "nexus handoff AGENT HARNESS".';
-  return ` If it is the harness's, put it after "--", as in "-- ${flag} …". Those arguments replace all the old ones.`;
+  // `launch` passes on all that follows a harness's name, so people expect that here too.
+  return `${hint} If it is the harness's, put it after "--", as in "-- ${flag} …". Those arguments replace all the old ones.`;
 }
 
 function whyNoCommand(argv: string[]): string {
@@ -82,6 +96,13 @@ function whyNoCommand(argv: string[]): string {
   const unknown = words.slice(0, depth).join(' ');
   const below = names.filter((name) => name.startsWith(`${unknown} `));
   if (below.length > 0) return `"nexus ${unknown}" needs one of these commands: ${below.join(', ')}.`;
+  const guessed = commandsMeant(words, names);
+  if (guessed.length > 0) return `${noSuchCommand(words.slice(0, depth), guessed)} "nexus --help" lists them.`;
   const hint = didYouMean(unknown, [...names, ...names.map((name) => name.split(' ')[0] ?? name)]);
   return `There is no command ${JSON.stringify(unknown)}.${hint} "nexus --help" lists them.`;
+}
+
+function noSuchCommand(words: string[], meant: string[]): string {
+  const choices = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(meant.map((name) => `"${name}"`));
+  return `There is no command ${JSON.stringify(words.join(' '))}. Did you mean ${choices}?`;
 }

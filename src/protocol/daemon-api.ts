@@ -39,7 +39,7 @@ const force = z.boolean().default(false);
 /** In epoch milliseconds. */
 const since = z.number().optional();
 
-const { onLimit, sleepAfter, budget, dailyBudget } = requestShape();
+const { budget, dailyBudget } = requestShape();
 
 const launch = z.object({
   ...requestShape(),
@@ -93,7 +93,7 @@ export const requests = {
   revive: oneAgent,
   restore: z.object({ dryRun: z.boolean().default(false) }),
   /** It also changes these options. */
-  resume: oneAgent.extend({ onLimit, sleepAfter, budget, dailyBudget }),
+  resume: oneAgent.extend({ budget, dailyBudget }),
   /** A resume, with its dead letters put before its queued mail. */
   retry: atTurn,
   /** With `turn`, only if that is still its last. */

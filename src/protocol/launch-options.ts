@@ -42,7 +42,7 @@ const LAUNCH_OPTIONS = {
     value: 'PROJECT',
     description: 'A project to group it under. Default: that of the agent that launches it.',
   },
-  role: { type: 'label', value: 'ROLE', description: 'Its role, which it is told.' },
+  role: { type: 'label', value: 'ROLE', description: 'Its role, such as reviewer. The agent is told it.' },
   cwd: { type: 'path', value: 'PATH', description: 'The directory to run in. Default: this one.' },
   on: {
     type: 'label',
@@ -56,8 +56,8 @@ const LAUNCH_OPTIONS = {
   },
   env: {
     type: 'variables',
-    value: 'K=V',
-    description: 'Set a variable. It is stored for revivals, so pass secrets by export.',
+    value: 'NAME=VALUE',
+    description: 'Set an environment variable. It is stored on disk, so export secrets in your shell instead.',
   },
   /** Default: headless, unless a backend or a placement is given. */
   mode: {
@@ -73,7 +73,7 @@ const LAUNCH_OPTIONS = {
     choices: BACKEND_IDS,
     description: 'Where its TUI runs. Default: tmux.',
     switches: { tmux: { value: 'tmux', description: 'Short for --backend tmux.' } },
-    setting: { default: 'tmux', description: 'Where a headed agent runs.' },
+    setting: { default: 'tmux', description: "Where an agent's TUI runs." },
   },
   placement: {
     type: 'choice',
@@ -104,7 +104,7 @@ const LAUNCH_OPTIONS = {
     type: 'limit',
     value: 'hold|wait|HARNESS',
     description:
-      'At a provider limit: hold mail until you resume it, wait and go on when it lifts, or hand off to that harness.',
+      'At a provider limit: hold its messages until you resume it, wait and go on when it lifts, or hand off to that harness.',
     setting: {
       default: 'hold',
       description: 'At a provider limit, `wait` goes on when that lifts, and the id of a harness hands the work to it.',
@@ -113,7 +113,8 @@ const LAUNCH_OPTIONS = {
   sleepAfter: {
     type: 'duration',
     value: 'DURATION',
-    description: 'End its processes after it has been idle this long, such as 30m. Mail, an attach or a key wakes it.',
+    description:
+      'End its processes after it has been idle this long, such as 30m. A message, an attach or a key wakes it.',
     setting: { default: 'never', description: 'How long an agent is idle before it sleeps, such as "30m".' },
   },
   budget: {
@@ -125,7 +126,7 @@ const LAUNCH_OPTIONS = {
   dailyBudget: {
     type: 'budget',
     value: 'AMOUNT',
-    description: 'What its project may spend in a day, in the same form.',
+    description: 'What its project may spend in a day, as tokens or cost.',
     setting: { default: 'none', description: 'What a project may spend in a day.' },
   },
 } as const satisfies Record<string, LaunchOption>;

@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { codeOf, messageOf, NexusError } from '../protocol/errors.js';
 import { LIMITS } from '../protocol/limits.js';
 import { decodeUtf8 } from '../system/decode.js';
-import { describeIssues } from './toml-issues.js';
+import { describeIssues, respell } from './toml-issues.js';
 
 // The parser reports a position in one of two shapes.
 const position = z.union([
@@ -19,7 +19,7 @@ const position = z.union([
 /** Reads a TOML file that a person wrote. A `bad_file` error names the file, and each faulty line and key. */
 export function readTomlFile<T>(path: string, schema: z.ZodType<T>): T {
   const text = readText(path);
-  const { data, error } = schema.safeParse(parseToml(path, text), { reportInput: true });
+  const { data, error } = schema.safeParse(respell(parseToml(path, text), schema), { reportInput: true });
   if (!error) return data;
   const faults = describeIssues(error.issues, schema, text);
   throw new NexusError('bad_file', faults.map(({ line, message }) => `${path}:${line}: ${message}`).join('\n'));

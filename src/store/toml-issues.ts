@@ -36,6 +36,24 @@ export function describeIssues(
   return [...misspelt, ...others].sort((a, b) => a.line - b.line);
 }
 
+/** A setting has "_" where the flag and the team key of the same name have "-", so every file takes both. */
+export function respell(value: unknown, schema: z.ZodType, path: Path = []): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  const table = value as Record<string, unknown>;
+  for (const key of Object.keys(table)) {
+    const own = /[-_]/.test(key) ? keysAt(schema, path).find((valid) => hyphened(valid) === hyphened(key)) : undefined;
+    respell(table[key], schema, [...path, own ?? key]);
+    if (own === undefined || Object.hasOwn(table, own)) continue;
+    table[own] = table[key];
+    Reflect.deleteProperty(table, key);
+  }
+  return table;
+}
+
+function hyphened(key: PropertyKey | undefined): string {
+  return String(key).replaceAll('_', '-');
+}
+
 /** For a key that takes several types: the issues of the one that was meant, or else which they are. */
 function withinUnion(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
   if (issue.code !== 'invalid_union') return [issue];
@@ -86,7 +104,7 @@ function lineOf(text: string, path: Path): number {
     const [, header, key] = /^\s*(?:\[+([^\]]+)\]|([^=#]+)=)/.exec(line) ?? [];
     if (header) table = split(header);
     const here = key ? [...table, ...split(key)] : table;
-    const differs = path.findIndex((part, depth) => here[depth] !== part);
+    const differs = path.findIndex((part, depth) => hyphened(here[depth]) !== hyphened(part));
     const shared = differs === -1 ? path.length : differs;
     if (shared > best.shared) best = { line: index + 1, shared };
   }

@@ -1,6 +1,7 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import * as z from 'zod';
 import { NexusError, toNexusError, type ErrorCode } from '../protocol/errors.js';
+import { forPage } from './wording.js';
 
 const STATUSES: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   bad_usage: 400,
@@ -28,5 +29,5 @@ export function toRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof z.ZodError) return new Refusal(400, 'bad_usage', z.prettifyError(error));
   const { code, message } = toNexusError(error);
-  return new Refusal(STATUSES[code] ?? 409, code, message);
+  return new Refusal(STATUSES[code] ?? 409, code, forPage(message));
 }

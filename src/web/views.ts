@@ -8,6 +8,7 @@ import type { Task } from '../protocol/task.js';
 import { turnOf } from '../protocol/turn.js';
 import { receipt } from '../text/receipt.js';
 import { clip, printable } from '../text/strings.js';
+import { forPage } from './wording.js';
 import type { PageAgent, PageMail, Receipt } from './wire.js';
 
 const PROSE_LENGTH = 32_000;
@@ -40,9 +41,10 @@ export function pageMail({ id, from, body, acceptedAt }: Message): PageMail {
 }
 
 export function pageTask<T extends Task>(task: T): T {
-  const { check, error } = task;
+  const { check, error, detail, heldBecause } = task;
   return {
     ...task,
+    detail: detail && heldBecause ? forPage(detail) : detail,
     check: check && { ...check, output: printable(check.output) },
     error: error && { ...error, message: printable(error.message) },
   };
@@ -51,7 +53,7 @@ export function pageTask<T extends Task>(task: T): T {
 export function messageReceipt(message: Message): Receipt {
   const { id, state } = message;
   return {
-    text: receipt({ ...message, id: 'Your message' }),
+    text: forPage(receipt({ ...message, id: 'Your message' })),
     failed: state === 'failed',
     waits: state === 'queued',
     message: id,

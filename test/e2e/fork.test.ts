@@ -154,6 +154,9 @@ test('an agent of another machine is forked over there', async () => {
 
   expect(bea).toMatchObject({ name: 'bea', machine: 'box', cwd: far.home, forkedFrom: 'ada@box' });
   expect(await here.ask('bea@box', HISTORY)).toContain('first');
+
+  const refusal = async (...words: string[]) => (await here.failure([...words, '--cwd', 'nowhere'])).message;
+  expect(await refusal('fork', 'ada@box', '--name', 'cy')).toBe(await refusal('set', 'ada@box'));
 });
 
 test('whatever step the daemon is killed at, with or without the command, there is one whole fork in the end', async () => {

@@ -2,6 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { manifest } from '../../src/protocol/manifest.js';
+import { settings } from '../../src/protocol/settings.js';
+import { teamFile } from '../../src/protocol/team.js';
 import { readTomlFile } from '../../src/store/toml-file.js';
 import { scratchDirectory } from '../support/scratch.js';
 
@@ -40,4 +42,20 @@ test.each<[string | Buffer, string]>([
   [CLEAN.replace('= ', '=\u00a0'), '(unexpected "U+00A0")'],
 ])('a faulty file gets a message that names the cause (%#)', (content, message) => {
   expect(() => read(content)).toThrow(message);
+});
+
+test('a key may have "-" for "_" and the other way round, but names that the user chose stay as they are', () => {
+  const file = join(scratchDirectory(), 'a.toml');
+  writeFileSync(file, 'on-limit = "wait"\n[agents]\nmax-depth = 1');
+  expect(readTomlFile(file, settings)).toMatchObject({ on_limit: 'wait', agents: { max_depth: 1 } });
+
+  writeFileSync(file, '[agents.on_limit]\nharness = "x"\non_limit = "wait"\nenv = { on_limit = "1" }');
+  expect(readTomlFile(file, teamFile).agents).toEqual({
+    on_limit: { harness: 'x', 'on-limit': 'wait', env: { on_limit: '1' } },
+  });
+
+  writeFileSync(file, 'timing = "steer"\nhop-limit = 0');
+  expect(() => readTomlFile(file, settings)).toThrow('a.toml:2: "hop_limit"');
+  writeFileSync(file, 'hop_limit = 1\nhop-limit = 2');
+  expect(() => readTomlFile(file, settings)).toThrow('Unknown key "hop-limit"');
 });

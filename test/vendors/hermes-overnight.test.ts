@@ -18,7 +18,7 @@ test('a /background task keeps it awake until its end, and its tokens count once
   await person.press('Enter');
   await gate.reached;
 
-  await world.nexus('resume', 'ada', '--sleep-after', '300ms');
+  await world.nexus('set', 'ada', '--sleep-after', '300ms');
   await expect.poll(async () => (await world.show('ada')).awakeBecause).toBe('a background job');
   gate.open();
   expect(await world.until('ada', 'asleep')).toMatchObject({ tokens: TOKENS.input + TOKENS.output });

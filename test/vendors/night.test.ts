@@ -79,7 +79,7 @@ test('a backlog gets through a limit, a killed daemon, a reboot and a budget', {
   await expect.poll(() => world.screen('ada')).toMatch(codexRig.tui.ready);
   await world.press('ada', '-l', 'read the cart');
   await expect.poll(() => world.screen('ada')).toContain('read the cart');
-  await world.nexus('resume', 'ada', '--sleep-after', '3s');
+  await world.nexus('set', 'ada', '--sleep-after', '3s');
   await expect.poll(async () => (await world.show('ada')).awakeBecause).toBe('a draft');
   await world.press('ada', 'Enter');
   const backlog = [

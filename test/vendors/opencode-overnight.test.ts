@@ -48,7 +48,7 @@ test('OpenCode 2 stays awake for a schedule, and for a draft in a conversation t
   addSettings(world, { experimental: { schedules: true } });
   await stage.launch();
   await run(`return tools.opencode.schedule_create({ when: { type: 'in', in: '2 hours' }, prompt: 'Look again' })`);
-  await world.nexus('resume', 'ada', '--sleep-after', '300ms');
+  await world.nexus('set', 'ada', '--sleep-after', '300ms');
   await untilAwakeFor(stage, 'a wake-up of its own');
 
   const person = await sitAtTerminal(stage);

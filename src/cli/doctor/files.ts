@@ -3,6 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { paths } from '../../install/home.js';
+import { manualPath } from '../../install/manual.js';
 import { listDamaged } from '../../store/damaged.js';
 import { SettingsFile } from '../../store/settings.js';
 import { count } from '../../text/strings.js';
@@ -22,7 +23,7 @@ export function checkFiles(home: string): Finding[] {
       error(
         'damaged data',
         `${path} could not be read, and was set aside.`,
-        'Take from it what you need, then delete it. docs/troubleshooting.md says how to restore a descriptor.',
+        `Take from it what you need, then delete it. To restore an agent from it, see ${manualPath('troubleshooting.md')}`,
       ),
     ),
   ];

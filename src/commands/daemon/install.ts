@@ -3,9 +3,9 @@ import { NexusCommand } from '../../cli/command.js';
 import { installedLines } from '../../ui/daemon.js';
 
 export class DaemonInstall extends NexusCommand {
-  static override summary = 'Start the daemon at each login, by a systemd user unit or a launchd agent.';
+  static override summary = 'Start the daemon at each login.';
   static override description =
-    'From then on a daemon that dies is always replaced. It exits 1 if the file is written and the manager does not take it.';
+    'It writes a systemd user unit or a launchd agent. From then on a daemon that dies is always replaced. It exits 1 if systemd or launchd does not take the file.';
   static override examples = ['nexus daemon install', 'nexus daemon install --restore', 'nexus daemon install --web'];
   static override flags = {
     restore: Flags.boolean({ description: 'Also run "nexus restore", which starts agents.' }),

@@ -1,7 +1,8 @@
 import { NexusCommand } from '../../cli/command.js';
 
 export class DaemonRun extends NexusCommand {
-  static override summary = 'Run the daemon in the foreground, with its log on standard output.';
+  static override summary = 'Run the daemon in the foreground.';
+  static override description = 'Its log goes to standard output.';
   static override examples = ['nexus daemon run'];
 
   async run(): Promise<void> {

@@ -3,7 +3,8 @@ import { daemonStatus } from '../../client/daemon-control.js';
 import { statusLines } from '../../ui/daemon.js';
 
 export class DaemonStatus extends NexusCommand {
-  static override summary = 'Say whether the daemon runs and is installed, without starting it.';
+  static override summary = 'Say whether the daemon runs and is installed.';
+  static override description = 'It does not start the daemon.';
   static override examples = ['nexus daemon status --json'];
 
   async run(): Promise<void> {

@@ -3,13 +3,13 @@ import { flagsFrom, NexusCommand, requiredArg } from '../../cli/command.js';
 import { REGISTRY_FLAG } from '../../cli/flag-specs.js';
 
 export class HarnessAdd extends NexusCommand {
-  static override summary = 'Add an agent: a manifest that Nexus has tested, or an untested one from the ACP registry.';
+  static override summary = 'Add a harness.';
   static override description =
-    'It writes NEXUS_HOME/harnesses/ID.toml, for the program on your PATH. If that is missing, it shows what --download would fetch.';
+    'It takes a manifest that Nexus has tested, or makes an untested one from the ACP registry, and writes NEXUS_HOME/harnesses/ID.toml for the program on your PATH. If the program is missing, it shows what --download would fetch.';
   static override examples = [
-    'nexus harness add ID',
-    'nexus harness add ID --download',
-    'nexus harness add ID --registry ./registry.json --program ~/bin/agent',
+    'nexus harness add gemini',
+    'nexus harness add gemini --download',
+    'nexus harness add gemini --program ~/bin/gemini',
   ];
   static override args = { id: requiredArg('An id from "nexus harness list --available".') };
   static override flags = {

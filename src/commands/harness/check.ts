@@ -3,13 +3,13 @@ import { durationFlag } from '../../cli/duration.js';
 import { splitAtFence } from '../../cli/harness-argv.js';
 
 export class HarnessCheck extends NexusCommand {
-  static override summary = 'Validate a manifest, and say what its agents get: tools, resume, approvals and options.';
+  static override summary = 'Check a manifest, and say what its agents can do.';
   static override description =
-    'It spends no tokens without --turn. Arguments after "--" go to the harness. It exits 1 if a check fails.';
+    'It reports on tools, resuming, approvals and options, and exits 1 if a check fails. It spends no tokens without --turn. Arguments after "--" go to the harness.';
   static override examples = [
-    'nexus harness check goose',
-    'nexus harness check ./goose.toml',
-    'nexus harness check goose --turn -- --model small',
+    'nexus harness check gemini',
+    'nexus harness check ./my-agent.toml',
+    'nexus harness check gemini --turn',
   ];
   static override args = { harness: requiredArg("A harness's id, or the path of a manifest.") };
   static override flags = flagsFrom({

@@ -4,12 +4,13 @@ import { REGISTRY_FLAG } from '../../cli/flag-specs.js';
 import { availableTable, harnessTable } from '../../ui/harnesses.js';
 
 export class HarnessList extends NexusCommand {
-  static override summary = 'List the harnesses, with any error in a manifest, or those that you can add.';
+  static override summary = 'List your harnesses, or those that you can add.';
+  static override description = 'It also shows any error in a manifest.';
   static override examples = ['nexus harness list', 'nexus harness list --watch', 'nexus harness list --available'];
   static override flags = {
     watch: Flags.boolean({ description: 'Print the list again at each reload.', exclusive: ['available', 'registry'] }),
     available: Flags.boolean({
-      description: 'List the tested agents that you can add, and those of the ACP registry.',
+      description: 'List the tested harnesses that you can add, and those of the ACP registry.',
     }),
     ...flagsFrom(REGISTRY_FLAG),
   };

@@ -3,9 +3,9 @@ import { connecting, INSTALL_FLAG, MACHINE } from '../../cli/machines.js';
 import { machineLine } from '../../ui/machines.js';
 
 export class MachineConnect extends NexusCommand {
-  static override summary = 'Connect to a machine now, and let ssh ask for a password or a second factor.';
+  static override summary = 'Connect to a machine now.';
   static override description =
-    'It returns once the link is up, and the link outlives the terminal. After a refused login or a changed host key, Nexus stops connecting by itself until you run this.';
+    'ssh may ask for a password or a second factor. The command returns once the link is up, and the link outlives the terminal. After a refused login or a changed host key, Nexus stops connecting by itself until you run this.';
   static override examples = ['nexus machine connect box', 'nexus machine connect box --install'];
   static override args = { name: requiredArg(MACHINE) };
   static override flags = INSTALL_FLAG;

@@ -5,9 +5,9 @@ import { BODY_FLAGS } from '../../cli/flag-specs.js';
 import { taskLine } from '../../ui/tasks.js';
 
 export class TaskAdd extends NexusCommand {
-  static override summary = 'Add a task, for a fresh agent in a worktree of its own.';
+  static override summary = 'Add a task, which a new agent does in its own worktree.';
   static override description =
-    'It runs by the [work] table of nexus.toml, and ends as a commit that has passed your check, or says why not. The first line of its text is its title.';
+    'The task ends as a commit that has passed your check, or says why it could not. The first line of the text is its title. The [work] table of nexus.toml says how tasks run; "nexus init" writes it.';
   static override examples = [
     'nexus task add "Round prices once, after tax"',
     'nexus task add "Show the rounded total" --after t_1 --harness codex',
@@ -17,20 +17,23 @@ export class TaskAdd extends NexusCommand {
   static override flags = {
     after: Flags.string({
       description: 'Start once that task has landed. May be given several times.',
-      helpValue: 'ID',
+      helpValue: 'TASK',
       multiple: true,
       multipleNonGreedy: true,
     }),
     ...flagsFrom({
-      message: { ...BODY_FLAGS.message, description: 'The same text, where it may look like a flag.' },
+      message: {
+        ...BODY_FLAGS.message,
+        description: 'The text, in place of the argument. Use this if it starts with a dash.',
+      },
       stdin: BODY_FLAGS.stdin,
-      harness: { description: "In place of the team file's.", value: 'HARNESS' },
-      check: { description: "A shell command, in place of the team file's check.", value: 'COMMAND' },
+      harness: { description: 'The harness that works on it. Default: that of nexus.toml.', value: 'HARNESS' },
+      check: { description: 'The shell command that has to pass. Default: that of nexus.toml.', value: 'COMMAND' },
       budget: {
         description: 'What all its agents may spend: tokens such as 2M, or cost such as 5usd.',
         value: 'AMOUNT',
       },
-      'no-code': { description: 'Its result is its summary, and nothing lands.' },
+      'no-code': { description: 'Ask for an answer, not a commit. Nothing lands.' },
       key: { description: 'Add only once: the same key again returns the first task.', value: 'KEY' },
     }),
   };

@@ -2,7 +2,8 @@ import { flagsFrom, NexusCommand, requiredArg, TASK } from '../../cli/command.js
 import { taskLine } from '../../ui/tasks.js';
 
 export class TaskRetry extends NexusCommand {
-  static override summary = 'Go on with a task that is stuck, held or cancelled, on the same branch.';
+  static override summary = 'Go on with a task that is stuck, held or cancelled.';
+  static override description = 'It keeps its branch.';
   static override examples = ['nexus task retry t_1', 'nexus task retry t_1 --harness codex'];
   static override args = { task: requiredArg(TASK) };
   static override flags = flagsFrom({

@@ -4,8 +4,9 @@ import { BODY_FLAGS } from '../../cli/flag-specs.js';
 import { afterReport } from '../../text/tasks.js';
 
 export class TaskSubmit extends NexusCommand {
-  static override summary = "Hand in a task's work, from inside an agent that has no nexus tools.";
-  static override description = 'From a reviewer it approves the work, and with --blocked it asks for changes.';
+  static override summary = "Hand in a task's work, as the agent that does it.";
+  static override description =
+    'This is for an agent that has no nexus tools. From a reviewer it approves the work, and with --blocked it asks for changes.';
   static override examples = ['nexus task submit -m "Prices are now rounded once"'];
   static override args = { text: optionalArg('The summary.') };
   static override flags = flagsFrom({

@@ -3,8 +3,9 @@ import { nexusScript } from '../../install/build.js';
 import type { Environment } from '../../system/programs.js';
 
 export class TmuxInit extends NexusCommand {
-  static override summary = 'Print lines for tmux.conf: a status segment, a popup picker and a jump key.';
-  static override description = 'It names the file to add them to, on stderr.';
+  static override summary = 'Print the lines that add Nexus to tmux.conf.';
+  static override description =
+    'They add a status segment, a popup to pick an agent, and a key that goes to the next agent that needs you. The file to add them to is named on stderr.';
   static override examples = ['nexus tmux init', 'nexus tmux init >> ~/.config/tmux/tmux.conf'];
 
   async run(): Promise<void> {

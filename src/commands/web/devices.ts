@@ -3,7 +3,7 @@ import { NexusCommand } from '../../cli/command.js';
 import { deviceLine, deviceTable } from '../../ui/web.js';
 
 export class WebDevices extends NexusCommand {
-  static override summary = 'List the browsers that are paired with the web page, or revoke one.';
+  static override summary = 'List the browsers that are paired, or revoke one.';
   static override description = 'A device that is revoked is shut out at once, also from a page that it has open.';
   static override examples = ['nexus web devices', 'nexus web devices --revoke d_4k9x2a'];
   static override flags = { revoke: Flags.string({ helpValue: 'ID', description: 'Shut this device out.' }) };

@@ -4,13 +4,18 @@ import { importBundle } from '../../install/build.js';
 import type * as WebBundle from '../../cli/web.js';
 
 export class Web extends NexusCommand {
-  static override summary = 'Serve a page for your phone that shows what needs you, and print a link that pairs it.';
+  static override summary = 'Serve a page that shows what needs you, made for a phone.';
   static override description =
-    'It listens on loopback only, and runs until Ctrl-C. If the page is served already, it prints a new link and exits.';
+    'It prints a link that pairs a browser, listens on loopback only, and runs until Ctrl-C. If the page is served already, it prints a new link and exits.';
   static override examples = ['nexus web', 'nexus web --port 8400'];
   static override flags = {
-    port: Flags.integer({ min: 0, max: 65_535, description: 'Default: the setting web.port. 0 takes a free one.' }),
-    pair: Flags.boolean({ default: true, allowNo: true, description: 'Print a pairing link. A service does not.' }),
+    port: Flags.integer({
+      min: 0,
+      max: 65_535,
+      helpValue: 'PORT',
+      description: 'The port to listen on. 0 takes a free one. Default: the setting web.port.',
+    }),
+    pair: Flags.boolean({ default: true, allowNo: true, description: 'Print a pairing link. This is the default.' }),
     service: Flags.string({ hidden: true, description: 'The file of the service that runs this.' }),
   };
 

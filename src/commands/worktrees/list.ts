@@ -1,8 +1,9 @@
 import { NexusCommand } from '../../cli/command.js';
 
 export class Worktrees extends NexusCommand {
-  static override summary = 'List the worktrees that Nexus made, with what is in each.';
-  static override description = 'Those whose agent has been removed are listed too, with the reason that each stays.';
+  static override summary = 'List the worktrees that Nexus made, or prune them.';
+  static override description =
+    'It shows what is in each. Those whose agent has been removed are listed too, with the reason that each stays.';
   static override examples = ['nexus worktrees'];
 
   async run(): Promise<void> {

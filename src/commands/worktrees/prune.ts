@@ -4,9 +4,9 @@ import { fateOfWorktree } from '../../text/worktrees.js';
 import { FORCE } from '../../ui/removal.js';
 
 export class WorktreesPrune extends NexusCommand {
-  static override summary = 'Remove the worktrees that have no agent, and whose work exists elsewhere.';
+  static override summary = 'Remove the worktrees that have no agent.';
   static override description =
-    'It says why each of the others stays, and exits 1 if that is one which you named. With no name, the scratch worktrees in which tasks are checked go too.';
+    'A worktree stays if it has work that exists nowhere else. The command says why each one stays, and exits 1 if you named that one. With no name, the scratch worktrees in which tasks are checked go too.';
   static override examples = ['nexus worktrees prune', 'nexus worktrees prune shop-ada --force'];
   static override strict = false;
   static override args = {

@@ -15,8 +15,7 @@ export function adjust(parts: Parts, by: Principal, member: Member, asked: Unatt
   const given = mergeLaunch(asked);
   const { dailyBudget } = given;
   if (Object.keys(given).length === 0) return;
-  if (by.kind !== 'person')
-    throw new NexusError('forbidden', 'Only a person can change a budget, --on-limit or --sleep-after. Ask your user.');
+  if (by.kind !== 'person') throw new NexusError('forbidden', 'Only a person can change a budget. Ask your user.');
   checkAdjustable(parts, member, given);
   const { project } = member.data;
   const peers = dailyBudget === undefined || project === null ? [] : parts.roster.all({ project });

@@ -57,7 +57,7 @@ async function findRecipe(id: string, { registry = ACP_REGISTRY, signal }: Reque
   const hint = didYouMean(id, [...ours, ...entries.map((each) => each.id)]);
   throw new NexusError(
     'no_such_harness',
-    `Neither Nexus nor the registry has an agent "${id}".${hint} "nexus harness list --available" shows them all.`,
+    `Neither Nexus nor the registry has a harness "${id}".${hint} "nexus harness list --available" shows them all.`,
   );
 }
 

@@ -99,12 +99,13 @@ test.for([
   await world.until('ada', 'offline');
   await isBack('killed');
 
-  await world.nexus('resume', 'ada', '--sleep-after', '1s');
+  await world.nexus('set', 'ada', '--sleep-after', '1s');
   await world.until('ada', 'asleep');
   await isBack('asleep');
   await person.press('echo half');
   await person.sees('echo half');
-  await world.nexus('resume', 'ada', '--sleep-after', 'never');
+  await world.nexus('set', 'ada', '--sleep-after', 'never');
+  await world.nexus('resume', 'ada');
   expect(await panes(world)).toEqual([person.pane, await paneOf(world, 'ada')]);
   await person.enter(' typed');
   await person.sees(/^half typed/m);
