@@ -45,14 +45,15 @@ export async function startEnvironment(
   const warnings: string[] = [];
   const onNotice = (text: string): void => void warnings.push(printable(text));
   const sources = { remembered: member.shellEnv, shell, configVariables, onNotice };
-  const fresh = renew && (await unlessAborted(afresh(data, sources), signal));
+  const renews = renew && !shell?.isRestoring;
+  const fresh = renews && (await unlessAborted(afresh(data, sources), signal));
   const recalled = fresh || (await unlessAborted(recallEnvironment(data, sources), signal));
   const own = data.worktree ? outsideCheckout(recalled) : recalled;
   const env = await unlessAborted(withPrograms(home, entry, member, { env: own, shell }, signal), signal);
 
   const missing = missingFrom({ ...env, ...data.env }, data.shellNames);
   const { shellEnv, shellNames } = storable(env, configVariables);
-  const whyKept = renew && shell && !fresh ? [shell.isLogin ? KEPT_FROM_LOGIN : KEPT] : [];
+  const whyKept = renews && shell && !fresh ? [shell.isLogin ? KEPT_FROM_LOGIN : KEPT] : [];
   for (const text of [...warnings, ...whyKept]) events.emit('progress', member.id, text);
   const notices = [
     ...warnings,

@@ -29,9 +29,7 @@ export async function recallEnvironment(
   // The first release kept no names.
   const had = (env: Environment): Environment =>
     pick(withoutMarkers(env), (name) => names?.includes(name) ?? !configVariables.includes(name));
-  const standing = shell && standingOf(shell, launched);
-  const lends = standing === 'project' || (standing === 'home' && names !== null);
-  const lent = shell && lends ? had(shell.env) : {};
+  const lent = shell && mayLend(shell, launched) ? had(shell.env) : {};
   const over = (found: Environment): Environment => ({ ...loginBasics(), ...found, ...stored, ...remembered });
 
   const isWhole = names !== null && missingFrom(over(lent), names).length === 0;
@@ -40,6 +38,11 @@ export async function recallEnvironment(
   const { env, failed } = await askDirenv({ ...loginBasics(), ...found, ...stored }, originOf(launched));
   if (failed) onNotice?.(direnvFailed(originOf(launched)));
   return over({ ...found, ...had(env) });
+}
+
+export function mayLend(shell: Shell, launched: Launched): boolean {
+  const standing = standingOf(shell, launched);
+  return standing === 'project' || (standing === 'home' && launched.shellNames !== null);
 }
 
 /** A shell taken afresh, but for where the harness keeps its conversations. Undefined unless it is of the project. */

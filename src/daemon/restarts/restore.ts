@@ -8,6 +8,7 @@ import { restoreSummary } from '../../text/restore.js';
 import { someOf } from '../../text/words.js';
 import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
+import { mayLend } from '../environment/recall.js';
 import type { Shell } from '../environment/shell.js';
 
 const AT_ONCE = 3;
@@ -39,14 +40,19 @@ export class Restorer {
 
   run(asking: Asking): Promise<Restored[]> {
     return this.#oneRun(async () => {
-      const planned = (await this.#concerned()).map((member) => ({
+      const shell = { ...asking.shell, env: asking.shell?.env ?? {}, isRestoring: true };
+      if (asking.shell) this.#lend(shell);
+      const concerned = await this.#concerned();
+      for (const member of this.daemon.roster.all())
+        if (member.caller === shell && !concerned.includes(member)) member.caller = undefined;
+      const planned = concerned.map((member) => ({
         member,
         lost: member.data.lost,
         entry: this.#entryOf(member),
       }));
       await pLimit(AT_ONCE).map(planned, async ({ member, entry }) => {
         try {
-          await this.#bringBack(member, asking);
+          await this.#bringBack(member, { ...asking, shell });
         } catch (error) {
           if (!isDoneWith(member)) Object.assign(entry, { outcome: 'failed', error: messageOf(error) });
         }
@@ -58,6 +64,14 @@ export class Restorer {
       if (entries.length > 0) await this.daemon.intake.leaveNote(restoreSummary(entries));
       return entries;
     });
+  }
+
+  /** Tasks and waiting mail do not wait for a restore. What they start from now on gets this shell's variables too. */
+  #lend(shell: Shell): void {
+    const { roster, tasks } = this.daemon;
+    for (const member of roster.all()) member.caller ??= shell;
+    const open = [...tasks.board.started(), ...tasks.board.queued];
+    for (const task of new Map(open.map((each) => [each.origin, each])).values()) tasks.origins.lend(task, shell);
   }
 
   /** A daemon that has just started is still finding out which hosts are dead. */
@@ -82,10 +96,8 @@ export class Restorer {
     return { sessionId: id, name: data.name, outcome, paused: data.paused, cut: cut || null, error: null };
   }
 
-  async #bringBack(member: Member, { by, shell: own, onProgress }: Asking): Promise<void> {
+  async #bringBack(member: Member, { by, shell, onProgress }: Asking & { shell: Shell }): Promise<void> {
     const { lifecycle, actions, events } = this.daemon;
-    const shell = { ...own, env: own?.env ?? {}, isRestoring: true };
-    if (member.data.asleep) return this.#onePane(() => lifecycle.reopenParked(member, shell));
     const stopRelay = events.relayProgress(member.id, (text) => onProgress(`${member.label}: ${text}`));
     const start = async (): Promise<void> => {
       if (isDoneWith(member)) return;
@@ -93,12 +105,22 @@ export class Restorer {
       await lifecycle.start(member, { shell });
     };
     try {
+      if (member.data.asleep) return await this.#onePane(() => lifecycle.reopenParked(member, shell));
       await (member.data.backend === null ? start() : this.#onePane(start));
       await lifecycle.untilStarted(member);
+      if (member.state === 'busy' || isDoneWith(member) || !canMakeUp(member, shell)) return;
+      await lifecycle.start(member, { afresh: true, shell });
+      await lifecycle.untilStarted(member);
     } finally {
+      if (member.caller === shell) member.caller = undefined;
       stopRelay();
     }
   }
+}
+
+/** It came back before the restore, as for its task, and without a variable that the restoring shell has. */
+function canMakeUp({ data }: Member, shell: Shell): boolean {
+  return mayLend(shell, data) && data.missingVariables.some((name) => name in shell.env);
 }
 
 /** Its task, or a person, may end it while the restore is under way. */

@@ -7,7 +7,7 @@ import { about, configureTmux, killServer, launch, panes, sitDown, tmuxWorld } f
 import { batches, hold, seen, worldWith } from '../../support/stand-in/install.js';
 import { installRestorer } from '../../support/stand-in-restore/install.js';
 import type { World } from '../../support/world.js';
-import { openDesk } from '../tasks/desk.js';
+import { doing, openDesk } from '../tasks/desk.js';
 
 const hostOf = (world: World, agent: Agent) => world.descriptor(agent).runtime!.host;
 
@@ -117,6 +117,24 @@ test('the author of a task goes on by itself, once, and is in the report', async
   await expect.poll(() => prompts().length).toBeGreaterThan(1);
   expect(seen(world, 'start')).toHaveLength(2);
   expect(await restore(world)).toEqual([]);
+});
+
+test('an author that came back before the restore gets its key from the restoring shell, as does the next', async () => {
+  const { world, until, prompts, read } = await openDesk('parallel = 1\nland = "auto"');
+  const env = { KEY: 'secret' };
+  await world.attempt(['task', 'add', `Wait\n${hold(world).directive}`], { env });
+  await world.attempt(['task', 'add', doing('Next', 'echo "$KEY$OTHER" > next'), '--after', 't_1'], { env });
+  await expect.poll(prompts).toHaveLength(1);
+  await world.reboot();
+  await until('t_1', { state: 'stuck' });
+  expect((await world.show('t_1')).missingVariables).toEqual(['KEY']);
+
+  await world.attempt(['restore'], { env: { ...env, OTHER: 'new' } });
+
+  expect((await world.show('t_1')).missingVariables).toEqual([]);
+  await world.dm('t_1', doing('Go on', 'echo "$KEY$OTHER" > first'));
+  await until('t_2', { state: 'landed' });
+  expect([read('first'), read('next')]).toEqual(['secret', 'secret']);
 });
 
 test('agents come back together in a session of the old name, a sleeper asleep, and a closed pane not at all', async () => {
