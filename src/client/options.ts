@@ -141,6 +141,8 @@ export interface TaskOptions {
   cwd?: string;
   after?: string[];
   harness?: string;
+  /** The machine that its author runs on, or `local`. */
+  on?: string;
   check?: string;
   noCode?: boolean;
   budget?: string | number;

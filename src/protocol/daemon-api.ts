@@ -130,6 +130,7 @@ export const requests = {
     cwd: z.string(),
     after: z.array(z.string()).default([]),
     harness: z.string().optional(),
+    on: z.string().optional(),
     check: z.string().optional(),
     noCode: z.boolean().default(false),
     budget,

@@ -53,6 +53,7 @@ export const storedTask = keeping({
   ownCheck: maybe(z.string()),
   /** Likewise. */
   budget: maybe(z.union([z.string(), z.number()])),
+  on: maybe(z.string()),
   /** The `directory` of its origin. */
   origin: z.string(),
   into: z.string(),

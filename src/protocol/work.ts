@@ -49,9 +49,9 @@ interface Spread {
   work?: WorkTable;
 }
 
-/** By `on` under [work], or else at the top of the file. */
-export function machinesOf({ on, work }: Spread = {}): string[] {
-  const listed = [work?.on ?? (on as string | undefined) ?? []].flat().flatMap((each) => each.split(','));
+/** By a task's own `--on`, by `on` under [work], or else at the top of the file. */
+export function machinesOf({ on, work }: Spread = {}, own?: string | null): string[] {
+  const listed = [own ?? work?.on ?? (on as string | undefined) ?? []].flat().flatMap((each) => each.split(','));
   const names = listed.map((name) => name.trim().toLowerCase()).filter(Boolean);
   return names.length > 0 ? [...new Set(names)] : [THIS_MACHINE];
 }

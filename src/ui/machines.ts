@@ -33,7 +33,8 @@ export function machineLine(machine: Machine, paint: Paint): string {
 
 export function addedLines(machine: Machine, paint: Paint): string {
   return `${machineLine(machine, paint)}
-Its agents know this machine as ${machine.knownAs}. Start one with: nexus launch --on ${machine.name} HARNESS`;
+Its agents know this machine as ${machine.knownAs}. Start one with: nexus launch --on ${machine.name} HARNESS
+Give it a task with: nexus task add --on ${machine.name} "TEXT"`;
 }
 
 export function linkFacts(machine: Machine): string {

@@ -38,6 +38,10 @@ export function taskLine(task: Task, paint: Paint): string {
   return `${id} is ${state === 'review' ? 'in ' : ''}${stateOf(task, paint)}.${said && ` ${said}`}`;
 }
 
+export function addedLine(task: Task, paint: Paint): string {
+  return `${taskLine(task, paint)}${task.detail || hasEnded(task.state) ? '' : ' Watch it with "nexus top".'}`;
+}
+
 /** With the end of a check that failed, or the rest of an error. */
 export function taskResult(task: Task, paint: Paint): string {
   const rest = task.error?.message.split('\n').slice(1).join('\n').trim() ?? '';
@@ -64,13 +68,17 @@ export function taskTable({ tasks, moreQueued }: TaskBoard, paint: Paint, whenEm
   ]);
   const more =
     moreQueued > 0 ? `\n${grouped(moreQueued)} more are queued. "nexus tasks --state queued" lists them.` : '';
+  const { id } = tasks.find(({ state }) => state === 'review') ?? {};
+  const next = id ? `\nRead ${id} with "nexus diff ${id}", then "nexus land ${id}".` : '';
   return (
     table([
       ['ID', 'STATE', ...(isSpread ? ['MACHINE'] : []), 'HARNESS', 'TITLE', 'DETAIL'].map((title) =>
         paint('dim', title),
       ),
       ...rows,
-    ]) + more
+    ]) +
+    more +
+    next
   );
 }
 

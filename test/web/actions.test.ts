@@ -190,6 +190,7 @@ test('the daemon refuses the page all but what it needs', async () => {
     () => page.retryTask('t_1', { harness: 'stand-in' }),
   ];
   for (const ask of refused) await expect(ask(), String(ask)).rejects.toThrow('The web page may not');
+  await expect(page.addTask('Do it.', { cwd, on: 'local' })).rejects.toThrow('the machine');
 });
 
 test('a repeat acts once across restarts of the server and of the daemon', async () => {

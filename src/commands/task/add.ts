@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import { readBody } from '../../cli/body.js';
 import { flagsFrom, NexusCommand, optionalArg } from '../../cli/command.js';
 import { BODY_FLAGS } from '../../cli/flag-specs.js';
-import { taskLine } from '../../ui/tasks.js';
+import { addedLine } from '../../ui/tasks.js';
 
 export class TaskAdd extends NexusCommand {
   static override summary = 'Add a task, which a new agent does in its own worktree.';
@@ -11,6 +11,7 @@ export class TaskAdd extends NexusCommand {
   static override examples = [
     'nexus task add "Round prices once, after tax"',
     'nexus task add "Show the rounded total" --after t_1 --harness codex',
+    'nexus task add "Profile the checkout" --on box',
     'nexus task add --no-code "Why is the cart slow?"',
   ];
   static override args = { text: optionalArg('What is to be done.') };
@@ -28,6 +29,10 @@ export class TaskAdd extends NexusCommand {
       },
       stdin: BODY_FLAGS.stdin,
       harness: { description: 'The harness that works on it. Default: that of nexus.toml.', value: 'HARNESS' },
+      on: {
+        description: 'The machine that its agent runs on, or "local". Default: that of nexus.toml.',
+        value: 'MACHINE',
+      },
       check: { description: 'The shell command that has to pass. Default: that of nexus.toml.', value: 'COMMAND' },
       budget: {
         description: 'What all its agents may spend: tokens such as 2M, or cost such as 5usd.',
@@ -40,8 +45,8 @@ export class TaskAdd extends NexusCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(TaskAdd);
-    const { after, harness, check, budget, key, 'no-code': noCode } = flags;
+    const { after, harness, on, check, budget, key, 'no-code': noCode } = flags;
     const text = await readBody(flags, args.text, 'task');
-    this.out.print(await this.nexus.addTask(text, { after, harness, check, budget, key, noCode }), taskLine);
+    this.out.print(await this.nexus.addTask(text, { after, harness, on, check, budget, key, noCode }), addedLine);
   }
 }

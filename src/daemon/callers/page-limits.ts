@@ -16,8 +16,9 @@ const EXCESS: { [M in Method]?: (request: Request<M>) => string | false } = {
     (!names.every((name) => TASK_ID.test(name)) && 'land anything but a task') ||
     (commit === undefined && 'land without naming the commit'),
   diff: ({ name }) => !TASK_ID.test(name) && 'read any diff but that of a task',
-  addTask: ({ harness, check, budget }) =>
-    (harness ?? check ?? budget) !== undefined && 'choose the harness, the check or the budget of a task',
+  addTask: ({ harness, on, check, budget }) =>
+    (harness ?? on ?? check ?? budget) !== undefined &&
+    'choose the harness, the machine, the check or the budget of a task',
   retryTask: ({ harness, budget }) => (harness ?? budget) !== undefined && 'change the harness or the budget of a task',
 };
 

@@ -23,11 +23,11 @@ export async function addTask(
   request: Request<'addTask'>,
 ): Promise<StoredTask> {
   const { board, origins, hiring } = daemon.tasks;
-  const { mark, key, text, noCode, check, budget } = request;
+  const { mark, key, text, noCode, on, check, budget } = request;
   const addedBefore = (): StoredTask | undefined => board.addedBefore(by.id, mark, key);
   const earlier = addedBefore();
   if (earlier) return earlier;
-  checkText(text, check);
+  checkText(request);
   const hirer = by.kind === 'person' ? undefined : daemon.roster.find(by.id);
   if (hirer) checkHirer(by, mayHire(origins, hirer.data), request);
   // An agent chooses neither the place nor the variables.
@@ -35,7 +35,7 @@ export async function addTask(
   const env = hirer ? (hirer.shellEnv ?? hirer.data.shellEnv) : own;
   const place = await origins.locate(hirer ? originOf(hirer.data) : request.cwd, env);
   const team = origins.teamAt(place);
-  const harness = await checkedHarness(daemon, request.harness, team, place, env);
+  const harness = await checkedHarness(daemon, request, team, place, env);
   const git = new Git(place.repository, env);
   const [into] = await Promise.all([targetOf(git, team?.work?.into), noCode || checkIdentity(git)]);
 
@@ -52,6 +52,7 @@ export async function addTask(
     text,
     noCode,
     ownCheck: check,
+    on,
     budget,
     harness,
     origin: place.directory,
@@ -101,7 +102,7 @@ export async function targetOf(git: Git, wanted: string | undefined): Promise<st
   );
 }
 
-function checkText(text: string, check: string | undefined): void {
+function checkText({ text, check, on }: Request<'addTask'>): void {
   const refuse = (why: string): never => {
     throw new NexusError('bad_usage', why);
   };
@@ -111,19 +112,20 @@ function checkText(text: string, check: string | undefined): void {
     );
   if (printable(text).trim() === '') refuse('The task is empty. Say what is to be done.');
   if (check?.trim() === '') refuse('--check is empty. Give it a command, or leave it out.');
+  if (on?.replaceAll(',', '').trim() === '') refuse('--on is empty. Give it a machine, or leave it out.');
 }
 
-function checkHirer({ label }: Principal, isHirer: boolean, { harness, check, budget }: Request<'addTask'>): void {
+function checkHirer({ label }: Principal, isHirer: boolean, { harness, on, check, budget }: Request<'addTask'>): void {
   if (!isHirer) {
     throw new NexusError(
       'forbidden',
       `${label} may not add tasks. That is for agents that your user launched, and named in "hire" under [work] in ${TEAM_FILE_NAME}.`,
     );
   }
-  if ((harness ?? check ?? budget) !== undefined)
+  if ((harness ?? on ?? check ?? budget) !== undefined)
     throw new NexusError(
       'forbidden',
-      `A task of ${label}'s runs by the user's settings. Leave out --harness, --check and --budget.`,
+      `A task of ${label}'s runs by the user's settings. Leave out --harness, --on, --check and --budget.`,
     );
 }
 

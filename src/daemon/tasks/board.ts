@@ -41,7 +41,7 @@ export class Board {
   readonly overCap = new Set<StoredTask>();
   /** Those with an author on another machine, which may outlast their end. */
   readonly far = new Set<StoredTask>();
-  /** By desk, the queued tasks that wait for no other. */
+  /** By desk and `--on`, so that a full or absent machine holds up no other: the queued tasks that wait for no other. */
   readonly ready = new Map<string, Set<StoredTask>>();
   /** By origin and branch, the latest task that carried the work of an agent with none. */
   readonly lastBorrowed = new Map<string, StoredTask>();
@@ -135,7 +135,8 @@ export class Board {
   #index(task: StoredTask): void {
     const { state, overCap, author, reviewer } = task;
     const put = (set: Set<StoredTask>, belongs: boolean): unknown => (belongs ? set.add(task) : set.delete(task));
-    const ready = this.ready.get(deskOf(task)) ?? new Set();
+    const line = `${deskOf(task)}\0${task.on ?? ''}`;
+    const ready = this.ready.get(line) ?? new Set();
     put(this.queued, state === 'queued');
     put(this.underWay, state === 'working' || state === 'checking');
     put(this.parked, state === 'review' || state === 'stuck');
@@ -144,8 +145,8 @@ export class Board {
     put(this.far, author !== null && isFar(author.id));
     for (const other of this.ready.values()) if (other !== ready) other.delete(task);
     put(ready, state === 'queued' && !overCap && this.awaitedBy(task).length === 0);
-    if (ready.size > 0) this.ready.set(deskOf(task), ready);
-    else this.ready.delete(deskOf(task));
+    if (ready.size > 0) this.ready.set(line, ready);
+    else this.ready.delete(line);
     const [oldest] = this.recent;
     if (oldest && this.recent.size > RECENT) this.recent.delete(oldest);
     if (task.borrowed) this.lastBorrowed.set(`${task.origin}\0${task.branch}`, task);

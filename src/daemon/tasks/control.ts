@@ -53,7 +53,8 @@ export async function retry(
       'not_possible',
       `${task.id} is the work of ${task.agent}. Try again with "nexus land ${task.agent}".`,
     );
-  const wanted = harness === undefined ? task.harness : await checkedHarness(daemon, harness, team, origin, env);
+  const wanted =
+    harness === undefined ? task.harness : await checkedHarness(daemon, { harness, on: task.on }, team, origin, env);
   changeBudget(daemon, task, budget);
   const git = await origins.gitOf(task);
   const into = (await tipOf(git, task.into)) ? task.into : await targetOf(git.in(origin.repository), team.work.into);

@@ -97,7 +97,7 @@ export class Dispatcher {
     if (this.#failing.has(task)) return void tasks.lanes.withdraw(task);
     this.#holdIfUnreadable(task);
     const step = this.nextStep(task);
-    if (step.do === 'wait' && task.state === 'queued') this.#holdIfPlaceless(task, step.held);
+    if (step.do === 'wait' && task.state === 'queued' && task.on === null) this.#holdIfPlaceless(task, step.held);
     if (step.do === 'queue') tasks.lanes.enqueue(task);
     else tasks.lanes.withdraw(task);
     if (step.do === 'queue' || step.do === 'wait') events.emit('task', task.id);

@@ -19,7 +19,7 @@ const ASK_MS = 5000;
 /** Throws if it is known to run on none of the machines in `on`, or the reviewer cannot run here. */
 export async function checkedHarness(
   daemon: Daemon,
-  asked: string | undefined,
+  { harness: asked, on }: { harness?: string; on?: string | null },
   team: TeamFile | undefined,
   place: Place,
   env: Environment,
@@ -33,17 +33,17 @@ export async function checkedHarness(
     );
   }
   const choices = team ? choicesOf(team, place.directory) : {};
-  if (machinesOf(team).includes(THIS_MACHINE)) checkHeir(catalog, choices.onLimit);
+  const names = machinesOf(team, on);
+  if (names.includes(THIS_MACHINE)) checkHeir(catalog, choices.onLimit);
   const checkHere = (harness: string): string => {
     const entry = catalog.find(harness);
     const mode = choices.mode ?? (entry.harness.headed ? 'headed' : 'headless');
     resolveCommand(home, entry, { mode, cwd: place.directory, env: choices.env ?? {} }, env);
     return entry.harness.id;
   };
-  const names = machinesOf(team);
   const known = names.join() === THIS_MACHINE || !HARNESS_ID.test(id) ? checkHere(id) : undefined;
   if (team?.work?.reviewer) checkHere(team.work.reviewer);
-  if (team) checkMachines(daemon, team);
+  checkMachines(daemon, team ?? {}, on);
   tasks.lacks.forget();
   if (known) return known;
 

@@ -118,3 +118,19 @@ test('an unknown machine, or a harness that is on none of them, is named with th
   await add(writing('made'), { harness: 'only-here' });
   expect(await rest('t_1')).toMatchObject({ state: 'review', agent: 't_1', machine: null });
 });
+
+test('--on gives one task to a machine, and holds up no other while that is away', async () => {
+  const { world, add, rest, until, unplug, plugIn } = await openFarDesk('');
+  expect((await world.failure(['task', 'add', 'Lost', '--on', 'bax'])).message).toMatch(/^"--on" names "bax"/);
+  expect((await world.failure(['task', 'add', 'Lost', '--on', ' '])).message).toMatch(/^--on is empty/);
+  await unplug();
+
+  await world.nexus('task', 'add', writing('far'), '--on', 'Box');
+  await add(writing('near'));
+
+  expect(await rest('t_2')).toMatchObject({ state: 'review', machine: null });
+  await until('t_1', { state: 'queued', heldBecause: 'unreachable' });
+  await plugIn();
+  expect(await rest('t_1')).toMatchObject({ state: 'review', machine: 'box' });
+  expect(await world.nexus('tasks')).toMatch(/\nRead t_1 with "nexus diff t_1", then "nexus land t_1"\.$/);
+});

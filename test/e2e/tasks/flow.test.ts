@@ -9,7 +9,7 @@ test('a task is worked on, checked, read and landed, and the next starts from it
   const { world, git, rest, checks, subjects, read, prompts } = await openDesk();
   expect(
     await world.nexus('task', 'add', `Round prices\n${shell('echo 1 > price')} ${submit('Rounded once.')}`),
-  ).toContain('t_1 is queued');
+  ).toContain('t_1 is queued. Watch it with "nexus top".');
   await world.nexus('task', 'add', doing('Show the total', 'cat price > total'), '--after', 'T_1');
   expect(await world.json<Task[]>('task', 'wait')).toMatchObject([
     {

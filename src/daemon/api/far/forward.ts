@@ -19,6 +19,8 @@ type Asked = { agent?: string; on?: string };
 /** Undefined if the request is for this machine. */
 export function forward(method: Method, request: Asked, call: Call<Method>): Promise<unknown> | undefined {
   const { machines } = call.daemon;
+  // A task stays here, wherever its author runs.
+  if (method === 'addTask') return undefined;
   const { agent, on } = request;
   if (on !== undefined && on.trim().toLowerCase() !== THIS_MACHINE) {
     const machine = machines.find(on);
