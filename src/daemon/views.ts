@@ -3,7 +3,7 @@ import type { Agent } from '../protocol/agent.js';
 import { isChanging, type StoredChange } from '../protocol/change.js';
 import type { Attachable } from '../protocol/daemon-api.js';
 import type { Message } from '../protocol/message.js';
-import { moment } from '../text/words.js';
+import { moment, withoutVariables } from '../text/words.js';
 import type { Budgets } from './unattended/budgets.js';
 import type { Descriptor, StoredMessage } from '../protocol/stored.js';
 import type { Journal } from '../store/journal.js';
@@ -146,10 +146,15 @@ function detailOf(member: Member, mailbox: Mailbox | undefined, budgets: Budgets
   if (trouble) return `Its mail waits. ${trouble}`;
   if (member.reached && state !== 'busy' && state !== 'waiting') return budgets.explain(member.reached, member);
   if (state === 'limited') return limitDetail(facts.limit?.resetsAt, data.limitWait);
+  if (state === 'waiting' && status?.blockedBy === 'login' && data.missingVariables.length > 0)
+    return `Its login was refused. ${withoutVariables(label, data.missingVariables)} ${status.detail}`;
   if (state === 'waiting' && status?.blockedBy === 'login')
     return `Its login was refused. Log in again, then run "nexus resume ${label}". ${status.detail}`;
   if (state === 'waiting' && status?.blockedBy === 'silence')
     return `${status.detail} Try again with "nexus resume ${label}", or "nexus restart ${label}".`;
+  // A harness's plugin does not know the agent's name.
+  if (state === 'waiting' && status?.detail && status.requests.length === 0)
+    return status.detail.replace(/\bAttach (?=to answer|and sign in)/, () => `Run "nexus attach ${label}" `);
   if (state === 'asleep') return null;
   if (state !== 'offline') return status?.detail ?? link.progress ?? null;
   if (data.registered) return 'Nothing listens for it.';

@@ -57,7 +57,7 @@ export function someOf(items: string[], most = 5): string {
 
 /** A clause, or a message of any length, with one full stop after it. */
 export function sentence(text: string): string {
-  return text.endsWith('…') ? text : text.replace(/\.?$/, '.');
+  return /[…?!]$/.test(text) ? text : text.replace(/\.?$/, '.');
 }
 
 export function savedWork(ref: string): string {

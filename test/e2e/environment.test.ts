@@ -58,6 +58,13 @@ test('the loss is named everywhere, and a restart from a shell in its project me
   expect(await variables(world, { env: SHOP })).toEqual(['|new|added', []]);
 });
 
+test('a login that is refused after the loss names the variables', async () => {
+  const { world } = await afterReboot(['--backend', 'pty', 'claude']);
+  await world.dm('ada', '[[login]]');
+  const { detail } = await world.until('ada', 'waiting');
+  expect(detail).toContain('Its login was refused. ada came back without API_KEY, DATABASE_URL.');
+});
+
 test("a variable comes from the reviver's shell before the login shell, and only if the agent had it", async () => {
   const { world } = await afterReboot();
   const profile = 'echo Welcome; export API_KEY="login in ${PWD##*/}" DATABASE_URL=login OTHER=login';

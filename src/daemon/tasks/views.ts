@@ -107,7 +107,8 @@ function explainHold(daemon: Daemon, task: StoredTask, held: TaskHold): string {
     case 'cap':
       return `It is beyond what agents may add without you. Start it with "nexus task retry ${task.id}".`;
     case 'waiting':
-      return `${name} needs you: ${sentence(agent?.detail ?? 'its mail is held')} See "nexus show ${name}".`;
+      // The next step comes first, since a table cuts the end off.
+      return `It needs you ("nexus show ${name}"): ${sentence(agent?.detail ?? 'its mail is held')}`;
     case 'limited':
       return `${name} is at a provider limit. Once that has lifted, run "nexus resume ${name}".`;
     case 'reset':

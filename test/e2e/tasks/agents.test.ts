@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { installStandInTui } from '../../support/stand-in-tui/install.js';
 import { ACP_AGENT, seen } from '../../support/stand-in/install.js';
 import { openDesk, shell, submit, writing } from './desk.js';
 
@@ -23,7 +24,8 @@ test('only an agent in "hire" adds tasks, by the settings of its user, and it he
     return (await world.rows(agent)).findLast((row) => row.kind === 'tool')!.output;
   };
   expect(await outputOf(sessionId, 'nexus task add x')).toContain('may not add tasks');
-  expect(await outputOf('lead', 'nexus task add x --check true')).toContain("by the user's settings");
+  for (const flag of ['--check true', '--on local'])
+    expect(await outputOf('lead', `nexus task add x ${flag}`)).toContain("by the user's settings");
 
   await world.ask('lead', `${shell(`sed -i.bak 's/"check"/"false"/' nexus.toml`)} ${hiring(writing('a'))}`);
   await until('t_1', { state: 'landed', addedBy: 'lead', repository: world.project });
@@ -104,4 +106,13 @@ test('the status line counts tasks in review, and completion knows them', async 
   await expect.poll(() => world.tmux('display', '-p', '#{E:@nexus_status}')).toMatch(/^#\[reverse\]1 in review\S+ $/);
   for (const words of ['land', 'task\nshow', 'task\nadd\nx\n--after'])
     expect(await world.nexus('autocomplete', '--words', `nexus\n${words}\nt`)).toBe('t_1');
+});
+
+test('a task that waits at a dialog gives the commands for that, the first where a table has room', async () => {
+  const { world, add, rest } = await openDesk('backend = "pty"');
+  installStandInTui(world);
+  await add(`Wait\n[[dialog ${world.root}/never]]`, { harness: 'claude' });
+  expect((await rest('t_1')).detail).toBe(
+    'It needs you ("nexus show t_1"): Claude Code shows a dialog. Run "nexus attach t_1" to answer it.',
+  );
 });

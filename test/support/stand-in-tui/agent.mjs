@@ -135,6 +135,9 @@ export class Agent {
     },
     exit: (code) => (this.screen.print('last words'), process.exit(Number(code))),
     limit: () => Promise.reject(Object.assign(new Error(), { kind: 'rate_limit', message: 'Usage limit' })),
+    login: () =>
+      Promise.reject(Object.assign(new Error(), { kind: 'authentication_failed', message: 'Not logged in' })),
+    dialog: (file, signal) => (this.setStatus('waiting', 'a survey'), untilFile(file, signal)),
     fail: () => Promise.reject(Object.assign(new Error(), { kind: 'server_error', message: 'The provider is down' })),
     shell: (command, turn) => {
       // Only Esc ends a tool, and not once mail with priority `now` has come.

@@ -9,6 +9,7 @@
 //   [[history]]                    say the earlier prompts of this conversation
 //   [[limit]]  [[fail]]            end the turn with a typed provider limit, or another provider error
 //   [[limit FILE]]  [[cost USD]]   over ACP only: a limit while that file exists; report the session's cost so far
+//   [[login]]  [[dialog FILE]]     in the TUI only: have its login refused; show a dialog until the file exists
 //   [[exit CODE]]                  end the process
 // With none, the agent says "echo: " and the bodies.
 import { existsSync, watch } from 'node:fs';
