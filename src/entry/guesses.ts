@@ -12,7 +12,8 @@ const COMMAND_WORDS: Record<string, string[]> = {
   info: ['show'],
   new: ['launch', 'add'],
   create: ['launch', 'add'],
-  start: ['launch'],
+  start: ['launch', 'add'],
+  run: ['add'],
   spawn: ['launch'],
   kill: ['stop', 'cancel'],
   stop: ['cancel'],
@@ -21,6 +22,7 @@ const COMMAND_WORDS: Record<string, string[]> = {
   delete: ['rm', 'cancel', 'prune'],
   merge: ['land'],
   review: ['diff'],
+  approve: ['land'],
   allow: ['approve'],
   reject: ['deny'],
   logs: ['log'],
@@ -28,6 +30,8 @@ const COMMAND_WORDS: Record<string, string[]> = {
   harnesses: ['harness list'],
   dlq: ['admin dlq list'],
 };
+
+const ALSO_FOR_TASKS = ['diff', 'land', 'log', 'top'];
 
 const FLAG_WORDS: Record<string, string[]> = {
   machine: ['on'],
@@ -48,16 +52,16 @@ const FLAG_WORDS: Record<string, string[]> = {
 };
 
 /** The commands that `words` may stand for: `tasks add`, `task diff`, `cancel` or `status`. */
-export function commandsMeant([first = '', second]: string[], commands: string[]): string[] {
+export function commandsMeant([first = '', second = '']: string[], commands: string[]): string[] {
   const real = (guesses: string[]): string[] => [...new Set(guesses)].filter((guess) => commands.includes(guess));
   const nouns = [first, `${first}s`, first.replace(/e?s$/, ''), first.replace(/s$/, '')];
-  const verbs = second === undefined ? [] : [second, ...wordsFor(COMMAND_WORDS, second)];
+  const verbs = /^[tm]_/.test(second) ? ['show'] : [second, ...wordsFor(COMMAND_WORDS, second)];
   const isTopic = commands.some((name) => name.startsWith(`${first} `));
-  const isOfWork = /^(agent|member|task)s?$/.test(first);
   const tries = [
     nouns.flatMap((noun) => verbs.map((verb) => `${noun} ${verb}`)),
     verbs.includes('list') || second === 'status' ? nouns : [],
-    isOfWork ? verbs : [],
+    /^(agent|member)s?$/.test(first) ? verbs : [],
+    /^tasks?$/.test(first) ? verbs.filter((verb) => ALSO_FOR_TASKS.includes(verb)) : [],
     isTopic ? [] : wordsFor(COMMAND_WORDS, first),
     isTopic ? [] : commands.filter((name) => name.endsWith(` ${first}`)),
   ];

@@ -1,11 +1,13 @@
 // Mistakes on the command line, in our own form: the cause, then the next step.
 import { Errors } from '@oclif/core';
 import { COMMANDS } from '../commands/index.js';
+import { manualPath } from '../install/manual.js';
 import { NexusError, toNexusError } from '../protocol/errors.js';
 import { didYouMean } from '../text/suggest.js';
 import { commandsMeant, flagHint } from './guesses.js';
 
 const ASKS_ABOUT_NEXUS = ['--help', '-h', '--version', '-v'];
+const LAUNCHING = ['launch', 'run'];
 const FENCED = ['set', 'handoff', 'fork'];
 /** What somebody is after who gives a command an argument, or a flag, that it does not take. */
 const INSTEAD: Record<string, string> = {
@@ -24,10 +26,17 @@ export function checkCommandComesFirst(argv: string[]): void {
 export function explain(error: unknown, argv: string[]): NexusError {
   if (!(error instanceof Errors.CLIError)) return toNexusError(error);
   const command = commandAtStart(argv);
-  const message = command
-    ? `${whyNoArgument(command, error) ?? causeOf(error)}${aboutFlag(command, error)}\nSee "nexus ${command} --help".`
-    : whyNoCommand(argv);
+  if (!command) return new NexusError('bad_usage', whyNoCommand(argv));
+  const cause = whyNoArgument(command, error) ?? causeOf(error);
+  const message = otherCommand(argv, error) ?? `${cause}${aboutFlag(command, error)}\nSee "nexus ${command} --help".`;
   return new NexusError('bad_usage', message);
+}
+
+/** In `tasks add`, the first word is a command too, and the second is taken for its argument. */
+function otherCommand(argv: string[], { message }: Error): string | undefined {
+  if (!/^(Unexpected argument|command .* not found)/s.test(message)) return undefined;
+  const meant = commandsMeant(argv, commandNames()).filter((name) => `${name.split(' ')[0]}s` === argv[0]);
+  return meant.length > 0 ? noSuchCommand(argv.slice(0, 2), meant) : undefined;
 }
 
 /** The flags of each command, under each of its names. */
@@ -57,6 +66,10 @@ function causeOf({ message }: Error): string {
   return message
     .replace(/^The following errors? occurred:\s+/, '')
     .replace(/(?<=^Missing required flag )/, '--')
+    .replace(
+      /^Missing \d+ required args?:\n(\w+) +(.*).*/s,
+      (_, name: string, rest: string) => `${name.toUpperCase()} is missing. ${rest.split('\n')[0]}`,
+    )
     .replace(/^Parsing (--\S+)\s+/, '$1: ')
     .replace(/\s*See more help with --help$/, '')
     .replace(/(?<![.\s])$/, '.')
@@ -68,8 +81,6 @@ function whyNoArgument(command: string, { message }: Error): string | undefined 
   const id = /^command (.*) not found$/s.exec(message)?.[1];
   if (id === undefined) return undefined;
   const extra = id.slice(command.length + 1).replaceAll(':', ' ');
-  const meant = commandsMeant(id.split(':'), commandNames()).filter((name) => name !== command);
-  if (meant.length > 0 && !command.includes(' ')) return noSuchCommand(id.split(':').slice(0, 2), meant);
   const below = commandNames().filter((name) => name.startsWith(`${command} `));
   const commands = below.length > 0 ? ` Under it there is ${below.map((name) => `"nexus ${name}"`).join(', ')}.` : '';
   return `Unexpected argument: ${extra}. "nexus ${command}" takes none.${commands}${INSTEAD[command] ?? ''}`;
@@ -79,6 +90,7 @@ function aboutFlag(command: string, { message }: Error): string {
   const flag = /^Nonexistent flags?: ([^\s,]+)/.exec(message)?.[1];
   if (!flag) return '';
   const hint = INSTEAD[`${command} ${flag}`] ?? flagHint(flag, flagsByName().get(command) ?? []);
+  if (LAUNCHING.includes(command)) return `${hint} If it is the harness's, put it after the harness's name.`;
   if (!FENCED.includes(command)) return hint;
   if (flag === '--harness') return ' For another harness, use "nexus handoff AGENT HARNESS".';
   // `launch` passes on all that follows a harness's name, so people expect that here too.
@@ -97,9 +109,13 @@ function whyNoCommand(argv: string[]): string {
   const below = names.filter((name) => name.startsWith(`${unknown} `));
   if (below.length > 0) return `"nexus ${unknown}" needs one of these commands: ${below.join(', ')}.`;
   const guessed = commandsMeant(words, names);
+  const none = `There is no command ${JSON.stringify(unknown)}.`;
   if (guessed.length > 0) return `${noSuchCommand(words.slice(0, depth), guessed)} "nexus --help" lists them.`;
+  if (['config', 'settings'].includes(unknown))
+    return `${none} Settings are in a file: see ${manualPath('settings.md')}`;
+  if (unknown === 'harness rm') return `${none} Delete its manifest in NEXUS_HOME/harnesses instead.`;
   const hint = didYouMean(unknown, [...names, ...names.map((name) => name.split(' ')[0] ?? name)]);
-  return `There is no command ${JSON.stringify(unknown)}.${hint} "nexus --help" lists them.`;
+  return `${none}${hint} "nexus --help" lists them.`;
 }
 
 function noSuchCommand(words: string[], meant: string[]): string {

@@ -40,6 +40,8 @@ function faultOf(line: string) {
   const [command] = commands
     .filter(({ id, aliases }) => [id, ...aliases].some((name) => start.replace('…', ':').startsWith(`${name}:`)))
     .sort((one, other) => other.id.length - one.id.length);
+  if (commands.some(({ id }) => id.startsWith(start.replace(/--help:$/, '')) && line.endsWith('--help')))
+    return undefined;
   if (!command) return `nexus ${line}: no such command`;
   const own = Object.values(command.flags).flatMap((flag) => [
     `--${flag.name}`,

@@ -81,10 +81,10 @@ export class Roster {
     const far = this.parts.elsewhere(wanted);
     const names = this.all().flatMap(({ data }) => data.name ?? []);
     const hint = far ? ` Did you mean "${far}"?` : didYouMean(wanted, [...names, ...names.map(withoutScope)]);
-    throw new NexusError(
-      'no_such_agent',
-      `There is no agent ${JSON.stringify(text)}.${hint} "nexus members" lists them.`,
-    );
+    const next = /^t_\d+$/.test(wanted)
+      ? ` For a task, use "nexus task show ${wanted}", which names its agent, or see "nexus task --help".`
+      : `${hint} "nexus members" lists them.`;
+    throw new NexusError('no_such_agent', `There is no agent ${JSON.stringify(text)}.${next}`);
   }
 
   descendsFrom(sessionId: string, ancestor: Member): boolean {
