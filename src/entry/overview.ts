@@ -40,7 +40,7 @@ export class Overview extends Help {
 
   #page(sections: string[], next: string): string {
     return [
-      this.wrap(this.config.pjson.description ?? ''),
+      this.wrap(String(this.config.pjson.description)),
       ...sections,
       `${next}\nThe manual is in ${manualPath()}\n`,
     ].join('\n\n');
