@@ -7,13 +7,13 @@ const vm = require('node:vm');
 const Module = module.constructor;
 
 // A cache holds the code that its first run used, so uses that differ can each have their own.
-module.exports = function load(name, home, use = name) {
+module.exports = function load(name, home, use = 'all') {
   const file = path.join(__dirname, '..', 'dist', `${name}.cjs`);
   if (require.cache[file]) return require.cache[file].exports;
   const source = fs.readFileSync(file, 'latin1');
   // V8 checks a cache only against the length of the source, so its name carries the stamp on the bundle's first line.
   const stamp = source.slice(2, source.indexOf('\n'));
-  const cache = path.join(home, 'cache', `${stamp}-${process.version}-${use}`);
+  const cache = path.join(home, 'cache', `${stamp}-${process.version}-${name}-${use}`);
   const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
   const script = new vm.Script(source, { filename: file, cachedData });
   let cached = cachedData && !script.cachedDataRejected;
@@ -21,11 +21,12 @@ module.exports = function load(name, home, use = name) {
     if (!cached) save(cache, script);
     cached = true;
   };
-  process.once('exit', saveCodeCache);
+  // After a usage error little has run, and the use may be a typo.
+  process.once('exit', (code) => code !== 2 && saveCodeCache());
 
   // oclif finds the commands by requiring this same file.
   const bundle = (require.cache[file] = Object.assign(new Module(file), { loaded: true }));
-  const loader = { saveCodeCache, load: (other) => load(other, home), importFile: (url) => import(url) };
+  const loader = { saveCodeCache, load: (other) => load(other, home, use), importFile: (url) => import(url) };
   script.runInThisContext()(bundle, Module.createRequire(file), file, path.dirname(file), loader);
   return bundle.exports;
 };

@@ -6,12 +6,13 @@ import { build, type BuildOptions } from 'esbuild';
 import { buildPage } from './build/page.js';
 import {
   lateEntry,
-  lazyOclif,
-  plainOclifSort,
+  lazyCommands,
   withoutAdding,
   withoutHostCode,
   withoutLateImports,
+  withoutLibraries,
 } from './build/plugins.js';
+import { quickOclif } from './build/quick-oclif.js';
 
 const sources = readdirSync('src', { recursive: true, withFileTypes: true })
   .filter((entry) => entry.isFile() && !entry.parentPath.includes('__pycache__'))
@@ -66,8 +67,9 @@ const esModule: BuildOptions = {
 
 async function commandLine(): Promise<void> {
   const moved = new Set<string>();
-  await loadable('entry/fast.ts', 'fast', { plugins: [withoutLateImports(moved)] });
-  await loadable('entry/cli.ts', 'cli', { plugins: [lazyOclif, plainOclifSort, withoutLateImports(moved)] });
+  const slim = [withoutLateImports(moved), withoutLibraries(['execa'])];
+  await loadable('entry/fast.ts', 'fast', { plugins: slim });
+  await loadable('entry/cli.ts', 'cli', { plugins: [quickOclif, lazyCommands, ...slim] });
   await loadable('', 'late', { entryPoints: [], stdin: { contents: lateEntry(moved), resolveDir: 'src' } });
 }
 
@@ -92,6 +94,7 @@ rmSync('dist', { recursive: true, force: true });
 sources.forEach(copyManifest);
 await Promise.all([
   commandLine(),
+  loadable('', 'execa', { entryPoints: ['execa'] }),
   loadable('daemon/main.ts', 'daemon', { plugins: [withoutHostCode] }),
   loadable('host/main.ts', 'host'),
   loadable('entry/link.ts', 'link'),

@@ -2,32 +2,20 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Plugin } from 'esbuild';
 
-/** oclif sorts its commands by locale, which loads ICU's collator at each start. Ours are plain ASCII. */
-export const plainOclifSort: Plugin = {
-  name: 'plain-oclif-sort',
+/** Turns the table of commands into getters, so that a command sets up no other, nor what only another imports. */
+export const lazyCommands: Plugin = {
+  name: 'lazy-commands',
   setup: (esbuild) =>
-    esbuild.onLoad({ filter: /@oclif\/core\/lib\/config\/plugin\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace('a.id.localeCompare(b.id)', '(a.id < b.id ? -1 : 1)'),
-    })),
-};
-
-/** oclif requires these at once, and needs them only for help, or never. Each now loads at its first use. */
-export const lazyOclif: Plugin = {
-  name: 'lazy-oclif',
-  setup(esbuild) {
-    const unused = /^(node:(perf_hooks|child_process|readline)|tinyglobby|minimatch|ejs|wrap-ansi)$/;
-    esbuild.onResolve({ filter: unused, namespace: 'file' }, ({ path, importer, resolveDir }) =>
-      importer.includes('@oclif/core')
-        ? { path: `${resolveDir} ${path}`, namespace: 'lazy', pluginData: [resolveDir, path] }
-        : undefined,
-    );
-    esbuild.onLoad({ filter: /./, namespace: 'lazy' }, ({ pluginData }) => {
-      const [resolveDir, path] = pluginData as [string, string];
-      const real = `require(${JSON.stringify(path)})`;
-      const traps = `get: (_, key) => key === '__esModule' ? undefined : ${real}[key], apply: (_, self, args) => ${real}(...args)`;
-      return { resolveDir, contents: `module.exports = new Proxy(() => {}, { ${traps} });` };
-    });
-  },
+    esbuild.onLoad({ filter: /src\/commands\/index\.ts$/ }, ({ path }) => {
+      const source = readFileSync(path, 'utf8');
+      const imports = [...source.matchAll(/^import \{ (\w+) \} from ('.+');$/gm)];
+      const files = new Map(imports.map(([, name, file]) => [name, file]));
+      const getters = [...source.matchAll(/^ {2}(\S+): (\w+),$/gm)].map(
+        ([, id, name]) => `get ${id}() { return require(${files.get(name)}).${name}; }`,
+      );
+      if (getters.length !== files.size) throw new Error(`Give each command of ${path} one import and one line.`);
+      return { contents: `export const COMMANDS = { ${getters.join()} };` };
+    }),
 };
 
 /**
@@ -50,6 +38,22 @@ export function withoutLateImports(moved: Set<string>): Plugin {
         moved.add(path);
         return { contents: `module.exports = NEXUS_LOADER.load('late')[${JSON.stringify(path)}]();` };
       });
+    },
+  };
+}
+
+/** Takes these libraries from bundles of their own, when they are first needed. Each has to be imported late. */
+export function withoutLibraries(names: string[]): Plugin {
+  return {
+    name: 'without-libraries',
+    setup(esbuild) {
+      esbuild.onResolve({ filter: new RegExp(`^(${names.join('|')})$`) }, ({ path }) => ({
+        path,
+        namespace: 'library',
+      }));
+      esbuild.onLoad({ filter: /./, namespace: 'library' }, ({ path }) => ({
+        contents: `module.exports = NEXUS_LOADER.load(${JSON.stringify(path)});`,
+      }));
     },
   };
 }

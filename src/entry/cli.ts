@@ -12,6 +12,8 @@ export { COMMANDS };
 
 export function main(typed: string[]): void {
   guardProcess();
+  // This is quicker than letting Node wind down.
+  process.once('beforeExit', () => process.exit());
   const argv = shieldText(inOclifTerms(typed));
   settings.enableAutoTranspile = false;
   // Left to find this by itself, oclif reads it twice.

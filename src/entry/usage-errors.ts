@@ -19,7 +19,9 @@ const INSTEAD: Record<string, string> = {
 
 /** For `daemon --json status`, oclif would print the help of `daemon` and exit 0. */
 export function checkCommandComesFirst(argv: string[]): void {
-  if (commandAtStart(argv) || argv.some((word) => ASKS_ABOUT_NEXUS.includes(word))) return;
+  // The search for an alias sets up every command, so the usual case skips it.
+  if ([1, 2].some((words) => Object.hasOwn(COMMANDS, argv.slice(0, words).join(':')))) return;
+  if (argv.some((word) => ASKS_ABOUT_NEXUS.includes(word)) || commandAtStart(argv)) return;
   if (argv.some(isFlag)) throw new NexusError('bad_usage', whyNoCommand(argv));
 }
 

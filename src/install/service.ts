@@ -1,5 +1,4 @@
 // The files by which systemd or launchd starts a home's daemon, and its web page, at login.
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
@@ -26,6 +25,8 @@ export interface ServiceFile {
 
 /** Each home has a name of its own. NEXUS_PORTABLE forces the route that macOS takes. */
 export function serviceFile(home: string, env: NodeJS.ProcessEnv, job: ServiceJob = 'daemon'): ServiceFile {
+  // An import would load it for every command.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   const id = createHash('sha256').update(realPath(home)).digest('hex').slice(0, 8);
   const { HOME = homedir(), XDG_CONFIG_HOME = '' } = env;
   if (process.platform === 'darwin' || env.NEXUS_PORTABLE) {

@@ -2,13 +2,13 @@ import { printable } from '../system/controls.js';
 
 export { printable };
 
-/** `DI` is what has no shape. The group is where that shapes an emoji, a keycap or a word of another script. */
-const HIDDEN =
-  /((?<=[^\p{ASCII}\p{DI}])(?:\ufe0f\u200d?|\u200c|\u200d)|\ufe0f(?=\u20e3))|(?![\n\t])[\p{Cc}\p{DI}\u2028\u2029]/gu;
-
 /** For text that a person is to judge: what would drive a terminal, reorder the line or not show is spelt out. */
 export function visible(text: string): string {
-  return text.replace(HIDDEN, (hidden, shaping?: string) => {
+  // `DI` is what has no shape. The group is where that shapes an emoji, a keycap or a word of another script.
+  // At the top of the file, every command would pay for parsing it.
+  const unseen =
+    /((?<=[^\p{ASCII}\p{DI}])(?:\ufe0f\u200d?|\u200c|\u200d)|\ufe0f(?=\u20e3))|(?![\n\t])[\p{Cc}\p{DI}\u2028\u2029]/gu;
+  return text.replace(unseen, (hidden, shaping?: string) => {
     const code = (hidden.codePointAt(0) ?? 0).toString(16).padStart(4, '0');
     return shaping ?? (hidden === '\r' ? '\\r' : code.length > 4 ? `\\u{${code}}` : `\\u${code}`);
   });
