@@ -22,6 +22,7 @@ import type { AcpProfile, AcpSession, OpenRequest, PromptReply, RequestSource } 
 import { replayedTurns } from './replay.js';
 import { Requests } from './requests.js';
 import { requestedCall } from './tool-calls.js';
+import { fieldsOf } from './tool-content.js';
 import { readTurnEnd, translateUpdate, type TurnMemory } from './translate.js';
 import { Unprompted } from './unprompted.js';
 
@@ -221,7 +222,7 @@ class AcpBridge implements Bridge {
     try {
       const prompt = (this.#primer?.addTo(text) ?? [text]).map((each) => ({ type: 'text', text: each }));
       const result = await this.#session?.request('session/prompt', { prompt });
-      return { result: jsonObject.catch({}).parse(result) };
+      return { result: fieldsOf(result) };
     } catch (error) {
       if (isDisconnect(error)) return undefined;
       return { error: error instanceof RemoteError ? error : new RemoteError(messageOf(error), CODES.internal) };

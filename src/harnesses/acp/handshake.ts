@@ -10,6 +10,7 @@ import { causeOf, CODES, needsLogin } from './errors.js';
 import { isGone, isPassing } from './gone.js';
 import { loginAdvice, loginMethods, type LoginMethod } from './login.js';
 import type { AcpProfile, OpenSession } from './profile.js';
+import { fieldsOf } from './tool-content.js';
 
 const ACP_VERSION = 1;
 const FORK_TRIES = 16;
@@ -177,7 +178,7 @@ async function reopen(
   const methods = [...(canResume && !alwaysLoad ? ['session/resume'] : []), ...(canLoad ? ['session/load'] : [])];
   for (const method of methods) {
     try {
-      const reply = jsonObject.catch({}).parse(await peer.request(method, params));
+      const reply = fieldsOf(await peer.request(method, params));
       return isLoaded(reply) ? { reply, loaded: method === 'session/load' } : undefined;
     } catch (error) {
       if (!(error instanceof RemoteError && error.code === CODES.methodNotFound)) throw error;

@@ -52,7 +52,7 @@ const reported = z.object({
 
 /** Agents differ on whether input holds the cache and output the thinking. The total tells. */
 export function readCounts(usage: unknown): Counts | undefined {
-  const { data } = reported.safeParse(usage);
+  const data = usage === undefined ? undefined : reported.safeParse(usage).data;
   if (!data) return undefined;
   const { inputTokens: input, outputTokens: output, totalTokens: total, thoughtTokens: thought } = data;
   const { cachedReadTokens: cached, cachedWriteTokens: written } = data;

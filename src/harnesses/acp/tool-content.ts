@@ -62,7 +62,8 @@ export function outputOf(raw: JsonObject, terminal: string): string {
 
 /** None, for what is not an object. */
 export function fieldsOf(value: unknown): JsonObject {
-  return jsonObject.catch({}).parse(value);
+  // A parse that fails is slow, and most of these are absent.
+  return (value === undefined ? undefined : jsonObject.safeParse(value).data) ?? {};
 }
 
 /** Each block has a line of its own here already. */

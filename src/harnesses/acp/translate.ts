@@ -81,7 +81,7 @@ export function readTurnEnd({ result, error }: PromptReply, limitCodes: (number 
     const cause = limited ? { limit: { resetsAt: null } } : needsLogin(error) && { login: true };
     return { outcome: 'failed', error: causeOf(error), ...cause };
   }
-  return outcomeOf(z.string().catch('end_turn').parse(result.stopReason));
+  return outcomeOf(typeof result.stopReason === 'string' ? result.stopReason : 'end_turn');
 }
 
 function notice(title: string, detail?: string): BridgeEvent {
