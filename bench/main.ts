@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { growth, longUse } from './growth.js';
 import { MACHINE_PARTS, machines } from './machines.js';
-import { commands, idle, revival, throughput } from './side-by-side.js';
+import { commands, idle, idleAwake, revival, throughput } from './side-by-side.js';
 import { sleep } from './sleep.js';
 import { TASK_PARTS, tasks } from './tasks.js';
 import { vendorStart } from './tasks/vendor-start.js';
@@ -12,7 +12,7 @@ import { web } from './web.js';
 
 const PARTS: Record<string, (tools: Tool[]) => Promise<void>> = {
   ...{ commands, throughput, revival, idle, growth },
-  ...{ 'long-use': longUse, 'turn-overhead': turnOverhead, 'headed-latency': headedLatency },
+  ...{ 'idle-awake': idleAwake, 'long-use': longUse, 'turn-overhead': turnOverhead, 'headed-latency': headedLatency },
   ...{ tasks, ...TASK_PARTS, 'task-vendor-start': vendorStart },
   ...{ machines, ...MACHINE_PARTS },
   ...{ sleep, web },

@@ -11,6 +11,11 @@ const ROUNDS = 100;
 const REST_MS = 30;
 const IDLE_AGENTS = 50;
 const IDLE_MS = 30_000;
+/** Those that only ask or tell the daemon. Others wait for a harness, git or ssh. */
+const OTHER_COMMANDS = [
+  ...['show ada', 'log ada --turns 1', 'messages', 'wait ada', 'daemon status', 'tasks', 'inbox', 'usage'],
+  ...['machines', 'worktrees', 'whoami', 'search nothing', 'pause bea', 'resume bea', '--help', 'launch --help'],
+];
 
 type Works = Record<string, () => Promise<number>>;
 
@@ -43,9 +48,10 @@ export async function commands(tools: Tool[]) {
     works[`${tool.name}: MCP dm to prompt`] = () =>
       untilPrompt(tool, (mark) => dm('ada', mark)).finally(() => delay(REST_MS));
   }
-  for (const line of ['show ada', 'log ada --turns 1', 'messages', 'wait ada', 'daemon status']) {
-    works[`nexus: ${line}`] = () => nexus.time(line.split(' '));
-  }
+  const rested = await nexus.sender('cal', { NEXUS_MCP_IDLE_MS: '10' });
+  works['nexus: MCP dm to prompt, after a rest'] = () =>
+    untilPrompt(nexus, (mark) => rested('ada', mark)).finally(() => delay(REST_MS));
+  for (const line of OTHER_COMMANDS) works[`nexus: ${line}`] = () => nexus.time(line.split(' '));
   printTimes('Commands and delivery', await interleave(ROUNDS, works));
 }
 
@@ -145,6 +151,12 @@ export async function idle(tools: Tool[]) {
     'bare node': { 'daemon RSS MB': round(resourcesOf(bare.pid!).rss) },
   });
   bare.kill();
+}
+
+/** The same with MCP servers that do not rest, as while an agent uses its tools. */
+export function idleAwake([nexus]: Tool[]) {
+  nexus!.world.env.NEXUS_MCP_IDLE_MS = String(100 * IDLE_MS);
+  return idle([nexus!]);
 }
 
 export function sum(pids: number[], field: 'cpuMs' | 'private') {

@@ -60,11 +60,11 @@ export class Tool {
   }
 
   /** Launches an agent and starts the MCP server that it was given, as it would. Returns that server's dm tool. */
-  async sender(name: string) {
+  async sender(name: string, more: Record<string, string> = {}) {
     const { command, args, env } = (await this.launch(name)).mcpServers![0]!;
     const client = new Client({ name: 'bench', version: '1' });
     const variables = { ...this.world.env, ...Object.fromEntries(env.map((each) => [each.name, each.value])) };
-    await client.connect(new StdioClientTransport({ command, args, env: variables, stderr: 'ignore' }));
+    await client.connect(new StdioClientTransport({ command, args, env: { ...variables, ...more }, stderr: 'ignore' }));
     this.#clients.push(client);
     return async (to: string, message: string) => {
       const result = await client.callTool({ name: 'dm', arguments: { to, message } });

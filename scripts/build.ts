@@ -8,6 +8,7 @@ import {
   lateEntry,
   lazyCommands,
   withoutAdding,
+  withoutAjv,
   withoutHostCode,
   withoutLateImports,
   withoutLibraries,
@@ -92,6 +93,7 @@ function copyManifest(file: string): void {
 
 rmSync('dist', { recursive: true, force: true });
 sources.forEach(copyManifest);
+cpSync('src/mcp/mcp.sh', 'dist/runtime/mcp.sh');
 await Promise.all([
   commandLine(),
   loadable('', 'execa', { entryPoints: ['execa'] }),
@@ -105,7 +107,7 @@ await Promise.all([
   bundle('demo/agent.ts', 'demo-agent.cjs', commonJs),
   bundle('mcp/main.ts', 'runtime/mcp.cjs', {
     ...commonJs,
-    plugins: [withoutAdding],
+    plugins: [withoutAdding, withoutAjv],
     define: { NEXUS_DIST: 'process.env.NEXUS_DIST' },
   }),
   ...sources.flatMap((file) => runtimeFile(file) ?? []),

@@ -42,7 +42,7 @@ export function withoutLateImports(moved: Set<string>): Plugin {
   };
 }
 
-/** Takes these libraries from bundles of their own, when they are first needed. Each has to be imported late. */
+/** Takes these libraries from bundles of their own, when they are first needed. A host may outlive those. */
 export function withoutLibraries(names: string[]): Plugin {
   return {
     name: 'without-libraries',
@@ -79,6 +79,15 @@ export const withoutAdding: Plugin = {
     esbuild.onResolve({ filter: /^\.\/harnesses\.js$/ }, ({ importer }) =>
       importer.endsWith('src/client/nexus.ts') ? { external: true } : undefined,
     ),
+};
+
+/** The MCP SDK sets Ajv up at once, to check the answers to forms. Our server sends none. */
+export const withoutAjv: Plugin = {
+  name: 'without-ajv',
+  setup: (esbuild) =>
+    esbuild.onLoad({ filter: /validation\/ajv-provider\.js$/ }, () => ({
+      contents: 'export class AjvJsonSchemaValidator {}',
+    })),
 };
 
 /** The source of the `late` bundle's entry. */

@@ -70,8 +70,8 @@ export function bridgeContext(
 
 export function mcpCommand(assets: string, variables: Environment): BridgeContext['mcp'] {
   return {
-    program: process.execPath,
-    args: [join(assets, 'mcp.cjs')],
+    program: '/bin/sh',
+    args: [join(assets, 'mcp.sh'), process.execPath],
     // The server makes no TLS connection, and loading extra certificates doubles Node's start-up time.
     env: { ...variables, NEXUS_DIST: distPath(), NODE_EXTRA_CA_CERTS: '' },
   };

@@ -14,9 +14,14 @@ import type { Tool } from './tool.js';
 const PROGRESS_SECONDS = 5;
 
 export function answerCalls(server: Server, tools: Tool[], onRead: () => void): void {
+  let isRead = false;
+  const read = (): void => {
+    if (!isRead) onRead();
+    isRead = true;
+  };
   server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
     if (params?.cursor) throw new McpError(ErrorCode.InvalidParams, 'The list has one page, and takes no cursor.');
-    onRead();
+    read();
     return { tools: tools.map(({ listing }) => listing) };
   });
 
@@ -27,7 +32,7 @@ export function answerCalls(server: Server, tools: Tool[], onRead: () => void): 
     const tool = tools.find(({ listing }) => listing.name === name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `Tool ${name} not found`);
     // A client that has cached the list does not ask for it.
-    onRead();
+    read();
     const progress = meta?.progressToken === undefined ? undefined : tellProgress(server, meta.progressToken, signal);
     return tool.call(input, signal).finally(() => clearInterval(progress));
   });

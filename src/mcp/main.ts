@@ -3,6 +3,10 @@ import { createRequire } from 'node:module';
 import { Nexus } from '../client/nexus.js';
 import { serveMcp } from './server.js';
 
+const IDLE_MS = Number(process.env.NEXUS_MCP_IDLE_MS ?? 20_000);
+/** Tells mcp.sh to start this again at the next request. */
+const RESTS = 75;
+
 const nexus = new Nexus();
 nexus.calls.caller.pinned = true;
 
@@ -11,4 +15,9 @@ nexus.calls.caller.pinned = true;
 const { NEXUS_RELAY } = process.env;
 const plugin = NEXUS_RELAY ? (createRequire(NEXUS_RELAY)(NEXUS_RELAY) as { relay: () => void }) : undefined;
 
-void serveMcp(nexus, plugin?.relay).finally(() => process.exit());
+// Under mcp.sh, this is what it has read of the request that woke us.
+const { NEXUS_MCP_TAKEN: taken } = process.env;
+if (taken) process.stdin.unshift(taken);
+const idle = taken === undefined ? undefined : { ms: IDLE_MS, then: () => process.exit(RESTS) };
+
+void serveMcp(nexus, { onListed: plugin?.relay, idle }).finally(() => process.exit());

@@ -4,7 +4,7 @@ import { currentBuild } from '../install/build.js';
 import { noteToolsRead } from '../store/tools-read.js';
 import { deferred, within } from '../system/deferred.js';
 import { answerCalls } from './calls.js';
-import { Stdio } from './stdio.js';
+import { Stdio, type Idle } from './stdio.js';
 import { taskTools } from './task-tools.js';
 import { mailTools } from './tools.js';
 
@@ -15,8 +15,14 @@ const INSTRUCTIONS =
 /** A harness that has not asked for the tools by now is not waited for. */
 const LISTING_MS = 3000;
 
-/** Serves the tools on stdio until the harness closes it. `onListed` is called once, when the harness has read them. */
-export async function serveMcp(nexus: Nexus, onListed?: () => void): Promise<void> {
+interface Hooks {
+  /** Called once, when the harness has read the tools. */
+  onListed?: () => void;
+  idle?: Idle;
+}
+
+/** Serves the tools on stdio until the harness closes it. */
+export async function serveMcp(nexus: Nexus, { onListed, idle }: Hooks = {}): Promise<void> {
   const { server } = new McpServer(
     { name: 'nexus', title: 'Nexus', version: currentBuild().version },
     { instructions: process.env.NEXUS_PRIMER ?? INSTRUCTIONS },
@@ -30,7 +36,7 @@ export async function serveMcp(nexus: Nexus, onListed?: () => void): Promise<voi
   });
   // The harness answers a ping only after it has read what came before, which is the list.
   if (onListed) void within(LISTING_MS, Promise.allSettled([asked.promise.then(() => server.ping())])).then(onListed);
-  const stdio = new Stdio(process.stdin, process.stdout);
+  const stdio = new Stdio(process.stdin, process.stdout, idle);
   await server.connect(stdio);
   await stdio.ended;
   await server.close();

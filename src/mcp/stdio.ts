@@ -10,16 +10,26 @@ import { withoutNulls } from './tool.js';
 
 const request = z.object({ id: z.union([z.string(), z.number()]) });
 
+const NEWLINE = 10;
+
+/** What to do after this long without a frame, if no request is open and none has partly come. */
+export interface Idle {
+  ms: number;
+  then: () => void;
+}
+
 export class Stdio implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   onclose?: () => void;
   readonly #ended = deferred();
   /** By the JSON of their ids. The SDK gets that in place of the id, since it cannot cancel a request whose id is 0. */
   readonly #open = new Map<string, Deferred<object | undefined>>();
+  #idleTimer?: NodeJS.Timeout;
 
   constructor(
     private readonly input: Readable,
     private readonly output: Writable,
+    private readonly idle?: Idle,
   ) {}
 
   /** The client has closed either pipe. */
@@ -34,6 +44,7 @@ export class Stdio implements Transport {
       .on('line', (line) => line.trim() && void this.#onLine(line))
       .on('error', end)
       .on('close', end);
+    if (this.idle) this.#watchIdleness(this.idle);
     return Promise.resolve();
   }
 
@@ -47,6 +58,20 @@ export class Stdio implements Transport {
     this.input.destroy();
     this.onclose?.();
     return Promise.resolve();
+  }
+
+  #watchIdleness({ ms, then }: Idle): void {
+    // What has been read is lost with the process, and at first that may be the byte which woke it.
+    let isMidLine = true;
+    const timer = (this.#idleTimer = setTimeout(() => {
+      if (isMidLine || this.#open.size > 0) return;
+      if (this.output.writableLength > 0) timer.refresh();
+      else then();
+    }, ms));
+    this.input.on('data', (chunk: Buffer) => {
+      isMidLine = chunk.at(-1) !== NEWLINE;
+      timer.refresh();
+    });
   }
 
   async #onLine(line: string): Promise<void> {
@@ -72,6 +97,8 @@ export class Stdio implements Transport {
       return refusal(known, ErrorCode.InvalidRequest, 'This is not a JSON-RPC 2.0 request.');
     }
     if (!('method' in message)) return void this.onmessage?.(message);
+    // Pings come again, and each would cost a start.
+    if (message.method === 'ping') clearTimeout(this.#idleTimer);
     if ('id' in message) {
       const [key, replied] = [JSON.stringify(message.id), deferred<object | undefined>()];
       this.#open.set(key, replied);
@@ -88,6 +115,7 @@ export class Stdio implements Transport {
 
   #write(frame: unknown): void {
     this.output.write(`${JSON.stringify(frame)}\n`);
+    this.#idleTimer?.refresh();
   }
 }
 
@@ -96,7 +124,7 @@ function tidy(frame: unknown): unknown {
   const { data } = jsonObject.safeParse(frame);
   if (!data || !('params' in data)) return frame;
   const { data: params } = jsonObject.safeParse(data.params ?? {});
-  const { data: meta } = jsonObject.safeParse(params?._meta);
+  const meta = params?._meta ? jsonObject.safeParse(params._meta).data : undefined;
   return params ? { ...data, params: { ...withoutNulls(params), _meta: meta && withoutNulls(meta) } } : frame;
 }
 

@@ -7,9 +7,9 @@ test('the entry of the server holds no "$" for an agent to expand, and still sta
   const world = createWorld();
   const home = world.directory('$HOME ${x} "q"');
   const server = world.write(`${home}/mcp.cjs`, 'console.log(process.env.NEXUS_HOME, process.env.NEXUS_TOKEN)');
-  const mcp = { program: 'node', args: [server], env: { NEXUS_HOME: home, NEXUS_TOKEN: 'secret' } };
+  const mcp = { program: '/bin/sh', args: [server], env: { NEXUS_HOME: home, NEXUS_TOKEN: 'secret' } };
 
-  const values = valuesFor({ scratch: world.root, mcp, asset: () => '', primer: '' }, undefined);
+  const values = valuesFor({ scratch: world.root, mcp, asset: (file) => `${home}/${file}`, primer: '' }, undefined);
 
   expect(readFileSync(values.mcp_config!, 'utf8')).not.toContain('$');
   const { command, args, env } = JSON.parse(values.mcp_server!) as typeof mcp & { command: string };

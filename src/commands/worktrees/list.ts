@@ -1,4 +1,5 @@
 import { NexusCommand } from '../../cli/command.js';
+import { worktreeTable } from '../../ui/worktrees.js';
 
 export class Worktrees extends NexusCommand {
   static override summary = 'List the worktrees that Nexus made, or prune them.';
@@ -9,7 +10,6 @@ export class Worktrees extends NexusCommand {
 
   async run(): Promise<void> {
     await this.parse(Worktrees);
-    const { worktreeTable } = await import('../../ui/worktrees.js');
     this.out.print(await this.nexus.worktrees(), worktreeTable);
   }
 }

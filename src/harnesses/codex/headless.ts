@@ -71,7 +71,7 @@ async function openSession(
   settings: Record<string, string>,
 ): Promise<AcpSession> {
   const relay = join(context.scratch, 'codex');
-  const command = quote([context.mcp.program, context.asset('codex/relay.cjs'), bridge.path]);
+  const command = quote([process.execPath, context.asset('codex/relay.cjs'), bridge.path]);
   writeFileSync(relay, `#!/bin/sh\nNODE_EXTRA_CA_CERTS= exec ${command}\n`, { mode: 0o700 });
   // Otherwise every turn costs one more model request, for a suggestion that nobody sees.
   const env = { ...settings, CODEX_PATH: relay, CODEX_ACP_PROMPT_SUGGESTIONS: 'false' };

@@ -24,20 +24,20 @@ export function valuesFor(
   const more = JSON.parse(JSON.stringify(tools?.server ?? {}), (_key, value: unknown) =>
     typeof value === 'string' ? fillIn(value, paths) : value,
   ) as object;
-  const nexus = { ...serverEntry(mcp), ...more };
+  const nexus = { ...serverEntry(mcp, context.asset('mcp.cjs')), ...more };
   writeFileSync(file, JSON.stringify({ mcpServers: { nexus } }), { mode: 0o600 });
   const primer = `${context.primer}\n${tools?.shell ? 'You have no nexus tools, so' : 'If you have no nexus tools,'} ${BY_SHELL}`;
   return { ...paths, mcp_config: file, mcp_server: JSON.stringify(nexus), primer };
 }
 
 /** Some agents expand "$NAME" in an entry, and have no escape for it. So a script holds any text with a "$". */
-function serverEntry(mcp: BridgeContext['mcp']): { command: string; args: string[]; env: Environment } {
+function serverEntry(mcp: BridgeContext['mcp'], file: string): { command: string; args: string[]; env: Environment } {
   const { program: command, args } = mcp;
   const env = mcpVariablesWithoutToken(mcp);
   if (!JSON.stringify([args, env]).includes('$')) return { command, args, env };
-  const script = `Object.assign(process.env, ${JSON.stringify(env)}); require(${JSON.stringify(args[0])})`;
+  const script = `Object.assign(process.env, ${JSON.stringify(env)}); require(${JSON.stringify(file)})`;
   const plain = Object.entries(env).filter(([, value]) => !value.includes('$'));
-  return { command, args: ['-e', script.replaceAll('$', '\\u0024')], env: Object.fromEntries(plain) };
+  return { command: process.execPath, args: ['-e', script.replaceAll('$', '\\u0024')], env: Object.fromEntries(plain) };
 }
 
 export function fillAll(words: string[], values: Values): string[] {
