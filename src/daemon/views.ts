@@ -153,7 +153,7 @@ function detailOf(member: Member, mailbox: Mailbox | undefined, budgets: Budgets
   if (state === 'waiting' && status?.blockedBy === 'silence')
     return `${status.detail} Try again with "nexus resume ${label}", or "nexus restart ${label}".`;
   // A harness's plugin does not know the agent's name.
-  if (state === 'waiting' && status?.detail && status.requests.length === 0)
+  if (state === 'waiting' && status?.detail && !status.requests?.length)
     return status.detail.replace(/\bAttach (?=to answer|and sign in)/, () => `Run "nexus attach ${label}" `);
   if (state === 'asleep') return null;
   if (state !== 'offline') return status?.detail ?? link.progress ?? null;
