@@ -8,9 +8,9 @@ import { REPOSITORY } from '../support/world.js';
 import { installedWorld, ROUTES } from './installs.js';
 
 describe.for(ROUTES)('installed from a %s', (route) => {
-  test('it holds only what runs, and nothing was compiled', () => {
+  test('it holds only what runs and its manual, and nothing was compiled', () => {
     const root = join(realpathSync(installedWorld(route).nexusBin), '../..');
-    const allowed = /^(bin|dist|schemas|node_modules|package\.json|oclif\.manifest\.json|README\.md)$/;
+    const allowed = /^(bin|dist|docs|schemas|node_modules|package\.json|oclif\.manifest\.json|README\.md)$/;
     expect(readdirSync(root).filter((name) => !allowed.test(name))).toEqual([]);
     const built = readdirSync(join(root, 'dist'), { recursive: true, encoding: 'utf8' });
     expect(built.filter((name) => /(?<!\.d)\.m?tsx?$|\.map$|\.pyc$/.test(name))).toEqual([]);
@@ -19,6 +19,12 @@ describe.for(ROUTES)('installed from a %s', (route) => {
     expect(readdirSync(pty!)).not.toContain('build');
     expect(readFileSync(join(root, 'dist/cli.cjs'), 'latin1').includes(REPOSITORY)).toBe(false);
   });
+});
+
+test('a global install takes under 50 MB, with all that it depends on', async () => {
+  const world = installedWorld('tarball');
+  const { stdout } = await world.run('du', ['-sk', join(realpathSync(world.nexusBin), '../..')]);
+  expect(Number.parseInt(stdout)).toBeLessThan(50_000);
 });
 
 // Both routes install the same files, so most behaviour is tried on one. They differ in where node-pty goes.
