@@ -12,8 +12,8 @@ const patient = (ms: number) => ({
 
 export default defineConfig({
   test: {
-    // A vendor that starts takes a whole core, and has a deadline.
-    maxWorkers: 2,
+    // A test waits for about a third of its time, so three fill two cores. More would only bring deadlines nearer.
+    maxWorkers: 3,
     sequence: { sequencer: LongestFirst },
     globalSetup: './test/support/code-cache.ts',
     reporters: ['default', './test/support/no-skips.ts'],
@@ -23,13 +23,19 @@ export default defineConfig({
           name: 'core',
           include: ['test/**/*.test.{ts,tsx}'],
           exclude: ['test/browser/**', 'test/vendors/**', 'test/package/**'],
-          // These often wait, so a third worker fills the gaps. A project with its own count needs its own group.
-          maxWorkers: 3,
-          sequence: { groupOrder: 1 },
           ...patient(120_000),
         },
       },
-      { test: { name: 'browser', include: ['test/browser/**/*.test.ts'], ...patient(180_000) } },
+      {
+        test: {
+          name: 'browser',
+          include: ['test/browser/**/*.test.ts'],
+          // A browser is many processes. A project with its own count needs its own group.
+          maxWorkers: 2,
+          sequence: { groupOrder: 1 },
+          ...patient(180_000),
+        },
+      },
       { test: { name: 'vendors', include: ['test/vendors/**/*.test.ts'], ...patient(300_000) } },
       { test: { name: 'package', include: ['test/package/**/*.test.ts'], ...patient(600_000) } },
     ],
