@@ -62,8 +62,6 @@ export function printMarkdown(title: string, head: string[], rows: (string | num
   console.log(`\n${title}\n\n${lines.join('\n')}`);
 }
 
-export const met = (isMet: boolean) => (isMet ? 'yes' : '**no**');
-
 /** A size that the environment may change. */
 export function count(variable: string, usual: number, least: number) {
   const value = Number(process.env[variable] ?? usual);

@@ -3,7 +3,7 @@ import type { Browser } from 'playwright-core';
 import { HUMAN } from '../src/protocol/names.js';
 import { openBrowser, PHONE } from '../test/support/browser.js';
 import { serveWeb } from '../test/support/web.js';
-import { count, median, met, printMarkdown, round } from './measure.js';
+import { count, median, printMarkdown, round } from './measure.js';
 import type { Tool } from './tool.js';
 
 const [AGENTS, REQUESTS, MAIL] = [200, 5, 10];
@@ -43,8 +43,8 @@ export async function web([tool]: Tool[]) {
   }
   printMarkdown(
     `Until ${REQUESTS + MAIL} cards and ${AGENTS} agents are drawn, over ${rounds} rounds in Chromium ${browser.version()}`,
-    ['Link and CPU', 'Median, ms', 'Worst, ms', 'Under 1 s'],
-    loads.map(({ name, ms }) => [name, round(median(ms), 0), round(Math.max(...ms), 0), met(median(ms) < 1000)]),
+    ['Link and CPU', 'Median, ms', 'Worst, ms'],
+    loads.map(({ name, ms }) => [name, round(median(ms), 0), round(Math.max(...ms), 0)]),
   );
   printMarkdown(
     'Bytes on the wire',

@@ -1,10 +1,9 @@
 // From a `dm` until the prompt, here and over there.
-import { bareNode, interleave, median, met, printMarkdown, round } from '../measure.js';
+import { bareNode, interleave, median, printMarkdown, round } from '../measure.js';
 import { untilPrompt } from '../side-by-side.js';
 import { BY_SSH, ROUND_TRIP_MS, withFleet } from './fleet.js';
 
 const ROUNDS = 20;
-const ALLOWED_MS = ROUND_TRIP_MS + 10;
 
 export function latency() {
   return withFleet(async ({ laptop, link }) => {
@@ -24,11 +23,11 @@ export function latency() {
     const ms = (name: string) => round(median(samples[name]!));
     const row = (label: string, here: string, there: string) => {
       const added = round(ms(there) - ms(here));
-      return [label, ms(here), ms(there), added, met(added <= ALLOWED_MS)];
+      return [label, ms(here), ms(there), added];
     };
     printMarkdown(
       `Until the prompt, with ${ROUND_TRIP_MS} ms of round trip. Medians of ${ROUNDS} in ms; node -e 0 took ${ms('node -e 0')}.`,
-      ['Sent by', 'To a local agent', 'To a far agent', 'Added', `At most ${ALLOWED_MS}`],
+      ['Sent by', 'To a local agent', 'To a far agent', 'Added'],
       [
         row('`nexus dm`', 'command', 'farCommand'),
         row("An agent's MCP `dm`", 'tool', 'farTool'),

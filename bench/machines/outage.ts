@@ -2,7 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Nexus } from '../../src/client/index.js';
 import { within } from '../../src/system/deferred.js';
-import { median, met, now, printMarkdown, round } from '../measure.js';
+import { median, now, printMarkdown, round } from '../measure.js';
 import { untilPrompt } from '../side-by-side.js';
 import { BY_SSH, withFleet, type Far } from './fleet.js';
 
@@ -26,14 +26,13 @@ export function outage() {
     const prompted = await rounds(REPAIRS, (phase) => repair(nexus, box, phase, command));
 
     const spread = (values: number[]) => `${seconds(median(values))} (${seconds(Math.max(...values))})`;
-    const under = (limit: number, values: number[]) => [`${limit} s`, met(Math.max(...values) <= limit * 1000)];
     printMarkdown(
       `A silent link. Median (worst) in seconds, of ${SILENCES} silences and ${REPAIRS} repairs of each kind.`,
-      ['Time until', 'Nexus', ...BY_SSH, 'Target', 'Met'],
+      ['Time until', 'Nexus', ...BY_SSH],
       [
-        ['The silence is noticed', spread(noticed), ...bySsh.noticed, ...under(15, noticed)],
-        ['Held mail is in the prompt, after the repair', spread(alone), 'holds none', 'holds none', ...under(5, alone)],
-        ['The same, if a `dm` is run at the repair', spread(prompted), ...bySsh.sent, 'at once', 'see below'],
+        ['The silence is noticed', spread(noticed), ...bySsh.noticed],
+        ['Held mail is in the prompt, after the repair', spread(alone), 'holds none', 'holds none'],
+        ['The same, if a `dm` is run at the repair', spread(prompted), ...bySsh.sent],
       ],
     );
   });

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { BEAT_MS } from '../../src/daemon/machines/link.js';
 import { until } from '../../test/chaos/machines/network.js';
-import { bareNode, count, interleave, median, met, now, printMarkdown, resourcesOf, round } from '../measure.js';
+import { bareNode, count, interleave, median, now, printMarkdown, resourcesOf, round } from '../measure.js';
 import { sum } from '../side-by-side.js';
 import type { Tool } from '../tool.js';
 import { BY_SSH, withFleet, type Far } from './fleet.js';
@@ -57,10 +57,7 @@ async function members(laptop: Tool, twin: Tool, fars: Far[]) {
   };
   Object.assign(samples, await interleave(SSH_ROUNDS, { byMaster: onAll(0), byNewSsh: onAll(1) }, 0));
   const ms = (name: string) => round(median(samples[name]!));
-  const times = (name: string, base: string) => {
-    const ratio = round(ms(name) / ms(base), 2);
-    return name === 'far' ? `${ratio}x, met: ${met(ratio <= 1.5)}` : `${ratio}x`;
-  };
+  const times = (name: string, base: string) => `${round(ms(name) / ms(base), 2)}x`;
   const all = fars.length * AGENTS;
   const row = (label: string, name: string) => [label, ms(name), times(name, 'local'), times(name, 'few')];
   printMarkdown(
@@ -105,10 +102,7 @@ async function costs(laptop: Tool, fars: Far[]) {
     `At rest for ${WATCH_MS / 1000} s from the last launch; then ${TURNS} turns of one far agent.`,
     [`With ${fars.length} machines`, 'Cost'],
     [
-      [
-        "The dialling daemon's CPU; the target is under 0.5%",
-        `${share('daemon')}% of a core, met: ${met(share('daemon') < 0.5)}`,
-      ],
+      ['The CPU of the daemon that connects', `${share('daemon')}% of a core`],
       [`The CPU of its ${sshs.length} ssh processes`, `${share('ssh')}% of a core`],
       ["That daemon's private memory (RSS)", memory[0]!],
       ['One ssh', memory[1]!],

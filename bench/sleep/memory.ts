@@ -36,14 +36,14 @@ export async function memory(fleet: Fleet) {
     'and tmux': round(tmux),
     'share, %': round((100 * pss) / before.pss),
   });
-  printTable(`${agents.length} headed agents; the target is under 15% with 40`, {
+  printTable(`${agents.length} headed agents`, {
     'all awake': row(before),
     [`awake: ${awake.map(({ rig }) => rig.harness).join(', ')}`]: row(after),
   });
 
   const panes = await Promise.all(sleepers.map((agent) => processesOfPane(fleet, agent)));
   const spread = (values: number[]) => ({ median: round(median(values), 2), most: round(Math.max(...values), 2) });
-  printTable('One sleeping pane, MB; the target is under 2', {
+  printTable('One sleeping pane, MB', {
     PSS: spread(panes.map((pids) => memoryOf(pids).pss)),
     RSS: spread(panes.map((pids) => memoryOf(pids).rss)),
   });

@@ -24,7 +24,7 @@ export async function waking(fleet: Fleet, rounds: number) {
       'key, x': round(key / own, 2),
     };
   }
-  printTable(`Until the conversation is on the screen, medians of ${rounds} in ms; the target is 1.15x`, rows);
+  printTable(`Until the conversation is on the screen, medians of ${rounds} in ms`, rows);
 }
 
 async function waysToWake(fleet: Fleet, agent: Subject) {
