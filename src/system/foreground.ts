@@ -1,7 +1,7 @@
 // The job that has a terminal's keyboard, and how its processes were started.
 import { basename } from 'node:path';
 import { commandLine, variablesOf } from './process-details.js';
-import { hasProcfs, linesOf, procLink, ps, readProc } from './process-sources.js';
+import { hasProcfs, lsofNames, procLink, ps, readProc } from './process-sources.js';
 import type { ProcessEntry } from './processes.js';
 import type { Environment } from './programs.js';
 
@@ -38,9 +38,7 @@ export function environmentOf(pid: number): Environment {
 
 /** Empty if it cannot be told. */
 export function directoryOf(pid: number): string {
-  if (hasProcfs()) return procLink(pid, 'cwd');
-  const lines = linesOf('lsof', ['-w', '-n', '-a', '-p', `${pid}`, '-d', 'cwd', '-F', 'n']);
-  return lines.find((line) => line.startsWith('n'))?.slice(1) ?? '';
+  return hasProcfs() ? procLink(pid, 'cwd') : (lsofNames(['-a', '-p', `${pid}`, '-d', 'cwd'])[0] ?? '');
 }
 
 /** Its effective user id. */

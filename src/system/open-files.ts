@@ -1,11 +1,11 @@
 // What a process has open.
 import { readdirSync } from 'node:fs';
-import { hasProcfs, linesOf, procLink, readProc } from './process-sources.js';
+import { hasProcfs, lsofNames, procLink, readProc } from './process-sources.js';
 
 const LISTENING = '0A';
 
 export function openFiles(pid: number): string[] {
-  if (!hasProcfs()) return namesOf(['-p', `${pid}`]);
+  if (!hasProcfs()) return lsofNames(['-p', `${pid}`]);
   try {
     return readdirSync(`/proc/${pid}/fd`).map((fd) => procLink(pid, `fd/${fd}`));
   } catch {
@@ -17,7 +17,7 @@ export function openFiles(pid: number): string[] {
 export function listeningPorts(pid: number): { own: number[]; all: number[] } {
   if (!hasProcfs()) {
     const ports = (only: string[]): number[] =>
-      namesOf([...only, '-i4TCP', '-sTCP:LISTEN']).map((name) => Number(name.split(':').at(-1)));
+      lsofNames([...only, '-i4TCP', '-sTCP:LISTEN']).map((name) => Number(name.split(':').at(-1)));
     return { own: ports(['-a', '-p', `${pid}`]), all: ports([]) };
   }
   const files = openFiles(pid);
@@ -27,9 +27,4 @@ export function listeningPorts(pid: number): { own: number[]; all: number[] } {
     .filter((fields) => fields[3] === LISTENING);
   const portOf = (fields: string[]): number => Number.parseInt(fields[1]?.split(':')[1] ?? '', 16);
   return { own: sockets.filter((each) => files.includes(`socket:[${each[9]}]`)).map(portOf), all: sockets.map(portOf) };
-}
-
-function namesOf(selection: string[]): string[] {
-  const lines = linesOf('lsof', ['-w', '-n', '-P', ...selection, '-F', 'n']);
-  return lines.flatMap((line) => (line.startsWith('n') ? line.slice(1) : []));
 }

@@ -1,7 +1,6 @@
 // When a process began and what it reads and writes, which tell a program's helper from a job.
-import { readlinkSync } from 'node:fs';
 import { uptime } from 'node:os';
-import { hasProcfs, linesOf } from './process-sources.js';
+import { hasProcfs, linesOf, procLink } from './process-sources.js';
 import type { ProcessId } from './processes.js';
 
 const TICK_MS = 10;
@@ -22,17 +21,9 @@ export function startedAt({ started }: ProcessId): number {
 
 /** What a process has as its stdin and stdout: "pipe" for a pipe or a socket, else a path. Empty if unknown. */
 export function streamsOf(pid: number): string[] {
-  if (hasProcfs()) return [0, 1].flatMap((fd) => linkOf(`/proc/${pid}/fd/${fd}`) ?? []);
+  if (hasProcfs()) return [0, 1].flatMap((fd) => procLink(pid, `fd/${fd}`).replace(/^(pipe|socket):.*/, 'pipe') || []);
   const listing = linesOf('lsof', ['-w', '-n', '-P', '-a', '-p', String(pid), '-d', '0,1', '-F', 'tn']).join('\n');
   return [...listing.matchAll(/^t(.*)\nn(.*)/gm)].map(([, type = '', name = '']) =>
     /^(FIFO|PIPE|unix|sock)$/.test(type) ? 'pipe' : name,
   );
-}
-
-function linkOf(path: string): string | undefined {
-  try {
-    return readlinkSync(path).replace(/^(pipe|socket):.*/, 'pipe');
-  } catch {
-    return undefined;
-  }
 }

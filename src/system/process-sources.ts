@@ -48,3 +48,9 @@ export function linesOf(program: 'ps' | 'lsof', args: string[]): string[] {
     throw error;
   }
 }
+
+/** The names of the open files that `lsof` selects by these arguments. */
+export function lsofNames(selection: string[]): string[] {
+  const lines = linesOf('lsof', ['-w', '-n', '-P', ...selection, '-F', 'n']);
+  return lines.flatMap((line) => (line.startsWith('n') ? line.slice(1) : []));
+}
