@@ -1,3 +1,4 @@
+import { NexusError } from '../protocol/errors.js';
 import { isOlder, programVersion, type Environment } from '../system/programs.js';
 import type { Harness } from './harness.js';
 
@@ -26,4 +27,15 @@ export function generationsOf(harness: Harness): Harness[] {
 export function versionNeeded(harness: Harness, version: string | undefined): string | undefined {
   const { oldestVersion } = atVersion(harness, version);
   return version && oldestVersion && isOlder(version, oldestVersion) ? oldestVersion : undefined;
+}
+
+/** Asks the program for its version, and refuses one that is too old. */
+export async function checkedVersion(harness: Harness, program: string, env: Environment): Promise<string | undefined> {
+  const version = await installedVersion(harness, program, env);
+  const needed = versionNeeded(harness, version);
+  if (!needed) return version;
+  throw new NexusError(
+    'launch_failed',
+    `${program} is ${harness.extends ?? harness.id} ${version}, and Nexus needs ${needed} or later. Update it, then try again.`,
+  );
 }

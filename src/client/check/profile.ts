@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { findAdapter } from '../../harnesses/adapters.js';
 import type { Harness, HarnessMode } from '../../harnesses/harness.js';
-import { atVersion, installedVersion, versionNeeded } from '../../harnesses/versions.js';
+import { atVersion, checkedVersion } from '../../harnesses/versions.js';
 import { messageOf, NexusError } from '../../protocol/errors.js';
 import type { ProfileCheck } from '../../protocol/harness-check.js';
 import type { Environment } from '../../system/programs.js';
@@ -17,10 +17,8 @@ export async function checkProfile(
   env: Environment,
 ): Promise<ProfileCheck> {
   const { extends: vendor = profile.id, args: { wrapper = [], harness = [] } = {} } = profile;
-  const version = await installedVersion(profile, program, env);
+  const version = await checkedVersion(profile, program, env);
   if (!version) await checkRuns(program, wrapper, env);
-  const needed = versionNeeded(profile, version);
-  if (needed) fail(`${program} runs ${vendor} ${version}, and Nexus needs ${needed} or later. Update it.`);
 
   const faultOf = (mode: HarnessMode | undefined): string | null => {
     try {

@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { findAdapter } from '../../harnesses/adapters.js';
 import type { ArgvReading, HarnessMode } from '../../harnesses/harness.js';
 import { withProfileArgs } from '../../harnesses/profiles/argv.js';
-import { atVersion, installedVersion, versionNeeded } from '../../harnesses/versions.js';
+import { atVersion, checkedVersion } from '../../harnesses/versions.js';
 import type { AgentMode } from '../../protocol/agent.js';
 import { codeOf, NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
@@ -64,18 +64,11 @@ export function resolveCommand(
   return { manifest, cwd, shellEnv, env, program, adapter };
 }
 
-/** Asks the program for its version, and refuses one that is too old. */
 export async function checkVersion(
   { harness }: CatalogEntry,
   { program, shellEnv, env }: ResolvedCommand,
 ): Promise<string | null> {
-  const version = await installedVersion(harness, program, { ...shellEnv, ...env });
-  const needed = versionNeeded(harness, version);
-  if (needed)
-    fail(
-      `${program} is ${harness.extends ?? harness.id} ${version}, and Nexus needs ${needed} or later. Update it, then try again.`,
-    );
-  return version ?? null;
+  return (await checkedVersion(harness, program, { ...shellEnv, ...env })) ?? null;
 }
 
 /** The programs that it needs and would not find: its own, and those that they are scripts for. */
