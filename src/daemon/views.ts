@@ -1,6 +1,6 @@
 import { backendFor } from '../backends/registry.js';
 import type { Agent } from '../protocol/agent.js';
-import { isChanging, type StoredChange } from '../protocol/change.js';
+import { isChanging, isHandoff, type StoredChange } from '../protocol/change.js';
 import type { Attachable } from '../protocol/daemon-api.js';
 import type { Message } from '../protocol/message.js';
 import { moment, withoutVariables } from '../text/words.js';
@@ -130,9 +130,9 @@ function limitDetail(resetsAt: string | null | undefined, wait: Descriptor['limi
   return `provider limit${resetsAt && !wait?.at ? `, resets at ${resetsAt}` : ''}${plan}`;
 }
 
-function changeDetail({ failure, isHandoff, to }: StoredChange): string {
-  if (failure) return 'going back to its old settings';
-  return isHandoff ? `being handed to ${String(to.harness)}` : 'taking new settings';
+function changeDetail(change: StoredChange): string {
+  if (change.failure) return 'going back to its old settings';
+  return isHandoff(change) ? `being handed to ${String(change.to.harness)}` : 'taking new settings';
 }
 
 function detailOf(member: Member, mailbox: Mailbox | undefined, budgets: Budgets): string | null {

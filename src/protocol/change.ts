@@ -35,7 +35,6 @@ export const storedChange = keeping({
   from: jsonObject.default({}),
   /** For the record. */
   summary: z.string(),
-  isHandoff: z.boolean(),
   was: z.enum(['running', 'down', 'stopped']),
   /** Why it is undone. */
   failure: z.string().optional(),
@@ -45,4 +44,8 @@ export type StoredChange = z.infer<typeof storedChange>;
 
 export function isChanging({ change }: { change?: StoredChange }): boolean {
   return change !== undefined && change.step !== 'none';
+}
+
+export function isHandoff({ to }: StoredChange): boolean {
+  return to.harness !== undefined;
 }

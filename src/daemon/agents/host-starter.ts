@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { backendFor } from '../../backends/registry.js';
 import { bundleCommand, currentBuild, distPath, PROTOCOL_VERSION } from '../../install/build.js';
-import { isChanging } from '../../protocol/change.js';
+import { isChanging, isHandoff } from '../../protocol/change.js';
 import type { Request } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { RuntimeSpec } from '../../protocol/host-api.js';
@@ -167,7 +167,7 @@ function notExpected(): NexusError {
 }
 
 function formerSettings(data: Descriptor): RuntimeSpec['formerly'] {
-  if (data.change?.step !== 'try' || data.change.isHandoff) return undefined;
+  if (data.change?.step !== 'try' || isHandoff(data.change)) return undefined;
   const { cwd, argv } = descriptor.parse({ ...data, ...data.change.from });
   return { cwd, argv };
 }

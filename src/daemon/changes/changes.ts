@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { isChanging, type StoredChange } from '../../protocol/change.js';
+import { isChanging } from '../../protocol/change.js';
 import { isDisconnect, isUnknownMethod, NexusError } from '../../protocol/errors.js';
 import { within } from '../../system/deferred.js';
 import { count } from '../../text/strings.js';
@@ -66,11 +66,8 @@ export class Changes {
       if (jobs) onProgress?.(`The restart ends ${count(jobs, 'background job')} of ${member.label}.`);
       if (to.worktree === null) onProgress?.(`Its worktree ${data.worktree?.path} stays. See "nexus worktrees".`);
       const was = data.stopped ? 'stopped' : data.runtime || data.asleep ? 'running' : 'down';
-      const change: StoredChange = {
-        ...{ mark: request.mark, step: 'end', to, from: {}, was, at: new Date().toISOString() },
-        ...{ summary: summaryOf(data, to), isHandoff: to.harness !== undefined },
-      };
-      member.save({ change });
+      const [at, summary] = [new Date().toISOString(), summaryOf(data, to)];
+      member.save({ change: { mark: request.mark, step: 'end', to, from: {}, was, at, summary } });
     });
     await this.#goOn(member, shell);
   }

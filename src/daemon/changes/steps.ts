@@ -1,5 +1,5 @@
 // One step of a change. Each can be done twice, and ends by storing the next, so a new daemon goes on from any point.
-import type { StoredChange } from '../../protocol/change.js';
+import { isHandoff, type StoredChange } from '../../protocol/change.js';
 import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
 import { briefIdOf, isBriefId } from '../../protocol/ids.js';
 import { LIMITS } from '../../protocol/limits.js';
@@ -27,7 +27,10 @@ export const STEPS: Record<Exclude<StoredChange['step'], 'none'>, Step> = {
       const { data } = member;
       // Some harnesses name their model only when it answers.
       const model = (change.to.argv ?? change.to.env) ? undefined : data.facts.model;
-      const to = { ...change.to, facts: change.isHandoff ? withoutConversation(data.facts) : { ...data.facts, model } };
+      const to = {
+        ...change.to,
+        facts: isHandoff(change) ? withoutConversation(data.facts) : { ...data.facts, model },
+      };
       const from = Object.fromEntries(Object.keys(to).map((key) => [key, data[key as keyof Descriptor]]));
       // A worktree that it leaves outlives it, as at a removal.
       const left = change.to.worktree === null && holdingOf(data);
@@ -54,17 +57,17 @@ export const STEPS: Record<Exclude<StoredChange['step'], 'none'>, Step> = {
 
   async settle(daemon, member, change) {
     await daemon.actions.note(member, change.summary);
-    if (change.isHandoff) await sendBrief(daemon, member, change);
+    if (isHandoff(change)) await sendBrief(daemon, member, change);
     else if (member.facts.limit) await daemon.limitWaits.lift(member);
-    if (change.isHandoff) daemon.tasks.followHandoff(member);
-    await finish(daemon, member, change, change.isHandoff ? { limitWait: null } : {});
+    if (isHandoff(change)) daemon.tasks.followHandoff(member);
+    await finish(daemon, member, change, isHandoff(change) ? { limitWait: null } : {});
   },
 
   undo: (daemon, member, change) =>
     halted(daemon, member, () => {
       const [old, { resumeId, bridgeState }] = [descriptor.shape.facts.parse(change.from.facts), member.data.facts];
       // What the bridge has done to the conversation stays done, so it has to know of that to put it back.
-      const facts = !change.isHandoff && resumeId === old.resumeId ? { ...old, bridgeState } : old;
+      const facts = !isHandoff(change) && resumeId === old.resumeId ? { ...old, bridgeState } : old;
       apply(member, { ...change.from, facts }, { ...change, step: 'restore' });
       const text = `A change was undone. ${firstLine(change.failure ?? '')}`;
       appendNotice(recordPath(daemon.home, member.id), { text });
@@ -81,7 +84,7 @@ export const STEPS: Record<Exclude<StoredChange['step'], 'none'>, Step> = {
     } catch (error) {
       since = `It has its old settings again, but did not start with those either: ${messageOf(error)}`;
     }
-    const what = change.isHandoff ? `under ${String(change.to.harness)}` : 'with the new settings';
+    const what = isHandoff(change) ? `under ${String(change.to.harness)}` : 'with the new settings';
     const failure = `${label} did not start ${what}. ${change.failure}\n${since}`;
     await finish(daemon, member, { ...change, failure });
   },
