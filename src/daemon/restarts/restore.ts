@@ -4,6 +4,7 @@ import type { Trouble } from '../../protocol/daemon-api.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { Principal } from '../../protocol/principal.js';
 import type { Restored } from '../../protocol/restore.js';
+import { turnOf } from '../../protocol/turn.js';
 import { restoreSummary } from '../../text/restore.js';
 import { someOf } from '../../text/words.js';
 import type { Member } from '../agents/member.js';
@@ -82,7 +83,8 @@ export class Restorer {
     return roster.all().filter(isConcerned);
   }
 
-  #entryOf({ id, data, lastTurn, link }: Member): Restored {
+  #entryOf(member: Member): Restored {
+    const { id, data, link } = member;
     const { journal, tasks } = this.daemon;
     const turn = data.lost?.cutTurn ?? null;
     const task = tasks.launchedFor(id);
@@ -90,7 +92,7 @@ export class Restorer {
       turn,
       deadLetters: [...journal.deadFor(id)].filter((message) => message.turn === turn).map((message) => message.id),
       task: task && tasks.board.underWay.has(task) ? task.id : null,
-      isLast: Math.max(lastTurn?.turn ?? 0, link.status?.turn ?? 0) <= turn,
+      isLast: Math.max(turnOf(member), link.status?.turn ?? 0) <= turn,
     };
     const outcome = data.asleep ? 'asleep' : data.runtime ? 'running' : 'restored';
     return { sessionId: id, name: data.name, outcome, paused: data.paused, cut: cut || null, error: null };

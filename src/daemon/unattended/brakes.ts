@@ -1,6 +1,7 @@
 import { isDisconnect } from '../../protocol/errors.js';
 import { NEXUS } from '../../protocol/names.js';
 import type { Budget } from '../../protocol/budget.js';
+import { turnOf } from '../../protocol/turn.js';
 import type { Lifecycle } from '../agents/lifecycle.js';
 import type { Member } from '../agents/member.js';
 import type { Faults } from '../faults.js';
@@ -99,7 +100,8 @@ export class Brakes {
   }
 }
 
-function runningTurn({ link: { status }, lastTurn }: Member): number | undefined {
-  const isRunning = status?.state === 'busy' || (status?.state === 'waiting' && status.turn > (lastTurn?.turn ?? 0));
+function runningTurn(member: Member): number | undefined {
+  const { status } = member.link;
+  const isRunning = status?.state === 'busy' || (status?.state === 'waiting' && status.turn > turnOf(member));
   return isRunning ? status.turn : undefined;
 }
