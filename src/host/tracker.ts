@@ -267,7 +267,7 @@ export class Tracker {
   #loseConversation(): void {
     const { hadTurn, resumeId, contextLost } = this.facts;
     const text = `The conversation ${resumeId} is gone, so a fresh one starts without its context.`;
-    if (hadTurn) this.recorder.add({ kind: 'notice', text });
+    if (hadTurn) this.recorder.add({ kind: 'notice', text, contextLost: true });
     this.learn({ resumeId: null, hadTurn: false, contextLost: contextLost || hadTurn });
   }
 }

@@ -36,6 +36,8 @@ const item = z.discriminatedUnion('kind', [
     by: z.string().optional(),
     /** A new conversation was asked for, which is to know nothing from before this. */
     fresh: z.boolean().optional(),
+    /** Its conversation could not be reopened, so a new one has taken its place. */
+    contextLost: z.boolean().optional(),
     /** How many subagents the turn now waits for. The text before this is not yet its answer. */
     subagents: z.number().optional(),
   }),

@@ -116,7 +116,7 @@ class Trial {
     const reopened = refuseWaiting(await this.#request('restart', { agent: name }));
     const rows = await this.#list('log', { agent: name });
     // A TUI may give a fresh conversation the old id.
-    const isLost = rows.some((row) => row.kind === 'notice' && row.text.includes(`${resumeId} is gone`));
+    const isLost = rows.some((row) => row.kind === 'notice' && row.contextLost);
     if (isLost || reopened.resumeId !== resumeId)
       throw new Error('A new process did not reopen its conversation, so each revival would start afresh.');
     return [['resume', 'seen', 'A new process reopened its conversation.']];
