@@ -40,8 +40,13 @@ export class Archive {
     rmSync(this.#path(bound), { force: true });
   }
 
+  /** Every message of such a segment had ended by that time. */
+  isOlderThan(bound: number, time: number): boolean {
+    return statSync(this.#path(bound)).mtimeMs < time;
+  }
+
   removeOlderThan(time: number): void {
-    for (const bound of this.bounds()) if (statSync(this.#path(bound)).mtimeMs < time) this.remove(bound);
+    for (const bound of this.bounds()) if (this.isOlderThan(bound, time)) this.remove(bound);
   }
 
   #path(bound: number): string {

@@ -14,15 +14,18 @@ export interface Selection {
   matches: (message: StoredMessage) => boolean;
   /** A text that the line of every match holds, which lets most of the archive go unparsed. */
   clue?: string;
+  /** No match was accepted before this time, so older segments go unread. */
+  since?: number;
 }
 
 /** The newest matches, oldest first. It reads no more of the archive than it must. */
-export function newestMessages(journal: Journal, { limit, matches, clue }: Selection): StoredMessage[] {
+export function newestMessages(journal: Journal, { limit, matches, clue, since }: Selection): StoredMessage[] {
   // By id, since a compaction that failed halfway leaves messages in two places.
   const found = new Map([...journal.recent()].filter(matches).map((message) => [message.id, message]));
   const newest = (): StoredMessage[] => [...found.values()].sort((a, b) => a.seq - b.seq).slice(-limit);
   for (const bound of journal.archive.bounds()) {
     if (found.size >= limit && (newest()[0]?.seq ?? 0) >= bound) break;
+    if (since !== undefined && journal.archive.isOlderThan(bound, since)) continue;
     for (const message of journal.archive.read(bound, clue).filter(matches)) found.set(message.id, message);
   }
   return newest();
@@ -58,7 +61,7 @@ export function findHandedOver({ archive }: Journal, ids: string[]): StoredMessa
 export function messagesAfter(
   journal: Journal,
   seq: number,
-  { matches, clue }: Omit<Selection, 'limit'>,
+  { matches, clue }: Pick<Selection, 'matches' | 'clue'>,
 ): StoredMessage[] {
   const archived = journal.archive.bounds().flatMap((bound) => (bound > seq ? journal.archive.read(bound, clue) : []));
   return [...archived, ...journal.recent()]

@@ -1,4 +1,4 @@
-import fs, { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
+import fs, { appendFileSync, cpSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -96,4 +96,15 @@ test('a damaged record is set aside, and its message is not sent a second time',
     expect(all(reopened)).toMatchObject([{ state: 'failed', error: { code: 'outcome_unknown' } }, { state: 'queued' }]);
   }
   expect(listDamaged(home).map((path) => readFileSync(path, 'utf8'))).toEqual([expect.stringContaining('"d\0ne')]);
+});
+
+test('a search since a time reads no segment that was written before it', () => {
+  const home = scratchDirectory();
+  const journal = open(home);
+  for (const seq of [1, 3]) journal.archive.write(seq + 1, [{ ...draft(seq), seq, state: 'done' }]);
+  utimesSync(join(home, 'journal/archive-2.jsonl'), 1, 1);
+  const found = (since?: number) =>
+    newestMessages(journal, { limit: 50, matches: () => true, since }).map(({ id }) => id);
+  expect(found()).toEqual(['m_1', 'm_3']);
+  expect(found(2000)).toEqual(['m_3']);
 });

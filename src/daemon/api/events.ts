@@ -35,10 +35,10 @@ export const eventHandlers: Handlers<'events' | 'inbox' | 'unread' | 'markRead' 
   },
 
   async unread(_, { daemon: { journal, readMail, views }, emitAll }) {
+    const since = Date.now() - UNREAD.ms;
     const matches = (message: StoredMessage): boolean => isInInbox(message) && !readMail.has(message.id);
-    const found = newestMessages(journal, { limit: UNREAD.most, matches, clue: TO_HUMAN });
-    const mail = found.map((each) => views.message(each));
-    await emitAll(mail.filter(({ acceptedAt }) => Date.now() - Date.parse(acceptedAt) < UNREAD.ms));
+    const found = newestMessages(journal, { limit: UNREAD.most, matches, clue: TO_HUMAN, since });
+    await emitAll(found.map((each) => views.message(each)).filter(({ acceptedAt }) => Date.parse(acceptedAt) > since));
     return null;
   },
 
