@@ -41,6 +41,10 @@ export class EventLog {
     private readonly limits: { keptEvents: number; keptEventBytes: number } = LIMITS,
   ) {}
 
+  get latestCursor(): string {
+    return `${this.#mark}.${this.#last}`;
+  }
+
   /**
    * Gives the events after a cursor to `take`, a run at a time, until the signal aborts. With no cursor, and wherever
    * the next event is no longer kept, a roster stands in for all that came before.

@@ -217,6 +217,7 @@ export const requests = {
   usageByTime: z.object({ project: z.string().optional(), since }),
   /** `after` is the cursor of the last event that the reader has. */
   events: z.object({ after: z.string().optional() }),
+  latestCursor: nothing,
   harnesses: z.object({ follow: z.boolean().default(false) }),
 };
 
@@ -319,6 +320,7 @@ export interface Results extends PostingResults, WebResults {
   usage: AgentUsage[];
   usageByTime: null;
   events: null;
+  latestCursor: string;
   harnesses: null;
 }
 

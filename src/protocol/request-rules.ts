@@ -55,6 +55,7 @@ export const RULES = {
   testAlert: { who: KNOWN, retry: false, does: 'write' },
   harnesses: { who: LOCAL, retry: true, does: 'look' },
   events: { who: [...LOCAL, 'web'], retry: true, does: 'look' },
+  latestCursor: { who: [...LOCAL, 'web'], retry: true, does: 'look' },
 
   // The client picks the session id, so a repeat joins the first launch.
   launch: { who: KNOWN, retry: true, does: 'launch' },

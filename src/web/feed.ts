@@ -55,7 +55,8 @@ export class Feed {
   }
 
   async #followEvents(after: string | undefined): Promise<void> {
-    const now = after && (await this.#latestCursor());
+    // A page that returns has caught up once it has heard this.
+    const now = after && (await this.nexus.calls.call('latestCursor', {}));
     if (after && after === now) this.#first.agents.resolve();
     try {
       for await (const event of this.nexus.events({ after, signal: this.#signal })) {
@@ -68,12 +69,6 @@ export class Feed {
       if (!after || codeOf(error) !== 'bad_usage') throw error;
       await this.#followEvents(undefined);
     }
-  }
-
-  /** A page that returns has caught up once it has heard this. */
-  async #latestCursor(): Promise<string | undefined> {
-    for await (const { cursor } of this.nexus.events({ signal: this.#signal })) return cursor;
-    return undefined;
   }
 
   async #take(event: NexusEvent): Promise<void> {

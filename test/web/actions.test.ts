@@ -158,7 +158,7 @@ test('the daemon refuses the page all but what it needs', async () => {
   expect(admitted.sort()).toEqual(
     [
       'hello ping claimWebServer pairDevice checkDevice',
-      'events members show log messages unread board task diff checkouts',
+      'events latestCursor members show log messages unread board task diff checkouts',
       'answer send interrupt retry markSeen markRead addTask retryTask land',
     ]
       .flatMap((names) => names.split(' '))

@@ -15,8 +15,10 @@ function isInInbox({ letter, state }: StoredMessage): boolean {
   return letter.to.id === HUMAN && state === 'done';
 }
 
-export const eventHandlers: Handlers<'events' | 'inbox' | 'unread' | 'markRead' | 'inboxAfter'> = {
+export const eventHandlers: Handlers<'events' | 'latestCursor' | 'inbox' | 'unread' | 'markRead' | 'inboxAfter'> = {
   events: ({ after }, { daemon, connection, emitAll }) => daemon.eventLog.follow(after, connection.signal, emitAll),
+
+  latestCursor: (_, { daemon }) => daemon.eventLog.latestCursor,
 
   async inbox({ limit, follow }, { daemon: { journal, eventLog, views }, connection, emitAll }) {
     const newest = (): Message[] =>
