@@ -1,4 +1,3 @@
-import pLimit, { type LimitFunction } from 'p-limit';
 import { isChanging } from '../../protocol/change.js';
 import { isDisconnect, isUnknownMethod, NexusError } from '../../protocol/errors.js';
 import { within } from '../../system/deferred.js';
@@ -9,6 +8,7 @@ import { HOST_ANSWER_MS } from '../agents/host-link.js';
 import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
 import type { Shell } from '../environment/shell.js';
+import { Turns } from '../turns.js';
 import { planChange, type ChangeRequest } from './plan.js';
 import { STEPS } from './steps.js';
 import { needsRestart, summaryOf } from './summary.js';
@@ -25,13 +25,13 @@ interface Asker {
 
 /** Gives agents other settings or another harness. Each ends up running once, with all of the change or none of it. */
 export class Changes {
-  readonly #turns = new WeakMap<Member, LimitFunction>();
+  readonly #turns = new Turns<Member>();
 
   constructor(private readonly daemon: Daemon) {}
 
   /** A request with the mark of the agent's latest change gets that one's result. */
   make(member: Member, request: ChangeRequest, asker: Asker = {}): Promise<void> {
-    return this.#inTurn(member, async () => {
+    return this.#turns.take(member, async () => {
       const stopRelay = this.daemon.events.relayProgress(member.id, (text) => asker.onProgress?.(text));
       try {
         await this.#goOn(member, asker.shell);
@@ -48,9 +48,11 @@ export class Changes {
   /** Finishes one that was cut short. */
   takeOver(member: Member): void {
     if (!isChanging(member.data)) return;
-    this.#inTurn(member, () => this.#goOn(member)).catch((error: unknown) =>
-      this.daemon.faults.report(`The change of ${member.label} is held up`, error, member.label),
-    );
+    this.#turns
+      .take(member, () => this.#goOn(member))
+      .catch((error: unknown) =>
+        this.daemon.faults.report(`The change of ${member.label} is held up`, error, member.label),
+      );
   }
 
   async #begin(member: Member, request: ChangeRequest, { shell, signal, onProgress }: Asker): Promise<void> {
@@ -89,12 +91,6 @@ export class Changes {
     } finally {
       if (member.removed) await daemon.lifecycle.releasePlace(member);
     }
-  }
-
-  #inTurn(member: Member, run: () => Promise<void>): Promise<void> {
-    const turn = this.#turns.get(member) ?? pLimit(1);
-    this.#turns.set(member, turn);
-    return turn(run);
   }
 }
 

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import pLimit, { type LimitFunction } from 'p-limit';
 import { codeOf, NexusError, toNexusError } from '../../protocol/errors.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import type { TaskHold } from '../../protocol/task.js';
 import type { Daemon } from '../daemon.js';
 import { isTeamFile } from '../landing/changes.js';
+import { Turns } from '../turns.js';
 import { deskOf } from './board.js';
 import { hasFeedback } from './condition.js';
 import type { Hold } from './holds.js';
@@ -23,18 +23,18 @@ export class Dispatcher {
   readonly typedTo = new Set<StoredTask>();
   readonly spare = new Set<StoredTask>();
   readonly #due = new Set<StoredTask>();
-  readonly #turns = new Map<StoredTask, LimitFunction>();
+  readonly #turns = new Turns<StoredTask>();
   readonly #failing = new Set<StoredTask>();
   #flush?: NodeJS.Immediate;
 
   constructor(private readonly daemon: Daemon) {}
 
   get isBusy(): boolean {
-    return this.#flush !== undefined || this.#turns.size > 0;
+    return this.#flush !== undefined || this.#turns.isAnyTaken;
   }
 
   isBusyWith(task: StoredTask): boolean {
-    return this.#due.has(task) || this.#turns.has(task);
+    return this.#due.has(task) || this.#turns.isTaken(task);
   }
 
   /** With no task, it only looks for one that can start. */
@@ -44,14 +44,11 @@ export class Dispatcher {
   }
 
   /** One thing at a time is done to a task's worktree and agents. */
-  async exclusively<T>(task: StoredTask, run: () => Promise<T> | T): Promise<T> {
-    const turn = this.#turns.get(task) ?? pLimit(1);
-    this.#turns.set(task, turn);
-    return turn(async () => {
+  exclusively<T>(task: StoredTask, run: () => Promise<T> | T): Promise<T> {
+    return this.#turns.take(task, async () => {
       try {
         return await run();
       } finally {
-        if (turn.pendingCount === 0) this.#turns.delete(task);
         this.consider(task);
       }
     });
@@ -101,7 +98,7 @@ export class Dispatcher {
     if (step.do === 'queue') tasks.lanes.enqueue(task);
     else tasks.lanes.withdraw(task);
     if (step.do === 'queue' || step.do === 'wait') events.emit('task', task.id);
-    if (step.do === 'queue' || step.do === 'wait' || this.#turns.has(task)) return undefined;
+    if (step.do === 'queue' || step.do === 'wait' || this.#turns.isTaken(task)) return undefined;
     try {
       const slow = perform(this.daemon, task, step);
       if (slow) void this.exclusively(task, () => slow().catch((error: unknown) => this.#fail(task, error)));

@@ -13,6 +13,7 @@ import { hasEnded, type Task, type TaskState } from '../../protocol/task.js';
 import type { TaskFile } from '../../store/tasks.js';
 import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
+import { Turns } from '../turns.js';
 import { Board, deskOf } from './board.js';
 import { Dispatcher } from './dispatcher.js';
 import { Lookouts } from './far/lookouts.js';
@@ -25,7 +26,6 @@ import { Overlaps } from './overlaps.js';
 import { Postings } from './posted/postings.js';
 import { keepRecord } from './records.js';
 import { choicesOf } from './seats.js';
-import { Turns } from './turns.js';
 import { viewOf } from './views.js';
 
 const AGENT_FAILURES = ['launch_failed', 'revive_failed', 'harness_error'];
