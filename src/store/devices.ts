@@ -3,9 +3,7 @@ import * as z from 'zod';
 import { paths } from '../install/home.js';
 import { keeping } from '../protocol/keeping.js';
 import { parseJson } from '../system/json.js';
-import { replaceFile } from './durable.js';
-import { HEADER } from './format.js';
-import { readJsonFile } from './json-file.js';
+import { readJsonFile, writeJsonFile } from './json-file.js';
 
 const storedDevice = keeping({
   id: z.string(),
@@ -34,5 +32,5 @@ export function peekDevices(home: string): StoredDevice[] {
 }
 
 export function writeDevices(home: string, devices: StoredDevice[]): void {
-  replaceFile(paths.devices(home), [`${JSON.stringify({ ...HEADER, devices }, null, 2)}\n`]);
+  writeJsonFile(paths.devices(home), { devices }, 2);
 }

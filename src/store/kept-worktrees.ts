@@ -1,9 +1,7 @@
 import * as z from 'zod';
 import { paths } from '../install/home.js';
 import { keptWorktree, type KeptWorktree } from '../protocol/stored.js';
-import { replaceFile } from './durable.js';
-import { HEADER } from './format.js';
-import { readJsonFile } from './json-file.js';
+import { readJsonFile, writeJsonFile } from './json-file.js';
 
 const content = z.object({ kept: z.array(keptWorktree) });
 
@@ -22,7 +20,7 @@ export class KeptWorktrees {
   }
 
   save(kept: KeptWorktree[]): void {
-    replaceFile(this.#path, [`${JSON.stringify({ ...HEADER, kept }, null, 2)}\n`]);
+    writeJsonFile(this.#path, { kept }, 2);
     this.#all = kept;
   }
 }

@@ -2,9 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { paths } from '../install/home.js';
 import { parseJson } from '../system/json.js';
-import { toFrame } from '../transport/framing.js';
-import { replaceFile } from './durable.js';
-import { HEADER, refuseNewerFormat } from './format.js';
+import { refuseNewerFormat } from './format.js';
+import { writeJsonFile } from './json-file.js';
 
 const content = z.object({ byAgents: z.number() });
 
@@ -25,7 +24,7 @@ export class LaunchCount {
   }
 
   set(count: number): void {
-    if (count !== this.#count) replaceFile(this.#path, [toFrame({ ...HEADER, byAgents: count })]);
+    if (count !== this.#count) writeJsonFile(this.#path, { byAgents: count });
     this.#count = count;
   }
 }

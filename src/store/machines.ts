@@ -10,9 +10,7 @@ import { farEntry } from '../protocol/link-api.js';
 import { route } from '../protocol/machine.js';
 import { parseJson } from '../system/json.js';
 import { isSamePlace } from '../system/paths.js';
-import { replaceFile } from './durable.js';
-import { HEADER } from './format.js';
-import { readJsonFile } from './json-file.js';
+import { readJsonFile, writeJsonFile } from './json-file.js';
 
 const SELF = 'self.json';
 
@@ -95,7 +93,7 @@ export class MachineFiles {
   }
 
   #write(name: string, content: object): void {
-    replaceFile(join(makePrivateDirectory(this.#directory), name), [`${JSON.stringify({ ...HEADER, ...content })}\n`]);
+    writeJsonFile(join(makePrivateDirectory(this.#directory), name), content);
   }
 
   #read<T>(name: string, schema: z.ZodType<T>): T | undefined {

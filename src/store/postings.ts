@@ -3,10 +3,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { makePrivateDirectory, paths } from '../install/home.js';
 import { storedPosting, type Posting } from '../protocol/posting.js';
-import { toFrame } from '../transport/framing.js';
-import { replaceFile } from './durable.js';
-import { HEADER } from './format.js';
-import { readJsonFile } from './json-file.js';
+import { readJsonFile, writeJsonFile } from './json-file.js';
 
 /** One that is damaged is set aside. */
 export function readPostings(home: string): Posting[] {
@@ -17,7 +14,7 @@ export function readPostings(home: string): Posting[] {
 
 export function writePosting(home: string, posting: Posting): void {
   const directory = makePrivateDirectory(paths.postings(home));
-  replaceFile(join(directory, `${posting.id}.json`), [toFrame({ ...HEADER, ...posting })]);
+  writeJsonFile(join(directory, `${posting.id}.json`), posting);
 }
 
 export function removePosting(home: string, id: string): void {

@@ -1,9 +1,6 @@
 import * as z from 'zod';
 import { paths } from '../install/home.js';
-import { toFrame } from '../transport/framing.js';
-import { replaceFile } from './durable.js';
-import { HEADER } from './format.js';
-import { readJsonFile } from './json-file.js';
+import { readJsonFile, writeJsonFile } from './json-file.js';
 
 const KEPT = 10_000;
 const content = z.object({ ids: z.array(z.string()) });
@@ -27,7 +24,7 @@ export class ReadMail {
     const added = [...new Set(given)].filter((id) => !this.has(id));
     if (added.length === 0) return added;
     const ids = [...this.#ids, ...added].slice(-KEPT);
-    replaceFile(this.#path, [toFrame({ ...HEADER, ids })]);
+    writeJsonFile(this.#path, { ids });
     this.#ids = new Set(ids);
     return added;
   }

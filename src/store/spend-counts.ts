@@ -1,9 +1,6 @@
 import * as z from 'zod';
 import { paths } from '../install/home.js';
-import { toFrame } from '../transport/framing.js';
-import { replaceFile } from './durable.js';
-import { HEADER } from './format.js';
-import { readJsonFile } from './json-file.js';
+import { readJsonFile, writeJsonFile } from './json-file.js';
 
 const spends = z.record(z.string(), z.object({ tokens: z.number(), costUsd: z.number() }));
 const content = z.object({
@@ -20,5 +17,5 @@ export function readSpendCounts(home: string): SpendCounts | undefined {
 }
 
 export function writeSpendCounts(home: string, counts: SpendCounts): void {
-  replaceFile(paths.budgets(home), [toFrame({ ...HEADER, ...counts })]);
+  writeJsonFile(paths.budgets(home), counts);
 }
