@@ -1,4 +1,3 @@
-import type { Logger } from 'winston';
 import { isDisconnect, isUnknownMethod } from '../protocol/errors.js';
 import type { Action } from '../protocol/events.js';
 import type { HostParams } from '../protocol/host-api.js';
@@ -7,9 +6,7 @@ import type { Party } from '../protocol/stored.js';
 import { appendNotice, recordPath } from '../store/record.js';
 import { within } from '../system/deferred.js';
 import type { HostLink } from './agents/host-link.js';
-import type { Roster } from './agents/roster.js';
-import type { Events } from './events.js';
-import type { Faults } from './faults.js';
+import type { Daemon } from './daemon.js';
 
 /** A frozen host must not hold up the very stop that would end it. */
 const NOTICE_MS = 1000;
@@ -42,7 +39,7 @@ export class Actions {
   /** Hosts of a release that takes no notices. Theirs are written once they have ended. */
   readonly #tooOld = new WeakSet<HostLink>();
 
-  constructor(private readonly parts: { home: string; log: Logger; events: Events; faults: Faults; roster: Roster }) {
+  constructor(private readonly parts: Pick<Daemon, 'home' | 'log' | 'events' | 'faults' | 'roster'>) {
     parts.events.on('agent', (id) => void this.#write(id));
     parts.events.on('removed', (id) => this.#waiting.delete(id));
   }

@@ -1,35 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Logger } from 'winston';
-import type { Display, TaskCounts } from '../backends/backend.js';
+import type { Display } from '../backends/backend.js';
 import { BACKENDS } from '../backends/registry.js';
 import { messageOf } from '../protocol/errors.js';
 import type { Alert, Alerted } from '../protocol/events.js';
 import { fragmentOf, routeOfAlert } from '../protocol/web-routes.js';
-import type { SettingsFile } from '../store/settings.js';
 import type { Environment } from '../system/programs.js';
 import { oneLine } from '../text/strings.js';
 import type { Member } from './agents/member.js';
-import type { Roster } from './agents/roster.js';
 import { runAlertCommand } from './alert-command.js';
 import { alertOfNeed, needOf } from './alert-of-need.js';
-import type { Events } from './events.js';
-import { AT_WORK_MS, type Outcomes } from './outcomes.js';
-import type { Views } from './views.js';
+import type { Daemon } from './daemon.js';
+import { AT_WORK_MS } from './outcomes.js';
 
 const ALERT_LENGTH = 300;
 /** These say what the agent's own terminal shows. */
 const ON_ITS_SCREEN: Alert['kind'][] = ['waiting', 'limited', 'failed'];
 
-interface Parts {
-  home: string;
-  log: Logger;
-  settings: SettingsFile;
-  roster: Roster;
-  views: Views;
-  outcomes: Outcomes;
-  events: Events;
-  tasks: { counts(): TaskCounts };
-}
+type Parts = Pick<Daemon, 'home' | 'log' | 'settings' | 'roster' | 'views' | 'outcomes' | 'events' | 'tasks'>;
 
 /** Keeps the user informed: the backends' displays, alerts on them, and the user's own alert command. */
 export class Alerts {

@@ -99,7 +99,7 @@ export class Daemon {
   readonly arrivals: Arrivals;
   readonly acknowledgements: Acknowledgements;
   readonly tidings: Tidings;
-  readonly links = new Links(this);
+  readonly links: Links = new Links(this);
   readonly dialler: Dialler = new Dialler(this);
   /** By this, a daemon that has dialled itself knows. */
   readonly runId = newId('r');

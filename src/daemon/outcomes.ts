@@ -1,12 +1,9 @@
-import type { Logger } from 'winston';
 import { backendFor } from '../backends/registry.js';
 import { messageOf } from '../protocol/errors.js';
 import type { EndedTurn } from '../protocol/turn.js';
-import type { Journal } from '../store/journal.js';
 import { within } from '../system/deferred.js';
 import type { Member } from './agents/member.js';
-import type { Events } from './events.js';
-import type { Faults } from './faults.js';
+import type { Daemon } from './daemon.js';
 
 /** A person who has pressed no key for this long may have left the desk. */
 export const AT_WORK_MS = 120_000;
@@ -16,14 +13,7 @@ const SAVE_AFTER_MS = 500;
 /** A frozen tmux must not hold up an alert to a phone. */
 const ASK_MS = 3000;
 
-interface Parts {
-  home: string;
-  log: Logger;
-  journal: Journal;
-  events: Events;
-  faults: Faults;
-  isAtHome: () => boolean;
-}
+type Parts = Pick<Daemon, 'home' | 'log' | 'journal' | 'events' | 'faults' | 'isAtHome'>;
 
 /** Keeps each agent's last turn, and whether a person has seen it. One that they have not is announced. */
 export class Outcomes {

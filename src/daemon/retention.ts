@@ -1,22 +1,12 @@
-import type { Journal } from '../store/journal.js';
 import { recordPath, trimRecord } from '../store/record.js';
-import type { SettingsFile } from '../store/settings.js';
 import { parseDuration } from '../system/duration.js';
 import { pruneBuilds } from './agents/pinned-build.js';
-import type { Roster } from './agents/roster.js';
-import type { Events } from './events.js';
-import type { Faults } from './faults.js';
-import { keepUsageBefore, type AccountParts } from './usage/accounts.js';
+import type { Daemon } from './daemon.js';
+import { keepUsageBefore } from './usage/accounts.js';
 
 const EVERY_MS = 6 * 60 * 60 * 1000;
 
-interface Parts extends AccountParts {
-  events: Events;
-  faults: Faults;
-  settings: SettingsFile;
-  journal: Journal;
-  roster: Roster;
-}
+type Parts = Pick<Daemon, 'home' | 'tasks' | 'events' | 'faults' | 'settings' | 'journal' | 'roster'>;
 
 /** Deletes what the retention settings no longer keep: now, and then a few times a day. */
 export function applyRetention(parts: Parts): void {

@@ -1,14 +1,12 @@
 // What each agent's worktree holds. It is measured when something may have changed it, and never on a timer.
 import { watch, type FSWatcher } from 'node:fs';
 import pLimit from 'p-limit';
-import type { Logger } from 'winston';
 import { messageOf } from '../protocol/errors.js';
 import { within } from '../system/deferred.js';
 import type { Environment } from '../system/programs.js';
 import type { Member } from './agents/member.js';
-import type { Roster } from './agents/roster.js';
+import type { Daemon } from './daemon.js';
 import { withoutMarkers } from './environment/variables.js';
-import type { Events } from './events.js';
 import { Git } from './worktrees/git.js';
 import { tally, UNKNOWN, type Tally } from './worktrees/tally.js';
 
@@ -33,7 +31,7 @@ export class Tallies {
   readonly #entries = new Map<string, Entry>();
   readonly #few = pLimit(2);
 
-  constructor(private readonly parts: { home: string; log: Logger; roster: Roster; events: Events }) {
+  constructor(private readonly parts: Pick<Daemon, 'home' | 'log' | 'roster' | 'events'>) {
     parts.events.on('agent', (id) => this.#review(parts.roster.get(id)));
     parts.events.on('removed', (id) => {
       this.#entries.get(id)?.watcher?.close();

@@ -4,28 +4,17 @@ import { isChanging, isHandoff, type StoredChange } from '../protocol/change.js'
 import type { Attachable } from '../protocol/daemon-api.js';
 import type { Message } from '../protocol/message.js';
 import { moment, withoutVariables } from '../text/words.js';
+import type { Daemon } from './daemon.js';
 import type { Budgets } from './unattended/budgets.js';
 import type { Descriptor, StoredMessage } from '../protocol/stored.js';
-import type { Journal } from '../store/journal.js';
 import { isScheduled } from '../store/replay.js';
 import { isAlive } from '../system/processes.js';
 import { vendorOf } from './agents/conversations.js';
 import { explainSilence } from './agents/follow-host.js';
 import type { Member } from './agents/member.js';
-import type { Roster } from './agents/roster.js';
-import type { Courier } from './mail/courier.js';
 import type { Mailbox } from './mail/mailbox.js';
-import type { Tallies } from './tallies.js';
 
-interface Parts {
-  home: string;
-  roster: Roster;
-  journal: Journal;
-  courier: Courier;
-  tallies: Tallies;
-  budgets: Budgets;
-  machines: { agents(): Agent[]; agentById(id: string): Agent | undefined };
-}
+type Parts = Pick<Daemon, 'home' | 'roster' | 'journal' | 'courier' | 'tallies' | 'budgets' | 'machines'>;
 
 /** Turns the daemon's state into the shapes that commands and scripts rely on. */
 export class Views {

@@ -5,21 +5,11 @@ import type { Settings } from '../../protocol/settings.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import { LaunchCount } from '../../store/launch-count.js';
 import { count } from '../../text/strings.js';
-import type { Roster } from '../agents/roster.js';
-import type { Events } from '../events.js';
-import type { Faults } from '../faults.js';
-import type { Intake } from '../mail/intake.js';
+import type { Daemon } from '../daemon.js';
 
 type Cap = Exclude<keyof Settings['agents'], 'forbid' | 'max_tasks'>;
 
-interface Parts {
-  home: string;
-  settings: { current: Settings };
-  events: Events;
-  faults: Faults;
-  roster: Roster;
-  intake: Intake;
-}
+type Parts = Pick<Daemon, 'home' | 'settings' | 'events' | 'faults' | 'roster' | 'intake'>;
 
 /** The first cap that one more agent would pass. Each figure is as it would be with that agent. */
 function capPassed(figures: Record<Cap, number>, caps: Record<Cap, number>): Cap | undefined {

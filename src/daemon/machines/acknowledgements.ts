@@ -2,11 +2,9 @@
 import { FRAME_ENTRIES, type Receipt } from '../../protocol/link-api.js';
 import type { StoredMessage } from '../../protocol/stored.js';
 import { inChunks } from '../../system/chunks.js';
-import type { Events } from '../events.js';
-import type { Views } from '../views.js';
+import type { Daemon } from '../daemon.js';
 import { originOf } from './arrivals.js';
 import type { FarMachine } from './far-machine.js';
-import type { Machines } from './machines.js';
 
 /** The progress of a message is read as it goes out, so that no receipt is older than the one before it. */
 type Owed = Receipt | { message: StoredMessage; took?: number };
@@ -14,7 +12,7 @@ type Owed = Receipt | { message: StoredMessage; took?: number };
 export class Acknowledgements {
   readonly #owed = new Map<FarMachine, Map<string, Owed>>();
 
-  constructor(private readonly parts: { events: Events; machines: Machines; views: Views }) {
+  constructor(private readonly parts: Pick<Daemon, 'events' | 'machines' | 'views'>) {
     const follow = (message: StoredMessage): void => {
       // The machine that wrote it may since have got a link of its own.
       for (const id of new Set([message.letter.via, originOf(message)])) {

@@ -3,9 +3,8 @@ import type { Agent } from '../../protocol/agent.js';
 import type { Method, Params, Results } from '../../protocol/daemon-api.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { FarAgent } from '../../protocol/far-views.js';
-import type { Journal } from '../../store/journal.js';
 import type { StoredMachine } from '../../store/machines.js';
-import type { Events } from '../events.js';
+import type { Daemon } from '../daemon.js';
 import type { Calling, Calls } from './calls.js';
 import { LinkError } from './carrier.js';
 import { Copy } from './copy.js';
@@ -29,7 +28,7 @@ export class FarMachine implements Source {
 
   constructor(
     public data: StoredMachine,
-    private readonly parts: { journal: Journal; events: Events },
+    private readonly parts: Pick<Daemon, 'journal' | 'events'>,
   ) {
     this.copy = new Copy(data.entries);
   }

@@ -4,11 +4,8 @@ import { LIMITS } from '../../protocol/limits.js';
 import { FRAME_ENTRIES, outcomeAnswer, type Letter } from '../../protocol/link-api.js';
 import type { HeldReason } from '../../protocol/message.js';
 import type { Party, StoredMessage } from '../../protocol/stored.js';
-import type { Journal } from '../../store/journal.js';
 import { isOpen, isScheduled } from '../../store/replay.js';
-import type { Events } from '../events.js';
-import type { Faults } from '../faults.js';
-import type { Courier } from '../mail/courier.js';
+import type { Daemon } from '../daemon.js';
 import type { Answer, Relay } from '../mail/mailbox.js';
 import { farError } from './calls.js';
 import { LinkError } from './carrier.js';
@@ -18,14 +15,7 @@ import type { Link } from './link.js';
 /** A disk or a queue over there gives no event when it has room again. */
 const RETRY_MS = 2000;
 
-export interface Parts {
-  journal: Journal;
-  events: Events;
-  faults: Faults;
-  courier: Courier;
-  /** The other machine should know a sender's name before its mail comes. */
-  tidings: { flush(): void };
-}
+export type Parts = Pick<Daemon, 'journal' | 'events' | 'faults' | 'courier' | 'tidings'>;
 
 /** Someone on another machine. All their mail is offered at once and in order, and that machine decides when it goes in. */
 export class FarMailbox implements Relay {
@@ -130,6 +120,7 @@ export class FarMailbox implements Relay {
       parts.faults.report(`The mail of ${this.party.label} has to wait`, error, this.party.label);
       return this.putOff(this.#round);
     }
+    // The other machine should know a sender's name before its mail comes.
     if (fresh.length > 0) parts.tidings.flush();
     while (fresh.length > 0 && !link.isFull) {
       const batch = fresh.splice(0, frameOf(fresh)).filter((message) => this.#isNews('mail', message));

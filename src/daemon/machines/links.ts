@@ -1,6 +1,5 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import type { Logger } from 'winston';
-import type { Faults } from '../faults.js';
+import type { Daemon } from '../daemon.js';
 import type { Carrier } from './carrier.js';
 import { BEAT_MS, Link } from './link.js';
 
@@ -9,7 +8,7 @@ export class Links {
   readonly #open = new Set<Link>();
   #timer?: NodeJS.Timeout;
 
-  constructor(private readonly parts: { log: Logger; faults: Faults }) {}
+  constructor(private readonly parts: Pick<Daemon, 'log' | 'faults'>) {}
 
   open(carrier: Carrier, name: string): Link {
     const link: Link = new Link(carrier, name, (error) =>

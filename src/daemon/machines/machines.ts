@@ -2,29 +2,18 @@ import { addressOn, splitAddress, THIS_MACHINE } from '../../protocol/address.js
 import type { Agent } from '../../protocol/agent.js';
 import { NexusError } from '../../protocol/errors.js';
 import type { FarEntry } from '../../protocol/link-api.js';
-import type { Journal } from '../../store/journal.js';
 import { blankMachine, type MachineFiles, type StoredMachine } from '../../store/machines.js';
 import { didYouMean } from '../../text/suggest.js';
 import { followRename } from '../agents/naming.js';
-import type { Roster } from '../agents/roster.js';
-import type { Events } from '../events.js';
-import type { Faults } from '../faults.js';
+import type { Daemon } from '../daemon.js';
 import type { Mailbox } from '../mail/mailbox.js';
 import { FarMachine } from './far-machine.js';
-import type { Outbox } from './outbox.js';
 
 /** Who is there is stored soon, and how they are doing now and then. */
 const SAVE_MEMBERS_MS = 200;
 const SAVE_STATES_MS = 10_000;
 
-interface Parts {
-  journal: Journal;
-  events: Events;
-  faults: Faults;
-  roster: Roster;
-  outbox: Outbox;
-  isAtHome: () => boolean;
-}
+type Parts = Pick<Daemon, 'journal' | 'events' | 'faults' | 'roster' | 'outbox' | 'isAtHome'>;
 
 /** Every other machine that this home knows of, and their agents. */
 export class Machines {

@@ -11,23 +11,17 @@ import type { TaskFile } from '../../store/tasks.js';
 import { readTomlFile } from '../../store/toml-file.js';
 import { isSamePlace, isWithin, realPath } from '../../system/paths.js';
 import type { Environment } from '../../system/programs.js';
-import type { Roster } from '../agents/roster.js';
+import type { Daemon } from '../daemon.js';
 import { recallEnvironment } from '../environment/recall.js';
 import type { Shell } from '../environment/shell.js';
 import { storable, withoutMarkers } from '../environment/variables.js';
 import { Git, outsideCheckout } from '../worktrees/git.js';
 import { gitDirectoryOf } from '../worktrees/site.js';
-import type { Worktrees } from '../worktrees/worktrees.js';
 
 export type Team = TeamFile & { work: WorkTable };
 export type Place = Pick<StoredOrigin, 'directory' | 'repository' | 'common'>;
 
-interface Parts {
-  home: string;
-  worktrees: Worktrees;
-  roster: Roster;
-  adopted?: Promise<unknown>;
-}
+type Parts = Pick<Daemon, 'home' | 'worktrees' | 'roster' | 'adopted'>;
 
 export function teamFileOf({ directory }: Pick<Place, 'directory'>): string {
   return join(directory, TEAM_FILE_NAME);
