@@ -3,7 +3,6 @@ import { newId } from '../protocol/ids.js';
 import type { Machine } from '../protocol/machine.js';
 import { HUMAN, labelOf } from '../protocol/names.js';
 import { withoutScope } from '../protocol/scopes.js';
-import type { Party } from '../protocol/stored.js';
 import { readDescriptors, setDescriptorAside } from '../store/descriptors.js';
 import { Journal } from '../store/journal.js';
 import { MachineFiles } from '../store/machines.js';
@@ -40,7 +39,6 @@ import { viewOfMachine } from './machines/view.js';
 import { reportBounces } from './mail/bounces.js';
 import { Courier } from './mail/courier.js';
 import { Intake } from './mail/intake.js';
-import type { Relay } from './mail/mailbox.js';
 import { Receipts } from './mail/receipts.js';
 import { keepSchedule } from './mail/schedule.js';
 import { Waits } from './mail/waits.js';
@@ -131,8 +129,7 @@ export class Daemon {
     this.receipts = new Receipts(this);
     this.courier = new Courier(this);
     this.intake = new Intake(this);
-    const relayTo = (to: Party): Relay | undefined => this.outbox.reopen(to, (id) => this.machines.get(id))?.relay;
-    this.waits = new Waits(home, this.journal, this.events, relayTo);
+    this.waits = new Waits(home, this.journal, this.events, (to) => this.outbox.reopen(to)?.relay);
     this.roster = new Roster(files, {
       home,
       courier: this.courier,
@@ -179,7 +176,7 @@ export class Daemon {
     const { journal, roster, receipts, courier, lifecycle, events } = this;
     applyRetention(this);
     for (const member of roster.all()) this.budgets.count(member);
-    this.outbox.takeOver((id) => this.machines.get(id));
+    this.outbox.takeOver();
     for (const message of journal.recent()) {
       const { id, label } = message.letter.to;
       if (isOpen(message) && id !== HUMAN && !courier.find(id))

@@ -7,12 +7,12 @@ import { awaitDial } from './far/await-dial.js';
 const CATCH_UP_MS = 2000;
 
 /** `human` is the user wherever they are, and `human@box` the inbox of that machine. */
-export function addressOf({ roster, machines }: Daemon, text: string): Address {
+export function addressOf({ roster, machines, outbox }: Daemon, text: string): Address {
   if (text.toLowerCase() === HUMAN) return HUMAN;
   const place = machines.placeOf(text);
-  if (place?.name === HUMAN) return machines.mailboxOf(place.machine, { sessionId: HUMAN, name: null });
+  if (place?.name === HUMAN) return outbox.open(place.machine, { sessionId: HUMAN, name: null });
   const far = machines.findAgent(text);
-  return far ? machines.mailboxOf(far.machine, far.agent) : roster.mailboxOf(roster.find(text));
+  return far ? outbox.open(far.machine, far.agent) : roster.mailboxOf(roster.find(text));
 }
 
 /** A far agent may be newer than what has been heard of its machine. Undefined if there is nothing to wait for. */

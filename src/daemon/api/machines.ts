@@ -49,7 +49,7 @@ export const machineHandlers: Handlers<'machines' | 'addMachine' | 'connectMachi
         return (added = machines.save(hello.id, { name, route, knownAs, copied: false }));
       });
       // It may have been here before, and have dead letters.
-      daemon.outbox.takeOver((id) => machines.get(id));
+      daemon.outbox.takeOver();
       return await ping(machine).then(() => viewOfMachine(daemon, machine));
     } catch (error) {
       if (added?.data.dialsUs || added?.hub) machines.save(added.id, { name, route: null });

@@ -51,12 +51,12 @@ export const sendHandlers: Handlers<'send' | 'broadcast'> = {
   },
 
   async broadcast({ body, timing, ...group }, { daemon, connection, by: from }) {
-    const { roster, machines, intake, views } = daemon;
+    const { roster, machines, outbox, intake, views } = daemon;
     checkBody(body);
     const mailboxes = roster.all(group).map((member) => roster.mailboxOf(member));
     for (const machine of machines.dialled())
       for (const agent of machine.agents.values())
-        if (isInGroup(agent, group)) mailboxes.push(machines.mailboxOf(machine, agent));
+        if (isInGroup(agent, group)) mailboxes.push(outbox.open(machine, agent));
     const recipients = mailboxes.filter((to) => to.id !== from.id && acceptsFrom(to, from));
     for (const { id } of recipients) roster.noteCaller(id, shellOf({ by: from, connection }));
     const sent = await intake.acceptAll(recipients.map((to) => ({ id: newId('m'), from, to, body, timing })));

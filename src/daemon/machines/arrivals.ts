@@ -123,12 +123,12 @@ export class Arrivals {
   }
 
   #addressOf(from: FarMachine, { to, machine: beyond }: Said<'mail'>): Address {
-    const { roster, machines } = this.daemon;
+    const { roster, machines, outbox } = this.daemon;
     const next = beyond === undefined ? undefined : machines.get(beyond);
     const member = roster.get(to);
     if (beyond === undefined && (member || to === HUMAN)) return member ? roster.mailboxOf(member) : HUMAN;
     const agent = to === HUMAN ? { sessionId: HUMAN, name: null } : next?.copy.get(to)?.agent;
-    if (next?.isDialled && from.isDialled && next !== from && agent) return machines.mailboxOf(next, agent);
+    if (next?.isDialled && from.isDialled && next !== from && agent) return outbox.open(next, agent);
     throw new NexusError('no_such_agent', 'That agent has been removed.');
   }
 

@@ -6,7 +6,6 @@ import { blankMachine, type MachineFiles, type StoredMachine } from '../../store
 import { didYouMean } from '../../text/suggest.js';
 import { followRename } from '../agents/naming.js';
 import type { Daemon } from '../daemon.js';
-import type { Mailbox } from '../mail/mailbox.js';
 import { FarMachine } from './far-machine.js';
 
 /** Who is there is stored soon, and how they are doing now and then. */
@@ -104,10 +103,6 @@ export class Machines {
     const machine = this.get(machineId);
     const entry = machine?.copy.get(name);
     return entry && machine?.view(entry.agent);
-  }
-
-  mailboxOf(machine: FarMachine, { sessionId, name }: Pick<Agent, 'sessionId' | 'name'>): Mailbox {
-    return this.parts.outbox.open(machine, sessionId, name ?? sessionId);
   }
 
   /** Stores a change, or a new machine. If the write fails, nothing changes. */

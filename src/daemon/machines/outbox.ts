@@ -1,11 +1,12 @@
 // Mail on its way to other machines.
 import { splitAddress } from '../../protocol/address.js';
+import type { Agent } from '../../protocol/agent.js';
 import { FRAME_ENTRIES, type Receipt } from '../../protocol/link-api.js';
 import type { Party, StoredMessage } from '../../protocol/stored.js';
 import { isDeadLetter, isOpen } from '../../store/replay.js';
 import { inChunks } from '../../system/chunks.js';
+import type { Daemon } from '../daemon.js';
 import type { Mailbox } from '../mail/mailbox.js';
-import type { Receipts } from '../mail/receipts.js';
 import type { FarMachine } from './far-machine.js';
 import { FarMailbox, type Parts } from './far-mailbox.js';
 import { progressAfterReceipt } from './mirror.js';
@@ -14,28 +15,28 @@ export class Outbox {
   /** By the id of their party. */
   readonly #mailboxes = new Map<string, FarMailbox>();
 
-  constructor(private readonly parts: Parts & { receipts: Receipts }) {}
+  constructor(private readonly parts: Parts & Pick<Daemon, 'receipts' | 'machines'>) {}
 
   /** `name` stands in once the agent has gone. */
-  open(machine: FarMachine, sessionId: string, name: string): Mailbox {
+  open(machine: FarMachine, { sessionId, name }: Pick<Agent, 'sessionId' | 'name'>): Mailbox {
     const known = this.parts.courier.find(machine.partyId(sessionId));
     if (known) return known;
-    const mailbox = new FarMailbox(machine, sessionId, name, this.parts);
+    const mailbox = new FarMailbox(machine, sessionId, name ?? sessionId, this.parts);
     this.#mailboxes.set(mailbox.party.id, mailbox);
     return this.parts.courier.open(mailbox);
   }
 
   /** For the recipient of a stored message. Undefined unless that is on a known machine. */
-  reopen({ id, label }: Party, machineWithId: (id: string) => FarMachine | undefined): Mailbox | undefined {
+  reopen({ id, label }: Party): Mailbox | undefined {
     const { name: sessionId, machine: machineId = '' } = splitAddress(id);
-    const machine = machineWithId(machineId);
-    return machine && this.open(machine, sessionId, splitAddress(label).name);
+    const machine = this.parts.machines.get(machineId);
+    return machine && this.open(machine, { sessionId, name: splitAddress(label).name });
   }
 
   /** Opens the mailboxes that the journal has mail for. */
-  takeOver(machineWithId: (id: string) => FarMachine | undefined): void {
+  takeOver(): void {
     for (const message of this.parts.journal.recent())
-      if (isOpen(message) || isDeadLetter(message)) this.reopen(message.letter.to, machineWithId);
+      if (isOpen(message) || isDeadLetter(message)) this.reopen(message.letter.to);
     for (const id of this.#mailboxes.keys()) this.parts.courier.review(id);
   }
 
