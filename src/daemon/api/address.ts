@@ -2,7 +2,6 @@ import { HUMAN } from '../../protocol/names.js';
 import { within } from '../../system/deferred.js';
 import type { Daemon } from '../daemon.js';
 import type { Address } from '../mail/intake.js';
-import { awaitDial } from './far/await-dial.js';
 
 const CATCH_UP_MS = 2000;
 
@@ -19,7 +18,7 @@ export function addressOf({ roster, machines, outbox }: Daemon, text: string): A
 export function catchUpOn(daemon: Daemon, text: string): Promise<unknown> | undefined {
   const { machine, name = '' } = daemon.machines.placeOf(text) ?? {};
   if (!machine || name === HUMAN || machine.copy.find(name)) return undefined;
-  return awaitDial(daemon, machine).then(() =>
-    within(CATCH_UP_MS, Promise.allSettled([machine.link?.ask('ping', {})])),
-  );
+  return daemon.dialler
+    .awaitTry(machine)
+    .then(() => within(CATCH_UP_MS, Promise.allSettled([machine.link?.ask('ping', {})])));
 }

@@ -14,7 +14,6 @@ import type { DialOptions } from '../machines/dialler.js';
 import type { FarMachine } from '../machines/far-machine.js';
 import { viewOfMachine } from '../machines/view.js';
 import type { Call, Handlers } from './call.js';
-import { awaitDial } from './far/await-dial.js';
 
 /** How long a machine has to answer, where its link is only being looked at or left. */
 const GLANCE_MS = 2000;
@@ -22,7 +21,7 @@ const GLANCE_MS = 2000;
 export const machineHandlers: Handlers<'machines' | 'addMachine' | 'connectMachine' | 'removeMachine'> = {
   async machines({ measure }, { daemon }) {
     const { machines } = daemon;
-    if (measure) await Promise.all(machines.all().map((each) => awaitDial(daemon, each).then(() => ping(each))));
+    if (measure) await Promise.all(machines.all().map((each) => daemon.dialler.awaitTry(each).then(() => ping(each))));
     return machines.all().map((machine) => viewOfMachine(daemon, machine));
   },
 
@@ -67,7 +66,8 @@ export const machineHandlers: Handlers<'machines' | 'addMachine' | 'connectMachi
     } catch (error) {
       if (!(error instanceof LinkError)) throw error;
       // The daemon goes on dialling by itself meanwhile, and its link may have taken the place of this one.
-      if (error.fault === 'closed' && machine.dialled?.link.signal.aborted === false) await awaitDial(daemon, machine);
+      if (error.fault === 'closed' && machine.dialled?.link.signal.aborted === false)
+        await daemon.dialler.awaitTry(machine);
       daemon.dialler.failed(machine, error, { isTold: true });
       if (error.fault !== 'closed' || !machine.reachable) throw error;
     }

@@ -14,7 +14,6 @@ import { reportPosted } from '../tasks/posted/report.js';
 import { report } from '../tasks/report.js';
 import { anyCanMove, boardOf, inOrder, viewOf } from '../tasks/views.js';
 import { shellOf, type Handlers } from './call.js';
-import { awaitDial } from './far/await-dial.js';
 
 /** Changes that come within this time share one board. */
 const BOARD_MS = 50;
@@ -137,7 +136,7 @@ export const taskHandlers: Handlers<Method> = {
 
 async function awaitMachineOf(daemon: Daemon, task: StoredTask): Promise<void> {
   const machine = daemon.machines.get(task.machine?.id ?? '');
-  if (machine) await awaitDial(daemon, machine);
+  if (machine) await daemon.dialler.awaitTry(machine);
 }
 
 async function until({ events }: Daemon, holds: () => boolean, signal: AbortSignal): Promise<void> {

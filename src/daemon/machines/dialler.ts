@@ -16,6 +16,7 @@ import type { Link } from './link.js';
 const SOUND_MS = 10_000;
 /** However a network flaps, the pause before the next try stays short. */
 const MOST_NETWORK_DROPS = 4;
+const AWAIT_MS = 4000;
 
 export type DialOptions = Omit<Parameters<typeof dial>[2], 'home' | 'env'>;
 
@@ -104,6 +105,12 @@ export class Dialler {
 
   isDialling(machine: FarMachine): boolean {
     return this.#dialling.has(machine);
+  }
+
+  /** A command starts a try at each link that is down, and may have started the daemon. This gives that try a moment. */
+  async awaitTry(machine: FarMachine): Promise<void> {
+    const { fault } = machine;
+    await this.daemon.events.untilWithin(AWAIT_MS, machine, () => !this.isDialling(machine) || machine.fault !== fault);
   }
 
   stop(machine: FarMachine): void {

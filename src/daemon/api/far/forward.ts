@@ -12,7 +12,6 @@ import type { FarMachine } from '../../machines/far-machine.js';
 import { FORWARDABLE } from '../../machines/forwardable.js';
 import { theirLabel } from '../../machines/terms.js';
 import { isPresent, type Call } from '../call.js';
-import { awaitDial } from './await-dial.js';
 
 type Asked = { agent?: string; on?: string };
 
@@ -62,7 +61,7 @@ export async function ask<M extends Method>(
   params: Params<M>,
   call: Call<M>,
 ): Promise<Results[M]> {
-  if (!machine.reachable) await awaitDial(call.daemon, machine);
+  if (!machine.reachable) await call.daemon.dialler.awaitTry(machine);
   const wasUp = machine.reachable;
   try {
     return await machine.call(method, byTheirClock(machine, params), callingFor(call));
@@ -86,7 +85,7 @@ async function outlast(
   let isUnderWay = false;
   const onItem: typeof calling.onItem = (item) => ((isUnderWay = true), calling.onItem?.(item));
   for (;;) {
-    if (!machine.reachable) await awaitDial(call.daemon, machine);
+    if (!machine.reachable) await call.daemon.dialler.awaitTry(machine);
     if (!machine.reachable && !machine.isRemoved)
       call.warn(`${machine.unreachable().message} This waits for the link.`);
     await machine.until(() => machine.reachable, calling.signal);
@@ -134,13 +133,13 @@ async function waitFor(machine: FarMachine, params: Asked & { agent: string }, c
 
 async function forkOn(machine: FarMachine, request: Request<'fork'>, call: Call<Method>): Promise<unknown> {
   const { id = newId('s') } = request;
-  if (!machine.reachable) await awaitDial(call.daemon, machine);
+  if (!machine.reachable) await call.daemon.dialler.awaitTry(machine);
   if (!machine.reachable && !request.saved) throw machine.unreachable();
   return outlast(machine, 'fork', call, () => ({ ...theirChoices(machine, request), id }));
 }
 
 async function launchOn(machine: FarMachine, launch: Request<'launch'>, call: Call<Method>): Promise<unknown> {
-  if (!machine.reachable) await awaitDial(call.daemon, machine);
+  if (!machine.reachable) await call.daemon.dialler.awaitTry(machine);
   if (!machine.isDialled) throw machine.outOfBounds();
   if (!machine.reachable && !launch.saved) throw machine.unreachable();
   return outlast(machine, 'launch', call, (isUnderWay) => ({ ...launch, saved: launch.saved || isUnderWay }));

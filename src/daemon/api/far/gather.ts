@@ -8,7 +8,6 @@ import { isSamePlace } from '../../../system/paths.js';
 import { isInGroup } from '../../agents/roster.js';
 import type { FarMachine } from '../../machines/far-machine.js';
 import type { Call } from '../call.js';
-import { awaitDial } from './await-dial.js';
 import { byTheirClock, callingFor, teamFileOver } from './forward.js';
 import { diffOver, landOver } from './work.js';
 
@@ -178,7 +177,7 @@ async function onOne<T, M extends Method>(
   ask: (machine: FarMachine) => Promise<T>,
 ): Promise<T | undefined> {
   try {
-    if (!machine.reachable && !machine.fault) await awaitDial(call.daemon, machine);
+    if (!machine.reachable && !machine.fault) await call.daemon.dialler.awaitTry(machine);
     return await ask(machine);
   } catch (error) {
     call.connection.signal.throwIfAborted();
