@@ -72,7 +72,7 @@ export class EventLog {
     }
   }
 
-  /** It may catch a state that no event tells of, as while one link replaces another. The next is then news. */
+  /** It may catch a state that no event tells of, such as the end of a process that was left running. The next is then news. */
   #roster(): Agent[] {
     const agents = this.sources.views.agents();
     for (const agent of agents)

@@ -153,8 +153,11 @@ export class Dialler {
     const ofNetwork = performance.now() - began > SOUND_MS ? 0 : Math.min(drops, MOST_NETWORK_DROPS);
     this.#failures.set(machine, fault.fault === 'misbehaved' ? drops : ofNetwork);
     machines.note(machine, { lastContact: new Date(link.heardAt).toISOString() });
-    // One that is replacing it may yet fail, and then nothing else would dial.
-    if (machine.dialled?.link !== link) await machine.dialled?.link.closed;
+    if (machine.dialled?.link !== link) {
+      // It is out of reach until the link that replaces this one is up. That may yet fail, and then nothing else would dial.
+      machines.changed(machine);
+      await machine.dialled?.link.closed;
+    }
     this.failed(machine, fault);
     machines.changed(machine);
   }

@@ -68,7 +68,16 @@ test('--install copies this package, again after a cut, and agents there have it
 
   box.wire.delay(0);
   await box.add('--install');
+  const events = (await here.client()).events();
+  await events.next();
   await here.nexus('machine', 'connect', 'box', '--install');
+  // While one link replaces another the machine is out of reach, and whoever follows it hears so.
+  const states = [];
+  for await (const event of events) {
+    if (event.type === 'machine') states.push(event.machine.state);
+    if (states.at(-1) === 'up') break;
+  }
+  expect(states[0]).toBe('down');
   await here.launch('--on', 'box', '--name', 'bea', '--cwd', box.far.project, 'stand-in');
   await here.ask('bea@box', '[[shell command -v nexus > where; nexus whoami >> where]]');
   expect(readFileSync(join(box.far.project, 'where'), 'utf8')).toMatch(`${copy}/bin/nexus\nbea`);
