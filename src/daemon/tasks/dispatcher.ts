@@ -91,12 +91,12 @@ export class Dispatcher {
 
   #review(task: StoredTask): Step['do'] | undefined {
     const { tasks, events } = this.daemon;
-    if (this.#failing.has(task)) return void tasks.lanes.withdraw(task);
+    if (this.#failing.has(task)) return void tasks.lanes.find(task)?.withdraw(task);
     this.#holdIfUnreadable(task);
     const step = this.nextStep(task);
     if (step.do === 'wait' && task.state === 'queued' && task.on === null) this.#holdIfPlaceless(task, step.held);
-    if (step.do === 'queue') tasks.lanes.enqueue(task);
-    else tasks.lanes.withdraw(task);
+    if (step.do === 'queue') tasks.lanes.of(task).enqueue(task);
+    else tasks.lanes.find(task)?.withdraw(task);
     if (step.do === 'queue' || step.do === 'wait') events.emit('task', task.id);
     if (step.do === 'queue' || step.do === 'wait' || this.#turns.isTaken(task)) return undefined;
     try {

@@ -22,14 +22,6 @@ export class Lanes {
     return lane;
   }
 
-  enqueue(task: StoredTask): void {
-    this.of(task).enqueue(task);
-  }
-
-  withdraw(task: StoredTask): void {
-    this.find(task)?.withdraw(task);
-  }
-
   #keyOf(task: StoredTask): string {
     return `${this.daemon.tasks.origins.of(task).common}\0${task.into}`;
   }

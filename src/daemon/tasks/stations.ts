@@ -6,7 +6,7 @@ import type { Removal } from '../agents/removal.js';
 import type { Daemon } from '../daemon.js';
 import { localSight, NOBODY, type Sight } from './condition.js';
 import { dismissFar } from './far/dismiss.js';
-import { actFar, agentFar, launchFar, sendFar, sightFar } from './far/seats.js';
+import { actFar, launchFar, sendFar, sightFar } from './far/seats.js';
 import { workFar } from './far/work.js';
 import type { Role } from './rules.js';
 import { act, dismissLocal, launch, workplaceOf, type Act } from './seats.js';
@@ -15,7 +15,6 @@ import { workIn, type Work } from './work.js';
 
 interface Station {
   sight(daemon: Daemon, seat: Seat): Sight;
-  agent(daemon: Daemon, seat: Seat): Agent | undefined;
   launch(daemon: Daemon, task: StoredTask, role: Role, seat: Seat): Promise<void>;
   /** Its letter, which is sent only once however often this is asked. */
   send(daemon: Daemon, task: StoredTask, role: Role, seat: Seat): Promise<void>;
@@ -26,7 +25,6 @@ interface Station {
 
 const HERE: Station = {
   sight: localSight,
-  agent: ({ views }, { id }) => views.agentById(id),
   launch,
   send,
   async act(daemon, task, { id }, what) {
@@ -42,7 +40,6 @@ const HERE: Station = {
 
 const FAR: Station = {
   sight: sightFar,
-  agent: agentFar,
   launch: launchFar,
   send: sendFar,
   act: actFar,
@@ -59,7 +56,7 @@ export function sightOf(daemon: Daemon, seat: Seat | null): Sight {
 }
 
 export function agentOf(daemon: Daemon, seat: Seat | null): Agent | undefined {
-  return seat ? stationOf(seat).agent(daemon, seat) : undefined;
+  return seat ? daemon.views.agentById(seat.id) : undefined;
 }
 
 export function turnOf(daemon: Daemon, { author, turn }: StoredTask): number {

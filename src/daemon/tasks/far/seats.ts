@@ -1,6 +1,5 @@
 // An author on another machine: bringing it in, writing to it, and how it stands.
 import { addressOn } from '../../../protocol/address.js';
-import type { Agent } from '../../../protocol/agent.js';
 import { NexusError } from '../../../protocol/errors.js';
 import type { PostingSight } from '../../../protocol/posting.js';
 import type { Seat, StoredTask } from '../../../protocol/stored-task.js';
@@ -39,10 +38,6 @@ export function sightFar(daemon: Daemon, seat: Seat): Sight {
     refusal,
     hasNews: hasNews(daemon, task, seat, sight),
   };
-}
-
-export function agentFar({ machines }: Daemon, { id }: Seat): Agent | undefined {
-  return machines.agentById(id);
 }
 
 export async function launchFar(daemon: Daemon, task: StoredTask, _: Role, seat: Seat): Promise<void> {
