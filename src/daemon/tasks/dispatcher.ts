@@ -8,7 +8,7 @@ import { Turns } from '../turns.js';
 import { deskOf } from './board.js';
 import { hasFeedback } from './condition.js';
 import type { Hold } from './holds.js';
-import { teamFileOf } from './origins.js';
+import { teamFileOf, type Team } from './origins.js';
 import { placeOf } from './placement.js';
 import { decide, type Facts, type Step } from './rules.js';
 import { sightOf } from './stations.js';
@@ -120,37 +120,31 @@ export class Dispatcher {
   #holdIfUnreadable(task: StoredTask): void {
     const { origins, holds } = this.daemon.tasks;
     const team = ['queued', 'working', 'checking'].includes(task.state) && origins.tryTeamOf(task);
-    if (!(team instanceof NexusError) || holds.get(deskOf(task))) return;
-    holds.put(deskOf(task), task.id, {
-      reason: 'settings',
-      message: team.message,
-      watched: [teamFileOf(origins.of(task))],
-      isOver: () => Promise.resolve(origins.tryTeamOf(task) !== team),
-    });
+    if (team instanceof NexusError && !holds.get(deskOf(task)))
+      this.#holdUntilEdited(deskOf(task), task, team, team.message);
   }
 
   /** None of its machines is known. One way to mend that is to edit the team file. */
   #holdIfPlaceless(task: StoredTask, held: TaskHold | null): void {
+    const team = held === 'settings' && !this.holdOf(task) && this.daemon.tasks.origins.readableTeamOf(task);
+    const place = team && placeOf(this.daemon, task, team);
+    if (place && 'why' in place) this.#holdUntilEdited(task.origin, task, team, place.why ?? '');
+  }
+
+  #holdUntilEdited(key: string, task: StoredTask, team: Team | NexusError, message: string): void {
     const { origins, holds } = this.daemon.tasks;
-    const team = held === 'settings' && !this.holdOf(task) && origins.tryTeamOf(task);
-    const place = team && !(team instanceof NexusError) && placeOf(this.daemon, task, team);
-    if (!place || !('why' in place)) return;
-    holds.put(task.origin, task.id, {
-      reason: 'settings',
-      message: place.why ?? '',
-      watched: [teamFileOf(origins.of(task))],
-      isOver: () => Promise.resolve(origins.tryTeamOf(task) !== team),
-    });
+    const isOver = (): Promise<boolean> => Promise.resolve(origins.tryTeamOf(task) !== team);
+    holds.put(key, task.id, { reason: 'settings', message, watched: [teamFileOf(origins.of(task))], isOver });
   }
 
   #factsOf(task: StoredTask): Facts {
     const { daemon } = this;
     const { board, origins } = daemon.tasks;
     const { state, flagged } = task;
-    const team = state === 'queued' || state === 'checking' ? origins.tryTeamOf(task) : undefined;
-    const work = team instanceof NexusError ? undefined : team?.work;
+    const team = state === 'queued' || state === 'checking' ? origins.readableTeamOf(task) : undefined;
+    const work = team?.work;
     const author = sightOf(daemon, task.author);
-    const place = state === 'queued' && team && !(team instanceof NexusError) ? placeOf(daemon, task, team) : undefined;
+    const place = state === 'queued' && team ? placeOf(daemon, task, team) : undefined;
     return {
       author: author.condition,
       reviewer: sightOf(daemon, task.reviewer).condition,

@@ -120,6 +120,11 @@ export class Origins {
     return team;
   }
 
+  readableTeamOf(task: Pick<StoredTask, 'origin' | 'into'>): Team | undefined {
+    const team = this.tryTeamOf(task);
+    return team instanceof NexusError ? undefined : team;
+  }
+
   /** As it was when it could last be read. */
   lastTeamOf(task: Pick<StoredTask, 'origin'>): TeamFile {
     return teamFile.safeParse(this.of(task).team).data ?? { agents: {} };

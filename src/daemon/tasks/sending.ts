@@ -44,8 +44,7 @@ async function briefOf({ tasks }: Daemon, task: StoredTask, role: Role): Promise
   const { board, origins } = tasks;
   if (role === 'author') {
     const before = task.after.flatMap((id) => board.get(id) ?? []);
-    const team = origins.tryTeamOf(task);
-    return briefForAuthor(task, before, task.ownCheck ?? ('work' in team ? team.work.check : undefined));
+    return briefForAuthor(task, before, task.ownCheck ?? origins.readableTeamOf(task)?.work.check);
   }
   const [git, to] = [await origins.gitOf(task), task.commit ?? 'HEAD'];
   const from = await forkPoint(git, to, await tipOf(git, task.into), task.base);

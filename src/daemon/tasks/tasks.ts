@@ -5,7 +5,7 @@ import type { Duty } from '../../protocol/choices.js';
 import type { Budget } from '../../protocol/budget.js';
 import { mergeLaunch } from '../../protocol/launch-merge.js';
 import type { Unattended } from '../../protocol/launch-options.js';
-import { messageOf, NexusError } from '../../protocol/errors.js';
+import { messageOf } from '../../protocol/errors.js';
 import type { PostingSight } from '../../protocol/posting.js';
 import type { Descriptor } from '../../protocol/stored.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
@@ -134,11 +134,8 @@ export class Tasks {
 
   /** Its own, over its team file's, over the settings. A team file that cannot be read lifts no budget. */
   choicesOf(task: StoredTask): Unattended {
-    const team = this.origins.tryTeamOf(task);
-    const { onLimit, sleepAfter, budget, dailyBudget } = choicesOf(
-      team instanceof NexusError ? this.origins.lastTeamOf(task) : team,
-      task.origin,
-    );
+    const team = this.origins.readableTeamOf(task) ?? this.origins.lastTeamOf(task);
+    const { onLimit, sleepAfter, budget, dailyBudget } = choicesOf(team, task.origin);
     const own = { onLimit, sleepAfter, budget: task.budget ?? budget, dailyBudget };
     return mergeLaunch(this.daemon.settings.unattended, own);
   }

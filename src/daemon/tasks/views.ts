@@ -1,5 +1,4 @@
 // Tasks in the shapes that commands and scripts rely on.
-import { NexusError } from '../../protocol/errors.js';
 import { labelOf } from '../../protocol/names.js';
 import type { StoredTask } from '../../protocol/stored-task.js';
 import { hasEnded, needsPerson, type Task, type TaskBoard, type TaskHold } from '../../protocol/task.js';
@@ -136,8 +135,8 @@ function explainHold(daemon: Daemon, task: StoredTask, held: TaskHold): string {
 
 /** What keeps it from some or all of its machines, other than their being full. */
 function whyNoPlace(daemon: Daemon, task: StoredTask): string {
-  const team = daemon.tasks.origins.tryTeamOf(task);
-  const place = team instanceof NexusError ? undefined : placeOf(daemon, task, team);
+  const team = daemon.tasks.origins.readableTeamOf(task);
+  const place = team && placeOf(daemon, task, team);
   return (place && 'why' in place && place.why) || '';
 }
 
