@@ -5,7 +5,6 @@ import { RULES } from '../../protocol/request-rules.js';
 import { admit } from '../callers/admit.js';
 import { kindOf } from '../callers/identify.js';
 import { checkPageLimits } from '../callers/page-limits.js';
-import { adoptionHandlers } from './adoption.js';
 import { agentHandlers } from './agents.js';
 import { answerHandlers } from './answer.js';
 import { isPresent, type Call, type Handlers } from './call.js';
@@ -18,7 +17,6 @@ import { forward } from './far/forward.js';
 import { GATHERERS } from './far/gather.js';
 import { withOwnNames } from './far/own-names.js';
 import { refuseFarTasks } from './far/work.js';
-import { forkHandlers } from './fork.js';
 import { launchHandlers } from './launch.js';
 import { listenHandlers } from './listen.js';
 import { machineHandlers } from './machines.js';
@@ -39,8 +37,6 @@ const HANDLERS: Handlers<Method> = {
   ...serviceHandlers,
   ...launchHandlers,
   ...changeHandlers,
-  ...forkHandlers,
-  ...adoptionHandlers,
   ...agentHandlers,
   ...waitHandlers,
   ...controlHandlers,
