@@ -1,6 +1,6 @@
 import type { BridgeContext } from '../bridge.js';
 import type { ArgvReading } from '../harness.js';
-import { isOneOf, lastValue, refuse, splitArgv, wordsOf, type Argument } from '../shared/argv.js';
+import { isOneOf, lastValue, refuse, splitArgv, without, type Argument } from '../shared/argv.js';
 
 const RESUME = ['--session', '--resume', '-r'];
 const CONTINUE = ['--continue', '-c'];
@@ -88,8 +88,4 @@ function isDisguised({ flag }: Argument): boolean {
   if (flag === null || MEANINGFUL.includes(flag)) return false;
   if (flag.startsWith('--')) return MEANINGFUL.some((whole) => whole.startsWith(flag));
   return /^-[Qv]+[rcqzwhVp]/.test(flag) || /^-[whV]./.test(flag);
-}
-
-function without(args: Argument[], flags: string[]): string[] {
-  return wordsOf(args.filter((argument) => !isOneOf(argument, flags)));
 }

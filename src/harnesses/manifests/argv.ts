@@ -1,7 +1,7 @@
 // What a manifest's `[flags]` make of a launch's arguments.
 import type { ManifestFlags } from '../../protocol/manifest.js';
 import type { ArgvReading } from '../harness.js';
-import { isOneOf, lastValue, refuse, splitArgv, wordsOf, type Argument } from '../shared/argv.js';
+import { isOneOf, lastValue, refuse, splitArgv, without, type Argument } from '../shared/argv.js';
 
 /** At a `revival`, it may have been launched headed. */
 export function readHeadlessArgv(argv: string[], flags?: ManifestFlags, revival = false): ArgvReading {
@@ -74,8 +74,4 @@ function valuesOf(args: Argument[], table: Record<string, string[]>): Record<str
     return value === undefined ? [] : [[key, value] as const];
   });
   return Object.fromEntries(chosen);
-}
-
-function without(args: Argument[], flags: string[]): string[] {
-  return wordsOf(args.filter((each) => !isOneOf(each, flags)));
 }

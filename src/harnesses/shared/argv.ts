@@ -42,6 +42,11 @@ export function isOneOf({ flag }: Argument, flags: string[]): boolean {
   return flag !== null && flags.includes(flag);
 }
 
+/** The words that are left once these flags and their values are gone. */
+export function without(args: Argument[], flags: string[]): string[] {
+  return wordsOf(args.filter((each) => !isOneOf(each, flags)));
+}
+
 /** The value given last to any of these flags. */
 export function lastValue(args: Argument[], flags: string[]): string | undefined {
   return args.findLast((argument) => isOneOf(argument, flags))?.values[0];
