@@ -1,16 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { request, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { createServer, type AddressInfo } from 'node:net';
 import { stringify } from 'node:querystring';
 import { text } from 'node:stream/consumers';
-import split from 'split2';
 import type { JsonObject } from '../../protocol/agent.js';
 import { codeOf, NexusError } from '../../protocol/errors.js';
-import { deferred } from '../../system/deferred.js';
 import { parseJson } from '../../system/json.js';
 import type { Environment } from '../../system/programs.js';
 import { ROUTES, type Method, type Reply } from './api.js';
+import { readEvents, sendJson } from './http.js';
 
 const HOST = '127.0.0.1';
 const USER = 'nexus';
@@ -46,14 +45,7 @@ export class Server {
   async subscribe(onEvent: (event: unknown) => void): Promise<IncomingMessage> {
     const stream = await this.#send('GET', '/global/event');
     if (stream.statusCode !== 200) throw new Error(`its event stream has status ${stream.destroy().statusCode}`);
-    const flowing = deferred();
-    stream.on('error', () => {}).on('close', () => flowing.reject(new Error('its event stream closed')));
-    stream.pipe(split()).on('data', (line: string) => {
-      if (!line.startsWith('data:')) return;
-      flowing.resolve();
-      onEvent(parseJson(line.slice('data:'.length)));
-    });
-    await flowing.promise;
+    await readEvents(stream, onEvent, 'its event stream closed');
     return stream;
   }
 
@@ -78,12 +70,6 @@ export class Server {
   #send(method: string, path: string, input: object = {}): Promise<IncomingMessage> {
     const body = method === 'POST' ? input : undefined;
     const query = stringify({ ...(!body && input), directory: this.directory });
-    const answered = deferred<IncomingMessage>();
-    const url = `http://${HOST}:${this.port}${path}?${query}`;
-    const headers = { 'content-type': 'application/json' };
-    request(url, { method, headers, auth: `${USER}:${this.#password}`, agent: false }, answered.resolve)
-      .on('error', answered.reject)
-      .end(JSON.stringify(body));
-    return answered.promise;
+    return sendJson(method, `http://${HOST}:${this.port}${path}?${query}`, `${USER}:${this.#password}`, body);
   }
 }

@@ -1,10 +1,9 @@
-import { request, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
-import split from 'split2';
 import * as z from 'zod';
 import { codeOf } from '../../../protocol/errors.js';
-import { deferred } from '../../../system/deferred.js';
 import { parseJson } from '../../../system/json.js';
+import { readEvents, sendJson } from '../http.js';
 
 type Method = 'GET' | 'POST' | 'DELETE';
 
@@ -63,30 +62,13 @@ export class Api {
   /** Resolves once events flow. `closed` comes after the last one. */
   async subscribe(onEvent: (event: unknown) => void): Promise<{ closed: Promise<void> }> {
     const stream = await this.#send('GET', '/event');
-    const [flowing, closed] = [deferred(), deferred()];
-    // An error closes it too.
-    stream.on('error', () => {});
-    stream.on('close', () => {
-      flowing.reject(new Error('OpenCode closed its event stream.'));
-      closed.resolve();
-    });
-    stream.pipe(split()).on('data', (line: string) => {
-      if (!line.startsWith('data:')) return;
-      flowing.resolve();
-      onEvent(parseJson(line.slice('data:'.length)));
-    });
-    await flowing.promise;
-    return { closed: closed.promise };
+    const closed = new Promise<void>((resolve) => stream.on('close', resolve));
+    await readEvents(stream, onEvent, 'OpenCode closed its event stream.');
+    return { closed };
   }
 
   async #send(method: Method, path: string, body?: object): Promise<IncomingMessage> {
-    const answered = deferred<IncomingMessage>();
-    const headers = { 'content-type': 'application/json' };
-    const auth = `opencode:${this.password}`;
-    request(`${this.url}/api${path}`, { method, headers, auth, agent: false }, answered.resolve)
-      .on('error', answered.reject)
-      .end(JSON.stringify(body));
-    const response = await answered.promise;
+    const response = await sendJson(method, `${this.url}/api${path}`, `opencode:${this.password}`, body);
     const { statusCode = 0 } = response;
     if (statusCode < 300) return response;
     const said = refusal.safeParse(parseJson(await text(response))).data?.message;
