@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { NexusError } from '../protocol/errors.js';
+import { Turns } from '../system/turns.js';
 import type { Receipt } from './wire.js';
 
 /**
@@ -13,27 +14,17 @@ export class Once {
     sizeCalculation: ({ asked }) => asked.length,
   });
 
-  /** The latest try of each action that is under way, by what it asks. */
-  readonly #running = new Map<string, Promise<unknown>>();
+  /** By what is asked. The same under another key, as from a second tab, is judged by what the first has left. */
+  readonly #turns = new Turns();
 
   run(key: string, asked: string, act: () => Promise<Receipt>): Promise<Receipt> {
     const earlier = this.#done.get(key);
     if (earlier && earlier.asked !== asked)
       throw new NexusError('bad_usage', 'That Idempotency-Key was used for another action. Give each its own.');
     if (earlier) return earlier.receipt;
-    const receipt = this.#inTurn(asked, act);
+    const receipt = this.#turns.take(asked, act);
     this.#done.set(key, { asked, receipt });
     receipt.catch(() => this.#done.delete(key));
-    return receipt;
-  }
-
-  /** The same under another key, as from a second tab, is judged by what the first has left. */
-  #inTurn(asked: string, act: () => Promise<Receipt>): Promise<Receipt> {
-    const receipt = this.#running.get(asked)?.then(act) ?? act();
-    const ended: Promise<unknown> = Promise.allSettled([receipt]).then(
-      () => this.#running.get(asked) === ended && this.#running.delete(asked),
-    );
-    this.#running.set(asked, ended);
     return receipt;
   }
 }

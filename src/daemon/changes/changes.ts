@@ -1,6 +1,7 @@
 import { isChanging } from '../../protocol/change.js';
 import { isDisconnect, isUnknownMethod, NexusError } from '../../protocol/errors.js';
 import { within } from '../../system/deferred.js';
+import { Turns } from '../../system/turns.js';
 import { count } from '../../text/strings.js';
 import { betweenTurns, isAtWork } from '../agents/between-turns.js';
 import { explainSilence } from '../agents/follow-host.js';
@@ -8,7 +9,6 @@ import { HOST_ANSWER_MS } from '../agents/host-link.js';
 import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
 import type { Shell } from '../environment/shell.js';
-import { Turns } from '../turns.js';
 import { planChange, type ChangeRequest } from './plan.js';
 import { STEPS } from './steps.js';
 import { needsRestart, summaryOf } from './summary.js';
