@@ -31,6 +31,16 @@ export function isNameOnly({ machine, harness, cwd }: Agent): boolean {
   return Boolean(machine) && harness === '' && cwd === '';
 }
 
+/** Whatever it needs, nobody here can give it now. */
+export function isOutOfHand(agent: Agent): boolean {
+  return !agent.reachable || isNameOnly(agent);
+}
+
+/** The lower, the earlier in a list of agents. */
+export function urgencyOf(standing: Standing, outOfHand: boolean): number {
+  return URGENCY.indexOf(standing) + (outOfHand ? URGENCY.length : 0);
+}
+
 /** The first line of the answer or the cause, while the agent stands as done or failed. */
 export function newsOf(agent: Stance): string | undefined {
   return [agent.state, 'budget'].includes(standingOf(agent)) ? undefined : agent.lastTurn?.summary;

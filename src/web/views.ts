@@ -3,7 +3,7 @@ import type { Agent } from '../protocol/agent.js';
 import type { Message } from '../protocol/message.js';
 import { labelOf } from '../protocol/names.js';
 import type { Row } from '../protocol/row.js';
-import { isNameOnly, newsOf, standingOf, standingSince } from '../protocol/standing.js';
+import { isOutOfHand, newsOf, standingOf, standingSince } from '../protocol/standing.js';
 import type { Task } from '../protocol/task.js';
 import { turnOf } from '../protocol/turn.js';
 import { receipt } from '../text/receipt.js';
@@ -27,7 +27,7 @@ export function pageAgent(agent: Agent): PageAgent {
     since: standingSince(agent),
     detail: shown(cause ?? newsOf(agent) ?? agent.detail ?? '', DETAIL_LENGTH),
     reachable,
-    isNameOnly: isNameOnly(agent),
+    isOutOfHand: isOutOfHand(agent),
     waitsOut: agent.retriesAt !== null,
     paused,
     deadLetters,

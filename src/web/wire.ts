@@ -18,8 +18,8 @@ export interface PageAgent {
   /** What it does or waits for, or else how its last turn ended. */
   detail: string;
   reachable: boolean;
-  /** Its machine is not dialled by this one, so it only takes mail. */
-  isNameOnly: boolean;
+  /** It is out of reach, or only takes mail. */
+  isOutOfHand: boolean;
   /** It is at a limit, and goes on by itself. */
   waitsOut: boolean;
   paused: boolean;

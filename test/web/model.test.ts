@@ -6,7 +6,7 @@ import type { PageAgent, PageMail } from '../../src/web/wire.js';
 
 const agent = (label: string, more: Partial<PageAgent> = {}): PageAgent => ({
   ...{ id: `s_${label}`, label, machine: null, harness: 'stand-in', standing: 'idle', since: 0, detail: '' },
-  ...{ reachable: true, isNameOnly: false, waitsOut: false, paused: false, deadLetters: 0, requests: [], turn: 1 },
+  ...{ reachable: true, isOutOfHand: false, waitsOut: false, paused: false, deadLetters: 0, requests: [], turn: 1 },
   ...more,
 });
 const asking = (...ids: string[]) => ({
@@ -65,8 +65,8 @@ test.for<[Partial<PageAgent>, boolean]>([
   [{ standing: 'limited', waitsOut: true }, false],
   [{ standing: 'done' }, false],
   [{ standing: 'offline' }, false],
-  [{ standing: 'failed', isNameOnly: true }, false],
-  [{ ...asking('r_1'), reachable: false }, false],
+  [{ standing: 'failed', isOutOfHand: true }, false],
+  [{ ...asking('r_1'), reachable: false, isOutOfHand: true }, false],
 ])('an agent with %j needs a person: %s', ([more, isNeedy]) => {
   expect(needs([agent('ann', more)])).toHaveLength(Number(isNeedy));
 });
@@ -87,7 +87,7 @@ test("Nexus's own mail, from any machine, is a note and no need", () => {
 });
 
 test('agents are listed by urgency and then by name, with those out of reach last', () => {
-  const far = agent('a', { standing: 'waiting', reachable: false });
+  const far = agent('a', { standing: 'waiting', reachable: false, isOutOfHand: true });
   const sorted = byUrgency([far, agent('b10'), agent('b9'), agent('z', { standing: 'failed' })]);
   expect(sorted.map(({ label }) => label)).toEqual(['z', 'b9', 'b10', 'a']);
 });

@@ -2,12 +2,11 @@
 import { quote } from 'shell-quote';
 import stringWidth from 'string-width';
 import { labelOf } from '../../protocol/names.js';
-import { newsOf } from '../../protocol/standing.js';
+import { isOutOfHand, newsOf } from '../../protocol/standing.js';
 import type { Paint } from '../../text/paint.js';
 import { excerpt } from '../../text/words.js';
 import { cut, fit, wrap } from './cells.js';
 import { draftLine } from './draft.js';
-import { isOutOfHand } from './roster.js';
 import { selectedAgent, type Mode, type State } from './state.js';
 import { questionOf, TASK_HELP, taskHints } from './tasks/bars.js';
 

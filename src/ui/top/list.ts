@@ -2,13 +2,12 @@
 import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
 import { scopeOf, withoutScope } from '../../protocol/scopes.js';
-import { newsOf, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
+import { isOutOfHand, newsOf, standingOf, standingSince, type Standing } from '../../protocol/standing.js';
 import type { Paint, Style } from '../../text/paint.js';
 import { count, oneLine } from '../../text/strings.js';
 import { excerpt, moment } from '../../text/words.js';
 import { cut } from './cells.js';
 import type { Size } from './layout.js';
-import { isOutOfHand } from './roster.js';
 import { listed, positionIn, type State } from './state.js';
 import { elapsed, tableLines, widest, type Column, type Look, type Table } from './table.js';
 

@@ -2,7 +2,7 @@
 import type { Agent } from '../../protocol/agent.js';
 import { labelOf } from '../../protocol/names.js';
 import type { AgentRequest } from '../../protocol/request.js';
-import { standingOf } from '../../protocol/standing.js';
+import { isOutOfHand, standingOf } from '../../protocol/standing.js';
 import type { Paint } from '../../text/paint.js';
 import { isNumbered, questionLines, requestLines } from '../../text/requests.js';
 import { count, oneLine, printable } from '../../text/strings.js';
@@ -11,7 +11,6 @@ import { cut, wrap } from './cells.js';
 import type { Seen } from './keys.js';
 import type { Size } from './layout.js';
 import { LOOKS } from './list.js';
-import { isOutOfHand } from './roster.js';
 import { readingOf, type State } from './state.js';
 
 interface Box {

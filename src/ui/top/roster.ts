@@ -2,7 +2,7 @@
 import type { Agent } from '../../protocol/agent.js';
 import type { Happening } from '../../protocol/events.js';
 import { labelOf } from '../../protocol/names.js';
-import { isNameOnly, standingOf, standingSince, URGENCY } from '../../protocol/standing.js';
+import { isOutOfHand, standingOf, standingSince, urgencyOf } from '../../protocol/standing.js';
 
 /** The same array, when the event is not about agents. */
 export function rosterAfter(agents: Agent[], event: Happening): Agent[] {
@@ -28,18 +28,12 @@ export function isOfProject(item: { project: string | null }, project: string | 
   return project === undefined || item.project?.toLowerCase() === project.toLowerCase();
 }
 
-/** Whatever it needs, nobody here can give it now. */
-export function isOutOfHand(agent: Agent): boolean {
-  return !agent.reachable || isNameOnly(agent);
-}
-
 /** Of those that wait, have failed or are done, the one that has stood so longest leads; the rest go by name. */
 export function byUrgency(agents: Agent[]): Agent[] {
   const names = new Intl.Collator('en', { numeric: true });
   return agents.toSorted(
     (a, b) =>
-      Number(isOutOfHand(a)) - Number(isOutOfHand(b)) ||
-      URGENCY.indexOf(standingOf(a)) - URGENCY.indexOf(standingOf(b)) ||
+      urgencyOf(standingOf(a), isOutOfHand(a)) - urgencyOf(standingOf(b), isOutOfHand(b)) ||
       (['waiting', 'failed', 'done'].includes(standingOf(a)) && standingSince(a) - standingSince(b)) ||
       names.compare(labelOf(a), labelOf(b)),
   );

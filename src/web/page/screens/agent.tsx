@@ -13,7 +13,7 @@ import { Conversation } from '../parts/turns.js';
 import { markQuietly } from '../state/actions.js';
 import { useFetched } from '../state/fetched.js';
 import { link, model } from '../state/live.js';
-import { findAgent, isAtHand, isInTrouble } from '../state/model.js';
+import { findAgent, isInTrouble } from '../state/model.js';
 import { Screen } from './screen.js';
 
 /** Whoever is this near the end is kept there as more comes. */
@@ -40,7 +40,7 @@ export function AgentScreen({ name, request }: { name: string; request?: string 
 
 function OneAgent({ agent, asked }: { agent: PageAgent; asked?: string }): JSX.Element {
   const { id, label, harness, standing, requests, deadLetters, detail, turn } = agent;
-  const atHand = isAtHand(agent);
+  const atHand = !agent.isOutOfHand;
   const { value: turns, failure } = useFetched<Turns>(atHand ? `agents/${id}/turns` : undefined, agent);
   const mail = Object.values(model.value.mail).filter(({ from }) => from === label);
   const isTroubled = atHand && (isInTrouble(agent) || (deadLetters > 0 && requests.length === 0));

@@ -14,7 +14,7 @@ import { AddTaskLink } from '../parts/roster.js';
 import { Marks, mayRetry, RetryTask, standingOfTask } from '../parts/task-facts.js';
 import { TroubleCard } from '../parts/trouble.js';
 import { link, model, needs } from '../state/live.js';
-import { isAtHand, notesOf, type Need } from '../state/model.js';
+import { notesOf, type Need } from '../state/model.js';
 import { hrefOf } from '../state/route.js';
 import { Screen } from './screen.js';
 
@@ -59,7 +59,7 @@ export function Home(): JSX.Element {
 function AllClear(): JSX.Element {
   const agents = Object.values(model.value.agents);
   const busy = agents.filter(({ standing, reachable }) => standing === 'busy' && reachable);
-  const unknown = agents.filter((agent) => !isAtHand(agent));
+  const unknown = agents.filter((agent) => agent.isOutOfHand);
   const isAll = unknown.length === 0 && notesOf(model.value).length === 0;
   const now = isAll ? 'Nothing needs you.' : 'Nothing to settle here.';
   return (

@@ -2,7 +2,7 @@
 import { splitAddress } from '../../../protocol/address.js';
 import { NEXUS } from '../../../protocol/names.js';
 import type { AgentRequest } from '../../../protocol/request.js';
-import { URGENCY } from '../../../protocol/standing.js';
+import { urgencyOf } from '../../../protocol/standing.js';
 import { needsPerson, type Task } from '../../../protocol/task.js';
 import type { Lists, PageAgent, PageMail, Update } from '../../wire.js';
 
@@ -31,16 +31,10 @@ export function afterUpdate(model: Model, { whole = [], changes = {}, moreQueued
   return { agents: merged('agents'), tasks: merged('tasks'), mail: merged('mail'), receipts, moreQueued };
 }
 
-export function isAtHand({ reachable, isNameOnly }: PageAgent): boolean {
-  return reachable && !isNameOnly;
-}
-
 export function byUrgency(agents: PageAgent[]): PageAgent[] {
   return agents.toSorted(
     (a, b) =>
-      Number(isAtHand(b)) - Number(isAtHand(a)) ||
-      URGENCY.indexOf(a.standing) - URGENCY.indexOf(b.standing) ||
-      names.compare(a.label, b.label),
+      urgencyOf(a.standing, a.isOutOfHand) - urgencyOf(b.standing, b.isOutOfHand) || names.compare(a.label, b.label),
   );
 }
 
@@ -53,7 +47,7 @@ export function isInTrouble({ standing, requests, waitsOut }: PageAgent): boolea
 /** Within each kind the oldest leads, so that a new one moves none that is being read. One cause is shown once. */
 export function needsOf(model: Model): Need[] {
   const agents = Object.values(model.agents)
-    .filter(isAtHand)
+    .filter(({ isOutOfHand }) => !isOutOfHand)
     .sort((a, b) => a.since - b.since);
   const asking = new Set(
     agents.filter((agent) => agent.requests.length > 0 || isInTrouble(agent)).map(({ label }) => label),
