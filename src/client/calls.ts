@@ -17,6 +17,8 @@ type Asking<M extends Method> = Params<M> | ((again: boolean, last?: ItemOf<M>) 
 interface Following<M extends Method> {
   signal?: AbortSignal;
   onItem?: (item: ItemOf<M>, connection: Connection) => void;
+  /** Takes the items that say how it is getting on. */
+  onProgress?: (text: string) => void;
 }
 
 /** Typed requests to the daemon. They outlast its restart wherever their rule says that asking again is safe. */
@@ -41,7 +43,11 @@ export class Calls {
   }
 
   /** Over a connection of its own, for a request that streams or may be given up. */
-  follow<M extends Method>(method: M, asking: Asking<M>, { signal, onItem }: Following<M>): Promise<Results[M]> {
+  follow<M extends Method>(
+    method: M,
+    asking: Asking<M>,
+    { signal, onItem, onProgress }: Following<M>,
+  ): Promise<Results[M]> {
     let last: ItemOf<M> | undefined;
     return persist(method, async (again) => {
       signal?.throwIfAborted();
@@ -51,6 +57,7 @@ export class Calls {
         try {
           last = item as ItemOf<M>;
           onItem?.(last, connection);
+          if (onProgress && 'notice' in (item as object)) onProgress((item as { notice: string }).notice);
         } catch (error) {
           failed.reject(error);
         }

@@ -8,11 +8,10 @@ import type { ChangeWatch } from './options.js';
 type Asked = Omit<Params<'set'>, 'mark'> & { harness?: string };
 
 /** A `set`, or with a harness a handoff. It is marked here, so that after a lost daemon the same change goes on. */
-export function change(calls: Calls, asked: Asked, { onProgress, signal }: ChangeWatch): Promise<Agent> {
+export function change(calls: Calls, asked: Asked, watch: ChangeWatch): Promise<Agent> {
   const { harness, agent, cwd } = asked;
   const request = { ...asked, cwd: directoryFor(agent, cwd, calls.caller.env.HOME), mark: newId('m') };
-  const following = { signal, onItem: ({ notice }: { notice: string }) => onProgress?.(notice) };
   return harness === undefined
-    ? calls.follow('set', request, following)
-    : calls.follow('handoff', { ...request, harness }, following);
+    ? calls.follow('set', request, watch)
+    : calls.follow('handoff', { ...request, harness }, watch);
 }

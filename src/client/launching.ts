@@ -10,20 +10,20 @@ export type StartWatch = LaunchWatch & { onHost?: (place: Attachable) => void };
 /** The id is picked here, so that after a lost daemon the same launch goes on, and no second one begins. */
 export function launch(calls: Calls, request: Params<'launch'>, watch: StartWatch): Promise<Agent> {
   const { id = newId('s') } = request;
-  return calls.follow('launch', (_, last) => ({ ...request, id, saved: last !== undefined }), {
-    onItem: relayTo(watch),
-  });
+  return calls.follow('launch', (_, last) => ({ ...request, id, saved: last !== undefined }), relayTo(watch));
 }
 
 /** A notice may come before a fork is saved, as it waits for its parent. */
 export function fork(calls: Calls, request: Params<'fork'>, watch: StartWatch): Promise<Agent> {
   const id = newId('s');
   const cwd = directoryFor(request.agent, request.cwd, calls.caller.env.HOME);
-  return calls.follow('fork', (_, last) => ({ ...request, cwd, id, saved: last !== undefined && 'started' in last }), {
-    onItem: relayTo(watch),
-  });
+  return calls.follow(
+    'fork',
+    (_, last) => ({ ...request, cwd, id, saved: last !== undefined && 'started' in last }),
+    relayTo(watch),
+  );
 }
 
-function relayTo({ onProgress, onHost }: StartWatch): (item: ItemOf<'launch'>) => void {
-  return (item) => ('notice' in item ? onProgress?.(item.notice) : onHost?.(item.started));
+function relayTo({ onProgress, onHost }: StartWatch): LaunchWatch & { onItem: (item: ItemOf<'launch'>) => void } {
+  return { onProgress, onItem: (item) => 'started' in item && onHost?.(item.started) };
 }

@@ -98,7 +98,7 @@ export class Nexus {
   /** Restarts the TUI in a tmux pane as an agent, once it is idle. Until then, `signal` calls it off. */
   adopt(pane: string, options: AdoptOptions, { onProgress, signal }: AdoptWatch = {}): Promise<Agent> {
     const request = { ...options, pane, id: newId('s') };
-    return this.calls.follow('adopt', request, { signal, onItem: ({ notice }) => onProgress?.(notice) });
+    return this.calls.follow('adopt', request, { signal, onProgress });
   }
 
   /** Launches an agent for one message, waits for its turn and removes it, however that ends. */
@@ -193,12 +193,12 @@ export class Nexus {
 
   /** Lifts a pause, a limit or a hop hold, and revives. */
   resume(agent: string, { onProgress, ...options }: ResumeOptions = {}): Promise<Agent> {
-    return this.calls.follow('resume', { ...options, agent }, { onItem: ({ notice }) => onProgress?.(notice) });
+    return this.calls.follow('resume', { ...options, agent }, { onProgress });
   }
 
   /** A resume that first puts its dead letters before its queued mail. */
   retry(agent: string, { onProgress, lastTurn }: LaunchWatch & AtTurn = {}): Promise<Agent & Retried> {
-    return this.calls.follow('retry', { agent, lastTurn }, { onItem: ({ notice }) => onProgress?.(notice) });
+    return this.calls.follow('retry', { agent, lastTurn }, { onProgress });
   }
 
   interrupt(agent: string, { lastTurn }: AtTurn = {}): Promise<Agent> {
@@ -211,7 +211,7 @@ export class Nexus {
 
   /** Called in the agent's project, it gives the agent this client's environment afresh. */
   restart(agent: string, { onProgress, fresh }: RestartOptions = {}): Promise<Agent> {
-    return this.calls.follow('restart', { agent, fresh }, { onItem: ({ notice }) => onProgress?.(notice) });
+    return this.calls.follow('restart', { agent, fresh }, { onProgress });
   }
 
   /** Waits for the end of its turn. If it does not start with these settings, it gets the old ones back. */
@@ -225,12 +225,12 @@ export class Nexus {
   }
 
   remove(agent: string, { force, onProgress }: RemoveOptions = {}): Promise<Agent & Removed> {
-    return this.calls.follow('remove', { agent, force }, { onItem: ({ notice }) => onProgress?.(notice) });
+    return this.calls.follow('remove', { agent, force }, { onProgress });
   }
 
   /** Brings back the agents that ran before a reboot. One that fails is in the result, and stops no other. */
   restore({ dryRun, onProgress }: LaunchWatch & { dryRun?: boolean } = {}): Promise<Restored[]> {
-    return this.calls.follow('restore', { dryRun }, { onItem: ({ notice }) => onProgress?.(notice) });
+    return this.calls.follow('restore', { dryRun }, { onProgress });
   }
 
   /** Has systemd or launchd start the daemon at login, with `restore` the agents too, and with `web` the web page. */
@@ -290,7 +290,7 @@ export class Nexus {
   /** Removes those with no agent that are safe to remove, and says why each of the others stays. */
   pruneWorktrees({ names = [], force, onProgress }: PruneOptions = {}): Promise<Pruned[]> {
     const given = names.map((name) => (/^(\/|\.\.?(\/|$))/.test(name) ? resolve(name) : name));
-    return this.calls.follow('prune', { names: given, force }, { onItem: ({ notice }) => onProgress?.(notice) });
+    return this.calls.follow('prune', { names: given, force }, { onProgress });
   }
 
   /** Resolves once the task is on disk. */

@@ -87,7 +87,7 @@ class Run {
     const agent = this.#id;
     try {
       await this.#enrolled.promise;
-      const removed = await calls.follow('remove', { agent }, { onItem: ({ notice }) => onProgress?.(notice) });
+      const removed = await calls.follow('remove', { agent }, { onProgress });
       if (removed.worktree && (removed.worktreeKept ?? removed.savedAs))
         onProgress?.(fateOfWorktree(removed.worktree.path, removed));
       return removed;

@@ -101,7 +101,7 @@ async function bringUpOne(
   try {
     if (cutOff) throw cutOff;
     const agent = await (known
-      ? nexus.calls.follow('revive', { agent: label }, { onItem: ({ notice }) => onProgress(notice) })
+      ? nexus.calls.follow('revive', { agent: label }, { onProgress })
       : launchAgent(nexus.calls, launch, { onProgress }));
     if (agent.machine && agent.mode === 'headed') await showFar(context, agent, launch.placement);
     return { ...outcome, action: !known ? 'launched' : known.launching ? 'running' : 'revived', agent };
@@ -120,7 +120,7 @@ async function applyEntry({ nexus, out }: CommandContext, { launch }: TeamEntry,
     if (!out.json) onProgress('applying its entry…');
     const entry = { fingerprint: team?.entry ?? '', harness, hasWorktree: worktree !== undefined };
     await change(nexus.calls, { ...choices, agent: label, entry }, { onProgress });
-    const agent = await nexus.calls.follow('revive', { agent: label }, { onItem: ({ notice }) => onProgress(notice) });
+    const agent = await nexus.calls.follow('revive', { agent: label }, { onProgress });
     return { name, action: 'applied', changed: false, agent, error: null };
   } catch (error) {
     return failed({ name, changed: true }, known, error);
