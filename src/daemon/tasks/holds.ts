@@ -1,6 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { watch, type FSWatcher } from 'chokidar';
 import type { TaskHold } from '../../protocol/task.js';
+import type { Daemon } from '../daemon.js';
+import { deskOf } from './board.js';
 
 /** Git and editors write in several steps, and only the last state counts. */
 const SETTLE_MS = 500;
@@ -15,19 +17,12 @@ export interface Hold {
   isOver?: () => Promise<boolean>;
 }
 
-interface Listener {
-  /** `isNews` is false if the last hold that was put said the same. */
-  onHold(hold: Hold, isNews: boolean, about: string): void;
-  onLift(key: string): void;
-  onFault(error: unknown): void;
-}
-
 /** What keeps tasks back through no fault of theirs, by task id, desk or origin. A new daemon finds each again by trying. */
 export class Holds {
   readonly #holds = new Map<string, { hold: Hold; watcher: FSWatcher; timer?: NodeJS.Timeout }>();
   readonly #said = new Set<string>();
 
-  constructor(private readonly listener: Listener) {}
+  constructor(private readonly daemon: Daemon) {}
 
   get(key: string): Hold | undefined {
     return this.#holds.get(key)?.hold;
@@ -35,9 +30,10 @@ export class Holds {
 
   put(key: string, about: string, hold: Hold): void {
     this.#drop(key);
+    const { tasks, events, faults } = this.daemon;
     const stamp = stampOf(hold.watched);
     const entry = { hold, watcher: watch(hold.watched, { ignoreInitial: true, depth: 0 }), timer: undefined };
-    const onFault = (error: unknown): void => this.listener.onFault(error);
+    const onFault = (error: unknown): void => faults.report('A held task is not watched, and needs a retry', error);
     const changed = (): void => this.#liftSoon(key);
     entry.watcher
       .on('all', changed)
@@ -48,13 +44,17 @@ export class Holds {
         else hold.isOver?.().then((over) => over && changed(), onFault);
       });
     this.#holds.set(key, entry);
-    const isNews = !this.#said.has(hold.message);
+    tasks.dispatcher.consider(tasks.board.get(about));
+    if (this.#said.has(hold.message)) return;
     this.#said.add(hold.message);
-    this.listener.onHold(hold, isNews, about);
+    events.emit('alert', { kind: 'stuck', agent: about, task: about, text: `${about} is held. ${hold.message}` });
   }
 
   lift(key: string): void {
-    if (this.#drop(key)) this.listener.onLift(key);
+    const { board, dispatcher } = this.daemon.tasks;
+    if (!this.#drop(key)) return;
+    for (const task of board.underWay) if (task.id === key || deskOf(task) === key) dispatcher.consider(task);
+    dispatcher.consider();
   }
 
   /** Work has moved again, so the same trouble would be news. */

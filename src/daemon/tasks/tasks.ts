@@ -14,7 +14,7 @@ import type { TaskFile } from '../../store/tasks.js';
 import { Turns } from '../../system/turns.js';
 import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
-import { Board, deskOf } from './board.js';
+import { Board } from './board.js';
 import { Dispatcher } from './dispatcher.js';
 import { Lookouts } from './far/lookouts.js';
 import { Hiring, mayHire } from './hiring.js';
@@ -57,7 +57,7 @@ export class Tasks {
     private readonly daemon: Daemon,
     file: TaskFile,
   ) {
-    const { events, faults } = daemon;
+    const { events } = daemon;
     this.board = new Board(file, (task, before) => this.#changed(task, before));
     this.origins = new Origins(daemon, file);
     this.lanes = new Lanes(daemon);
@@ -74,18 +74,7 @@ export class Tasks {
       },
     });
     this.#overlaps = new Overlaps(daemon);
-    this.holds = new Holds({
-      onHold: ({ message }, isNews, task) => {
-        this.dispatcher.consider(this.board.get(task));
-        if (isNews) events.emit('alert', { kind: 'stuck', agent: task, task, text: `${task} is held. ${message}` });
-      },
-      onLift: (key) => {
-        for (const task of this.board.underWay)
-          if (task.id === key || deskOf(task) === key) this.dispatcher.consider(task);
-        this.dispatcher.consider();
-      },
-      onFault: (error) => faults.report('A held task is not watched, and needs a retry', error),
-    });
+    this.holds = new Holds(daemon);
     events.on('agent', (id) => this.#heardOf(id));
     events.on('removed', (id) => this.#heardOf(id));
     events.on('machine', () => this.lacks.forget());
