@@ -7,3 +7,10 @@ export function afterReport({ id, state, commit, verdict }: Task): string {
   if (verdict) return `${id} is ${state}, and has its verdict. End your turn.`;
   return `${id} is submitted as ${commit?.slice(0, 7)}. End your turn, and change no more files. If it does not land, you get mail.`;
 }
+
+/** `said` is git's refusal to find the top of a checkout, in the C locale. */
+export function whyNoCheckout(cwd: string, said: string): string {
+  return said.includes('not a git repository (or any')
+    ? `${cwd} is not in a git repository. Change to one, or make one with "git init" and a first commit.`
+    : `git cannot work in ${cwd}: ${said}`;
+}

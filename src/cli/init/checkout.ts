@@ -3,6 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa, type ResultPromise } from 'execa';
 import { NexusError } from '../../protocol/errors.js';
+import { whyNoCheckout } from '../../text/tasks.js';
 import type { TopFiles } from './commands.js';
 
 export interface Checkout {
@@ -13,7 +14,8 @@ export interface Checkout {
 
 export async function findCheckout(cwd: string): Promise<Checkout> {
   const { failed, stdout: top, stderr, code } = await git(cwd, 'rev-parse', '--show-toplevel');
-  if (failed) throw new NexusError('not_possible', `Tasks need a checkout, and ${whyNot(cwd, stderr, code)}`);
+  const why = code === 'ENOENT' ? 'git is not on the PATH. Install it.' : whyNoCheckout(cwd, stderr);
+  if (failed) throw new NexusError('not_possible', `Tasks need a checkout, and ${why}`);
   const hasCommit = !(await git(top, 'rev-parse', '--verify', '--quiet', 'HEAD')).failed;
   // A fresh worktree has only what git tracks, so a lock file that is merely there must not count.
   const which = hasCommit ? [] : ['--cached', '--others', '--exclude-standard'];
@@ -25,11 +27,4 @@ export async function findCheckout(cwd: string): Promise<Checkout> {
 
 function git(cwd: string, ...args: string[]): ResultPromise<{ reject: false }> {
   return execa('git', args, { cwd, env: { LC_ALL: 'C' }, reject: false });
-}
-
-function whyNot(cwd: string, stderr: string, code: string | undefined): string {
-  if (code === 'ENOENT') return 'git is not on the PATH. Install it.';
-  return stderr.includes('not a git repository (or any')
-    ? `${cwd} is not in a git repository. Change to one, or make one with "git init" and a first commit.`
-    : `git cannot work in ${cwd}: ${stderr}`;
 }

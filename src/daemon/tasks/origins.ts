@@ -11,6 +11,7 @@ import type { TaskFile } from '../../store/tasks.js';
 import { readTomlFile } from '../../store/toml-file.js';
 import { isSamePlace, isWithin, realPath } from '../../system/paths.js';
 import type { Environment } from '../../system/programs.js';
+import { whyNoCheckout } from '../../text/tasks.js';
 import type { Daemon } from '../daemon.js';
 import { recallEnvironment } from '../environment/recall.js';
 import type { Shell } from '../environment/shell.js';
@@ -65,10 +66,7 @@ export class Origins {
       const [repository = '', common = ''] = await git.list('rev-parse', '--show-toplevel', '--git-common-dir');
       return { directory: teamDirectory(here) ?? repository, repository, common: realPath(resolve(here, common)) };
     } catch (error) {
-      const why = messageOf(error).includes('not a git repository (or any')
-        ? `${cwd} is not in a git repository. Change to one, or make one with "git init" and a first commit.`
-        : `git cannot work in ${cwd}: ${messageOf(error)}`;
-      throw new NexusError('not_possible', `Tasks need a checkout, and ${why}`);
+      throw new NexusError('not_possible', `Tasks need a checkout, and ${whyNoCheckout(cwd, messageOf(error))}`);
     }
   }
 
