@@ -2,6 +2,7 @@
 import { newId, promptIdOf } from '../../protocol/ids.js';
 import { NEXUS_ITSELF } from '../../protocol/principal.js';
 import type { StoredMessage } from '../../protocol/stored.js';
+import { groupBy } from '../../protocol/usage-report.js';
 import type { Journal } from '../../store/journal.js';
 import { isDeadLetter } from '../../store/replay.js';
 import { count } from '../../text/strings.js';
@@ -46,19 +47,16 @@ async function tell(parts: Parts, batch: Batch): Promise<void> {
   const dead = [...batch.keys()].filter((message) => isDeadLetter(message) && !failedWithLaunch(message));
   const attempts = new Map([...batch.keys()].map((message) => [message, message.attempt]));
   const unanswered = dead.filter((message) => !batch.get(message)?.answered);
-  const senders = new Set(unanswered.map(({ letter }) => letter.from.id));
+
   await Promise.all([
     // The machine where it failed tells the person, and the one where it was written tells the sender.
     tellPerson(
       parts,
       dead.filter(({ crossedTo }) => !crossedTo),
     ),
-    ...[...senders].map((id) => {
-      const own = unanswered.filter(({ letter }) => letter.from.id === id);
-      return tellSender(parts, id, own).catch((error: unknown) =>
-        faults.report('A sender was not told of lost mail', error),
-      );
-    }),
+    ...groupBy(unanswered, ({ letter }) => letter.from.id).map(([id, own]) =>
+      tellSender(parts, id, own).catch((error: unknown) => faults.report('A sender was not told of lost mail', error)),
+    ),
   ]);
   for (const [message, attempt] of attempts)
     if (message.attempt === attempt && journal.get(message.id)) journal.update(message, { untold: undefined });

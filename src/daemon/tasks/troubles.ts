@@ -1,5 +1,6 @@
 import type { Trouble } from '../../protocol/daemon-api.js';
 import { needsPerson } from '../../protocol/task.js';
+import { groupBy } from '../../protocol/usage-report.js';
 import { count } from '../../text/strings.js';
 import { someOf } from '../../text/words.js';
 import type { Daemon } from '../daemon.js';
@@ -10,16 +11,11 @@ export function taskTroubles(daemon: Daemon): Trouble[] {
   const { board } = daemon.tasks;
   const firstReady = [...board.ready.values()].flatMap(([first]) => first ?? []);
   const [firstOverCap] = board.overCap;
-  const byCause = new Map<string, string[]>();
-  for (const task of [...board.started(), ...firstReady, ...(firstOverCap ? [firstOverCap] : [])]) {
-    const view = viewOf(daemon, task);
-    const cause = view.state !== 'review' && needsPerson(view) && view.detail;
-    if (cause) byCause.set(cause, [...(byCause.get(cause) ?? []), task.id]);
-  }
-  return [...byCause].map(([cure, ids]) => ({
-    agent: '',
-    about: 'tasks',
-    why: `${ids.length === 1 ? ids[0] : `${count(ids.length, 'task')} (${someOf(ids)})`} cannot go on.`,
-    cure,
-  }));
+  const tasks = [...board.started(), ...firstReady, ...(firstOverCap ? [firstOverCap] : [])];
+  const held = tasks.map((task) => viewOf(daemon, task)).filter((view) => view.state !== 'review' && needsPerson(view));
+  return groupBy(held, ({ detail }) => detail).flatMap(([cure, all]) => {
+    const ids = all.map(({ id }) => id);
+    const why = `${ids.length === 1 ? ids[0] : `${count(ids.length, 'task')} (${someOf(ids)})`} cannot go on.`;
+    return cure ? { agent: '', about: 'tasks', why, cure } : [];
+  });
 }
