@@ -25,7 +25,7 @@ import { judgeLoss, type End } from './loss.js';
 import type { Member } from './member.js';
 import type { Roster } from './roster.js';
 
-interface Parts {
+export interface Parts {
   home: string;
   log: Logger;
   settings: SettingsFile;

@@ -1,8 +1,5 @@
-import type { Logger } from 'winston';
 import { runtimeSocket } from '../../install/home.js';
 import { messageOf, NexusError, toNexusError } from '../../protocol/errors.js';
-import type { Journal } from '../../store/journal.js';
-import type { SettingsFile } from '../../store/settings.js';
 import { isAlive, isDying, signal } from '../../system/processes.js';
 import { hasEnded } from '../../system/sweep.js';
 import { dial } from '../../transport/sockets.js';
@@ -11,10 +8,7 @@ import { loginBasics } from '../environment/login-shell.js';
 import type { Catalog } from '../catalog.js';
 import type { Shell } from '../environment/shell.js';
 import type { Events } from '../events.js';
-import type { Faults } from '../faults.js';
-import type { Receipts } from '../mail/receipts.js';
-import type { Outcomes } from '../outcomes.js';
-import { checkNoCopyLives, cleanUp, closePlace, keepsMail } from './cleanup.js';
+import { checkNoCopyLives, cleanUp, closePlace, keepsMail, type Parts as CleanUpParts } from './cleanup.js';
 import { followHost } from './follow-host.js';
 import type { HostStarter } from './host-starter.js';
 import { keepPlace, keepsPlace } from './kept-place.js';
@@ -23,7 +17,6 @@ import { followMove, livesElsewhere, livesInCopy, otherHomeOf } from './other-ho
 import { replacePredecessor } from './predecessor.js';
 import type { Preparation } from './preparation.js';
 import { resolveCommand } from './resolve-command.js';
-import type { Roster } from './roster.js';
 import { startEnvironment, type StartEnvironment } from './start-environment.js';
 
 interface Stopping {
@@ -37,17 +30,9 @@ const RETRY_MS = 2000;
 /** Longer than any harness is given. A host reports a slow start by itself, so only a frozen one takes this long. */
 const START_MS = 240_000;
 
-interface Parts {
-  home: string;
-  log: Logger;
+interface Parts extends CleanUpParts {
   catalog: Catalog;
-  settings: SettingsFile;
-  journal: Journal;
-  receipts: Receipts;
   events: Events;
-  faults: Faults;
-  outcomes: Outcomes;
-  roster: Roster;
   starter: HostStarter;
   preparation: Preparation;
 }
