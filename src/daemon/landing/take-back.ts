@@ -3,7 +3,6 @@ import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Git } from '../worktrees/git.js';
 import { pathsChanged, rawChanges } from './changes.js';
-import { restoreStaged } from './restore.js';
 
 /**
  * Undoes what a landing has written since that time. It touches only a file that is missing, empty or exactly the
@@ -28,6 +27,15 @@ export async function takeBack(git: Git, { from, to }: { from: string; to: strin
   const stage = ['update-index', '--add', '--remove', '--replace', '--ignore-skip-worktree-entries', '-z', '--stdin'];
   await git.with({ input: paths.map((path) => `${path}\0`).join('') }).run(...stage);
   await restoreStaged(git, paths);
+}
+
+/** Puts these paths back as HEAD has them, in the index and on disk. The index must have them as they are on disk. */
+export async function restoreStaged(git: Git, paths: string[]): Promise<void> {
+  const wanted = new Set(paths);
+  const staged = await git.list('diff-index', '--cached', '-z', '--name-only', 'HEAD', '--');
+  const input = staged.flatMap((path) => (wanted.has(path) ? `${path}\0` : [])).join('');
+  const restore = ['restore', '--source=HEAD', '--staged', '--worktree', '--pathspec-from-file=-'];
+  if (input) await git.with({ input }).run('--literal-pathspecs', ...restore, '--pathspec-file-nul');
 }
 
 function statsOf(path: string): Stats | undefined {

@@ -14,7 +14,7 @@ import { pathsChanged } from './changes.js';
 import { commitStaged, type Wording } from './commit.js';
 import { checkNoMarkers, checkNothingNested } from './fitness.js';
 import { forkPoint, isAncestor, plainMerge, tipOf, unmergedFiles } from './fork.js';
-import { restoreStaged } from './restore.js';
+import { restoreStaged } from './take-back.js';
 
 /** It is there while git merges, and names the two commits. */
 const MERGE_NOTE = 'nexus-merge';
