@@ -9,8 +9,8 @@ import { filesChanged, flaggedAmong, patchOf } from '../landing/changes.js';
 import { forkPoint, tipOf } from '../landing/fork.js';
 import { Workplace } from '../landing/workplace.js';
 import { Git } from '../worktrees/git.js';
-import { bearingsOf, subjectOf, type Loose } from './approve.js';
 import { workOf } from './stations.js';
+import { bearingsOf, subjectOf, type Loose } from './subjects.js';
 
 /** A submission is here already, and is not kept waiting by a link that may have gone silent. */
 const LATER_WORK_MS = 3000;

@@ -3,7 +3,7 @@ import type { Request, Results } from '../../../protocol/daemon-api.js';
 import { NexusError } from '../../../protocol/errors.js';
 import type { Daemon } from '../../daemon.js';
 import type { FarMachine } from '../../machines/far-machine.js';
-import { taskOfFarAgent } from '../../tasks/approve.js';
+import { taskOfFarAgent } from '../../tasks/subjects.js';
 import type { Call } from '../call.js';
 import { ask } from './forward.js';
 
