@@ -4,10 +4,9 @@ import { launchCall, requestShape } from './launch-schemas.js';
 const { project, role, acceptFrom, onLimit, sleepAfter, budget, dailyBudget } = requestShape();
 
 export const adoptionRequests = {
-  adopt: z.object({
+  adopt: z.object({ project, role, acceptFrom, onLimit, sleepAfter, budget, dailyBudget }).extend({
     pane: z.string().min(1, 'It is empty, so name a pane that "nexus adopt" lists'),
     name: z.string(),
-    ...{ project, role, acceptFrom, onLimit, sleepAfter, budget, dailyBudget },
     id: launchCall.id,
   }),
   adoptable: z.object({}),
