@@ -100,6 +100,7 @@ test.for([
   await isBack('killed');
 
   await world.nexus('set', 'ada', '--sleep-after', '1s');
+  await world.nexus('resume', 'ada');
   await world.until('ada', 'asleep');
   await isBack('asleep');
   await person.press('echo half');
