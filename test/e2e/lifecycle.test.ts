@@ -130,6 +130,7 @@ test('a lost conversation is reported, and one that never had a turn is not', as
   expect(stdout).toBe('.');
   expect(stderr).toContain('The earlier conversation of ada was gone');
   expect(await world.nexus('log', 'ada')).toContain(`The conversation ${resumeId} is gone`);
+  expect(await world.rows('ada')).toContainEqual(expect.objectContaining({ kind: 'notice', contextLost: true }));
   expect(await world.dm('ada', 'again', '--wait')).toMatchObject({ contextLost: false });
 });
 
