@@ -3,6 +3,7 @@
 const CHANGES: [RegExp, string][] = [
   // The page shows these things itself.
   [/ See (why with )?"nexus (show [^\s"]+|machines)"\./g, ''],
+  [/ \("nexus show [^\s"]+"\)/g, ''],
   [/ "nexus (members|tasks --all)" lists them\./g, ''],
   [/; "nexus machines" says more\./g, '.'],
   [/ with "nexus diff t_\d+"/g, ''],

@@ -8,6 +8,7 @@ test.each([
   [explainHold('waiting', 'ada'), 'ada is waiting for a person.'],
   [explainHold('unreachable', 'bea@box'), 'bea@box gets it when the link to its machine is back.'],
   [explainHold('limited', 'ada'), expect.stringMatching(/by itself, tap Retry after the reset\.$/)],
+  ['It needs you ("nexus show t_1"): Run tests.', 'It needs you: Run tests.'],
   ['Write to it, or run "nexus task retry t_12".', 'Write to it, or tap Retry.'],
 ])('the page does not send you to a terminal for what it does itself: %s', (hint, shown) => {
   expect(forPage(hint)).toEqual(shown);
