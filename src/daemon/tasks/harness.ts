@@ -34,6 +34,7 @@ export async function checkedHarness(
   }
   const choices = team ? choicesOf(team, place.directory) : {};
   const names = machinesOf(team, on);
+  if (on) for (const name of names) if (name !== THIS_MACHINE) machines.find(name);
   if (names.includes(THIS_MACHINE)) checkHeir(catalog, choices.onLimit);
   const checkHere = (harness: string): string => {
     const entry = catalog.find(harness);

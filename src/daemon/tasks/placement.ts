@@ -87,7 +87,7 @@ function faultOf({ machines }: Daemon, name: string, key: string): NexusError | 
   const [what, cure] = machine
     ? ['which this machine has not added', `Add it here with "nexus machine add"`]
     : ['which is no machine that Nexus knows', `Add it with "nexus machine add"`];
-  const otherwise = key === FLAG ? 'add the task with another' : `fix ${TEAM_FILE_NAME}`;
+  const otherwise = key === FLAG ? 'cancel the task and add it for another machine' : `fix ${TEAM_FILE_NAME}`;
   return new NexusError(
     'no_such_machine',
     `"${key}" names ${JSON.stringify(name.slice(0, 40))}, ${what}. ${cure}, or ${otherwise}.`,

@@ -121,7 +121,7 @@ test('an unknown machine, or a harness that is on none of them, is named with th
 
 test('--on gives one task to a machine, and holds up no other while that is away', async () => {
   const { world, add, rest, until, unplug, plugIn } = await openFarDesk('');
-  expect((await world.failure(['task', 'add', 'Lost', '--on', 'bax'])).message).toMatch(/^"--on" names "bax"/);
+  expect((await world.failure(['task', 'add', 'Lost', '--on', 'bax'])).message).toContain('Did you mean "box"?');
   expect((await world.failure(['task', 'add', 'Lost', '--on', ' '])).message).toMatch(/^--on is empty/);
   await unplug();
 
