@@ -105,9 +105,11 @@ function explainHold(daemon: Daemon, task: StoredTask, held: TaskHold): string {
     }
     case 'cap':
       return `It is beyond what agents may add without you. Start it with "nexus task retry ${task.id}".`;
-    case 'waiting':
+    case 'waiting': {
+      const why = sentence(agent?.detail ?? 'its mail is held').replace(/^./, (first) => first.toUpperCase());
       // The next step comes first, since a table cuts the end off.
-      return `It needs you ("nexus show ${name}"): ${sentence(agent?.detail ?? 'its mail is held')}`;
+      return `It needs you; see "nexus show ${name}". ${why}`;
+    }
     case 'limited':
       return `${name} is at a provider limit. Once that has lifted, run "nexus resume ${name}".`;
     case 'reset':

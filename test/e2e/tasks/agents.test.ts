@@ -113,6 +113,6 @@ test('a task that waits at a dialog gives the commands for that, the first where
   installStandInTui(world);
   await add(`Wait\n[[dialog ${world.root}/never]]`, { harness: 'claude' });
   expect((await rest('t_1')).detail).toBe(
-    'It needs you ("nexus show t_1"): Claude Code shows a dialog. Run "nexus attach t_1" to answer it.',
+    'It needs you; see "nexus show t_1". Claude Code shows a dialog. Run "nexus attach t_1" to answer it.',
   );
 });
