@@ -15,3 +15,12 @@ test('the entry of the server holds no "$" for an agent to expand, and still sta
   const { command, args, env } = JSON.parse(values.mcp_server!) as typeof mcp & { command: string };
   expect((await world.run(command, args, { env })).stdout).toBe(`${home} undefined`);
 });
+
+test("a manifest's own command for the server is given a script that Node can run", () => {
+  const mcp = { program: '/bin/sh', args: ['/assets/mcp.sh', process.execPath], env: {} };
+  const context = { scratch: createWorld().root, mcp, asset: (file: string) => `/assets/${file}`, primer: '' };
+
+  const { mcp_server: entry } = valuesFor(context, { server: { command: ['{node}', '--no-warnings'] } } as never);
+
+  expect(JSON.parse(entry!)).toMatchObject({ command: [process.execPath, '--no-warnings'], args: ['/assets/mcp.cjs'] });
+});

@@ -24,7 +24,10 @@ export function valuesFor(
   const more = JSON.parse(JSON.stringify(tools?.server ?? {}), (_key, value: unknown) =>
     typeof value === 'string' ? fillIn(value, paths) : value,
   ) as object;
-  const nexus = { ...serverEntry(mcp, context.asset('mcp.cjs')), ...more };
+  const server = context.asset('mcp.cjs');
+  // A manifest's own command is a Node, so it gets the server without the shell that lets it rest.
+  const run = 'command' in more ? { ...mcp, args: [server] } : mcp;
+  const nexus = { ...serverEntry(run, server), ...more };
   writeFileSync(file, JSON.stringify({ mcpServers: { nexus } }), { mode: 0o600 });
   const primer = `${context.primer}\n${tools?.shell ? 'You have no nexus tools, so' : 'If you have no nexus tools,'} ${BY_SHELL}`;
   return { ...paths, mcp_config: file, mcp_server: JSON.stringify(nexus), primer };
