@@ -25,10 +25,10 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-latest, run: .ci/run format types lint unused generated workflows }
-          - { os: ubuntu-latest, run: .ci/run core portable, node: '20.19' }
+          - { os: ubuntu-latest, run: .ci/run core thorough portable, node: '20.19' }
           - { os: ubuntu-latest, run: .ci/run old-node new-node browser }
           - { os: ubuntu-latest, run: .ci/run vendors package }
-          - { os: macos-latest, run: npm test }
+          - { os: macos-latest, run: npm test && npm run test:thorough }
           - { os: macos-latest, run: .ci/run browser vendors package }
     steps:
       - uses: actions/checkout@v5
