@@ -21,12 +21,12 @@ export async function openFarDesk(work: string, options?: WayOptions) {
     refs: async () => (await desk.git('for-each-ref', '--format=%(refname)')).split('\n'),
     /** Until no agent, worktree or posting is left there. */
     cleared: () => expect.poll(() => ['agents', 'worktrees', 'postings'].flatMap(entries)).toEqual([]),
-    async unplug() {
+    async unplug(this: void) {
       wire.silence();
       wire.cut();
       await expect.poll(async () => (await world.json<Machine[]>('machines'))[0]?.state).toBe('down');
     },
-    async plugIn() {
+    async plugIn(this: void) {
       wire.repair();
       wire.cut();
       await expect.poll(async () => (await world.attempt(['machine', 'connect', 'box'])).exitCode).toBe(0);
