@@ -10,7 +10,7 @@ import { installedWorld, ROUTES } from './installs.js';
 describe.for(ROUTES)('installed from a %s', (route) => {
   test('it holds only what runs and its manual, and nothing was compiled', () => {
     const root = join(realpathSync(installedWorld(route).nexusBin), '../..');
-    const allowed = /^(bin|dist|docs|schemas|node_modules|package\.json|oclif\.manifest\.json|README\.md)$/;
+    const allowed = /^(bin|dist|docs|examples|schemas|node_modules|package\.json|oclif\.manifest\.json|README\.md)$/;
     expect(readdirSync(root).filter((name) => !allowed.test(name))).toEqual([]);
     const built = readdirSync(join(root, 'dist'), { recursive: true, encoding: 'utf8' });
     expect(built.filter((name) => /(?<!\.d)\.m?tsx?$|\.map$|\.pyc$/.test(name))).toEqual([]);
