@@ -11,7 +11,7 @@ import type { PackedFile } from '../../../install/copy.js';
 import { NexusError } from '../../../protocol/errors.js';
 import type { Unpacking } from './script.js';
 
-const OWN = ['package.json', 'oclif.manifest.json', 'bin', 'dist', 'docs', 'schemas'];
+const OWN = ['package.json', 'oclif.manifest.json', 'bin', 'dist', 'docs', 'examples', 'schemas'];
 /** What the bundles leave out. node-pty comes built for each system and CPU that Nexus runs on. */
 const DEPENDENCIES: Record<string, string[]> = {
   'node-pty': ['package.json', 'LICENSE', 'lib', 'prebuilds'],
