@@ -1,4 +1,5 @@
 // The host process. In tmux it shares a terminal with the harness, so it never touches its own stdio.
+import './no-jit.js';
 import { appendFileSync } from 'node:fs';
 import { backendFor } from '../backends/registry.js';
 import { harnessFromManifest } from '../harnesses/manifests/harness.js';
