@@ -7,8 +7,8 @@ const vm = require('node:vm');
 const Module = module.constructor;
 
 // A cache holds the code that its first run used, so uses that differ can each have their own.
-module.exports = function load(name, home, use = 'all') {
-  const file = path.join(__dirname, '..', 'dist', `${name}.cjs`);
+module.exports = function load(name, home, use = 'all', folder = path.join(__dirname, '..', 'dist')) {
+  const file = path.join(folder, `${name}.cjs`);
   if (require.cache[file]) return require.cache[file].exports;
   const source = fs.readFileSync(file, 'latin1');
   // V8 checks a cache only against the length of the source, so its name carries the stamp on the bundle's first line.

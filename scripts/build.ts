@@ -1,7 +1,7 @@
 // Bundles src/ into dist/: one file for each kind of process.
 import { createHash } from 'node:crypto';
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
 import { buildPage } from './build/page.js';
 import {
@@ -49,7 +49,7 @@ async function loadable(entry: string, name: string, options: BuildOptions = {})
   await bundle(entry, `${name}.cjs`, {
     ...commonJs,
     ...options,
-    define: { NEXUS_DIST: '__dirname' },
+    define: { NEXUS_DIST: '__dirname', ...options.define },
     banner: { js: `//${stamp.id}-${stamp.at}\n(function (module, require, __filename, __dirname, NEXUS_LOADER) {` },
     footer: { js: '})' },
   });
@@ -93,7 +93,7 @@ function copyManifest(file: string): void {
 
 rmSync('dist', { recursive: true, force: true });
 sources.forEach(copyManifest);
-cpSync('src/mcp/mcp.sh', 'dist/runtime/mcp.sh');
+for (const file of ['src/mcp/mcp.sh', 'bin/mcp.cjs', 'bin/load.cjs']) cpSync(file, `dist/runtime/${basename(file)}`);
 await Promise.all([
   commandLine(),
   loadable('', 'execa', { entryPoints: ['execa'] }),
@@ -105,8 +105,7 @@ await Promise.all([
   bundle('cli/web.ts', 'web.js', { ...esModule, plugins: [withoutAdding] }),
   buildPage(),
   bundle('demo/agent.ts', 'demo-agent.cjs', commonJs),
-  bundle('mcp/main.ts', 'runtime/mcp.cjs', {
-    ...commonJs,
+  loadable('mcp/main.ts', 'runtime/mcp-server', {
     plugins: [withoutAdding, withoutAjv],
     define: { NEXUS_DIST: 'process.env.NEXUS_DIST' },
   }),

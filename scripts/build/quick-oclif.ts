@@ -13,6 +13,8 @@ const PATCHES: Record<string, [string, string][]> = {
   'config/plugin.js': [['a.id.localeCompare(b.id)', '(a.id < b.id ? -1 : 1)']],
   // It loads a loaded configuration again at each step, in case another version of oclif made it.
   'config/config.js': [['if (isConfig(opts)) {', 'if (isConfig(opts)) { return opts;']],
+  // It compiles each line of help as a template, though nearly all are plain text.
+  'help/util.js': [['return ejs_1', "return !t.includes('<%') ? t : ejs_1"]],
   // An asynchronous read starts Node's pool of threads.
   'util/fs.js': [['await (0, promises_1.readFile)', '(0, node_fs_1.readFileSync)']],
   // Nexus asks it for neither WSL nor the login shell, and `userInfo` throws for a user with no entry in passwd.
