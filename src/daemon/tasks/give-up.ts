@@ -15,6 +15,9 @@ import { NoTarget } from './seats.js';
 import { stuck } from './setbacks.js';
 import { sightOf, turnOf } from './stations.js';
 
+/** Only words cross from another machine, and an older Nexus there says "host". */
+const SAYS_KILLED = /SIGKILL|Nexus (process|host) (was killed|ended)/;
+
 /** Work that no reviewer could read still gets a person's review. */
 export function giveUp(daemon: Daemon, task: StoredTask, role: Role, error: TaskError): void {
   const { board } = daemon.tasks;
@@ -76,8 +79,7 @@ export function launchFailed(daemon: Daemon, task: StoredTask, role: Role, error
   if (error instanceof Lacking && ableMachines(daemon, task, origins.lastTeamOf(task)).length > 0)
     return board.move(task, 'queued', { author: null, machine: null });
   if (error instanceof NoTarget) return holds.put(deskOf(task), task.id, noTarget(origins, task));
-  const wasKilled =
-    error instanceof GitError ? error.wasKilled : /SIGKILL|host (was killed|ended)/.test(messageOf(error));
+  const wasKilled = error instanceof GitError ? error.wasKilled : SAYS_KILLED.test(messageOf(error));
   if (wasKilled && seat.revivals < MOST_REVIVALS)
     return board.update(task, { [role]: { ...seat, revivals: seat.revivals + 1 } });
   giveUp(daemon, task, role, {
