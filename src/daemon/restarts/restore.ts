@@ -7,6 +7,7 @@ import type { Restored } from '../../protocol/restore.js';
 import { turnOf } from '../../protocol/turn.js';
 import { restoreSummary } from '../../text/restore.js';
 import { someOf } from '../../text/words.js';
+import { isAtWork } from '../agents/between-turns.js';
 import type { Member } from '../agents/member.js';
 import type { Daemon } from '../daemon.js';
 import { mayLend } from '../environment/recall.js';
@@ -110,7 +111,7 @@ export class Restorer {
       if (member.data.asleep) return await this.#onePane(() => lifecycle.reopenParked(member, shell));
       await (member.data.backend === null ? start() : this.#onePane(start));
       await lifecycle.untilStarted(member);
-      if (member.state === 'busy' || isDoneWith(member) || !canMakeUp(member, shell)) return;
+      if (isAtWork(this.daemon, member) || isDoneWith(member) || !canMakeUp(member, shell)) return;
       await lifecycle.start(member, { afresh: true, shell });
       await lifecycle.untilStarted(member);
     } finally {

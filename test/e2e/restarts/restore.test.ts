@@ -137,6 +137,19 @@ test('an author that came back before the restore gets its key from the restorin
   expect([read('first'), read('next')]).toEqual(['secret', 'secret']);
 });
 
+test('an agent that came back without a variable is left alone while its turn waits for an answer', async () => {
+  const world = await worldWith();
+  await world.attempt(['launch', '--name', 'ada', 'stand-in'], { env: { KEY: 'secret' } });
+  await world.reboot();
+  await world.dm('ada', '[[ask Bash]]');
+  const { pid, requests, missingVariables } = await world.until('ada', 'waiting');
+  expect(missingVariables).toEqual(['KEY']);
+
+  await world.attempt(['restore'], { env: { KEY: 'secret' } });
+
+  expect(await world.show('ada')).toMatchObject({ pid, requests });
+});
+
 test('agents come back together in a session of the old name, a sleeper asleep, and a closed pane not at all', async () => {
   const world = tmuxWorld('set -g base-index 1');
   const plugin = installRestorer(world);
