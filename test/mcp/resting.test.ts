@@ -28,7 +28,10 @@ test('an idle server ends, and the next request starts it again whatever its fir
   const requests = [call(0, 'members'), `\n${call(1, 'members')}`, ` ${call(2, 'dm', { to: 'ada', message })}`];
   for (const [id, request] of requests.entries()) {
     shell.stdin.write(request);
-    expect(await next()).toMatchObject({ id, result: { content: [{ text: expect.stringContaining('ada') as string }] } });
+    expect(await next()).toMatchObject({
+      id,
+      result: { content: [{ text: expect.stringContaining('ada') as string }] },
+    });
     await rests();
   }
   expect(await world.json('messages')).toMatchObject([{ body: message }]);

@@ -40,7 +40,7 @@ test('its pane keeps its place and its last screen, and a key, mail or an attach
   await world.ask('ada', '[[say the last word]]');
   const pane = await paneOf(world, 'ada');
   const layout = await about(world, pane, '#{window_layout}');
-  await world.nexus('resume', 'ada', ...SOON);
+  await world.nexus('set', 'ada', ...SOON);
   await untilAwakeFor(world, 'a viewer');
 
   await world.tmux('new-window', '-t', 'work');
@@ -68,7 +68,7 @@ test('a draft and a request keep it awake, and it comes back if its pane was clo
   await launch(world, 'ada');
   await expect.poll(() => world.screen('ada')).toMatch(IDLE_TUI);
   await world.press('ada', 'x');
-  await world.nexus('resume', 'ada', ...SOON);
+  await world.nexus('set', 'ada', ...SOON);
   await untilAwakeFor(world, 'a draft');
   await world.dm('ada', '[[ask Bash]]');
   await world.until('ada', 'waiting');
