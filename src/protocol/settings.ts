@@ -27,7 +27,7 @@ export const settings = z.strictObject({
         .array(z.enum(POWERS))
         .default([])
         .describe(`What agents and registered programs may not do: any of ${POWERS.join(', ')}.`),
-      max_descendants: cap(16, 'How many living descendants a launched agent may have.'),
+      max_descendants: cap(16, 'How many running agents one agent may have launched, directly or through others.'),
       max_depth: cap(3, 'How many levels of agents there may be below one that you launched.'),
       max_launches: cap(64, 'How many agents may be launched by agents since you last acted.'),
       max_tasks: cap(50, 'How many tasks agents may add since you last acted. The rest are held.'),

@@ -6,7 +6,7 @@ import { readHeadedArgv, readHeadlessArgv } from './argv.js';
 import { fillAll } from './template.js';
 import { noticingTools } from './tools-notice.js';
 
-const NO_LIVE_USAGE = 'ACP promises tokens only when a turn ends, so a budget in tokens may not cut one.';
+const NO_LIVE_USAGE = 'ACP promises tokens only when a turn ends, so a turn may run past a budget in tokens.';
 
 /** The harness that a manifest describes: a profile, or an agent with no code of its own in Nexus. */
 export function harnessFromManifest(id: string, manifest: Manifest): Harness {
