@@ -58,6 +58,8 @@ export interface Task {
   detail: string | null;
   /** Its author's address. It stays once the agent has gone. */
   agent: string | null;
+  /** Its `--on`. Null if the team file says where it runs. */
+  on: string | null;
   /** Where its latest author runs or ran. Null for this machine, and while it is queued. */
   machine: string | null;
   harness: string;

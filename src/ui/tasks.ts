@@ -96,6 +96,7 @@ export function taskSheet(task: Task & { text: string }, paint: Paint): string {
       task.agent &&
       `${task.agent}, whose record is in "nexus log ${task.machine && hasEnded(state) ? id : task.agent}"`,
     harness: task.harness,
+    on: task.on,
     after: task.after.join(', '),
     attempts: task.attempts,
     budget: budgetWords(task.budgets),

@@ -65,9 +65,10 @@ export class Dispatcher {
 
   holdOf(task: StoredTask): Hold | undefined {
     const { holds } = this.daemon.tasks;
-    return (
-      holds.get(task.id) ?? holds.get(deskOf(task)) ?? (task.state === 'queued' ? holds.get(task.origin) : undefined)
-    );
+    const ofOrigin = task.state === 'queued' ? holds.get(task.origin) : undefined;
+    // That hold is about the team file's machines, which a task with its own does not use.
+    const isExempt = task.on !== null && ofOrigin?.reason === 'settings';
+    return holds.get(task.id) ?? holds.get(deskOf(task)) ?? (isExempt ? undefined : ofOrigin);
   }
 
   /** Those that take up the `parallel` places that this task could have, on any machine. */
@@ -77,16 +78,25 @@ export class Dispatcher {
   }
 
   #reviewAll(): void {
-    const { tasks, events, leaving } = this.daemon;
+    const { events, leaving } = this.daemon;
     this.#flush = undefined;
     if (leaving) return;
     const due = [...this.#due];
     this.#due.clear();
-    for (const ready of tasks.board.ready.values()) {
-      for (const task of ready) if (this.#review(task) !== 'start' || task.state === 'queued') break;
-    }
+    this.#startReady();
     for (const task of due) this.#review(task);
     events.emit('tasksReviewed');
+  }
+
+  /** The oldest goes first. One that cannot start holds up only its own line. */
+  #startReady(): void {
+    const lines = new Set(this.daemon.tasks.board.ready.values());
+    const numberOf = ([first]: Set<StoredTask>): number => Number(first?.id.slice(2) ?? 0);
+    while (lines.size > 0) {
+      const line = [...lines].reduce((one, other) => (numberOf(other) < numberOf(one) ? other : one));
+      const [task] = line;
+      if (!task || this.#review(task) !== 'start' || task.state === 'queued') lines.delete(line);
+    }
   }
 
   #review(task: StoredTask): Step['do'] | undefined {

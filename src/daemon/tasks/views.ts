@@ -26,6 +26,7 @@ export function viewOf(daemon: Daemon, task: StoredTask): Task {
     heldBecause,
     detail: heldBecause ? explainHold(daemon, task, heldBecause) : describe(daemon, task, check?.state === 'running'),
     agent: sightOf(daemon, task.author).name ?? task.agent,
+    on: task.on,
     machine: task.machine?.name ?? null,
     harness,
     repository,
@@ -98,7 +99,7 @@ function explainHold(daemon: Daemon, task: StoredTask, held: TaskHold): string {
     case 'after':
       return `It starts after ${someOf(tasks.board.awaitedBy(task).map(({ id, state }) => (state === 'stuck' ? `${id} (which is stuck)` : id)))}.`;
     case 'parallel':
-      return `It starts when a place is free. ${whyNoPlace(daemon, task)}`.trim();
+      return `It starts when a place is free${task.on ? ` on ${task.on}` : ''}. ${whyNoPlace(daemon, task)}`.trim();
     case 'unreachable': {
       const machine = task.author && tasks.lookouts.machineOf(task.author);
       return machine ? tasks.lookouts.explain(machine) : whyNoPlace(daemon, task);

@@ -129,7 +129,7 @@ test('--on gives one task to a machine, and holds up no other while that is away
   await add(writing('near'));
 
   expect(await rest('t_2')).toMatchObject({ state: 'review', machine: null });
-  await until('t_1', { state: 'queued', heldBecause: 'unreachable' });
+  await until('t_1', { state: 'queued', heldBecause: 'unreachable', on: 'Box' });
   await plugIn();
   expect(await rest('t_1')).toMatchObject({ state: 'review', machine: 'box' });
   expect(await world.nexus('tasks')).toMatch(/\nRead t_1 with "nexus diff t_1", then "nexus land t_1"\.$/);
