@@ -43,6 +43,7 @@ export class Origins {
   /** Never stored. */
   readonly #variables = new Map<string, Promise<Environment>>();
   readonly #read = new Map<string, { stamp: string; team: Team | NexusError }>();
+  readonly #looks = new Map<StoredOrigin, { head: string; file: string }>();
 
   constructor(
     private readonly parts: Parts,
@@ -108,9 +109,9 @@ export class Origins {
   /** The settings in force, or why there are none. */
   tryTeamOf(task: Pick<StoredTask, 'origin' | 'into'>): Team | NexusError {
     const origin = this.of(task);
-    const stats = existsSync(teamFileOf(origin)) ? statSync(teamFileOf(origin)) : undefined;
-    const isOwn = [origin.head, `ref: refs/heads/${task.into}`].includes(headOf(origin));
-    const stamp = `${isOwn} ${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
+    const { head, file } = this.#lookAt(origin);
+    const isOwn = [origin.head, `ref: refs/heads/${task.into}`].includes(head);
+    const stamp = `${isOwn} ${file}`;
     const known = this.#read.get(task.origin);
     if (known?.stamp === stamp) return known.team;
     const team = this.#readTeam(origin, isOwn);
@@ -168,6 +169,17 @@ export class Origins {
   /** For the repository, and none of its checkouts. */
   async gitOf(task: Pick<StoredTask, 'origin'>): Promise<Git> {
     return new Git(this.of(task).common, await this.variablesOf(task));
+  }
+
+  /** A list of tasks asks several times for each, so one look at the disk serves until the code next waits. */
+  #lookAt(origin: StoredOrigin): { head: string; file: string } {
+    const known = this.#looks.get(origin);
+    if (known) return known;
+    const stats = existsSync(teamFileOf(origin)) ? statSync(teamFileOf(origin)) : undefined;
+    const look = { head: headOf(origin), file: `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}` };
+    this.#looks.set(origin, look);
+    queueMicrotask(() => this.#looks.delete(origin));
+    return look;
   }
 
   /** A look at another commit, such as a task's own, must not change the check or take it away. */
