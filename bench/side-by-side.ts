@@ -113,10 +113,10 @@ export async function revival([nexus]: Tool[]) {
   printTimes('A message to a dead headless agent', await interleave(ROUNDS / 2, works));
 }
 
-export async function idle(tools: Tool[]) {
+export async function idle(tools: Tool[], flags: string[] = []) {
   for (const tool of tools) {
     for (let index = 0; index < IDLE_AGENTS; index++) {
-      await tool.launch(`idle${index}`);
+      await tool.launch(`idle${index}`, flags);
       // A call makes the stand-in start its MCP server.
       await tool.time(['dm', `idle${index}`, '-m', '[[mcp whoami]]'], tool.binary);
     }
@@ -155,8 +155,7 @@ export async function idle(tools: Tool[]) {
 
 /** The same with MCP servers that do not rest, as while an agent uses its tools. */
 export function idleAwake([nexus]: Tool[]) {
-  nexus!.world.env.NEXUS_MCP_IDLE_MS = String(100 * IDLE_MS);
-  return idle([nexus!]);
+  return idle([nexus!], ['--env', `NEXUS_MCP_IDLE_MS=${100 * IDLE_MS}`]);
 }
 
 export function sum(pids: number[], field: 'cpuMs' | 'private') {

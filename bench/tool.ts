@@ -53,9 +53,9 @@ export class Tool {
   }
 
   /** Launches a stand-in, and returns what it logged when its session opened. */
-  async launch(name: string) {
+  async launch(name: string, flags: string[] = []) {
     const from = this.#read().length;
-    await this.time(['launch', '--name', name, '--headless', '--detach', 'stand-in'], this.binary);
+    await this.time(['launch', '--name', name, '--headless', '--detach', ...flags, 'stand-in'], this.binary);
     return this.#until(() => this.log.slice(from).find(({ event }) => event === 'conversation'));
   }
 

@@ -33,7 +33,19 @@ async function withVendor<T>(rig: Rig, use: (world: World, model: ScriptedModel)
 /** One turn typed into two Claude Code TUIs, one of them under Nexus. The model times it, first request to last. */
 export async function turnOverhead() {
   await withVendor(claudeRig, async (world, model) => {
-    await world.tmux('new-session', '-d', '-s', 'bare', '-c', world.project, 'claude', ...claudeRig.argv('headed'));
+    // The server that Nexus started has none of the variables that lead to the scripted model.
+    const env = Object.entries(world.env).flatMap(([name, value]) => ['-e', `${name}=${value}`]);
+    await world.tmux(
+      'new-session',
+      '-d',
+      '-s',
+      'bare',
+      '-c',
+      world.project,
+      ...env,
+      'claude',
+      ...claudeRig.argv('headed'),
+    );
     while (!claudeRig.tui.ready.test(await world.tmux('capture-pane', '-p', '-t', '=bare:'))) await delay(100);
     let turns = 0;
     const turnIn = (session: string) => async () => {
