@@ -122,6 +122,7 @@ export const farTask = z.object({
   heldBecause: z.custom<TaskHold>((hold) => bareName.safeParse(hold).success).nullable(),
   detail: farText.nullable(),
   agent: maybeWord,
+  on: maybeWord.default(null),
   harness: farWord,
   repository: farWord,
   into: farWord,

@@ -42,6 +42,7 @@ function viewOf({ home }: Daemon, { task, report, branch, store }: Posting, agen
     heldBecause: null,
     detail: 'The machine that has this task takes it from here, as soon as it is in touch.',
     agent,
+    on: null,
     machine: null,
     harness: '',
     repository: storePath(home, store),

@@ -17,6 +17,7 @@ export function task(id: string, state: Task['state'], more: Partial<Task> = {})
     commit: state === 'review' ? OLD : null,
     ...{
       heldBecause: null,
+      on: null,
       machine: null,
       detail: null,
       summary: null,
