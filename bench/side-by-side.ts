@@ -130,12 +130,19 @@ export async function idle(tools: Tool[], flags: string[] = []) {
   );
   const cpuMs = () =>
     tools.map(({ daemonPid }, index) => sum([daemonPid, ...own[index]!.map(({ pid }) => pid)], 'cpuMs'));
-  const before = cpuMs();
-  await delay(IDLE_MS);
-  const after = cpuMs();
+  const cpuPercent = async () => {
+    const before = cpuMs();
+    await delay(IDLE_MS);
+    return cpuMs().map((after, index) => round(((after - before[index]!) / IDLE_MS) * 100, 3));
+  };
+  // V8 collects garbage about a minute after the last work, which the first reading may or may not catch.
+  const early = await cpuPercent();
+  await delay(2 * IDLE_MS);
+  const late = await cpuPercent();
   const rows = tools.map(({ name, daemonPid }, index) => {
     const figures = {
-      'CPU % of a core': round(((after[index]! - before[index]!) / IDLE_MS) * 100, 3),
+      'CPU % of a core, 30 to 60 s': early[index],
+      '120 to 150 s': late[index],
       'daemon RSS MB': round(resourcesOf(daemonPid).rss),
       'private MB for each agent': round(
         sum(
