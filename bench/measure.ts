@@ -55,7 +55,7 @@ export function printTable(title: string, rows: object) {
   console.table(rows);
 }
 
-/** As docs/performance.md has it, once Prettier has lined it up. */
+/** A table to paste into docs/performance.md. */
 export function printMarkdown(title: string, head: string[], rows: (string | number)[][]) {
   const cell = (value: string | number) => value.toLocaleString('en');
   const lines = [head, head.map(() => '---'), ...rows].map((row) => `| ${row.map(cell).join(' | ')} |`);
