@@ -59,6 +59,16 @@ export function isHalfMade({ gitDirectory }: Site): boolean {
   return gitDirectory !== null && !existsSync(join(gitDirectory, 'index')) && existsSync(join(gitDirectory, 'locked'));
 }
 
+/** Git locks a worktree while it adds it. One that is killed leaves this lock, which protects nothing. */
+export function isLockedByItsMaking(gitDirectory: string): boolean {
+  return lockReason(gitDirectory) === 'initializing';
+}
+
+export function lockReason(gitDirectory: string): string | undefined {
+  const file = join(gitDirectory, 'locked');
+  return existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined;
+}
+
 export async function commonDirectory(git: Git): Promise<string> {
   return realPath(resolve(git.cwd, await git.run('rev-parse', '--git-common-dir')));
 }

@@ -1,5 +1,5 @@
 // Everything in a worktree that its removal could lose. Nothing here changes a file or a ref.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { StoredWorktree } from '../../protocol/stored.js';
 import { isWithin, realPath } from '../../system/paths.js';
@@ -14,7 +14,7 @@ import {
 import type { Git } from './git.js';
 import { commitsOnlyIn, hasLanded, mergeTargets, otherRefs } from './history.js';
 import { findRepositories, isGitDirectory } from './repositories.js';
-import { isHalfMade, pointerIn, type Site } from './site.js';
+import { isHalfMade, isLockedByItsMaking, lockReason, pointerIn, type Site } from './site.js';
 
 /** What a submodule had when Nexus checked it out, and so has from elsewhere. */
 export const FETCHED_REFS = 'refs/nexus/fetched';
@@ -149,7 +149,7 @@ async function nestedRepositories(
 }
 
 function lockOf(gitDirectory: string): string[] {
-  const file = join(gitDirectory, 'locked');
-  const reason = existsSync(file) && readFileSync(file, 'utf8').trim();
-  return reason === false ? [] : [`it is locked${reason && ` (${reason})`}, until "git worktree unlock"`];
+  const reason = lockReason(gitDirectory);
+  if (reason === undefined || isLockedByItsMaking(gitDirectory)) return [];
+  return [`it is locked${reason && ` (${reason})`}, until "git worktree unlock"`];
 }

@@ -77,7 +77,9 @@ export class Worktrees {
       onClaim({ ...planned, ownBranch: isNew });
       makePrivateDirectory(dirname(path));
       const from = upstream ? ['--track', path, upstream] : [path, start ?? 'HEAD'];
-      await git.run('worktree', 'add', '--quiet', ...(isNew ? ['-b', branch, ...from] : [path, branch]));
+      // The reason of its lock is read later, if it is killed.
+      const untranslated = git.with({ variables: { LANGUAGE: 'en' } });
+      await untranslated.run('worktree', 'add', '--quiet', ...(isNew ? ['-b', branch, ...from] : [path, branch]));
     });
   }
 

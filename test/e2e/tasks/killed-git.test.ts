@@ -60,6 +60,30 @@ test.for([
   expect(kept).toContainEqual(expect.stringMatching(/-unfinished-\d+\/mine$/));
 });
 
+test.for([
+  ['with the daemon', 'en', '$GIT $DAEMON'],
+  ['with the daemon, in German', 'de', '$GIT $DAEMON'],
+  ['alone', 'en', '$GIT'],
+] as const)('a checkout that dies %s, written but still locked, is made again', async ([, language, victims]) => {
+  const desk = await openDesk('land = "auto"');
+  const { world, nexus, git, add } = desk;
+  const { stdout: realGit } = await world.run('sh', ['-c', 'command -v git']);
+  const speak = `export LC_ALL=C.UTF-8 LANGUAGE=\${LANGUAGE:-${language}}`;
+  world.program(
+    'git',
+    `${speak}\ncase " $* " in *' worktree add '*) export GIT=$$ DAEMON=$PPID;; esac\nexec '${realGit}' "$@"`,
+  );
+  const trap = world.write('trap', '');
+  const hook = `#!/bin/sh\ntest "$GIT" && rm '${trap}' 2>/dev/null && echo mine > mine && kill -9 ${victims} $PPID\nexit 0\n`;
+  world.write(join(world.project, '.git/hooks/post-index-change'), hook, 0o700);
+  await add(writing('a'));
+  await expect.poll(() => existsSync(trap)).toBe(false);
+  expect(await desk.rest('t_1')).toMatchObject({ state: 'landed' });
+  await expect.poll(() => nexus.worktrees()).toEqual([]);
+  const saved = await git('for-each-ref', '--format=%(refname)', 'refs/nexus/saved');
+  expect(await git('show', `${saved}:mine`)).toBe('mine');
+});
+
 test("half a landing is taken back after the user has committed, and the user's edits stay", async () => {
   const { world, git, add, rest, commit, read } = await openDesk('land = "auto"');
   await commit('mine', 'one');

@@ -89,6 +89,7 @@ test.each(Object.keys(HIDING_PLACES))('work in %s keeps the worktree, and --forc
 
 test.each([
   ['git worktree lock --reason "on a stick" .', 'it is locked (on a stick)'],
+  ['git worktree lock .', 'it is locked, until'],
   ['git worktree add built/inner', 'it holds built/inner'],
   ['git submodule deinit lib; echo mine > lib/notes', 'files in lib, a submodule that is not checked out'],
   ['git -C lib worktree add "$HOME/lib"', 'lib has worktrees of its own'],
