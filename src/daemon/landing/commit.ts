@@ -27,7 +27,7 @@ export class CommitRefused extends Error {
 export async function commitStaged(git: Git, { id, title, summary }: Wording, { trailer = false } = {}): Promise<void> {
   const commit = (...parts: (string | null)[]): Promise<string> => {
     const input = printable([...new Set(parts), trailer && `Nexus-Task: ${id}`].filter(Boolean).join('\n\n'));
-    const untranslated = git.with({ input: `${input}\n`, variables: { LANGUAGE: 'en' } });
+    const untranslated = git.with({ input: `${input}\n` }).untranslated();
     return untranslated.run('commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file=-');
   };
   try {

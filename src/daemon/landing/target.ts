@@ -48,7 +48,7 @@ export async function advance(target: Target, { from, to }: Move): Promise<boole
     // Moving only the ref would leave the checkout with staged changes that undo the landing.
     if (checkout) {
       const merge = plainMerge('--ff-only', '--no-overwrite-ignore', to);
-      const untranslated = git.in(checkout.path).with({ variables: { LANGUAGE: 'en' } });
+      const untranslated = git.in(checkout.path).untranslated();
       await untranslated.run('-c', `branch.${into}.mergeOptions=`, ...merge);
     } else await git.run('update-ref', '-m', 'nexus: land', `refs/heads/${into}`, to, from);
     return true;

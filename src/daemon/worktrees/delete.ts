@@ -6,7 +6,7 @@ import type { StoredWorktree } from '../../protocol/stored.js';
 import { SUBMODULE_MODE } from './changes.js';
 import { despiteKills, isKill, type Git } from './git.js';
 import { clearSharedLocks } from './locks.js';
-import { isHalfMade, isLockedByItsMaking, type Site } from './site.js';
+import { isHalfMade, LOCK_OF_ADDING, lockReason, type Site } from './site.js';
 import type { Survey } from './survey.js';
 
 /** Unless work has been saved from it, git makes its own check, and may refuse. `git` is for the repository. */
@@ -29,8 +29,8 @@ export async function deleteWorktree(
   }
   if (!saved) rmSync(join(gitDirectory, 'modules'), { recursive: true, force: true });
   // Forcing past this lock would also skip git's own check of the files.
-  if (!isHalfMade(site) && isLockedByItsMaking(gitDirectory)) rmSync(join(gitDirectory, 'locked'));
-  // The second --force is for the lock that a killed "worktree add" leaves.
+  if (!isHalfMade(site) && lockReason(gitDirectory) === LOCK_OF_ADDING) rmSync(join(gitDirectory, 'locked'));
+  // A half-made one keeps its lock, by which it is known if this is killed too. The second --force is for that.
   const force = isHalfMade(site) ? ['--force', '--force'] : saved ? ['--force'] : [];
   const remove = ['-c', 'status.showUntrackedFiles=all', `--git-dir=${git.cwd}`, 'worktree', 'remove', ...force, path];
   await despiteKills(async () => {

@@ -79,6 +79,11 @@ export class Git {
     return new Git(this.cwd, this.env, { ...this.options, ...options, variables });
   }
 
+  /** For a command whose words Nexus reads. Its hooks keep the rest of the user's locale. */
+  untranslated(): Git {
+    return this.with({ variables: { LANGUAGE: 'en' } });
+  }
+
   /** For exactly this git directory, whatever lies around it. It may have lost its files. */
   of(gitDirectory: string, tree: string | null): Git {
     const cwd = tree ?? gitDirectory;

@@ -60,9 +60,7 @@ export function isHalfMade({ gitDirectory }: Site): boolean {
 }
 
 /** Git locks a worktree while it adds it. One that is killed leaves this lock, which protects nothing. */
-export function isLockedByItsMaking(gitDirectory: string): boolean {
-  return lockReason(gitDirectory) === 'initializing';
-}
+export const LOCK_OF_ADDING = 'initializing';
 
 export function lockReason(gitDirectory: string): string | undefined {
   const file = join(gitDirectory, 'locked');

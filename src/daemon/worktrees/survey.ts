@@ -14,7 +14,7 @@ import {
 import type { Git } from './git.js';
 import { commitsOnlyIn, hasLanded, mergeTargets, otherRefs } from './history.js';
 import { findRepositories, isGitDirectory } from './repositories.js';
-import { isHalfMade, isLockedByItsMaking, lockReason, pointerIn, type Site } from './site.js';
+import { isHalfMade, LOCK_OF_ADDING, lockReason, pointerIn, type Site } from './site.js';
 
 /** What a submodule had when Nexus checked it out, and so has from elsewhere. */
 export const FETCHED_REFS = 'refs/nexus/fetched';
@@ -150,6 +150,6 @@ async function nestedRepositories(
 
 function lockOf(gitDirectory: string): string[] {
   const reason = lockReason(gitDirectory);
-  if (reason === undefined || isLockedByItsMaking(gitDirectory)) return [];
+  if (reason === undefined || reason === LOCK_OF_ADDING) return [];
   return [`it is locked${reason && ` (${reason})`}, until "git worktree unlock"`];
 }

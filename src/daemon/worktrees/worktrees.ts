@@ -78,8 +78,7 @@ export class Worktrees {
       makePrivateDirectory(dirname(path));
       const from = upstream ? ['--track', path, upstream] : [path, start ?? 'HEAD'];
       // The reason of its lock is read later, if it is killed.
-      const untranslated = git.with({ variables: { LANGUAGE: 'en' } });
-      await untranslated.run('worktree', 'add', '--quiet', ...(isNew ? ['-b', branch, ...from] : [path, branch]));
+      await git.untranslated().run('worktree', 'add', '--quiet', ...(isNew ? ['-b', branch, ...from] : [path, branch]));
     });
   }
 

@@ -4,12 +4,17 @@ import { expect, test } from 'vitest';
 import type { World } from '../../support/world.js';
 import { openDesk, writing } from './desk.js';
 
+/** Runs a script before every git. In it, `git` is the real one. */
+async function beforeGit(world: World, script: string) {
+  const { stdout: git } = await world.run('sh', ['-c', 'command -v git']);
+  world.program('git', `git() { '${git}' "$@"; }\n${script}\nexec '${git}' "$@"`);
+}
+
 /** The first git whose arguments match is killed. `damage` stands for what it had done by then. */
 async function killOnce(world: World, pattern: string, damage = ':') {
-  const { stdout: git } = await world.run('sh', ['-c', 'command -v git']);
   const trap = world.write('trap', '');
   const kill = `rm '${trap}' 2>/dev/null && { ${damage}; kill -9 $$; }`;
-  world.program('git', `git() { '${git}' "$@"; }\ncase " $* " in ${pattern}) ${kill};; esac\nexec '${git}' "$@"`);
+  await beforeGit(world, `case " $* " in ${pattern}) ${kill};; esac`);
   return () => !existsSync(trap);
 }
 
@@ -67,12 +72,8 @@ test.for([
 ] as const)('a checkout that dies %s, written but still locked, is made again', async ([, language, victims]) => {
   const desk = await openDesk('land = "auto"');
   const { world, nexus, git, add } = desk;
-  const { stdout: realGit } = await world.run('sh', ['-c', 'command -v git']);
   const speak = `export LC_ALL=C.UTF-8 LANGUAGE=\${LANGUAGE:-${language}}`;
-  world.program(
-    'git',
-    `${speak}\ncase " $* " in *' worktree add '*) export GIT=$$ DAEMON=$PPID;; esac\nexec '${realGit}' "$@"`,
-  );
+  await beforeGit(world, `${speak}\ncase " $* " in *' worktree add '*) export GIT=$$ DAEMON=$PPID;; esac`);
   const trap = world.write('trap', '');
   const hook = `#!/bin/sh\ntest "$GIT" && rm '${trap}' 2>/dev/null && echo mine > mine && kill -9 ${victims} $PPID\nexit 0\n`;
   world.write(join(world.project, '.git/hooks/post-index-change'), hook, 0o700);
@@ -112,11 +113,10 @@ test("half a merge does not pass for the author's work", async () => {
 test("a landing goes on once another git has let go of the checkout's lock", async () => {
   const desk = await openDesk('land = "auto"');
   const { world, add } = desk;
-  const { stdout: git } = await world.run('sh', ['-c', 'command -v git']);
   // The lock is gone again before Nexus hears of it.
   const once = `rm '${world.write('trap', '')}' 2>/dev/null`;
-  const locked = `: > .git/index.lock; '${git}' "$@"; code=$?; rm .git/index.lock; exit $code`;
-  world.program('git', `case " $* " in *' --ff-only '*) ${once} && { ${locked}; };; esac\nexec '${git}' "$@"`);
+  const locked = `: > .git/index.lock; git "$@"; code=$?; rm .git/index.lock; exit $code`;
+  await beforeGit(world, `case " $* " in *' --ff-only '*) ${once} && { ${locked}; };; esac`);
   await add(writing('a'));
   await desk.until('t_1', { state: 'landed' });
 });
